@@ -1,0 +1,3 @@
+"""A broken-link checker built on Scrapy."""
+
+__version__ = "1.0.0"

@@ -1,0 +1,1 @@
+"""Pure functions and values: no Scrapy, SQL or network."""

@@ -1,0 +1,1 @@
+"""Finding the links in a document, one module for each kind of document."""

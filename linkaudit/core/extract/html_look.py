@@ -1,0 +1,75 @@
+"""What a page looks like: its title and main text, and the signs of an error page, a login or a script shell."""
+
+from __future__ import annotations
+
+import re
+import zlib
+
+import turbohtml
+
+from linkaudit.core import urls
+from linkaudit.core.extract.html_links import refresh_address
+from linkaudit.core.model import Look
+from linkaudit.core.text import folded
+from linkaudit.core.wording import mentions_missing, word_hashes
+
+# Characters of main text that are read. Error pages are short, so most pages need only the brief look.
+BRIEF, THOROUGH = 1500, 50_000
+
+_MESSAGE_LENGTH = 400
+_NOT_TEXT = "script, style, noscript, svg, template"
+_AROUND_THE_TEXT = "nav, footer, aside, [role=navigation], [role=contentinfo]"
+_MEDIA = "img, video, audio, iframe, frame, embed, object, canvas"
+_SCRIPT = "script:not([type]), script[type=''], script[type*=script i], script[type=module i]"
+_MOUNT_POINTS = (
+    "#app, #root, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #swagger-ui, #redoc, #redoc-container, "
+    "app-root, redoc, rapi-doc, [ng-view], [ui-view]"
+)
+_PLACEHOLDER = re.compile(r"\W*(?:loading|please wait|.{0,80}javascript.{0,80})?\W*", re.I)
+
+
+def look_of(tree: turbohtml.Document, base: str, text_limit: int) -> Look:
+    """Takes the menus and scripts out of `tree`."""
+    look = Look(scripted=tree.select_one(_SCRIPT) is not None)
+    _read_head(tree, base, look)
+    tree.remove(_NOT_TEXT)
+    title = tree.select_one("title")
+    look.title = folded(title.text) if title else ""
+    tree.remove(_AROUND_THE_TEXT)
+    main = tree.select_one("main, [role=main]") or tree.select_one("body") or tree
+    heading = main.select_one("h1")
+    look.heading = folded(heading.text) if heading else ""
+
+    pieces = []
+    for piece in main.stripped_strings:
+        pieces.append(piece)
+        look.length += len(piece)
+        if look.length > text_limit:
+            break
+    text = " ".join(pieces)[: 2 * text_limit]
+    look.digest = zlib.crc32(f"{look.title} {text}".encode())
+    is_brief = look.length < _MESSAGE_LENGTH
+    look.says_missing = mentions_missing(f"{look.title} {look.heading} {text if is_brief else ''}")
+    if look.length <= text_limit:
+        look.words = sorted(word_hashes(text))
+        look.media = len(main.select(_MEDIA))
+        look.password = tree.select_one("input[type=password i]") is not None
+        look.shell = look.scripted and is_brief and _is_unfilled(tree, text, look.media)
+    look.length = min(look.length, BRIEF)
+    return look
+
+
+def _read_head(tree: turbohtml.Document, base: str, look: Look) -> None:
+    for element in tree.select("meta[http-equiv], meta[name=robots i], link[rel=canonical i]"):
+        if element.tag == "link":
+            look.canonical = urls.resolve(element.attr("href") or "", base)
+        elif address := refresh_address(element):
+            look.refresh = urls.resolve(address, base)
+        elif "noindex" in (element.attr("content") or "").lower():
+            look.noindex = True
+
+
+def _is_unfilled(tree: turbohtml.Document, text: str, media: int) -> bool:
+    if not media and _PLACEHOLDER.fullmatch(text):
+        return True
+    return any(_PLACEHOLDER.fullmatch(folded(mount.text)) for mount in tree.select(_MOUNT_POINTS))

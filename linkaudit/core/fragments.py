@@ -1,0 +1,22 @@
+"""Whether a fragment names something on a page."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from urllib.parse import unquote
+
+
+def anchor_in(fragment: str) -> str:
+    """The part of a fragment that must be on the page; empty for a route, a text search or the top."""
+    name = fragment.partition(":~:")[0].strip()
+    return "" if name.startswith(("/", "!")) or name.lower() == "top" else name
+
+
+def is_present(name: str, anchors: Container[str]) -> bool:
+    """Browsers try the fragment as it is, then percent-decoded."""
+    return name in anchors or unquote(name) in anchors
+
+
+def is_present_elsewhere(name: str, anchors: Container[str]) -> bool:
+    """Code hosts prefix the anchors of rendered Markdown, and a script of theirs makes up for it."""
+    return is_present(name, anchors) or is_present(f"user-content-{name.lower()}", anchors)

@@ -1,0 +1,37 @@
+"""Redirects that end at a login rather than at the page."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import unquote
+
+from linkaudit.core import urls
+from linkaudit.core.model import Look
+
+_LOGIN_ADDRESS = re.compile(
+    r"//(?:login|signin|sso|auth)\.[^/]*\.[^/]*\.?/"
+    r"|/(?:(?:wp-|service|user|account)?(?:log|sign)[-_]?(?:in|on)|sso|authwall|authorize|authenticate"
+    r"|saml2?|sessions?/new|anmelden|connexion)(?:\.\w+)?(?:[/;]|$)",
+    re.I,
+)
+_SHORT_TEXT = 600
+
+
+def is_login_address(url: str) -> bool:
+    return _LOGIN_ADDRESS.search(urls.without_query(url)) is not None
+
+
+def remembers(url: str, destination: str) -> bool:
+    """True if the destination's query holds the way back to `url`."""
+    path = unquote(urls.path_of(url))
+    return len(path) > 1 and path in unquote(unquote(destination.partition("?")[2]))
+
+
+def leads_to_login(url: str, destination: str, look: Look | None) -> bool:
+    """A link to a login page is fine; a link to anything else that ends at one can't be verified."""
+    if is_login_address(url) or urls.path_of(url).rstrip("/") == urls.path_of(destination).rstrip("/"):
+        return False
+    if is_login_address(destination):
+        return True
+    # Many sites have a password box on every page, so the box alone proves nothing.
+    return look is not None and look.password and (look.length < _SHORT_TEXT or remembers(url, destination))

@@ -1,0 +1,125 @@
+"""Pages that say 200 and mean 404, found by comparing them with the answer to a made-up path."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from linkaudit.core import login, urls
+from linkaudit.core.model import Look, Reason, Trouble, Verdict
+from linkaudit.core.wording import address_words, announces_missing, mentions_missing, word_hashes
+
+SHORT_FRACTION = 0.2  # of the site's median text
+
+SUSPECTED = Trouble(Verdict.WARNING, Reason.SOFT_404, "answers 200, but reads like an error page")
+_SAME_PAGE = Trouble(Verdict.BROKEN, Reason.SOFT_404, "answers 200 with the page that a made-up address gets")
+_SAME_END = Trouble(Verdict.BROKEN, Reason.SOFT_404, "redirects to where a made-up address is sent")
+_SAME_SHELL = Trouble(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "every address gets the same script shell")
+_SAME_GATE = Trouble(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login or consent page")
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """What a host did with a made-up path under `folder`."""
+
+    folder: str
+    url: str
+    final_url: str
+    status: int | None
+    look: Look | None
+
+    @property
+    def is_soft(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
+
+    @property
+    def was_sent_away(self) -> bool:
+        """A redirect that keeps the made-up name (to https, to a language) says nothing about it."""
+        return self.url.rpartition("/")[2] not in urls.path_of(self.final_url)
+
+
+def gives_cause(url: str, look: Look) -> bool:
+    """Signs, in the page alone, that its folder is worth a probe."""
+    return not urls.is_home(url) and (look.says_missing or _points_home(look.refresh) or _points_home(look.canonical))
+
+
+def reads_like_an_error(url: str, look: Look) -> bool:
+    if not look.says_missing or urls.is_home(url) or mentions_missing(urls.path_of(url).replace("-", " ")):
+        return False
+    return look.words is not None and (announces_missing(look.title) or announces_missing(look.heading))
+
+
+def _points_home(url: str | None) -> bool:
+    return url is not None and url.startswith(urls.WEB) and "?" not in url and urls.is_home(url)
+
+
+def compare(probe: Probe, url: str, final_url: str, look: Look | None, contrast: Look | None = None) -> Trouble | None:
+    """What the probe says of a URL whose redirects end, with a 2xx, at `final_url`.
+
+    `contrast` is a page of the same host with another title, to tell the site's template from the error's text.
+    """
+    if not probe.is_soft or urls.is_home(url):
+        return None
+    if probe.was_sent_away:
+        return _compare_ends(probe, url, final_url)
+    if look is None or probe.look is None or urls.is_home(final_url) or probe.look.canonical == final_url:
+        return None
+    if not _is_same_page(look, probe.look, address_words(final_url) | address_words(probe.url), contrast):
+        return None
+    if look.shell:
+        return _SAME_SHELL
+    if look.password and not look.says_missing and _is_login_page(look):
+        return None if login.is_login_address(url) else _SAME_GATE
+    return _SAME_PAGE
+
+
+def _is_login_page(look: Look) -> bool:
+    title = f"{look.title} {look.heading}".lower()
+    return look.length < 200 or any(words in title for words in ("log in", "login", "sign in"))
+
+
+def _compare_ends(probe: Probe, url: str, final_url: str) -> Trouble | None:
+    end = urls.without_query(probe.final_url)
+    if urls.without_query(final_url) != end or urls.path_of(url).rstrip("/") == urls.path_of(end).rstrip("/"):
+        return None
+    if "?" in final_url and final_url != probe.final_url and not login.remembers(url, final_url):
+        return None  # one script serves many pages, and the query picks one
+    says_missing = mentions_missing(urls.path_of(end)) or (probe.look is not None and probe.look.says_missing)
+    if login.remembers(probe.url, probe.final_url) and not says_missing and not urls.is_home(end):
+        return _SAME_GATE
+    return _SAME_END
+
+
+def _is_same_page(page: Look, probe: Look, echoed: set[int], contrast: Look | None) -> bool:
+    def words(text: str) -> set[int]:
+        return word_hashes(text) - echoed
+
+    if words(page.title) != words(probe.title) or words(page.heading) != words(probe.heading):
+        return False
+    if announces_missing(probe.title) or announces_missing(probe.heading):
+        return True
+    if page.words is None or probe.words is None:
+        return False
+    ours, theirs = set(page.words) - echoed, set(probe.words) - echoed
+    own, lacking = len(ours - theirs), len(theirs - ours)
+    # One word may differ, for an id that happens to have no digit.
+    if own == lacking == 0 or (own <= 1 and lacking <= 1 and len(ours) >= 5):
+        return page.media == probe.media
+    if contrast is None or contrast.words is None or not words(probe.heading):
+        return False
+    # An error page with changing tips or offers: its heading is its own, and most of its own words are here.
+    message = theirs - set(contrast.words)
+    has_own_heading = probe.heading != contrast.heading and probe.title != contrast.title
+    return has_own_heading and len(message) >= 3 and len(message & ours) * 2 > len(message) and own <= 2 * lacking + 2
+
+
+def is_error_page(probe: Probe, median_length: int, folder_has_other_pages: bool) -> bool:
+    """Whether a folder's probe got an error page, rather than a real one from a server that ignores the slug."""
+    look = probe.look
+    if look is None:
+        return False
+    if look.shell or announces_missing(look.title) or announces_missing(look.heading) or _points_home(look.refresh):
+        return True
+    is_short = look.length < median_length * SHORT_FRACTION
+    signs = look.says_missing or look.noindex or is_short or _points_home(look.canonical)
+    # A server that ignores the slug gives one page for the whole folder.
+    return signs and (folder_has_other_pages or (look.says_missing and is_short))

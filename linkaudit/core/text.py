@@ -1,0 +1,21 @@
+"""Text from a site, made fit to show."""
+
+import re
+
+LINK_TEXT_LENGTH = 200
+
+# C0 and C1 controls, line separators, the marks that reorder a line, and what UTF-8 can't hold.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def folded(text: str, length: int = LINK_TEXT_LENGTH) -> str:
+    return " ".join(text.split())[:length]
+
+
+def printable(text: str) -> str:
+    """Replace what would act on a terminal."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

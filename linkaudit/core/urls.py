@@ -1,0 +1,104 @@
+"""URLs as browsers read them. Every function but `resolve` and `from_typed` takes a URL that `resolve` returned."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import quote, unquote
+
+import ada_url
+
+WEB = ("http://", "https://")
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_HOME_PATH = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2,4})?(?:/|$))?(?:(?:index|default|home)(?:\.\w+)*/?)?", re.I)
+_FILE_EXTENSION = re.compile(
+    r"\.(?:7z|aac|apk|avi|avif|bin|bmp|bz2|css|csv|deb|dmg|docx?|eot|epub|exe|flac|gif|gz|ico|iso|jar|jpe?g|js|json"
+    r"|m4[av]|mkv|mov|mp[34]|msi|od[pst]|og[gv]|otf|pdf|png|pptx?|rar|rpm|svg|tar|tgz|tiff?|ttf|txt|wasm|wav|web[mp]"
+    r"|whl|woff2?|xlsx?|xz|zip|zst)$",
+    re.I,
+)
+
+
+def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
+    """The absolute URL, with its fragment; None if a browser could not parse it."""
+    if encoding != "utf-8" and not href.isascii():
+        href = _encode_query(href, encoding)
+    try:
+        return ada_url.join_url(base, href)
+    except ValueError:
+        return None
+
+
+def _encode_query(href: str, encoding: str) -> str:
+    """Browsers send the path as UTF-8, but the query in the encoding of the page."""
+    address, hash_mark, fragment = href.partition("#")
+    path, question_mark, query = address.partition("?")
+    query = _NOT_ASCII.sub(lambda text: quote(text[0].encode(encoding, "xmlcharrefreplace")), query)
+    return path + question_mark + query + hash_mark + fragment
+
+
+def from_typed(text: str) -> str | None:
+    """The web URL that a user means by `text`, without its fragment. No scheme means https."""
+    text = text.strip()
+    url = resolve(text if "://" in text else f"https://{text}", "about:blank")
+    return without_fragment(url) if url and url.startswith(WEB) else None
+
+
+def without_fragment(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def without_query(url: str) -> str:
+    return url.partition("?")[0]
+
+
+def split_userinfo(url: str) -> tuple[str, str | None]:
+    """The URL without `user:password@`, and that pair, decoded."""
+    scheme, _, authority, rest = url.split("/", 3)
+    userinfo, at, host = authority.rpartition("@")
+    if not at:
+        return url, None
+    return f"{scheme}//{host}/{rest}", unquote(userinfo if ":" in userinfo else f"{userinfo}:")
+
+
+def host_of(url: str) -> str:
+    """The host name, with the port unless it is the scheme's own."""
+    return url.split("/", 3)[2].rpartition("@")[2]
+
+
+def hostname_of(url: str) -> str:
+    host = host_of(url)
+    return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
+
+
+def origin_of(url: str) -> str:
+    return f"{url[: url.index(':')]}://{host_of(url)}"
+
+
+def path_and_query(url: str) -> str:
+    return url[url.index("/", url.index("//") + 2) :]
+
+
+def path_of(url: str) -> str:
+    return without_query(path_and_query(url))
+
+
+def folder_of(url: str) -> str:
+    """What a relative link is resolved against."""
+    address = without_query(url)
+    return address[: address.rfind("/") + 1]
+
+
+def parent_of(url: str) -> str:
+    """The folder that holds the URL, taking `/a/b/` as an entry of `/a/`."""
+    return origin_of(url) + path_of(url).rstrip("/").rpartition("/")[0] + "/"
+
+
+def is_home(url: str) -> bool:
+    """True for `/`, `/index.php`, `/en/` and their like."""
+    return _HOME_PATH.fullmatch(path_of(url)) is not None
+
+
+def names_a_file(url: str) -> bool:
+    """True if the extension says that the URL is probably not a web page."""
+    return _FILE_EXTENSION.search(path_of(url)) is not None

@@ -1,0 +1,47 @@
+"""The words of a page: hashed for comparison, and searched for "not found" in many languages."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from urllib.parse import unquote_plus
+
+# Scripts that are written without spaces are compared character by character.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_MISSING = re.compile(
+    r"\b404\b|not (?:be )?found|(?:can|could)(?:not|n.t|.t) (?:be )?f(?:ou|i)nd|does(?: not|n.t) exist|no such page"
+    r"|no longer (?:exists|available)|nothing (?:was )?found|page (?:is )?(?:missing|unavailable)"
+    r"|nicht gefunden|existiert nicht|gibt es nicht|introuvable|non trouv\w+|n.existe (?:pas|plus)"
+    r"|no (?:se )?(?:ha )?encontr\w+|no existe|não (?:foi )?encontrad\w|não existe|non trovat\w|non esiste"
+    r"|niet gevonden|bestaat niet|hittades inte|ikke fundet|ikke funnet|finnes ikke|ei löyd\w+|ei löytynyt"
+    r"|nie znaleziono|nie istnieje|nenalezen\w*|nem található|nu a fost găsit\w*|bulunamadı|δεν βρέθηκε"
+    r"|не найден\w*|не существует|не знайден\w+|не е намерен\w*|غير موجود\w*|یافت نشد|לא נמצא\w*|नहीं मिला"
+    r"|tidak ditemukan|không tìm thấy|ไม่พบ|見つかりません|存在しません|找不到|未找到|不存在|찾을 수 없",
+    re.I,
+)
+_FILLER = re.compile(r"\b(?:error|page|the|this|that|oops|sorry|http|seite|fehler|página|страница)\b|[\W_]", re.I)
+_TITLE_PARTS = re.compile(r"\s[-–—|·»:]+\s|[|｜]")
+_SUBJECT_LETTERS = 10
+
+
+def word_hashes(text: str) -> set[int]:
+    """Words with digits are left out: they are dates, counters and request ids."""
+    return {zlib.crc32(word.encode()) for word in set(_WORD.findall(text.casefold())) if word.isalpha()}
+
+
+def address_words(url: str) -> set[int]:
+    """The words that a page would show if it echoed its address."""
+    return word_hashes(f"{url} {unquote_plus(url)}")
+
+
+def mentions_missing(text: str) -> bool:
+    return _MISSING.search(text) is not None
+
+
+def announces_missing(title: str) -> bool:
+    """True for "Product not found | Shop", but not for "Fixing 404 Not Found errors"."""
+    return any(
+        mentions_missing(part) and len(_FILLER.sub("", _MISSING.sub("", part))) <= _SUBJECT_LETTERS
+        for part in _TITLE_PARTS.split(title)
+    )

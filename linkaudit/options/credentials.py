@@ -1,0 +1,45 @@
+"""Which of the user's secrets go with a request."""
+
+from __future__ import annotations
+
+import base64
+
+from linkaudit.core.scope import is_twin
+from linkaudit.options.model import Options
+from linkaudit.options.start import Start
+from linkaudit.options.values import header_pair
+
+
+def basic_authorization(login: str) -> str:
+    return "Basic " + base64.b64encode(login.encode()).decode()
+
+
+class Credentials:
+    def __init__(self, options: Options, start: Start) -> None:
+        self._home = start.home
+        self._logins = start.logins
+        self._site_headers = dict(map(header_pair, options.header))
+        self._rules = [(rule, dict(map(header_pair, rule.header))) for rule in options.rule if rule.header]
+
+    def __bool__(self) -> bool:
+        return bool(self._logins or self._site_headers or self._rules)
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        """Secrets go to an origin that the user typed, whatever the site turns out to be."""
+        headers = {}
+        for typed, login in self._logins.items():
+            if is_twin(url, typed):
+                headers["Authorization"] = basic_authorization(login)
+        is_home_origin = is_twin(url, self._home)
+        if is_home_origin:
+            headers |= self._site_headers
+        for rule, rule_headers in self._rules:
+            if rule.matches(url) and (is_home_origin or rule.names_host_of(url)):
+                headers |= rule_headers
+        return headers
+
+    def without_login(self, href: str) -> str:
+        """A site may write the user's own `user:password@` into its links."""
+        for login in self._logins.values():
+            href = href.replace(f"//{login}@", "//")
+        return href

@@ -1,0 +1,72 @@
+"""Where an audit starts, worked out from `url`, `base_url` and `sitemap`."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from linkaudit.core import urls
+from linkaudit.core.errors import UsageError
+from linkaudit.core.scope import FOLDER_ORIGIN, Site
+from linkaudit.options.model import Options
+
+_USERINFO = re.compile(r"^(\w+://)?.*@")
+_LOOKS_LIKE_A_PATH = re.compile(r"[./~\\]|[a-zA-Z]:[\\/]|(?!localhost\b)[^.:@]+(?:/|$)")
+
+
+@dataclass(frozen=True)
+class Start:
+    """No URL here has a password: those are in `logins`, by URL."""
+
+    home: str
+    url: str | None
+    sitemap: str | None
+    folder: Path | None
+    logins: dict[str, str]
+
+    def site(self, options: Options) -> Site:
+        return Site(self.home, options.subdomains, is_folder=self.folder is not None)
+
+
+def start_of(options: Options) -> Start:
+    logins: dict[str, str] = {}
+
+    def address(name: str, text: str) -> str:
+        typed = urls.from_typed(text)
+        if typed is None:
+            shown = _USERINFO.sub(r"\1", text)
+            raise UsageError(f"invalid {name}: {shown!r} is not an http or https address")
+        url, login = urls.split_userinfo(typed)
+        if login:
+            logins[url] = login
+        return url
+
+    sitemap = address("sitemap", options.sitemap) if options.sitemap else None
+    if sitemap and urls.path_and_query(sitemap) == "/":
+        sitemap += "robots.txt"
+    folder = _folder(options.url) if options.url else None
+    if folder:
+        home = urls.without_query(address("base_url", options.base_url or FOLDER_ORIGIN)).rstrip("/") + "/"
+        return Start(home, None, sitemap, folder, logins)
+    if options.base_url:
+        raise UsageError("base_url is the public address of a folder, and url names no folder")
+    url = address("url", options.url) if options.url else None
+    if url:
+        return Start(url, url, sitemap, None, logins)
+    if sitemap:
+        return Start(sitemap, None, sitemap, None, logins)
+    raise UsageError("nothing to audit: give a url, a folder or a sitemap")
+
+
+def _folder(text: str) -> Path | None:
+    if "://" in text:
+        return None
+    path = Path(text)
+    if path.is_dir():
+        return path.resolve()
+    if path.is_file():
+        raise UsageError(f"invalid url: {text} is a file; name the folder that holds the site")
+    if _LOOKS_LIKE_A_PATH.match(text):
+        raise UsageError(f"invalid url: there is no folder {text}; for a host, write https://{text.lstrip('./')}")
+    return None
