@@ -1,0 +1,26 @@
+"""`scrapy crawl`, with an exit status that tells a finished audit from a failed one."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from scrapy.commands import crawl
+
+from linkaudit.core.errors import Exit, LinkauditError, UsageError
+from linkaudit.reports.screen import Screen
+from linkaudit.runner import run
+
+
+class Command(crawl.Command):
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.crawler_process is not None
+        names = self.crawler_process.spider_loader.list()
+        try:
+            if len(args) != 1 or args[0] not in names:
+                raise UsageError(f"name one spider: {' or '.join(sorted(names))}")
+            status = run(self.crawler_process, self.crawler_process.create_crawler(args[0]), opts.spargs).exit_status
+        except LinkauditError as error:
+            Screen(sys.stderr).error(str(error))
+            status = error.status
+        self.exitcode = int(Exit.CLEAN if status == Exit.BROKEN else status)

@@ -1,0 +1,191 @@
+"""One run of an audit: its parts, put together, and its course from start to stop."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Protocol
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from linkaudit import signals
+from linkaudit.core import urls
+from linkaudit.core.errors import Exit, LinkauditError
+from linkaudit.core.model import Answer, Need, Reason, Verdict
+from linkaudit.core.verdicts import trouble_with
+from linkaudit.crawl.budget import Budget
+from linkaudit.crawl.chains import hops_to_ask_again
+from linkaudit.crawl.errands import Errands
+from linkaudit.crawl.fetch import Fetch
+from linkaudit.crawl.frontier import Frontier, trap
+from linkaudit.crawl.health import Health
+from linkaudit.crawl.hosts import Hosts
+from linkaudit.crawl.policy import Policy
+from linkaudit.crawl.prober import Prober
+from linkaudit.crawl.recorder import Follower, Recorder
+from linkaudit.crawl.resume import audit_to_run
+from linkaudit.crawl.robots import DISALLOWED, Robots
+from linkaudit.crawl.seeds import Seeds
+from linkaudit.crawl.tasks import Tasks
+from linkaudit.findings.summary import Stop, Summary
+from linkaudit.folder import Folder
+from linkaudit.net.resolver import Resolver
+from linkaudit.net.tls import Trust
+from linkaudit.options import Options
+from linkaudit.options.credentials import Credentials
+from linkaudit.options.start import start_of
+from linkaudit.store import Database, Store
+from linkaudit.store.database import StoreError
+
+logger = logging.getLogger(__name__)
+
+_ANSWERS_PER_COMMIT = 16
+
+
+class Driver(Follower, Protocol):
+    """What an audit asks of its spider."""
+
+    def request_for(self, fetch: Fetch) -> Request: ...
+
+
+class Audit:
+    def __init__(self, crawler: Crawler, options: Options, driver: Driver, should_crawl: Callable[[str], bool] | None):
+        self._signals = crawler.signals
+        self.options = options
+        self.backoff = crawler.settings.getfloat("LINKAUDIT_BACKOFF")
+        self.start = start = start_of(options)
+        self.site = site = start.site(options)
+        self.folder = Folder(start.folder, start.home) if start.folder else None
+        self.credentials = Credentials(options, start)
+        self.resolver = Resolver(options.timeout)
+        self.trust = Trust(options.ca_file)
+        self.request_for = driver.request_for
+
+        database = Database(options.db)
+        record, self.is_resumed = audit_to_run(database, options, start)
+        site.move_to(record.site)
+        self.store = store = Store(database, record.id)
+
+        self.wake_engine: Callable[[], None] = lambda: None  # the scheduler puts the real one here
+        self.hosts = hosts = Hosts(options, lambda: self.wake_engine())
+        self.tasks = Tasks(hosts, self.fail)
+        self.policy = policy = Policy(options, site, should_crawl)
+        holds_pages = options.max_pages is not None or options.max_depth is not None
+        self.frontier = frontier = Frontier(store.targets, site, policy, hosts, holds_pages)
+        self.errands = errands = Errands(site, hosts, driver.request_for)
+        self.robots = Robots(errands, policy, hosts.site, is_obeyed=not (options.ignore_robots or self.folder))
+        self.prober = Prober(options.soft_404, site, store, errands, policy, self.robots)
+        self.budget = Budget(options, store, frontier)
+        self._seeds = Seeds(start, site, self.folder, store, frontier, policy)
+        self._recorder = Recorder(store, frontier, self._seeds, self.budget, self.prober, self.credentials, driver)
+        self._health = Health(hosts.site, frontier, errands, self.tasks, self.record, self.backoff)
+
+        self.began = time.monotonic()
+        self.answers = 0
+        self.is_done = False
+        self.stop: Stop | None = None
+        self.summary: Summary | None = None
+
+    def begin(self) -> None:
+        if not self.is_resumed or not self.store.targets.last_id:
+            self._seeds.plant()
+        else:
+            self.frontier.resume()
+            # What failed through no fault of its own gets another chance.
+            for target in self.store.targets.failed_for(Reason.UNREACHABLE, Reason.RATE_LIMITED, Reason.BLOCKED):
+                self.frontier.requeue(target)
+            pages = (url for _, url, kind, _ in self.store.documents.sources() if kind == "page")
+            self._health.proofs = [url for url in [next(pages, None)] if url]
+        self.budget.advance()
+
+    def clear_for_request(self, fetch: Fetch) -> bool:
+        """Whether the fetch at the head of its lane may go now. If not, its host is gated, or it has been answered."""
+        url, need, host = fetch.url, fetch.target.need, fetch.lane.host
+        origin = urls.origin_of(url)
+        refusal = host.given_up
+        if not refusal and fetch.on_site and not need & Need.SITEMAP:
+            if not self.robots.is_known(origin):
+                self.tasks.start(self.robots.load(origin), gate=host)
+                return False
+            if not self.robots.allows(url):
+                refusal = DISALLOWED
+            elif need & Need.CRAWL and fetch.target.depth and self._recorder.variants.is_exhausted(url):
+                refusal = trap("endless variants of one page")
+        if refusal:
+            fetch.lane.fetches.popleft()
+            fetch.answer = Answer(trouble=refusal)
+            self.record(fetch)
+            return False
+        if need & Need.VISIT and not need & Need.TYPED and self.prober.is_due(origin, fetch.on_site):
+            self.tasks.start(self.prober.probe(f"{origin}/"), gate=host)
+            return False
+        return True
+
+    def answered(self, fetch: Fetch, response: Response | None) -> None:
+        """The middlewares are done with the fetch."""
+        if fetch.reply:
+            if not fetch.reply.done():
+                fetch.reply.set_result(response or Response(fetch.url))
+        elif not (fetch.on_site and not self.folder and self._health.holds_back(fetch)):
+            self.record(fetch, response)
+
+    def record(self, fetch: Fetch, response: Response | None = None) -> None:
+        if self.stop:
+            return
+        try:
+            self._recorder.record(fetch, response)
+        except StoreError as error:
+            self.fail(error)
+            return
+        self.answers += 1
+        if self.answers % _ANSWERS_PER_COMMIT == 0:
+            self.commit()
+        trouble = trouble_with(fetch.answer, fetch.on_site)
+        self._signals.send_catch_log(
+            signals.checked,
+            url=self.site.shown(fetch.url),
+            status_code=fetch.answer.status,
+            verdict=trouble.verdict if trouble else Verdict.OK,
+            error=trouble.error if trouble else None,
+        )
+
+    def commit(self) -> None:
+        database = self.store.database
+        if database.path and database.connection.in_transaction:
+            try:
+                database.audits.touch(self.store.audit, self.site.home)
+                database.commit()
+            except StoreError as error:
+                self.fail(error)
+
+    def has_work(self) -> bool:
+        return not self.stop and (self.frontier.pending > 0 or bool(self.tasks))
+
+    def find_more_work(self) -> bool:
+        """With the queue empty, what was left for the end. False once the audit is done."""
+        for id_ in hops_to_ask_again(self.store.targets):
+            self.frontier.ask_again(id_)
+        self.budget.advance()
+        if not self.has_work() and not self.hosts.site.given_up:
+            for folder in self.prober.folders_due():
+                self.tasks.start(self.prober.probe(folder))
+        self.is_done = not self.has_work()
+        return not self.is_done
+
+    def halt(self, stop: Stop) -> None:
+        """The first cause stands."""
+        self.stop = self.stop or stop
+        self.tasks.cancel()
+        self.resolver.close()
+
+    def fail(self, error: BaseException) -> None:
+        if isinstance(error, StoreError):
+            self.store.database.rollback()
+            error = self.store.database.explain(error)
+        elif not isinstance(error, LinkauditError):
+            logger.error("A fault in linkaudit, or in code that extends it", exc_info=error)
+            error = LinkauditError(f"an internal error stopped the audit ({type(error).__name__})")
+        self.halt(Stop(str(error), Exit.FAILED))

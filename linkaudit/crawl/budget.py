@@ -1,0 +1,39 @@
+"""max_pages and max_depth. Pages are let in one level at a time, which makes both exact."""
+
+from __future__ import annotations
+
+from linkaudit.core.model import Need, Target
+from linkaudit.crawl.frontier import Frontier
+from linkaudit.options import Options
+from linkaudit.store import Store
+
+_BATCH = 10_000
+
+
+class Budget:
+    def __init__(self, options: Options, store: Store, frontier: Frontier) -> None:
+        self._max_pages = options.max_pages
+        self._max_depth = options.max_depth
+        self._targets = store.targets
+        self._frontier = frontier
+        self.pages_read = store.documents.pages_read()
+
+    def allows(self, target: Target) -> bool:
+        if self._max_pages is not None and self.pages_read >= self._max_pages:
+            return False
+        return self._max_depth is None or target.depth <= self._max_depth
+
+    def advance(self) -> None:
+        """Once the pages that were let in are done, let in the next, or have the rest checked without reading."""
+        if not self._frontier.holds_pages or self._targets.has_pending(Need.CRAWL | Need.SITEMAP):
+            return
+        room = _BATCH if self._max_pages is None else max(min(self._max_pages - self.pages_read, _BATCH), 1)
+        waiting = self._targets.held(room)
+        if waiting and self.allows(waiting[0]):
+            for target in waiting:
+                if target.depth == waiting[0].depth:
+                    self._frontier.requeue(target)
+            return
+        while waiting := self._targets.held(_BATCH):
+            for target in waiting:
+                self._frontier.requeue(target, drop=Need.CRAWL)

@@ -1,0 +1,43 @@
+"""Requests that the audit makes for its own sake. They obey the limits of a host, and never become rows."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+
+from scrapy import Request
+from scrapy.http import Response
+
+from linkaudit.core import limits, urls
+from linkaudit.core.model import Target
+from linkaudit.core.scope import Site
+from linkaudit.crawl.fetch import Fetch
+from linkaudit.crawl.hosts import Hosts
+
+
+class Errands:
+    def __init__(self, site: Site, hosts: Hosts, request_for: Callable[[Fetch], Request]) -> None:
+        self._site = site
+        self._hosts = hosts
+        self._request_for = request_for
+
+    async def ask(self, url: str, need: int, retries: int = 0) -> tuple[Fetch, Response]:
+        """One GET. `need` decides whether the body is read."""
+        on_site = url in self._site
+        reply: asyncio.Future[Response] = asyncio.get_running_loop().create_future()
+        fetch = Fetch(Target(0, url, need), self._hosts.lane_for(url, on_site), on_site, reply, retries)
+        fetch.lane.errands.append(self._request_for(fetch))
+        self._hosts.wake(fetch.lane)
+        return fetch, await reply
+
+    async def follow(
+        self, url: str, need: int, may_request: Callable[[str], bool], retries: int = 0
+    ) -> tuple[Fetch, Response]:
+        """The last answer along the redirects, which is itself a redirect if the next may not be requested."""
+        fetch, response = await self.ask(url, need, retries)
+        for _ in range(limits.REDIRECT_HOPS):
+            location = fetch.answer.location and urls.without_fragment(fetch.answer.location)
+            if not location or not may_request(location):
+                break
+            fetch, response = await self.ask(location, need, retries)
+        return fetch, response

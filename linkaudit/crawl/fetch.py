@@ -1,0 +1,40 @@
+"""One URL on its way through the scheduler and the middlewares."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from linkaudit.core.model import Answer, Need, Target
+
+if TYPE_CHECKING:
+    from scrapy.http import Response
+
+    from linkaudit.crawl.hosts import Lane
+
+META_KEY = "linkaudit_fetch"
+PAGE_NEEDS = Need.EMBED | Need.VISIT | Need.ANCHORS  # one look at a web page settles all of these
+
+
+@dataclass(slots=True, eq=False)
+class Fetch:
+    """`target.need` can rise while the request is under way."""
+
+    target: Target
+    lane: Lane
+    on_site: bool
+    reply: asyncio.Future[Response] | None = None  # set for an errand, whose answer isn't stored as a link's
+    tries_left: int = 2
+    wait: float = 0.0  # before the next try
+    sent_at: float = 0.0
+    holds_slot: bool = False
+    wants_body: bool = False
+    was_read: bool = False  # a page whose links were recorded
+    charset: str | None = None
+    retry_after: float | None = None
+    answer: Answer = field(default_factory=Answer)
+
+    @property
+    def url(self) -> str:
+        return self.target.url

@@ -1,0 +1,206 @@
+"""The URLs that an audit knows, and those that still need a request. The store holds them; this is the way in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+
+from linkaudit.core import limits, traps, urls
+from linkaudit.core.model import Answer, Need, Reason, Target, Trouble, Verdict
+from linkaudit.core.scope import Site
+from linkaudit.crawl.fetch import PAGE_NEEDS, Fetch
+from linkaudit.crawl.hosts import Hosts, Lane
+from linkaudit.crawl.policy import Policy
+from linkaudit.store.targets import Targets
+
+_BATCH = 200
+_TOO_FAR = Trouble(Verdict.SKIPPED, Reason.NOT_REACHED, "lies past the last redirect that a browser would follow")
+
+
+@dataclass(slots=True, eq=False)
+class Known:
+    """The little that each link to a URL must know of it, kept in memory for as many URLs as fit."""
+
+    id: int
+    url: str
+    need: int
+    may_read: bool
+
+
+def trap(why: str) -> Trouble:
+    return Trouble(Verdict.WARNING, Reason.TRAP, f"was not read, as it looks like a crawl trap: {why}")
+
+
+def lacking(need: int, answer: Answer, on_site: bool) -> int:
+    """The needs for which a URL must be requested again."""
+    if not answer.succeeded:
+        return 0
+    of_use = Need.SITEMAP | (PAGE_NEEDS | Need.CRAWL if answer.is_html else Need.STYLE * on_site)
+    return need & of_use & ~answer.served
+
+
+class Frontier:
+    def __init__(self, targets: Targets, site: Site, policy: Policy, hosts: Hosts, holds_pages: bool) -> None:
+        self._targets = targets
+        self._site = site
+        self._policy = policy
+        self._hosts = hosts
+        self._this_year = date.today().year
+        self._taken: dict[int, Fetch] = {}
+        self.holds_pages = holds_pages  # with max_pages or max_depth, a page waits for its turn
+        self.known: dict[str, Known] = {}
+        self.pending = 0
+
+    def resume(self) -> None:
+        """Lanes are worked out again, as the rules may have changed."""
+
+        def lane_key(url: str) -> str:
+            lane = self._lane(url)
+            self._announce(lane)
+            return lane.key
+
+        self.pending = self._targets.assign_lanes(lane_key)
+
+    def look_up(self, url: str) -> Known:
+        """Its id is 0 until `want` has been called for it."""
+        known = self.known.get(url)
+        if known is None:
+            id_, need = self._targets.id_and_need(url) or (0, 0)
+            may_read = not self._site.is_folder and self._policy.may_read(url)
+            known = self.known[url] = Known(id_, url, need, may_read)
+        return known
+
+    def want(
+        self,
+        known: Known,
+        need: int,
+        depth: int,
+        rule: int | None = None,
+        *,
+        hops: int = 0,
+        refusal: Trouble | None = None,
+    ) -> None:
+        """Add to what is needed of a URL, and of wherever it is known to redirect."""
+        # A redirect's end takes the place of the page that redirected, so it needn't wait for another turn.
+        waits = self.holds_pages and bool(need & Need.CRAWL) and not hops and not need & Need.TYPED
+        if not known.id:
+            target = Target(0, known.url, need, depth, hops, rule, is_held=waits)
+            self._add(target, refusal)
+            known.id, known.need = target.id, need
+            return
+        fetch = self._taken.get(known.id)
+        target = fetch.target if fetch else self._targets.get(known.id)
+        added, is_nearer = need & ~target.need, hops < target.hops
+        is_let_in = target.is_held and bool(need & Need.CRAWL) and not waits
+        if not (added or is_nearer or is_let_in):
+            return
+        was_pending = target.answer is None and not target.is_held
+        known.need = target.need = target.need | need
+        target.hops = min(target.hops, hops)
+        if added & Need.CRAWL:
+            target.depth, target.rule = depth, rule
+        answer = target.answer
+        if answer and self._is_outdated(target, answer, added):
+            target.answer = None
+        if is_let_in or (added & Need.CRAWL and not fetch and target.answer is None):
+            target.is_held = waits
+        self._save(target, was_pending)
+        if target.answer:
+            self._follow(target, target.answer)
+
+    def _add(self, target: Target, refusal: Trouble | None) -> None:
+        url = target.url
+        refusal = refusal or self._policy.refusal(url, target.need)
+        if not refusal and target.hops > limits.REDIRECT_HOPS:
+            refusal = _TOO_FAR
+        is_discovered_page = target.need & Need.CRAWL and target.depth
+        if not refusal and is_discovered_page and (why := traps.trap_in(url, target.depth, self._this_year)):
+            refusal = trap(why)
+        if refusal:
+            self._targets.add(target, "")
+            self._targets.record(target.id, Answer(trouble=refusal))
+            return
+        lane = self._lane(url)
+        self._targets.add(target, lane.key)
+        if not target.is_held:
+            self.pending += 1
+            self._announce(lane)
+
+    def _is_outdated(self, target: Target, answer: Answer, added: int) -> bool:
+        if answer.trouble == _TOO_FAR:
+            return target.hops <= limits.REDIRECT_HOPS
+        if answer.method is None:
+            return bool(added & Need.TYPED) and not self._policy.refusal(target.url, target.need)
+        return bool(lacking(target.need, answer, target.url in self._site))
+
+    def _save(self, target: Target, was_pending: bool = True) -> None:
+        lane = self._lane(target.url) if target.answer is None else None
+        fetch = self._taken.get(target.id)
+        self._targets.update(target, fetch.lane.key if fetch else lane.key if lane else "")
+        is_pending = lane is not None and not target.is_held
+        self.pending += is_pending - was_pending
+        if lane and is_pending:
+            self._announce(lane)
+
+    def requeue(self, target: Target, drop: int = 0) -> None:
+        """Ask again for a target that was answered or held, without the needs in `drop`."""
+        target.answer, target.is_held = None, False
+        target.need &= ~drop
+        if target.url in self.known:
+            self.known[target.url].need = target.need
+        self._save(target, was_pending=False)
+
+    def ask_again(self, id_: int) -> None:
+        target = self._targets.get(id_)
+        if target.answer:
+            target.rounds += 1
+            self.requeue(target)
+
+    def put_back(self, fetch: Fetch) -> None:
+        """Forget what came of a fetch."""
+        self._release(fetch)
+        self.requeue(fetch.target)
+
+    def _release(self, fetch: Fetch) -> None:
+        del self._taken[fetch.target.id]
+        fetch.lane.taken -= 1
+        self.pending -= 1
+
+    def _lane(self, url: str) -> Lane:
+        return self._hosts.lane_for(url, url in self._site)
+
+    def _announce(self, lane: Lane) -> None:
+        lane.has_backlog = True
+        self._hosts.wake(lane)
+
+    def next_in(self, lane: Lane) -> Fetch | None:
+        """The fetch at the head of the lane, which stays there."""
+        if not lane.fetches and lane.has_backlog:
+            limit = lane.taken + _BATCH
+            batch = self._targets.pending(lane.key, limit)
+            lane.has_backlog = len(batch) == limit
+            for target in batch:
+                if target.id not in self._taken:
+                    self._taken[target.id] = fetch = Fetch(target, lane, target.url in self._site)
+                    lane.fetches.append(fetch)
+                    lane.taken += 1
+        return lane.fetches[0] if lane.fetches else None
+
+    def finish(self, fetch: Fetch) -> None:
+        """Store the answer. The URL is queued again if more came to be needed of it meanwhile."""
+        target, answer = fetch.target, fetch.answer
+        self._targets.record(target.id, answer)
+        self._release(fetch)
+        if lacking(target.need, answer, fetch.on_site):
+            self.requeue(target)
+        else:
+            self._follow(target, answer)
+
+    def _follow(self, target: Target, answer: Answer) -> None:
+        if not answer.location:
+            return
+        known = self.look_up(urls.without_fragment(answer.location))
+        need = target.need & ~Need.LINKED
+        if not (known.may_read or need & Need.TYPED):
+            need &= ~Need.CRAWL
+        self.want(known, need, target.depth, target.rule, hops=target.hops + 1)

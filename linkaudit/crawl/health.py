@@ -1,0 +1,129 @@
+"""Before a link of the site is blamed, a page that worked is asked for again."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+
+from linkaudit.core.login import is_login_address
+from linkaudit.core.model import Answer, Need, Reason, Target, Trouble, Verdict
+from linkaudit.crawl.errands import Errands
+from linkaudit.crawl.fetch import Fetch
+from linkaudit.crawl.frontier import Frontier
+from linkaudit.crawl.hosts import Host
+from linkaudit.crawl.tasks import Tasks
+
+SITE_FAILING = Trouble(Verdict.UNVERIFIED, Reason.UNREACHABLE, "the site was failing for pages that had worked, too")
+_WAITS = (1, 2, 4)  # in units of back-off, before each further try of a page that worked
+_MOST_ROUNDS = 2
+_FIRST_STREAK = 10  # a 404 is doubted only in a run of them
+_NOT_THE_SERVERS_DOING = (Reason.UNREADABLE, Reason.BAD_REDIRECT, Reason.LOCAL_ADDRESS)
+_OWN_EXPLANATION = (Reason.BLOCKED, Reason.RATE_LIMITED)
+
+
+def _could_be_the_whole_site(answer: Answer) -> bool:
+    if answer.trouble:
+        return answer.trouble.verdict != Verdict.SKIPPED and answer.trouble.reason not in _NOT_THE_SERVERS_DOING
+    if answer.location:
+        return is_login_address(answer.location)
+    return answer.status is not None and (answer.status >= 500 or answer.status in (401, 403, 405, 429))
+
+
+class Health:
+    def __init__(
+        self,
+        host: Host,
+        frontier: Frontier,
+        errands: Errands,
+        tasks: Tasks,
+        record: Callable[[Fetch], None],
+        backoff: float,
+    ) -> None:
+        self._host = host
+        self._frontier = frontier
+        self._errands = errands
+        self._tasks = tasks
+        self._record = record
+        self._backoff = backoff
+        self.proofs: list[str] = []  # the first page that worked, and the latest
+        self._suspects: list[Fetch] = []
+        self._streak: list[Target] = []
+        self._streak_limit = _FIRST_STREAK
+        self._is_checking = False
+
+    def holds_back(self, fetch: Fetch) -> bool:
+        """True if the answer is in doubt. It is then recorded, or asked for again, after the check."""
+        answer = fetch.answer
+        if answer.succeeded and not answer.trouble:
+            if answer.method == "GET":
+                self.proofs[1:] = [fetch.url]
+                self._streak.clear()
+            return False
+        if not self.proofs or self._host.given_up:
+            return False
+        if not _could_be_the_whole_site(answer):
+            if answer.status is None or answer.status < 400:
+                return False
+            if len(self._streak) + 1 < self._streak_limit:
+                self._streak.append(fetch.target)
+                return False
+        self._suspects.append(fetch)
+        if not self._is_checking:
+            self._is_checking = True
+            self._tasks.start(self._check())
+        return True
+
+    async def _check(self) -> None:
+        while self._suspects:
+            count = len(self._suspects)  # only a try that starts after a failure can vouch for it
+            if await self._works(0):
+                self._acquit_site(count)
+            else:
+                await self._ride_out()
+            if self._suspects:
+                await asyncio.sleep(self._backoff / 2)
+        self._is_checking = False
+
+    async def _works(self, attempt: int) -> bool:
+        fetch, _ = await self._errands.ask(self.proofs[attempt % len(self.proofs)], Need.STATUS)
+        answer = fetch.answer
+        return answer.status is not None and answer.status < 400 and not _could_be_the_whole_site(answer)
+
+    def _acquit_site(self, count: int) -> None:
+        if len(self._streak) + 1 >= self._streak_limit:
+            self._streak_limit *= 2
+            self._streak.clear()
+        cleared, self._suspects = self._suspects[:count], self._suspects[count:]
+        for fetch in cleared:
+            self._record(fetch)
+
+    async def _ride_out(self) -> None:
+        """The site is failing. Wait a little for it, and then either ask again for what failed, or give up."""
+        self._host.gates += 1
+        try:
+            for attempt, wait in enumerate(_WAITS, 1):
+                await asyncio.sleep(wait * self._backoff)
+                if await self._works(attempt):
+                    break
+            else:
+                self._host.given_up = next(filter(None, map(_own_explanation, self._suspects)), SITE_FAILING)
+        finally:
+            self._host.gates -= 1
+        suspects, self._suspects = self._suspects, []
+        for fetch in suspects:
+            if self._host.given_up:
+                fetch.answer.trouble = _own_explanation(fetch) or SITE_FAILING
+                fetch.answer.location = None
+            elif fetch.target.rounds < _MOST_ROUNDS:
+                fetch.target.rounds += 1
+                self._frontier.put_back(fetch)
+                continue
+            self._record(fetch)
+        for target in self._streak:
+            self._frontier.ask_again(target.id)
+        self._streak.clear()
+
+
+def _own_explanation(fetch: Fetch) -> Trouble | None:
+    trouble = fetch.answer.trouble
+    return trouble if trouble and trouble.reason in _OWN_EXPLANATION else None

@@ -1,0 +1,118 @@
+"""From a document's links to the targets that they name. Every link of a site passes through here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from linkaudit.core import fragments, urls
+from linkaudit.core.model import Document, Need, Target
+from linkaudit.crawl.frontier import Frontier, Known
+from linkaudit.crawl.policy import INVALID_URL
+from linkaudit.store.targets import Targets
+
+# Given the pages that could be read and their link texts, names those to read, each with the rule that chose it.
+Chooser = Callable[[dict[str, str]], Iterable[tuple[str, int | None]]]
+
+_MOST_REMEMBERED = 600_000  # entries of about 170 bytes; the store has the rest
+_SAME_FROM_ANY_FOLDER = ("/", *urls.WEB)
+_UNREQUESTED_KEPT = 200  # characters of a data: or javascript: URL
+
+
+class Linker:
+    def __init__(self, frontier: Frontier, targets: Targets) -> None:
+        self._frontier = frontier
+        self._targets = targets
+        self._by_href: dict[str, dict[str, Known]] = {}  # by the origin or folder that the href is resolved against
+        self._fragment_refs: dict[str, dict[int, int]] = {}
+        self._remembered = 0
+
+    def link(self, source: Target, document: Document, choose: Chooser, depth: int) -> list[int]:
+        """Make a target of each link, and return their refs in order."""
+        if self._remembered + len(self._frontier.known) > _MOST_REMEMBERED:
+            self._forget()
+        base = document.base or source.url
+        is_web = base.startswith(urls.WEB)
+        from_origin = self._by_href.setdefault(urls.origin_of(base), {}) if is_web else {}
+        from_folder = self._by_href.setdefault(urls.folder_of(base), {}) if is_web else {}
+        from_page: dict[str, Known] = {}
+        own_anchors = set(document.anchors or ())
+        fragment_refs = self._fragment_refs
+        refs: list[int] = []
+        wanted: dict[Known, int] = {}
+        candidates: dict[str, str] = {}
+        unfinished: list[tuple[int, Known, str]] = []
+
+        for href, need, _, _, text in document.links:
+            address, _, fragment = href.partition("#")
+            memo = from_origin if address.startswith(_SAME_FROM_ANY_FOLDER) else from_folder
+            known = memo.get(address) or from_page.get(address)
+            if known is None:
+                known = self._resolve(address, href, base, document.encoding, memo, from_page)
+            if fragment:
+                if not need & Need.VISIT or (known.id == source.id and fragment in own_anchors):
+                    fragment = ""
+                elif (
+                    (by_url := fragment_refs.get(fragment))
+                    and (ref := by_url.get(known.id))
+                    and not need & ~known.need
+                    and (known.need & Need.CRAWL or not known.may_read)
+                ):
+                    refs.append(ref)
+                    continue
+                fragment = fragment and self._anchor(known, fragment)
+                need |= Need.ANCHORS if fragment else 0
+            if need & ~known.need:
+                wanted[known] = wanted.get(known, 0) | need
+            if known.may_read and need & Need.VISIT and not known.need & Need.CRAWL:
+                candidates.setdefault(known.url, text)
+            if fragment or not known.id:
+                unfinished.append((len(refs), known, fragment))
+            refs.append(known.id)
+
+        rules = dict(choose(candidates)) if candidates else {}
+        for url in rules:
+            known = self._frontier.look_up(url)
+            wanted[known] = wanted.get(known, 0) | Need.CRAWL
+        for known, need in wanted.items():
+            self._frontier.want(known, need, depth, rules.get(known.url))
+        for index, known, fragment in unfinished:
+            refs[index] = self._fragment_ref(known.id, fragment) if fragment else known.id
+        return refs
+
+    def _resolve(
+        self, address: str, href: str, base: str, encoding: str, memo: dict[str, Known], from_page: dict[str, Known]
+    ) -> Known:
+        # A space before "#" is part of the path, where one at the very end is not.
+        has_inner_space = address != href and address[-1:].isspace()
+        url = urls.resolve(href if has_inner_space else address, base, encoding)
+        if url is None:
+            known = self._frontier.look_up(href)
+            self._frontier.want(known, Need.LINKED, 0, refusal=INVALID_URL)
+            return known
+        is_web = url.startswith(urls.WEB)
+        known = self._frontier.look_up(urls.without_fragment(url) if is_web else url[:_UNREQUESTED_KEPT])
+        # "", "?page=2" and "http:?page=2" depend on the page, and other letters on its encoding.
+        if address[:1] > " " and address[0] != "?" and address[-1] > " " and (encoding == "utf-8" or href.isascii()):
+            if address.startswith(urls.WEB) or not address.lower().startswith(("http:", "https:")):
+                memo[address] = known
+                self._remembered += 1
+        elif not address[-1:].isspace():
+            from_page[address] = known
+        return known
+
+    @staticmethod
+    def _anchor(known: Known, fragment: str) -> str:
+        return fragments.anchor_in(fragment) if known.url.startswith(urls.WEB) else ""
+
+    def _fragment_ref(self, url_id: int, name: str) -> int:
+        by_url = self._fragment_refs.setdefault(name, {})
+        if url_id not in by_url:
+            by_url[url_id] = -self._targets.fragment_id(url_id, name)
+            self._remembered += 1 if len(by_url) > 1 else 2
+        return by_url[url_id]
+
+    def _forget(self) -> None:
+        self._by_href.clear()
+        self._fragment_refs.clear()
+        self._frontier.known.clear()
+        self._remembered = 0

@@ -1,0 +1,79 @@
+"""Asking hosts, and folders that give cause, for a made-up path."""
+
+from __future__ import annotations
+
+import secrets
+from collections import Counter
+
+from linkaudit.core import soft404, urls
+from linkaudit.core.extract.html import read_page
+from linkaudit.core.extract.html_look import BRIEF, THOROUGH
+from linkaudit.core.model import Need
+from linkaudit.core.scope import Site
+from linkaudit.core.soft404 import Probe
+from linkaudit.core.verdicts import chain_from
+from linkaudit.crawl.errands import Errands
+from linkaudit.crawl.policy import Policy
+from linkaudit.crawl.robots import Robots
+from linkaudit.store import Store
+
+# Folders with the weakest signs (short or repeated text) go unprobed past this many, and 1 for each 100 URLs.
+_WEAK_SIGN_PROBES = 25
+
+
+class Prober:
+    def __init__(self, mode: str, site: Site, store: Store, errands: Errands, policy: Policy, robots: Robots) -> None:
+        self._mode = mode
+        self._site = site
+        self._store = store
+        self._errands = errands
+        self._policy = policy
+        self._robots = robots
+        self._probes = store.probes.by_folder()
+        self._asked = set(self._probes)
+
+    def _covers(self, on_site: bool) -> bool:
+        return self._mode != "off" and not self._site.is_folder if on_site else self._mode == "all"
+
+    def is_due(self, origin: str, on_site: bool) -> bool:
+        return f"{origin}/" not in self._asked and self._covers(on_site)
+
+    def soft_probe(self, url: str) -> Probe | None:
+        """The probe of the URL's host, if that host answers for anything."""
+        probe = self._probes.get(f"{urls.origin_of(url)}/")
+        return probe if probe and probe.is_soft else None
+
+    async def probe(self, folder: str) -> None:
+        self._asked.add(folder)
+        url = f"{folder}linkaudit-{secrets.token_hex(8)}0"  # with a digit, its echo is never taken for a word
+        if not self._may_request(url):
+            return
+        fetch, response = await self._errands.follow(url, Need.ANCHORS, self._may_request, retries=2)
+        answer, look = fetch.answer, None
+        if answer.succeeded and answer.is_html and not answer.trouble:
+            look = read_page(response.body, fetch.url, fetch.charset, with_links=False, text_limit=THOROUGH).look
+        self._probes[folder] = Probe(folder, url, fetch.url, None if answer.trouble else answer.status, look)
+        if not answer.trouble:  # otherwise a resumed audit asks again
+            self._store.probes.save(self._probes[folder])
+
+    def _may_request(self, url: str) -> bool:
+        return not self._policy.refusal(url, Need.STATUS) and self._robots.allows(url)
+
+    def folders_due(self) -> list[str]:
+        """The site's folders in which a page looks as if it might be an error page."""
+        if not self._covers(on_site=True):
+            return []
+        documents, targets = self._store.documents, self._store.targets
+        giving_cause = documents.giving_cause()
+        strong = [targets.get(id_).url for id_ in giving_cause]
+        if giving_cause:
+            chains = (chain_from(target, targets.find)[0] for target in targets.redirecting())
+            strong += [chain[0].url for chain in chains if chain[-1].id in giving_cause]
+        weak = documents.suspects(documents.median_length() * soft404.SHORT_FRACTION, BRIEF)
+        room = _WEAK_SIGN_PROBES + targets.last_id // 100
+        folders = self._commonest(strong, 4 * room) + self._commonest(list(weak), room)
+        return [folder for folder in dict.fromkeys(folders) if folder not in self._asked]
+
+    def _commonest(self, pages: list[str], most: int) -> list[str]:
+        counts = Counter(urls.parent_of(url) for url in pages if url in self._site and not self.soft_probe(url))
+        return sorted(counts, key=lambda folder: (-counts[folder], folder))[:most]

@@ -1,0 +1,89 @@
+"""Which bodies are worth downloading, and parsing those that are."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import zlib
+
+from linkaudit.core import limits, urls
+from linkaudit.core.extract import html
+from linkaudit.core.extract.css import read_stylesheet
+from linkaudit.core.extract.html_look import BRIEF, THOROUGH
+from linkaudit.core.extract.sitemap import read_sitemap
+from linkaudit.core.model import Document, Need, Reason, Trouble, Verdict
+from linkaudit.crawl.fetch import Fetch
+from linkaudit.net.failures import DAMAGED, too_large
+
+_NO_SITEMAP = Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, "is not a sitemap of any kind that we know")
+_GZIP = b"\x1f\x8b"
+
+
+def size_limit(fetch: Fetch) -> int:
+    return limits.SITEMAP_BYTES if fetch.target.need & Need.SITEMAP else limits.PAGE_BYTES
+
+
+def holds_links(fetch: Fetch) -> bool:
+    """True if links go unchecked unless the body is read."""
+    need = fetch.target.need
+    return bool(need & (Need.CRAWL | Need.SITEMAP) or (need & Need.STYLE and fetch.on_site))
+
+
+def expects_to_read(fetch: Fetch, host_is_soft: bool) -> bool:
+    """Whether to go straight to GET, before the type is known."""
+    need = fetch.target.need
+    if need & Need.SITEMAP or (need & Need.STYLE and fetch.on_site):
+        return True
+    is_read_if_a_page = need & (Need.CRAWL | Need.ANCHORS) or (need & Need.VISIT and host_is_soft)
+    return bool(is_read_if_a_page) and not urls.names_a_file(fetch.url)
+
+
+def wants_body(fetch: Fetch, host_is_soft: bool) -> bool:
+    """Decided from the headers."""
+    need, answer = fetch.target.need, fetch.answer
+    if not answer.succeeded or answer.trouble:
+        return False
+    if need & Need.SITEMAP or (need & Need.STYLE and fetch.on_site):
+        return True
+    if answer.is_html or (answer.content_type is None and answer.method == "GET"):
+        return bool(need & (Need.CRAWL | Need.ANCHORS | Need.EMBED) or (need & Need.VISIT and host_is_soft))
+    return False
+
+
+def read(fetch: Fetch, body: bytes, with_links: bool, host_is_soft: bool) -> Document | None:
+    """Parse the body as what it is. Corrects the answer where the body says more than the headers did."""
+    need, answer = fetch.target.need, fetch.answer
+    if need & Need.SITEMAP and ((sitemap := _sitemap(fetch, body)) or not answer.is_html):
+        return sitemap
+    # Browsers go by an image's content, whatever type it was sent as.
+    if answer.content_type is None or (answer.is_html and need & Need.EMBED and not need & Need.VISIT):
+        is_page = html.starts_like_html(body) or (answer.is_html and b"</html>" in body[-1000:].lower())
+        answer.content_type = "text/html" if is_page else None
+    if answer.is_html:
+        return html.read_page(
+            body,
+            fetch.url,
+            fetch.charset,
+            is_xhtml=answer.content_type != "text/html",
+            with_links=with_links,
+            text_limit=THOROUGH if host_is_soft or need & Need.TYPED else BRIEF,
+        )
+    return read_stylesheet(body, fetch.charset) if need & Need.STYLE and fetch.on_site else None
+
+
+def _sitemap(fetch: Fetch, body: bytes) -> Document | None:
+    answer = fetch.answer
+    if body.startswith(_GZIP):
+        try:
+            body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(limits.SITEMAP_BYTES + 1)
+        except (OSError, EOFError, zlib.error):
+            answer.trouble = DAMAGED
+            return None
+    if len(body) > limits.SITEMAP_BYTES:
+        answer.trouble = too_large(limits.SITEMAP_BYTES)
+        return None
+    is_robots_file = urls.path_of(fetch.url) == "/robots.txt"
+    sitemap = read_sitemap(body, fetch.charset, is_robots_file)
+    if sitemap is None and not answer.is_html:
+        answer.trouble = answer.trouble or _NO_SITEMAP
+    return sitemap

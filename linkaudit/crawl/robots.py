@@ -1,0 +1,43 @@
+"""The site's robots.txt. Other hosts are never crawled, so theirs are not asked for."""
+
+from __future__ import annotations
+
+from protego import Protego
+
+from linkaudit.core import urls
+from linkaudit.core.model import Need, Reason, Trouble, Verdict
+from linkaudit.crawl.errands import Errands
+from linkaudit.crawl.hosts import Host
+from linkaudit.crawl.policy import Policy
+
+DISALLOWED = Trouble(Verdict.SKIPPED, Reason.ROBOTS, "is disallowed by the site's robots.txt")
+AGENT = "linkaudit"
+_BYTES_READ = 512 * 1024  # RFC 9309 asks for at least 500 KiB
+
+
+class Robots:
+    def __init__(self, errands: Errands, policy: Policy, site_host: Host, is_obeyed: bool) -> None:
+        self._errands = errands
+        self._policy = policy
+        self._site_host = site_host
+        self._is_obeyed = is_obeyed
+        self._rules: dict[str, Protego | None] = {}
+
+    def is_known(self, origin: str) -> bool:
+        return not self._is_obeyed or origin in self._rules
+
+    async def load(self, origin: str) -> None:
+        """A file that can't be had forbids nothing: the owner asked for this audit."""
+        self._rules[origin] = None
+        fetch, response = await self._errands.follow(
+            f"{origin}/robots.txt", Need.SITEMAP, lambda url: not self._policy.refusal(url, Need.STATUS), retries=1
+        )
+        if fetch.answer.succeeded:
+            rules = self._rules[origin] = Protego.parse(response.body[:_BYTES_READ].decode("utf-8-sig", "replace"))
+            pace = self._site_host.pace
+            pace.crawl_delay = max(pace.crawl_delay, rules.crawl_delay(AGENT) or 0.0)
+            pace.sent(fetch.sent_at)
+
+    def allows(self, url: str) -> bool:
+        rules = self._rules.get(urls.origin_of(url))
+        return rules is None or rules.can_fetch(url, AGENT)

@@ -1,0 +1,73 @@
+"""Where the crawl begins, and how the start URL's redirects decide what the site is."""
+
+from __future__ import annotations
+
+from linkaudit.core import login, urls
+from linkaudit.core.model import Answer, Document, Kind, Link, Look, Need, Target
+from linkaudit.core.scope import Site
+from linkaudit.crawl.frontier import Frontier
+from linkaudit.crawl.policy import Policy
+from linkaudit.folder import Folder
+from linkaudit.options.start import Start
+from linkaudit.store import Store
+
+
+class Seeds:
+    def __init__(
+        self, start: Start, site: Site, folder: Folder | None, store: Store, frontier: Frontier, policy: Policy
+    ) -> None:
+        self._start = start
+        self._site = site
+        self._folder = folder
+        self._store = store
+        self._frontier = frontier
+        self._policy = policy
+
+    def plant(self) -> None:
+        if self._folder:
+            for url in filter(self._policy.may_read, self._folder.page_urls()):
+                self._frontier.want(self._frontier.look_up(url), Kind.PAGE | Need.CRAWL, 0)
+        self._plant_typed(with_sitemap=self._start.url is None)
+
+    def _plant_typed(self, with_sitemap: bool) -> None:
+        """They stand in a document of their own, whose URL is empty, and so become rows like any link."""
+        links: list[Link] = []
+        refs = []
+        sitemap = self._start.sitemap if with_sitemap else None
+        for url, kind, need in ((self._start.url, Kind.PAGE, Need.CRAWL), (sitemap, Kind.SITEMAP, 0)):
+            if url:
+                known = self._frontier.look_up(url)
+                self._frontier.want(known, kind | need | Need.TYPED, 0)
+                links.append((url, kind, "", 0, ""))
+                refs.append(known.id)
+        self._store.documents.save(self._store.targets.source_id(""), Document("start", links), refs)
+
+    def is_start_page(self, target: Target) -> bool:
+        return target.need & (Need.TYPED | Need.CRAWL) == Need.TYPED | Need.CRAWL
+
+    def is_login_instead(self, target: Target, look: Look | None) -> bool:
+        typed = self._start.url
+        return typed is not None and self.is_start_page(target) and login.leads_to_login(typed, target.url, look)
+
+    def start_answered(self, answer: Answer, was_read: bool) -> None:
+        """The sitemap waits for this: until now, we can't tell which of its entries are on the site."""
+        if answer.location and answer.location.startswith(urls.WEB):
+            self._move_site(urls.split_userinfo(urls.without_fragment(answer.location))[0])
+        elif was_read:
+            self._plant_typed(with_sitemap=True)
+
+    def sitemap_read(self, target: Target, document: Document) -> None:
+        if not target.need & Need.TYPED:
+            return
+        if urls.path_of(target.url) == "/robots.txt" and not document.links:
+            document.links.append(("/sitemap.xml", Kind.SITEMAP, "sitemap", 0, ""))
+        # A sitemap that redirected may have moved with its site, or only to a CDN. Its entries tell which.
+        if self._start.home == self._start.sitemap and target.url not in self._site:
+            entries = (urls.resolve(link[0], target.url) for link in document.links)
+            if not any(url and url in self._site for url in entries):
+                self._move_site(target.url)
+
+    def _move_site(self, home: str) -> None:
+        self._site.move_to(home)
+        for known in self._frontier.known.values():
+            known.may_read = self._policy.may_read(known.url)

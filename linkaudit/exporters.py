@@ -1,0 +1,32 @@
+"""Feed formats, where Scrapy's own won't do."""
+
+from __future__ import annotations
+
+from typing import IO, Any
+
+from itemadapter import ItemAdapter
+from scrapy.exporters import BaseItemExporter
+
+from linkaudit.core.model import ROW_FIELDS
+from linkaudit.reports.csv import CsvWriter
+
+
+class CsvExporter(BaseItemExporter):
+    """Has its header even with no rows, and never writes a formula."""
+
+    def __init__(self, file: IO[bytes], **options: Any) -> None:
+        super().__init__(dont_fail=True, **options)
+        fields = self.fields_to_export or ROW_FIELDS
+        self._fields = list(fields)
+        self._header = list(fields.values()) if isinstance(fields, dict) else self._fields
+        # A report that is being appended to has its header already.
+        self._has_header = self._kwargs.pop("include_headers_line", not (file.seekable() and file.tell()))
+        self._writer = CsvWriter(file, self.encoding or "utf-8", **self._kwargs)
+
+    def start_exporting(self) -> None:
+        if self._has_header:
+            self._writer.write(self._header)
+
+    def export_item(self, item: Any) -> None:
+        row = ItemAdapter(item)
+        self._writer.write([row.get(field) for field in self._fields])

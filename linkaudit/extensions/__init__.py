@@ -1,0 +1,1 @@
+"""Scrapy extensions: the clock, the live display, and the end of an audit."""

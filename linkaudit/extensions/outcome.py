@@ -1,0 +1,55 @@
+"""The end of an audit, once its feeds are written: the summary, the stats and the `finished` signal."""
+
+from __future__ import annotations
+
+import logging
+import sys
+
+from scrapy import signals as scrapy_signals
+from scrapy.crawler import Crawler
+
+from linkaudit import signals
+from linkaudit.core.errors import Exit
+from linkaudit.crawl.access import Component
+from linkaudit.feeds import STDOUT, Feeds
+from linkaudit.findings.summary import INTERRUPTED, Stop, Summary
+from linkaudit.options.values import verdicts_in
+from linkaudit.reports.screen import Screen
+from linkaudit.reports.terminal import print_summary
+
+logger = logging.getLogger(__name__)
+
+
+class Outcome(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        has_feeds = bool(crawler.settings.getdict("FEEDS"))
+        last_signal = scrapy_signals.feed_exporter_closed if has_feeds else scrapy_signals.spider_closed
+        crawler.signals.connect(self._finish, last_signal)
+
+    async def _finish(self) -> None:
+        audit = self.audit
+        summary = audit.summary = audit.summary or Summary.of_failure(audit.site.home, audit.stop or INTERRUPTED)
+        feeds = self.crawler.get_extension(Feeds)
+        if feeds:
+            summary.reports = [uri for uri in feeds.written if uri != STDOUT]
+            for uri, cause in feeds.failures.items():
+                summary.fail(Stop(f"can't write to {uri}: {cause}", Exit.FAILED))
+        for name, value in summary.flat_figures().items():
+            self.crawler.stats.set_value(f"linkaudit/{name}", value)
+        self._print(summary)
+        await self.crawler.signals.send_catch_log_async(signals.finished, summary=summary)
+        audit.store.database.close()
+
+    def _print(self, summary: Summary) -> None:
+        audit = self.audit
+        if not audit.options.quiet and not summary.got_nowhere:
+            has_piped_report = STDOUT in self.crawler.settings.getdict("FEEDS")
+            print_summary(
+                Screen(sys.stderr if has_piped_report else sys.stdout),
+                summary,
+                audit.folder,
+                verdicts_in(audit.options.show),
+            )
+        if summary.why:
+            Screen(sys.stderr).error(summary.why)

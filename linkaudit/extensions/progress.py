@@ -1,0 +1,71 @@
+"""Showing an audit while it runs."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+import time
+
+from scrapy import signals as scrapy_signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from linkaudit import signals
+from linkaudit.core.model import Verdict
+from linkaudit.core.text import counted
+from linkaudit.crawl.access import Component
+from linkaudit.reports.screen import Screen
+
+_REDRAW_SECONDS = 0.2
+_PLAIN_SECONDS = 15  # between lines of progress in a log
+_DEAD_LINKS_SHOWN = 50
+
+
+class Progress(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if self.audit.options.quiet:
+            raise NotConfigured
+        self._screen = Screen(sys.stderr)
+        self._dead = 0
+        self._timer: asyncio.TimerHandle | None = None
+        crawler.signals.connect(self._begin, scrapy_signals.spider_opened)
+        crawler.signals.connect(self._checked, signals.checked)
+        crawler.signals.connect(self._end, signals.crawl_ended)
+
+    def _begin(self) -> None:
+        audit = self.audit
+        name = audit.start.folder or audit.start.home
+        if audit.is_resumed:
+            done = counted(audit.budget.pages_read, "page")
+            self._screen.line(f"Resuming the audit of {name}: {done} read, {audit.frontier.pending:,} URLs queued")
+        else:
+            self._screen.line(f"Auditing {name}")
+        self._schedule()
+
+    def _schedule(self) -> None:
+        seconds = _REDRAW_SECONDS if self._screen.is_terminal else _PLAIN_SECONDS
+        self._timer = asyncio.get_running_loop().call_later(seconds, self._show_figures)
+
+    def _show_figures(self) -> None:
+        audit = self.audit
+        rate = audit.answers / (time.monotonic() - audit.began)
+        self._screen.status(
+            f"{counted(audit.budget.pages_read, 'page')} read · {counted(audit.answers, 'link')} checked · "
+            f"{audit.frontier.pending:,} queued · {rate:,.0f}/s · {self._dead:,} dead"
+        )
+        self._schedule()
+
+    def _checked(self, url: str, status_code: int | None, verdict: Verdict, error: str | None) -> None:
+        is_dead = verdict == Verdict.BROKEN
+        self._dead += is_dead
+        if self.audit.options.verbose or (is_dead and self._dead <= _DEAD_LINKS_SHOWN):
+            note = "" if error is None or error.startswith(str(status_code)) else f"  {error}"
+            self._screen.line((f"{status_code or '---':>5} ", verdict), url, (note, "dim"))
+        elif is_dead and self._dead == _DEAD_LINKS_SHOWN + 1:
+            self._screen.line(("      … and more; the summary groups them", "dim"))
+
+    def _end(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._screen.close()

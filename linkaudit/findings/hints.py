@@ -1,0 +1,36 @@
+"""The option to try, where one would help."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from linkaudit.core.model import Reason, Verdict
+from linkaudit.findings.summary import Summary
+from linkaudit.options import Options
+from linkaudit.options.values import verdicts_in
+
+_BY_REASON = {
+    Reason.ROBOTS: "robots.txt kept some pages from being checked. If the site is yours, add --ignore-robots.",
+    Reason.LOGIN: "Some links need a login. For the site's own, send one with --header 'Cookie: ...'.",
+    Reason.TIMEOUT: "Some hosts were too slow. A longer --timeout may settle their links.",
+    Reason.RATE_LIMITED: "Some hosts limit their rate. A --delay, or a [[rule]] for the host, may settle their links.",
+    Reason.LOCAL_ADDRESS: "Visitors can't reach private addresses. To check them all the same, add --allow-private.",
+    Reason.TRAP: "Part of the site seems to have no end. An --exclude for it makes the audit quicker.",
+}
+
+
+def hints_for(summary: Summary, options: Options, network_is_down: bool) -> Iterator[str]:
+    if network_is_down:
+        yield "No outside host answered, so our own network or DNS seems down. --skip-external checks the site alone."
+    found = {reason for reasons in summary.reasons.values() for reason in reasons}
+    yield from (hint for reason, hint in _BY_REASON.items() if reason in found)
+    if Reason.TLS in summary.reasons.get(Verdict.UNVERIFIED, ()):
+        yield "If a certificate's issuer is your own authority, name it with --ca-file."
+    if summary.targets.get(Verdict.WARNING) and Verdict.WARNING not in verdicts_in(options.show):
+        yield "To list the warnings, add --show broken,unverified,warning."
+    if not summary.complete and summary.pages_read:
+        yield (
+            "Repeat the command to go on from here."
+            if options.db
+            else "With --db FILE, an audit that stops can resume."
+        )

@@ -1,0 +1,99 @@
+"""The verdict on each URL and each anchor."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from linkaudit.core import login, urls, verdicts
+from linkaudit.core.model import RANK, Judgement, Need, Reason, Target, Trouble, Verdict
+from linkaudit.core.scope import Site
+from linkaudit.findings.network import NETWORK_DOWN, hosts_cut_off
+from linkaudit.findings.soft_pages import SoftPages
+from linkaudit.options import Options
+from linkaudit.store import Store
+from linkaudit.store.results import Judged
+
+_UNREAD = Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, "the page could not be read to look for the anchor")
+
+
+def works(judgement: Judgement) -> bool:
+    return RANK[judgement.verdict] >= RANK[Verdict.WARNING] and judgement.verdict != Verdict.SKIPPED
+
+
+class Judge:
+    def __init__(self, store: Store, site: Site, options: Options) -> None:
+        self._store = store
+        self._site = site
+        self._rules = [rule for rule in options.rule if rule.accept or rule.ignore_anchors]
+        self._find = lru_cache(maxsize=10_000)(store.targets.find)
+        self.cut_off = hosts_cut_off(store, site)
+        self.soft_pages = SoftPages(store, site, options.soft_404)
+
+    def judge(self, target: Target) -> tuple[Judged, list[Target]]:
+        """The target's judgement, and its chain of redirects."""
+        chain, trouble = verdicts.chain_from(target, self._find)
+        end = chain[-1]
+        answer = end.answer
+        if self._is_accepted(chain):
+            judgement = replace(
+                verdicts.judgement_of(chain, None), verdict=Verdict.OK, reason=None, error=None, suggestion=None
+            )
+            return Judged(target.id, target.id, target.url, False, judgement), chain
+        trouble = trouble or self._trouble(chain)
+        is_web_page = bool(answer and answer.succeeded and answer.is_html and target.need & (Need.EMBED | Need.SITEMAP))
+        is_web_page = is_web_page and self._store.documents.kind(end.id) == "page"
+        return Judged(target.id, target.id, target.url, is_web_page, verdicts.judgement_of(chain, trouble)), chain
+
+    def _is_accepted(self, chain: list[Target]) -> bool:
+        if not self._rules:
+            return False
+        statuses = {hop.answer.status for hop in chain[-1:] if hop.answer}
+        if not any(status and status >= 400 for status in statuses):
+            statuses |= {hop.answer.status for hop in chain if hop.answer}
+        ends = [self._site.shown(hop.url) for hop in (chain[0], chain[-1])]
+        return any(statuses.intersection(rule.accept) and any(map(rule.matches, ends)) for rule in self._rules)
+
+    def _trouble(self, chain: list[Target]) -> Trouble | None:
+        first, end = chain[0], chain[-1]
+        is_web = end.url.startswith(urls.WEB)
+        trouble = verdicts.trouble_with(end.answer, end.url in self._site if is_web else False)
+        if not is_web:
+            return trouble
+        if trouble and trouble.reason in (Reason.DNS, Reason.CONNECTION) and urls.host_of(end.url) in self.cut_off:
+            return NETWORK_DOWN
+        is_dead = trouble and trouble.verdict == Verdict.BROKEN and end.answer and end.answer.status != 403
+        may_be_login = end is not first and not is_dead
+        if may_be_login and login.leads_to_login(first.url, end.url, self._store.documents.look(end.id)):
+            return verdicts.LOGIN
+        if trouble and trouble.verdict != Verdict.WARNING:
+            return trouble
+        if not (first.need & Need.VISIT and end.answer and end.answer.succeeded):
+            return trouble
+        return self.soft_pages.trouble(chain) or trouble
+
+    def judge_anchors(self, judged: Judged, chain: list[Target]) -> Iterator[Judged]:
+        """A judgement for each fragment that links put after the URL."""
+        end = chain[-1]
+        # A redirect that has a fragment of its own replaces the link's.
+        is_kept = not any(hop.answer and "#" in (hop.answer.location or "") for hop in chain)
+        is_page = end.answer is not None and end.answer.succeeded and end.answer.is_html
+        has_anchors = is_kept and is_page and works(judged.judgement)
+        anchors = self._store.documents.anchors(end.id) if has_anchors else None
+        for id_, name in self._store.targets.fragments_of(judged.url_id):
+            trouble = None
+            if has_anchors and not (anchors and name in anchors) and not self._is_ignored(name, chain):
+                look, on_site = self._store.documents.look(end.id), end.url in self._site
+                trouble = _UNREAD if anchors is None else verdicts.missing_anchor(name, anchors, look, on_site)
+            if trouble is None:
+                yield Judged(-id_, *judged[1:])
+            else:
+                judgement = replace(judged.judgement, suggestion=None, **trouble._asdict())
+                yield Judged(-id_, judged.url_id, f"{judged.target}#{name}", False, judgement)
+
+    def _is_ignored(self, name: str, chain: list[Target]) -> bool:
+        ends = [self._site.shown(hop.url) for hop in (chain[0], chain[-1])]
+        rules = (rule for rule in self._rules if any(map(rule.matches, ends)))
+        return any(re.search(pattern, name) for rule in rules for pattern in rule.ignore_anchors)

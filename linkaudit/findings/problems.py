@@ -1,0 +1,84 @@
+"""Grouping rows by cause, so that a thousand rows with one cause don't bury the others."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby, islice
+
+from linkaudit.core import urls
+from linkaudit.core.model import Reason, Verdict
+from linkaudit.core.scope import Site
+from linkaudit.findings.summary import Problem
+from linkaudit.store import Store
+from linkaudit.store.results import TargetTotal
+
+MANY = 5  # targets with one cause that make a group
+_PLACES = 3
+_EXAMPLES = 3
+_WORKING_SAMPLED = 50
+
+
+class Grouper:
+    def __init__(self, store: Store, site: Site, error_pages: set[int]) -> None:
+        self._store = store
+        self._site = site
+        self._error_pages = error_pages
+        self._nothing_works = lru_cache(maxsize=1024)(self._nothing_works_under)
+        self.reasons: Counter[str] = Counter()  # distinct targets, in the verdict that was grouped last
+        self.count = 0
+
+    def largest(self, verdict: Verdict, most: int) -> list[Problem]:
+        """Those on the most pages first. Private addresses are always among them."""
+        self.reasons, self.count = Counter(), 0
+
+        def weight(entry: tuple[Problem, str, str]) -> tuple[bool, int]:
+            return entry[0].reason == Reason.LOCAL_ADDRESS, entry[0].pages
+
+        problems = []
+        for problem, first, last in heapq.nlargest(most, self._problems(verdict), key=weight):
+            problem.pages, problem.places = self._store.results.places(verdict, first, last, _PLACES)
+            problems.append(problem)
+        return sorted(problems, key=lambda problem: (problem.reason != Reason.LOCAL_ADDRESS, -problem.pages))
+
+    def _problems(self, verdict: Verdict) -> Iterator[tuple[Problem, str, str]]:
+        for (shared, reason), group in groupby(self._store.results.totals(verdict), self._cause):
+            first = list(islice(group, MANY))
+            if len(first) < MANY or shared is None:
+                for total in (*first, *group):
+                    yield self._problem(verdict, total), total.target, total.target
+                continue
+            problem, last = self._problem(verdict, first[0]), first[0]
+            for last in (*first[1:], *group):
+                problem.targets += 1
+                problem.pages += last.pages
+            self.reasons[reason] += problem.targets - 1
+            problem.examples = [total.target for total in first[:_EXAMPLES]]
+            problem.target, problem.is_folder, problem.suggestion = shared, "#" not in last.target, None
+            yield problem, first[0].target, last.target
+
+    def _problem(self, verdict: Verdict, total: TargetTotal) -> Problem:
+        self.count += 1
+        self.reasons[total.reason] += 1
+        return Problem(verdict, total.reason, total.error, total.target, suggestion=total.suggestion, pages=total.pages)
+
+    def _cause(self, total: TargetTotal) -> tuple[str | None, str]:
+        """The page whose anchors are at fault, or the outermost folder in which nothing works."""
+        url = self._site.unshown(total.target)
+        if total.reason == Reason.INVALID_URL or not url.startswith(urls.WEB):
+            return None, total.reason
+        if "#" in url:
+            return urls.without_fragment(total.target), total.reason
+        folder = urls.origin_of(url)
+        for segment in urls.path_of(url).split("/")[1:]:
+            folder += "/"
+            if self._nothing_works(folder):
+                return self._site.shown(folder), total.reason
+            folder += segment
+        return None, total.reason
+
+    def _nothing_works_under(self, folder: str) -> bool:
+        working = list(islice(self._store.targets.working_under(folder), _WORKING_SAMPLED))
+        return all(target.id in self._error_pages for target in working)

@@ -1,0 +1,85 @@
+"""Applying an audit's probes to its pages."""
+
+from __future__ import annotations
+
+from functools import cache
+from itertools import islice
+
+from linkaudit.core import soft404, urls
+from linkaudit.core.model import Look, Need, Target, Trouble
+from linkaudit.core.scope import Site
+from linkaudit.core.soft404 import Probe
+from linkaudit.store import Store
+
+_PAGES_SAMPLED = 200
+
+
+class SoftPages:
+    def __init__(self, store: Store, site: Site, mode: str) -> None:
+        self._store = store
+        self._site = site
+        self._mode = mode
+        self._giving_cause = store.documents.giving_cause()
+        self._contrast = cache(self._find_contrast)
+        soft = [probe for probe in store.probes.by_folder().values() if probe.is_soft]
+        median = store.documents.median_length() if soft else 0
+        self._probes = {probe.folder: probe for probe in soft if self._confirms(probe, median)}
+        ends = (probe.final_url for probe in self._probes.values() if probe.was_sent_away)
+        self._error_pages = {urls.without_query(url) for url in ends if not urls.is_home(url)}
+
+    def _confirms(self, probe: Probe, median: int) -> bool:
+        if urls.path_of(probe.folder) == "/":
+            return True
+        if probe.was_sent_away:
+            return probe.look is not None and soft404.reads_like_an_error("http://host/page", probe.look)
+        others = (
+            target.url != probe.folder and not soft404.compare(probe, target.url, target.url, look)
+            for target, look in self._pages_under(probe.folder)
+        )
+        return soft404.is_error_page(probe, median, folder_has_other_pages=any(others))
+
+    def _pages_under(self, folder: str) -> list[tuple[Target, Look]]:
+        targets = (
+            target for target in self._store.targets.working_under(folder) if target.answer and target.answer.is_html
+        )
+        looks = ((target, self._store.documents.look(target.id)) for target in islice(targets, _PAGES_SAMPLED))
+        return [(target, look) for target, look in looks if look]
+
+    def _find_contrast(self, folder: str) -> Look | None:
+        own = self._probes[folder].look
+        pages = self._pages_under(f"{urls.origin_of(folder)}/")
+        return next((look for _, look in pages if own and look.words and look.heading != own.heading), None)
+
+    def trouble(self, chain: list[Target]) -> Trouble | None:
+        """For a chain that ends in a 2xx."""
+        end = chain[-1]
+        if not (self._probes or end.id in self._giving_cause) or (
+            end.need & Need.TYPED == Need.TYPED and len(chain) == 1
+        ):
+            return None
+        look = self._store.documents.look(end.id)
+        for hop in chain:
+            for probe in self._probes_over(hop.url):
+                if trouble := soft404.compare(probe, hop.url, end.url, look, self._contrast(probe.folder)):
+                    return trouble
+        is_covered = self._mode == "all" or (self._mode == "site" and end.url in self._site)
+        if look and is_covered and not self._site.is_folder and soft404.reads_like_an_error(chain[0].url, look):
+            return soft404.SUSPECTED
+        return None
+
+    def _probes_over(self, url: str) -> list[Probe]:
+        found = []
+        while True:
+            url = urls.parent_of(url)
+            if url in self._probes:
+                found.append(self._probes[url])
+            if urls.path_of(url) == "/":
+                return found
+
+    def is_error_page(self, target: Target) -> bool:
+        """True for the page that unknown paths are sent to, unless the site also links to it."""
+        return (
+            bool(self._error_pages)
+            and urls.without_query(target.url) in self._error_pages
+            and not target.need & (Need.LINKED | Need.TYPED)
+        )

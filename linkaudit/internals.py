@@ -1,0 +1,142 @@
+"""Every use of a private name of Scrapy or Twisted. tests/test_internals.py fails if one of them changes."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from scrapy import Request, Spider
+from scrapy.core.downloader import Downloader
+from scrapy.core.downloader.handlers import http11
+from scrapy.core.engine import ExecutionEngine
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.spiders import CrawlSpider, Rule, SitemapSpider
+from scrapy.utils._download_handlers import wrap_twisted_exceptions
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.defer import Deferred
+from twisted.internet.interfaces import IReactorPluggableNameResolver
+from twisted.web.client import Agent
+from zope.interface import implementer
+
+from linkaudit.crawl.access import audit_of
+from linkaudit.net.resolver import Resolver
+
+STATUS_KEY = "linkaudit_status"  # in meta, because the headers_received signal leaves the status out
+
+_LONGEST_HEADER_LINE = 256 * 1024  # as in Chromium
+_IDLE_CONNECTION_SECONDS = 5  # Twisted's four minutes would use up the file descriptors on a site that links widely
+
+
+def waker(engine: ExecutionEngine) -> Callable[[], None]:
+    """A scheduler that holds requests back is otherwise asked again only every five seconds."""
+    slot = engine._slot
+    assert slot is not None
+    return lambda: None if slot.closing else slot.nextcall.schedule()
+
+
+def is_closing(engine: ExecutionEngine) -> bool:
+    """No signal is sent until the last download has ended."""
+    return engine._slot is None or engine._slot.closing is not None
+
+
+def compiled_rules(spider: CrawlSpider) -> list[Rule]:
+    return spider._rules
+
+
+def sitemap_callback(spider: SitemapSpider, url: str) -> Callable[..., Any] | None:
+    return next((callback for pattern, callback in spider._cbs if pattern.search(url)), None)
+
+
+def follows_sitemap(spider: SitemapSpider, url: str) -> bool:
+    return any(pattern.search(url) for pattern in spider._follow)
+
+
+class DirectDownloader(Downloader):
+    """Our scheduler has applied the limits, so Scrapy's slots are passed over unless they have a delay to keep."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        settings = crawler.settings
+        self._uses_slots = bool(self._delay or self.per_slot_settings or settings.getbool("AUTOTHROTTLE_ENABLED"))
+        self._downloads: set[asyncio.Task[Any]] = set()
+
+    def fetch(self, request: Request, spider: Spider | None = None) -> Any:
+        self.active.add(request)
+        task = asyncio.ensure_future(self.middleware.download_async(self._transfer, request))
+        self._downloads.add(task)
+
+        def done(_: object) -> None:
+            self.active.remove(request)
+            self._downloads.remove(task)
+
+        task.add_done_callback(done)
+        return Deferred.fromFuture(task)
+
+    async def _transfer(self, request: Request) -> Response:
+        if self._uses_slots:
+            return await self._enqueue_request(request)
+        return await self.handlers.download_request_async(request)
+
+    def abort(self) -> None:
+        """Scrapy waits for every download before it closes, which could be a whole timeout."""
+        for task in self._downloads:
+            task.cancel()
+
+
+@implementer(IReactorPluggableNameResolver)
+class _ReactorWithResolver:
+    """The reactor as one audit's connections see it. Other crawlers in the process keep their own resolver."""
+
+    def __init__(self, reactor: Any, resolver: Resolver) -> None:
+        self._reactor = reactor
+        self.nameResolver = resolver
+
+    def installNameResolver(self, resolver: Any) -> Any:
+        raise NotImplementedError
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._reactor, name)
+
+
+class _Download(http11._ScrapyAgent):
+    direct_agent: Agent
+
+    def _get_agent(self, request: Request, timeout: float) -> Agent:
+        return super()._get_agent(request, timeout) if request.meta.get("proxy") else self.direct_agent
+
+    def _cb_bodyready(self, txresponse: Any, request: Request) -> Any:
+        request.meta[STATUS_KEY] = int(txresponse.code)
+        return super()._cb_bodyready(txresponse, request)
+
+
+class HttpHandler(http11.HTTP11DownloadHandler):
+    """Scrapy's Twisted handler, with the audit's resolver and certificate checks."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        from twisted.internet import reactor
+
+        super().__init__(crawler)
+        audit = audit_of(crawler)
+        http11._LenientHTTPClientParser.MAX_LENGTH = _LONGEST_HEADER_LINE
+        self._pool.maxPersistentPerHost = max(
+            audit.options.concurrency, *(r.concurrency or 0 for r in audit.options.rule), 4
+        )
+        self._pool.cachedConnectionTimeout = _IDLE_CONNECTION_SECONDS
+        self._contextFactory = audit.trust  # type: ignore[assignment]
+        self._direct_agent = Agent(
+            _ReactorWithResolver(reactor, audit.resolver),
+            audit.trust,
+            connectTimeout=audit.options.timeout,
+            bindAddress=self._bind_address,
+            pool=self._pool,
+        )
+
+    async def download_request(self, request: Request) -> Response:
+        download = _Download(
+            contextFactory=self._contextFactory, pool=self._pool, fail_on_dataloss=False, crawler=self._crawler
+        )
+        download.direct_agent = self._direct_agent
+        with wrap_twisted_exceptions():
+            return await maybe_deferred_to_future(download.download_request(request))

@@ -1,0 +1,5 @@
+"""The item that passes through pipelines and feeds: one row of the report."""
+
+from linkaudit.core.model import Row
+
+__all__ = ["Row"]

@@ -1,0 +1,55 @@
+"""Keeping an audit off addresses that its site has no business with, whether by link, redirect or DNS answer."""
+
+from __future__ import annotations
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from linkaudit.core import urls
+from linkaudit.core.addresses import Reach, known_addresses, reach_of
+from linkaudit.core.model import Reason, Trouble, Verdict
+from linkaudit.crawl.access import Component
+from linkaudit.crawl.fetch import META_KEY, Fetch
+from linkaudit.net.failures import Refusal
+
+_REFUSALS = {
+    Reach.PRIVATE: Trouble(Verdict.WARNING, Reason.LOCAL_ADDRESS, "is a private address, so it was not requested"),
+    Reach.LINK_LOCAL: Trouble(
+        Verdict.WARNING, Reason.LOCAL_ADDRESS, "is a link-local address, so it was not requested"
+    ),
+}
+
+
+class AddressMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        start = self.audit.start
+        self._typed = {urls.hostname_of(url) for url in (start.url, start.sitemap) if url}
+        self._vetted: set[str] = set()
+
+    async def process_request(self, request: Request) -> None:
+        fetch: Fetch | None = request.meta.get(META_KEY)
+        if fetch and fetch.lane.host.given_up:
+            raise Refusal(fetch.lane.host.given_up)
+        hostname = urls.hostname_of(fetch.url if fetch else f"{request.url}/")
+        if hostname in self._vetted:
+            return
+        addresses = await self.audit.resolver.resolve(hostname)
+        if isinstance(addresses, Trouble):
+            if request.meta.get("proxy") and known_addresses(hostname) is None:
+                return  # the proxy may know names that we don't
+            raise Refusal(addresses)
+        reach = max(map(reach_of, addresses))
+        if hostname not in self._typed and reach > Reach.PUBLIC and reach > await self._allowed_reach():
+            raise Refusal(_REFUSALS[reach])
+        self._vetted.add(hostname)
+
+    async def _allowed_reach(self) -> Reach:
+        """The site is private if the address that the user typed is. A folder is public, unless base_url isn't."""
+        audit = self.audit
+        if audit.options.allow_private:
+            return Reach.PRIVATE
+        hostname = urls.hostname_of(audit.start.home)
+        addresses = (known_addresses(hostname) or ()) if audit.folder else await audit.resolver.resolve(hostname)
+        is_private = addresses and not isinstance(addresses, Trouble) and min(map(reach_of, addresses)) > Reach.PUBLIC
+        return Reach.PRIVATE if is_private else Reach.PUBLIC

@@ -1,0 +1,47 @@
+"""Answering for a folder's site from the disk, as a static host would."""
+
+from __future__ import annotations
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+from scrapy.responsetypes import responsetypes
+
+from linkaudit.crawl import reading
+from linkaudit.crawl.access import Component
+from linkaudit.crawl.fetch import META_KEY, Fetch
+from linkaudit.folder import content_type_of
+from linkaudit.net.failures import Refusal, too_large
+
+
+class FolderMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if self.audit.folder is None:
+            raise NotConfigured
+        self._folder = self.audit.folder
+
+    def process_request(self, request: Request) -> Response | None:
+        fetch: Fetch | None = request.meta.get(META_KEY)
+        if fetch is None or not fetch.on_site:
+            return None
+        url = request.url
+        try:
+            path = self._folder.file_for(url)
+            if path is None:
+                location = self._folder.redirect_for(url)
+                return (
+                    Response(url, status=301, headers={"Location": location}) if location else Response(url, status=404)
+                )
+            headers = {"Content-Length": path.stat().st_size, "Content-Type": content_type_of(path)}
+            if request.method == "HEAD":
+                return Response(url, headers=headers)
+            if path.stat().st_size > reading.size_limit(fetch):
+                if headers["Content-Type"] == "text/html":
+                    raise Refusal(too_large(reading.size_limit(fetch)))
+                return Response(url, headers=headers)
+            response_class = responsetypes.from_filename(path.name)
+            return response_class(url, headers=headers, body=path.read_bytes())
+        except PermissionError:
+            return Response(url, status=403)

@@ -1,0 +1,34 @@
+"""HEAD for what need not be read, and GET whenever HEAD doesn't settle it."""
+
+from __future__ import annotations
+
+from scrapy import Request
+from scrapy.http import Response
+
+from linkaudit.core.model import Reason
+from linkaudit.crawl import reading
+from linkaudit.crawl.access import Component
+from linkaudit.crawl.fetch import META_KEY, Fetch
+
+# These come before any request is sent, so the method makes no difference.
+_SAME_FOR_GET = (Reason.DNS, Reason.TLS, Reason.LOCAL_ADDRESS)
+
+
+class HeadFirstMiddleware(Component):
+    def process_request(self, request: Request) -> None:
+        fetch: Fetch | None = request.meta.get(META_KEY)
+        if fetch is None or fetch.reply or fetch.answer.method or fetch.target.rounds or not fetch.lane.host.takes_head:
+            return
+        if not reading.expects_to_read(fetch, self.audit.prober.soft_probe(fetch.url) is not None):
+            request.method = "HEAD"
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        fetch: Fetch | None = request.meta.get(META_KEY)
+        if fetch is None or request.method != "HEAD":
+            return response
+        answer = fetch.answer
+        if answer.trouble:
+            is_settled = answer.trouble.reason in _SAME_FOR_GET
+        else:
+            is_settled = answer.status is not None and answer.status < 400 and not fetch.wants_body
+        return response if is_settled or fetch.lane.host.given_up else request.replace(method="GET")

@@ -1,0 +1,1 @@
+"""Below HTTP: names, certificates, and what a failed connection means."""

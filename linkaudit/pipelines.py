@@ -1,0 +1,102 @@
+"""From findings to items, and the pipelines that the items pass."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+from scrapy.pipelines import ItemPipelineManager
+
+from linkaudit import signals
+from linkaudit.core.errors import Exit
+from linkaudit.core.model import PROBLEMS, Verdict
+from linkaudit.crawl.access import Component, audit_of
+from linkaudit.crawl.audit import Audit
+from linkaudit.findings import assess
+from linkaudit.findings.summary import INTERRUPTED, Stop, Summary
+from linkaudit.items import Row
+from linkaudit.options.values import verdicts_in
+
+
+class FindingsProcessor(ItemPipelineManager):
+    """Sends the rows through the pipelines as the spider closes.
+
+    This is the one moment that serves however the crawl ended: items sent when idle are lost on Ctrl-C, and those
+    sent from `spider_closed` come after the feeds have closed.
+    """
+
+    async def close_spider_async(self) -> None:
+        assert self.crawler is not None
+        audit = audit_of(self.crawler)
+        self.crawler.signals.send_catch_log(signals.crawl_ended)
+        try:
+            summary = audit.summary = _conclude(audit)
+            for row in audit.store.results.rows(_shown(audit, summary)):
+                await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
+        except Exception as error:
+            audit.summary = None
+            audit.fail(error)
+        await super().close_spider_async()
+
+
+def _conclude(audit: Audit) -> Summary:
+    stop = audit.stop or (None if audit.is_done else INTERRUPTED)
+    if stop is None and (cause := audit.hosts.site.given_up):
+        stop = Stop(f"the site began refusing us: {cause.error}", Exit.FAILED)
+    audit.commit()
+    summary = assess(audit.store, audit.site, audit.options, stop)
+    summary.seconds = round(time.monotonic() - audit.began, 2)
+    summary.resumed = audit.is_resumed
+    database = audit.store.database
+    if database.path:
+        if summary.got_nowhere and not audit.is_resumed:
+            database.audits.delete(audit.store.audit)
+        else:
+            audit.store.results.keep_problems()
+            database.audits.conclude(audit.store.audit, summary.figures(), is_finished=summary.complete)
+        database.commit()
+    return summary
+
+
+def _shown(audit: Audit, summary: Summary | None) -> frozenset[Verdict]:
+    """An audit that got nowhere has only the row that says why, and that must not be hidden."""
+    if summary and summary.got_nowhere:
+        return frozenset(PROBLEMS)
+    return verdicts_in(audit.options.show)
+
+
+class ShowPipeline(Component):
+    """Keeps the rows whose verdict `show` names."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._wanted = verdicts_in(self.audit.options.show)
+
+    def process_item(self, item: Any) -> Any:
+        summary = self.audit.summary
+        if (
+            isinstance(item, Row)
+            and ItemAdapter(item)["verdict"] not in self._wanted
+            and not (summary and summary.got_nowhere)
+        ):
+            raise DropItem("its verdict is not shown")
+        return item
+
+
+class DedupePipeline:
+    """One row for each (page, target). Rows arrive sorted, so only the last need be remembered."""
+
+    def __init__(self) -> None:
+        self._last: tuple[str, str] | None = None
+
+    def process_item(self, item: Any) -> Any:
+        if isinstance(item, Row):
+            row = ItemAdapter(item)
+            pair = (row["source_url"], row["target_url"])
+            if pair == self._last:
+                raise DropItem("a duplicate")
+            self._last = pair
+        return item

@@ -1,0 +1,1 @@
+"""Reports, one module for each format. None of them needs Scrapy."""

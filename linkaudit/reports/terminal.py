@@ -1,0 +1,132 @@
+"""The summary that ends an audit."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Collection
+
+from linkaudit.core.model import PROBLEMS, Reason, Row, Verdict
+from linkaudit.core.scope import FOLDER_ORIGIN
+from linkaudit.core.text import counted
+from linkaudit.findings.summary import Problem, Summary
+from linkaudit.folder import Folder
+from linkaudit.reports.screen import Part, Screen
+
+_MOST_SHOWN = {Verdict.BROKEN: 40, Verdict.UNVERIFIED: 15, Verdict.WARNING: 15}
+_LONGEST_URL = 300
+_LONGEST_TEXT = 50
+_SKIPPED_AS = {
+    "scheme": "not http (mailto: and the like)",
+    "excluded": "excluded",
+    "external": "external",
+    "robots": "disallowed by robots.txt",
+    "unsafe": "unsafe to request (log out, delete, cart)",
+    "not_reached": "not reached",
+}
+
+
+def print_summary(screen: Screen, summary: Summary, folder: Folder | None, shown: Collection[Verdict]) -> None:
+    for verdict in PROBLEMS:
+        problems = [problem for problem in summary.problems if problem.verdict == verdict]
+        if verdict == Verdict.WARNING and verdict not in shown:
+            problems = [problem for problem in problems if problem.reason in (Reason.LOCAL_ADDRESS, Reason.TRAP)]
+        if problems:
+            _print_problems(screen, summary, verdict, problems, folder)
+    screen.line()
+    _print_figures(screen, summary)
+    for hint in summary.hints:
+        screen.line(("Hint      ", "dim"), hint)
+
+
+def _print_problems(
+    screen: Screen, summary: Summary, verdict: Verdict, problems: list[Problem], folder: Folder | None
+) -> None:
+    total = summary.problem_counts[verdict]
+    screen.line()
+    screen.line(
+        (verdict.capitalize(), verdict),
+        (f"  {counted(total, 'problem')}, {counted(summary.rows[verdict], 'row')}", "dim"),
+    )
+    private = sum(problem.reason == Reason.LOCAL_ADDRESS for problem in problems)
+    listed = problems[: max(_MOST_SHOWN[verdict], private)]
+    for problem in listed:
+        screen.line()
+        screen.line("  ", (_shortened(problem.target, _LONGEST_URL), "bold"), "  ", (_cause(problem), verdict))
+        if problem.examples:
+            names = (_shortened(url.removeprefix(problem.target), _LONGEST_TEXT) for url in problem.examples)
+            screen.line(("    such as ", "dim"), ", ".join(names))
+        if problem.suggestion:
+            screen.line(("    use ", "dim"), (_shortened(problem.suggestion, _LONGEST_URL), "ok"))
+        for row in problem.places:
+            text = f'  "{_shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
+            screen.line(("    on ", "dim"), _place(row, folder), (text if row.element else "", "dim"))
+        if problem.pages > len(problem.places):
+            screen.line((f"    and {counted(problem.pages - len(problem.places), 'more page')}", "dim"))
+        if problem.is_folder and verdict != Verdict.WARNING:
+            pattern = "^" + re.sub(r"([.^$*+?()\[\]{}|\\])", r"\\\1", problem.target)
+            screen.line(("    to leave them out: ", "dim"), f"--exclude {shlex.quote(pattern)}")
+    if total > len(listed):
+        screen.line()
+        screen.line(
+            (f"  … and {counted(total - len(listed), 'more problem')}; a report (--csv-out FILE) has them all", "dim")
+        )
+
+
+def _cause(problem: Problem) -> str:
+    if problem.targets == 1:
+        return problem.error
+    if problem.is_folder:
+        nothing = ", and nothing there works" if problem.verdict == Verdict.BROKEN else ""
+        return f"{problem.targets:,} targets{nothing}: {problem.error}"
+    return (
+        f"{problem.targets:,} anchors {'are missing' if problem.reason == Reason.MISSING_FRAGMENT else 'are in doubt'}"
+    )
+
+
+def _place(row: Row, folder: Folder | None) -> str:
+    if not row.source_url:
+        return "the command line"
+    place = _shortened(row.source_url, _LONGEST_URL)
+    if folder and (file := folder.file_for(FOLDER_ORIGIN + place if place.startswith("/") else place)):
+        relative = os.path.relpath(file)
+        return f"{file if relative.startswith('..') else relative}:{row.line or 1}"
+    return f"{place} line {row.line}" if row.line else place
+
+
+def _print_figures(screen: Screen, summary: Summary) -> None:
+    def figure(label: str, *parts: Part) -> None:
+        screen.line((f"{label:10}", "dim"), *parts)
+
+    if summary.moved_from:
+        figure("Site", f"{summary.moved_from} led to another host, so the site is {summary.site}")
+    figure(
+        "Pages",
+        f"{summary.pages_read:,} read in {_duration(summary.seconds)}",
+        ("" if summary.complete else ", incomplete", "broken"),
+    )
+    if summary.pages_unread:
+        more = ", …" if summary.pages_unread > len(summary.unread_examples) else ""
+        figure("Unread", f"{summary.pages_unread:,} checked but not read: {', '.join(summary.unread_examples)}{more}")
+    counts: list[Part] = []
+    for verdict, count in summary.targets.items():
+        if count or verdict in (Verdict.BROKEN, Verdict.OK):
+            counts += [" · ", (f"{count:,} {verdict}", verdict if count else "ok")]
+    figure("Links", *counts[1:])
+    figure("Statuses", " · ".join(f"{status} × {count:,}" for status, count in sorted(summary.statuses.items())))
+    if warnings := summary.reasons.get(Verdict.WARNING):
+        figure("Warnings", " · ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in warnings.items()))
+    if skipped := summary.reasons.get(Verdict.SKIPPED):
+        figure("Skipped", " · ".join(f"{count:,} {_SKIPPED_AS[reason]}" for reason, count in skipped.items()))
+    if summary.reports:
+        figure("Reports", ", ".join(summary.reports))
+
+
+def _duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+
+
+def _shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -1,0 +1,87 @@
+"""What both spiders share: options, the audit, and requests."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+from typing import Any, Self
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+from twisted.internet.defer import CancelledError
+from twisted.python.failure import Failure
+
+from linkaudit import settings as defaults
+from linkaudit.core import urls
+from linkaudit.core.model import Link, Target
+from linkaudit.crawl.audit import Audit
+from linkaudit.crawl.fetch import META_KEY, Fetch
+from linkaudit.feeds import prepare_feeds
+from linkaudit.options import Options, load_options
+
+_SCRAPYD_ARGUMENTS = ("_job", "_version")
+
+
+class AuditSpider(Spider):
+    options: Options
+    audit: Audit
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        """The spiders bring their components along, so they also run from another project."""
+        for name in dir(defaults):
+            if name.isupper() and name not in defaults.process_settings and not settings.getpriority(name):
+                settings.set(name, getattr(defaults, name), priority="default")
+        super().update_settings(settings)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        own = {name: kwargs.pop(name) for name in _SCRAPYD_ARGUMENTS if name in kwargs}
+        spider = super().from_crawler(crawler, *args, **own)
+        spider.options = options = load_options(spider.default_options() | kwargs)
+        prepare_feeds(crawler.settings, options)
+        predicate = crawler.settings.get("LINKAUDIT_SHOULD_CRAWL")
+        spider.audit = Audit(crawler, options, spider, load_object(predicate) if predicate else None)
+        return spider
+
+    def default_options(self) -> dict[str, Any]:
+        """Options that a subclass states as Scrapy's usual attributes."""
+        return {}
+
+    async def start(self) -> AsyncIterator[Any]:
+        """The scheduler takes the seeds from the store, which is what lets an audit resume."""
+        for _ in ():
+            yield
+
+    def request_for(self, fetch: Fetch) -> Request:
+        return Request(
+            urls.split_userinfo(fetch.url)[0] if "@" in fetch.url else fetch.url,
+            callback=self._on_response,
+            errback=self._on_failure,
+            dont_filter=True,
+            meta={META_KEY: fetch, "verbatim_url": True, "download_timeout": self.options.timeout},
+        )
+
+    def _on_response(self, response: Response) -> Any:
+        fetch: Fetch = response.meta[META_KEY]
+        return self.page_read(response, fetch.target) if fetch.was_read else None
+
+    def _on_failure(self, failure: Failure) -> None:
+        """A failed download is an answer, and never comes here. This is a fault in code, or the audit closing."""
+        if not isinstance(failure.value, asyncio.CancelledError | CancelledError):
+            self.audit.fail(failure.value or RuntimeError())
+
+    def page_read(self, response: Response, target: Target) -> Any:
+        """Run the user's callback for a page, if there is one."""
+        return None
+
+    def pages_to_read(
+        self, response: Response, source: Target, candidates: dict[str, str]
+    ) -> Iterable[tuple[str, int | None]]:
+        return ((url, None) for url in candidates)
+
+    def sitemap_entries(self, entries: list[Link]) -> list[Link]:
+        return entries

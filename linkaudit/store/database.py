@@ -1,0 +1,103 @@
+"""Opening the SQLite file: is it ours, can we read it, and is anyone else writing to it."""
+
+from __future__ import annotations
+
+import sqlite3
+from importlib.resources import files
+from pathlib import Path
+
+from linkaudit.core.errors import LinkauditError, UsageError
+from linkaudit.store.audits import Audits
+
+APPLICATION_ID = int.from_bytes(b"lnkA")
+SCHEMA_VERSION = 1
+
+StoreError = sqlite3.Error
+
+
+class Database:
+    """With no path it is a temporary file, which SQLite removes however the process ends."""
+
+    def __init__(self, path: str | None = None, *, must_exist: bool = False, exclusive: bool = True) -> None:
+        self.path = Path(path).resolve() if path else None
+        self.name = path or "the temporary database"
+        self._lock: sqlite3.Connection | None = None
+        if must_exist and not (self.path and self.path.is_file()):
+            raise UsageError(f"there is no database {path}")
+        try:
+            if self.path:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+            self.connection = sqlite3.connect(self.path or "", timeout=30)
+        except (OSError, StoreError) as error:
+            raise UsageError(f"can't open {self.name}: {getattr(error, 'strerror', error)}") from None
+        try:
+            self._prepare(must_exist, exclusive)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, StoreError):
+                raise self.explain(error) from None
+            raise
+        self.audits = Audits(self.connection)
+
+    def _prepare(self, must_exist: bool, exclusive: bool) -> None:
+        is_new = self._check_identity(may_be_empty=not must_exist)
+        if self.path and exclusive:
+            self._take_lock(self.path)
+            self.connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+        self.connection.execute("PRAGMA cache_size = -24000")  # KiB
+        if is_new:
+            schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+            self.connection.executescript(
+                f"BEGIN; {schema} PRAGMA application_id = {APPLICATION_ID}; "
+                f"PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
+            )
+
+    def _check_identity(self, may_be_empty: bool) -> bool:
+        """True if the file is empty. Writes nothing."""
+        owner, version, tables = self.connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if may_be_empty and not (owner or version or tables):
+            return True
+        if owner != APPLICATION_ID:
+            raise self._not_ours()
+        if version > SCHEMA_VERSION:
+            raise UsageError(f"{self.name} was written by a newer linkaudit (format {version}); upgrade to open it")
+        return False
+
+    def _take_lock(self, path: Path) -> None:
+        """An open transaction on a second file: it leaves readers free, and it ends with the process."""
+        lock = sqlite3.connect(f"{path}-lock", timeout=0, isolation_level=None)
+        try:
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
+        except StoreError as error:
+            lock.close()
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            raise LinkauditError(f"{self.name} is in use by another audit; wait for it, or name another db") from None
+        self._lock = lock
+
+    def _not_ours(self) -> UsageError:
+        return UsageError(f"{self.name} is not a linkaudit database; it was left as it is")
+
+    def explain(self, error: StoreError) -> LinkauditError:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_NOTADB:
+            return self._not_ours()
+        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+            return UsageError(f"can't write to {self.name}: {error}")
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            advice = "make room and repeat the command to resume" if self.path else "make room, or name a db elsewhere"
+            return LinkauditError(f"can't write to {self.name}: the disk is full or failing; {advice}")
+        return LinkauditError(f"{self.name} can't be used: {error}")
+
+    def commit(self) -> None:
+        self.connection.commit()
+
+    def rollback(self) -> None:
+        self.connection.rollback()
+
+    def close(self) -> None:
+        self.connection.close()
+        if self._lock:
+            self._lock.close()

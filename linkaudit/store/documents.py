@@ -1,0 +1,111 @@
+"""What was read from the pages, stylesheets and sitemaps of one audit.
+
+A link's target is a *ref*: the id of a URL, or minus the id of a fragment.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from dataclasses import fields
+from operator import attrgetter
+
+from pydantic_core import from_json, to_json  # several times as fast as the json module
+
+from linkaudit.core.model import Document, Link, Look
+
+_LOOK_FIELDS = tuple(field.name for field in fields(Look))
+_look_values = attrgetter(*_LOOK_FIELDS)
+_WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = url_id WHERE documents.audit = ?"
+
+
+def packed_look(look: Look | None) -> str | None:
+    if look is None:
+        return None
+    return to_json(
+        {name: value for name, value in zip(_LOOK_FIELDS, _look_values(look), strict=True) if value or value == []}
+    ).decode()
+
+
+def unpacked_look(text: str | None) -> Look | None:
+    return Look(**from_json(text)) if text else None
+
+
+class Documents:
+    def __init__(self, connection: sqlite3.Connection, audit: int) -> None:
+        self._db = connection
+        self._audit = audit
+
+    def save(self, url_id: int, document: Document, refs: list[int] | None, gives_cause: bool = False) -> None:
+        """`refs` has the target of each link, or is None if the document's links were not wanted."""
+        look = document.look
+        self._db.execute(
+            "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                self._audit,
+                url_id,
+                document.kind,
+                *((look.title, look.length, look.digest) if look else (None, None, None)),
+                gives_cause,
+                document.base,
+                document.encoding,
+                packed_look(look),
+                None if document.anchors is None else to_json(document.anchors).decode(),
+                None if refs is None else to_json(refs).decode(),
+                None if refs is None else zlib.compress(to_json(document.links), 1),
+            ),
+        )
+
+    def forget(self, url_id: int) -> None:
+        self._db.execute("DELETE FROM documents WHERE audit = ? AND url_id = ?", (self._audit, url_id))
+
+    def _column(self, name: str, url_id: int) -> str | None:
+        query = f"SELECT {name} FROM documents WHERE audit = ? AND url_id = ?"
+        row = self._db.execute(query, (self._audit, url_id)).fetchone()
+        return row[0] if row else None
+
+    def kind(self, url_id: int) -> str | None:
+        return self._column("kind", url_id)
+
+    def look(self, url_id: int) -> Look | None:
+        return unpacked_look(self._column("look", url_id))
+
+    def anchors(self, url_id: int) -> set[str] | None:
+        text = self._column("anchors", url_id)
+        return None if text is None else set(from_json(text))
+
+    def links(self, url_id: int) -> list[Link]:
+        query = "SELECT links FROM documents WHERE audit = ? AND url_id = ? AND links IS NOT NULL"
+        row = self._db.execute(query, (self._audit, url_id)).fetchone()
+        return list(map(tuple, from_json(zlib.decompress(row[0])))) if row else []
+
+    def sources(self) -> Iterator[tuple[int, str, str, list[int]]]:
+        """Id, URL, kind and refs of each document whose links were read."""
+        query = f"SELECT url_id, url, kind, targets FROM {_WITH_URL} AND targets IS NOT NULL"
+        return ((id_, url, kind, from_json(refs)) for id_, url, kind, refs in self._db.execute(query, (self._audit,)))
+
+    def pages_read(self) -> int:
+        query = "SELECT count(*) FROM documents WHERE audit = ? AND kind = 'page' AND targets IS NOT NULL"
+        return int(self._db.execute(query, (self._audit,)).fetchone()[0])
+
+    def urls_with_digest(self, digest: int, limit: int) -> list[str]:
+        """Those that were read first."""
+        query = f"SELECT url FROM {_WITH_URL} AND digest = ? LIMIT ?"
+        return [url for (url,) in self._db.execute(query, (self._audit, digest, limit))]
+
+    def median_length(self) -> int:
+        pages = "FROM documents WHERE audit = :audit AND length IS NOT NULL"
+        query = f"SELECT length {pages} ORDER BY length LIMIT 1 OFFSET (SELECT count(*) / 2 {pages})"
+        row = self._db.execute(query, {"audit": self._audit}).fetchone()
+        return int(row[0]) if row else 0
+
+    def giving_cause(self) -> set[int]:
+        query = "SELECT url_id FROM documents WHERE audit = ? AND gives_cause"
+        return {id_ for (id_,) in self._db.execute(query, (self._audit,))}
+
+    def suspects(self, shorter_than: float, whole_under: int) -> Iterator[str]:
+        """URLs of pages that give cause, are very short, or have the whole text of another page."""
+        twins = "SELECT digest FROM documents WHERE audit = ? AND length < ? GROUP BY digest HAVING count(*) > 1"
+        query = f"SELECT url FROM {_WITH_URL} AND (gives_cause OR length < ? OR digest IN ({twins}))"
+        return (url for (url,) in self._db.execute(query, (self._audit, shorter_than, self._audit, whole_under)))

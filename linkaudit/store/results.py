@@ -1,0 +1,103 @@
+"""Judgements and rows. They are worked out in temporary tables, so that SQLite sorts them on disk."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from operator import attrgetter
+from typing import NamedTuple
+
+from linkaudit.core.model import PROBLEMS, RANK, ROW_FIELDS, Judgement, Reason, Row, Verdict
+
+_ROW = ", ".join(ROW_FIELDS)
+_row_values = attrgetter(*ROW_FIELDS)
+_WORKSPACE = (
+    "DROP TABLE IF EXISTS temp.judged",
+    "DROP TABLE IF EXISTS temp.rows",
+    "CREATE TEMP TABLE judged (ref INTEGER PRIMARY KEY, url_id, target, is_web_page, "
+    "verdict, reason, error, status_code, final_url, suggestion)",
+    f"CREATE TEMP TABLE rows (rank, {_ROW})",
+)
+
+
+class Judged(NamedTuple):
+    """What a ref came to. `target` has a fragment only where the fragment is the fault."""
+
+    ref: int
+    url_id: int
+    target: str
+    is_web_page: bool
+    judgement: Judgement
+
+
+class TargetTotal(NamedTuple):
+    """All the rows that one target has under one verdict."""
+
+    target: str
+    reason: str
+    error: str
+    status_code: int | None
+    suggestion: str | None
+    pages: int
+
+
+class Results:
+    def __init__(self, connection: sqlite3.Connection, audit: int) -> None:
+        self._db = connection
+        self._audit = audit
+
+    def clear(self) -> None:
+        for statement in _WORKSPACE:
+            self._db.execute(statement)
+
+    def add_judged(self, judged: Iterable[Judged]) -> None:
+        values = attrgetter("verdict", "reason", "error", "status_code", "final_url", "suggestion")
+        self._db.executemany(
+            "INSERT OR REPLACE INTO judged VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ((*one[:4], *values(one.judgement)) for one in judged),
+        )
+
+    def judged(self, ref: int) -> Judged:
+        row = self._db.execute("SELECT * FROM judged WHERE ref = ?", (ref,)).fetchone()
+        judgement = Judgement(Verdict(row[4]), Reason(row[5]) if row[5] else None, *row[6:])
+        return Judged(row[0], row[1], row[2], bool(row[3]), judgement)
+
+    def add_rows(self, rows: Iterable[Row]) -> None:
+        self._db.executemany(
+            f"INSERT INTO rows VALUES (?{', ?' * len(ROW_FIELDS)})",
+            ((RANK[Verdict(row.verdict)], *_row_values(row)) for row in rows),
+        )
+
+    def index_rows(self) -> None:
+        self._db.execute("CREATE INDEX temp.rows_by_target ON rows (rank, target_url, source_url)")
+
+    def rows(self, verdicts: Collection[Verdict]) -> Iterator[Row]:
+        ranks = ", ".join(str(RANK[verdict]) for verdict in verdicts)
+        query = f"SELECT {_ROW} FROM rows WHERE +rank IN ({ranks}) ORDER BY rank, source_url, target_url"
+        return (Row(*values) for values in self._db.execute(query))
+
+    def totals(self, verdict: Verdict) -> Iterator[TargetTotal]:
+        """In the order of their URLs."""
+        query = (
+            "SELECT target_url, reason, error, status_code, suggestion, count(*), min(source_url) "
+            "FROM rows WHERE rank = ? GROUP BY target_url ORDER BY target_url"
+        )
+        return (TargetTotal(*values[:6]) for values in self._db.execute(query, (RANK[verdict],)))
+
+    def places(self, verdict: Verdict, first: str, last: str, limit: int) -> tuple[int, list[Row]]:
+        """How many pages link to the targets from `first` to `last`, and a row from each of the first few."""
+        among = "FROM rows WHERE rank = ? AND target_url BETWEEN ? AND ?"
+        values = (RANK[verdict], first, last)
+        (pages,) = self._db.execute(f"SELECT count(DISTINCT source_url) {among}", values).fetchone()
+        query = f"SELECT {_ROW}, min(line) {among} GROUP BY source_url ORDER BY source_url LIMIT ?"
+        return pages, [Row(*row[:-1]) for row in self._db.execute(query, (*values, limit))]
+
+    def row_counts(self) -> dict[str, int]:
+        return dict(self._db.execute("SELECT verdict, count(*) FROM rows GROUP BY rank"))
+
+    def keep_problems(self) -> None:
+        self._db.execute("DELETE FROM findings WHERE audit = ?", (self._audit,))
+        self._db.execute(
+            f"INSERT INTO findings SELECT ?, {_ROW} FROM rows WHERE rank < ? ORDER BY rank, source_url, target_url",
+            (self._audit, len(PROBLEMS)),
+        )

@@ -1,0 +1,157 @@
+"""The URLs of one audit: the queue while they wait, and their answers afterwards."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, Final
+
+from linkaudit.core.model import Answer, Need, Reason, Target, Trouble, Verdict
+
+PENDING: Final = "pending"
+HELD: Final = "held"  # a page that waits to learn whether max_pages and max_depth let it be read
+DONE: Final = "done"
+
+_ANSWER = (
+    "method, status, content_type, size, seconds, location, sets_cookie, etag, modified, served, answered, "
+    "trouble_verdict, trouble_reason, trouble_error"
+)
+_SELECT = f"SELECT id, url, need, depth, hops, rule, rounds, state, {_ANSWER} FROM urls"
+# The partial index is used only by a query that repeats its condition.
+_WAITING = "INDEXED BY urls_waiting WHERE audit = ? AND state != 'done'"
+_RECORD = f"UPDATE urls SET state = 'done', ({_ANSWER}) = ({', '.join('?' * 14)}) WHERE audit = ? AND id = ?"
+_PAST_EVERY_URL = "\U0010ffff"
+
+
+def _target(row: tuple[Any, ...]) -> Target:
+    answer = None
+    if row[7] == DONE:
+        trouble = Trouble(Verdict(row[19]), Reason(row[20]), row[21]) if row[19] else None
+        answer = Answer(*row[8:19])
+        answer.trouble = trouble
+    return Target(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7] == HELD, answer)
+
+
+class Targets:
+    def __init__(self, connection: sqlite3.Connection, audit: int) -> None:
+        self._db = connection
+        self._audit = audit
+        self.last_id: int = self._number("SELECT coalesce(max(id), 0) FROM urls WHERE audit = ?")
+        self.last_fragment_id: int = self._number("SELECT coalesce(max(id), 0) FROM fragments WHERE audit = ?")
+
+    def _number(self, query: str, *values: object) -> int:
+        return int(self._db.execute(query, (self._audit, *values)).fetchone()[0])
+
+    def _many(self, clauses: str, *values: object) -> Iterator[Target]:
+        return map(_target, self._db.execute(f"{_SELECT} {clauses}", (self._audit, *values)))
+
+    def find(self, url: str) -> Target | None:
+        return next(self._many("WHERE audit = ? AND url = ?", url), None)
+
+    def get(self, id_: int) -> Target:
+        return next(self._many("WHERE audit = ? AND id = ?", id_))
+
+    def id_and_need(self, url: str) -> tuple[int, int] | None:
+        row: tuple[int, int] | None = self._db.execute(
+            "SELECT id, need FROM urls WHERE audit = ? AND url = ?", (self._audit, url)
+        ).fetchone()
+        return row
+
+    def all(self) -> Iterator[Target]:
+        return self._many("WHERE audit = ? ORDER BY id")
+
+    def add(self, target: Target, lane: str) -> None:
+        """Gives the target its id."""
+        target.id = self.last_id = self.last_id + 1
+        state = HELD if target.is_held else PENDING
+        self._db.execute(
+            "INSERT INTO urls (audit, id, url, need, depth, hops, rule, lane, state) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (self._audit, target.id, target.url, target.need, target.depth, target.hops, target.rule, lane, state),
+        )
+
+    def source_id(self, name: str) -> int:
+        """The id of a holder of links that is no URL, such as the command line."""
+        source = self.find(name)
+        if source is None:
+            source = Target(0, name, Need.STATUS)
+            self.add(source, "")
+            self.record(source.id, Answer())
+        return source.id
+
+    def update(self, target: Target, lane: str) -> None:
+        """A target with no answer goes back into the queue."""
+        state = DONE if target.answer else HELD if target.is_held else PENDING
+        self._db.execute(
+            "UPDATE urls SET (need, depth, hops, rule, rounds, lane, state) = (?, ?, ?, ?, ?, ?, ?) "
+            "WHERE audit = ? AND id = ?",
+            (target.need, target.depth, target.hops, target.rule, target.rounds, lane, state, self._audit, target.id),
+        )
+
+    def record(self, id_: int, answer: Answer) -> None:
+        facts = (answer.method, answer.status, answer.content_type, answer.size, answer.seconds, answer.location)
+        more = (answer.sets_cookie, answer.etag, answer.modified, answer.served, answer.answered or time.time())
+        self._db.execute(_RECORD, (*facts, *more, *(answer.trouble or (None, None, None)), self._audit, id_))
+
+    def pending(self, lane: str, limit: int) -> list[Target]:
+        return list(
+            self._many(f"{_WAITING} AND state = 'pending' AND lane = ? ORDER BY depth, id LIMIT ?", lane, limit)
+        )
+
+    def assign_lanes(self, lane_of: Callable[[str], str]) -> int:
+        """Returns how many URLs are pending."""
+        self._db.create_function("lane_of", 1, lane_of)
+        pending = f"SELECT id FROM urls {_WAITING} AND state = 'pending'"
+        query = f"UPDATE urls SET lane = lane_of(url) WHERE audit = ? AND id IN ({pending})"
+        return self._db.execute(query, (self._audit, self._audit)).rowcount
+
+    def has_pending(self, need: int) -> bool:
+        return bool(
+            self._number(f"SELECT EXISTS (SELECT 1 FROM urls {_WAITING} AND state = 'pending' AND need & ?)", need)
+        )
+
+    def held(self, limit: int) -> list[Target]:
+        """Shallowest first. The start page's links keep their order; the ids of deeper ones depend on timing."""
+        order = "depth, CASE WHEN depth <= 1 THEN id END, url"
+        return list(self._many(f"{_WAITING} AND state = 'held' ORDER BY {order} LIMIT ?", limit))
+
+    def make_seeds(self, ids: list[int]) -> None:
+        query = "UPDATE urls SET depth = 0 WHERE audit = ? AND id = ? AND state = 'held'"
+        self._db.executemany(query, ((self._audit, id_) for id_ in ids))
+
+    def redirecting(self) -> Iterator[Target]:
+        return self._many("WHERE audit = ? AND location IS NOT NULL AND state = 'done' AND need & ?", Need.LINKED)
+
+    def failed_for(self, *reasons: Reason) -> list[Target]:
+        marks = ", ".join("?" * len(reasons))
+        return list(self._many(f"WHERE audit = ? AND state = 'done' AND trouble_reason IN ({marks})", *reasons))
+
+    def answered(self) -> Iterator[str]:
+        """URLs that got an HTTP answer of any kind."""
+        rows = self._db.execute("SELECT url FROM urls WHERE audit = ? AND status IS NOT NULL", (self._audit,))
+        return (url for (url,) in rows)
+
+    def working_under(self, prefix: str) -> Iterator[Target]:
+        return self._many(
+            "WHERE audit = ? AND url >= ? AND url < ? AND status BETWEEN 200 AND 299 ORDER BY url",
+            prefix,
+            prefix + _PAST_EVERY_URL,
+        )
+
+    def status_counts(self) -> dict[int, int]:
+        query = "SELECT status, count(*) FROM urls WHERE audit = ? AND status IS NOT NULL GROUP BY status"
+        return dict(self._db.execute(query, (self._audit,)))
+
+    def fragment_id(self, url_id: int, name: str) -> int:
+        key = (self._audit, url_id, name)
+        if self._db.execute(
+            "INSERT OR IGNORE INTO fragments VALUES (?, ?, ?, ?)", (*key, self.last_fragment_id + 1)
+        ).rowcount:
+            self.last_fragment_id += 1
+            return self.last_fragment_id
+        return self._number("SELECT id FROM fragments WHERE audit = ? AND url_id = ? AND name = ?", url_id, name)
+
+    def fragments_of(self, url_id: int) -> list[tuple[int, str]]:
+        query = "SELECT id, name FROM fragments WHERE audit = ? AND url_id = ?"
+        return self._db.execute(query, (self._audit, url_id)).fetchall()
