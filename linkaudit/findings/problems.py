@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import os
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
@@ -56,7 +57,9 @@ class Grouper:
                 problem.pages += last.pages
             self.reasons[reason] += problem.targets - 1
             problem.examples = [total.target for total in first[:_EXAMPLES]]
-            problem.target, problem.is_folder, problem.suggestion = shared, "#" not in last.target, None
+            problem.is_folder, problem.suggestion = "#" not in last.target, None
+            common = os.path.commonprefix([first[0].target, last.target])  # noqa: RUF071
+            problem.target = urls.folder_of(common) if problem.is_folder else shared
             yield problem, first[0].target, last.target
 
     def _problem(self, verdict: Verdict, total: TargetTotal) -> Problem:
@@ -67,6 +70,8 @@ class Grouper:
     def _cause(self, total: TargetTotal) -> tuple[str | None, str]:
         """The page whose anchors are at fault, or the outermost folder in which nothing works."""
         url = self._site.unshown(total.target)
+        if url.startswith("file:"):
+            return "file:", total.reason
         if total.reason == Reason.INVALID_URL or not url.startswith(urls.WEB):
             return None, total.reason
         if "#" in url:

@@ -14,7 +14,7 @@ from linkaudit.findings.summary import Problem, Summary
 from linkaudit.folder import Folder
 from linkaudit.reports.screen import Part, Screen
 
-_MOST_SHOWN = {Verdict.BROKEN: 40, Verdict.UNVERIFIED: 15, Verdict.WARNING: 15}
+_MOST_SHOWN = {Verdict.BROKEN: 40, Verdict.UNVERIFIED: 15, Verdict.WARNING: 25}
 _LONGEST_URL = 300
 _LONGEST_TEXT = 50
 _SKIPPED_AS = {
@@ -32,8 +32,11 @@ def print_summary(screen: Screen, summary: Summary, folder: Folder | None, shown
         problems = [problem for problem in summary.problems if problem.verdict == verdict]
         if verdict == Verdict.WARNING and verdict not in shown:
             problems = [problem for problem in problems if problem.reason in (Reason.LOCAL_ADDRESS, Reason.TRAP)]
+            total = len(problems)
+        else:
+            total = summary.problem_counts[verdict]
         if problems:
-            _print_problems(screen, summary, verdict, problems, folder)
+            _print_problems(screen, verdict, problems, total, folder)
     screen.line()
     _print_figures(screen, summary)
     for hint in summary.hints:
@@ -41,16 +44,14 @@ def print_summary(screen: Screen, summary: Summary, folder: Folder | None, shown
 
 
 def _print_problems(
-    screen: Screen, summary: Summary, verdict: Verdict, problems: list[Problem], folder: Folder | None
+    screen: Screen, verdict: Verdict, problems: list[Problem], total: int, folder: Folder | None
 ) -> None:
-    total = summary.problem_counts[verdict]
     screen.line()
     screen.line(
         (verdict.capitalize(), verdict),
-        (f"  {counted(total, 'problem')}, {counted(summary.rows[verdict], 'row')}", "dim"),
+        (f"  {counted(total, 'problem')}", "dim"),
     )
-    private = sum(problem.reason == Reason.LOCAL_ADDRESS for problem in problems)
-    listed = problems[: max(_MOST_SHOWN[verdict], private)]
+    listed = problems[: _MOST_SHOWN[verdict]]
     for problem in listed:
         screen.line()
         screen.line("  ", (_shortened(problem.target, _LONGEST_URL), "bold"), "  ", (_cause(problem), verdict))
