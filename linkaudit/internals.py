@@ -11,10 +11,9 @@ from scrapy.core.downloader import Downloader
 from scrapy.core.downloader.handlers import http11
 from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 from scrapy.spiders import CrawlSpider, Rule, SitemapSpider
 from scrapy.utils._download_handlers import wrap_twisted_exceptions
-from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IReactorPluggableNameResolver
 from twisted.web.client import Agent
@@ -23,8 +22,10 @@ from zope.interface import implementer
 from linkaudit.crawl.access import audit_of
 from linkaudit.net.resolver import Resolver
 
-STATUS_KEY = "linkaudit_status"  # in meta, because the headers_received signal leaves the status out
+# In a request's meta: a function of the status, the headers and the body's length, which says whether to go on.
+ON_HEADERS_KEY = "linkaudit_on_headers"
 
+_ENDPOINTS_KEPT = 1000
 _LONGEST_HEADER_LINE = 256 * 1024  # as in Chromium
 _IDLE_CONNECTION_SECONDS = 5  # Twisted's four minutes would use up the file descriptors on a site that links widely
 
@@ -39,6 +40,16 @@ def waker(engine: ExecutionEngine) -> Callable[[], None]:
 def is_closing(engine: ExecutionEngine) -> bool:
     """No signal is sent until the last download has ended."""
     return engine._slot is None or engine._slot.closing is not None
+
+
+def pass_over_scraper(engine: ExecutionEngine, needs_spider: Callable[[Response], bool]) -> None:
+    """Taking a response to a callback that has nothing to do costs a tenth of a quick crawl."""
+    enqueue = engine.scraper.enqueue_scrape
+
+    def enqueue_if_needed(result: Any, request: Request) -> Any:
+        return enqueue(result, request) if not isinstance(result, Response) or needs_spider(result) else None
+
+    engine.scraper.enqueue_scrape = enqueue_if_needed  # type: ignore[method-assign]
 
 
 def compiled_rules(spider: CrawlSpider) -> list[Rule]:
@@ -100,15 +111,42 @@ class _ReactorWithResolver:
         return getattr(self._reactor, name)
 
 
+class _PooledAgent(Agent):
+    """Twisted makes an endpoint, with two IDNA conversions, even for a request that reuses a connection."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        Agent.__init__(self, *args, **kwargs)
+        self._endpoints: dict[tuple[bytes, bytes], Any] = {}
+
+    def _getEndpoint(self, uri: Any) -> Any:
+        key = (uri.scheme, uri.netloc)
+        if key not in self._endpoints:
+            if len(self._endpoints) > _ENDPOINTS_KEPT:
+                self._endpoints.clear()
+            self._endpoints[key] = Agent._getEndpoint(self, uri)
+        return self._endpoints[key]
+
+
 class _Download(http11._ScrapyAgent):
     direct_agent: Agent
+    _headers: Headers | None = None
 
     def _get_agent(self, request: Request, timeout: float) -> Agent:
         return super()._get_agent(request, timeout) if request.meta.get("proxy") else self.direct_agent
 
     def _cb_bodyready(self, txresponse: Any, request: Request) -> Any:
-        request.meta[STATUS_KEY] = int(txresponse.code)
+        """The headers_received signal leaves out the status, which decides whether the body is wanted."""
+        on_headers = request.meta.get(ON_HEADERS_KEY)
+        length = txresponse.length if isinstance(txresponse.length, int) else None
+        if on_headers and not on_headers(int(txresponse.code), self._headers_from_twisted_response(txresponse), length):
+            txresponse._transport.stopProducing()
+            return {"txresponse": txresponse}
         return super()._cb_bodyready(txresponse, request)
+
+    def _headers_from_twisted_response(self, response: Any) -> Headers:  # type: ignore[override]
+        if self._headers is None:
+            self._headers = super()._headers_from_twisted_response(response)
+        return self._headers
 
 
 class HttpHandler(http11.HTTP11DownloadHandler):
@@ -119,16 +157,15 @@ class HttpHandler(http11.HTTP11DownloadHandler):
 
         super().__init__(crawler)
         audit = audit_of(crawler)
+        options = audit.options
         http11._LenientHTTPClientParser.MAX_LENGTH = _LONGEST_HEADER_LINE
-        self._pool.maxPersistentPerHost = max(
-            audit.options.concurrency, *(r.concurrency or 0 for r in audit.options.rule), 4
-        )
+        self._pool.maxPersistentPerHost = max(options.concurrency, *(rule.concurrency or 0 for rule in options.rule), 4)
         self._pool.cachedConnectionTimeout = _IDLE_CONNECTION_SECONDS
         self._contextFactory = audit.trust  # type: ignore[assignment]
-        self._direct_agent = Agent(
+        self._direct_agent = _PooledAgent(
             _ReactorWithResolver(reactor, audit.resolver),
             audit.trust,
-            connectTimeout=audit.options.timeout,
+            connectTimeout=options.timeout,
             bindAddress=self._bind_address,
             pool=self._pool,
         )
@@ -139,4 +176,4 @@ class HttpHandler(http11.HTTP11DownloadHandler):
         )
         download.direct_agent = self._direct_agent
         with wrap_twisted_exceptions():
-            return await maybe_deferred_to_future(download.download_request(request))
+            return await download.download_request(request).asFuture(asyncio.get_running_loop())

@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import gc
 import logging
+import os
 import sys
 from typing import Any
 
@@ -22,6 +23,8 @@ _FILE_DESCRIPTORS = 8192
 def new_process(log_level: str | None = None, overrides: dict[str, Any] | None = None) -> AsyncCrawlerProcess:
     settings = Settings()
     settings.setmodule("linkaudit.settings", priority="project")
+    if module := os.environ.get("SCRAPY_SETTINGS_MODULE"):
+        settings.setmodule(module, priority="project")
     settings.setdict(overrides or {}, priority="cmdline")
     if log_level:
         if log_level.upper() not in logging.getLevelNamesMapping():
@@ -35,6 +38,7 @@ def run(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str, Any]
     _tune_process()
     crawl = asyncio.ensure_future(process.crawl(crawler, **arguments))
     process.start()
+    gc.freeze()  # or the interpreter walks all that is left before it exits
     if crawl.done() and not crawl.cancelled() and (error := crawl.exception()):
         raise error
     audit = getattr(crawler.spider, "audit", None)

@@ -20,6 +20,7 @@ process_settings = ("BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE", "ASYNCIO_EV
 LINKAUDIT_BACKOFF = 1.0  # seconds before the first retry; every other wait after a failure is a multiple
 LINKAUDIT_SHOULD_CRAWL = None  # a function from a URL to whether that page is read, or its import path
 
+LOG_FORMATTER = "linkaudit.logs.QuietLogFormatter"
 SCHEDULER = "linkaudit.scheduler.HostScheduler"
 DOWNLOADER = "linkaudit.internals.DirectDownloader"
 CONCURRENT_REQUESTS = 512  # the scheduler keeps the real limits

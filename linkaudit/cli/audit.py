@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from linkaudit.cli.flags import with_flags
+from linkaudit.cli.imports import quick_imports
 from linkaudit.options import load_options
 from linkaudit.options.start import start_of
 
@@ -23,7 +24,8 @@ def run_audit(arguments: dict[str, Any], log_level: str | None = None) -> int:
     options = load_options(arguments)
     start_of(options)  # mistakes are reported before Scrapy is loaded
 
-    from linkaudit import runner
+    with quick_imports():
+        from linkaudit import runner
 
     process = runner.new_process(log_level)
     crawler = process.create_crawler("linkcheck" if options.url else "sitemap")

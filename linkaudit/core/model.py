@@ -85,7 +85,7 @@ class Kind:
 Link: TypeAlias = tuple[str, int, str, int, str]
 
 
-@dataclass(slots=True)
+@dataclass
 class Look:
     """What a web page looks like, in enough detail to tell it from an error page."""
 

@@ -17,8 +17,7 @@ _MISSING = re.compile(
     r"|niet gevonden|bestaat niet|hittades inte|ikke fundet|ikke funnet|finnes ikke|ei löyd\w+|ei löytynyt"
     r"|nie znaleziono|nie istnieje|nenalezen\w*|nem található|nu a fost găsit\w*|bulunamadı|δεν βρέθηκε"
     r"|не найден\w*|не существует|не знайден\w+|не е намерен\w*|غير موجود\w*|یافت نشد|לא נמצא\w*|नहीं मिला"
-    r"|tidak ditemukan|không tìm thấy|ไม่พบ|見つかりません|存在しません|找不到|未找到|不存在|찾을 수 없",
-    re.I,
+    r"|tidak ditemukan|không tìm thấy|ไม่พบ|見つかりません|存在しません|找不到|未找到|不存在|찾을 수 없"
 )
 _FILLER = re.compile(r"\b(?:error|page|the|this|that|oops|sorry|http|seite|fehler|página|страница)\b|[\W_]", re.I)
 _TITLE_PARTS = re.compile(r"\s[-–—|·»:]+\s|[|｜]")
@@ -36,12 +35,12 @@ def address_words(url: str) -> set[int]:
 
 
 def mentions_missing(text: str) -> bool:
-    return _MISSING.search(text) is not None
+    return _MISSING.search(text.lower()) is not None
 
 
 def announces_missing(title: str) -> bool:
     """True for "Product not found | Shop", but not for "Fixing 404 Not Found errors"."""
     return any(
         mentions_missing(part) and len(_FILLER.sub("", _MISSING.sub("", part))) <= _SUBJECT_LETTERS
-        for part in _TITLE_PARTS.split(title)
+        for part in _TITLE_PARTS.split(title.lower())
     )

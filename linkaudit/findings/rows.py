@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import compress
 
 from linkaudit.core.model import RANK, Judgement, Link, Row, Verdict
 from linkaudit.core.scope import Site
@@ -26,9 +27,8 @@ class RowMaker:
         """One for each target: the worst verdict among its links, and the first link that has it."""
         worst: dict[str, tuple[tuple[int, int], Link, Judgement]] = {}
         counts: dict[str, int] = {}
-        for ref, link in zip(refs, self._documents.links(source_id), strict=True):
-            if not is_judged[ref]:
-                continue
+        links = zip(refs, self._documents.links(source_id), strict=True)
+        for ref, link in compress(links, map(is_judged.__getitem__, refs)):
             judged = self._judged(ref)
             judgement = for_link(judged.judgement, link[1], judged.target, source_url, judged.is_web_page)
             if judgement.verdict != judged.judgement.verdict:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 import time
 from email.utils import parsedate_to_datetime
+from functools import partial
 from urllib.parse import quote_from_bytes
 
 from scrapy import Request
-from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
-from scrapy.exceptions import DownloadCancelledError, IgnoreRequest, StopDownload
+from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 from scrapy.http import Headers, Response
 
 from linkaudit import signals
@@ -21,7 +21,7 @@ from linkaudit.core.walls import wall_in
 from linkaudit.crawl import reading
 from linkaudit.crawl.access import Component
 from linkaudit.crawl.fetch import META_KEY, Fetch
-from linkaudit.internals import STATUS_KEY
+from linkaudit.internals import ON_HEADERS_KEY
 from linkaudit.net import failures
 
 _READ_ANYWAY = 64 * 1024  # a body this small costs less than a new connection
@@ -37,7 +37,6 @@ class AnswerMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._compression = HttpCompressionMiddleware.from_crawler(crawler)
-        crawler.signals.connect(self._on_headers, scrapy_signals.headers_received)
 
     def process_request(self, request: Request) -> None:
         fetch: Fetch | None = request.meta.get(META_KEY)
@@ -45,20 +44,17 @@ class AnswerMiddleware(Component):
         if fetch:
             fetch.answer, fetch.wants_body, fetch.retry_after = Answer(request.method), False, None
             request.meta["download_maxsize"] = reading.size_limit(fetch)
+            request.meta[ON_HEADERS_KEY] = partial(self._on_headers, fetch)
             url = self.audit.site.shown(fetch.url)
             self.crawler.signals.send_catch_log(signals.about_to_request, url=url, method=request.method)
 
-    def _on_headers(self, headers: Headers, body_length: object, request: Request) -> None:
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch is None or STATUS_KEY not in request.meta:
-            return
-        self._describe(fetch, request.meta.pop(STATUS_KEY), headers)
-        is_small = isinstance(body_length, int) and body_length <= _READ_ANYWAY
-        if not fetch.wants_body and not is_small:
-            raise StopDownload(fail=False)
+    def _on_headers(self, fetch: Fetch, status: int, headers: Headers, body_length: int | None) -> bool:
+        """Whether to download the body."""
+        self._describe(fetch, status, headers)
+        return fetch.wants_body or (body_length is not None and body_length <= _READ_ANYWAY)
 
     def _describe(self, fetch: Fetch, status: int, headers: Headers) -> None:
-        fields = {name.decode("latin-1").lower(): values[-1] for name, values in headers.items() if values}
+        fields = {name.decode("latin-1").lower(): values[-1] for name, values in dict.items(headers) if values}
 
         def field(name: str) -> str | None:
             return fields[name].decode("latin-1") if name in fields else None

@@ -19,16 +19,16 @@ from linkaudit.options.credentials import basic_authorization
 class IdentityMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._common = Headers(crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"))
-        self._common["User-Agent"] = self.audit.options.user_agent
+        common = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS") | {"User-Agent": self.audit.options.user_agent}
+        self._common = list(Headers(common).items())
         # A cookie that was set in answer to a secret is a secret, whatever domain it names.
         self._jars: dict[bool, CookieJar] = {}
 
     def process_request(self, request: Request) -> None:
         fetch: Fetch | None = request.meta.get(META_KEY)
         headers = request.headers
-        for name, values in self._common.items():
-            headers.setdefault(name, values)
+        for name, values in self._common:
+            dict.setdefault(headers, name, values.copy())  # they are in normal form already
         if fetch is None:
             return
         url, home = fetch.url, self.audit.site.home

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Any, Self
 
-from scrapy import Request, Spider
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
@@ -20,6 +20,7 @@ from linkaudit.core.model import Link, Target
 from linkaudit.crawl.audit import Audit
 from linkaudit.crawl.fetch import META_KEY, Fetch
 from linkaudit.feeds import prepare_feeds
+from linkaudit.internals import pass_over_scraper
 from linkaudit.options import Options, load_options
 
 _SCRAPYD_ARGUMENTS = ("_job", "_version")
@@ -45,6 +46,7 @@ class AuditSpider(Spider):
         prepare_feeds(crawler.settings, options)
         predicate = crawler.settings.get("LINKAUDIT_SHOULD_CRAWL")
         spider.audit = Audit(crawler, options, spider, load_object(predicate) if predicate else None)
+        crawler.signals.connect(spider._set_up_engine, signals.engine_started)
         return spider
 
     def default_options(self) -> dict[str, Any]:
@@ -55,6 +57,14 @@ class AuditSpider(Spider):
         """The scheduler takes the seeds from the store, which is what lets an audit resume."""
         for _ in ():
             yield
+
+    def _set_up_engine(self) -> None:
+        if not self.settings.getdict("SPIDER_MIDDLEWARES"):
+            pass_over_scraper(self.crawler.engine, self._has_callback)
+
+    def _has_callback(self, response: Response) -> bool:
+        fetch: Fetch | None = response.meta.get(META_KEY)
+        return fetch is None or (fetch.was_read and self.callback_for(fetch.target) is not None)
 
     def request_for(self, fetch: Fetch) -> Request:
         return Request(
@@ -67,15 +77,16 @@ class AuditSpider(Spider):
 
     def _on_response(self, response: Response) -> Any:
         fetch: Fetch = response.meta[META_KEY]
-        return self.page_read(response, fetch.target) if fetch.was_read else None
+        callback = self.callback_for(fetch.target) if fetch.was_read else None
+        return callback(response) if callback else None
 
     def _on_failure(self, failure: Failure) -> None:
         """A failed download is an answer, and never comes here. This is a fault in code, or the audit closing."""
         if not isinstance(failure.value, asyncio.CancelledError | CancelledError):
             self.audit.fail(failure.value or RuntimeError())
 
-    def page_read(self, response: Response, target: Target) -> Any:
-        """Run the user's callback for a page, if there is one."""
+    def callback_for(self, target: Target) -> Callable[[Response], Any] | None:
+        """A subclass's callback for a page that was read."""
         return None
 
     def pages_to_read(

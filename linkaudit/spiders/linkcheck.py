@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from scrapy import Request
@@ -49,14 +50,14 @@ class LinkCheckSpider(AuditSpider, CrawlSpider):
             return True
         return process(Request(url, meta={"verbatim_url": True}), response) is not None  # type: ignore[operator]
 
-    def page_read(self, response: Response, target: Target) -> Any:
+    def callback_for(self, target: Target) -> Callable[[Response], Any] | None:
         rules = compiled_rules(self)
         if target.need & Need.TYPED:
-            return self.parse_with_rules(response, self.parse_start_url, {}, follow=False)
+            return partial(self.parse_with_rules, callback=self.parse_start_url, cb_kwargs={}, follow=False)
         rule = rules[target.rule] if target.rule is not None and target.rule < len(rules) else None
         if rule is None or not callable(rule.callback):
             return None
-        return self.parse_with_rules(response, rule.callback, rule.cb_kwargs, follow=False)
+        return partial(self.parse_with_rules, callback=rule.callback, cb_kwargs=rule.cb_kwargs, follow=False)
 
 
 _AS_IT_IS = Rule().process_request

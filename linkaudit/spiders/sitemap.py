@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from scrapy.http import Response
@@ -29,9 +30,9 @@ class SitemapAuditSpider(AuditSpider, SitemapSpider):
             return follows_sitemap(self, href)
         return kind != Kind.PAGE or sitemap_callback(self, href) is not None
 
-    def page_read(self, response: Response, target: Target) -> Any:
+    def callback_for(self, target: Target) -> Callable[[Response], Any] | None:
         callback = sitemap_callback(self, target.url)
-        return callback(response) if callback else None
+        return None if getattr(callback, "__func__", None) is SitemapAuditSpider.parse else callback
 
     def parse(self, response: Response, **kwargs: Any) -> Any:
         """The page's links are recorded already."""

@@ -6,26 +6,26 @@ A link's target is a *ref*: the id of a URL, or minus the id of a fragment.
 from __future__ import annotations
 
 import sqlite3
-import zlib
+import sys
 from collections.abc import Iterator
-from dataclasses import fields
-from operator import attrgetter
 
 from pydantic_core import from_json, to_json  # several times as fast as the json module
 
 from linkaudit.core.model import Document, Link, Look
 
-_LOOK_FIELDS = tuple(field.name for field in fields(Look))
-_look_values = attrgetter(*_LOOK_FIELDS)
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 _WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = url_id WHERE documents.audit = ?"
 
 
 def packed_look(look: Look | None) -> str | None:
     if look is None:
         return None
-    return to_json(
-        {name: value for name, value in zip(_LOOK_FIELDS, _look_values(look), strict=True) if value or value == []}
-    ).decode()
+    values = vars(look).items()
+    return to_json({name: value for name, value in values if value or value == []}).decode()
 
 
 def unpacked_look(text: str | None) -> Look | None:
@@ -36,10 +36,12 @@ class Documents:
     def __init__(self, connection: sqlite3.Connection, audit: int) -> None:
         self._db = connection
         self._audit = audit
+        self._compressor = zstd.ZstdCompressor(1)
 
     def save(self, url_id: int, document: Document, refs: list[int] | None, gives_cause: bool = False) -> None:
         """`refs` has the target of each link, or is None if the document's links were not wanted."""
         look = document.look
+        columns = list(zip(*document.links, strict=True))  # smaller than rows, and quicker to read back
         self._db.execute(
             "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
@@ -53,7 +55,7 @@ class Documents:
                 packed_look(look),
                 None if document.anchors is None else to_json(document.anchors).decode(),
                 None if refs is None else to_json(refs).decode(),
-                None if refs is None else zlib.compress(to_json(document.links), 1),
+                None if refs is None else self._compressor.compress(to_json(columns), zstd.ZstdCompressor.FLUSH_FRAME),
             ),
         )
 
@@ -78,7 +80,7 @@ class Documents:
     def links(self, url_id: int) -> list[Link]:
         query = "SELECT links FROM documents WHERE audit = ? AND url_id = ? AND links IS NOT NULL"
         row = self._db.execute(query, (self._audit, url_id)).fetchone()
-        return list(map(tuple, from_json(zlib.decompress(row[0])))) if row else []
+        return list(zip(*from_json(zstd.decompress(row[0])), strict=True)) if row else []
 
     def sources(self) -> Iterator[tuple[int, str, str, list[int]]]:
         """Id, URL, kind and refs of each document whose links were read."""

@@ -17,8 +17,7 @@ from linkaudit.core.wording import mentions_missing, word_hashes
 BRIEF, THOROUGH = 1500, 50_000
 
 _MESSAGE_LENGTH = 400
-_NOT_TEXT = "script, style, noscript, svg, template"
-_AROUND_THE_TEXT = "nav, footer, aside, [role=navigation], [role=contentinfo]"
+_NOT_MAIN_TEXT = "script, style, noscript, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
 _MEDIA = "img, video, audio, iframe, frame, embed, object, canvas"
 _SCRIPT = "script:not([type]), script[type=''], script[type*=script i], script[type=module i]"
 _MOUNT_POINTS = (
@@ -32,10 +31,9 @@ def look_of(tree: turbohtml.Document, base: str, text_limit: int) -> Look:
     """Takes the menus and scripts out of `tree`."""
     look = Look(scripted=tree.select_one(_SCRIPT) is not None)
     _read_head(tree, base, look)
-    tree.remove(_NOT_TEXT)
+    tree.remove(_NOT_MAIN_TEXT)
     title = tree.select_one("title")
     look.title = folded(title.text) if title else ""
-    tree.remove(_AROUND_THE_TEXT)
     main = tree.select_one("main, [role=main]") or tree.select_one("body") or tree
     heading = main.select_one("h1")
     look.heading = folded(heading.text) if heading else ""
@@ -60,7 +58,8 @@ def look_of(tree: turbohtml.Document, base: str, text_limit: int) -> Look:
 
 
 def _read_head(tree: turbohtml.Document, base: str, look: Look) -> None:
-    for element in tree.select("meta[http-equiv], meta[name=robots i], link[rel=canonical i]"):
+    head = tree.select_one("head") or tree
+    for element in head.select("meta[http-equiv], meta[name=robots i], link[rel=canonical i]"):
         if element.tag == "link":
             look.canonical = urls.resolve(element.attr("href") or "", base)
         elif address := refresh_address(element):
