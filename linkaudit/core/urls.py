@@ -9,6 +9,7 @@ import ada_url
 
 WEB = ("http://", "https://")
 
+_SCHEME = re.compile(r"[\w+.-]+://")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _HOME_PATH = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2,4})?(?:/|$))?(?:(?:index|default|home)(?:\.\w+)*/?)?", re.I)
 _FILE_EXTENSION = re.compile(
@@ -40,7 +41,7 @@ def _encode_query(href: str, encoding: str) -> str:
 def from_typed(text: str) -> str | None:
     """The web URL that a user means by `text`, without its fragment. No scheme means https."""
     text = text.strip()
-    url = resolve(text if "://" in text else f"https://{text}", "about:blank")
+    url = resolve(text if _SCHEME.match(text) else f"https://{text}", "about:blank")
     return without_fragment(url) if url and url.startswith(WEB) else None
 
 

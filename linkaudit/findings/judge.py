@@ -91,7 +91,9 @@ class Judge:
                 yield Judged(-id_, *judged[1:])
             else:
                 judgement = replace(judged.judgement, suggestion=None, **trouble._asdict())
-                yield Judged(-id_, judged.url_id, f"{judged.target}#{name}", False, judgement)
+                yield Judged(
+                    -id_, judged.url_id, urls.resolve(f"#{name}", judged.target) or judged.target, False, judgement
+                )
 
     def _is_ignored(self, name: str, chain: list[Target]) -> bool:
         ends = [self._site.shown(hop.url) for hop in (chain[0], chain[-1])]

@@ -13,6 +13,7 @@ from linkaudit.core.model import Document, Kind, Link
 # Tokenizing costs about a microsecond a character, and most inline styles have no link.
 _MAY_LINK = re.compile(r"url\(|@import|image-set\(|\\", re.I)
 _CHARSET_RULE = re.compile(rb'@charset "([\w-]+)";')
+_SURROGATE = re.compile("[\ud800-\udfff]")  # an escape can name one, and tinycss2 lets it through
 _NOT_LOADED = ("namespace", "supports", "document", "-moz-document")
 
 
@@ -45,6 +46,7 @@ def links_in_css(css: str, element: str, first_line: int) -> list[Link]:
             elif (href := _address_in(token, strings_are_urls or at_rule == "import")) is not None:
                 if href.strip() and not href.lstrip().startswith("#"):
                     kind = Kind.STYLESHEET if at_rule == "import" else Kind.ASSET
+                    href = _SURROGATE.sub("\ufffd", href)
                     links.append((href, kind, element, first_line + token.source_line - 1, ""))
             elif token.type == "function" and at_rule != "import":
                 pending.append((token.arguments, token.lower_name.endswith("image-set")))

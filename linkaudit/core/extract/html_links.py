@@ -46,13 +46,17 @@ _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.*)", re.I | re.S)
 
 def links_in(tree: turbohtml.Document, depth: int = 0) -> list[Link]:
     links: list[Link] = []
+    last, last_href = None, None
     for element in tree.iter_elements(_TAGS):
         tag = element.tag
         if tag == "a":  # nearly every link, so it takes the short way
             href = element.attr("href")
             if href is None:
                 href = element.attr("xlink:href")
-            if href is not None and _HIDDEN_EMAIL not in href:
+            # The parser clones an <a> that is left open across other elements.
+            is_clone = href == last_href and last is not None and element.position == last.position
+            last, last_href = element, href
+            if href is not None and not is_clone and _HIDDEN_EMAIL not in href:
                 text = element.text.strip() or _label(element)
                 links.append((href, Kind.PAGE, tag, element.source_line or 0, text[:_TEXT_KEPT]))
             continue
