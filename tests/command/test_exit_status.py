@@ -1,0 +1,94 @@
+"""Bad input gets one line, and an audit that got nowhere never looks clean."""
+
+import signal
+import time
+
+import pytest
+from support.web import Say, moved, wait_until
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([], "nothing to audit"),
+        (["URL", "--max-page", "3"], "--max-page"),
+        (["URL", "--max-pages", "many"], "invalid max_pages"),
+        (["URL", "--exclude", "["], "not a regular expression"),
+        (["URL", "--json-out", "file/report.json"], "can't write to file/report.json"),
+        (["URL", "--csv-out", "."], "it is a folder"),
+        (["URL", "--csv-out", "gopher://host/a.csv"], "gopher"),
+        (["URL", "--ca-file", "file"], "invalid ca_file"),
+        (["./public"], "there is no folder ./public"),
+        (["ftp://me:s3cret@example.org"], "not an http or https address"),
+    ],
+)
+def test_usage_errors(site, audit, words, message):
+    (audit.folder / "file").touch()
+    run = audit.command(*(site.url() if word == "URL" else word for word in words))
+    assert (run.status, run.out, len(run.err.splitlines()), site.seen) == (2, "", 1, [])
+    assert message in run.err
+    assert "s3cret" not in run.err
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["-a", "max_page=3"], "unknown option max_page"),
+        (["-O", "file/a.json"], "can't write"),
+        (["-O", "a.doc"], "doc"),
+    ],
+)
+def test_usage_errors_through_scrapy(site, audit, words, message):
+    (audit.folder / "file").touch()
+    run = audit.scrapy("linkcheck", *words, url=site.url())
+    assert (run.status, site.seen) == (2, [])
+    assert message in run.err
+
+
+@pytest.mark.parametrize(
+    ("routes", "message"),
+    [
+        ({"/": Say(500)}, "500 Internal Server Error"),
+        ({"/": Say(401)}, "--header"),
+        ({"/": moved("/login", 302), "/login": Say(body="<a href=/help>Help</a><input type=password>")}, "login"),
+        ({"/": moved("/")}, "loop"),
+        ({"/": Say(type="application/pdf")}, "not a web page"),
+        ({"/robots.txt": Say(body="User-agent: *\nDisallow: /", type="text/plain")}, "--ignore-robots"),
+    ],
+    ids=["down", "401", "login", "loop", "file", "robots"],
+)
+def test_an_audit_that_got_nowhere_keeps_the_earlier_report(site, audit, routes, message):
+    site.routes.update(routes)
+    audit.report.write_text('["earlier"]')
+    run = audit.command(site.url(), "--json-out", audit.report, "--quiet")
+    assert (run.status, run.rows, len(run.err.splitlines())) == (3, ["earlier"], 1)
+    assert message in run.err
+
+
+def test_a_dead_start_page_is_a_row_with_no_source(site, audit):
+    run = audit.scrapy("linkcheck", "-O", audit.report, url=site.url())
+    assert (run.status, run.pairs()) == (3, [("", "/")])
+
+
+@pytest.fixture
+def stuck(site):
+    site.page("/", "/gone", "/hangs")
+    site["/hangs"] = Say(quirk="silence")
+    return site
+
+
+def test_max_time(stuck, audit):
+    run = audit(max_time="2s", timeout=100, show="broken,skipped")
+    assert (run.status, run.found("reason")) == (3, {"/gone": "http_status", "/hangs": "not_reached"})
+    assert "max_time" in run.err
+
+
+def test_ctrl_c_stops_at_once_and_writes_what_was_found(stuck, audit):
+    process = audit.start(stuck.url(), "--json-out", audit.report, "--timeout", 100)
+    wait_until(lambda: "/gone" in process.stderr.readline())
+    process.send_signal(signal.SIGINT)
+    pressed = time.monotonic()
+    run = audit.finish(process)
+    assert time.monotonic() - pressed < 20  # far from the timeout
+    assert (run.status, run.pairs()) == (130, [("/", "/gone")])
+    assert "incomplete" in run.out

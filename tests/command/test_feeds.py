@@ -1,0 +1,43 @@
+import csv
+import json
+import resource
+
+from linkaudit.core.model import ROW_FIELDS
+
+
+def test_every_format_has_the_same_rows(site, audit):
+    site.page("/", body='<a href="/gone">Café, "crème"</a>')
+    run = audit.scrapy("linkcheck", "-O", "out/a.csv", "-O", "a.jsonl", url=site.url(), json_out=audit.report)
+    with (audit.folder / "out/a.csv").open(encoding="utf-8", newline="") as file:
+        table = list(csv.DictReader(file))
+    assert (run.status, run.rows[0]["link_text"]) == (0, 'Café, "crème"')
+    assert [json.loads((audit.folder / "a.jsonl").read_text(encoding="utf-8"))] == run.rows
+    assert table == [{name: "" if value is None else str(value) for name, value in run.rows[0].items()}]
+
+
+def test_an_empty_csv_has_its_header_once(site, audit):
+    site.page("/")
+    for _ in range(2):
+        audit.scrapy("linkcheck", "-o", "a.csv", url=site.url())
+    assert (audit.folder / "a.csv").read_text().splitlines() == [",".join(ROW_FIELDS)]
+
+
+def test_text_never_becomes_a_formula(site, audit):
+    site.page("/", body="".join(f'<a href="{start}x">{start}1+1</a>' for start in "=+-@"))
+    run = audit.command(site.url(), "--csv-out", "-")
+    table = list(csv.DictReader(run.out.splitlines()))
+    assert sorted(row["link_text"] for row in table) == ["'+1+1", "'-1+1", "'=1+1", "'@1+1"]
+    assert {row["href"][0] for row in table} == {"'"}
+
+
+def test_a_feed_that_fails_exits_3_and_spares_the_old_report(site, audit):
+    site.page("/", *(f"/gone{number}" for number in range(100)))
+    audit.report.write_text('["earlier"]')
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    run = audit.command(site.url(), "--json-out", audit.report, "--csv-out", "small.csv", preexec_fn=limit_file_size)
+    assert (run.status, run.rows) == (3, ["earlier"])
+    assert "can't write to" in run.err
+    assert sorted(path.name for path in audit.folder.iterdir()) == ["report.json", "small.csv"]

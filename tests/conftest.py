@@ -1,0 +1,32 @@
+import pytest
+from support.running import Runner
+from support.web import Site
+
+
+@pytest.fixture
+def new_site():
+    """Each server has its own port, and so is another site."""
+    sites = []
+
+    def make(tls=None):
+        sites.append(Site(tls))
+        return sites[-1]
+
+    yield make
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def site(new_site):
+    return new_site()
+
+
+@pytest.fixture
+def other(new_site):
+    return new_site()
+
+
+@pytest.fixture
+def audit(tmp_path, site):
+    return Runner(tmp_path, site.origin)

@@ -1,0 +1,147 @@
+import pytest
+
+from linkaudit.core import soft404
+from linkaudit.core.extract.html import read_page
+from linkaudit.core.login import leads_to_login
+from linkaudit.core.model import Answer
+from linkaudit.core.soft404 import Probe
+from linkaudit.core.verdicts import trouble_with
+from linkaudit.core.walls import wall_in
+from linkaudit.core.wording import announces_missing
+from linkaudit.crawl.pace import Pace, Spacing
+
+HOST = "https://shop.example"
+MADE_UP = f"{HOST}/linkaudit-0f3a9"
+MENU = (
+    "<div>"
+    + " ".join(f"<a href=/{word}>{word}</a>" for word in "tools seeds bulbs pots soil gloves".split())
+    + "</div>"
+)
+
+
+@pytest.mark.parametrize(
+    ("status", "on_site", "elsewhere"),
+    [
+        (200, None, None),
+        (304, None, None),
+        (400, "broken", "broken"),
+        (401, "unverified", "unverified"),
+        (403, "broken", "unverified"),
+        (404, "broken", "broken"),
+        (405, "unverified", "unverified"),
+        (410, "broken", "broken"),
+        (429, "unverified", "unverified"),
+        (503, "broken", "unverified"),
+    ],
+)
+def test_statuses(status, on_site, elsewhere):
+    troubles = [trouble_with(Answer("GET", status), is_own) for is_own in (True, False)]
+    assert [trouble and trouble.verdict for trouble in troubles] == [on_site, elsewhere]
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "vendor"),
+    [
+        (403, {"cf-mitigated": "challenge"}, "Cloudflare"),
+        (202, {"x-amzn-waf-action": "challenge"}, "AWS WAF"),
+        (429, {"x-vercel-mitigated": "challenge"}, "Vercel"),
+        (403, {"x-datadome": "protected"}, "DataDome"),
+        (403, {"server": "AkamaiGHost"}, "Akamai"),
+        (999, {}, "999"),
+        (404, {"x-datadome": "protected"}, None),
+        (200, {"x-datadome": "protected"}, None),
+        (404, {"server": "AkamaiGHost"}, None),
+        (404, {"server": "cloudflare", "cf-ray": "1"}, None),
+    ],
+)
+def test_bot_walls(status, headers, vendor):
+    wall = wall_in(status, headers.get)
+    assert vendor in wall if vendor else wall is None
+
+
+def look(text, title="Shop", heading=""):
+    return read_page(f"<title>{title}</title>{MENU}<h1>{heading}</h1>{text}".encode(), HOST + "/").look
+
+
+@pytest.mark.parametrize(
+    ("probe", "page", "verdict"),
+    [
+        (look("We looked everywhere."), look("We looked everywhere."), "broken"),
+        (look("We looked everywhere."), look("Roses want sun."), None),
+        (look("/linkaudit-0f3a9 fehlt. Vorgang 77ab"), look("/old-roses fehlt. Vorgang 9c1d"), "broken"),
+        (look("Sorry. Reference qzkfw"), look("Sorry. Reference mbvxr"), "broken"),
+        (look("お探しのものはありません"), look("お探しのものはありません"), "broken"),
+        (look("お探しのものはありません"), look("薔薇は日当たりを好む"), None),
+        (look("Try a rake", "Page not found"), look("Try our new blue watering can", "Page not found"), "broken"),
+        (look(""), look("<img src=rose.jpg>"), None),
+        (look("Same text", "Gone"), look("Same text", "Tulips"), None),
+        (
+            look("<div id=app></div><script src=a></script>"),
+            look("<div id=app></div><script src=a></script>"),
+            "unverified",
+        ),
+    ],
+)
+def test_comparing_with_a_probe(probe, page, verdict):
+    url = f"{HOST}/old-roses"
+    trouble = soft404.compare(Probe(f"{HOST}/", MADE_UP, MADE_UP, 200, probe), url, url, page)
+    assert (trouble and trouble.verdict) == verdict
+
+
+def test_an_error_page_with_changing_offers_in_an_unknown_language():
+    message = "Ukurasa huu haupo tena tafadhali rudi nyumbani kwanza."
+    probe = Probe(f"{HOST}/", MADE_UP, MADE_UP, 200, look(f"{message} jembe kubwa", "Pole", "Pole sana"))
+    page, real = look(f"{message} mbegu bora", "Pole", "Pole sana"), look("Karibu dukani", "Duka", "Karibu")
+    assert soft404.compare(probe, f"{HOST}/a", f"{HOST}/a", page, contrast=real).verdict == "broken"
+
+
+@pytest.mark.parametrize("path", ["/", "/index.html", "/index.php", "/en/", "/?page=2"])
+def test_the_home_page_is_never_a_soft_404(path):
+    home = look("Welcome")
+    assert soft404.compare(Probe(f"{HOST}/", MADE_UP, MADE_UP, 200, home), HOST + path, HOST + path, home) is None
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("404", True),
+        ("Product not found | The Garden Shop", True),
+        ("Seite nicht gefunden – Gärtnerei", True),
+        ("ページが見つかりません", True),
+        ("Fixing 404 Not Found errors", False),
+        ("Lost and found", False),
+    ],
+)
+def test_titles_of_error_pages(title, expected):
+    assert announces_missing(title) is expected
+
+
+@pytest.mark.parametrize(
+    ("url", "end", "text", "expected"),
+    [
+        ("/plan", "/users/sign_in", "", True),
+        ("/plan", "/wp-login.php?redirect_to=x", "", True),
+        ("/plan", "/entrar", "<input type=password>", True),
+        ("/login", "/accounts/login/", "<input type=password>", False),
+        ("/guide", "/guide/", "<input type=password>", False),
+        ("/old", "/blog/login-tips", "", False),
+        ("/old", "/new", "<input type=password>" + "A long article. " * 60, False),
+    ],
+)
+def test_redirects_to_a_login(url, end, text, expected):
+    assert leads_to_login(HOST + url, HOST + end, look(text)) is expected
+
+
+def test_a_host_is_slowed_by_a_rate_limit_and_recovers_by_degrees():
+    pace = Pace(Spacing(), is_site=False)
+    assert pace.pause(now=0, retry_after=None)
+    assert (pace.slowed_to, pace.spacing.next_at) == (1, 1)
+    for _ in range(30):
+        pace.answered(sent_at=2)
+    assert pace.slowed_to == 4
+
+
+def test_the_budget_of_waiting():
+    assert not Pace(Spacing(), is_site=False).pause(0, retry_after=3600)
+    pace = Pace(Spacing(), is_site=False)
+    assert [pace.pause(now, retry_after=1) for now in range(4)] == [True, True, True, False]

@@ -1,0 +1,97 @@
+import pytest
+
+from linkaudit.core.errors import UsageError
+from linkaudit.options import load_options
+from linkaudit.options.credentials import Credentials
+from linkaudit.options.start import start_of
+
+CONFIG = "max_pages = 25\nskip_external = true\nexclude = ['\\.zip$']\n\n[[rule]]\npattern = 'x'\naccept = [403]\n"
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "value"),
+    [
+        ("max_pages", "25", 25),
+        ("skip_external", "YES", True),
+        ("skip_external", "False", False),
+        ("subdomains", "1", True),
+        ("exclude", "a,b\r\n\nc{1,2}", ["a,b", "c{1,2}"]),
+        ("soft_404", "Off", "off"),
+    ],
+)
+def test_values_given_as_text(name, text, value):
+    assert getattr(load_options({name: text}), name) == value
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"max_page": "1"}, "unknown option max_page; did you mean max_pages?"),
+        ({"max_pages": "0"}, "invalid max_pages"),
+        ({"exclude": "("}, "invalid exclude: '(' is not a regular expression"),
+        ({"delay": "3-1"}, "invalid delay"),
+        ({"max_time": "soon"}, "invalid max_time"),
+        ({"timeout": "nan"}, "invalid timeout"),
+        ({"show": "dead"}, "invalid show"),
+        ({"header": "s3cret"}, "a header is written 'Name: value'"),
+        ({"header": "A: ${NOT_SET_ANYWHERE}"}, "NOT_SET_ANYWHERE"),
+        ({"config": "absent.toml"}, "can't read absent.toml"),
+    ],
+)
+def test_mistakes_are_named(arguments, message):
+    with pytest.raises(UsageError) as caught:
+        load_options(arguments)
+    assert message in str(caught.value)
+    assert "s3cret" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CONFIG,
+        "\ufeff" + CONFIG.replace("\n", "\r\n"),
+        CONFIG.replace("max_pages", "Max-Pages").replace("rule", "Rules"),
+    ],
+)
+def test_the_config_file_as_people_save_it(tmp_path, saved):
+    (tmp_path / "linkaudit.toml").write_bytes(saved.encode())
+    options = load_options({})
+    assert (options.max_pages, options.exclude, options.rule[0].accept) == (25, ["\\.zip$"], [403])
+    assert load_options({"max_pages": 3, "skip_external": False}).max_pages == 3
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        (CONFIG.encode("utf-16"), "not UTF-8"),
+        (b'exclude = ["\\.zip"]', "single quotes"),
+        (CONFIG.encode() + b"timeout = 3", "move it above the first [[rule]]"),
+        (b"[rule]\npattern = 'x'", "[[rule]]"),
+    ],
+)
+def test_a_config_file_that_cannot_be_read_says_why(tmp_path, saved, message):
+    (tmp_path / "linkaudit.toml").write_bytes(saved)
+    with pytest.raises(UsageError, match=r"linkaudit\.toml") as caught:
+        load_options({})
+    assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("url", "names"),
+    [
+        ("https://www.example.org/a", {"Authorization", "X-Site"}),
+        ("http://example.org/a", set()),
+        ("https://api.forge.test/a", {"X-Forge"}),
+        ("https://evil.test/?api.forge.test", set()),
+        ("https://api.forge.test.evil.test/", set()),
+    ],
+)
+def test_where_secrets_go(url, names):
+    rule = {"pattern": r"api\.forge\.test", "headers": {"X-Forge": "b"}}
+    options = load_options({"url": "https://me:pw@example.org", "header": "X-Site: a", "rule": [rule]})
+    assert set(Credentials(options, start_of(options)).headers_for(url)) == names

@@ -1,0 +1,122 @@
+import pytest
+
+from linkaudit.core import fragments, urls
+from linkaudit.core.addresses import Reach, reach_of
+from linkaudit.core.scope import Site, is_twin
+from linkaudit.core.traps import trap_in
+from linkaudit.core.unsafe import is_unsafe
+
+
+@pytest.mark.parametrize(
+    ("href", "encoding", "expected"),
+    [
+        ("../x", "utf-8", "http://h/x"),
+        (" \\a\tb c ", "utf-8", "http://h/ab%20c"),
+        ("?q=é", "utf-8", "http://h/d/p?q=%C3%A9"),
+        ("é?q=é€ж#é", "cp1252", "http://h/d/%C3%A9?q=%E9%80%26%231078%3B#%C3%A9"),
+        ("//BÜCHER.example:80", "utf-8", "http://xn--bcher-kva.example/"),
+        ("http://[bad", "utf-8", None),
+    ],
+)
+def test_resolving(href, encoding, expected):
+    assert urls.resolve(href, "http://h/d/p", encoding) == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("example.org", "https://example.org/"),
+        (" Example.org:8443/a#b ", "https://example.org:8443/a"),
+        ("example.org/?next=http://x", "https://example.org/?next=http://x"),
+        ("ftp://example.org", None),
+    ],
+)
+def test_typed_addresses(typed, expected):
+    assert urls.from_typed(typed) == expected
+
+
+@pytest.mark.parametrize(
+    ("url", "plain", "with_subdomains"),
+    [
+        ("http://example.org/a", True, True),
+        ("https://www.example.org/", True, True),
+        ("https://blog.example.org/", False, True),
+        ("https://example.org:8443/", False, False),
+        ("https://notexample.org/", False, False),
+        ("https://example.org@evil.test/", False, False),
+        ("mailto:a@example.org", False, False),
+    ],
+)
+def test_the_site(url, plain, with_subdomains):
+    assert (url in Site("https://www.example.org/start")) is plain
+    assert (url in Site("https://www.example.org/start", subdomains=True)) is with_subdomains
+
+
+@pytest.mark.parametrize(
+    ("url", "typed", "expected"),
+    [
+        ("https://www.example.org/", "http://example.org/", True),
+        ("http://example.org/", "https://example.org/", False),
+        ("https://cdn.example.org/", "https://example.org/", False),
+    ],
+)
+def test_twins(url, typed, expected):
+    assert is_twin(url, typed) is expected
+
+
+@pytest.mark.parametrize(
+    ("fragment", "anchor"),
+    [("", ""), ("TOP", ""), ("/route", ""), ("!route", ""), (":~:text=a", ""), ("a:~:text=b", "a"), ("topic", "topic")],
+)
+def test_what_is_an_anchor(fragment, anchor):
+    assert fragments.anchor_in(fragment) == anchor
+
+
+@pytest.mark.parametrize(
+    ("reach", "addresses"),
+    [
+        (Reach.PUBLIC, "93.184.216.34 2606:4700::1"),
+        (Reach.PRIVATE, "127.0.0.1 10.1.2.3 192.168.0.1 100.64.0.1 0.0.0.0 ::1 fd00::1 ::ffff:10.0.0.1 64:ff9b::a00:1"),
+        (Reach.LINK_LOCAL, "169.254.169.254 fe80::1 ::ffff:169.254.169.254 fd00:ec2::254"),
+    ],
+)
+def test_reach(reach, addresses):
+    assert {reach_of(address) for address in addresses.split()} == {reach}
+
+
+@pytest.mark.parametrize(
+    "path",
+    """/logout /accounts/logout/ /user/sign_out /Logout.aspx /posts/12/delete /blog/7/delete /delete.php?id=3
+    /items/lamp/remove /cart/add?id=1 /checkout/ /?add-to-cart=12 /post/?replytocom=5 /wp-login.php?action=logout
+    /index.php?option=com_users&task=user.logout /wp-admin/post-new.php /wp-admin/ /unsubscribe/abc""".split(),
+)
+def test_links_that_act(path):
+    assert is_unsafe(f"https://example.org{path}")
+
+
+@pytest.mark.parametrize(
+    "path",
+    """/blog/how-to-delete-a-branch /logout-considered-harmful /docs/commands/delete /wiki/Checkout /sql-delete.html
+    /lang/delete.html /2024/05/delete/ /icons/delete.png /search?q=logout /?action=deleted_items_help /cart/
+    /wp-admin/css/forms.css /tag/checkout/""".split(),
+)
+def test_links_that_only_have_the_word(path):
+    assert not is_unsafe(f"https://example.org{path}")
+
+
+@pytest.mark.parametrize(
+    ("path", "depth", "is_trap"),
+    [
+        ("/a/b/a/b/a/b/a/b", 4, True),
+        ("/docs/docs/docs/x", 3, False),
+        ("/tiles/1/1/1/1/1", 3, False),
+        ("/events/2041/03", 100, True),
+        ("/calendar?year=1960&month=2", 100, True),
+        ("/archive/1860/03", 3, False),
+        ("/archive/2012/03", 200, False),
+        ("/page/4000", 4000, False),
+        ("/page/6000", 6000, True),
+    ],
+)
+def test_traps_by_address(path, depth, is_trap):
+    assert bool(trap_in(f"https://example.org{path}", depth, this_year=2026)) is is_trap

@@ -1,0 +1,62 @@
+def build(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return root
+
+
+def test_a_folder_is_read_as_a_static_host_serves_it(audit):
+    links = [
+        "about",
+        "docs",
+        "docs/index.html#top",
+        "/a b.html#x",
+        "About.html",
+        "empty/",
+        "/..%2fsecret.txt",
+        "shared/s.html",
+    ]
+    root = build(
+        audit.folder / "site",
+        {
+            "index.html": "\n".join(f'<a href="{href}">x</a>' for href in links),
+            "about.html": "",
+            "a b.html": "<p id=x>",
+            "docs/index.html": "<img src=gone.png>",
+            "empty/note.txt": "",
+            "orphan.html": "\n\n<a href=http://localhost:3000/>dev</a><a href=/lost>lost</a>",
+            "robots.txt": "User-agent: *\nDisallow: /",
+            "../secret.txt": "",
+            "../elsewhere/s.html": "<a href=gone>x</a>",
+        },
+    )
+    (root / "shared").symlink_to(audit.folder / "elsewhere")
+    (root / "docs/circle").symlink_to(root)
+    run = audit("site")
+    assert run.pairs() == [
+        ("/", "/..%2fsecret.txt"),
+        ("/", "/About.html"),
+        ("/", "/empty/"),
+        ("/docs/", "/docs/gone.png"),
+        ("/orphan.html", "/lost"),
+        ("/shared/s.html", "/shared/gone"),
+    ]
+    assert "site/orphan.html:3" in run.out
+    assert "http://localhost:3000/  is a private address" in run.out
+
+
+def test_base_url_answers_absolute_links_from_the_folder(audit):
+    hrefs = ["https://example.org/docs/b.html", "https://example.org/docs/gone", "/docs/b", "/outside"]
+    build(audit.folder / "site", {"a.html": "".join(f"<a href={href}>x</a>" for href in hrefs), "b.html": ""})
+    run = audit("site", base_url="example.org/docs", skip_external=True, show="broken,skipped")
+    assert run.found("source_url", "reason") == {
+        "https://example.org/docs/gone": ("https://example.org/docs/a.html", "http_status"),
+        "https://example.org/outside": ("https://example.org/docs/a.html", "external"),
+    }
+
+
+def test_the_demo(audit):
+    run = audit.command("demo", env={"STUB_LOG": "tried"})
+    assert run.status == 0
+    assert "6 broken" in run.out
+    assert not (audit.folder / "tried").exists()

@@ -1,0 +1,103 @@
+"""Limits for each host, rate limits, and hosts that don't answer."""
+
+import time
+from email.utils import formatdate
+from itertools import pairwise
+
+import pytest
+from support.web import Say, html
+
+SLOW = Say(type="image/png", wait=0.15)
+
+
+def test_requests_at_once(site, other, audit):
+    paths = [f"/{number}.png" for number in range(24)]
+    site.page("/", *paths, *map(other.url, paths))
+    for path in paths:
+        site[path] = other[path] = SLOW
+    audit()
+    assert (site.most_busy, other.most_busy) == (8, 4)
+
+
+def test_delay(site, audit):
+    site.page("/", "/a", "/b", "/c")
+    audit(delay="0.2-0.3")
+    assert len(site.seen) == 6
+    assert min(later.time - earlier.time for earlier, later in pairwise(site.seen)) > 0.1
+    assert site.seen[-1].time - site.seen[0].time > 0.95
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_retry_after_pauses_that_host_alone(site, other, audit, as_date):
+    def limited(seen):
+        if seen.time < other.seen[0].time + 1:
+            return Say(429, headers={"Retry-After": formatdate(time.time() + 2.5, usegmt=True) if as_date else "2"})
+        return Say(404)
+
+    other.otherwise = limited
+    site.page("/", other.url("/gone"), "/a")
+    site.page("/a", "/b")
+    site.pages("/b")
+    assert audit().found("status_code") == {other.url("/gone"): 404}
+    assert other.seen[1].time - other.seen[0].time > 1.4
+    assert site.seen[-1].time < other.seen[1].time
+
+
+def test_a_limit_with_no_retry_after_slows_us_down(site, other, audit):
+    served = [0.0]
+
+    def ten_a_second(seen):
+        if seen.time - served[-1] < 0.1:
+            return Say(429)
+        served.append(seen.time)
+        return Say(type="image/png")
+
+    other.otherwise = ten_a_second
+    site.page("/", body="".join(f"<img src={other.url(f'/{number}')}>" for number in range(15)))
+    assert audit().rows == []
+    assert len(other.seen) < 35
+
+
+@pytest.mark.parametrize("headers", [{"Retry-After": "3600"}, {}])
+def test_a_limit_that_never_lifts_costs_little(site, other, audit, headers):
+    other.otherwise = Say(429, headers=headers)
+    site.page("/", *(other.url(f"/{number}") for number in range(100)))
+    run = audit()
+    assert list(run.found().values()) == [("unverified", "rate_limited")] * 100
+    assert (run.status, len(other.seen) < 10) == (0, True)
+
+
+def test_a_host_that_never_answers_costs_a_few_timeouts(site, other, audit):
+    other.otherwise = Say(quirk="silence")
+    site.page("/", *(other.url(f"/{number}") for number in range(300)))
+    assert list(audit(timeout=1).found().values()) == [("unverified", "timeout")] * 300
+    assert len(other.seen) <= 12
+
+
+def test_a_few_slow_pages_do_not_cost_a_host_its_other_links(site, other, audit):
+    other["/slow1"] = other["/slow2"] = Say(quirk="silence")
+    site.page("/", other.url("/slow1"), other.url("/slow2"), other.url("/gone"))
+    assert sorted(audit(timeout=1).found("reason").values()) == ["http_status", "timeout", "timeout"]
+
+
+def test_rules(site, other, audit):
+    (audit.folder / "linkaudit.toml").write_text(f"""
+        [[rule]]
+        pattern = '/teapot$'
+        accept = [418]
+        [[rule]]
+        pattern = '/app'
+        ignore_anchors = ['^L\\d+$']
+        [[rule]]
+        pattern = '127.0.0.1:{other.port}/'
+        concurrency = 1
+        headers = {{ X-Key = '${{THE_KEY}}' }}
+    """)
+    paths = [f"/{number}.png" for number in range(4)]
+    site.page("/", "/teapot", "/app#L10", "/app#gone", *map(other.url, paths))
+    site["/teapot"], site["/app"] = Say(418), Say(body=html("Code"))
+    other.routes.update(dict.fromkeys(paths, SLOW))
+    assert set(audit(env={"THE_KEY": "k"}).found()) == {"/app#gone"}
+    assert other.most_busy == 1
+    assert {seen.headers.get("x-key") for seen in other.seen} == {"k"}
+    assert {seen.headers.get("x-key") for seen in site.seen} == {None}

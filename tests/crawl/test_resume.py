@@ -1,0 +1,108 @@
+"""A named database: nothing that was learnt is lost, however a run ends."""
+
+import random
+import resource
+import signal
+import sqlite3
+
+import pytest
+from support.web import Say, anchors, html, moved, wait_until
+
+PAGES = 400
+
+
+@pytest.fixture
+def large(site):
+    for number in range(PAGES):
+        children = (f"/p{child}" for child in range(number * 3 + 1, number * 3 + 4) if child < PAGES)
+        faults = [f"/gone{number}", f"/p{number // 2}#gone", f"/old{number}"] if number % 20 == 0 else []
+        site[f"/p{number}"] = Say(body=html(f"Page {number}" + anchors(*children, *faults), number), wait=0.01)
+        site[f"/old{number}"] = moved(f"/p{number}")
+    site.page("/", "/p0")
+    return site
+
+
+def stop_after(audit, site, requests, how=signal.SIGKILL, *words):
+    goal = len(site.seen) + requests
+    process = audit.start(site.url(), "--db", "site.db", *words)
+    wait_until(lambda: len(site.seen) >= goal or process.poll() is not None)
+    process.send_signal(how)
+    return audit.finish(process)
+
+
+def query(audit, statement):
+    with sqlite3.connect(audit.folder / "site.db") as connection:
+        return connection.execute(statement).fetchall()
+
+
+@pytest.mark.parametrize(("seed", "limit"), [(1, {}), (2, {}), (3, {"max_pages": 350})])
+def test_kills_at_random_moments_give_the_rows_of_an_unbroken_run(large, audit, seed, limit):
+    unbroken = audit(show="all", **limit)
+    needed = len(large.seen)
+    large.seen.clear()
+    generator = random.Random(seed)
+    for how in (signal.SIGKILL, signal.SIGTERM, signal.SIGKILL, signal.SIGINT):
+        stop_after(audit, large, generator.randrange(5, 70), how, *(["--max-pages", 350] if limit else []))
+    run = audit(show="all", db="site.db", **limit)
+    assert "Resuming" in run.err
+    assert run.rows == unbroken.rows
+    assert len(large.seen) <= needed + 4 * 30
+    assert len(query(audit, "SELECT * FROM audits")) == 1
+
+
+def test_a_finished_or_stale_audit_is_kept_and_a_new_one_begins(large, audit):
+    stop_after(audit, large, 60)
+    query(audit, "UPDATE audits SET touched = touched - 13 * 3600")
+    assert "Resuming" in stop_after(audit, large, 60, signal.SIGKILL, "--resume").err
+    query(audit, "UPDATE audits SET touched = touched - 13 * 3600")
+    assert "Resuming" not in audit(db="site.db").err + audit(db="site.db").err
+    assert query(audit, "SELECT finished IS NOT NULL FROM audits") == [(0,), (1,), (1,)]
+
+
+def test_changed_scope_is_refused_and_a_second_process_too(large, audit):
+    large["/p1"] = Say(quirk="silence")
+    first = audit.start(large.url(), "--db", "site.db")
+    wait_until(lambda: len(large.seen) > 60)
+    second = audit(db="site.db")
+    first.kill()
+    audit.finish(first)
+    assert (second.status, "in use by another audit" in second.err) == (3, True)
+    changed = audit(db="site.db", max_pages=1)
+    assert (changed.status, "max_pages was None" in changed.err) == (2, True)
+    assert audit(db="site.db", max_pages=1, no_resume=True).status == 0
+    assert len(query(audit, "SELECT * FROM audits")) == 2
+
+
+def test_files_that_are_not_ours_are_left_alone(site, audit):
+    site.page("/")
+    (audit.folder / "notes.txt").write_text("My notes, which are long enough to be taken for a header. " * 5)
+    audit(db="newer.db")
+    for name, statement in (("theirs.db", "CREATE TABLE t (a)"), ("newer.db", "PRAGMA user_version = 99")):
+        connection = sqlite3.connect(audit.folder / name)
+        connection.execute(statement)
+        connection.close()
+    for name, message in (("notes.txt", "not a linkaudit"), ("theirs.db", "not a linkaudit"), ("newer.db", "a newer")):
+        before = (audit.folder / name).read_bytes()
+        run = audit(db=name)
+        assert (run.status, message in run.err, (audit.folder / name).read_bytes() == before) == (2, True, True)
+
+
+def test_a_full_disk_loses_nothing(large, audit):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
+
+    run = audit.command(large.url(), "--db", "site.db", preexec_fn=limit_file_size)
+    assert (run.status, "disk is full" in run.err) == (3, True)
+    resumed = audit(db="site.db")
+    assert "Resuming" in resumed.err
+    assert resumed.rows == audit().rows
+
+
+def test_the_documented_tables(site, audit):
+    site.page("/", "/a#x", "/gone")
+    site.file("/a", "text/plain", "four")
+    audit(db="site.db")
+    answer = query(audit, "SELECT status, content_type, size, seconds > 0 FROM urls WHERE url LIKE '%/a'")
+    assert answer == [(200, "text/plain", 4, 1)]
+    assert query(audit, "SELECT source_url, fragment FROM links WHERE target_url LIKE '%/a'") == [(site.url(), "x")]
+    assert query(audit, "SELECT target_url FROM findings") == [(site.url("/gone"),)]

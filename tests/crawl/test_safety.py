@@ -1,0 +1,101 @@
+"""An audit leaks nothing, changes nothing, and keeps off addresses that it has no business with."""
+
+from support.web import Say, anchors, html, moved
+
+PUBLIC, METADATA = "93.184.216.34", "169.254.169.254"
+ALL = "broken,unverified,warning"
+
+
+def test_secrets_stay_with_the_site(site, other, audit):
+    def guarded(seen):
+        if (seen.headers.get("x-token"), seen.headers.get("cookie", "").count("id=s3cret-cookie")) != (
+            "s3cret-token",
+            1,
+        ):
+            return Say(401)
+        own_link = site.url("/gone").replace("//", "//me:s3cret-password@")
+        page = html(anchors(other.url("/a"), "/out", own_link) + str(seen.headers))
+        return Say(body=page, headers={"Set-Cookie": "session=s3cret-session"})
+
+    site["/"], site["/out"] = guarded, moved(other.url("/b"), 302)
+    start = site.url().replace("//", "//me:s3cret-password@")
+    headers = ["X-Token: ${TOKEN}", "Cookie: id=s3cret-cookie"]
+    run = audit(
+        start, header=headers, env={"TOKEN": "s3cret-token"}, db="a.db", show="all", log_level="DEBUG", verbose=True
+    )
+    assert run.found("verdict")["/gone"] == "broken"
+    assert site.seen[-1].headers["authorization"] == "Basic bWU6czNjcmV0LXBhc3N3b3Jk"
+    assert "s3cret-session" in site.seen[-1].headers["cookie"]
+    assert not {"authorization", "x-token", "cookie"} & {name for seen in other.seen for name in seen.headers}
+    assert "s3cret" not in run.text
+    assert [path.name for path in audit.folder.iterdir() if b"s3cret" in path.read_bytes()] == []
+
+
+def test_secrets_do_not_follow_the_start_url_to_another_host(site, other, audit):
+    other["/"] = moved(site.url())
+    site.page("/")
+    assert audit(other.url(), header="X-Token: s3cret").status == 0
+    assert "s3cret" in str(other.seen)
+    assert "s3cret" not in str(site.seen)
+
+
+def test_links_that_act_are_never_requested(site, audit):
+    acting = ["/accounts/logout/", "/posts/3/delete", "/?add-to-cart=1"]
+    site.page("/", *acting, "/leave", "/blog/how-to-delete-things")
+    site["/leave"] = moved("/logout", 302)
+    run = audit()
+    assert run.pairs() == [("/", "/blog/how-to-delete-things")]
+    assert not {*acting, "/logout"} & set(site.paths())
+    assert "4 unsafe" in run.out
+
+
+def stubs(site, audit, address):
+    """The site has `address`, and every connection that is tried is logged. None leaves this machine."""
+    names = {
+        "site.test": [address],
+        "inside.test": ["10.0.0.7"],
+        "both.test": [PUBLIC, "10.0.0.8"],
+        "meta.test": [METADATA],
+    }
+    return {"STUB_NAMES": names, "STUB_ROUTES": {f"{address}:80": site.port}, "STUB_LOG": str(audit.folder / "tried")}
+
+
+def tried(audit):
+    return {line.rpartition(":")[0] for line in (audit.folder / "tried").read_text().split()}
+
+
+def test_a_public_site_never_reaches_private_addresses(site, other, audit):
+    links = [
+        other.url(),
+        "http://localhost:1/",
+        "http://0x7f.1/",
+        "http://[::1]/",
+        "http://inside.test/",
+        "http://both.test/",
+        "/in",
+    ]
+    site.page("/", *links)
+    site["/in"] = moved(f"http://{METADATA}/latest", 302)
+    run = audit("http://site.test/", env=stubs(site, audit, PUBLIC), show=ALL)
+    assert list(run.found().values()) == [("warning", "local_address")] * len(links)
+    assert tried(audit) == {PUBLIC}
+    assert "http://inside.test/" in audit("http://site.test/", env=stubs(site, audit, PUBLIC)).out
+
+
+def test_private_addresses_on_request_or_from_a_private_site_but_never_link_local(site, audit):
+    site.page("/", "http://inside.test/", "http://meta.test/")
+    for address, options in ((PUBLIC, {"allow_private": True}), ("10.0.0.1", {})):
+        run = audit("http://site.test/", env=stubs(site, audit, address), show=ALL, **options)
+        assert run.found("reason") == {"http://inside.test/": "connection", "http://meta.test/": "local_address"}
+    assert METADATA not in tried(audit)
+
+
+def test_proxies(site, other, audit):
+    site.page("/", "http://far.test/ok", "http://far.test/gone", "https://far.test/")
+    other.pages("http://far.test/ok")
+    run = audit(env={"HTTP_PROXY": other.origin, "HTTPS_PROXY": other.origin, "NO_PROXY": "127.0.0.1"})
+    assert run.found() == {
+        "http://far.test/gone": ("broken", "http_status"),
+        "https://far.test/": ("unverified", "unreachable"),
+    }
+    assert all(path.startswith("http://far.test/") for path in other.paths())

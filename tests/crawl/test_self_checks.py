@@ -1,0 +1,104 @@
+"""We check ourselves, and the site as a whole, before we blame a link."""
+
+import datetime
+import ssl
+
+import pytest
+import trustme
+from support.web import Say, anchors, html
+
+PATHS = [f"/p{number}" for number in range(25)]
+
+
+@pytest.mark.parametrize(
+    "refusal", [Say(403), Say(503), Say(404), Say(quirk="reset")], ids=lambda say: say.quirk or say.status
+)
+def test_a_site_that_starts_refusing_everything(site, audit, refusal):
+    site["/"] = lambda seen: refusal if len(site.methods("/")) > 1 else Say(body=html(anchors(*PATHS)))
+    site.otherwise = refusal
+    run = audit()
+    assert run.found() == dict.fromkeys(PATHS, ("unverified", "unreachable"))
+    assert (run.status, "began refusing" in run.err) == (3, True)
+
+
+def test_a_short_outage_is_ridden_out(site, audit):
+    def answer(seen):
+        if seen.path == "/" and len(site.methods("/")) == 1:
+            return Say(body=html(anchors(*PATHS, "/gone")))
+        if len(site.methods("/")) < 3:
+            return Say(503)
+        return Say(body=html(seen.path)) if seen.path in ("/", *PATHS) else Say(404)
+
+    site.otherwise = answer
+    run = audit()
+    assert (run.status, run.found("status_code")) == (1, {"/gone": 404})
+
+
+def test_many_dead_links_on_a_healthy_site_are_broken(site, audit):
+    site.page("/", *PATHS, "/forbidden")
+    site["/forbidden"] = Say(403)
+    run = audit()
+    assert (run.status, set(run.found("verdict").values()), len(run.rows)) == (1, {"broken"}, 26)
+
+
+def test_names(site, other, audit):
+    good = f"http://under_score.test:{other.port}/"
+    other.pages("/")
+    site.page("/", good, "http://gone.test/", "http://lame.test/", f"http://{'a' * 70}.test/")
+    names = {"site.test": ["127.0.0.1"], "under_score.test": ["127.0.0.1"], "lame.test": "AGAIN"}
+    assert audit(f"http://site.test:{site.port}/", env={"STUB_NAMES": names}).found() == {
+        "http://gone.test/": ("broken", "dns"),
+        f"http://{'a' * 70}.test/": ("broken", "dns"),
+        "http://lame.test/": ("unverified", "dns"),
+    }
+
+
+@pytest.mark.parametrize(
+    "names", [{"*": "AGAIN"}, {}, {"*": ["93.184.216.34"]}], ids=["no answer", "no names", "firewall"]
+)
+def test_our_own_network_being_down_is_said(site, audit, names):
+    site.page("/", *(f"http://host{number}.test/" for number in range(4)))
+    run = audit(env={"STUB_NAMES": names})
+    assert (run.status, set(run.found().values())) == (0, {("unverified", "unreachable")})
+    assert "our own" in run.out
+
+
+def serving(certificate):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    certificate.configure_cert(context)
+    return context
+
+
+def self_signed(folder):
+    authority = trustme.CA()
+    (folder / "self.pem").write_bytes(authority.private_key_pem.bytes() + authority.cert_pem.bytes())
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(folder / "self.pem")
+    return context
+
+
+@pytest.mark.parametrize("named_by", ["ca_file", "SSL_CERT_FILE"])
+def test_certificates(new_site, site, audit, named_by):
+    ours = trustme.CA()
+    ours.cert_pem.write_to_path(audit.folder / "ca.pem")
+    past = {"not_before": datetime.datetime(2020, 1, 1), "not_after": datetime.datetime(2020, 3, 1)}
+    expected = {
+        new_site(serving(ours.issue_cert("127.0.0.1", **past))).url(): ("broken", "certificate expired on 2020-03-01"),
+        new_site(serving(ours.issue_cert("else.test"))).url(): (
+            "broken",
+            "certificate is for another name than 127.0.0.1",
+        ),
+        new_site(self_signed(audit.folder)).url(): ("broken", "certificate is self-signed"),
+        new_site(serving(trustme.CA().issue_cert("127.0.0.1"))).url(): (
+            "unverified",
+            "certificate is from an issuer that we can't find",
+        ),
+        site.url().replace("http:", "https:"): ("broken", "the port does not speak TLS"),
+        site.url("/i.png"): ("warning", "is loaded over http by an https page"),
+    }
+    secure = new_site(serving(ours.issue_cert("127.0.0.1")))
+    secure.page("/", *list(expected)[:-1], body=f"<img src={site.url('/i.png')}>")
+    site.file("/i.png")
+    trust = {"ca_file": "ca.pem"} if named_by == "ca_file" else {"env": {"SSL_CERT_FILE": "ca.pem"}}
+    run = audit(secure.url(), show="broken,unverified,warning", timeout=2, **trust)
+    assert {row["target_url"]: (row["verdict"], row["error"]) for row in run.rows} == expected

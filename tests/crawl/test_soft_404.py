@@ -1,0 +1,96 @@
+import uuid
+
+from support.web import Say, anchors, html, moved
+
+MENU = "<div class=menu>" + " ".join(f"<span>aisle {word}</span>" for word in ["one", "two", "three"] * 30) + "</div>"
+ALL = "broken,unverified,warning"
+
+
+def shop(title, text, head=""):
+    return Say(body=html(f"{MENU}<h1>{title}</h1><p>{text}</p>", title, head))
+
+
+def article(subject):
+    return Say(body=html(f"<main><h1>{subject}</h1>{f'Much can be said of {subject}. ' * 80}</main>", subject))
+
+
+def test_an_error_page_in_any_language_with_parts_that_vary(site, other, audit):
+    for host in (site, other):
+        host.otherwise = lambda seen: shop("Hups", f"Sivua {seen.path} ei ole. {uuid.uuid4()} {anchors('deeper/x')}")
+        host["/real"] = shop("Ruusut", "Ruusut tarvitsevat aurinkoa.")
+    site.page("/", "/real", "/old/thing", other.url("/real"), other.url("/old"), body="<img src=/gone.png>")
+    run = audit(show="all")
+    assert {target for target, found in run.found().items() if found != ("ok", None)} == {
+        "/old/thing",
+        other.url("/old"),
+        "/gone.png",
+    }
+    assert run.found("reason", "status_code")["/old/thing"] == ("soft_404", 200)
+    assert not any("linkaudit-" in row["target_url"] for row in run.rows)
+    assert sum("linkaudit-" in path for path in other.paths()) == 1
+    assert set(audit(soft_404="site").found()) == {"/old/thing", "/gone.png"}
+    assert set(audit(soft_404="off").found()) == {"/gone.png"}
+
+
+def test_unknown_paths_that_get_the_home_page(site, other, audit):
+    site.page(
+        "/", "/index.html", "/gone", other.url("/"), other.url("/index.php"), other.url("/gone"), other.url("/moved")
+    )
+    site.otherwise = site.routes["/"]
+    other.otherwise = moved("/", 302)
+    other["/moved"] = moved("/kept", 302)
+    other.pages("/", "/kept")
+    assert audit().found("reason") == {"/gone": "soft_404", other.url("/gone"): "soft_404"}
+
+
+def test_a_section_that_is_soft(site, audit):
+    sections = {
+        "/shop/": shop("Product not found", "Try another."),
+        "/duka/": Say(body=html("<main>Hakuna kitu hapa.</main>", "Duka")),
+        "/news/": shop("News", "One moment.", '<meta http-equiv="refresh" content="0; url=/">'),
+        "/jobs/": moved("/error", 302),
+    }
+    site.otherwise = lambda seen: sections.get(seen.path[:6], Say(404))
+    real = [f"{section}{name}" for section in sections for name in ("spade", "rake")]
+    for path in real:
+        site[path] = article(path)
+    site["/error"] = shop("Page not found", anchors("/only-from-the-error-page"))
+    site.page("/", *real, *(f"{section}gone" for section in sections))
+    assert audit().found("reason") == {f"{section}gone": "soft_404" for section in sections}
+
+
+def test_pages_that_only_resemble_one(site, audit):
+    site.otherwise = lambda seen: shop("Pruning", "A short note.") if seen.path.startswith("/post/7/") else Say(404)
+    site["/blog/fixing"] = shop("Fixing 404 Not Found errors", "When a page is not found, look at the log.")
+    site["/blog/lost"] = shop("Page not found", "Sorry.")
+    articles = [f"/blog/{name}" for name in ("ants", "bees", "cats", "dogs", "eels", "figs")]
+    for path in articles:
+        site[path] = article(path)
+    site.page("/", "/post/7/pruning", "/post/7/old-slug", "/blog/fixing", "/blog/lost", *articles)
+    assert audit(show=ALL).found() == {"/blog/lost": ("warning", "soft_404")}
+
+
+def test_shells_logins_and_walls_are_unverified(site, new_site, audit):
+    shell, gated, walled = new_site(), new_site(), new_site()
+    shell.otherwise = Say(
+        body=html('<noscript>Turn on scripts</noscript><div id="app"></div><script src="/a.js"></script>')
+    )
+    gated.otherwise = lambda seen: (
+        moved(f"/entrar?next={seen.path}", 302) if "entrar" not in seen.path else Say(body="<input type=password>")
+    )
+    walled.otherwise = Say(202, headers={"x-amzn-waf-action": "challenge"})
+    walled["/gone"] = Say(404, headers={"x-datadome": "protected"})
+    site.page("/", shell.url("/"), shell.url("/a"), gated.url("/a"), walled.url("/a"), walled.url("/gone"))
+    assert audit().found() == {
+        shell.url("/a"): ("unverified", "needs_script"),
+        gated.url("/a"): ("unverified", "login"),
+        walled.url("/a"): ("unverified", "blocked"),
+        walled.url("/gone"): ("broken", "http_status"),
+    }
+
+
+def test_a_web_page_is_a_fault_only_for_the_links_that_embed_it(site, audit):
+    site.page("/", "/photo", "/two")
+    site.page("/two", body="<script src=/photo></script>")
+    site.pages("/photo")
+    assert audit().pairs() == [("/two", "/photo")]

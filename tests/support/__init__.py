@@ -1,0 +1,1 @@
+"""Servers, and ways to run the product against them."""
