@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 
 from linkaudit.core.model import ROW_FIELDS
+from linkaudit.crawl.access import audit_of
 from linkaudit.reports.csv import CsvWriter
+from linkaudit.reports.junit import JunitWriter
+from linkaudit.reports.markdown import MarkdownWriter
+from linkaudit.reports.writer import Writer
 
 
 class CsvExporter(BaseItemExporter):
@@ -30,3 +35,33 @@ class CsvExporter(BaseItemExporter):
     def export_item(self, item: Any) -> None:
         row = ItemAdapter(item)
         self._writer.write([row.get(field) for field in self._fields])
+
+
+class ReportExporter(BaseItemExporter):
+    """Hands the rows to one of the writers in `reports`."""
+
+    writer_class: type[Writer]
+
+    def __init__(self, writer: Writer) -> None:
+        super().__init__()
+        self._writer = writer
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: IO[bytes], **_: Any) -> Self:
+        assessment = audit_of(crawler).assessment
+        assert assessment is not None
+        return cls(cls.writer_class(file, assessment))
+
+    def export_item(self, item: Any) -> None:
+        self._writer.row(item)
+
+    def finish_exporting(self) -> None:
+        self._writer.finish()
+
+
+class JunitExporter(ReportExporter):
+    writer_class = JunitWriter
+
+
+class MarkdownExporter(ReportExporter):
+    writer_class = MarkdownWriter

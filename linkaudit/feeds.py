@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import importlib.util
 import os
-import shutil
 import tempfile
 from pathlib import Path, PureWindowsPath
-from typing import IO, Any
+from typing import Any
 from urllib.parse import urlparse
 
 from scrapy import Spider
@@ -16,12 +15,21 @@ from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
 from scrapy.settings import BaseSettings
 from scrapy.utils.conf import feed_complete_default_values_from_settings
 from scrapy.utils.defer import ensure_awaitable
+from scrapy.utils.misc import build_from_crawler, load_object
 
 from linkaudit.core.errors import UsageError
 from linkaudit.crawl.access import audit_of
+from linkaudit.items import Row
 from linkaudit.options import Options
+from linkaudit.storages import FileStorage, S3Storage, is_a_stream
 
-FORMAT_OPTIONS = {"json_out": "json", "jsonl_out": "jsonlines", "csv_out": "csv"}
+FORMAT_OPTIONS = {
+    "json_out": "json",
+    "jsonl_out": "jsonlines",
+    "csv_out": "csv",
+    "junit_out": "junit",
+    "markdown_out": "markdown",
+}
 STDOUT = "stdout:"
 
 
@@ -30,16 +38,37 @@ def prepare_feeds(settings: BaseSettings, options: Options) -> None:
     feeds = settings.getdict("FEEDS")
     for option, format_name in FORMAT_OPTIONS.items():
         if place := getattr(options, option):
-            uri = STDOUT if place == "-" else place
-            if uri in feeds:
+            uri = uri_of(place)
+            if uri in feeds or place == options.summary_out:
                 raise UsageError(f"two reports would be written to {place}")
-            feeds[uri] = {"format": format_name, "overwrite": uri != STDOUT}
+            feeds[uri] = {"format": format_name, "overwrite": uri != STDOUT, "item_classes": [Row]}
     formats = settings.getwithbase("FEED_EXPORTERS")
     for uri, feed in feeds.items():
         check_destination(str(uri), settings, options)
         if feed_complete_default_values_from_settings(feed, settings, str(uri)).get("format") not in formats:
             raise UsageError(f"{shown(str(uri))} has no format that we know; use one of {', '.join(formats)}")
+    if options.summary_out:
+        check_destination(uri_of(options.summary_out), settings, options)
     settings.set("FEEDS", feeds, priority="cmdline")
+
+
+def uri_of(place: str) -> str:
+    return STDOUT if place == "-" else place
+
+
+async def deliver(crawler: Crawler, place: str, data: bytes) -> None:
+    """Write one small file through the storages of the feeds."""
+    uri = uri_of(place)
+    storages = crawler.settings.getwithbase("FEED_STORAGES")
+    storage_class = load_object(storages.get(urlparse(uri).scheme) or storages["file"])
+    storage = build_from_crawler(storage_class, crawler, uri, feed_options={"overwrite": uri != STDOUT})
+    file = storage.open(crawler.spider)
+    file.write(data)
+    await ensure_awaitable(storage.store(file))
+
+
+def cause_of(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
 
 
 def shown(uri: str) -> str:
@@ -55,6 +84,8 @@ def check_destination(uri: str, settings: BaseSettings, options: Options) -> Non
         raise UsageError(f"can't write to {shown(uri)}: {scheme}: is not a kind of storage that we know")
     if scheme == "s3" and not importlib.util.find_spec("boto3"):
         raise UsageError(f"can't write to {shown(uri)}: S3 needs boto3; run: pip install boto3")
+    if scheme == "s3" and not (urlparse(uri).hostname and urlparse(uri).path.strip("/")):
+        raise UsageError(f"can't write to {shown(uri)}: write it as s3://bucket/name")
     if scheme not in ("", "file"):
         return
     path = Path(FileFeedStorage(uri).path).resolve()
@@ -66,40 +97,10 @@ def check_destination(uri: str, settings: BaseSettings, options: Options) -> Non
     if path.exists() and not os.access(path, os.W_OK):
         raise UsageError(f"can't write to {uri}: Permission denied")
     try:
-        if not _is_a_stream(Path(uri)):
+        if not is_a_stream(Path(uri)):
             tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise UsageError(f"can't write to {uri}: {error.strerror}") from None
-
-
-def _is_a_stream(path: Path) -> bool:
-    return path.exists() and (not path.is_file() or path.parts[:2] == ("/", "dev"))
-
-
-class FileStorage(FileFeedStorage):
-    """Writes beside the old report, and puts the new one in its place only when it is whole."""
-
-    _draft: Path | None = None
-
-    def open(self, spider: Spider) -> IO[bytes]:
-        if self.write_mode != "wb" or _is_a_stream(Path(self.path)):
-            return super().open(spider)
-        path = Path(self.path).resolve()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self._draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
-        return self._draft.open("wb")
-
-    def store(self, file: IO[bytes]) -> None:
-        file.close()
-        if self._draft:
-            path = Path(self.path).resolve()
-            if path.exists():
-                shutil.copymode(path, self._draft)
-            self._draft.replace(path)
-
-    def discard(self) -> None:
-        if self._draft:
-            self._draft.unlink(missing_ok=True)
 
 
 class Feeds(FeedExporter):
@@ -151,7 +152,7 @@ class Feeds(FeedExporter):
             self.crawler.stats.inc_value(f"feedexport/success_count/{type(slot.storage).__name__}")
 
     def _fail(self, slot: FeedSlot, error: Exception) -> None:
-        self.failures[shown(slot.uri)] = getattr(error, "strerror", None) or str(error)
+        self.failures[shown(slot.uri)] = cause_of(error)
         self.crawler.stats.inc_value(f"feedexport/failed_count/{type(slot.storage).__name__}")
         _discard(slot)
 
@@ -161,5 +162,5 @@ def _is_new_file(slot: FeedSlot) -> bool:
 
 
 def _discard(slot: FeedSlot) -> None:
-    if isinstance(slot.storage, FileStorage):
+    if isinstance(slot.storage, FileStorage | S3Storage):
         slot.storage.discard()

@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import logging
-from typing import Any, Self
+from typing import Any, Self, TextIO
 
 from scrapy.crawler import Crawler
 from scrapy.logformatter import LogFormatter
+from scrapy.settings import BaseSettings
+
+from linkaudit.findings.summary import Summary
+from linkaudit.reports.screen import Screen
+
+SCRAPYD_JOB = "LINKAUDIT_SCRAPYD_JOB"  # a setting, which the spider turns on
+
+logger = logging.getLogger("linkaudit")
 
 
 class QuietLogFormatter(LogFormatter):
@@ -25,3 +34,23 @@ class QuietLogFormatter(LogFormatter):
 
     def scraped(self, *args: Any, **kwargs: Any) -> Any:
         return super().scraped(*args, **kwargs) if self.is_debugging else None
+
+
+def screen_for(settings: BaseSettings, stream: TextIO) -> Screen:
+    """A Scrapyd job has no terminal: what a user would read there goes to the job's log."""
+    return LogScreen(stream) if settings.getbool(SCRAPYD_JOB) else Screen(stream)
+
+
+class LogScreen(Screen):
+    def __init__(self, stream: TextIO) -> None:
+        super().__init__(stream)
+        self.is_terminal = False
+
+    def plain_line(self, text: str) -> None:
+        if text:
+            logger.info("| %s", text)
+
+
+def log_outcome(summary: Summary) -> None:
+    """`linkaudit schedule` reads this line."""
+    logger.info("Outcome: %s", json.dumps(summary.figures()))

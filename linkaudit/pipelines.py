@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -11,12 +10,11 @@ from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
 from linkaudit import signals
-from linkaudit.core.errors import Exit
 from linkaudit.core.model import PROBLEMS, Verdict
 from linkaudit.crawl.access import Component, audit_of
 from linkaudit.crawl.audit import Audit
-from linkaudit.findings import assess
-from linkaudit.findings.summary import INTERRUPTED, Stop, Summary
+from linkaudit.crawl.conclusion import conclude
+from linkaudit.findings.summary import Summary
 from linkaudit.items import Row
 from linkaudit.options.values import verdicts_in
 
@@ -33,32 +31,14 @@ class FindingsProcessor(ItemPipelineManager):
         audit = audit_of(self.crawler)
         self.crawler.signals.send_catch_log(signals.crawl_ended)
         try:
-            summary = audit.summary = _conclude(audit)
+            audit.assessment = conclude(audit)
+            summary = audit.summary = audit.assessment.summary
             for row in audit.store.results.rows(_shown(audit, summary)):
                 await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
         except Exception as error:
             audit.summary = None
             audit.fail(error)
         await super().close_spider_async()
-
-
-def _conclude(audit: Audit) -> Summary:
-    stop = audit.stop or (None if audit.is_done else INTERRUPTED)
-    if stop is None and (cause := audit.hosts.site.given_up):
-        stop = Stop(f"the site began refusing us: {cause.error}", Exit.FAILED)
-    audit.commit()
-    summary = assess(audit.store, audit.site, audit.options, stop)
-    summary.seconds = round(time.monotonic() - audit.began, 2)
-    summary.resumed = audit.is_resumed
-    database = audit.store.database
-    if database.path:
-        if summary.got_nowhere and not audit.is_resumed:
-            database.audits.delete(audit.store.audit)
-        else:
-            audit.store.results.keep_problems()
-            database.audits.conclude(audit.store.audit, summary.figures(), is_finished=summary.complete)
-        database.commit()
-    return summary
 
 
 def _shown(audit: Audit, summary: Summary | None) -> frozenset[Verdict]:

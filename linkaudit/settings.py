@@ -64,5 +64,14 @@ EXTENSIONS_BASE = {
 }
 
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "linkaudit.exporters.CsvExporter"}
-FEED_STORAGES = {"": "linkaudit.feeds.FileStorage", "file": "linkaudit.feeds.FileStorage"}
+FEED_EXPORTERS = {
+    "csv": "linkaudit.exporters.CsvExporter",
+    "junit": "linkaudit.exporters.JunitExporter",
+    "markdown": "linkaudit.exporters.MarkdownExporter",
+    "md": "linkaudit.exporters.MarkdownExporter",
+}
+FEED_STORAGES = {
+    "": "linkaudit.storages.FileStorage",
+    "file": "linkaudit.storages.FileStorage",
+    "s3": "linkaudit.storages.S3Storage",
+}

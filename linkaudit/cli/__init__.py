@@ -7,7 +7,7 @@ import sys
 from cyclopts import App, CycloptsError
 
 from linkaudit import __version__
-from linkaudit.cli import audit
+from linkaudit.cli import audit, schedule
 from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.reports.screen import Screen
 
@@ -23,6 +23,7 @@ app = App(
 )
 app.default(audit.audit)
 app.command(audit.demo, usage="Usage: linkaudit demo [OPTIONS]")
+app.command(schedule.schedule, usage="Usage: linkaudit schedule SITES [--wait]")
 
 
 def main() -> None:

@@ -6,8 +6,11 @@ import argparse
 import sys
 
 from scrapy.commands import crawl
+from scrapy.utils.log import install_scrapy_root_handler
 
 from linkaudit.core.errors import Exit, LinkauditError, UsageError
+from linkaudit.findings.summary import Stop, Summary
+from linkaudit.logs import log_outcome
 from linkaudit.reports.screen import Screen
 from linkaudit.runner import run
 
@@ -23,4 +26,9 @@ class Command(crawl.Command):
         except LinkauditError as error:
             Screen(sys.stderr).error(str(error))
             status = error.status
+            if "_job" in opts.spargs:
+                assert self.settings is not None
+                self.settings.set("LOG_LEVEL", "INFO", priority="cmdline")
+                install_scrapy_root_handler(self.settings)
+                log_outcome(Summary.of_failure("", Stop(str(error), status)))
         self.exitcode = int(Exit.CLEAN if status == Exit.BROKEN else status)

@@ -4,4 +4,5 @@ MIB = 1 << 20
 
 PAGE_BYTES = 32 * MIB
 SITEMAP_BYTES = 64 * MIB  # the sitemap protocol allows 50 MiB
+INPUT_BYTES = 512 * MIB  # a baseline or a list of URLs
 REDIRECT_HOPS = 20  # as in browsers

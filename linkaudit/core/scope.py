@@ -37,6 +37,9 @@ class Site:
             return host == self.host and f"{urls.path_of(url)}/".startswith(urls.path_of(self.home))
         return host == self.host or (self.subdomains and host.endswith(f".{self.host}"))
 
+    def owns(self, url: str) -> bool:
+        return url in self
+
     def shown(self, url: str) -> str:
         """The URL as reports give it."""
         return url.removeprefix(FOLDER_ORIGIN) if url.startswith(f"{FOLDER_ORIGIN}/") else url

@@ -4,8 +4,8 @@ import re
 
 LINK_TEXT_LENGTH = 200
 
-# C0 and C1 controls, line separators, the marks that reorder a line, and what UTF-8 can't hold.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# C0 and C1 controls, line separators, the marks that reorder a line, and what UTF-8 or XML can't hold.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def folded(text: str, length: int = LINK_TEXT_LENGTH) -> str:
@@ -15,6 +15,10 @@ def folded(text: str, length: int = LINK_TEXT_LENGTH) -> str:
 def printable(text: str) -> str:
     """Replace what would act on a terminal."""
     return _CONTROLS.sub("\ufffd", text)
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

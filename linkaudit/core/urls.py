@@ -95,6 +95,12 @@ def parent_of(url: str) -> str:
     return origin_of(url) + path_of(url).rstrip("/").rpartition("/")[0] + "/"
 
 
+def folders_above(url: str) -> list[str]:
+    """Outermost first, from the host's root."""
+    origin, path = origin_of(url), path_of(url)
+    return [origin + path[: index + 1] for index, character in enumerate(path) if character == "/"]
+
+
 def is_home(url: str) -> bool:
     """True for `/`, `/index.php`, `/en/` and their like."""
     return _HOME_PATH.fullmatch(path_of(url)) is not None

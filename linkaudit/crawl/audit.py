@@ -30,8 +30,10 @@ from linkaudit.crawl.resume import audit_to_run
 from linkaudit.crawl.robots import DISALLOWED, Robots
 from linkaudit.crawl.seeds import Seeds
 from linkaudit.crawl.tasks import Tasks
+from linkaudit.findings import Assessment
 from linkaudit.findings.summary import Stop, Summary
 from linkaudit.folder import Folder
+from linkaudit.inputs.baseline import read_baseline
 from linkaudit.net.resolver import Resolver
 from linkaudit.net.tls import Trust
 from linkaudit.options import Options
@@ -62,6 +64,7 @@ class Audit:
         self.credentials = Credentials(options, start)
         self.resolver = Resolver(options.timeout)
         self.trust = Trust(options.ca_file)
+        self.baseline = read_baseline(options.baseline) if options.baseline else frozenset()
         self.request_for = driver.request_for
 
         database = Database(options.db)
@@ -87,6 +90,7 @@ class Audit:
         self.answers = 0
         self.is_done = False
         self.stop: Stop | None = None
+        self.assessment: Assessment | None = None
         self.summary: Summary | None = None
 
     def begin(self) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import logging
+import json
 import sys
 
 from scrapy import signals as scrapy_signals
@@ -11,13 +11,11 @@ from scrapy.crawler import Crawler
 from linkaudit import signals
 from linkaudit.core.errors import Exit
 from linkaudit.crawl.access import Component
-from linkaudit.feeds import STDOUT, Feeds
+from linkaudit.feeds import STDOUT, Feeds, cause_of, deliver, shown
 from linkaudit.findings.summary import INTERRUPTED, Stop, Summary
+from linkaudit.logs import log_outcome, screen_for
 from linkaudit.options.values import verdicts_in
-from linkaudit.reports.screen import Screen
 from linkaudit.reports.terminal import print_summary
-
-logger = logging.getLogger(__name__)
 
 
 class Outcome(Component):
@@ -35,21 +33,26 @@ class Outcome(Component):
             summary.reports = [uri for uri in feeds.written if uri != STDOUT]
             for uri, cause in feeds.failures.items():
                 summary.fail(Stop(f"can't write to {uri}: {cause}", Exit.FAILED))
+        await self._write_summary(summary)
         for name, value in summary.flat_figures().items():
             self.crawler.stats.set_value(f"linkaudit/{name}", value)
         self._print(summary)
+        log_outcome(summary)
         await self.crawler.signals.send_catch_log_async(signals.finished, summary=summary)
         audit.store.database.close()
 
+    async def _write_summary(self, summary: Summary) -> None:
+        if place := self.audit.options.summary_out:
+            try:
+                await deliver(self.crawler, place, json.dumps(summary.figures(), indent=2).encode() + b"\n")
+            except Exception as error:
+                summary.fail(Stop(f"can't write to {shown(place)}: {cause_of(error)}", Exit.FAILED))
+
     def _print(self, summary: Summary) -> None:
-        audit = self.audit
+        audit, settings = self.audit, self.crawler.settings
         if not audit.options.quiet and not summary.got_nowhere:
-            has_piped_report = STDOUT in self.crawler.settings.getdict("FEEDS")
-            print_summary(
-                Screen(sys.stderr if has_piped_report else sys.stdout),
-                summary,
-                audit.folder,
-                verdicts_in(audit.options.show),
-            )
+            has_piped_report = STDOUT in settings.getdict("FEEDS") or audit.options.summary_out == "-"
+            screen = screen_for(settings, sys.stderr if has_piped_report else sys.stdout)
+            print_summary(screen, summary, audit.folder, verdicts_in(audit.options.show))
         if summary.why:
-            Screen(sys.stderr).error(summary.why)
+            screen_for(settings, sys.stderr).error(summary.why)

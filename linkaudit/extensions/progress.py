@@ -14,7 +14,7 @@ from linkaudit import signals
 from linkaudit.core.model import Verdict
 from linkaudit.core.text import counted
 from linkaudit.crawl.access import Component
-from linkaudit.reports.screen import Screen
+from linkaudit.logs import screen_for
 
 _REDRAW_SECONDS = 0.2
 _PLAIN_SECONDS = 15  # between lines of progress in a log
@@ -26,7 +26,7 @@ class Progress(Component):
         super().__init__(crawler)
         if self.audit.options.quiet:
             raise NotConfigured
-        self._screen = Screen(sys.stderr)
+        self._screen = screen_for(crawler.settings, sys.stderr)
         self._dead = 0
         self._timer: asyncio.TimerHandle | None = None
         crawler.signals.connect(self._begin, scrapy_signals.spider_opened)

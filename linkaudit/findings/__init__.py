@@ -1,5 +1,5 @@
 """Judging an audit from what the store holds. The order in which the crawl went can't change a verdict."""
 
-from linkaudit.findings.assessment import assess
+from linkaudit.findings.assessment import Assessment
 
-__all__ = ["assess"]
+__all__ = ["Assessment"]

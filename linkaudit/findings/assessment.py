@@ -10,6 +10,7 @@ from linkaudit.core import urls
 from linkaudit.core.errors import Exit
 from linkaudit.core.model import PROBLEMS, Need, Reason, Row, Target, Verdict
 from linkaudit.core.scope import Site, bare_host
+from linkaudit.findings.gate import Gate
 from linkaudit.findings.hints import hints_for
 from linkaudit.findings.judge import Judge, works
 from linkaudit.findings.problems import Grouper
@@ -28,13 +29,11 @@ _OUTCOMES: list[Reason | None] = [None, *Reason]
 _OK, _PROBLEM = 0, 255
 
 
-def assess(store: Store, site: Site, options: Options, stop: Stop | None) -> Summary:
-    """Fills the store's results, from which the rows can then be streamed."""
-    return _Assessment(store, site, options).run(stop)
+class Assessment:
+    """Fills the store's results, from which the rows can then be streamed, and sums them up."""
 
-
-class _Assessment:
-    def __init__(self, store: Store, site: Site, options: Options) -> None:
+    def __init__(self, store: Store, site: Site, options: Options, baseline: frozenset[str], stop: Stop | None) -> None:
+        self.gate = Gate(site, options, baseline)
         self._store = store
         self._site = site
         self._options = options
@@ -50,10 +49,11 @@ class _Assessment:
         self._error_pages: set[int] = set()
         self._site_pages = bytearray(store.targets.last_id + 1)  # that work, whether read or not
         self._has_site_entry = False
-        self._summary = Summary(site.shown(site.home))
+        self.summary = Summary(site.shown(site.home))
+        self._run(stop)
 
-    def run(self, stop: Stop | None) -> Summary:
-        results, summary = self._store.results, self._summary
+    def _run(self, stop: Stop | None) -> None:
+        results, summary = self._store.results, self.summary
         results.clear()
         results.add_judged(self._judgements())
         row_maker = RowMaker(self._store, self._site, self._wanted)
@@ -62,7 +62,6 @@ class _Assessment:
         self._count(row_maker.worsened)
         self._conclude(stop)
         summary.hints = list(hints_for(summary, self._options, bool(self._judge.cut_off)))
-        return summary
 
     def _judgements(self) -> Iterator[Judged]:
         """Those that a row might be made of."""
@@ -101,7 +100,7 @@ class _Assessment:
             if id_ in self._error_pages:
                 continue
             if kind == "page":
-                self._summary.pages_read += 1
+                self.summary.pages_read += 1
                 self._site_pages[id_] = 0
             for ref in refs:
                 is_linked[ref] = 1
@@ -109,13 +108,13 @@ class _Assessment:
                 yield from row_maker.rows_of(id_, url, refs, is_judged)
 
     def _count(self, worsened: set[int]) -> None:
-        summary, is_linked = self._summary, self._is_linked
+        summary, is_linked = self.summary, self._is_linked
         for fragment, url_id in enumerate(self._url_of_fragment):
             is_linked[url_id] |= is_linked[-fragment]
         outcomes = Counter(
             outcome for id_, outcome in enumerate(self._outcomes) if id_ and is_linked[id_] and id_ not in worsened
         )
-        grouper = Grouper(self._store, self._site, self._error_pages)
+        grouper = Grouper(self._store, self._site, self.gate, self._error_pages)
         for verdict in PROBLEMS:
             summary.problems += grouper.largest(verdict, _PROBLEMS_KEPT)
             summary.problem_counts[verdict.value] = grouper.count
@@ -136,14 +135,14 @@ class _Assessment:
                 summary.unread_examples.append(self._site.shown(self._store.targets.get(id_).url))
 
     def _conclude(self, stop: Stop | None) -> None:
-        summary, options = self._summary, self._options
+        summary, options = self.summary, self._options
         typed = urls.from_typed(options.url) if options.url and not self._site.is_folder else None
         if typed and bare_host(typed) != self._site.host:
             summary.moved_from = urls.split_userinfo(typed)[0]
-        summary.failing = summary.targets[Verdict.BROKEN] > 0
+        self.gate.apply(summary, self._store.results.totals(Verdict.BROKEN))
         fault = self._fault
         if not (fault or stop or summary.pages_read) and not (
-            options.sitemap and self._has_site_entry and summary.failing
+            options.sitemap and self._has_site_entry and summary.targets[Verdict.BROKEN]
         ):
             fault = self._why_no_pages()
         if stop:
@@ -159,7 +158,7 @@ class _Assessment:
             return f"the sitemap has no entry on {self._site.host}; if it lists another host, give that as the url"
         hint = (
             "; if the site is yours, add --ignore-robots"
-            if Reason.ROBOTS in self._summary.reasons[Verdict.SKIPPED]
+            if Reason.ROBOTS in self.summary.reasons[Verdict.SKIPPED]
             else ""
         )
         return f"none of the sitemap's pages could be read{hint}"

@@ -12,6 +12,7 @@ from itertools import groupby, islice
 from linkaudit.core import urls
 from linkaudit.core.model import Reason, Verdict
 from linkaudit.core.scope import Site
+from linkaudit.findings.gate import Gate
 from linkaudit.findings.summary import Problem
 from linkaudit.store import Store
 from linkaudit.store.results import TargetTotal
@@ -23,26 +24,26 @@ _WORKING_SAMPLED = 50
 
 
 class Grouper:
-    def __init__(self, store: Store, site: Site, error_pages: set[int]) -> None:
+    def __init__(self, store: Store, site: Site, gate: Gate, error_pages: set[int]) -> None:
         self._store = store
         self._site = site
+        self._gate = gate
         self._error_pages = error_pages
         self._nothing_works = lru_cache(maxsize=1024)(self._nothing_works_under)
         self.reasons: Counter[str] = Counter()  # distinct targets, in the verdict that was grouped last
         self.count = 0
 
     def largest(self, verdict: Verdict, most: int) -> list[Problem]:
-        """Those on the most pages first. Private addresses are always among them."""
+        """Private addresses first, then what fails the build, by the number of pages."""
         self.reasons, self.count = Counter(), 0
 
-        def weight(entry: tuple[Problem, str, str]) -> tuple[bool, int]:
-            return entry[0].reason == Reason.LOCAL_ADDRESS, entry[0].pages
+        def weight(entry: tuple[Problem, str, str]) -> tuple[bool, bool, int]:
+            return entry[0].reason == Reason.LOCAL_ADDRESS, not entry[0].excuse, entry[0].pages
 
-        problems = []
-        for problem, first, last in heapq.nlargest(most, self._problems(verdict), key=weight):
+        entries = heapq.nlargest(most, self._problems(verdict), key=weight)
+        for problem, first, last in entries:
             problem.pages, problem.places = self._store.results.places(verdict, first, last, _PLACES)
-            problems.append(problem)
-        return sorted(problems, key=lambda problem: (problem.reason != Reason.LOCAL_ADDRESS, -problem.pages))
+        return [problem for problem, _, _ in sorted(entries, key=weight, reverse=True)]
 
     def _problems(self, verdict: Verdict) -> Iterator[tuple[Problem, str, str]]:
         for (shared, reason), group in groupby(self._store.results.totals(verdict), self._cause):
@@ -55,6 +56,7 @@ class Grouper:
             for last in (*first[1:], *group):
                 problem.targets += 1
                 problem.pages += last.pages
+                problem.excuse = problem.excuse and self._excuse(verdict, last)
             self.reasons[reason] += problem.targets - 1
             problem.examples = [total.target for total in first[:_EXAMPLES]]
             problem.is_folder, problem.suggestion = "#" not in last.target, None
@@ -65,7 +67,12 @@ class Grouper:
     def _problem(self, verdict: Verdict, total: TargetTotal) -> Problem:
         self.count += 1
         self.reasons[total.reason] += 1
-        return Problem(verdict, total.reason, total.error, total.target, suggestion=total.suggestion, pages=total.pages)
+        problem = Problem(verdict.value, total.reason, total.error, total.target, pages=total.pages)
+        problem.suggestion, problem.excuse = total.suggestion, self._excuse(verdict, total)
+        return problem
+
+    def _excuse(self, verdict: Verdict, total: TargetTotal) -> str | None:
+        return self._gate.excuse(total.target, total.final_url, total.reason) if verdict == Verdict.BROKEN else None
 
     def _cause(self, total: TargetTotal) -> tuple[str | None, str]:
         """The page whose anchors are at fault, or the outermost folder in which nothing works."""
@@ -76,13 +83,8 @@ class Grouper:
             return None, total.reason
         if "#" in url:
             return urls.without_fragment(total.target), total.reason
-        folder = urls.origin_of(url)
-        for segment in urls.path_of(url).split("/")[1:]:
-            folder += "/"
-            if self._nothing_works(folder):
-                return self._site.shown(folder), total.reason
-            folder += segment
-        return None, total.reason
+        folder = next(filter(self._nothing_works, urls.folders_above(url)), None)
+        return folder and self._site.shown(folder), total.reason
 
     def _nothing_works_under(self, folder: str) -> bool:
         working = list(islice(self._store.targets.working_under(folder), _WORKING_SAMPLED))

@@ -31,6 +31,7 @@ class Problem:
     examples: list[str] = field(default_factory=list)  # of the targets, where there are many
     is_folder: bool = False  # nothing under `target` works
     suggestion: str | None = None
+    excuse: str | None = None  # why it doesn't count towards the exit status
     pages: int = 0
     places: list[Row] = field(default_factory=list)  # a row from each of the first pages
 
@@ -53,7 +54,10 @@ class Summary:
     statuses: dict[int, int] = field(default_factory=dict)  # URLs by the status that each itself answered
     problems: list[Problem] = field(default_factory=list)  # the largest few of each verdict
     problem_counts: dict[str, int] = field(default_factory=dict)
-    failing: bool = False
+    counted: int = 0  # broken targets that count towards the exit status
+    allowed: int = 0  # by max_broken
+    excused: dict[str, int] = field(default_factory=dict)  # the other broken targets, by excuse
+    structural: str | None = None
     hints: list[str] = field(default_factory=list)
     reports: list[str] = field(default_factory=list)
 
@@ -70,6 +74,18 @@ class Summary:
     @property
     def complete(self) -> bool:
         return self.stopped_with is None
+
+    @property
+    def failing(self) -> bool:
+        return self.counted > self.allowed
+
+    def gate_sentence(self) -> str | None:
+        """Only where the exit status isn't simply whether anything is broken."""
+        if not (self.excused or self.allowed):
+            return None
+        parts = [f"{self.counted:,} counted", f"{self.allowed:,} allowed"]
+        parts += [f"{count:,} {excuse}" for excuse, count in self.excused.items()]
+        return f"{'Fails' if self.failing else 'Passes'}: of the broken targets, {', '.join(parts)}."
 
     @property
     def exit_status(self) -> Exit:

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from linkaudit import __version__
-from linkaudit.options.rules import UrlRule
-from linkaudit.options.values import AnyCase, Delay, Duration, Headers, Location, Patterns, Verdicts
+from linkaudit.options.rules import UrlRules
+from linkaudit.options.values import Allowance, AnyCase, Delay, Duration, Headers, Location, Patterns, Verdicts
 
 USER_AGENT = f"Mozilla/5.0 (compatible; linkaudit/{__version__}; link checker)"
 
@@ -63,8 +63,23 @@ class Reports(Section):
     )
     jsonl_out: Location | None = Field(None, description="Write the rows as JSON Lines.")
     csv_out: Location | None = Field(None, description="Write the rows as CSV.")
+    junit_out: Location | None = Field(None, description="Write the rows as JUnit XML.")
+    markdown_out: Location | None = Field(None, description="Write Markdown for a pull request or a job summary.")
+    summary_out: Location | None = Field(None, description="Write the outcome as a small JSON object.")
     verbose: bool = Field(False, description="Print every URL with its status.")
     quiet: bool = Field(False, description="Print nothing but errors.")
+
+
+class Build(Section):
+    """When to fail"""
+
+    max_broken: Allowance = Field("0", description="Exit with 1 only past this many broken targets: 5, or 2%.")
+    fail_on: Annotated[Literal["all", "site"], AnyCase] = Field(
+        "all", description="Whose broken targets count: everyone's, or only the site's own."
+    )
+    baseline: Location | None = Field(
+        None, description="An earlier JSON or CSV report. Its broken targets don't count."
+    )
 
 
 class Storage(Section):
@@ -77,10 +92,10 @@ class Storage(Section):
     )
 
 
-SECTIONS: tuple[type[Section], ...] = (Scope, Requests, Reports, Storage)
+SECTIONS: tuple[type[Section], ...] = (Scope, Requests, Reports, Build, Storage)
 
 
-class Options(Storage, Reports, Requests, Scope):
+class Options(Storage, Build, Reports, Requests, Scope):
     """Everything that `linkaudit`, `scrapy crawl -a` and linkaudit.toml accept."""
 
-    rule: list[UrlRule] = Field([], description="Special cases by URL pattern; in the TOML file only.")
+    rule: UrlRules = Field([], description="Special cases by URL pattern: tables in TOML, or JSON in -a.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from typing import Annotated, Any
 
@@ -41,3 +42,8 @@ class UrlRule(BaseModel):
         return any(
             name.rstrip(".") in (host, host.removeprefix("www.")) for name in spelled if "." in name or ":" in name
         )
+
+
+UrlRules = Annotated[
+    list[UrlRule], BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
+]

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 import re
+from decimal import Decimal
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator
 
+from linkaudit.core.errors import UsageError
 from linkaudit.core.model import Verdict
 
 _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _NUMBER = r"(\d+(?:\.\d*)?|\.\d+)"
 _DURATION_PART = rf"{_NUMBER}\s*(ms|[smhd]|$)\s*"
-_HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+)\s*:\s*(.*)", re.S)
+_HEADER = re.compile(r"\s*[!#$%&'*+.^_`|~0-9A-Za-z-]+\s*:")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
@@ -61,25 +63,39 @@ def _number_as_text(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
 
 
-def header_pair(text: str) -> tuple[str, str]:
-    """Name and value, with each `${VARIABLE}` filled in. No message shows the value: it may be a secret."""
-    match = _HEADER.fullmatch(text.strip())
-    if match is None:
-        raise ValueError("a header is written 'Name: value'")
-
+def with_variables(text: str, owner: str) -> str:
     def fill(variable: re.Match[str]) -> str:
         if not os.environ.get(variable[1]):
-            raise ValueError(f"{match[1]} needs the environment variable {variable[1]}, which is not set")
+            raise UsageError(f"{owner} needs the environment variable {variable[1]}, which is not set")
         return os.environ[variable[1]].strip()
 
-    value = _VARIABLE.sub(fill, match[2])
+    return _VARIABLE.sub(fill, text)
+
+
+def header_pair(text: str) -> tuple[str, str]:
+    """Name and value, with each `${VARIABLE}` filled in. No message shows the value: it may be a secret."""
+    name, _, value = (part.strip() for part in text.partition(":"))
+    value = with_variables(value, f"the header {name}")
     if not value.replace("\t", " ").isprintable():
-        raise ValueError(f"the value of {match[1]} holds a control character")
-    return match[1], value
+        raise UsageError(f"the header {name} holds a control character")
+    return name, value
 
 
 def _header(text: str) -> str:
-    header_pair(text)
+    if not _HEADER.match(text):
+        raise ValueError("a header is written 'Name: value'")
+    return text
+
+
+def allowance(text: str, targets: int) -> int:
+    match = re.fullmatch(rf"\s*(?:(\d+)|{_NUMBER}\s*%)\s*", text)
+    if match is None:
+        raise ValueError(f"{text!r} is neither a count such as 5 nor a percentage such as 2.5%")
+    return int(match[1] or Decimal(match[2]) * targets / 100)
+
+
+def _allowance(text: str) -> str:
+    allowance(text, 0)
     return text
 
 
@@ -117,4 +133,5 @@ Patterns = Annotated[list[Pattern], BeforeValidator(_entries)]
 Headers = Annotated[list[Annotated[str, AfterValidator(_header)]], BeforeValidator(_header_entries)]
 Duration = Annotated[str, BeforeValidator(_number_as_text), AfterValidator(_duration)]
 Delay = Annotated[str, BeforeValidator(_number_as_text), AfterValidator(_delay)]
+Allowance = Annotated[str, BeforeValidator(_number_as_text), AfterValidator(_allowance)]
 Verdicts = Annotated[str, BeforeValidator(_verdicts)]

@@ -32,7 +32,9 @@ class Screen:
 
             self._console.print(Text.assemble(*((printable(text), _STYLES.get(style, style)) for text, style in pairs)))
             return
-        text = printable("".join(text for text, _ in pairs))
+        self.plain_line(printable("".join(text for text, _ in pairs)))
+
+    def plain_line(self, text: str) -> None:
         encoding = self._stream.encoding or "utf-8"
         with contextlib.suppress(BrokenPipeError):  # as under `| head`; the reports must still be written
             print(text.encode(encoding, "replace").decode(encoding), file=self._stream, flush=True)

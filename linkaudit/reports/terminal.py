@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 from linkaudit.core.model import PROBLEMS, Reason, Row, Verdict
 from linkaudit.core.scope import FOLDER_ORIGIN
-from linkaudit.core.text import counted
+from linkaudit.core.text import counted, shortened
 from linkaudit.findings.summary import Problem, Summary
 from linkaudit.folder import Folder
 from linkaudit.reports.screen import Part, Screen
@@ -53,15 +53,18 @@ def _print_problems(
     )
     listed = problems[: _MOST_SHOWN[verdict]]
     for problem in listed:
+        excuse = f" ({problem.excuse})" if problem.excuse else ""
         screen.line()
-        screen.line("  ", (_shortened(problem.target, _LONGEST_URL), "bold"), "  ", (_cause(problem), verdict))
+        screen.line(
+            "  ", (shortened(problem.target, _LONGEST_URL), "bold"), "  ", (_cause(problem), verdict), (excuse, "dim")
+        )
         if problem.examples:
-            names = (_shortened(url.removeprefix(problem.target), _LONGEST_TEXT) for url in problem.examples)
+            names = (shortened(url.removeprefix(problem.target), _LONGEST_TEXT) for url in problem.examples)
             screen.line(("    such as ", "dim"), ", ".join(names))
         if problem.suggestion:
-            screen.line(("    use ", "dim"), (_shortened(problem.suggestion, _LONGEST_URL), "ok"))
+            screen.line(("    use ", "dim"), (shortened(problem.suggestion, _LONGEST_URL), "ok"))
         for row in problem.places:
-            text = f'  "{_shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
+            text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
             screen.line(("    on ", "dim"), _place(row, folder), (text if row.element else "", "dim"))
         if problem.pages > len(problem.places):
             screen.line((f"    and {counted(problem.pages - len(problem.places), 'more page')}", "dim"))
@@ -89,7 +92,7 @@ def _cause(problem: Problem) -> str:
 def _place(row: Row, folder: Folder | None) -> str:
     if not row.source_url:
         return "the command line"
-    place = _shortened(row.source_url, _LONGEST_URL)
+    place = shortened(row.source_url, _LONGEST_URL)
     if folder and (file := folder.file_for(FOLDER_ORIGIN + place if place.startswith("/") else place)):
         relative = os.path.relpath(file)
         return f"{file if relative.startswith('..') else relative}:{row.line or 1}"
@@ -120,6 +123,10 @@ def _print_figures(screen: Screen, summary: Summary) -> None:
         figure("Warnings", " · ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in warnings.items()))
     if skipped := summary.reasons.get(Verdict.SKIPPED):
         figure("Skipped", " · ".join(f"{count:,} {_SKIPPED_AS[reason]}" for reason, count in skipped.items()))
+    if summary.structural:
+        figure("Structure", (summary.structural, "unverified"))
+    if sentence := summary.gate_sentence():
+        figure("Build", (sentence, "broken" if summary.failing else "ok"))
     if summary.reports:
         figure("Reports", ", ".join(summary.reports))
 
@@ -127,7 +134,3 @@ def _print_figures(screen: Screen, summary: Summary) -> None:
 def _duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
-
-
-def _shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"

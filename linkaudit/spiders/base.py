@@ -21,6 +21,7 @@ from linkaudit.crawl.audit import Audit
 from linkaudit.crawl.fetch import META_KEY, Fetch
 from linkaudit.feeds import prepare_feeds
 from linkaudit.internals import pass_over_scraper
+from linkaudit.logs import SCRAPYD_JOB
 from linkaudit.options import Options, load_options
 
 _SCRAPYD_ARGUMENTS = ("_job", "_version")
@@ -41,6 +42,8 @@ class AuditSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         own = {name: kwargs.pop(name) for name in _SCRAPYD_ARGUMENTS if name in kwargs}
+        if "_job" in own:
+            crawler.settings.setdict({SCRAPYD_JOB: True, "LOG_LEVEL": "INFO"}, priority="spider")
         spider = super().from_crawler(crawler, *args, **own)
         spider.options = options = load_options(spider.default_options() | kwargs)
         prepare_feeds(crawler.settings, options)

@@ -37,6 +37,7 @@ class TargetTotal(NamedTuple):
     reason: str
     error: str
     status_code: int | None
+    final_url: str | None
     suggestion: str | None
     pages: int
 
@@ -79,10 +80,10 @@ class Results:
     def totals(self, verdict: Verdict) -> Iterator[TargetTotal]:
         """In the order of their URLs."""
         query = (
-            "SELECT target_url, reason, error, status_code, suggestion, count(*), min(source_url) "
+            "SELECT target_url, reason, error, status_code, final_url, suggestion, count(*), min(source_url) "
             "FROM rows WHERE rank = ? GROUP BY target_url ORDER BY target_url"
         )
-        return (TargetTotal(*values[:6]) for values in self._db.execute(query, (RANK[verdict],)))
+        return (TargetTotal(*values[:7]) for values in self._db.execute(query, (RANK[verdict],)))
 
     def places(self, verdict: Verdict, first: str, last: str, limit: int) -> tuple[int, list[Row]]:
         """How many pages link to the targets from `first` to `last`, and a row from each of the first few."""

@@ -18,6 +18,7 @@ from support.web import Say, moved, wait_until
         (["URL", "--csv-out", "."], "it is a folder"),
         (["URL", "--csv-out", "gopher://host/a.csv"], "gopher"),
         (["URL", "--ca-file", "file"], "invalid ca_file"),
+        (["URL", "--header", "A: ${NOT_SET_ANYWHERE}"], "NOT_SET_ANYWHERE"),
         (["./public"], "there is no folder ./public"),
         (["ftp://me:s3cret@example.org"], "not an http or https address"),
     ],

@@ -39,7 +39,6 @@ def test_values_given_as_text(name, text, value):
         ({"timeout": "nan"}, "invalid timeout"),
         ({"show": "dead"}, "invalid show"),
         ({"header": "s3cret"}, "a header is written 'Name: value'"),
-        ({"header": "A: ${NOT_SET_ANYWHERE}"}, "NOT_SET_ANYWHERE"),
         ({"config": "absent.toml"}, "can't read absent.toml"),
     ],
 )

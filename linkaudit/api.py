@@ -1,0 +1,93 @@
+"""`linkaudit.audit(...)`, for other programs.
+
+Twisted's reactor can't be started twice, and may clash with the caller's event loop. So each audit runs in a child
+process.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from linkaudit.core.errors import LinkauditError, UsageError
+from linkaudit.core.model import Row, Verdict
+from linkaudit.findings.summary import Summary
+from linkaudit.options import load_options
+from linkaudit.options.start import start_of
+
+
+@dataclass(frozen=True)
+class Report:
+    rows: list[Row]
+    summary: Summary
+
+    @property
+    def broken(self) -> list[Row]:
+        return [row for row in self.rows if row.verdict == Verdict.BROKEN]
+
+
+def audit(
+    url: str | os.PathLike[str] | None = None, *, settings: Mapping[str, Any] | None = None, **options: Any
+) -> Report:
+    """Audit a site or a folder. `options` are those of the command, and `settings` are Scrapy's.
+
+    Raises `UsageError` for a wrong option, and `LinkauditError` if no page could be read. An audit that stopped
+    part of the way is returned, with `summary.complete` false.
+    """
+    arguments = {"url": url, "quiet": not options.get("verbose"), **options}
+    start_of(load_options(arguments))
+    try:
+        job = pickle.dumps((arguments, dict(settings or {})))
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise UsageError(f"a function in settings must be importable, or given by its import path: {error}") from None
+    with tempfile.TemporaryDirectory() as folder:
+        result = Path(folder, "result")
+        command = [sys.executable, "-P", "-c", "from linkaudit.api import _serve; _serve()", str(result)]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(entry or "." for entry in sys.path)}
+        status = subprocess.run(command, input=job, env=environment, check=False).returncode
+        if not result.exists():
+            raise LinkauditError(f"the audit's process ended with status {status} and no result")
+        outcome: Report | LinkauditError = pickle.loads(result.read_bytes())
+    if isinstance(outcome, LinkauditError):
+        raise outcome
+    if outcome.summary.got_nowhere:
+        raise LinkauditError(outcome.summary.why)
+    return outcome
+
+
+def _serve() -> None:
+    from scrapy import signals
+
+    from linkaudit import runner
+
+    rows: list[Row] = []
+
+    def keep(item: object) -> None:
+        if isinstance(item, Row):
+            rows.append(item)
+
+    outcome: Report | LinkauditError
+    try:
+        arguments, settings = _job()
+        process = runner.new_process(overrides=settings)
+        crawler = process.create_crawler("linkcheck")
+        crawler.signals.connect(keep, signals.item_scraped)
+        outcome = Report(rows, runner.run(process, crawler, arguments))
+    except LinkauditError as error:
+        outcome = error
+    Path(sys.argv[1]).write_bytes(pickle.dumps(outcome))
+
+
+def _job() -> tuple[dict[str, Any], dict[str, Any]]:
+    try:
+        arguments, settings = pickle.load(sys.stdin.buffer)
+    except (AttributeError, ImportError) as error:
+        raise UsageError(f"a function in settings must be in a module other than the script: {error}") from None
+    return arguments, settings

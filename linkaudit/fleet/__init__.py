@@ -1,0 +1,1 @@
+"""Sending many audits to Scrapyd nodes."""

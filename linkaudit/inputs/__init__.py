@@ -1,0 +1,1 @@
+"""Files that users bring: earlier reports and lists of URLs."""

@@ -1,0 +1,37 @@
+"""The targets that an earlier report found broken."""
+
+from __future__ import annotations
+
+from linkaudit.core import urls
+from linkaudit.core.errors import UsageError
+from linkaudit.core.model import Verdict
+from linkaudit.core.scope import bare_host
+from linkaudit.inputs.files import read_bytes, text_of
+from linkaudit.inputs.report import Entry, report_entries
+
+
+def web_url(text: str) -> str | None:
+    return urls.resolve(text, "about:blank") if text.lower().startswith(urls.WEB) else None
+
+
+def hosts_of_report(entries: list[Entry]) -> set[str]:
+    """The audited site is where the report's links stand."""
+    sources = map(web_url, {entry.source_url for entry in entries})
+    return {bare_host(url) for url in sources if url}
+
+
+def read_baseline(name: str) -> frozenset[str]:
+    """Each target as its URL. The audited site's own also stand as paths, so that staging's serve for production."""
+    text = text_of(read_bytes(name))
+    entries = report_entries(text, name) if text.strip() else []
+    if entries is None:
+        raise UsageError(f"invalid baseline: {name} is not a JSON or CSV report of ours: it has no target_url")
+    own_hosts = hosts_of_report(entries)
+    known = set()
+    for entry in entries:
+        if entry.verdict == Verdict.BROKEN:
+            url = web_url(entry.target_url)
+            known.add(url or entry.target_url.removeprefix("'"))
+            if url and bare_host(url) in own_hosts:
+                known.add(urls.path_and_query(url))
+    return frozenset(known)

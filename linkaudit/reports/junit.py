@@ -1,0 +1,57 @@
+"""JUnit XML: a test case for each row, and one for the audit itself."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from collections import Counter
+from typing import IO
+from xml.sax.saxutils import quoteattr
+
+from linkaudit.core.model import Row, Verdict
+from linkaudit.core.text import printable
+from linkaudit.findings import Assessment
+from linkaudit.reports.writer import Writer
+
+
+def _attribute(text: str) -> str:
+    return quoteattr(printable(text))
+
+
+class JunitWriter(Writer):
+    """Only what counts towards the exit status is a failure. Any other problem is a skipped case."""
+
+    def __init__(self, file: IO[bytes], assessment: Assessment) -> None:
+        super().__init__(file, assessment)
+        self._cases = tempfile.TemporaryFile()  # noqa: SIM115 - the counts come first in the file, and are known last
+        self._counts: Counter[str | None] = Counter()
+        self._case("linkaudit", "the audit is complete", "error" if self.summary.why else None, self.summary.why or "")
+
+    def row(self, row: Row) -> None:
+        message = f"{row.verdict}: {row.error}" + (f" (line {row.line})" if row.line else "")
+        message += f"; use {row.suggestion}" if row.suggestion else ""
+        result = None if row.verdict == Verdict.OK else "skipped"
+        if row.verdict == Verdict.BROKEN:
+            excuse = self.assessment.gate.excuse(row.target_url, row.final_url, row.reason)
+            excuse = excuse or (None if self.summary.failing else "within max_broken")
+            result, message = ("skipped", f"{message}; {excuse}") if excuse else ("failure", message)
+        self._case(row.source_url or "start", row.target_url, result, message)
+
+    def _case(self, page: str, name: str, result: str | None, message: str) -> None:
+        self._counts[result] += 1
+        inside = f"<{result} message={_attribute(message)}/>" if result else ""
+        case = f"<testcase classname={_attribute(page)} name={_attribute(name)}>{inside}</testcase>\n"
+        self._cases.write(case.encode())
+
+    def finish(self) -> None:
+        counts = self._counts
+        totals = (
+            f'tests="{counts.total()}" failures="{counts["failure"]}" errors="{counts["error"]}" '
+            f'skipped="{counts["skipped"]}" time="{self.summary.seconds}"'
+        )
+        self.write(f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites {totals}>\n')
+        self.write(f"<testsuite name={_attribute(self.summary.site)} {totals}>\n")
+        with self._cases:
+            self._cases.seek(0)
+            shutil.copyfileobj(self._cases, self.file)
+        self.write("</testsuite>\n</testsuites>\n")

@@ -1,0 +1,73 @@
+"""Markdown for a pull-request comment or a job summary."""
+
+from __future__ import annotations
+
+import re
+from typing import IO
+
+from linkaudit.core.model import PROBLEMS, Row
+from linkaudit.core.text import counted, printable, shortened
+from linkaudit.findings import Assessment
+from linkaudit.findings.summary import Problem
+from linkaudit.reports.writer import Writer
+
+MOST_BYTES = 60_000  # a GitHub comment holds 65,536 characters
+_LONGEST_CODE = 200
+
+
+def _code(text: str) -> str:
+    """In a code span nothing is markup, a link or a mention."""
+    text = shortened(printable(text), _LONGEST_CODE)
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+class MarkdownWriter(Writer):
+    """Lists problems as the terminal groups them, for each verdict that has rows."""
+
+    def __init__(self, file: IO[bytes], assessment: Assessment) -> None:
+        super().__init__(file, assessment)
+        self._verdicts: set[str] = set()
+
+    def row(self, row: Row) -> None:
+        self._verdicts.add(row.verdict)
+
+    def finish(self) -> None:
+        summary = self.summary
+        broken = summary.targets.get("broken", 0)
+        outcome = counted(broken, "broken link") if broken else "no broken links"
+        text = f"## linkaudit: {outcome}{'' if summary.complete else ' so far'}\n\n"
+        figures = " · ".join(f"{count:,} {verdict}" for verdict, count in summary.targets.items() if count)
+        text += f"{_code(summary.site)} · {counted(summary.pages_read, 'page')} read · {figures}\n"
+        text += f"\n**The audit is incomplete:** {_code(summary.why)}\n" if summary.why else ""
+        text += f"\n{summary.gate_sentence()}\n" if summary.gate_sentence() else ""
+        left_out = 0
+        size = len(text.encode())
+        for verdict in (verdict for verdict in PROBLEMS if verdict in self._verdicts):
+            heading = f"\n### {verdict.capitalize()}\n\n"
+            left_out += summary.problem_counts[verdict]
+            for problem in (problem for problem in summary.problems if problem.verdict == verdict):
+                entry = heading + _entry(problem)
+                size += len(entry.encode())
+                if size > MOST_BYTES - 200:
+                    break
+                text, heading, left_out = text + entry, "", left_out - 1
+        if left_out:
+            text += f"\n… and {counted(left_out, 'more problem')}, which the JSON and CSV reports list.\n"
+        self.write(text)
+
+
+def _entry(problem: Problem) -> str:
+    many = f" ({problem.targets:,} targets)" if problem.targets > 1 else ""
+    excuse = f" ({problem.excuse})" if problem.excuse else ""
+    lines = [f"- {_code(problem.target)}{many}: {_code(problem.error)}{excuse}"]
+    if problem.suggestion:
+        lines.append(f"  - use {_code(problem.suggestion)}")
+    for row in problem.places:
+        text = f": {_code(row.link_text)}" if row.link_text else ""
+        lines.append(
+            f"  - on {_code(row.source_url or 'the command line')}{f', line {row.line}' if row.line else ''}{text}"
+        )
+    if problem.pages > len(problem.places):
+        lines.append(f"  - and {counted(problem.pages - len(problem.places), 'more page')}")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,26 @@
+"""What a report's writer is given, and what it does."""
+
+from __future__ import annotations
+
+from typing import IO
+
+from linkaudit.core.model import Row
+from linkaudit.findings import Assessment
+
+
+class Writer:
+    """Gets the rows one at a time, in order, and then `finish`."""
+
+    def __init__(self, file: IO[bytes], assessment: Assessment) -> None:
+        self.file = file
+        self.assessment = assessment
+        self.summary = assessment.summary
+
+    def row(self, row: Row) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        raise NotImplementedError
+
+    def write(self, text: str) -> None:
+        self.file.write(text.encode(errors="replace"))

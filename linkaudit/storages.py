@@ -1,0 +1,76 @@
+"""Where feeds go. A write that fails costs neither the earlier report nor this one."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import IO, Any
+
+from scrapy import Spider
+from scrapy.extensions.feedexport import FileFeedStorage, S3FeedStorage
+from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
+
+from linkaudit.core.errors import LinkauditError
+
+
+def is_a_stream(path: Path) -> bool:
+    return path.exists() and (not path.is_file() or path.parts[:2] == ("/", "dev"))
+
+
+class FileStorage(FileFeedStorage):
+    """Writes beside the old report, and puts the new one in its place only when it is whole."""
+
+    _draft: Path | None = None
+
+    def open(self, spider: Spider) -> IO[bytes]:
+        if self.write_mode != "wb" or is_a_stream(Path(self.path)):
+            return super().open(spider)
+        path = Path(self.path).resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
+        return self._draft.open("wb")
+
+    def store(self, file: IO[bytes]) -> None:
+        file.close()
+        if self._draft:
+            path = Path(self.path).resolve()
+            if path.exists():
+                shutil.copymode(path, self._draft)
+            self._draft.replace(path)
+
+    def discard(self) -> None:
+        if self._draft:
+            self._draft.unlink(missing_ok=True)
+
+
+class S3Storage(S3FeedStorage):
+    """Keeps the report in a local file if the upload fails."""
+
+    _draft: Path | None = None
+
+    def open(self, spider: Spider) -> IO[bytes]:
+        name = self.keyname.rpartition("/")[2][-100:]
+        handle, path = tempfile.mkstemp(f"-{name}", "undelivered-", spider.settings["FEED_TEMPDIR"])
+        self._draft = Path(path)
+        return os.fdopen(handle, "w+b")
+
+    def store(self, file: IO[bytes]) -> Any:
+        return deferred_from_coro(self._upload(file))
+
+    async def _upload(self, file: IO[bytes]) -> None:
+        assert self._draft is not None
+        kept, self._draft = self._draft, None
+        try:
+            await maybe_deferred_to_future(super().store(file))
+        except Exception as error:
+            with contextlib.suppress(OSError):  # it then stays among the temporary files
+                kept = Path(shutil.move(kept, Path.cwd()))
+            raise LinkauditError(f"{str(error).rstrip('.')}; the report is kept in {kept}") from error
+        kept.unlink()
+
+    def discard(self) -> None:
+        if self._draft:
+            self._draft.unlink(missing_ok=True)

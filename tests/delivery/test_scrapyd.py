@@ -1,0 +1,167 @@
+"""Two real Scrapyd nodes, with the project deployed to them as an egg."""
+
+import json
+import shutil
+import subprocess
+import sys
+from datetime import date
+from urllib.parse import urlencode
+from urllib.request import urlopen
+
+import pytest
+from support.running import ROOT, environment
+from support.web import Say, free_port, urlset, wait_until
+
+from linkaudit.core.errors import UsageError
+from linkaudit.fleet.sites import read_plan
+
+pytestmark = pytest.mark.xdist_group("scrapyd")
+
+
+def call(node, path, **form):
+    with urlopen(f"{node}/{path}", urlencode(form).encode() if form else None, timeout=60) as response:
+        return response.read().decode()
+
+
+def is_up(node):
+    try:
+        return bool(call(node, "daemonstatus.json"))
+    except OSError:
+        return False
+
+
+@pytest.fixture(scope="module")
+def nodes(tmp_path_factory):
+    env = {
+        name: value
+        for name, value in environment(TOKEN="s3cret").items()
+        if name not in ("PYTHONPATH", "SCRAPY_SETTINGS_MODULE")
+    }
+    clone = tmp_path_factory.mktemp("clone")
+    shutil.copytree(ROOT / "linkaudit", clone / "linkaudit")
+    for name in ("pyproject.toml", "setup.py", "README.md"):
+        shutil.copy(ROOT / name, clone)
+    processes, addresses = [], []
+    try:
+        for _ in range(2):
+            home, port = tmp_path_factory.mktemp("node"), free_port()
+            settings = (
+                f"[scrapyd]\nbind_address = 127.0.0.1\nhttp_port = {port}\npoll_interval = 0.1\nitems_dir = items\n"
+            )
+            (home / "scrapyd.conf").write_text(settings)
+            with (home / "scrapyd.log").open("w") as log:
+                processes.append(
+                    subprocess.Popen([sys.executable, "-m", "scrapyd"], cwd=home, env=env, stdout=log, stderr=log)
+                )
+            addresses.append(f"http://127.0.0.1:{port}")
+        for node in addresses:
+            wait_until(lambda node=node: is_up(node))
+            (clone / "scrapy.cfg").write_text((ROOT / "scrapy.cfg").read_text().replace("http://localhost:6800", node))
+            deploy = [sys.executable, "-c", "from scrapyd_client.deploy import main; main()"]
+            subprocess.run(deploy, cwd=clone, env=env, check=True, capture_output=True)
+            assert {"linkcheck", "sitemap"} <= set(
+                json.loads(call(node, "listspiders.json?project=linkaudit"))["spiders"]
+            )
+        yield addresses
+    finally:
+        for process in processes:
+            process.terminate()
+            process.wait(30)
+
+
+def schedule(node, spider, **arguments):
+    return json.loads(call(node, "schedule.json", project="linkaudit", spider=spider, **arguments))["jobid"]
+
+
+def wait_for(node, job):
+    wait_until(lambda: json.loads(call(node, f"status.json?job={job}"))["currstate"] == "finished", 90)
+
+
+def test_both_spiders_run_at_once_and_a_job_can_be_cancelled(nodes, site, other, tmp_path):
+    node = nodes[0]
+    site.page("/", "/gone")
+    site.file("/sitemap.xml", "text/xml", urlset("/", "/lost"))
+    other.page("/", "/gone", "/hangs")
+    other["/hangs"] = Say(quirk="silence")
+    crawl = schedule(node, "linkcheck", url=site.url(), header="X-Token: ${TOKEN}", csv_out=tmp_path / "a.csv")
+    listed = schedule(node, "sitemap", sitemap=site.url("/sitemap.xml"), summary_out=tmp_path / "listed.json")
+    stuck = schedule(node, "linkcheck", url=other.url(), timeout=300, summary_out=tmp_path / "stuck.json")
+    wait_until(lambda: "/hangs" in other.paths(), 90)
+    call(node, "cancel.json", project="linkaudit", job=stuck)
+    for job in (crawl, listed, stuck):
+        wait_for(node, job)
+
+    assert site.url("/gone") in (tmp_path / "a.csv").read_text()
+    assert json.loads(call(node, f"items/linkaudit/linkcheck/{crawl}.jl"))["target_url"] == site.url("/gone")
+    log = call(node, f"logs/linkaudit/linkcheck/{crawl}.log")
+    assert "'linkaudit/targets/broken': 1" in log
+    assert "404 Not Found" in log
+    assert "s3cret" not in log + call(node, "listjobs.json?project=linkaudit")
+    assert "s3cret" in {seen.headers.get("x-token") for seen in site.seen}
+    assert json.loads((tmp_path / "listed.json").read_text())["targets"]["broken"] == 2
+    cancelled = json.loads((tmp_path / "stuck.json").read_text())
+    assert (cancelled["complete"], "interrupted" in cancelled["why"]) == (False, True)
+
+
+def test_schedule_spreads_the_sites_and_reports_the_worst_first(nodes, new_site, audit):
+    clean, rotten, dead = new_site(), new_site(), new_site()
+    clean.page("/", "/teapot")
+    clean["/teapot"] = Say(418)
+    rotten.page("/", "/gone")
+    down = f"http://127.0.0.1:{free_port()}"
+    (audit.folder / "sites.toml").write_text(f"""
+        nodes = {[down, *nodes]}
+        [defaults]
+        csv_out = '{audit.folder}/{{site}}-{{date}}.csv'
+        [[site]]
+        name = "clean"
+        url = "{clean.url()}"
+        rule = [{{ pattern = "teapot", accept = [418] }}]
+        [[site]]
+        name = "rotten"
+        url = "{rotten.url()}"
+        [[site]]
+        name = "dead"
+        url = "{dead.url()}"
+        [[site]]
+        name = "mistaken"
+        url = "{clean.url()}"
+        baseline = "absent.csv"
+    """)
+    run = audit.command("schedule", "sites.toml", "--wait")
+    table = [line.split() for line in run.out.splitlines()[1:]]
+    assert [row[:2] for row in table] == [
+        ["dead", "failed"],
+        ["mistaken", "failed"],
+        ["rotten", "broken"],
+        ["clean", "ok"],
+    ]
+    assert (run.status, down in run.err, "can't read absent.csv" in run.out) == (3, True, True)
+    assert [sum(node in row for row in table) for node in nodes] == [2, 2]
+    assert "/gone" in (audit.folder / f"rotten-{date.today()}.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("sites", "message"),
+    [
+        ("[[site]]\nurl = 'a.test'\nmax_page = 1", "site 1: unknown option max_page"),
+        ("[[site]]\nurl = 'a.test'\nheader = ['Cookie: id=1']", "Scrapyd would log it"),
+        ("[[site]]\nurl = 'https://me:pw@a.test'", "Scrapyd would log it"),
+        (
+            "[defaults]\ndb = 'x.db'\n[[site]]\nurl = 'a.test'\n[[site]]\nurl = 'b.test'",
+            "two sites would write to x.db",
+        ),
+        ("[site]\nurl = 'a.test'", r"\[\[site\]\]"),
+    ],
+)
+def test_mistakes_in_sites_toml(tmp_path, sites, message):
+    (tmp_path / "sites.toml").write_text(f"nodes = ['n']\n{sites}")
+    with pytest.raises(UsageError, match=message):
+        read_plan(tmp_path / "sites.toml", date.today())
+
+
+def test_sites_toml_as_people_save_it(tmp_path):
+    (tmp_path / "sites.toml").write_bytes(
+        "\ufeffNodes = 'n'\r\n[[Sites]]\r\nURL = 'a.test'\r\nCSV-out = '{site}'\r\n".encode()
+    )
+    assert read_plan(tmp_path / "sites.toml", date.today()).jobs[0].arguments == {"url": "a.test", "csv_out": "a.test"}
