@@ -20,7 +20,6 @@ from linkaudit.core.errors import LinkauditError, UsageError
 from linkaudit.core.model import Row, Verdict
 from linkaudit.findings.summary import Summary
 from linkaudit.options import load_options
-from linkaudit.options.start import start_of
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def audit(
     part of the way is returned, with `summary.complete` false.
     """
     arguments = {"url": url, "quiet": not options.get("verbose"), **options}
-    start_of(load_options(arguments))
+    load_options(arguments)
     try:
         job = pickle.dumps((arguments, dict(settings or {})))
     except (pickle.PicklingError, AttributeError, TypeError) as error:

@@ -11,6 +11,7 @@ from scrapy.exporters import BaseItemExporter
 from linkaudit.core.model import ROW_FIELDS
 from linkaudit.crawl.access import audit_of
 from linkaudit.reports.csv import CsvWriter
+from linkaudit.reports.html import HtmlWriter
 from linkaudit.reports.junit import JunitWriter
 from linkaudit.reports.markdown import MarkdownWriter
 from linkaudit.reports.writer import Writer
@@ -57,6 +58,10 @@ class ReportExporter(BaseItemExporter):
 
     def finish_exporting(self) -> None:
         self._writer.finish()
+
+
+class HtmlExporter(ReportExporter):
+    writer_class = HtmlWriter
 
 
 class JunitExporter(ReportExporter):

@@ -21,12 +21,14 @@ from linkaudit.core.errors import UsageError
 from linkaudit.crawl.access import audit_of
 from linkaudit.items import Row
 from linkaudit.options import Options
+from linkaudit.reports.pages import check_folder
 from linkaudit.storages import FileStorage, S3Storage, is_a_stream
 
 FORMAT_OPTIONS = {
     "json_out": "json",
     "jsonl_out": "jsonlines",
     "csv_out": "csv",
+    "html_out": "html",
     "junit_out": "junit",
     "markdown_out": "markdown",
 }
@@ -47,6 +49,8 @@ def prepare_feeds(settings: BaseSettings, options: Options) -> None:
         check_destination(str(uri), settings, options)
         if feed_complete_default_values_from_settings(feed, settings, str(uri)).get("format") not in formats:
             raise UsageError(f"{shown(str(uri))} has no format that we know; use one of {', '.join(formats)}")
+    if options.pages_out:
+        check_folder(options.pages_out)
     if options.summary_out:
         check_destination(uri_of(options.summary_out), settings, options)
     settings.set("FEEDS", feeds, priority="cmdline")

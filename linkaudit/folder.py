@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from linkaudit.core import urls
+from linkaudit.core.scope import bare_host
 
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _INDEXES = ("index.html", "index.htm")
@@ -40,6 +41,8 @@ class Folder:
 
     def file_for(self, url: str) -> Path | None:
         """`/a/` is a/index.html, and `/a` is the file a, or a.html."""
+        if not url.startswith(urls.WEB) or bare_host(url) != bare_host(self._home):
+            return None
         relative = urls.path_of(url)[len(self._prefix) :]
         if not urls.path_of(url).endswith("/"):
             candidates = (self._find(relative), self._find(f"{relative}.html")) if relative else ()

@@ -161,10 +161,10 @@ class HttpHandler(http11.HTTP11DownloadHandler):
         http11._LenientHTTPClientParser.MAX_LENGTH = _LONGEST_HEADER_LINE
         self._pool.maxPersistentPerHost = max(options.concurrency, *(rule.concurrency or 0 for rule in options.rule), 4)
         self._pool.cachedConnectionTimeout = _IDLE_CONNECTION_SECONDS
-        self._contextFactory = audit.trust  # type: ignore[assignment]
+        self._contextFactory = audit.session.trust  # type: ignore[assignment]
         self._direct_agent = _PooledAgent(
             _ReactorWithResolver(reactor, audit.resolver),
-            audit.trust,
+            audit.session.trust,
             connectTimeout=options.timeout,
             bindAddress=self._bind_address,
             pool=self._pool,

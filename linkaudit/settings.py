@@ -5,6 +5,7 @@ The components stand in the `_BASE` settings, in place of Scrapy's own. Several 
 EXTENSIONS and ITEM_PIPELINES free for a user's additions.
 """
 
+import os
 import sys
 
 BOT_NAME = "linkaudit"
@@ -19,6 +20,7 @@ process_settings = ("BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE", "ASYNCIO_EV
 
 LINKAUDIT_BACKOFF = 1.0  # seconds before the first retry; every other wait after a failure is a multiple
 LINKAUDIT_SHOULD_CRAWL = None  # a function from a URL to whether that page is read, or its import path
+LINKAUDIT_CHROMIUM = os.environ.get("LINKAUDIT_CHROMIUM")  # the browser to render with, if none is on PATH
 
 LOG_FORMATTER = "linkaudit.logs.QuietLogFormatter"
 SCHEDULER = "linkaudit.scheduler.HostScheduler"
@@ -40,9 +42,12 @@ DOWNLOAD_HANDLERS_BASE = {"http": "linkaudit.internals.HttpHandler", "https": "l
 
 DOWNLOADER_MIDDLEWARES_BASE = {
     "linkaudit.middlewares.referrers.ReferrerMiddleware": 100,
+    "linkaudit.middlewares.render.RenderMiddleware": 140,
+    "linkaudit.middlewares.pdf.PdfMiddleware": 160,
     "linkaudit.middlewares.head.HeadFirstMiddleware": 200,
     "linkaudit.middlewares.retry.RetryMiddleware": 300,
     "linkaudit.middlewares.identity.IdentityMiddleware": 400,
+    "linkaudit.middlewares.revalidation.RevalidationMiddleware": 420,
     "linkaudit.middlewares.answers.AnswerMiddleware": 450,
     "linkaudit.middlewares.folder.FolderMiddleware": 700,
     "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
@@ -66,6 +71,7 @@ EXTENSIONS_BASE = {
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {
     "csv": "linkaudit.exporters.CsvExporter",
+    "html": "linkaudit.exporters.HtmlExporter",
     "junit": "linkaudit.exporters.JunitExporter",
     "markdown": "linkaudit.exporters.MarkdownExporter",
     "md": "linkaudit.exporters.MarkdownExporter",

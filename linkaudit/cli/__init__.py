@@ -7,7 +7,7 @@ import sys
 from cyclopts import App, CycloptsError
 
 from linkaudit import __version__
-from linkaudit.cli import audit, schedule
+from linkaudit.cli import audit, history, schedule
 from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.reports.screen import Screen
 
@@ -23,6 +23,10 @@ app = App(
 )
 app.default(audit.audit)
 app.command(audit.demo, usage="Usage: linkaudit demo [OPTIONS]")
+app.command(history.report, usage="Usage: linkaudit report DB [OPTIONS]")
+app.command(history.diff, usage="Usage: linkaudit diff DB")
+app.command(history.recheck, usage="Usage: linkaudit recheck DB [OPTIONS]")
+app.command(history.redirects, usage="Usage: linkaudit redirects DB --format nginx|apache|netlify")
 app.command(schedule.schedule, usage="Usage: linkaudit schedule SITES [--wait]")
 
 

@@ -22,22 +22,25 @@ Url = Annotated[str | None, Parameter(help="Where to start: a URL, a bare host n
 
 def run_audit(arguments: dict[str, Any], log_level: str | None = None) -> int:
     options = load_options(arguments)
-    start_of(options)  # mistakes are reported before Scrapy is loaded
+    if not options.recheck:
+        start_of(options)  # mistakes are reported before Scrapy is loaded
+    return run_spider("sitemap" if options.sitemap and not options.url else "linkcheck", arguments, log_level)
 
+
+def run_spider(name: str, arguments: dict[str, Any], log_level: str | None = None) -> int:
     with quick_imports():
         from linkaudit import runner
 
     process = runner.new_process(log_level)
-    crawler = process.create_crawler("linkcheck" if options.url else "sitemap")
-    return runner.run(process, crawler, arguments).exit_status
+    return runner.run(process, process.create_crawler(name), arguments).exit_status
 
 
-@with_flags()
+@with_flags(without=("recheck",))
 def audit(url: Url = None, *, log_level: Log = None, **options: Any) -> int:
     return run_audit({"url": url, **options}, log_level)
 
 
-@with_flags(without=("url", "base_url", "sitemap", "skip_external"))
+@with_flags(without=("url", "base_url", "sitemap", "skip_external", "recheck"))
 def demo(**options: Any) -> int:
     """Audit a small site that comes with linkaudit. Needs no network."""
     with as_file(files("linkaudit") / "demo_site" / "index.html") as index:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container
 from urllib.parse import unquote
 
@@ -20,3 +21,15 @@ def is_present(name: str, anchors: Container[str]) -> bool:
 def is_present_elsewhere(name: str, anchors: Container[str]) -> bool:
     """Code hosts prefix the anchors of rendered Markdown, and a script of theirs makes up for it."""
     return is_present(name, anchors) or is_present(f"user-content-{name.lower()}", anchors)
+
+
+def lack_in_pdf(fragment: str, places: Container[str]) -> str | None:
+    """What a PDF lacks for this fragment. `places` has its named destinations, and `page=N` for each of its pages."""
+    for parameter in re.split("[&#]", fragment):
+        key, equals, value = parameter.partition("=")
+        if key.lower() == "page" and (number := re.match(r"0*(\d+)", value)):
+            if f"page={number[1]}" not in places:
+                return f"the PDF has no page {number[1]}"
+        elif parameter and (not equals or key.lower() == "nameddest") and not is_present(value or key, places):
+            return f"the PDF has no destination {unquote(value or key)}"
+    return None

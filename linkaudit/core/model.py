@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Final, NamedTuple, TypeAlias
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+PDF_TYPE = "application/pdf"
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 PERMANENT_REDIRECTS = frozenset({301, 308})
 
@@ -46,6 +47,12 @@ class Reason(StrEnum):
     INSECURE = "insecure"
     LOCAL_ADDRESS = "local_address"
     TRAP = "trap"
+    FORBIDDEN = "forbidden"
+    REDIRECT_CHAIN = "redirect_chain"
+    TEMPORARY_REDIRECT = "temporary_redirect"
+    REDIRECT_TO_HOME = "redirect_to_home"
+    ORPHAN = "orphan"
+    NOT_IN_SITEMAP = "not_in_sitemap"
     SCHEME = "scheme"
     EXCLUDED = "excluded"
     EXTERNAL = "external"
@@ -67,6 +74,8 @@ class Need:
     TYPED: Final = 64  # given by the user, or reached by a redirect from what was
     LINKED: Final = 128  # named by a link, so that its redirects are counted from here
     LOAD: Final = 256  # loaded by the page without a click
+    LISTED: Final = 512  # named by a sitemap or a list
+    BODY: Final = 1024  # by the browser, whatever its type
 
 
 class Kind:
@@ -74,6 +83,7 @@ class Kind:
 
     FORM: Final = Need.LINKED
     PAGE: Final = Need.LINKED | Need.VISIT
+    ENTRY: Final = PAGE | Need.LISTED
     FRAME: Final = PAGE | Need.LOAD
     RESOURCE: Final = Need.LINKED | Need.LOAD
     ASSET: Final = RESOURCE | Need.EMBED
@@ -106,7 +116,7 @@ class Look:
 
 @dataclass(slots=True)
 class Document:
-    """A page, stylesheet or sitemap, parsed once."""
+    """A page, stylesheet, sitemap or PDF, parsed once."""
 
     kind: str
     links: list[Link] = field(default_factory=list)
@@ -114,6 +124,7 @@ class Document:
     look: Look | None = None
     base: str | None = None
     encoding: str = "utf-8"
+    markdown: str | None = None
 
 
 class Trouble(NamedTuple):
@@ -148,6 +159,11 @@ class Answer:
     @property
     def is_html(self) -> bool:
         return self.content_type in HTML_TYPES
+
+    @property
+    def is_alias(self) -> bool:
+        """The URL was not requested, as the site answers for it at `location`."""
+        return self.method is None and self.location is not None
 
 
 @dataclass(slots=True)

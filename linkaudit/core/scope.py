@@ -21,6 +21,7 @@ class Site:
     home: str
     subdomains: bool = False
     is_folder: bool = False  # then only what lies under `home` is the site
+    aliases: frozenset[str] = frozenset()  # other hosts that the site answers for
     host: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -38,7 +39,26 @@ class Site:
         return host == self.host or (self.subdomains and host.endswith(f".{self.host}"))
 
     def owns(self, url: str) -> bool:
-        return url in self
+        return url in self or self.is_alias(url)
+
+    def is_alias(self, url: str) -> bool:
+        return (
+            bool(self.aliases)
+            and url.startswith(urls.WEB)
+            and bare_host(url) in self.aliases
+            and bare_host(url) != self.host
+        )
+
+    def local(self, url: str) -> str:
+        """Where the site answers for the URL."""
+        return urls.origin_of(self.home) + urls.path_and_query(url) if self.is_alias(url) else url
+
+    def as_written(self, url: str, like: str) -> str:
+        """A URL of the site, under the alias that `like` uses, so that no suggestion sends visitors to staging."""
+        return urls.origin_of(like) + urls.path_and_query(url) if self.is_alias(like) and url in self else url
+
+    def shown_in(self, text: str) -> str:
+        return text.replace(f"{FOLDER_ORIGIN}/", "/") if self.is_folder else text
 
     def shown(self, url: str) -> str:
         """The URL as reports give it."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import time
 from collections.abc import Callable
+from itertools import islice
 from typing import Protocol
 
 from scrapy import Request
@@ -23,23 +24,21 @@ from linkaudit.crawl.fetch import Fetch
 from linkaudit.crawl.frontier import Frontier, trap
 from linkaudit.crawl.health import Health
 from linkaudit.crawl.hosts import Hosts
+from linkaudit.crawl.linker import Linker
+from linkaudit.crawl.memory import memory_for
 from linkaudit.crawl.policy import Policy
 from linkaudit.crawl.prober import Prober
+from linkaudit.crawl.recheck import queue_problems
 from linkaudit.crawl.recorder import Follower, Recorder
-from linkaudit.crawl.resume import audit_to_run
+from linkaudit.crawl.resume import Mode
 from linkaudit.crawl.robots import DISALLOWED, Robots
 from linkaudit.crawl.seeds import Seeds
+from linkaudit.crawl.session import Session
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.findings import Assessment
 from linkaudit.findings.summary import Stop, Summary
-from linkaudit.folder import Folder
-from linkaudit.inputs.baseline import read_baseline
 from linkaudit.net.resolver import Resolver
-from linkaudit.net.tls import Trust
-from linkaudit.options import Options
-from linkaudit.options.credentials import Credentials
-from linkaudit.options.start import start_of
-from linkaudit.store import Database, Store
+from linkaudit.options.values import verdicts_in
 from linkaudit.store.database import StoreError
 
 logger = logging.getLogger(__name__)
@@ -52,25 +51,20 @@ class Driver(Follower, Protocol):
 
     def request_for(self, fetch: Fetch) -> Request: ...
 
+    def needs_bodies(self) -> bool: ...
+
 
 class Audit:
-    def __init__(self, crawler: Crawler, options: Options, driver: Driver, should_crawl: Callable[[str], bool] | None):
+    def __init__(self, crawler: Crawler, session: Session, driver: Driver, should_crawl: Callable[[str], bool] | None):
         self._signals = crawler.signals
-        self.options = options
         self.backoff = crawler.settings.getfloat("LINKAUDIT_BACKOFF")
-        self.start = start = start_of(options)
-        self.site = site = start.site(options)
-        self.folder = Folder(start.folder, start.home) if start.folder else None
-        self.credentials = Credentials(options, start)
+        self.session = session
+        self.options = options = session.options
+        self.site = site = session.site
+        self.store = store = session.store
         self.resolver = Resolver(options.timeout)
-        self.trust = Trust(options.ca_file)
-        self.baseline = read_baseline(options.baseline) if options.baseline else frozenset()
         self.request_for = driver.request_for
-
-        database = Database(options.db)
-        record, self.is_resumed = audit_to_run(database, options, start)
-        site.move_to(record.site)
-        self.store = store = Store(database, record.id)
+        self.memory = memory_for(session, driver.needs_bodies())
 
         self.wake_engine: Callable[[], None] = lambda: None  # the scheduler puts the real one here
         self.hosts = hosts = Hosts(options, lambda: self.wake_engine())
@@ -79,11 +73,12 @@ class Audit:
         holds_pages = options.max_pages is not None or options.max_depth is not None
         self.frontier = frontier = Frontier(store.targets, site, policy, hosts, holds_pages)
         self.errands = errands = Errands(site, hosts, driver.request_for)
-        self.robots = Robots(errands, policy, hosts.site, is_obeyed=not (options.ignore_robots or self.folder))
+        self.robots = Robots(errands, policy, hosts.site, is_obeyed=not (options.ignore_robots or site.is_folder))
         self.prober = Prober(options.soft_404, site, store, errands, policy, self.robots)
         self.budget = Budget(options, store, frontier)
-        self._seeds = Seeds(start, site, self.folder, store, frontier, policy)
-        self._recorder = Recorder(store, frontier, self._seeds, self.budget, self.prober, self.credentials, driver)
+        self._linker = linker = Linker(frontier, store.targets)
+        self._seeds = Seeds(session, frontier, linker, policy)
+        self._recorder = Recorder(session, frontier, linker, self._seeds, self.budget, self.prober, driver)
         self._health = Health(hosts.site, frontier, errands, self.tasks, self.record, self.backoff)
 
         self.began = time.monotonic()
@@ -94,15 +89,22 @@ class Audit:
         self.summary: Summary | None = None
 
     def begin(self) -> None:
-        if not self.is_resumed or not self.store.targets.last_id:
-            self._seeds.plant()
-        else:
+        mode, store = self.session.mode, self.store
+        if mode == Mode.REPORT:
+            self.is_done = True
+            return
+        if mode == Mode.RESUME and store.targets.last_id:
             self.frontier.resume()
             # What failed through no fault of its own gets another chance.
-            for target in self.store.targets.failed_for(Reason.UNREACHABLE, Reason.RATE_LIMITED, Reason.BLOCKED):
+            for target in store.targets.failed_for(Reason.UNREACHABLE, Reason.RATE_LIMITED, Reason.BLOCKED):
                 self.frontier.requeue(target)
-            pages = (url for _, url, kind, _ in self.store.documents.sources() if kind == "page")
-            self._health.proofs = [url for url in [next(pages, None)] if url]
+        elif mode == Mode.RECHECK and (previous := store.previous()):
+            queue_problems(store, previous, self.site, self.frontier, verdicts_in(self.options.show))
+            self.budget.pages_read = store.documents.pages_read()
+            self._seeds.plant_folder()
+        else:
+            self._seeds.plant()
+        self._health.proofs = list(islice((url for _, url, kind, _ in store.documents.sources() if kind == "page"), 1))
         self.budget.advance()
 
     def clear_for_request(self, fetch: Fetch) -> bool:
@@ -119,13 +121,18 @@ class Audit:
             elif need & Need.CRAWL and fetch.target.depth and self._recorder.variants.is_exhausted(url):
                 refusal = trap("endless variants of one page")
         if refusal:
-            fetch.lane.fetches.popleft()
             fetch.answer = Answer(trouble=refusal)
-            self.record(fetch)
+            self.record(fetch.lane.fetches.popleft())
+            return False
+        if self.memory and (recent := self.memory.recent_answer(fetch)):
+            fetch.answer, fetch.document = recent
+            self.record(fetch.lane.fetches.popleft())
             return False
         if need & Need.VISIT and not need & Need.TYPED and self.prober.is_due(origin, fetch.on_site):
             self.tasks.start(self.prober.probe(f"{origin}/"), gate=host)
             return False
+        fetch.host_is_soft = self.prober.soft_probe(url) is not None
+        fetch.may_be_read_as_pdf = self.options.pdf and fetch.on_site and self.policy.may_read(url)
         return True
 
     def answered(self, fetch: Fetch, response: Response | None) -> None:
@@ -133,7 +140,7 @@ class Audit:
         if fetch.reply:
             if not fetch.reply.done():
                 fetch.reply.set_result(response or Response(fetch.url))
-        elif not (fetch.on_site and not self.folder and self._health.holds_back(fetch)):
+        elif not (fetch.on_site and not self.site.is_folder and self._health.holds_back(fetch)):
             self.record(fetch, response)
 
     def record(self, fetch: Fetch, response: Response | None = None) -> None:
@@ -158,7 +165,7 @@ class Audit:
 
     def commit(self) -> None:
         database = self.store.database
-        if database.path and database.connection.in_transaction:
+        if database.path and database.connection.in_transaction and self.session.mode != Mode.REPORT:
             try:
                 database.audits.touch(self.store.audit, self.site.home)
                 database.commit()
@@ -170,6 +177,8 @@ class Audit:
 
     def find_more_work(self) -> bool:
         """With the queue empty, what was left for the end. False once the audit is done."""
+        if self.is_done:
+            return False
         for id_ in hops_to_ask_again(self.store.targets):
             self.frontier.ask_again(id_)
         self.budget.advance()
@@ -178,6 +187,9 @@ class Audit:
                 self.tasks.start(self.prober.probe(folder))
         self.is_done = not self.has_work()
         return not self.is_done
+
+    def free_caches(self) -> None:
+        self._linker.forget()
 
     def halt(self, stop: Stop) -> None:
         """The first cause stands."""

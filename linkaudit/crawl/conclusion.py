@@ -6,25 +6,49 @@ import time
 
 from linkaudit.core.errors import Exit
 from linkaudit.crawl.audit import Audit
+from linkaudit.crawl.resume import Mode
 from linkaudit.findings import Assessment
 from linkaudit.findings.summary import INTERRUPTED, Stop
+from linkaudit.reports.pages import write_pages
+
+_UNFINISHED = Stop("the audit is unfinished", Exit.FAILED)
 
 
 def conclude(audit: Audit) -> Assessment:
-    stop = audit.stop or (None if audit.is_done else INTERRUPTED)
-    if stop is None and (cause := audit.hosts.site.given_up):
-        stop = Stop(f"the site began refusing us: {cause.error}", Exit.FAILED)
+    session = audit.session
+    stop = _stop_of(audit)
     audit.commit()
-    assessment = Assessment(audit.store, audit.site, audit.options, audit.baseline, stop)
+    audit.free_caches()
+    assessment = Assessment(audit.store, session.record, audit.site, audit.options, session.baseline, stop)
     summary = assessment.summary
     summary.seconds = round(time.monotonic() - audit.began, 2)
-    summary.resumed = audit.is_resumed
-    database = audit.store.database
-    if database.path:
-        if summary.got_nowhere and not audit.is_resumed:
-            database.audits.delete(audit.store.audit)
-        else:
-            audit.store.results.keep_problems()
-            database.audits.conclude(audit.store.audit, summary.figures(), is_finished=summary.complete)
-        database.commit()
+    if session.mode == Mode.REPORT:
+        summary.seconds = (session.record.summary or {}).get("seconds", 0.0)
+    elif audit.store.database.path:
+        _keep(audit, assessment, is_finished=stop is None)
+    if audit.store.database.path and assessment.previous:
+        summary.changes = audit.store.history.changes()
+    if audit.options.pages_out and not summary.got_nowhere:
+        write_pages(audit.options.pages_out, assessment)
     return assessment
+
+
+def _stop_of(audit: Audit) -> Stop | None:
+    if audit.session.mode == Mode.REPORT:
+        return None if audit.session.record.finished else _UNFINISHED
+    if cause := audit.hosts.site.given_up:
+        return audit.stop or Stop(f"the site began refusing us: {cause.error}", Exit.FAILED)
+    return audit.stop or (None if audit.is_done else INTERRUPTED)
+
+
+def _keep(audit: Audit, assessment: Assessment, is_finished: bool) -> None:
+    store, database = audit.store, audit.store.database
+    if assessment.summary.got_nowhere and not audit.budget.pages_read:
+        database.audits.delete(store.audit)
+    else:
+        store.results.keep_problems()
+        store.history.replace(assessment.standings())
+        database.audits.conclude(store.audit, assessment.summary.figures(), is_finished)
+        if is_finished:
+            database.audits.prune(store.audit, audit.options.keep)
+    database.commit()

@@ -21,23 +21,33 @@ class Errands:
         self._hosts = hosts
         self._request_for = request_for
 
-    async def ask(self, url: str, need: int, retries: int = 0) -> tuple[Fetch, Response]:
+    async def ask(
+        self, url: str, need: int, retries: int = 0, headers: dict[str, str] | None = None
+    ) -> tuple[Fetch, Response]:
         """One GET. `need` decides whether the body is read."""
         on_site = url in self._site
         reply: asyncio.Future[Response] = asyncio.get_running_loop().create_future()
         fetch = Fetch(Target(0, url, need), self._hosts.lane_for(url, on_site), on_site, reply, retries)
-        fetch.lane.errands.append(self._request_for(fetch))
+        request = self._request_for(fetch)
+        request.headers.update(headers or {})
+        fetch.lane.errands.append(request)
         self._hosts.wake(fetch.lane)
         return fetch, await reply
 
     async def follow(
-        self, url: str, need: int, may_request: Callable[[str], bool], retries: int = 0
+        self,
+        url: str,
+        need: int,
+        may_request: Callable[[str], bool],
+        retries: int = 0,
+        headers: dict[str, str] | None = None,
     ) -> tuple[Fetch, Response]:
         """The last answer along the redirects, which is itself a redirect if the next may not be requested."""
-        fetch, response = await self.ask(url, need, retries)
+        fetch, response = await self.ask(url, need, retries, headers)
         for _ in range(limits.REDIRECT_HOPS):
-            location = fetch.answer.location and urls.without_fragment(fetch.answer.location)
+            location = fetch.answer.location and self._site.local(urls.without_fragment(fetch.answer.location))
             if not location or not may_request(location):
                 break
-            fetch, response = await self.ask(location, need, retries)
+            is_same_origin = urls.origin_of(location) == urls.origin_of(url)
+            fetch, response = await self.ask(location, need, retries, headers if is_same_origin else None)
         return fetch, response

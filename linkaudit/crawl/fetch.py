@@ -6,7 +6,7 @@ import asyncio
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from linkaudit.core.model import Answer, Need, Target
+from linkaudit.core.model import Answer, Document, Need, Target
 
 if TYPE_CHECKING:
     from scrapy.http import Response
@@ -29,7 +29,10 @@ class Fetch:
     wait: float = 0.0  # before the next try
     sent_at: float = 0.0
     holds_slot: bool = False
+    host_is_soft: bool = False  # it answers 200 for made-up paths, so its pages must be looked at
+    may_be_read_as_pdf: bool = False
     wants_body: bool = False
+    document: Document | None = None  # where a middleware has read the body, or an earlier audit did
     was_read: bool = False  # a page whose links were recorded
     charset: str | None = None
     retry_after: float | None = None

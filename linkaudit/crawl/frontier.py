@@ -87,6 +87,8 @@ class Frontier:
             target = Target(0, known.url, need, depth, hops, rule, is_held=waits)
             self._add(target, refusal)
             known.id, known.need = target.id, need
+            if target.answer:
+                self._follow(target, target.answer)
             return
         fetch = self._taken.get(known.id)
         target = fetch.target if fetch else self._targets.get(known.id)
@@ -116,9 +118,11 @@ class Frontier:
         is_discovered_page = target.need & Need.CRAWL and target.depth
         if not refusal and is_discovered_page and (why := traps.trap_in(url, target.depth, self._this_year)):
             refusal = trap(why)
-        if refusal:
+        # An alias's sitemaps are the old site's own, and are read there.
+        if refusal or (self._site.is_alias(url) and not target.need & Need.SITEMAP):
+            target.answer = Answer(trouble=refusal, location=None if refusal else self._site.local(url))
             self._targets.add(target, "")
-            self._targets.record(target.id, Answer(trouble=refusal))
+            self._targets.record(target.id, target.answer)
             return
         lane = self._lane(url)
         self._targets.add(target, lane.key)
@@ -129,6 +133,8 @@ class Frontier:
     def _is_outdated(self, target: Target, answer: Answer, added: int) -> bool:
         if answer.trouble == _TOO_FAR:
             return target.hops <= limits.REDIRECT_HOPS
+        if answer.is_alias:
+            return bool(added & Need.SITEMAP)
         if answer.method is None:
             return bool(added & Need.TYPED) and not self._policy.refusal(target.url, target.need)
         return bool(lacking(target.need, answer, target.url in self._site))
@@ -200,7 +206,7 @@ class Frontier:
         if not answer.location:
             return
         known = self.look_up(urls.without_fragment(answer.location))
-        need = target.need & ~Need.LINKED
+        need = target.need & ~(Need.LINKED | Need.LISTED)
         if not (known.may_read or need & Need.TYPED):
             need &= ~Need.CRAWL
-        self.want(known, need, target.depth, target.rule, hops=target.hops + 1)
+        self.want(known, need, target.depth, target.rule, hops=target.hops + (not answer.is_alias))

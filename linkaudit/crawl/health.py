@@ -17,7 +17,13 @@ SITE_FAILING = Trouble(Verdict.UNVERIFIED, Reason.UNREACHABLE, "the site was fai
 _WAITS = (1, 2, 4)  # in units of back-off, before each further try of a page that worked
 _MOST_ROUNDS = 2
 _FIRST_STREAK = 10  # a 404 is doubted only in a run of them
-_NOT_THE_SERVERS_DOING = (Reason.UNREADABLE, Reason.BAD_REDIRECT, Reason.LOCAL_ADDRESS)
+_NOT_THE_SERVERS_DOING = (
+    Reason.UNREADABLE,
+    Reason.NEEDS_SCRIPT,
+    Reason.FORBIDDEN,
+    Reason.BAD_REDIRECT,
+    Reason.LOCAL_ADDRESS,
+)
 _OWN_EXPLANATION = (Reason.BLOCKED, Reason.RATE_LIMITED)
 
 

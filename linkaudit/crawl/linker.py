@@ -18,6 +18,10 @@ _SAME_FROM_ANY_FOLDER = ("/", *urls.WEB)
 _UNREQUESTED_KEPT = 200  # characters of a data: or javascript: URL
 
 
+def every_page(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
+    return ((url, None) for url in candidates)
+
+
 class Linker:
     def __init__(self, frontier: Frontier, targets: Targets) -> None:
         self._frontier = frontier
@@ -29,7 +33,7 @@ class Linker:
     def link(self, source: Target, document: Document, choose: Chooser, depth: int) -> list[int]:
         """Make a target of each link, and return their refs in order."""
         if self._remembered + len(self._frontier.known) > _MOST_REMEMBERED:
-            self._forget()
+            self.forget()
         base = document.base or source.url
         is_web = base.startswith(urls.WEB)
         from_origin = self._by_href.setdefault(urls.origin_of(base), {}) if is_web else {}
@@ -111,7 +115,7 @@ class Linker:
             self._remembered += 1 if len(by_url) > 1 else 2
         return by_url[url_id]
 
-    def _forget(self) -> None:
+    def forget(self) -> None:
         self._by_href.clear()
         self._fragment_refs.clear()
         self._frontier.known.clear()

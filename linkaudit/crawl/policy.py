@@ -13,6 +13,7 @@ from linkaudit.options import Options
 
 INVALID_URL = Trouble(Verdict.BROKEN, Reason.INVALID_URL, "is not a valid URL")
 _MISTYPED_SCHEME = Trouble(Verdict.BROKEN, Reason.INVALID_URL, "has a mistyped http or https")
+_FORBIDDEN = Trouble(Verdict.BROKEN, Reason.FORBIDDEN, "matches a forbid pattern")
 _LOCAL_FILE = Trouble(Verdict.WARNING, Reason.LOCAL_ADDRESS, "points at a file on one computer")
 _OTHER_SCHEME = Trouble(Verdict.SKIPPED, Reason.SCHEME, "is not an http or https link")
 _EXCLUDED = Trouble(Verdict.SKIPPED, Reason.EXCLUDED, "matches an exclude pattern")
@@ -29,23 +30,27 @@ class Policy:
         self._skip_external = options.skip_external
         self._include = [re.compile(pattern) for pattern in options.include]
         self._exclude = [re.compile(pattern) for pattern in options.exclude]
+        self._forbid = [re.compile(pattern) for pattern in options.forbid]
         self._should_crawl = should_crawl
 
     def refusal(self, url: str, need: int) -> Trouble | None:
         """Why the URL is not to be requested."""
+        if self._forbid and self._matches(self._forbid, url):
+            return _FORBIDDEN
         if not url.startswith(urls.WEB):
             if not _NEARLY_HTTP.match(url):
                 return _LOCAL_FILE if _ON_DISK.match(url) else _OTHER_SCHEME
             return _MISTYPED_SCHEME
         if self._exclude and self._matches(self._exclude, url):
             return _EXCLUDED
-        if need & Need.TYPED:
+        if need & Need.TYPED or self._site.is_alias(url):
             return None
         if url not in self._site:
             return _EXTERNAL if self._skip_external else _UNSAFE if is_unsafe(url) else None
         return _UNSAFE if not self._site.is_folder and is_unsafe(url) else None
 
     def may_read(self, url: str) -> bool:
+        url = self._site.local(url)
         if url not in self._site or (self._include and not self._matches(self._include, url)):
             return False
         return self._should_crawl is None or bool(self._should_crawl(self._site.shown(url)))

@@ -6,12 +6,12 @@ import secrets
 from collections import Counter
 
 from linkaudit.core import soft404, urls
-from linkaudit.core.extract.html import read_page
-from linkaudit.core.extract.html_look import BRIEF, THOROUGH
+from linkaudit.core.extract.html_look import BRIEF
 from linkaudit.core.model import Need
 from linkaudit.core.scope import Site
 from linkaudit.core.soft404 import Probe
 from linkaudit.core.verdicts import chain_from
+from linkaudit.crawl import reading
 from linkaudit.crawl.errands import Errands
 from linkaudit.crawl.policy import Policy
 from linkaudit.crawl.robots import Robots
@@ -46,17 +46,18 @@ class Prober:
     async def probe(self, folder: str) -> None:
         self._asked.add(folder)
         url = f"{folder}linkaudit-{secrets.token_hex(8)}0"  # with a digit, its echo is never taken for a word
-        if not self._may_request(url):
+        if not self.may_request(url):
             return
-        fetch, response = await self._errands.follow(url, Need.ANCHORS, self._may_request, retries=2)
+        fetch, response = await self._errands.follow(url, Need.ANCHORS, self.may_request, retries=2)
         answer, look = fetch.answer, None
         if answer.succeeded and answer.is_html and not answer.trouble:
-            look = read_page(response.body, fetch.url, fetch.charset, with_links=False, text_limit=THOROUGH).look
+            document = fetch.document or reading.read(fetch, response.body, with_links=False)
+            look = document.look if document else None
         self._probes[folder] = Probe(folder, url, fetch.url, None if answer.trouble else answer.status, look)
         if not answer.trouble:  # otherwise a resumed audit asks again
             self._store.probes.save(self._probes[folder])
 
-    def _may_request(self, url: str) -> bool:
+    def may_request(self, url: str) -> bool:
         return not self._policy.refusal(url, Need.STATUS) and self._robots.allows(url)
 
     def folders_due(self) -> list[str]:

@@ -2,55 +2,60 @@
 
 from __future__ import annotations
 
-import gzip
-import io
-import zlib
-
 from linkaudit.core import limits, urls
 from linkaudit.core.extract import html
 from linkaudit.core.extract.css import read_stylesheet
 from linkaudit.core.extract.html_look import BRIEF, THOROUGH
-from linkaudit.core.extract.sitemap import read_sitemap
-from linkaudit.core.model import Document, Need, Reason, Trouble, Verdict
+from linkaudit.core.extract.sitemap import read_sitemap, unzipped
+from linkaudit.core.model import PDF_TYPE, Document, Need, Reason, Trouble, Verdict
 from linkaudit.crawl.fetch import Fetch
 from linkaudit.net.failures import DAMAGED, too_large
 
 _NO_SITEMAP = Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, "is not a sitemap of any kind that we know")
-_GZIP = b"\x1f\x8b"
+
+
+def is_pdf_to_read(fetch: Fetch) -> bool:
+    return fetch.may_be_read_as_pdf and fetch.answer.content_type == PDF_TYPE
 
 
 def size_limit(fetch: Fetch) -> int:
+    if is_pdf_to_read(fetch):
+        return limits.PDF_BYTES
     return limits.SITEMAP_BYTES if fetch.target.need & Need.SITEMAP else limits.PAGE_BYTES
+
+
+def _is_read_whatever_its_type(fetch: Fetch) -> bool:
+    need = fetch.target.need
+    return bool(need & (Need.SITEMAP | Need.BODY) or (need & Need.STYLE and fetch.on_site))
 
 
 def holds_links(fetch: Fetch) -> bool:
     """True if links go unchecked unless the body is read."""
-    need = fetch.target.need
-    return bool(need & (Need.CRAWL | Need.SITEMAP) or (need & Need.STYLE and fetch.on_site))
+    return bool(fetch.target.need & Need.CRAWL) or _is_read_whatever_its_type(fetch) or is_pdf_to_read(fetch)
 
 
-def expects_to_read(fetch: Fetch, host_is_soft: bool) -> bool:
+def expects_to_read(fetch: Fetch) -> bool:
     """Whether to go straight to GET, before the type is known."""
     need = fetch.target.need
-    if need & Need.SITEMAP or (need & Need.STYLE and fetch.on_site):
+    if _is_read_whatever_its_type(fetch) or (fetch.may_be_read_as_pdf and fetch.url.lower().endswith(".pdf")):
         return True
-    is_read_if_a_page = need & (Need.CRAWL | Need.ANCHORS) or (need & Need.VISIT and host_is_soft)
+    is_read_if_a_page = need & (Need.CRAWL | Need.ANCHORS) or (need & Need.VISIT and fetch.host_is_soft)
     return bool(is_read_if_a_page) and not urls.names_a_file(fetch.url)
 
 
-def wants_body(fetch: Fetch, host_is_soft: bool) -> bool:
+def wants_body(fetch: Fetch) -> bool:
     """Decided from the headers."""
     need, answer = fetch.target.need, fetch.answer
     if not answer.succeeded or answer.trouble:
         return False
-    if need & Need.SITEMAP or (need & Need.STYLE and fetch.on_site):
+    if _is_read_whatever_its_type(fetch) or is_pdf_to_read(fetch):
         return True
     if answer.is_html or (answer.content_type is None and answer.method == "GET"):
-        return bool(need & (Need.CRAWL | Need.ANCHORS | Need.EMBED) or (need & Need.VISIT and host_is_soft))
+        return bool(need & (Need.CRAWL | Need.ANCHORS | Need.EMBED) or (need & Need.VISIT and fetch.host_is_soft))
     return False
 
 
-def read(fetch: Fetch, body: bytes, with_links: bool, host_is_soft: bool) -> Document | None:
+def read(fetch: Fetch, body: bytes, with_links: bool, with_markdown: bool = False) -> Document | None:
     """Parse the body as what it is. Corrects the answer where the body says more than the headers did."""
     need, answer = fetch.target.need, fetch.answer
     if need & Need.SITEMAP and ((sitemap := _sitemap(fetch, body)) or not answer.is_html):
@@ -66,21 +71,22 @@ def read(fetch: Fetch, body: bytes, with_links: bool, host_is_soft: bool) -> Doc
             fetch.charset,
             is_xhtml=answer.content_type != "text/html",
             with_links=with_links,
-            text_limit=THOROUGH if host_is_soft or need & Need.TYPED else BRIEF,
+            with_markdown=with_markdown and with_links,
+            text_limit=text_limit(fetch),
         )
     return read_stylesheet(body, fetch.charset) if need & Need.STYLE and fetch.on_site else None
 
 
-def _sitemap(fetch: Fetch, body: bytes) -> Document | None:
+def text_limit(fetch: Fetch) -> int:
+    """Probes, and the pages that are compared with them, get the thorough look."""
+    return THOROUGH if fetch.host_is_soft or fetch.reply or fetch.target.need & Need.TYPED else BRIEF
+
+
+def _sitemap(fetch: Fetch, packed: bytes) -> Document | None:
     answer = fetch.answer
-    if body.startswith(_GZIP):
-        try:
-            body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(limits.SITEMAP_BYTES + 1)
-        except (OSError, EOFError, zlib.error):
-            answer.trouble = DAMAGED
-            return None
-    if len(body) > limits.SITEMAP_BYTES:
-        answer.trouble = too_large(limits.SITEMAP_BYTES)
+    body = unzipped(packed, limits.SITEMAP_BYTES)
+    if body is None or len(body) > limits.SITEMAP_BYTES:
+        answer.trouble = DAMAGED if body is None else too_large(limits.SITEMAP_BYTES)
         return None
     is_robots_file = urls.path_of(fetch.url) == "/robots.txt"
     sitemap = read_sitemap(body, fetch.charset, is_robots_file)

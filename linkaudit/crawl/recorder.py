@@ -13,11 +13,10 @@ from linkaudit.crawl import reading
 from linkaudit.crawl.budget import Budget
 from linkaudit.crawl.fetch import PAGE_NEEDS, Fetch
 from linkaudit.crawl.frontier import Frontier, trap
-from linkaudit.crawl.linker import Linker
+from linkaudit.crawl.linker import Linker, every_page
 from linkaudit.crawl.prober import Prober
 from linkaudit.crawl.seeds import Seeds
-from linkaudit.options.credentials import Credentials
-from linkaudit.store import Store
+from linkaudit.crawl.session import Session
 
 _TWINS_COMPARED = 20
 
@@ -35,30 +34,37 @@ class Follower(Protocol):
 class Recorder:
     def __init__(
         self,
-        store: Store,
+        session: Session,
         frontier: Frontier,
+        linker: Linker,
         seeds: Seeds,
         budget: Budget,
         prober: Prober,
-        credentials: Credentials,
         follower: Follower,
     ) -> None:
-        self._store = store
+        self._store = session.store
+        self._credentials = session.credentials
+        self._with_markdown = bool(session.options.pages_out)
         self._frontier = frontier
+        self._linker = linker
         self._seeds = seeds
         self._budget = budget
         self._prober = prober
-        self._credentials = credentials
         self._follower = follower
-        self._linker = Linker(frontier, store.targets)
         self.variants = traps.QueryVariants()
 
     def record(self, fetch: Fetch, response: Response | None) -> None:
         """Nothing is committed in here, so all of it is stored or none."""
         target, answer = fetch.target, fetch.answer
-        if response is not None and fetch.wants_body and (response.body or not answer.trouble):
-            fetch.was_read = self._read(fetch, response)
+        with_links = bool(target.need & Need.CRAWL) and self._budget.allows(target)
+        document = fetch.document
+        if document is None and response is not None and fetch.wants_body and (response.body or not answer.trouble):
+            document = reading.read(fetch, response.body, with_links, self._with_markdown)
             answer.served = target.need | PAGE_NEEDS
+        if document and document.look:
+            self._keep_page(fetch, document, document.look, response if with_links else None)
+        elif document:
+            self._keep_other(target, document)
         elif target.rounds:
             self._store.documents.forget(target.id)
         if self._seeds.is_start_page(target):
@@ -67,31 +73,33 @@ class Recorder:
         if target.need & (Need.CRAWL | Need.SITEMAP):
             self._budget.advance()
 
-    def _read(self, fetch: Fetch, response: Response) -> bool:
-        """True if it is a page whose links were recorded."""
-        target = fetch.target
-        probe = self._prober.soft_probe(target.url)
-        with_links = bool(target.need & Need.CRAWL) and self._budget.allows(target)
-        document = reading.read(fetch, response.body, with_links, host_is_soft=probe is not None)
-        if document is None:
-            return False
-        look = document.look
-        if look is None:
-            refs = self._link_sitemap(target, document) if document.kind == "sitemap" else self._link(target, document)
-            self._store.documents.save(target.id, document, refs)
-            return False
-        if with_links and self._is_dead_end(fetch, document, look, probe):
-            with_links = False
-        page_refs = self._link_page(target, document, look, response) if with_links else None
-        self._store.documents.save(target.id, document, page_refs, soft404.gives_cause(target.url, look))
-        self._budget.pages_read += with_links
-        return with_links
+    def _keep_page(self, fetch: Fetch, document: Document, look: Look, response: Response | None) -> None:
+        """With no response, its links are not wanted."""
+        target, refs = fetch.target, None
+        fetch.answer.served = target.need | PAGE_NEEDS
+        if response is not None and not self._is_dead_end(fetch, document, look):
+            refs = self._link_page(target, document, look, response)
+            fetch.was_read = True
+            self._budget.pages_read += 1
+            if document.markdown is not None:
+                self._store.texts.save(target.id, document.markdown)
+        self._store.documents.save(target.id, document, refs, soft404.gives_cause(target.url, look))
 
-    def _is_dead_end(self, fetch: Fetch, document: Document, look: Look, probe: soft404.Probe | None) -> bool:
+    def _keep_other(self, target: Target, document: Document) -> None:
+        if document.kind == "sitemap":
+            self._seeds.sitemap_read(target, document)
+            document.links = self._follower.sitemap_entries(document.links)
+            refs = self._seeds.link_entries(target, self._scrubbed(document))
+        else:
+            refs = self._linker.link(target, self._scrubbed(document), every_page, target.depth + 1)
+        self._store.documents.save(target.id, document, refs)
+
+    def _is_dead_end(self, fetch: Fetch, document: Document, look: Look) -> bool:
         """The relative links of a page that is served for every path lead ever deeper."""
         target = fetch.target
         if target.need & Need.TYPED:
             return self._seeds.is_login_instead(target, look)
+        probe = self._prober.soft_probe(target.url) if fetch.host_is_soft else None
         trouble = probe and soft404.compare(probe, target.url, target.url, look)
         if trouble and trouble.verdict == Verdict.BROKEN:
             return True
@@ -116,17 +124,6 @@ class Recorder:
         if "?" in target.url:
             self.variants.note(target.url, look, led_elsewhere)
         return refs
-
-    def _link_sitemap(self, target: Target, document: Document) -> list[int]:
-        self._seeds.sitemap_read(target, document)
-        document.links = self._follower.sitemap_entries(document.links)
-        refs = self._linker.link(target, self._scrubbed(document), lambda pages: ((url, None) for url in pages), 0)
-        if self._frontier.holds_pages:
-            self._store.targets.make_seeds(refs)
-        return refs
-
-    def _link(self, target: Target, document: Document) -> list[int]:
-        return self._linker.link(target, self._scrubbed(document), lambda _: (), target.depth)
 
     def _scrubbed(self, document: Document) -> Document:
         if self._credentials:

@@ -1,45 +1,41 @@
-"""Whether a run continues the database's last audit or begins a new one."""
+"""Which audit of the database a run works on: a new one, an unfinished one, or a copy of the last."""
 
 from __future__ import annotations
 
 import time
+from enum import Enum, auto
 from typing import Any
 
 from linkaudit.core.errors import UsageError
 from linkaudit.options import Options
-from linkaudit.options.model import Scope
-from linkaudit.options.start import Start
+from linkaudit.options.stored import SCOPE
 from linkaudit.store import Database
 from linkaudit.store.audits import AuditRecord
 
 STALE_AFTER = 12 * 3600
 
 
-def storable(options: Options, start: Start) -> dict[str, Any]:
-    """What is needed to resume an audit and to judge it again. No header or password is among it."""
-    values = options.model_dump(mode="json", include={*Scope.model_fields, "rule", "show"})
-    home = start.home if options.base_url else None
-    return values | {
-        "url": str(start.folder) if start.folder else start.url,
-        "sitemap": start.sitemap,
-        "base_url": home,
-    }
+class Mode(Enum):
+    NEW = auto()
+    RESUME = auto()
+    RECHECK = auto()  # the last audit's answers, with its problems asked for again
+    REPORT = auto()  # no request at all
 
 
-def audit_to_run(database: Database, options: Options, start: Start) -> tuple[AuditRecord, bool]:
-    """The audit, and whether it is being resumed."""
-    wanted = storable(options, start)
-    last = next(reversed(database.audits.all()), None)
-    if last is None or last.finished or options.resume is False:
-        return database.audits.begin(start.home, wanted), False
-    if not options.resume and time.time() - last.touched > STALE_AFTER:
-        return database.audits.begin(start.home, wanted), False
-    changed = [name for name in Scope.model_fields if last.options.get(name) != wanted[name]]
-    if changed:
-        before = ", ".join(f"{name} was {last.options.get(name)!r}" for name in changed)
-        raise UsageError(
-            f"{database.name} holds an unfinished audit with other options ({before}); "
-            "repeat those to continue it, or add --no-resume to start anew"
-        )
-    database.audits.set_options(last.id, wanted)
-    return last, True
+def audit_to_run(database: Database, options: Options, home: str, wanted: dict[str, Any]) -> tuple[AuditRecord, Mode]:
+    audits = database.audits
+    last = next(reversed(audits.all()), None)
+    is_fresh = last is not None and time.time() - last.touched <= STALE_AFTER
+    if last and not last.finished and (is_fresh if options.resume is None else options.resume):
+        if changed := [name for name in SCOPE if last.options.get(name) != wanted[name]]:
+            before = ", ".join(f"{name} was {last.options.get(name)!r}" for name in changed)
+            raise UsageError(
+                f"{database.name} holds an unfinished audit with other options ({before}); "
+                "repeat those to continue it, or add --no-resume to start anew"
+            )
+        return audits.set_options(last.id, wanted), Mode.RESUME
+    if not options.recheck:
+        return audits.begin(home, wanted), Mode.NEW
+    if last is None or not last.finished:
+        raise UsageError(f"the last audit in {database.name} is unfinished; add --resume to finish it")
+    return audits.copy(last, wanted), Mode.RECHECK

@@ -4,30 +4,46 @@ from __future__ import annotations
 
 from linkaudit.core import login, urls
 from linkaudit.core.model import Answer, Document, Kind, Link, Look, Need, Target
-from linkaudit.core.scope import Site
 from linkaudit.crawl.frontier import Frontier
+from linkaudit.crawl.linker import Linker, every_page
 from linkaudit.crawl.policy import Policy
-from linkaudit.folder import Folder
-from linkaudit.options.start import Start
-from linkaudit.store import Store
+from linkaudit.crawl.session import Session
 
 
 class Seeds:
-    def __init__(
-        self, start: Start, site: Site, folder: Folder | None, store: Store, frontier: Frontier, policy: Policy
-    ) -> None:
-        self._start = start
-        self._site = site
-        self._folder = folder
-        self._store = store
+    def __init__(self, session: Session, frontier: Frontier, linker: Linker, policy: Policy) -> None:
+        self._session = session
+        self._start = session.start
+        self._site = session.site
+        self._store = session.store
         self._frontier = frontier
+        self._linker = linker
         self._policy = policy
 
     def plant(self) -> None:
-        if self._folder:
-            for url in filter(self._policy.may_read, self._folder.page_urls()):
-                self._frontier.want(self._frontier.look_up(url), Kind.PAGE | Need.CRAWL, 0)
+        self.plant_folder()
         self._plant_typed(with_sitemap=self._start.url is None)
+        if self._start.url is None:
+            self._plant_lists()
+
+    def plant_folder(self) -> None:
+        folder = self._session.folder
+        for url in folder.page_urls() if folder else ():
+            need = Kind.PAGE | (Need.CRAWL if self._policy.may_read(url) else 0)
+            self._frontier.want(self._frontier.look_up(url), need, 0)
+
+    def _plant_lists(self) -> None:
+        for name, links in self._session.lists.items():
+            source = Target(self._store.targets.source_id(name), name, Need.STATUS)
+            document = Document("list", links, base=f"{urls.origin_of(self._site.home)}/")
+            self._store.documents.save(source.id, document, self.link_entries(source, document))
+
+    def link_entries(self, source: Target, document: Document) -> list[int]:
+        """The entries of a sitemap or a list are all seeds."""
+        refs = self._linker.link(source, document, every_page, 0)
+        if self._frontier.holds_pages:
+            self._store.targets.make_seeds(refs)
+        return refs
 
     def _plant_typed(self, with_sitemap: bool) -> None:
         """They stand in a document of their own, whose URL is empty, and so become rows like any link."""
@@ -50,11 +66,12 @@ class Seeds:
         return typed is not None and self.is_start_page(target) and login.leads_to_login(typed, target.url, look)
 
     def start_answered(self, answer: Answer, was_read: bool) -> None:
-        """The sitemap waits for this: until now, we can't tell which of its entries are on the site."""
+        """Sitemaps and lists wait for this: until now, we can't tell which of their entries are on the site."""
         if answer.location and answer.location.startswith(urls.WEB):
-            self._move_site(urls.split_userinfo(urls.without_fragment(answer.location))[0])
+            self._move_site(self._site.local(urls.split_userinfo(urls.without_fragment(answer.location))[0]))
         elif was_read:
             self._plant_typed(with_sitemap=True)
+            self._plant_lists()
 
     def sitemap_read(self, target: Target, document: Document) -> None:
         if not target.need & Need.TYPED:

@@ -30,7 +30,7 @@ class Outcome(Component):
         summary = audit.summary = audit.summary or Summary.of_failure(audit.site.home, audit.stop or INTERRUPTED)
         feeds = self.crawler.get_extension(Feeds)
         if feeds:
-            summary.reports = [uri for uri in feeds.written if uri != STDOUT]
+            summary.reports += [uri for uri in feeds.written if uri != STDOUT]
             for uri, cause in feeds.failures.items():
                 summary.fail(Stop(f"can't write to {uri}: {cause}", Exit.FAILED))
         await self._write_summary(summary)
@@ -53,6 +53,6 @@ class Outcome(Component):
         if not audit.options.quiet and not summary.got_nowhere:
             has_piped_report = STDOUT in settings.getdict("FEEDS") or audit.options.summary_out == "-"
             screen = screen_for(settings, sys.stderr if has_piped_report else sys.stdout)
-            print_summary(screen, summary, audit.folder, verdicts_in(audit.options.show))
+            print_summary(screen, summary, audit.session.folder, verdicts_in(audit.options.show))
         if summary.why:
             screen_for(settings, sys.stderr).error(summary.why)

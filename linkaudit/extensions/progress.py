@@ -14,6 +14,7 @@ from linkaudit import signals
 from linkaudit.core.model import Verdict
 from linkaudit.core.text import counted
 from linkaudit.crawl.access import Component
+from linkaudit.crawl.resume import Mode
 from linkaudit.logs import screen_for
 
 _REDRAW_SECONDS = 0.2
@@ -24,7 +25,7 @@ _DEAD_LINKS_SHOWN = 50
 class Progress(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if self.audit.options.quiet:
+        if self.audit.options.quiet or self.audit.session.mode == Mode.REPORT:
             raise NotConfigured
         self._screen = screen_for(crawler.settings, sys.stderr)
         self._dead = 0
@@ -35,8 +36,10 @@ class Progress(Component):
 
     def _begin(self) -> None:
         audit = self.audit
-        name = audit.start.folder or audit.start.home
-        if audit.is_resumed:
+        name = audit.session.start.folder or audit.session.start.home
+        if audit.session.mode == Mode.RECHECK:
+            self._screen.line(f"Rechecking {counted(audit.frontier.pending, 'URL')} of {name}")
+        elif audit.session.mode == Mode.RESUME:
             done = counted(audit.budget.pages_read, "page")
             self._screen.line(f"Resuming the audit of {name}: {done} read, {audit.frontier.pending:,} URLs queued")
         else:

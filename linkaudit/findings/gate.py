@@ -47,7 +47,7 @@ class Gate:
         summary.allowed = allowance(self._options.max_broken, checked)
         if missing[""] >= _STRUCTURAL_TARGETS and missing[""] > checked * _STRUCTURAL_SHARE:
             folder = max((name for name, count in missing.items() if count >= missing[""] * _FOLDER_SHARE), key=len)
-            where = f", {missing[folder]:,} of them under {self._site.shown(folder)}" if folder else ""
+            where = f", {missing[folder]:,} of them under {self._site.shown(folder)}" if folder and urls.path_of(folder) != "/" else ""
             summary.structural = (
                 f"{missing[''] / checked:.0%} of the targets are missing ({missing['']:,} of {checked:,}){where}. "
                 "That suggests a structural fault, such as a moved section or a bad deployment."

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from linkaudit.core.model import Reason, Verdict
-from linkaudit.findings.summary import Summary
+from linkaudit.core import urls
+from linkaudit.core.model import Need, Reason, Verdict
 from linkaudit.options import Options
 from linkaudit.options.values import verdicts_in
+
+if TYPE_CHECKING:
+    from linkaudit.findings.assessment import Assessment
 
 _BY_REASON = {
     Reason.ROBOTS: "robots.txt kept some pages from being checked. If the site is yours, add --ignore-robots.",
@@ -19,9 +23,14 @@ _BY_REASON = {
 }
 
 
-def hints_for(summary: Summary, options: Options, network_is_down: bool) -> Iterator[str]:
-    if network_is_down:
+def hints_for(assessment: Assessment, options: Options) -> Iterator[str]:
+    summary = assessment.summary
+    if assessment.judge.cut_off:
         yield "No outside host answered, so our own network or DNS seems down. --skip-external checks the site alone."
+    if options.render == "off" and _has_shells(assessment):
+        yield "Pages of the site are empty until a script fills them, so their links were not seen. Try --render auto."
+    if (options.urls or (options.sitemap and options.url)) and not options.alias and _lists_another_host(assessment):
+        yield "Listed addresses on another host were checked there. To ask this site for them, add --alias."
     found = {reason for reasons in summary.reasons.values() for reason in reasons}
     yield from (hint for reason, hint in _BY_REASON.items() if reason in found)
     if Reason.TLS in summary.reasons.get(Verdict.UNVERIFIED, ()):
@@ -34,3 +43,13 @@ def hints_for(summary: Summary, options: Options, network_is_down: bool) -> Iter
             if options.db
             else "With --db FILE, an audit that stops can resume."
         )
+
+
+def _has_shells(assessment: Assessment) -> bool:
+    return any(url in assessment.site for url in assessment.store.documents.shells())
+
+
+def _lists_another_host(assessment: Assessment) -> bool:
+    return any(
+        url.startswith(urls.WEB) and url not in assessment.site for url in assessment.store.targets.needing(Need.LISTED)
+    )

@@ -5,18 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 from functools import lru_cache
 
-from linkaudit.core import login, urls, verdicts
-from linkaudit.core.model import RANK, Judgement, Need, Reason, Target, Trouble, Verdict
+from linkaudit.core import fragments, login, urls, verdicts
+from linkaudit.core.model import PDF_TYPE, RANK, Judgement, Need, Reason, Target, Trouble, Verdict
 from linkaudit.core.scope import Site
+from linkaudit.findings.migration import Migration
 from linkaudit.findings.network import NETWORK_DOWN, hosts_cut_off
 from linkaudit.findings.soft_pages import SoftPages
 from linkaudit.options import Options
 from linkaudit.store import Store
 from linkaudit.store.results import Judged
 
+_WEEK = 7 * 86400 - 3600  # a nightly job never starts at quite the same second
 _UNREAD = Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, "the page could not be read to look for the anchor")
+
+
+def is_flaky(reason: str | None, status: int | None) -> bool:
+    """What may pass on another host, but doesn't for a whole week."""
+    return reason == Reason.TIMEOUT or (reason == Reason.HTTP_STATUS and status is not None and 500 <= status < 600)
 
 
 def works(judgement: Judgement) -> bool:
@@ -24,28 +32,57 @@ def works(judgement: Judgement) -> bool:
 
 
 class Judge:
-    def __init__(self, store: Store, site: Site, options: Options) -> None:
+    def __init__(self, store: Store, site: Site, options: Options, failing_since: dict[str, float], now: float) -> None:
         self._store = store
         self._site = site
         self._rules = [rule for rule in options.rule if rule.accept or rule.ignore_anchors]
         self._find = lru_cache(maxsize=10_000)(store.targets.find)
+        self._long_failing = {url: since for url, since in failing_since.items() if now - since >= _WEEK}
         self.cut_off = hosts_cut_off(store, site)
         self.soft_pages = SoftPages(store, site, options.soft_404)
+        chains = (self._chain(target)[0] for target in store.targets.redirecting() if site.owns(target.url))
+        self._migration = Migration(chains) if options.alias or options.urls else None
+
+    def _chain(self, target: Target) -> tuple[list[Target], Trouble | None]:
+        """Without the steps from an alias to the site, which are ours and not the server's."""
+        chain, trouble = verdicts.chain_from(target, self._find)
+        if self._site.aliases:
+            chain = [hop for hop in chain if not (hop.answer and hop.answer.is_alias)] or chain
+        return chain, trouble
 
     def judge(self, target: Target) -> tuple[Judged, list[Target]]:
         """The target's judgement, and its chain of redirects."""
-        chain, trouble = verdicts.chain_from(target, self._find)
+        chain, trouble = self._chain(target)
         end = chain[-1]
-        answer = end.answer
         if self._is_accepted(chain):
-            judgement = replace(
-                verdicts.judgement_of(chain, None), verdict=Verdict.OK, reason=None, error=None, suggestion=None
-            )
-            return Judged(target.id, target.id, target.url, False, judgement), chain
+            plain = verdicts.judgement_of(chain, None)
+            return Judged(
+                target.id,
+                target.id,
+                target.url,
+                False,
+                Judgement(Verdict.OK, None, None, plain.status_code, plain.final_url),
+            ), chain
         trouble = trouble or self._trouble(chain)
+        judgement = verdicts.judgement_of(chain, trouble)
+        if len(chain) > 1 and not trouble:
+            judgement = self._as_a_move(judgement, target, chain)
+        elif target.url in self._long_failing and is_flaky(judgement.reason, judgement.status_code):
+            since = date.fromtimestamp(self._long_failing[target.url])
+            judgement = replace(
+                judgement, verdict=Verdict.BROKEN, error=f"{judgement.error}, in every audit since {since}"
+            )
+        answer = end.answer
         is_web_page = bool(answer and answer.succeeded and answer.is_html and target.need & (Need.EMBED | Need.SITEMAP))
         is_web_page = is_web_page and self._store.documents.kind(end.id) == "page"
-        return Judged(target.id, target.id, target.url, is_web_page, verdicts.judgement_of(chain, trouble)), chain
+        return Judged(target.id, target.id, target.url, is_web_page, judgement), chain
+
+    def _as_a_move(self, judgement: Judgement, target: Target, chain: list[Target]) -> Judgement:
+        if judgement.suggestion:
+            judgement = replace(judgement, suggestion=self._site.as_written(judgement.suggestion, target.url))
+        if not (self._migration and self._site.owns(target.url)) or target.need & Need.TYPED:
+            return judgement
+        return self._migration.judge(judgement, target.need | Need.LISTED * self._site.is_alias(target.url), chain)
 
     def _is_accepted(self, chain: list[Target]) -> bool:
         if not self._rules:
@@ -79,6 +116,9 @@ class Judge:
         end = chain[-1]
         # A redirect that has a fragment of its own replaces the link's.
         is_kept = not any(hop.answer and "#" in (hop.answer.location or "") for hop in chain)
+        if end.answer and end.answer.content_type == PDF_TYPE and is_kept:
+            yield from self._judge_places_in_pdf(judged, chain)
+            return
         is_page = end.answer is not None and end.answer.succeeded and end.answer.is_html
         has_anchors = is_kept and is_page and works(judged.judgement)
         anchors = self._store.documents.anchors(end.id) if has_anchors else None
@@ -87,15 +127,24 @@ class Judge:
             if has_anchors and not (anchors and name in anchors) and not self._is_ignored(name, chain):
                 look, on_site = self._store.documents.look(end.id), end.url in self._site
                 trouble = _UNREAD if anchors is None else verdicts.missing_anchor(name, anchors, look, on_site)
-            if trouble is None:
-                yield Judged(-id_, *judged[1:])
-            else:
-                judgement = replace(judged.judgement, suggestion=None, **trouble._asdict())
-                yield Judged(
-                    -id_, judged.url_id, urls.resolve(f"#{name}", judged.target) or judged.target, False, judgement
-                )
+            yield _for_fragment(judged, id_, name, trouble)
+
+    def _judge_places_in_pdf(self, judged: Judged, chain: list[Target]) -> Iterator[Judged]:
+        places = self._store.documents.anchors(chain[-1].id)  # None unless it was read
+        for id_, name in self._store.targets.fragments_of(judged.url_id):
+            lack = None if places is None or self._is_ignored(name, chain) else fragments.lack_in_pdf(name, places)
+            yield _for_fragment(
+                judged, id_, name, Trouble(Verdict.BROKEN, Reason.MISSING_FRAGMENT, lack) if lack else None
+            )
 
     def _is_ignored(self, name: str, chain: list[Target]) -> bool:
         ends = [self._site.shown(hop.url) for hop in (chain[0], chain[-1])]
         rules = (rule for rule in self._rules if any(map(rule.matches, ends)))
         return any(re.search(pattern, name) for rule in rules for pattern in rule.ignore_anchors)
+
+
+def _for_fragment(judged: Judged, id_: int, name: str, trouble: Trouble | None) -> Judged:
+    if trouble is None:
+        return Judged(-id_, *judged[1:])
+    judgement = replace(judged.judgement, suggestion=None, **trouble._asdict())
+    return Judged(-id_, judged.url_id, urls.resolve(f"#{name}", judged.target) or judged.target, False, judgement)

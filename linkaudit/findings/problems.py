@@ -17,6 +17,11 @@ from linkaudit.findings.summary import Problem
 from linkaudit.store import Store
 from linkaudit.store.results import TargetTotal
 
+# The summary lists these warnings whatever `show` says: each is a risk, or what the user's options asked about.
+ALWAYS_LISTED = (
+    *(Reason.LOCAL_ADDRESS, Reason.TRAP, Reason.UNREADABLE, Reason.ORPHAN, Reason.NOT_IN_SITEMAP),
+    *(Reason.REDIRECT_CHAIN, Reason.TEMPORARY_REDIRECT, Reason.REDIRECT_TO_HOME),
+)
 MANY = 5  # targets with one cause that make a group
 _PLACES = 3
 _EXAMPLES = 3
@@ -37,8 +42,13 @@ class Grouper:
         """Private addresses first, then what fails the build, by the number of pages."""
         self.reasons, self.count = Counter(), 0
 
-        def weight(entry: tuple[Problem, str, str]) -> tuple[bool, bool, int]:
-            return entry[0].reason == Reason.LOCAL_ADDRESS, not entry[0].excuse, entry[0].pages
+        def weight(entry: tuple[Problem, str, str]) -> tuple[bool, bool, bool, int]:
+            return (
+                entry[0].reason == Reason.LOCAL_ADDRESS,
+                entry[0].reason in ALWAYS_LISTED,
+                not entry[0].excuse,
+                entry[0].pages,
+            )
 
         entries = heapq.nlargest(most, self._problems(verdict), key=weight)
         for problem, first, last in entries:
@@ -59,9 +69,10 @@ class Grouper:
                 problem.excuse = problem.excuse and self._excuse(verdict, last)
             self.reasons[reason] += problem.targets - 1
             problem.examples = [total.target for total in first[:_EXAMPLES]]
-            problem.is_folder, problem.suggestion = "#" not in last.target, None
+            problem.is_folder = "#" not in last.target
             common = os.path.commonprefix([first[0].target, last.target])  # noqa: RUF071
             problem.target = urls.folder_of(common) if problem.is_folder else shared
+            problem.suggestion = _moved_to(problem.target, [*first, last]) if problem.is_folder else None
             yield problem, first[0].target, last.target
 
     def _problem(self, verdict: Verdict, total: TargetTotal) -> Problem:
@@ -87,5 +98,12 @@ class Grouper:
         return folder and self._site.shown(folder), total.reason
 
     def _nothing_works_under(self, folder: str) -> bool:
-        working = list(islice(self._store.targets.working_under(folder), _WORKING_SAMPLED))
+        working = list(islice(self._store.targets.working_under(self._site.local(folder)), _WORKING_SAMPLED))
         return all(target.id in self._error_pages for target in working)
+
+
+def _moved_to(folder: str, totals: list[TargetTotal]) -> str | None:
+    """The folder in which most of these targets have their suggestions."""
+    ends = ((total.suggestion or "", urls.folder_of(total.target.removeprefix(folder))) for total in totals)
+    folders = Counter(urls.folder_of(url).removesuffix(inner) for url, inner in ends if url)
+    return next((name for name, count in folders.most_common(1) if count * 2 > len(totals)), None)

@@ -39,9 +39,9 @@ class RowMaker:
                 worst[judged.target] = (order, link, judgement)
         for target, (_, link, judgement) in worst.items():
             if judgement.verdict in self._wanted:
-                yield self._row(source_url, target, link, judgement, counts[target])
+                yield self.row(source_url, target, link, judgement, counts[target])
 
-    def _row(self, source_url: str, target: str, link: Link, judgement: Judgement, count: int) -> Row:
+    def row(self, source_url: str, target: str, link: Link, judgement: Judgement, count: int) -> Row:
         href, _, element, line, text = link
         shown = self._site.shown
         suggestion = judgement.suggestion

@@ -43,7 +43,6 @@ class Summary:
     why: str | None = None  # the audit is incomplete or undelivered
     stopped_with: Exit | None = None
     got_nowhere: bool = False
-    resumed: bool = False
     seconds: float = 0.0
     pages_read: int = 0
     pages_unread: int = 0
@@ -57,6 +56,7 @@ class Summary:
     counted: int = 0  # broken targets that count towards the exit status
     allowed: int = 0  # by max_broken
     excused: dict[str, int] = field(default_factory=dict)  # the other broken targets, by excuse
+    changes: dict[str, int] = field(default_factory=dict)  # broken targets, against the audit before
     structural: str | None = None
     hints: list[str] = field(default_factory=list)
     reports: list[str] = field(default_factory=list)

@@ -23,7 +23,7 @@ _REFUSALS = {
 class AddressMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        start = self.audit.start
+        start = self.audit.session.start
         self._typed = {urls.hostname_of(url) for url in (start.url, start.sitemap) if url}
         self._vetted: set[str] = set()
 
@@ -49,7 +49,9 @@ class AddressMiddleware(Component):
         audit = self.audit
         if audit.options.allow_private:
             return Reach.PRIVATE
-        hostname = urls.hostname_of(audit.start.home)
-        addresses = (known_addresses(hostname) or ()) if audit.folder else await audit.resolver.resolve(hostname)
+        hostname = urls.hostname_of(audit.session.start.home)
+        addresses = (
+            (known_addresses(hostname) or ()) if audit.session.folder else await audit.resolver.resolve(hostname)
+        )
         is_private = addresses and not isinstance(addresses, Trouble) and min(map(reach_of, addresses)) > Reach.PUBLIC
         return Reach.PRIVATE if is_private else Reach.PUBLIC

@@ -6,6 +6,7 @@ import re
 import time
 from email.utils import parsedate_to_datetime
 from functools import partial
+from typing import Any
 from urllib.parse import quote_from_bytes
 
 from scrapy import Request
@@ -16,13 +17,15 @@ from scrapy.http import Headers, Response
 
 from linkaudit import signals
 from linkaudit.core import urls
-from linkaudit.core.model import REDIRECTS, Answer, Reason, Trouble, Verdict
+from linkaudit.core.model import PDF_TYPE, REDIRECTS, Answer, Reason, Trouble, Verdict
 from linkaudit.core.walls import wall_in
 from linkaudit.crawl import reading
 from linkaudit.crawl.access import Component
 from linkaudit.crawl.fetch import META_KEY, Fetch
 from linkaudit.internals import ON_HEADERS_KEY
 from linkaudit.net import failures
+
+TOO_LARGE = "too_large"  # a flag on a response whose body was left out
 
 _READ_ANYWAY = 64 * 1024  # a body this small costs less than a new connection
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
@@ -43,14 +46,16 @@ class AnswerMiddleware(Component):
         self._compression.process_request(request)
         if fetch:
             fetch.answer, fetch.wants_body, fetch.retry_after = Answer(request.method), False, None
-            request.meta["download_maxsize"] = reading.size_limit(fetch)
-            request.meta[ON_HEADERS_KEY] = partial(self._on_headers, fetch)
+            request.meta[ON_HEADERS_KEY] = partial(self._on_headers, fetch, request.meta)
             url = self.audit.site.shown(fetch.url)
             self.crawler.signals.send_catch_log(signals.about_to_request, url=url, method=request.method)
 
-    def _on_headers(self, fetch: Fetch, status: int, headers: Headers, body_length: int | None) -> bool:
+    def _on_headers(
+        self, fetch: Fetch, meta: dict[str, Any], status: int, headers: Headers, body_length: int | None
+    ) -> bool:
         """Whether to download the body."""
         self._describe(fetch, status, headers)
+        meta["download_maxsize"] = reading.size_limit(fetch)
         return fetch.wants_body or (body_length is not None and body_length <= _READ_ANYWAY)
 
     def _describe(self, fetch: Fetch, status: int, headers: Headers) -> None:
@@ -63,6 +68,8 @@ class AnswerMiddleware(Component):
         answer.status = status
         content_type = field("content-type") or ""
         answer.content_type = re.split("[;,]", content_type)[0].strip().lower() or None
+        if answer.content_type in (None, "application/octet-stream") and fetch.url.lower().endswith(".pdf"):
+            answer.content_type = PDF_TYPE
         fetch.charset = charset[1] if (charset := _CHARSET.search(content_type)) else None
         length = field("content-length") or ""
         answer.size = int(length) if length.isdecimal() and len(length) < 18 else None
@@ -75,12 +82,12 @@ class AnswerMiddleware(Component):
             self._note_redirect(fetch, fields.get("location"))
         elif status in (429, 503):
             fetch.retry_after = _seconds_to_wait(field("retry-after"), field("date"))
-        fetch.wants_body = reading.wants_body(fetch, self.audit.prober.soft_probe(fetch.url) is not None)
+        fetch.wants_body = reading.wants_body(fetch)
 
     def _note_redirect(self, fetch: Fetch, location: bytes | None) -> None:
         url = None if location is None else urls.resolve(quote_from_bytes(location, _ASCII), fetch.url)
         if url and not url.startswith(_NOT_FOR_REDIRECTS):
-            fetch.answer.location = self.audit.credentials.without_login(url)
+            fetch.answer.location = self.audit.session.credentials.without_login(url)
             return
         where = f"a {url.partition(':')[0]}: URL" if url else "nowhere" if location is None else "an invalid URL"
         fetch.answer.trouble = Trouble(Verdict.BROKEN, Reason.BAD_REDIRECT, f"redirects to {where}")
@@ -95,7 +102,7 @@ class AnswerMiddleware(Component):
             trouble = failures.too_large(reading.size_limit(fetch))
         else:
             port = int(urls.host_of(fetch.url).rpartition("]")[2].partition(":")[2] or 443)
-            refusal = self.audit.trust.refusals.get((urls.hostname_of(fetch.url), port))
+            refusal = self.audit.session.trust.refusals.get((urls.hostname_of(fetch.url), port))
             trouble = failures.trouble_from(
                 exception, self.audit.options.timeout, bool(request.meta.get("proxy")), refusal
             )
@@ -127,6 +134,8 @@ class AnswerMiddleware(Component):
             self._describe(fetch, response.status, response.headers)
         if not fetch.wants_body or request.method == "HEAD":
             return response
+        if TOO_LARGE in response.flags:
+            self._lose_body(fetch, failures.too_large(reading.size_limit(fetch)))
         if "dataloss" in response.flags:
             self._lose_body(fetch, failures.CUT_OFF)
         try:

@@ -12,15 +12,15 @@ from linkaudit.crawl import reading
 from linkaudit.crawl.access import Component
 from linkaudit.crawl.fetch import META_KEY, Fetch
 from linkaudit.folder import content_type_of
-from linkaudit.net.failures import Refusal, too_large
+from linkaudit.middlewares.answers import TOO_LARGE
 
 
 class FolderMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if self.audit.folder is None:
+        if self.audit.session.folder is None:
             raise NotConfigured
-        self._folder = self.audit.folder
+        self._folder = self.audit.session.folder
 
     def process_request(self, request: Request) -> Response | None:
         fetch: Fetch | None = request.meta.get(META_KEY)
@@ -34,14 +34,10 @@ class FolderMiddleware(Component):
                 return (
                     Response(url, status=301, headers={"Location": location}) if location else Response(url, status=404)
                 )
-            headers = {"Content-Length": path.stat().st_size, "Content-Type": content_type_of(path)}
-            if request.method == "HEAD":
-                return Response(url, headers=headers)
-            if path.stat().st_size > reading.size_limit(fetch):
-                if headers["Content-Type"] == "text/html":
-                    raise Refusal(too_large(reading.size_limit(fetch)))
-                return Response(url, headers=headers)
-            response_class = responsetypes.from_filename(path.name)
-            return response_class(url, headers=headers, body=path.read_bytes())
+            size, fetch.answer.content_type = path.stat().st_size, content_type_of(path)
+            headers = {"Content-Length": size, "Content-Type": fetch.answer.content_type}
+            if request.method == "HEAD" or size > reading.size_limit(fetch):
+                return Response(url, headers=headers, flags=[] if request.method == "HEAD" else [TOO_LARGE])
+            return responsetypes.from_filename(path.name)(url, headers=headers, body=path.read_bytes())
         except PermissionError:
             return Response(url, status=403)

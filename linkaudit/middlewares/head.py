@@ -19,7 +19,7 @@ class HeadFirstMiddleware(Component):
         fetch: Fetch | None = request.meta.get(META_KEY)
         if fetch is None or fetch.reply or fetch.answer.method or fetch.target.rounds or not fetch.lane.host.takes_head:
             return
-        if not reading.expects_to_read(fetch, self.audit.prober.soft_probe(fetch.url) is not None):
+        if not reading.expects_to_read(fetch):
             request.method = "HEAD"
 
     def process_response(self, request: Request, response: Response) -> Request | Response:

@@ -46,7 +46,7 @@ class IdentityMiddleware(Component):
                 headers[b"Cookie"] = b"; ".join(cookies.values())
 
     def _secrets(self, fetch: Fetch) -> dict[str, str]:
-        return self.audit.credentials.headers_for(fetch.url) if self.audit.credentials else {}
+        return self.audit.session.credentials.headers_for(fetch.url) if self.audit.session.credentials else {}
 
     def _cookies(self, request: Request, with_secrets: bool) -> dict[bytes, bytes]:
         cookies: dict[bytes, bytes] = {}

@@ -8,7 +8,18 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from linkaudit import __version__
 from linkaudit.options.rules import UrlRules
-from linkaudit.options.values import Allowance, AnyCase, Delay, Duration, Headers, Location, Patterns, Verdicts
+from linkaudit.options.values import (
+    Allowance,
+    AnyCase,
+    Delay,
+    Duration,
+    Entries,
+    Headers,
+    Location,
+    Locations,
+    Patterns,
+    Verdicts,
+)
 
 USER_AGENT = f"Mozilla/5.0 (compatible; linkaudit/{__version__}; link checker)"
 
@@ -27,10 +38,17 @@ class Scope(Section):
         None, description="A folder's public address. Links under it are read from the folder."
     )
     sitemap: str | None = Field(None, description="A sitemap, sitemap index or robots.txt URL whose entries are seeds.")
+    urls: Locations = Field(
+        [], description="A file of more seeds: a list, a sitemap, a CSV, or a report or db of ours."
+    )
+    alias: Entries = Field([], description="An origin whose links and sitemap entries are checked on the site instead.")
     skip_external: bool = Field(False, description="Send no request off the site, not even by a redirect.")
     subdomains: bool = Field(False, description="Count subdomains as part of the site.")
     include: Patterns = Field([], description="Read only pages that match a regex. Links to others are still checked.")
     exclude: Patterns = Field([], description="Never request a URL that matches a regex.")
+    forbid: Patterns = Field(
+        [], description="Call a link or redirect that matches a regex broken, and never request it."
+    )
     max_pages: int | None = Field(None, ge=1, description="Read this many pages, breadth first.")
     max_depth: int | None = Field(None, ge=0, description="Read pages up to this many clicks from the start.")
     ignore_robots: bool = Field(False, description="Read what robots.txt disallows, and ignore its Crawl-delay.")
@@ -38,6 +56,10 @@ class Scope(Section):
         "all", description="Where to look for error pages that answer 200."
     )
     allow_private: bool = Field(False, description="Let a public site's links reach loopback and private addresses.")
+    render: Annotated[Literal["off", "auto", "all"], AnyCase] = Field(
+        "off", description="Run scripts in Chromium: for pages that are empty without them, or for all."
+    )
+    pdf: bool = Field(False, description="Check the links in the site's PDFs, and the pages that links to them name.")
 
 
 class Requests(Section):
@@ -63,9 +85,11 @@ class Reports(Section):
     )
     jsonl_out: Location | None = Field(None, description="Write the rows as JSON Lines.")
     csv_out: Location | None = Field(None, description="Write the rows as CSV.")
+    html_out: Location | None = Field(None, description="Write a report page: one HTML file that works offline.")
     junit_out: Location | None = Field(None, description="Write the rows as JUnit XML.")
     markdown_out: Location | None = Field(None, description="Write Markdown for a pull request or a job summary.")
     summary_out: Location | None = Field(None, description="Write the outcome as a small JSON object.")
+    pages_out: Location | None = Field(None, description="Write each good page into a folder, as Markdown.")
     verbose: bool = Field(False, description="Print every URL with its status.")
     quiet: bool = Field(False, description="Print nothing but errors.")
 
@@ -89,6 +113,11 @@ class Storage(Section):
     db: Location | None = Field(None, description="The SQLite file to keep. Naming one gives resume and history.")
     resume: bool | None = Field(
         None, description="Continue an unfinished audit however old, or (off) start anew. Default: within 12 hours."
+    )
+    recheck: bool = Field(False, description="Ask again only for the problems of the db's last audit, and their pages.")
+    keep: int = Field(30, ge=2, description="How many audits of the site the db keeps.")
+    cache_external: Duration | None = Field(
+        None, description="Trust the db's good answers from other hosts this long (1d)."
     )
 
 

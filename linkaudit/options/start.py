@@ -8,7 +8,7 @@ from pathlib import Path
 
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
-from linkaudit.core.scope import FOLDER_ORIGIN, Site
+from linkaudit.core.scope import FOLDER_ORIGIN, bare_host
 from linkaudit.options.model import Options
 
 _USERINFO = re.compile(r"^(\w+://)?.*@")
@@ -25,11 +25,28 @@ class Start:
     folder: Path | None
     logins: dict[str, str]
 
-    def site(self, options: Options) -> Site:
-        return Site(self.home, options.subdomains, is_folder=self.folder is not None)
+
+def start_of(options: Options, folder_must_exist: bool = True) -> Start:
+    start = _start(options, folder_must_exist)
+    if (options.alias or options.urls) and not options.url:
+        raise UsageError(f"{'alias' if options.alias else 'urls'} needs a url: the site on which to check")
+    if bare_host(start.home) in aliases_in(options.alias):
+        raise UsageError("invalid alias: it is the site itself; url is the new site, and alias the old")
+    if options.cache_external and not options.db:
+        raise UsageError("cache_external needs a db to keep the answers in")
+    if not start.folder and (pattern := next((one for one in options.forbid if re.search(one, start.home)), None)):
+        raise UsageError(f"invalid forbid: {pattern!r} matches the site itself")
+    return start
 
 
-def start_of(options: Options) -> Start:
+def aliases_in(typed: list[str]) -> frozenset[str]:
+    origins = [urls.from_typed(text) for text in typed]
+    if not all(url and urls.path_and_query(url) == "/" and "@" not in url for url in origins):
+        raise UsageError("invalid alias: give an origin alone, such as https://example.org")
+    return frozenset(bare_host(url) for url in origins if url)
+
+
+def _start(options: Options, folder_must_exist: bool) -> Start:
     logins: dict[str, str] = {}
 
     def address(name: str, text: str) -> str:
@@ -45,7 +62,9 @@ def start_of(options: Options) -> Start:
     sitemap = address("sitemap", options.sitemap) if options.sitemap else None
     if sitemap and urls.path_and_query(sitemap) == "/":
         sitemap += "robots.txt"
-    folder = _folder(options.url) if options.url else None
+    folder = None
+    if options.url and "://" not in options.url:
+        folder = _folder(options.url) if folder_must_exist else Path(options.url)
     if folder:
         home = urls.without_query(address("base_url", options.base_url or FOLDER_ORIGIN)).rstrip("/") + "/"
         return Start(home, None, sitemap, folder, logins)
@@ -60,8 +79,6 @@ def start_of(options: Options) -> Start:
 
 
 def _folder(text: str) -> Path | None:
-    if "://" in text:
-        return None
     path = Path(text)
     if path.is_dir():
         return path.resolve()

@@ -23,7 +23,7 @@ def _entries(value: Any) -> Any:
     """`-a` gives a list as one string, with a newline between entries."""
     if isinstance(value, str):
         return [entry for entry in value.splitlines() if entry.strip()]
-    return value
+    return [value] if isinstance(value, os.PathLike) else value
 
 
 def _pattern(text: str) -> str:
@@ -128,6 +128,8 @@ def _path(value: Any) -> Any:
 
 AnyCase = BeforeValidator(_choice)
 Location = Annotated[str, BeforeValidator(_path)]
+Locations = Annotated[list[Location], BeforeValidator(_entries)]
+Entries = Annotated[list[str], BeforeValidator(_entries)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Patterns = Annotated[list[Pattern], BeforeValidator(_entries)]
 Headers = Annotated[list[Annotated[str, AfterValidator(_header)]], BeforeValidator(_header_entries)]

@@ -62,7 +62,7 @@ def _entry(problem: Problem) -> str:
     excuse = f" ({problem.excuse})" if problem.excuse else ""
     lines = [f"- {_code(problem.target)}{many}: {_code(problem.error)}{excuse}"]
     if problem.suggestion:
-        lines.append(f"  - use {_code(problem.suggestion)}")
+        lines.append(f"  - {'they seem to be under' if problem.is_folder else 'use'} {_code(problem.suggestion)}")
     for row in problem.places:
         text = f": {_code(row.link_text)}" if row.link_text else ""
         lines.append(

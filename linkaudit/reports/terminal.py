@@ -10,6 +10,7 @@ from collections.abc import Collection
 from linkaudit.core.model import PROBLEMS, Reason, Row, Verdict
 from linkaudit.core.scope import FOLDER_ORIGIN
 from linkaudit.core.text import counted, shortened
+from linkaudit.findings.problems import ALWAYS_LISTED
 from linkaudit.findings.summary import Problem, Summary
 from linkaudit.folder import Folder
 from linkaudit.reports.screen import Part, Screen
@@ -17,6 +18,7 @@ from linkaudit.reports.screen import Part, Screen
 _MOST_SHOWN = {Verdict.BROKEN: 40, Verdict.UNVERIFIED: 15, Verdict.WARNING: 25}
 _LONGEST_URL = 300
 _LONGEST_TEXT = 50
+_CHANGES = {"new": "newly broken", "fixed": "fixed", "still": "still broken", "unchecked": "not checked again"}
 _SKIPPED_AS = {
     "scheme": "not http (mailto: and the like)",
     "excluded": "excluded",
@@ -31,7 +33,7 @@ def print_summary(screen: Screen, summary: Summary, folder: Folder | None, shown
     for verdict in PROBLEMS:
         problems = [problem for problem in summary.problems if problem.verdict == verdict]
         if verdict == Verdict.WARNING and verdict not in shown:
-            problems = [problem for problem in problems if problem.reason in (Reason.LOCAL_ADDRESS, Reason.TRAP)]
+            problems = [problem for problem in problems if problem.reason in ALWAYS_LISTED]
             total = len(problems)
         else:
             total = summary.problem_counts[verdict]
@@ -62,10 +64,12 @@ def _print_problems(
             names = (shortened(url.removeprefix(problem.target), _LONGEST_TEXT) for url in problem.examples)
             screen.line(("    such as ", "dim"), ", ".join(names))
         if problem.suggestion:
-            screen.line(("    use ", "dim"), (shortened(problem.suggestion, _LONGEST_URL), "ok"))
+            screen.line(("    they seem to be under " if problem.is_folder else "    use ", "dim"), (shortened(problem.suggestion, _LONGEST_URL), "ok"))
         for row in problem.places:
             text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
-            screen.line(("    on ", "dim"), _place(row, folder), (text if row.element else "", "dim"))
+            screen.line(
+                ("    on ", "dim"), _place(row, folder), (text if row.element not in ("", "list", "pdf") else "", "dim")
+            )
         if problem.pages > len(problem.places):
             screen.line((f"    and {counted(problem.pages - len(problem.places), 'more page')}", "dim"))
         if problem.is_folder and verdict != Verdict.WARNING:
@@ -93,6 +97,10 @@ def _place(row: Row, folder: Folder | None) -> str:
     if not row.source_url:
         return "the command line"
     place = shortened(row.source_url, _LONGEST_URL)
+    if row.element == "list":
+        return f"{place}:{row.line}" if row.line else place
+    if row.element == "pdf":
+        return f"{place} page {row.line}"
     if folder and (file := folder.file_for(FOLDER_ORIGIN + place if place.startswith("/") else place)):
         relative = os.path.relpath(file)
         return f"{file if relative.startswith('..') else relative}:{row.line or 1}"
@@ -123,6 +131,13 @@ def _print_figures(screen: Screen, summary: Summary) -> None:
         figure("Warnings", " · ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in warnings.items()))
     if skipped := summary.reasons.get(Verdict.SKIPPED):
         figure("Skipped", " · ".join(f"{count:,} {_SKIPPED_AS[reason]}" for reason, count in skipped.items()))
+    if summary.changes:
+        figure(
+            "Changes",
+            " · ".join(
+                f"{summary.changes[name]:,} {words}" for name, words in _CHANGES.items() if name in summary.changes
+            ),
+        )
     if summary.structural:
         figure("Structure", (summary.structural, "unverified"))
     if sentence := summary.gate_sentence():

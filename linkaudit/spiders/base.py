@@ -19,6 +19,9 @@ from linkaudit.core import urls
 from linkaudit.core.model import Link, Target
 from linkaudit.crawl.audit import Audit
 from linkaudit.crawl.fetch import META_KEY, Fetch
+from linkaudit.crawl.linker import every_page
+from linkaudit.crawl.session import completed, open_session
+from linkaudit.extras import check_extras
 from linkaudit.feeds import prepare_feeds
 from linkaudit.internals import pass_over_scraper
 from linkaudit.logs import SCRAPYD_JOB
@@ -30,6 +33,7 @@ _SCRAPYD_ARGUMENTS = ("_job", "_version")
 class AuditSpider(Spider):
     options: Options
     audit: Audit
+    only_reports = False
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -45,10 +49,13 @@ class AuditSpider(Spider):
         if "_job" in own:
             crawler.settings.setdict({SCRAPYD_JOB: True, "LOG_LEVEL": "INFO"}, priority="spider")
         spider = super().from_crawler(crawler, *args, **own)
-        spider.options = options = load_options(spider.default_options() | kwargs)
+        spider.options = options = completed(load_options(spider.default_options() | kwargs), cls.only_reports)
         prepare_feeds(crawler.settings, options)
+        if not cls.only_reports:
+            check_extras(options, crawler.settings)
+        session = open_session(options, cls.only_reports)
         predicate = crawler.settings.get("LINKAUDIT_SHOULD_CRAWL")
-        spider.audit = Audit(crawler, options, spider, load_object(predicate) if predicate else None)
+        spider.audit = Audit(crawler, session, spider, load_object(predicate) if predicate else None)
         crawler.signals.connect(spider._set_up_engine, signals.engine_started)
         return spider
 
@@ -95,7 +102,11 @@ class AuditSpider(Spider):
     def pages_to_read(
         self, response: Response, source: Target, candidates: dict[str, str]
     ) -> Iterable[tuple[str, int | None]]:
-        return ((url, None) for url in candidates)
+        return every_page(candidates)
+
+    def needs_bodies(self) -> bool:
+        """Whether a subclass's code looks at pages, which must then be downloaded even if they are unchanged."""
+        return type(self).__module__.partition(".")[0] != "linkaudit"
 
     def sitemap_entries(self, entries: list[Link]) -> list[Link]:
         return entries

@@ -28,7 +28,7 @@ class SitemapAuditSpider(AuditSpider, SitemapSpider):
     def _is_wanted(self, href: str, kind: int) -> bool:
         if kind == Kind.SITEMAP:
             return follows_sitemap(self, href)
-        return kind != Kind.PAGE or sitemap_callback(self, href) is not None
+        return kind != Kind.ENTRY or sitemap_callback(self, href) is not None
 
     def callback_for(self, target: Target) -> Callable[[Response], Any] | None:
         callback = sitemap_callback(self, target.url)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from linkaudit.store.database import Database
 from linkaudit.store.documents import Documents
+from linkaudit.store.history import History
 from linkaudit.store.probes import Probes
 from linkaudit.store.results import Results
 from linkaudit.store.targets import Targets
+from linkaudit.store.texts import Texts
 
 __all__ = ["Database", "Store"]
 
@@ -19,3 +21,11 @@ class Store:
         self.documents = Documents(database.connection, audit)
         self.probes = Probes(database.connection, audit)
         self.results = Results(database.connection, audit)
+        self.history = History(database.connection, audit)
+        self.texts = Texts(database.connection, audit)
+
+    def previous(self) -> Store | None:
+        """The site's audit before this one."""
+        audits = self.database.audits
+        record = audits.before(audits.get(self.audit))
+        return Store(self.database, record.id) if record else None

@@ -8,7 +8,11 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-_TABLES = ("urls", "fragments", "documents", "probes", "findings")
+from linkaudit.core.scope import Site
+from linkaudit.options.start import aliases_in
+
+_OBSERVATIONS = ("urls", "fragments", "documents", "probes", "texts")
+_TABLES = (*_OBSERVATIONS, "findings", "history")
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,16 @@ class AuditRecord:
     touched: float
     finished: float | None
     summary: dict[str, Any] | None
+
+    def as_site(self) -> Site:
+        is_folder = "://" not in (self.options["url"] or "://")
+        return Site(self.site, self.options["subdomains"], is_folder, aliases_in(self.options["alias"]))
+
+    @property
+    def subject(self) -> tuple[str, str | None]:
+        """The same for every audit of one site. A folder with no public address goes by its path."""
+        site = self.as_site()
+        return site.host, self.options["base_url"] or self.options["url"] if site.is_folder else None
 
 
 class Audits:
@@ -42,8 +56,43 @@ class Audits:
         )
         return self.all()[-1]
 
-    def set_options(self, audit: int, options: dict[str, Any]) -> None:
+    def set_options(self, audit: int, options: dict[str, Any]) -> AuditRecord:
         self._db.execute("UPDATE audits SET options = ? WHERE id = ?", (json.dumps(options), audit))
+        return self.get(audit)
+
+    def get(self, audit: int) -> AuditRecord:
+        return next(record for record in self.all() if record.id == audit)
+
+    def earlier(self, record: AuditRecord) -> list[AuditRecord]:
+        """The site's audits before this one, oldest first."""
+        records = self.all()
+        # The start URL may have led to another host since the record was read.
+        subject = next((other for other in records if other.id == record.id), record).subject
+        return [other for other in records if other.id < record.id and other.subject == subject]
+
+    def before(self, record: AuditRecord) -> AuditRecord | None:
+        """The last of those that was judged."""
+        return next((other for other in reversed(self.earlier(record)) if other.summary), None)
+
+    def copy(self, original: AuditRecord, options: dict[str, Any]) -> AuditRecord:
+        record = self.begin(original.site, options)
+        for table in _OBSERVATIONS:
+            columns = ", ".join(
+                name for _, name, *_ in self._db.execute(f"PRAGMA table_info({table})") if name != "audit"
+            )
+            query = f"INSERT INTO {table} (audit, {columns}) SELECT ?, {columns} FROM {table} WHERE audit = ?"
+            self._db.execute(query, (record.id, original.id))
+        return record
+
+    def prune(self, latest: int, keep: int) -> None:
+        """Only the latest audit that has the pages' text keeps it."""
+        earlier = self.earlier(self.get(latest))
+        has_texts = self._db.execute("SELECT 1 FROM texts WHERE audit = ?", (latest,)).fetchone()
+        for age, record in enumerate(reversed(earlier), 1):
+            if age >= keep:
+                self.delete(record.id)
+            elif has_texts:
+                self._db.execute("DELETE FROM texts WHERE audit = ?", (record.id,))
 
     def touch(self, audit: int, site: str) -> None:
         self._db.execute("UPDATE audits SET touched = ?, site = ? WHERE id = ?", (time.time(), site, audit))

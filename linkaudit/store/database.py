@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from linkaudit.core.errors import LinkauditError, UsageError
-from linkaudit.store.audits import Audits
+from linkaudit.store.audits import AuditRecord, Audits
 
 APPLICATION_ID = int.from_bytes(b"lnkA")
 SCHEMA_VERSION = 1
@@ -23,7 +23,7 @@ class Database:
         self.name = path or "the temporary database"
         self._lock: sqlite3.Connection | None = None
         if must_exist and not (self.path and self.path.is_file()):
-            raise UsageError(f"there is no database {path}")
+            raise UsageError(f"there is no database {path}" if path else "name the audit's file as db")
         try:
             if self.path:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -90,6 +90,16 @@ class Database:
             advice = "make room and repeat the command to resume" if self.path else "make room, or name a db elsewhere"
             return LinkauditError(f"can't write to {self.name}: the disk is full or failing; {advice}")
         return LinkauditError(f"{self.name} can't be used: {error}")
+
+    def last_audit(self, judged: bool = False) -> AuditRecord:
+        records = [record for record in self.audits.all() if record.summary or not judged]
+        if not records:
+            raise UsageError(f"{self.name} holds no {'finished ' * judged}audit")
+        return records[-1]
+
+    def hold_still(self) -> None:
+        """Read the file as it is now, even while an audit goes on writing to it."""
+        self.connection.execute("BEGIN")
 
     def commit(self) -> None:
         self.connection.commit()

@@ -60,7 +60,8 @@ class Documents:
         )
 
     def forget(self, url_id: int) -> None:
-        self._db.execute("DELETE FROM documents WHERE audit = ? AND url_id = ?", (self._audit, url_id))
+        for table in ("documents", "texts"):
+            self._db.execute(f"DELETE FROM {table} WHERE audit = ? AND url_id = ?", (self._audit, url_id))
 
     def _column(self, name: str, url_id: int) -> str | None:
         query = f"SELECT {name} FROM documents WHERE audit = ? AND url_id = ?"
@@ -82,6 +83,25 @@ class Documents:
         row = self._db.execute(query, (self._audit, url_id)).fetchone()
         return list(zip(*from_json(zstd.decompress(row[0])), strict=True)) if row else []
 
+    def refs(self, url_id: int) -> list[int]:
+        return list(from_json(self._column("targets", url_id) or "[]"))
+
+    def has_links(self, url_id: int) -> bool:
+        return bool(self._column("targets IS NOT NULL", url_id))
+
+    def load(self, url_id: int) -> Document | None:
+        query = "SELECT kind, anchors, look, base, encoding FROM documents WHERE audit = ? AND url_id = ?"
+        for kind, anchors, look, base, encoding in self._db.execute(query, (self._audit, url_id)):
+            return Document(
+                kind, self.links(url_id), anchors and from_json(anchors), unpacked_look(look), base, encoding
+            )
+        return None
+
+    def all_anchors(self) -> Iterator[tuple[int, str, int, list[str]]]:
+        """Id, URL, digest and anchors of each page."""
+        query = f"SELECT url_id, url, digest, anchors FROM {_WITH_URL} AND kind = 'page'"
+        return ((*row[:3], from_json(row[3])) for row in self._db.execute(query, (self._audit,)))
+
     def sources(self) -> Iterator[tuple[int, str, str, list[int]]]:
         """Id, URL, kind and refs of each document whose links were read."""
         query = f"SELECT url_id, url, kind, targets FROM {_WITH_URL} AND targets IS NOT NULL"
@@ -101,6 +121,11 @@ class Documents:
         query = f"SELECT length {pages} ORDER BY length LIMIT 1 OFFSET (SELECT count(*) / 2 {pages})"
         row = self._db.execute(query, {"audit": self._audit}).fetchone()
         return int(row[0]) if row else 0
+
+    def shells(self) -> Iterator[str]:
+        brief = "SELECT url_id FROM documents WHERE audit = ? AND length < 400"
+        query = f"SELECT url FROM {_WITH_URL} AND url_id IN ({brief}) AND json_extract(look, '$.shell')"
+        return (url for (url,) in self._db.execute(query, (self._audit, self._audit)))
 
     def giving_cause(self) -> set[int]:
         query = "SELECT url_id FROM documents WHERE audit = ? AND gives_cause"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from linkaudit.core.model import PROBLEMS, RANK, ROW_FIELDS, Judgement, Reason, 
 
 _ROW = ", ".join(ROW_FIELDS)
 _row_values = attrgetter(*ROW_FIELDS)
+_DOUBTS = (Reason.SOFT_404, Reason.MISSING_FRAGMENT)
 _WORKSPACE = (
     "DROP TABLE IF EXISTS temp.judged",
     "DROP TABLE IF EXISTS temp.rows",
@@ -18,6 +19,10 @@ _WORKSPACE = (
     "verdict, reason, error, status_code, final_url, suggestion)",
     f"CREATE TEMP TABLE rows (rank, {_ROW})",
 )
+
+
+def _ranks(verdicts: Iterable[Verdict]) -> str:
+    return ", ".join(str(RANK[verdict]) for verdict in verdicts)
 
 
 class Judged(NamedTuple):
@@ -69,12 +74,28 @@ class Results:
             ((RANK[Verdict(row.verdict)], *_row_values(row)) for row in rows),
         )
 
+    def add_warnings(self, rows: Collection[Row]) -> None:
+        """Each takes the place of the row that said its link was fine."""
+        query = "DELETE FROM rows WHERE rank = ? AND target_url = ? AND source_url = ?"
+        self._db.executemany(query, ((RANK[Verdict.OK], row.target_url, row.source_url) for row in rows))
+        self.add_rows(rows)
+
+    def set_suggestions(self, verdicts: Collection[Verdict], suggest: Callable[[Row], str | None]) -> None:
+        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows WHERE +rank IN ({_ranks(verdicts)})")
+        suggestions = ((suggest(Row(*values)), rowid) for rowid, *values in rows)
+        self._db.executemany(
+            "UPDATE rows SET suggestion = ? WHERE rowid = ?", (pair for pair in suggestions if pair[0])
+        )
+
+    def first_rows(self, verdict: Verdict, target: str, limit: int) -> list[Row]:
+        query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? ORDER BY source_url LIMIT ?"
+        return [Row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
+
     def index_rows(self) -> None:
         self._db.execute("CREATE INDEX temp.rows_by_target ON rows (rank, target_url, source_url)")
 
     def rows(self, verdicts: Collection[Verdict]) -> Iterator[Row]:
-        ranks = ", ".join(str(RANK[verdict]) for verdict in verdicts)
-        query = f"SELECT {_ROW} FROM rows WHERE +rank IN ({ranks}) ORDER BY rank, source_url, target_url"
+        query = f"SELECT {_ROW} FROM rows WHERE +rank IN ({_ranks(verdicts)}) ORDER BY rank, source_url, target_url"
         return (Row(*values) for values in self._db.execute(query))
 
     def totals(self, verdict: Verdict) -> Iterator[TargetTotal]:
@@ -102,3 +123,17 @@ class Results:
             f"INSERT INTO findings SELECT ?, {_ROW} FROM rows WHERE rank < ? ORDER BY rank, source_url, target_url",
             (self._audit, len(PROBLEMS)),
         )
+
+    def kept_problems(self, verdicts: Collection[Verdict]) -> Iterator[Row]:
+        rows = (
+            Row(*values) for values in self._db.execute(f"SELECT {_ROW} FROM findings WHERE audit = ?", (self._audit,))
+        )
+        return (row for row in rows if row.verdict in verdicts)
+
+    def urls_in_problems(self, verdicts: Collection[Verdict]) -> set[str]:
+        return {url for row in self.kept_problems(verdicts) for url in (row.source_url, row.target_url)}
+
+    def urls_that_failed(self) -> set[str]:
+        rows = self.kept_problems(PROBLEMS)
+        failed = (row for row in rows if row.verdict != Verdict.WARNING or row.reason in _DOUBTS)
+        return {url for row in failed for url in (row.target_url, row.final_url) if url}

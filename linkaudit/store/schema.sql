@@ -95,6 +95,25 @@ CREATE TABLE findings (
 );
 CREATE INDEX findings_by_audit ON findings (audit);
 
+CREATE TABLE history (
+    audit INTEGER NOT NULL,
+    target_url TEXT NOT NULL,
+    change TEXT,
+    first_seen REAL NOT NULL,
+    failing_since REAL,
+    error TEXT NOT NULL,
+    pages INTEGER NOT NULL,
+    sources TEXT NOT NULL,
+    PRIMARY KEY (audit, target_url)
+);
+
+CREATE TABLE texts (
+    audit INTEGER NOT NULL,
+    url_id INTEGER NOT NULL,
+    markdown BLOB NOT NULL,
+    PRIMARY KEY (audit, url_id)
+);
+
 CREATE VIEW links AS
 SELECT DISTINCT documents.audit, source.url AS source_url, target.url AS target_url, fragments.name AS fragment
 FROM documents

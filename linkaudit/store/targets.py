@@ -132,6 +132,20 @@ class Targets:
         rows = self._db.execute("SELECT url FROM urls WHERE audit = ? AND status IS NOT NULL", (self._audit,))
         return (url for (url,) in rows)
 
+    def needing(self, need: int) -> Iterator[str]:
+        return (
+            url for (url,) in self._db.execute("SELECT url FROM urls WHERE audit = ? AND need & ?", (self._audit, need))
+        )
+
+    def working(self) -> Iterator[tuple[int, str]]:
+        query = "SELECT id, url FROM urls WHERE audit = ? AND status BETWEEN 200 AND 299 AND state = 'done'"
+        return iter(self._db.execute(query, (self._audit,)))
+
+    def answering(self) -> Iterator[str]:
+        """URLs that work or redirect."""
+        query = "SELECT url FROM urls WHERE audit = ? AND status BETWEEN 200 AND 399 AND state = 'done' ORDER BY url"
+        return (url for (url,) in self._db.execute(query, (self._audit,)))
+
     def working_under(self, prefix: str) -> Iterator[Target]:
         return self._many(
             "WHERE audit = ? AND url >= ? AND url < ? AND status BETWEEN 200 AND 299 ORDER BY url",

@@ -44,6 +44,7 @@ def read_page(
     *,
     is_xhtml: bool = False,
     with_links: bool = True,
+    with_markdown: bool = False,
     text_limit: int = BRIEF,
 ) -> Document:
     tree = parse(body, charset, is_xhtml)
@@ -56,5 +57,17 @@ def read_page(
         base = None
     links = links_in(tree) if with_links else []
     encoding = resolve_encoding(tree.encoding or "utf-8") or "utf-8"
-    look = look_of(tree, base or url, text_limit)  # last, as it takes the tree apart
-    return Document("page", links, anchors, look, base, "utf-8" if encoding.startswith("utf") else encoding)
+    look = look_of(tree, base or url, text_limit)  # it takes out the menus and scripts
+    markdown = _markdown(tree, base or url) if with_markdown else None
+    return Document("page", links, anchors, look, base, "utf-8" if encoding.startswith("utf") else encoding, markdown)
+
+
+def _markdown(tree: turbohtml.Document, base: str) -> str:
+    main = tree.select_one("main, [role=main]")
+    if main is None:
+        articles = tree.select("article")
+        main = articles[0] if len(articles) == 1 else None
+    # A readability score would drop lists of links and short pages, so without those marks the whole body is kept.
+    content = main or tree.remove("body > header, [role=banner], [role=search]").select_one("body") or tree
+    content.rewrite_links(lambda href: urls.resolve(href, base))
+    return content.to_markdown()

@@ -6,8 +6,11 @@ then loses or alters entries. So this scans for the few tags that matter.
 
 from __future__ import annotations
 
+import gzip
 import html
+import io
 import re
+import zlib
 from collections.abc import Iterator
 
 from w3lib.encoding import html_to_unicode
@@ -28,6 +31,16 @@ _TEXT_LINE = re.compile(r"\s*((?:https?://|/).*)", re.I)
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
+def unzipped(body: bytes, limit: int) -> bytes | None:
+    """The body, unpacked if it is gzip, to at most one byte past the limit. None if it is damaged."""
+    if not body.startswith(b"\x1f\x8b"):
+        return body
+    try:
+        return gzip.GzipFile(fileobj=io.BytesIO(body)).read(limit + 1)
+    except (OSError, EOFError, zlib.error):
+        return None
+
+
 def read_sitemap(body: bytes, charset: str | None = None, is_robots_file: bool = False) -> Document | None:
     """None if the body is no sitemap of any kind."""
     _, text = html_to_unicode(f"text/xml; charset={charset}" if charset else None, body)
@@ -35,7 +48,7 @@ def read_sitemap(body: bytes, charset: str | None = None, is_robots_file: bool =
         return Document("sitemap", list(_lines(text, _ROBOTS_LINE, Kind.SITEMAP)))
     if root := _ROOT.search(text):
         return Document("sitemap", list(_xml_entries(text, root[1].lower())))
-    entries = [] if text.lstrip().startswith("<") else list(_lines(text, _TEXT_LINE, Kind.PAGE))
+    entries = [] if text.lstrip().startswith("<") else list(_lines(text, _TEXT_LINE, Kind.ENTRY))
     return Document("sitemap", entries) if entries else None
 
 
@@ -47,7 +60,7 @@ def _lines(text: str, pattern: re.Pattern[str], kind: int) -> Iterator[Link]:
 
 def _xml_entries(text: str, root: str) -> Iterator[Link]:
     is_feed = root not in ("urlset", "sitemapindex")
-    kind = Kind.SITEMAP if root == "sitemapindex" else Kind.PAGE
+    kind = Kind.SITEMAP if root == "sitemapindex" else Kind.ENTRY
     line, counted_to = 1, 0
     for match in _MARKUP.finditer(text):
         tag = (match["tag"] or "").lower()

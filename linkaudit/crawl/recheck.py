@@ -1,0 +1,27 @@
+"""What a recheck asks for again."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from linkaudit.core import urls
+from linkaudit.core.model import Verdict
+from linkaudit.core.scope import Site
+from linkaudit.core.verdicts import chain_from
+from linkaudit.crawl.frontier import Frontier
+from linkaudit.store import Store
+
+
+def queue_problems(store: Store, previous: Store, site: Site, frontier: Frontier, shown: Collection[Verdict]) -> None:
+    """Each problem's target with its redirects, and each page that holds one."""
+    targets = store.targets
+    ids: set[int] = set()
+    for shown_url in previous.results.urls_in_problems({Verdict.BROKEN, Verdict.UNVERIFIED, *shown}):
+        target = targets.find(urls.without_fragment(site.unshown(shown_url)))
+        if target:
+            ids.update(hop.id for hop in chain_from(target, targets.find)[0] if hop.answer and hop.answer.method)
+    for id_ in sorted(ids):
+        store.documents.forget(id_)
+        target = targets.get(id_)
+        target.rounds = 0
+        frontier.requeue(target)

@@ -1,0 +1,59 @@
+"""Everything that a run needs before its first request. Whatever is wrong with the input is found here."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from dataclasses import dataclass
+
+from linkaudit.core.model import Link
+from linkaudit.core.scope import Site
+from linkaudit.crawl.resume import Mode, audit_to_run
+from linkaudit.folder import Folder
+from linkaudit.inputs.baseline import read_baseline
+from linkaudit.inputs.seeds import read_seeds
+from linkaudit.net.tls import Trust
+from linkaudit.options import Options
+from linkaudit.options.credentials import Credentials
+from linkaudit.options.start import Start, start_of
+from linkaudit.options.stored import storable, with_stored
+from linkaudit.store import Database, Store
+from linkaudit.store.audits import AuditRecord
+
+
+@dataclass(frozen=True)
+class Session:
+    options: Options
+    start: Start
+    site: Site
+    folder: Folder | None
+    credentials: Credentials
+    trust: Trust
+    baseline: frozenset[str]
+    lists: dict[str, list[Link]]  # by the file that `urls` names
+    mode: Mode
+    record: AuditRecord
+    store: Store
+
+
+def completed(options: Options, only_reports: bool) -> Options:
+    """A report or a recheck has the scope of the audit that it is about."""
+    if not (only_reports or options.recheck):
+        return options
+    with closing(Database(options.db, must_exist=True, exclusive=False)) as database:
+        return with_stored(options, database.last_audit().options)
+
+
+def open_session(options: Options, only_reports: bool) -> Session:
+    start = start_of(options, folder_must_exist=not only_reports)
+    credentials, trust = Credentials(options, start), Trust(options.ca_file)
+    baseline = read_baseline(options.baseline) if options.baseline else frozenset()
+    lists = {} if only_reports or options.recheck else {name: read_seeds(name) for name in options.urls}
+    database = Database(options.db, exclusive=not only_reports)
+    if only_reports:
+        database.hold_still()
+        record, mode = database.last_audit(), Mode.REPORT
+    else:
+        record, mode = audit_to_run(database, options, start.home, storable(options, start))
+    folder = Folder(start.folder, start.home) if start.folder else None
+    store = Store(database, record.id)
+    return Session(options, start, record.as_site(), folder, credentials, trust, baseline, lists, mode, record, store)

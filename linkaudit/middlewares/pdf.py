@@ -1,0 +1,43 @@
+"""`pdf`: reading the site's PDFs."""
+
+from __future__ import annotations
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from linkaudit.core.model import Reason, Trouble, Verdict
+from linkaudit.crawl import reading
+from linkaudit.crawl.access import Component
+from linkaudit.crawl.fetch import META_KEY, Fetch
+from linkaudit.crawl.workshop import Workshop
+from linkaudit.extras.pdf_process import read_pdf_apart
+
+_AT_ONCE = 2
+
+
+class PdfMiddleware(Component):
+    """A PDF that can't be read is a warning: its own link works."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if not self.audit.options.pdf:
+            raise NotConfigured
+        self._workshop = Workshop(self.audit.hosts, _AT_ONCE)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        fetch: Fetch | None = request.meta.get(META_KEY)
+        if fetch is None or not (fetch.answer.succeeded and reading.is_pdf_to_read(fetch)):
+            return response
+        if trouble := fetch.answer.trouble:
+            if trouble.reason != Reason.BLOCKED:
+                fetch.answer.trouble = Trouble(Verdict.WARNING, Reason.UNREADABLE, trouble.error)
+            return response
+        async with self._workshop.turn():
+            result = await read_pdf_apart(response.body)
+        if isinstance(result, str):
+            fetch.answer.trouble = Trouble(Verdict.WARNING, Reason.UNREADABLE, f"the PDF {result}, so it was not read")
+        else:
+            fetch.document = result
+        return response

@@ -1,0 +1,31 @@
+"""The options that an audit keeps in its database, to be resumed and judged again by."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from linkaudit import __version__
+from linkaudit.options.loading import validated
+from linkaudit.options.model import Options, Scope
+from linkaudit.options.start import Start
+
+SCOPE = tuple(Scope.model_fields)
+
+
+def storable(options: Options, start: Start) -> dict[str, Any]:
+    """No header or password is among them."""
+    values = options.model_dump(mode="json", include={*SCOPE, "rule", "show"})
+    return values | {
+        "url": str(start.folder) if start.folder else start.url,
+        "sitemap": start.sitemap,
+        "base_url": start.home if options.base_url else None,
+        "version": __version__,
+        "has_login": bool(options.header or start.logins or any(rule.header for rule in options.rule)),
+    }
+
+
+def with_stored(options: Options, stored: dict[str, Any]) -> Options:
+    """The stored audit's scope, and its rules and `show` unless others are given."""
+    theirs = validated({name: value for name, value in stored.items() if name in Options.model_fields})
+    names = [*SCOPE, *(name for name in ("rule", "show") if name not in options.model_fields_set)]
+    return options.model_copy(update={name: getattr(theirs, name) for name in names})

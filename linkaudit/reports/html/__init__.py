@@ -1,0 +1,86 @@
+"""The report page: one file that works offline. The rows are data in it, which its script puts on screen as text."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import html
+import json
+from importlib.resources import files
+from typing import IO, Any
+
+from linkaudit.core import urls
+from linkaudit.core.model import Row
+from linkaudit.findings import Assessment
+from linkaudit.reports.writer import Writer
+
+MOST_ROWS = 200_000  # the worst come first; past this a browser would labour
+_SCRIPTS = ("dom.js", "model.js", "charts.js", "views.js", "app.js")
+
+
+def _asset(name: str) -> str:
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _source_hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _json(value: Any) -> str:
+    """With no `<`, nothing in it can close the element that holds it."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+class HtmlWriter(Writer):
+    def __init__(self, file: IO[bytes], assessment: Assessment) -> None:
+        super().__init__(file, assessment)
+        self._script = '"use strict";\n' + "\n".join(map(_asset, _SCRIPTS))
+        style = _asset("report.css")
+        allowed = f"img-src data:; style-src {_source_hash(style)}; script-src {_source_hash(self._script)}"
+        policy = f"default-src 'none'; {allowed}"
+        self.write(_asset("page.html").format(site=html.escape(self.summary.site), policy=policy, style=style))
+        self.write('<script type="application/json" id="data">{"rows":[')
+        self._rows = 0
+        self._sources: dict[str, int] = {}
+        self._targets: dict[tuple[Any, ...], int] = {}
+
+    def row(self, row: Row) -> None:
+        self._rows += 1
+        if self._rows <= MOST_ROWS:
+            source = self._sources.setdefault(row.source_url, len(self._sources))
+            facts = (row.target_url, row.verdict, row.reason, row.error, row.final_url)
+            target = self._targets.setdefault(facts, len(self._targets))
+            values = [source, target, row.href, row.link_text, row.element, row.line, row.count, row.suggestion]
+            self.write(("," if self._rows > 1 else "") + _json(values) + "\n")
+
+    def finish(self) -> None:
+        site = self.assessment.site
+        targets = [
+            [url, verdict, reason, error, self._chain(url) if final_url else [], site.owns(site.unshown(url))]
+            for url, verdict, reason, error, final_url in self._targets
+        ]
+        rest = {
+            "sources": list(self._sources),
+            "targets": targets,
+            "summary": self.summary.figures()
+            | {"changes": self.summary.changes, "structural": self.summary.structural},
+            "folders": [
+                [one.target, one.verdict, one.reason, one.suggestion] for one in self.summary.problems if one.is_folder
+            ],
+            "started": self.assessment.record.started,
+            "trend": self._trend(),
+            "rowsLeftOut": max(self._rows - MOST_ROWS, 0),
+        }
+        self.write(f"],{_json(rest)[1:]}</script>\n<script>{self._script}</script>\n</body>\n</html>\n")
+
+    def _chain(self, shown_url: str) -> list[tuple[str, int | None]]:
+        site = self.assessment.site
+        target = self.assessment.store.targets.find(urls.without_fragment(site.unshown(shown_url)))
+        chain = self.assessment.judge.judge(target)[1] if target else []
+        return [(site.shown(hop.url), hop.answer.status if hop.answer else None) for hop in chain]
+
+    def _trend(self) -> list[tuple[float, int]]:
+        record = self.assessment.record
+        earlier = self.assessment.store.database.audits.earlier(record)
+        points = [(one.started, one.summary["targets"]["broken"]) for one in earlier if one.finished and one.summary]
+        return [*points, (record.started, self.summary.targets["broken"])]

@@ -1,0 +1,80 @@
+"""Redirect rules for a web server. Whatever a URL holds, it stays one literal argument of one rule."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from urllib.parse import quote, unquote_to_bytes
+
+from linkaudit.core import urls
+from linkaudit.core.model import Reason, Row
+from linkaudit.core.scope import Site
+
+_MENDED_BY_A_RULE = (Reason.HTTP_STATUS, Reason.SOFT_404, Reason.REDIRECT_TO_HOME)
+_LONGEST_PATH = 1000  # nginx reads a parameter into a 4 KiB buffer
+_CONTROLS = re.compile(rb"[\x00-\x1f\x7f]")
+
+
+def moves_in(rows: Iterable[Row], site: Site) -> dict[str, str]:
+    """From each lost path of the site to the working path that was suggested for it."""
+    moves: dict[bytes, tuple[str, set[str]]] = {}
+    for row in rows:
+        old, new = site.unshown(row.target_url), site.unshown(row.suggestion or "")
+        if row.reason not in _MENDED_BY_A_RULE or not (site.owns(old) and site.owns(new)):
+            continue
+        # An anchor that the link lacked, or a host that it named as a folder, is a fault in that one link.
+        if ("#" in new and "#" not in row.href) or urls.host_of(new) in row.href.split("/")[:1]:
+            continue
+        source, destination = urls.path_of(old), urls.path_of(urls.without_fragment(new))
+        decoded = unquote_to_bytes(source)
+        is_plain = not _CONTROLS.search(decoded) and b"//" not in decoded and "//" not in destination
+        if (
+            is_plain
+            and decoded != unquote_to_bytes(destination)
+            and max(len(source), len(destination)) <= _LONGEST_PATH
+        ):
+            moves.setdefault(decoded, (source, set()))[1].add(destination)
+    return dict(sorted((source, ends.pop()) for source, ends in moves.values() if len(ends) == 1))
+
+
+def _encoded(path: str) -> str:
+    """With nothing left that any of the three formats reads as syntax."""
+    return quote(path, safe="/%@+,=!()")
+
+
+def _nginx(old: str, new: str) -> str | None:
+    try:
+        decoded = unquote_to_bytes(old).decode()  # a location is matched after decoding, and expands no variable
+    except UnicodeDecodeError:
+        return None
+    literal = decoded.replace("\\", "\\\\").replace('"', '\\"')
+    return f'location = "{literal}" {{ return 301 "{_encoded(new)}$is_args$args"; }}'
+
+
+def _apache(old: str, new: str) -> str:
+    pattern = re.sub(
+        rb"[^\w/-]", lambda byte: b"\\." if byte[0] == b"." else b"\\x%02x" % byte[0][0], unquote_to_bytes(old)[1:]
+    )
+    literal = _encoded(new).replace("%", "\\%")
+    return f"RewriteRule ^/?{pattern.decode()}$ {literal} [R=301,NE,L]"
+
+
+def _netlify(old: str, new: str) -> str | None:
+    # Netlify takes paths that differ in a trailing slash as the same, so such a rule would loop.
+    return None if old.rstrip("/") == new.rstrip("/") else f"{_encoded(old)} {_encoded(new)} 301"
+
+
+FORMATS: dict[str, tuple[str, Callable[[str, str], str | None]]] = {
+    "nginx": ("# Include this file in the site's server block.", _nginx),
+    "apache": (
+        "# Include this in the site's virtual host, or in the .htaccess at its root.\nRewriteEngine On",
+        _apache,
+    ),
+    "netlify": ("# Add this to the site's _redirects file.", _netlify),
+}
+
+
+def rules(moves: dict[str, str], format_name: str) -> Iterator[str]:
+    heading, rule = FORMATS[format_name]
+    yield heading
+    yield from filter(None, (rule(old, new) for old, new in moves.items()))

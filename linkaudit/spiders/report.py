@@ -1,0 +1,12 @@
+"""`scrapy crawl report -a db=site.db`"""
+
+from __future__ import annotations
+
+from linkaudit.spiders.base import AuditSpider
+
+
+class ReportSpider(AuditSpider):
+    """Sends the rows of the database's last audit to the feeds again. It requests nothing."""
+
+    name = "report"
+    only_reports = True

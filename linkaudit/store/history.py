@@ -1,0 +1,69 @@
+"""How each broken target of one audit stands against the audit before."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Change(StrEnum):
+    NEW = "new"
+    FIXED = "fixed"
+    STILL = "still"
+    UNCHECKED = "unchecked"
+
+
+@dataclass(frozen=True)
+class Standing:
+    target_url: str
+    change: Change | None  # None for a target that is failing, but not yet broken
+    first_seen: float
+    failing_since: float | None  # for an outside link that times out or answers 5xx
+    error: str
+    pages: int
+    sources: list[str]
+
+
+class History:
+    def __init__(self, connection: sqlite3.Connection, audit: int) -> None:
+        self._db = connection
+        self._audit = audit
+
+    def replace(self, standings: Iterable[Standing]) -> None:
+        self._db.execute("DELETE FROM history WHERE audit = ?", (self._audit,))
+        self._db.executemany(
+            "INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                (
+                    self._audit,
+                    one.target_url,
+                    one.change,
+                    one.first_seen,
+                    one.failing_since,
+                    one.error,
+                    one.pages,
+                    json.dumps(one.sources),
+                )
+                for one in standings
+            ),
+        )
+
+    def all(self) -> Iterator[Standing]:
+        rows = self._db.execute("SELECT * FROM history WHERE audit = ? ORDER BY target_url", (self._audit,))
+        for _, target, change, first_seen, failing_since, error, pages, sources in rows:
+            yield Standing(
+                target, change and Change(change), first_seen, failing_since, error, pages, json.loads(sources)
+            )
+
+    def failing_since(self) -> dict[str, float]:
+        query = (
+            "SELECT target_url, failing_since FROM history WHERE audit = ? AND failing_since AND change IS NOT 'fixed'"
+        )
+        return dict(self._db.execute(query, (self._audit,)))
+
+    def changes(self) -> dict[str, int]:
+        query = "SELECT change, count(*) FROM history WHERE audit = ? AND change IS NOT NULL GROUP BY change"
+        return dict(self._db.execute(query, (self._audit,)))

@@ -1,0 +1,27 @@
+"""The Markdown of one audit's pages, kept until the end says which of them are good."""
+
+from __future__ import annotations
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+
+
+class Texts:
+    def __init__(self, connection: sqlite3.Connection, audit: int) -> None:
+        self._db = connection
+        self._audit = audit
+
+    def save(self, url_id: int, markdown: str) -> None:
+        self._db.execute(
+            "INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", (self._audit, url_id, zlib.compress(markdown.encode()))
+        )
+
+    def get(self, url_id: int) -> str | None:
+        row = self._db.execute(
+            "SELECT markdown FROM texts WHERE audit = ? AND url_id = ?", (self._audit, url_id)
+        ).fetchone()
+        return zlib.decompress(row[0]).decode() if row else None
+
+    def ids(self) -> Iterator[int]:
+        return (id_ for (id_,) in self._db.execute("SELECT url_id FROM texts WHERE audit = ?", (self._audit,)))
