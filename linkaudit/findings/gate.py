@@ -17,7 +17,7 @@ _STRUCTURAL_SHARE = 0.1
 _STRUCTURAL_TARGETS = 3
 _FOLDER_SHARE = 0.75
 _FOLDER_DEPTH = 8
-_OURS_WHEREVER = (Reason.INVALID_URL,)
+_OURS_WHEREVER = (Reason.INVALID_URL, Reason.FORBIDDEN)
 
 
 class Gate:
@@ -47,7 +47,11 @@ class Gate:
         summary.allowed = allowance(self._options.max_broken, checked)
         if missing[""] >= _STRUCTURAL_TARGETS and missing[""] > checked * _STRUCTURAL_SHARE:
             folder = max((name for name, count in missing.items() if count >= missing[""] * _FOLDER_SHARE), key=len)
-            where = f", {missing[folder]:,} of them under {self._site.shown(folder)}" if folder and urls.path_of(folder) != "/" else ""
+            where = (
+                f", {missing[folder]:,} of them under {self._site.shown(folder)}"
+                if folder and urls.path_of(folder) != "/"
+                else ""
+            )
             summary.structural = (
                 f"{missing[''] / checked:.0%} of the targets are missing ({missing['']:,} of {checked:,}){where}. "
                 "That suggests a structural fault, such as a moved section or a bad deployment."

@@ -64,7 +64,10 @@ def _print_problems(
             names = (shortened(url.removeprefix(problem.target), _LONGEST_TEXT) for url in problem.examples)
             screen.line(("    such as ", "dim"), ", ".join(names))
         if problem.suggestion:
-            screen.line(("    they seem to be under " if problem.is_folder else "    use ", "dim"), (shortened(problem.suggestion, _LONGEST_URL), "ok"))
+            screen.line(
+                ("    they seem to be under " if problem.is_folder else "    use ", "dim"),
+                (shortened(problem.suggestion, _LONGEST_URL), "ok"),
+            )
         for row in problem.places:
             text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
             screen.line(

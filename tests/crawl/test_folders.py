@@ -1,8 +1,4 @@
-def build(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-    return root
+from support.programs import write_files
 
 
 def test_a_folder_is_read_as_a_static_host_serves_it(audit):
@@ -16,7 +12,7 @@ def test_a_folder_is_read_as_a_static_host_serves_it(audit):
         "/..%2fsecret.txt",
         "shared/s.html",
     ]
-    root = build(
+    root = write_files(
         audit.folder / "site",
         {
             "index.html": "\n".join(f'<a href="{href}">x</a>' for href in links),
@@ -47,7 +43,7 @@ def test_a_folder_is_read_as_a_static_host_serves_it(audit):
 
 def test_base_url_answers_absolute_links_from_the_folder(audit):
     hrefs = ["https://example.org/docs/b.html", "https://example.org/docs/gone", "/docs/b", "/outside"]
-    build(audit.folder / "site", {"a.html": "".join(f"<a href={href}>x</a>" for href in hrefs), "b.html": ""})
+    write_files(audit.folder / "site", {"a.html": "".join(f"<a href={href}>x</a>" for href in hrefs), "b.html": ""})
     run = audit("site", base_url="example.org/docs", skip_external=True, show="broken,skipped")
     assert run.found("source_url", "reason") == {
         "https://example.org/docs/gone": ("https://example.org/docs/a.html", "http_status"),

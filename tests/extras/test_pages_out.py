@@ -1,0 +1,101 @@
+import random
+from pathlib import PurePosixPath
+
+import pytest
+from support.web import Say, anchors, html, wait_until
+
+from linkaudit.core import urls
+from linkaudit.core.filenames import file_name
+
+HOME = "https://example.org/"
+
+
+def exported(audit):
+    return sorted(
+        path.relative_to(audit.folder / "pages").as_posix() for path in (audit.folder / "pages").rglob("*.md")
+    )
+
+
+def test_good_pages_and_no_others(site, audit):
+    main = "<main><h1>Roses</h1><p>See <a href='../pots#clay'>pots</a>.</p><script>track()</script></main>"
+    site.page("/", "/plants/roses", "/soft", "/gone", "/walled")
+    site["/plants/roses"] = Say(body=html(f"<nav>Menu</nav>{main}<footer>Imprint</footer>", 'Roses: "a" guide'))
+    site["/gone"], site["/walled"] = (
+        Say(404, html("Gone")),
+        Say(202, html("Wait"), headers={"x-amzn-waf-action": "challenge"}),
+    )
+    site.otherwise = Say(body=html("Nothing to see."))
+    audit(pages_out="pages")
+    assert exported(audit) == ["index.md", "plants/roses.md"]
+    _, front_matter, text = (audit.folder / "pages/plants/roses.md").read_text().split("---\n")
+    assert front_matter.startswith(f'url: "{site.url("/plants/roses")}"\ntitle: "Roses: \\"a\\" guide"\nfetched: 20')
+    assert text == f"\n# Roses\n\nSee [pots]({site.url('/pots#clay')}).\n"
+
+
+def test_it_survives_a_kill_and_drops_the_pages_that_are_gone(site, audit):
+    paths = [f"/p{number}" for number in range(100)]
+    site.page("/", *paths)
+    for path in paths:
+        site[path] = lambda seen: Say(
+            304 if "if-none-match" in seen.headers else 200, html(seen.path), wait=0.05, headers={"ETag": '"1"'}
+        )
+    process = audit.start(site.url(), "--db", "site.db", "--pages-out", "pages")
+    wait_until(lambda: len(site.seen) > 50)
+    process.kill()
+    audit.finish(process)
+    audit(db="site.db", pages_out="pages")
+    assert len(exported(audit)) == 101
+    (audit.folder / "pages/mine.md").write_text("My own notes")
+    site["/"] = Say(body=html(anchors("/p1")))
+    audit(db="site.db", pages_out="pages")
+    assert exported(audit) == ["index.md", "mine.md", "p1.md"]
+    assert (audit.folder / "pages/p1.md").read_text().endswith("/p1\n")
+
+
+def test_a_folder_of_someone_elses_markdown_is_refused(site, audit):
+    (audit.folder / "index.md").write_text("The source of the site")
+    assert (audit(pages_out=".").status, site.seen) == (2, [])
+
+
+@pytest.mark.parametrize(
+    ("path", "name"), [("", "index.md"), ("docs/", "docs/index.md"), ("docs/a.html", "docs/a.html.md")]
+)
+def test_names_mirror_urls(path, name):
+    assert file_name(HOME + path, HOME) == name
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_names_never_collide_or_escape(seed):
+    generator = random.Random(seed)
+    pieces = [
+        "a",
+        "A",
+        "/",
+        "/",
+        "index",
+        ".md",
+        "?",
+        "%2F",
+        "%2e%2e%2f",
+        "é",
+        "É",
+        "con",
+        "~",
+        ".",
+        " ",
+        "x" * 200,
+        "%00",
+        "%5C",
+    ]
+    starts = [HOME, HOME, "http://example.org/", "https://www.example.org/"]
+    addresses = {
+        urls.resolve(generator.choice(starts) + "".join(generator.choices(pieces, k=generator.randrange(7))), HOME)
+        for _ in range(3000)
+    }
+    names = [PurePosixPath(file_name(url, HOME).casefold()) for url in addresses]
+    assert len(set(names)) == len(addresses)
+    assert not set(names) & {parent for name in names for parent in name.parents}
+    assert not any(
+        name.is_absolute() or ".." in name.parts or max(len(part.encode()) for part in name.parts) > 255
+        for name in names
+    )
