@@ -55,7 +55,8 @@ class Suggester:
 
     def _for_row(self, row: Row, fix: str | None) -> str | None:
         if row.target_url in self._lost:
-            if outside := hrefs.with_its_scheme(row.href) if not fix and row.element != "list" else None:
+            outside = hrefs.with_its_scheme(row.href) if row.element != "list" else None
+            if outside and row.href.strip().partition("/")[0] not in (fix or ""):  # a folder may be named for a host
                 return self._unless_dead(outside)
             if anchored := self._with_forgotten_hash(row):
                 fix = anchored
@@ -84,9 +85,15 @@ class Suggester:
         target = self._store.targets.find(url)
         return (self._store.documents.anchors(target.id) if target else None) or set()
 
+    def _is_fit(self, id_: int, url: str) -> bool:
+        """A folder's page goes by its file's own address: not every host serves `/a` for a.html."""
+        if id_ in self._error_pages or url not in self._site:
+            return False
+        return not self._site.is_folder or url.endswith("/") or "." in urls.path_of(url).rpartition("/")[2]
+
     def _working(self) -> Iterator[str]:
         for id_, url in self._store.targets.working():
-            if id_ not in self._error_pages and url in self._site:
+            if self._is_fit(id_, url):
                 yield urls.path_and_query(url)
 
     def _page_fixes(self) -> Iterator[tuple[str, str]]:
@@ -156,7 +163,7 @@ class Suggester:
         """Up to two of the site's pages for each anchor. One page under two addresses counts once."""
         holders: dict[str, dict[int, str]] = {}
         for id_, url, digest, anchors in self._store.documents.all_anchors() if names else ():
-            if id_ not in self._error_pages and url in self._site:
+            if self._is_fit(id_, url):
                 for name in names.intersection(anchors):
                     pages = holders.setdefault(name, {})
                     if len(pages) < 2 or digest in pages:

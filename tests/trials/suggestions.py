@@ -143,7 +143,7 @@ class Trial:
 def is_right(kind, right, suggestion):
     def plain(url):
         page, fragment = urldefrag(unquote(url))
-        return page.removesuffix("index.html"), fragment if "anchor" in kind or "#" in kind else ""
+        return page.removesuffix("index.html").rstrip("/"), fragment if "anchor" in kind or "#" in kind else ""
 
     return right is not None and plain(right) == plain(suggestion)
 

@@ -12,9 +12,10 @@ from rapidfuzz.distance import OSA
 
 from linkaudit.core.suggest.typos import Names, is_typo_of
 
-_PAGE_ENDING = re.compile(r"(?:/(?:index|default))?(?:\.(?:[sx]?html?|php|aspx?|jsp|cfm|md|rst))*/*$")
+_PAGE_ENDING = re.compile(r"(?:/index|/default(?=\.asp))?(?:\.(?:[sx]?html?|php|aspx?|jsp|cfm|md|rst))*/*$")
 _IMAGE_ENDING = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)$")
 _ENDING_WITH_TYPO = re.compile(r"\.[html]{3,5}$")
+_INDEX = "index"
 _MOST_NAMESAKES = 200
 _SECTION_VOTES = 2
 
@@ -59,6 +60,8 @@ class PageFinder:
             while folder not in self._live_folders:
                 self._live_folders.add(folder)
                 folder = folder.rpartition("/")[0]
+        for folder in folders & self._by_key.keys():
+            in_folder[folder].append(_INDEX)
         self._in_folder = {folder: Names(listed) for folder, listed in in_folder.items()}
         self._moves = self._moved_sections(keys)
 
@@ -98,7 +101,7 @@ class PageFinder:
                 return Guess(self._closest(moved, address), True) if moved in self._by_key else None
             old = old.rpartition("/")[0]
         other = self._in_another_folder(key) or self._with_a_typo(key)
-        return Guess(self._closest(other, address), False) if other else None
+        return Guess(self._closest(other, address), False) if other is not None else None
 
     def _in_another_folder(self, key: str) -> str | None:
         folder, _, name = key.rpartition("/")
@@ -111,7 +114,7 @@ class PageFinder:
     def _with_a_typo(self, key: str) -> str | None:
         folder, _, name = key.rpartition("/")
         nearest = self._in_folder[folder].nearest(name) if folder in self._in_folder else None
-        return nearest and f"{folder}/{nearest}"
+        return nearest and f"{folder}/{nearest}".removesuffix(f"/{_INDEX}")
 
     def _closest(self, key: str, address: str) -> str:
         """`/docs/` and `/docs/index.html` may both work."""

@@ -12,7 +12,7 @@ const rows = data.rows.map(([source, target, href, text, tag, line, count, sugge
 }));
 
 // The site's own addresses are easier to scan as paths.
-const brief = (url) => (origin && url.startsWith(origin + "/") ? url.slice(origin.length) : url || "(the start)");
+const brief = (url) => (origin && url.startsWith(origin + "/") && url !== origin + "/" ? url.slice(origin.length) : url || "(the start)");
 
 function grouped(items, keyOf) {
   const groups = new Map();
