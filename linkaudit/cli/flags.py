@@ -2,68 +2,47 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Callable, Collection
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+import argparse
+from collections.abc import Collection
+from typing import Any, Literal, get_args, get_origin
 
-from cyclopts import Group, Parameter
 from pydantic.fields import FieldInfo
 
 from linkaudit.options.model import SECTIONS
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-_GROUPS = {section: Group(section.__doc__ or "", sort_key=order) for order, section in enumerate(SECTIONS, 1)}
 _SHORT = {"verbose": "-v", "quiet": "-q", "header": "-H"}
 _METAVARS = {
-    "URL": ("url", "base_url", "sitemap", "alias"),
+    "URL": ("base_url", "sitemap", "alias"),
     "REGEX": ("include", "exclude", "forbid"),
     "SECONDS": ("timeout", "delay"),
     "DURATION": ("max_time", "cache_external"),
     "N": ("max_pages", "max_depth", "concurrency", "keep", "max_broken"),
     "FOLDER": ("pages_out",),
-    "TEXT": ("header", "user_agent", "show"),
+    "TEXT": ("header", "user_agent"),
+    "VERDICTS": ("show",),
 }
 
 
-def with_flags(names: Collection[str] | None = None, without: Collection[str] = ()) -> Callable[[F], F]:
-    """Give a command that takes `**options` a flag for each of those options.
-
-    Values stay text, and only those that were typed are passed, so that the model alone converts and checks them.
-    """
-
-    def decorate(command: F) -> F:
-        own = [p for p in inspect.signature(command, eval_str=True).parameters.values() if p.kind != p.VAR_KEYWORD]
-        flags = [
-            _flag(name, field, group)
-            for section, group in _GROUPS.items()
-            for name, field in section.model_fields.items()
-            if (names is None or name in names) and name not in without and all(p.name != name for p in own)
-        ]
-        parameters = [*own, *flags]
-        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return command
-
-    return decorate
+def add_flags(parser: argparse.ArgumentParser, names: Collection[str]) -> None:
+    """Values stay text, so that the model alone converts and checks them."""
+    for section in SECTIONS:
+        group = parser.add_argument_group(section.__doc__)
+        for name, field in section.model_fields.items():
+            if name in names:
+                flags = filter(None, (_SHORT.get(name), f"--{name.replace('_', '-')}"))
+                group.add_argument(*flags, help=described(name, field).replace("%", "%%"), **_how(name, field))
 
 
-def _flag(name: str, field: FieldInfo, group: Group) -> inspect.Parameter:
-    is_switch = bool in (field.annotation, *get_args(field.annotation))
-    kind: Any = bool if is_switch else list[str] if get_origin(field.annotation) is list else str
-    choices = "|".join(get_args(field.annotation)) if get_origin(field.annotation) is Literal else None
+def described(name: str, field: FieldInfo) -> str:
     has_default = field.default not in (None, False, []) and name != "user_agent"
-    parameter = Parameter(
-        name=f"--{name.replace('_', '-')}",
-        alias=_SHORT.get(name),
-        help=f"{field.description} Default: {field.default}." if has_default else field.description,
-        group=group,
-        negative=None if is_switch and field.default is None else (),
-        show_default=False,
-        json_list=False,
-        allow_leading_hyphen=name.endswith("_out"),
-        metavar=None if is_switch else choices or next((m for m, names in _METAVARS.items() if name in names), "FILE"),
-    )
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, parameter]
-    )
+    return f"{field.description} Default: {field.default}." if has_default else str(field.description)
+
+
+def _how(name: str, field: FieldInfo) -> dict[str, Any]:
+    annotation = field.annotation
+    if bool in (annotation, *get_args(annotation)):
+        # The negative form overrides the TOML file.
+        return {"action": "store_true" if name in _SHORT else argparse.BooleanOptionalAction}
+    choices = "|".join(get_args(annotation)) if get_origin(annotation) is Literal else None
+    metavar = choices or next((word for word, names in _METAVARS.items() if name in names), "FILE")
+    return {"action": "append" if get_origin(annotation) is list else "store", "metavar": metavar}

@@ -1,4 +1,4 @@
-"""Importing Scrapy in less time."""
+"""Importing our libraries in less time."""
 
 from __future__ import annotations
 

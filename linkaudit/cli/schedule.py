@@ -5,9 +5,7 @@ from __future__ import annotations
 import sys
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from cyclopts import Parameter
+from typing import TYPE_CHECKING
 
 from linkaudit.core.errors import Exit
 from linkaudit.reports.screen import Screen
@@ -18,17 +16,12 @@ if TYPE_CHECKING:
 _OUTCOMES = {Exit.CLEAN: ("ok", "ok"), Exit.BROKEN: ("broken", "broken"), Exit.FAILED: ("failed", "broken")}
 
 
-def schedule(
-    sites: Annotated[Path, Parameter(help="A TOML file of nodes, defaults and sites.")],
-    /,
-    *,
-    wait: Annotated[bool, Parameter(negative=(), help="Wait for the audits, and report how they went.")] = False,
-) -> int:
+def schedule(sites: str, wait: bool = False) -> int:
     """Send one audit for each site to the least busy Scrapyd node."""
     from linkaudit.fleet.dispatch import send, wait_for
     from linkaudit.fleet.sites import read_plan
 
-    dispatches = send(read_plan(sites, date.today()), Screen(sys.stderr).error)
+    dispatches = send(read_plan(Path(sites), date.today()), Screen(sys.stderr).error)
     if wait:
         wait_for(dispatches)
     dispatches.sort(key=lambda one: (-one.status, -one.outcome.get("targets", {}).get("broken", 0), one.job.name))

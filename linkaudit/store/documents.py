@@ -81,7 +81,7 @@ class Documents:
     def links(self, url_id: int) -> list[Link]:
         query = "SELECT links FROM documents WHERE audit = ? AND url_id = ? AND links IS NOT NULL"
         row = self._db.execute(query, (self._audit, url_id)).fetchone()
-        return list(zip(*from_json(zstd.decompress(row[0])), strict=True)) if row else []
+        return list(zip(*from_json(zstd.decompress(row[0]), cache_strings=False), strict=True)) if row else []
 
     def refs(self, url_id: int) -> list[int]:
         return list(from_json(self._column("targets", url_id) or "[]"))

@@ -1,0 +1,97 @@
+"""From the words of a command line to a command and its arguments."""
+
+from __future__ import annotations
+
+import argparse
+import difflib
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from linkaudit import __version__
+from linkaudit.cli import audit, history, schedule
+from linkaudit.cli.flags import add_flags
+from linkaudit.core.errors import UsageError
+from linkaudit.options.model import Build, Options, Reports, Scope
+
+Command = Callable[..., int]
+
+_COMMANDS: dict[str, Command] = {
+    "demo": audit.demo,
+    "report": history.report,
+    "diff": history.diff,
+    "recheck": history.recheck,
+    "redirects": history.redirects,
+    "schedule": schedule.schedule,
+}
+_EVERY = Options.model_fields.keys() - {"url", "recheck"}
+_FLAGS = {
+    None: _EVERY,
+    "demo": _EVERY - {"base_url", "sitemap", "skip_external"},
+    "report": {*Reports.model_fields, *Build.model_fields, "config"} - {"verbose"},
+    "recheck": _EVERY - {*Scope.model_fields, "db"},
+}
+_ABOUT = "Find the broken links of a site: on which page and line, why, and what to put there instead."
+_EXIT_STATUS = "Exit status: 0 nothing is broken, 1 something is, 2 usage, 3 the audit failed,\n130 interrupted."
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **texts: Any) -> None:
+        # Only what was typed is passed on, so that the TOML file can supply the rest.
+        super().__init__(
+            argument_default=argparse.SUPPRESS,
+            allow_abbrev=False,
+            formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=32),
+            **texts,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see {self.prog} --help")
+
+
+def parse(words: list[str]) -> tuple[Command, dict[str, Any]]:
+    name = words[0] if words and words[0] in _COMMANDS else None
+    parser = _command_parser(name) if name else _audit_parser()
+    if name in (None, "recheck"):
+        parser.add_argument(
+            "--log-level", metavar="LEVEL", help="Show Scrapy's log from this level: DEBUG, INFO or WARNING."
+        )
+    add_flags(parser, _FLAGS.get(name, ()))
+    namespace, unknown = parser.parse_known_args(words[1:] if name else words)
+    if flag := next((word.partition("=")[0] for word in unknown if word.startswith("-")), None):
+        near = difflib.get_close_matches(flag, [f"--{one.replace('_', '-')}" for one in _FLAGS.get(name, ())], 1)
+        raise UsageError(f"unknown option {flag}" + (f"; did you mean {near[0]}?" if near else ""))
+    if unknown:  # not shown: it may be the second half of a header
+        parser.error("there is a word too many: give one site at a time, and quote a value that has spaces")
+    return _COMMANDS[name] if name else audit.audit, vars(namespace)
+
+
+def _audit_parser() -> _Parser:
+    commands = "\n".join(f"  {name:11}{command.__doc__}" for name, command in _COMMANDS.items())
+    parser = _Parser(
+        prog="linkaudit",
+        usage="%(prog)s URL|FOLDER [options]\n       %(prog)s --sitemap URL [options]\n       %(prog)s COMMAND ...",
+        description=f"{_ABOUT}\n\ncommands:\n{commands}",
+        epilog=_EXIT_STATUS,
+    )
+    parser.add_argument("start", nargs="?", metavar="URL|FOLDER", help=Options.model_fields["url"].description)
+    parser.add_argument("--url", help=argparse.SUPPRESS)
+    parser.add_argument("--version", action="version", version=__version__)
+    return parser
+
+
+def _command_parser(name: str) -> _Parser:
+    operand = {"demo": "", "schedule": " SITES"}.get(name, " DB")
+    parser = _Parser(
+        prog=f"linkaudit {name}", usage=f"%(prog)s{operand} [options]", description=_COMMANDS[name].__doc__
+    )
+    if name == "schedule":
+        parser.add_argument("sites", metavar="SITES", help="A TOML file of nodes, defaults and sites.")
+        parser.add_argument("--wait", action="store_true", help="Wait for the audits, and report how they went.")
+    elif operand:
+        parser.add_argument("db", metavar="DB", help="The file that an audit was given as --db.")
+    if name == "redirects":
+        servers = ("nginx", "apache", "netlify")
+        parser.add_argument(
+            "--format", dest="server", required=True, choices=servers, help="The server that will read the rules."
+        )
+    return parser
