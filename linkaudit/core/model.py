@@ -76,12 +76,14 @@ class Need:
     LOAD: Final = 256  # loaded by the page without a click
     LISTED: Final = 512  # named by a sitemap or a list
     BODY: Final = 1024  # by the browser, whatever its type
+    FIELDS: Final = 2048  # a form's action, which is asked without the form's fields
 
 
 class Kind:
     """What a link is for, as the needs that it brings."""
 
-    FORM: Final = Need.LINKED
+    FEED: Final = Need.LINKED  # or anything else for a program to read
+    FORM: Final = Need.LINKED | Need.FIELDS
     PAGE: Final = Need.LINKED | Need.VISIT
     ENTRY: Final = PAGE | Need.LISTED
     FRAME: Final = PAGE | Need.LOAD

@@ -28,12 +28,12 @@ class Budget:
         if not self._frontier.holds_pages or self._targets.has_pending(Need.CRAWL | Need.SITEMAP):
             return
         room = _BATCH if self._max_pages is None else max(min(self._max_pages - self.pages_read, _BATCH), 1)
-        waiting = self._targets.held(room)
+        waiting = self._targets.held(room, in_turn=self._max_pages is not None)
         if waiting and self.allows(waiting[0]):
             for target in waiting:
                 if target.depth == waiting[0].depth:
                     self._frontier.requeue(target)
             return
-        while waiting := self._targets.held(_BATCH):
+        while waiting := self._targets.held(_BATCH, in_turn=False):
             for target in waiting:
                 self._frontier.requeue(target, drop=Need.CRAWL)

@@ -13,7 +13,7 @@ from linkaudit.store.targets import Targets
 # Given the pages that could be read and their link texts, names those to read, each with the rule that chose it.
 Chooser = Callable[[dict[str, str]], Iterable[tuple[str, int | None]]]
 
-_MOST_REMEMBERED = 600_000  # entries of about 170 bytes; the store has the rest
+_MOST_REMEMBERED = 6_500_000  # in units of about 100 bytes. Past it, the caches start afresh from the store
 _SAME_FROM_ANY_FOLDER = ("/", *urls.WEB)
 _UNREQUESTED_KEPT = 200  # characters of a data: or javascript: URL
 
@@ -32,7 +32,7 @@ class Linker:
 
     def link(self, source: Target, document: Document, choose: Chooser, depth: int) -> list[int]:
         """Make a target of each link, and return their refs in order."""
-        if self._remembered + len(self._frontier.known) > _MOST_REMEMBERED:
+        if self._remembered + 2 * len(self._frontier.known) > _MOST_REMEMBERED:
             self.forget()
         base = document.base or source.url
         is_web = base.startswith(urls.WEB)
@@ -112,7 +112,7 @@ class Linker:
         by_url = self._fragment_refs.setdefault(name, {})
         if url_id not in by_url:
             by_url[url_id] = -self._targets.fragment_id(url_id, name)
-            self._remembered += 1 if len(by_url) > 1 else 2
+            self._remembered += 1 if len(by_url) > 1 else 4
         return by_url[url_id]
 
     def forget(self) -> None:

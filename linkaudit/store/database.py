@@ -43,8 +43,10 @@ class Database:
         is_new = self._check_identity(may_be_empty=not must_exist)
         if self.path and exclusive:
             self._take_lock(self.path)
-            self.connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-        self.connection.execute("PRAGMA cache_size = -24000")  # KiB
+            self.connection.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 20000;"
+            )
+        self.connection.execute("PRAGMA cache_size = -48000")  # KiB
         if is_new:
             schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
             self.connection.executescript(

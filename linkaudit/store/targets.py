@@ -64,7 +64,7 @@ class Targets:
     def add(self, target: Target, lane: str) -> None:
         """Gives the target its id."""
         target.id = self.last_id = self.last_id + 1
-        state = HELD if target.is_held else PENDING
+        state, lane = (HELD, "") if target.is_held else (PENDING, lane)
         self._db.execute(
             "INSERT INTO urls (audit, id, url, need, depth, hops, rule, lane, state) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -82,7 +82,7 @@ class Targets:
 
     def update(self, target: Target, lane: str) -> None:
         """A target with no answer goes back into the queue."""
-        state = DONE if target.answer else HELD if target.is_held else PENDING
+        state, lane = (DONE, "") if target.answer else (HELD, "") if target.is_held else (PENDING, lane)
         self._db.execute(
             "UPDATE urls SET (need, depth, hops, rule, rounds, lane, state) = (?, ?, ?, ?, ?, ?, ?) "
             "WHERE audit = ? AND id = ?",
@@ -111,10 +111,10 @@ class Targets:
             self._number(f"SELECT EXISTS (SELECT 1 FROM urls {_WAITING} AND state = 'pending' AND need & ?)", need)
         )
 
-    def held(self, limit: int) -> list[Target]:
-        """Shallowest first. The start page's links keep their order; the ids of deeper ones depend on timing."""
-        order = "depth, CASE WHEN depth <= 1 THEN id END, url"
-        return list(self._many(f"{_WAITING} AND state = 'held' ORDER BY {order} LIMIT ?", limit))
+    def held(self, limit: int, in_turn: bool) -> list[Target]:
+        """Shallowest first. In turn, the start page's links keep their order; the ids of deeper ones depend on timing."""
+        order = "depth, CASE WHEN depth <= 1 THEN id END, url" if in_turn else "depth"
+        return list(self._many(f"{_WAITING} AND state = 'held' AND lane = '' ORDER BY {order} LIMIT ?", limit))
 
     def make_seeds(self, ids: list[int]) -> None:
         query = "UPDATE urls SET depth = 0 WHERE audit = ? AND id = ? AND state = 'held'"

@@ -9,7 +9,7 @@ import turbohtml
 from turbohtml import Element
 
 from linkaudit.core.extract.css import links_in_css
-from linkaudit.core.model import Kind, Link
+from linkaudit.core.model import HTML_TYPES, Kind, Link
 
 _TEXT_KEPT = 400  # before white space is folded
 _SRCDOC_DEPTH = 3
@@ -133,4 +133,6 @@ def _kind_of_link(link: Element) -> int | None:
         return {"style": Kind.STYLESHEET, "fetch": Kind.RESOURCE, "document": Kind.RESOURCE}.get(loaded_as, Kind.ASSET)
     if rels & _RELS_OF_ASSETS:
         return Kind.ASSET
-    return Kind.RESOURCE if "manifest" in rels else Kind.PAGE
+    if "manifest" in rels:
+        return Kind.RESOURCE
+    return Kind.FEED if media_type and media_type not in HTML_TYPES else Kind.PAGE

@@ -1,0 +1,46 @@
+"""The docs against the code."""
+
+import re
+
+import pytest
+from support.running import ROOT
+
+from linkaudit.cli.flags import described
+from linkaudit.core.model import ROW_FIELDS, Reason
+from linkaudit.options import Options
+from linkaudit.store import Database
+
+
+def doc(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def test_the_options_reference_is_the_options_model():
+    reference = doc("options.md").partition("## Reference")[2]
+    rows = re.findall(r"^\| `(\w+)` \| (.*) \|$", reference, re.M)
+    assert dict(rows) == {name: described(name, field) for name, field in Options.model_fields.items()}
+
+
+def test_every_reason_field_and_column_is_explained():
+    assert [reason for reason in Reason if f"`{reason}`" not in doc("verdicts.md")] == []
+    assert [field for field in ROW_FIELDS if f"`{field}`" not in doc("reports.md")] == []
+    columns = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.name NOT GLOB 'sqlite*'"
+    names = {name for pair in Database().connection.execute(columns) for name in pair}
+    assert {name for name in names - set(ROW_FIELDS) if f"`{name}`" not in doc("database.md")} == set()
+
+
+def test_links_between_the_docs_work():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name} links to {name}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize(("flag", "answer"), [("--help", "--max-pages"), ("--version", "1.")])
+def test_help_and_version_do_not_import_scrapy(audit, flag, answer):
+    run = audit.command(flag, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert (run.status, answer in run.out) == (0, True)
+    assert ("pydantic" in run.err, "scrapy." in run.err, "twisted" in run.err) == (True, False, False)
