@@ -23,6 +23,8 @@ def hosts_of_report(entries: list[Entry]) -> set[str]:
 def read_baseline(name: str) -> frozenset[str]:
     """Each target as its URL. The audited site's own also stand as paths, so that staging's serve for production."""
     text = text_of(read_bytes(name))
+    if not text.strip() and not name.lower().endswith((".jsonl", ".jl")):  # only JSON Lines has nothing around no rows
+        raise UsageError(f"invalid baseline: {name} is empty")
     entries = report_entries(text, name) if text.strip() else []
     if entries is None:
         raise UsageError(f"invalid baseline: {name} is not a JSON or CSV report of ours: it has no target_url")

@@ -17,7 +17,7 @@ def _statuses(value: Any) -> Any:
 
 
 def _anchor_patterns(value: Any) -> Any:
-    return ([""] if value else []) if isinstance(value, bool) else value
+    return (["^"] if value else []) if isinstance(value, bool) else value
 
 
 class UrlRule(BaseModel):

@@ -27,6 +27,8 @@ def _entries(value: Any) -> Any:
 
 
 def _pattern(text: str) -> str:
+    if not text:
+        raise ValueError("an empty regular expression would match every URL")
     try:
         re.compile(text)
     except (re.error, OverflowError, RecursionError) as error:

@@ -112,7 +112,7 @@ class Targets:
         )
 
     def held(self, limit: int, in_turn: bool) -> list[Target]:
-        """Shallowest first. In turn, the start page's links keep their order; the ids of deeper ones depend on timing."""
+        """Shallowest first. In turn, the start page's links keep their order; deeper ids depend on timing."""
         order = "depth, CASE WHEN depth <= 1 THEN id END, url" if in_turn else "depth"
         return list(self._many(f"{_WAITING} AND state = 'held' AND lane = '' ORDER BY {order} LIMIT ?", limit))
 

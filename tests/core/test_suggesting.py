@@ -1,8 +1,11 @@
+import random
+
 import pytest
 
 from linkaudit.core.suggest.anchors import AnchorFinder, can_have_moved
 from linkaudit.core.suggest.hrefs import with_its_scheme
 from linkaudit.core.suggest.pages import PageFinder
+from linkaudit.core.suggest.typos import Names
 
 WORKING = """/ /about/ /about/index.html /docs/install.html /docs/usage.html /docs/role.html /docs/rule.html
 /api/usage.html /manual/ /manual/one.html /manual/two.html /manual/usage.html /p/1234 /img/logo.webp
@@ -64,3 +67,15 @@ def test_anchors():
 )
 def test_a_missing_scheme(href, expected):
     assert with_its_scheme(href) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_slip_is_found_among_many_names_wherever_it_falls(seed):
+    generator = random.Random(seed)
+    names = ["".join(generator.choices("abcdefghijklmnop", k=generator.randint(9, 14))) for _ in range(3000)]
+    many = Names(names)
+    for name in names[:40]:
+        for at in range(len(name)):
+            head, tail = name[:at], name[at:]
+            slips = (head + tail[1:], f"{head}z{tail}", f"{head}z{tail[1:]}", head + tail[1::-1] + tail[2:])
+            assert {many.nearest(slip) for slip in slips} == {name}

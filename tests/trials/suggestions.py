@@ -11,11 +11,13 @@ import re
 import shutil
 import string
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote, urldefrag, urljoin
 
 import linkaudit
+from linkaudit.core.suggest.pages import PageFinder
 
 EACH = 40
 DELETED = 30
@@ -148,6 +150,18 @@ def is_right(kind, right, suggestion):
     return right is not None and plain(right) == plain(suggestion)
 
 
+def time_at_scale(seed):
+    """The hard case: 100,000 pages in one folder, with no number to tell them apart, and 10,000 typos."""
+    generator = random.Random(seed)
+    words = ["".join(generator.choices(string.ascii_lowercase, k=generator.randint(3, 9))) for _ in range(3000)]
+    names = ["-".join(generator.sample(words, 3)) for _ in range(100_000)]
+    dead = [f"/blog/{slip(name, generator)}" for name in generator.sample(names, 10_000)]
+    began = time.perf_counter()
+    finder = PageFinder(dead, (f"/blog/{name}" for name in names))
+    found = sum(finder.guess(address) is not None for address in dead)
+    print(f"{found:,} of 10,000 dead links among 100,000 pages matched in {time.perf_counter() - began:.1f} s")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="+")
@@ -170,6 +184,7 @@ def main():
     print(f"recovered {recoverable['right'] / recoverable.total():.1%} of {recoverable.total()};", end=" ")
     made = total["right"] + total["wrong"]
     print(f"wrong {total['wrong'] / made:.1%} of {made} suggestions")
+    time_at_scale(arguments.seed)
 
 
 if __name__ == "__main__":

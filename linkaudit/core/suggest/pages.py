@@ -40,7 +40,10 @@ class PageFinder:
 
     def __init__(self, dead: Collection[str], working: Iterable[str]) -> None:
         keys = {loose(form) for address in dead for form in (address, address.partition("?")[0])}
-        folders, names = ({key.rpartition("/")[part] for key in keys} for part in (0, 2))
+        names = {key.rpartition("/")[2] for key in keys}
+        folders: dict[str, list[str]] = {}  # with the dead names in each
+        for folder, _, name in (key.rpartition("/") for key in keys):
+            folders.setdefault(folder, []).append(name)
         self._by_key: dict[str, str] = {}
         self._twins: dict[str, list[str]] = defaultdict(list)
         self._namesakes: dict[str, list[str]] = defaultdict(list)
@@ -60,9 +63,9 @@ class PageFinder:
             while folder not in self._live_folders:
                 self._live_folders.add(folder)
                 folder = folder.rpartition("/")[0]
-        for folder in folders & self._by_key.keys():
+        for folder in folders.keys() & self._by_key.keys():
             in_folder[folder].append(_INDEX)
-        self._in_folder = {folder: Names(listed) for folder, listed in in_folder.items()}
+        self._in_folder = {folder: Names(listed, folders[folder]) for folder, listed in in_folder.items()}
         self._moves = self._moved_sections(keys)
 
     def _moved_sections(self, keys: set[str]) -> dict[str, str]:

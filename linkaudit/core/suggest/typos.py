@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -15,27 +15,47 @@ _FEW = 2000  # among more names than this, two slips find too many neighbours
 _NUMBERS = re.compile(r"\d+")
 
 
+_Shelf = tuple[int | str, ...]
+
+
 class Names:
     """Names that differ in a number are different things, so each is compared only with those of the same numbers."""
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._shelves: dict[tuple[int | str, ...], list[str]] = defaultdict(list)
-        self._count = 0
+    def __init__(self, names: Collection[str], sought: Iterable[str] | None = None) -> None:
+        """Naming what will be `sought` saves the memory for the rest."""
+        self._are_many = len(names) > _FEW
+        wanted = None if sought is None else {shelf for name in sought for shelf in self._shelves_near(name)}
+        self._shelves: dict[_Shelf, list[str]] = defaultdict(list)
         for name in names:
-            self._shelves[len(name), *_NUMBERS.findall(name)].append(name)
-            self._count += 1
+            for shelf in self._shelves_of(name, len(name)):
+                if wanted is None or shelf in wanted:
+                    self._shelves[shelf].append(name)
+
+    def _shelves_of(self, name: str, length: int) -> tuple[_Shelf, ...]:
+        """One slip leaves either the first half of a name as it was, or the last."""
+        numbers, half = _NUMBERS.findall(name), (length - 2) // 2
+        if not self._are_many or half < 1:
+            return ((length, *numbers),)
+        return (length, "start", name[:half], *numbers), (length, "end", name[-half:], *numbers)
+
+    def _slips(self, name: str) -> int:
+        return 2 if len(name) >= _LONG and not self._are_many else 1
+
+    def _shelves_near(self, name: str) -> list[_Shelf]:
+        lengths = range(len(name) - self._slips(name), len(name) + self._slips(name) + 1)
+        return [shelf for length in lengths for shelf in self._shelves_of(name, length)]
 
     def nearest(self, name: str) -> str | None:
         if len(name) < _SHORTEST:
             return None
-        slips = 2 if len(name) >= _LONG and self._count <= _FEW else 1
-        numbers = _NUMBERS.findall(name)
         near = sorted(
-            (distance, match)
-            for length in range(len(name) - slips, len(name) + slips + 1)
-            for match, distance, _ in process.extract(
-                name, self._shelves.get((length, *numbers), ()), scorer=OSA.distance, score_cutoff=slips, limit=2
-            )
+            {
+                (distance, match)
+                for shelf in self._shelves_near(name)
+                for match, distance, _ in process.extract(
+                    name, self._shelves.get(shelf, ()), scorer=OSA.distance, score_cutoff=self._slips(name), limit=2
+                )
+            }
         )
         return near[0][1] if near and (len(near) == 1 or near[0][0] < near[1][0]) else None
 
