@@ -10,9 +10,10 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from linkaudit.core import urls
+from linkaudit.core.extract.html import starts_like_html
 from linkaudit.core.scope import bare_host
 
-_PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+_PAGE_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")
 _INDEXES = ("index.html", "index.htm")
 _KEPT_IN_PATHS = "/!$&'()*+,:;=@[]"
 
@@ -34,7 +35,7 @@ class Folder:
                 if path.is_dir():
                     if (real := path.resolve()) not in above and name != ".git":
                         pending.append((path, above | {real}))
-                elif name.lower().endswith(_PAGE_SUFFIXES) and path.is_file():
+                elif path.is_file() and _is_page(path):
                     relative = path.relative_to(self.root).as_posix()
                     public = relative.removesuffix(name) if path == self._index_of(directory) else relative
                     yield self._home + quote(os.fsencode(public), _KEPT_IN_PATHS)
@@ -73,7 +74,16 @@ def _names_in(directory: Path) -> frozenset[str]:
     return frozenset(entry.name for entry in directory.iterdir()) if directory.is_dir() else frozenset()
 
 
+def _is_page(path: Path) -> bool:
+    if path.suffix or path.name.startswith("."):
+        return path.suffix.lower() in _PAGE_SUFFIXES
+    with path.open("rb") as file:
+        return starts_like_html(file.read(512))
+
+
 def content_type_of(path: Path) -> str | None:
     """None where the name doesn't say, so that the content decides."""
+    if path.suffix.lower() == ".shtml":
+        return "text/html"
     media_type, encoding = mimetypes.guess_type(path.name)
     return "application/octet-stream" if encoding else media_type

@@ -27,11 +27,13 @@ def remembers(url: str, destination: str) -> bool:
     return len(path) > 1 and path in unquote(unquote(destination.partition("?")[2]))
 
 
-def leads_to_login(url: str, destination: str, look: Look | None) -> bool:
+def leads_to_login(url: str, destination: str, look: Look | None, is_permanent: bool) -> bool:
     """A link to a login page is fine; a link to anything else that ends at one can't be verified."""
     if is_login_address(url) or urls.path_of(url).rstrip("/") == urls.path_of(destination).rstrip("/"):
         return False
     if is_login_address(destination):
-        return True
+        if "?" in destination or (look is not None and look.password):
+            return True
+        return not is_permanent and (look is None or look.length < _SHORT_TEXT)  # or it is an article about logins
     # Many sites have a password box on every page, so the box alone proves nothing.
     return look is not None and look.password and (look.length < _SHORT_TEXT or remembers(url, destination))

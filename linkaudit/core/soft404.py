@@ -14,7 +14,7 @@ SUSPECTED = Trouble(Verdict.WARNING, Reason.SOFT_404, "answers 200, but reads li
 _SAME_PAGE = Trouble(Verdict.BROKEN, Reason.SOFT_404, "answers 200 with the page that a made-up address gets")
 _SAME_END = Trouble(Verdict.BROKEN, Reason.SOFT_404, "redirects to where a made-up address is sent")
 _SAME_SHELL = Trouble(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "every address gets the same script shell")
-_SAME_GATE = Trouble(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login or consent page")
+_SAME_GATE = Trouble(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,13 +28,17 @@ class Probe:
     look: Look | None
 
     @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
+    @property
     def is_soft(self) -> bool:
         return self.status is not None and 200 <= self.status < 300
 
     @property
     def was_sent_away(self) -> bool:
         """A redirect that keeps the made-up name (to https, to a language) says nothing about it."""
-        return self.url.rpartition("/")[2] not in urls.path_of(self.final_url)
+        return self.name not in urls.path_of(self.final_url)
 
 
 def gives_cause(url: str, look: Look) -> bool:
@@ -45,7 +49,7 @@ def gives_cause(url: str, look: Look) -> bool:
 def reads_like_an_error(url: str, look: Look) -> bool:
     if not look.says_missing or urls.is_home(url) or mentions_missing(urls.path_of(url).replace("-", " ")):
         return False
-    return look.words is not None and (announces_missing(look.title) or announces_missing(look.heading))
+    return look.words is not None and _announces_missing(look)
 
 
 def _points_home(url: str | None) -> bool:
@@ -57,11 +61,11 @@ def compare(probe: Probe, url: str, final_url: str, look: Look | None, contrast:
 
     `contrast` is a page of the same host with another title, to tell the site's template from the error's text.
     """
-    if not probe.is_soft or urls.is_home(url):
+    if not probe.is_soft or _is_spared(url, probe):
         return None
     if probe.was_sent_away:
         return _compare_ends(probe, url, final_url)
-    if look is None or probe.look is None or urls.is_home(final_url) or probe.look.canonical == final_url:
+    if look is None or probe.look is None or _is_spared(final_url, probe) or probe.look.canonical == final_url:
         return None
     if not _is_same_page(look, probe.look, address_words(final_url) | address_words(probe.url), contrast):
         return None
@@ -70,6 +74,15 @@ def compare(probe: Probe, url: str, final_url: str, look: Look | None, contrast:
     if look.password and not look.says_missing and _is_login_page(look):
         return None if login.is_login_address(url) else _SAME_GATE
     return _SAME_PAGE
+
+
+def _is_spared(url: str, probe: Probe) -> bool:
+    """The home page is. `/?p=123` is another page, once the probe shows that it is not the home page that is served."""
+    return urls.is_home(url) and not ("?" in url and not probe.was_sent_away and _announces_missing(probe.look))
+
+
+def _announces_missing(look: Look | None) -> bool:
+    return look is not None and (announces_missing(look.title) or announces_missing(look.heading))
 
 
 def _is_login_page(look: Look) -> bool:
@@ -81,10 +94,13 @@ def _compare_ends(probe: Probe, url: str, final_url: str) -> Trouble | None:
     end = urls.without_query(probe.final_url)
     if urls.without_query(final_url) != end or urls.path_of(url).rstrip("/") == urls.path_of(end).rstrip("/"):
         return None
-    if "?" in final_url and final_url != probe.final_url and not login.remembers(url, final_url):
-        return None  # one script serves many pages, and the query picks one
     says_missing = mentions_missing(urls.path_of(end)) or (probe.look is not None and probe.look.says_missing)
-    if login.remembers(probe.url, probe.final_url) and not says_missing and not urls.is_home(end):
+    query = final_url.partition("?")[2]
+    is_own_query = query not in ("", url.partition("?")[2], probe.final_url.partition("?")[2])
+    echoes = urls.path_of(url).strip("/").rpartition("/")[2] in query
+    if is_own_query and not (says_missing or echoes):
+        return None  # one script serves many pages, and the query picks one
+    if probe.name in probe.final_url and not says_missing and not urls.is_home(end):
         return _SAME_GATE
     return _SAME_END
 
@@ -95,7 +111,7 @@ def _is_same_page(page: Look, probe: Look, echoed: set[int], contrast: Look | No
 
     if words(page.title) != words(probe.title) or words(page.heading) != words(probe.heading):
         return False
-    if announces_missing(probe.title) or announces_missing(probe.heading):
+    if _announces_missing(probe):
         return True
     if page.words is None or probe.words is None:
         return False
@@ -117,7 +133,7 @@ def is_error_page(probe: Probe, median_length: int, folder_has_other_pages: bool
     look = probe.look
     if look is None:
         return False
-    if look.shell or announces_missing(look.title) or announces_missing(look.heading) or _points_home(look.refresh):
+    if look.shell or _announces_missing(look) or _points_home(look.refresh):
         return True
     is_short = look.length < median_length * SHORT_FRACTION
     signs = look.says_missing or look.noindex or is_short or _points_home(look.canonical)

@@ -24,14 +24,19 @@ _YEAR = re.compile(
 )
 
 
-def trap_in(url: str, depth: int, this_year: int) -> str | None:
+def _year_in(url: str) -> int | None:
+    date = _YEAR.search(urls.path_and_query(url))
+    return int(date[date.lastindex or 0]) if date else None
+
+
+def trap_in(url: str, source_url: str, depth: int, this_year: int) -> str | None:
     """Why a page that is `depth` clicks from the start should not be read, judging by its address."""
     address = urls.path_and_query(url)
     if depth > MOST_CLICKS:
         return f"over {MOST_CLICKS:,} clicks from the start"
-    if depth > CALENDAR_CLICKS and (date := _YEAR.search(address)):
-        year = int(date[date.lastindex or 0])
-        if not this_year - YEARS_BACK <= year <= this_year + YEARS_AHEAD:
+    if depth > CALENDAR_CLICKS and (year := _year_in(url)) and (source_year := _year_in(source_url)):
+        is_next_to_source = abs(year - source_year) <= 1  # or it is only an id that looks like a date
+        if is_next_to_source and not this_year - YEARS_BACK <= year <= this_year + YEARS_AHEAD:
             return "a calendar that has no end"
     if address.count("/") > MOST_REPEATS:
         segments = urls.without_query(address).split("/")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from urllib.parse import unquote
 
 from linkaudit.core import urls
 
@@ -13,37 +14,49 @@ _ALTER = (
 )
 _THING = r"account|user|post|item|comment|product|entry|file|all"
 _ACTING_SEGMENT = re.compile(
-    rf"(?:(?:do|user|account|customer)[-_]?)?(?:(?P<leave>{_LEAVE})|(?:{_ALTER})(?:[-_]?(?:{_THING}))?)(?P<ext>\.\w+)?"
+    r"(?:(?:special:)?(?:do|user|account|customer|j_spring_security)[-_]?)?"
+    rf"(?:(?P<leave>{_LEAVE})|(?:{_ALTER})(?:[-_]?(?:{_THING}))?)(?P<ext>\.\w+)?(?:;.*)?"
 )
-_CART_ACTION = re.compile(r"/(?:cart|basket|wishlist)/(?:add|change|update|clear|empty)(?:[/.]|$)")
+_CART_ACTION = re.compile(r"/(?:cart|basket|wishlist)/?[/?](?:add|change|update|clear|empty)(?:[/.?&=]|$)")
 _ACTING_QUERY = re.compile(
-    rf"(?:^|[&;])(?:(?:{_LEAVE}|delete|remove(?:_item)?|unsubscribe|add[-_]?to[-_]?(?:cart|basket|wishlist)"
+    rf"(?:^|[&;])(?:(?:(?:my)?{_LEAVE}|delete|remove(?:_item)?|unsubscribe|add[-_]?to[-_]?(?:cart|basket|wishlist)"
     r"|replytocom|_wpnonce|sesskey)(?:[=&;]|$)"
-    rf"|(?:act|action|cmd|do|mode|op|task|_method)=(?:\w+[._-])?(?:{_LEAVE}|{_ALTER}|buy_now)(?![a-z]))"
+    rf"|(?:act|action|cmd|do|mode|op|r|route|task|_method)=(?:\w+[./_-]){{0,3}}(?:{_LEAVE}|{_ALTER}|buy_now)(?![a-z])"
+    r"|title=special:userlogout)"
 )
 # WordPress's admin screens write drafts and take edit locks on a plain GET.
 _WORDPRESS_ADMIN = re.compile(r"/wp-admin(?:/(?!(?:css|js|images)/|load-(?:styles|scripts)\.php)|$)")
-_READING_SECTION = re.compile(
-    r"articles?|blog|category|commands?|docs?|documentation|faq|glossary|guides?|help|how-?to|kb|learn|man|manual"
-    r"|news|ref|reference|support|tags?|topics?|tutorials?|wiki|(?:19|20)\d\d"
+_MANUAL = re.compile(
+    r"commands?|docs?|documentation|faq|glossary|guides?|help|how-?to|kb|learn|man|manual|ref|reference|tutorials?|wiki"
 )
+_SHELF = re.compile(r"articles?|blog|category|news|tags?|topics?")  # what comes right after it is a title
 _DATE_PATH = re.compile(r"/(?:19|20)\d\d/\d\d/")
 _IDENTIFIER = re.compile(r"\d+|[0-9a-f-]{16,}")
+_STATIC = (".html", ".htm", ".md")
 
 
-def is_unsafe(url: str) -> bool:
-    path, _, query = urls.path_and_query(url).lower().partition("?")
-    if _ACTING_QUERY.search(query) or _WORDPRESS_ADMIN.search(path) or _CART_ACTION.search(path):
+def is_unsafe(url: str, on_site: bool) -> bool:
+    address = unquote(urls.path_and_query(url)).lower()
+    path, _, query = address.partition("?")
+    if _ACTING_QUERY.search(query) or _WORDPRESS_ADMIN.search(path) or _CART_ACTION.search(address):
         return True
     segments = path.strip("/").split("/")
     for index, segment in enumerate(segments):
         action = _ACTING_SEGMENT.fullmatch(segment)
         if action is None or urls.names_a_file(url):
             continue
-        neighbours = segments[max(index - 1, 0) : index + 2]
-        if any(map(_IDENTIFIER.fullmatch, neighbours)) and not _DATE_PATH.search(path):
+        is_dated = _DATE_PATH.search(path) is not None
+        has_an_id = not is_dated and any(map(_IDENTIFIER.fullmatch, segments[max(index - 1, 0) : index + 2]))
+        takes_input = (query and not query.startswith("utm_")) or action["ext"] not in (None, *_STATIC)
+        if has_an_id or takes_input or segment.startswith("special:"):
             return True
-        is_static = action["ext"] in (".html", ".htm", ".md") and not action["leave"] and not query
-        if not is_static and not any(map(_READING_SECTION.fullmatch, segments[:index])):
+        is_a_title = (
+            is_dated
+            or any(map(_MANUAL.fullmatch, segments[:index]))
+            or (index and _SHELF.fullmatch(segments[index - 1]))
+        )
+        # We are logged in nowhere else, and there `/actions/checkout` is only a name.
+        is_a_name = not action["leave"] and (action["ext"] or (index and not on_site))
+        if not (is_a_title or is_a_name):
             return True
     return False

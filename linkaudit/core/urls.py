@@ -1,4 +1,4 @@
-"""URLs as browsers read them. Every function but `resolve` and `from_typed` takes a URL that `resolve` returned."""
+"""URLs as browsers read them. Every function but `resolve` and `from_typed` takes a resolved URL."""
 
 from __future__ import annotations
 
@@ -11,7 +11,12 @@ WEB = ("http://", "https://")
 
 _SCHEME = re.compile(r"[\w+.-]+://")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-_HOME_PATH = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2,4})?(?:/|$))?(?:(?:index|default|home)(?:\.\w+)*/?)?", re.I)
+_LANGUAGE = (
+    "(?:ar|bg|bn|ca|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hr|hu|id|it|ja|ko|lt|lv|ms|nb|nl|no|pl|pt|ro|ru|sk|sl|sr|sv|th"
+    "|tr|uk|us|vi|zh)(?:[-_](?:[a-z]{2}|han[st]))?"
+)
+_INDEX = r"(?:index|default|home)(?:\.\w+)*/?"
+_HOME_PATH = re.compile(rf"/(?:{_LANGUAGE}(?:/|$))?(?:{_INDEX})?", re.I)
 _FILE_EXTENSION = re.compile(
     r"\.(?:7z|aac|apk|avi|avif|bin|bmp|bz2|css|csv|deb|dmg|docx?|eot|epub|exe|flac|gif|gz|ico|iso|jar|jpe?g|js|json"
     r"|m4[av]|mkv|mov|mp[34]|msi|od[pst]|og[gv]|otf|pdf|png|pptx?|rar|rpm|svg|tar|tgz|tiff?|ttf|txt|wasm|wav|web[mp]"
@@ -59,7 +64,11 @@ def split_userinfo(url: str) -> tuple[str, str | None]:
     userinfo, at, host = authority.rpartition("@")
     if not at:
         return url, None
-    return f"{scheme}//{host}/{rest}", unquote(userinfo if ":" in userinfo else f"{userinfo}:")
+    return f"{scheme}//{host}/{rest}", login_in(userinfo)
+
+
+def login_in(userinfo: str) -> str:
+    return unquote(userinfo if ":" in userinfo else f"{userinfo}:")
 
 
 def host_of(url: str) -> str:
@@ -69,7 +78,7 @@ def host_of(url: str) -> str:
 
 def hostname_of(url: str) -> str:
     host = host_of(url)
-    return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
+    return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
 
 
 def origin_of(url: str) -> str:
@@ -77,7 +86,7 @@ def origin_of(url: str) -> str:
 
 
 def path_and_query(url: str) -> str:
-    return url[url.index("/", url.index("//") + 2) :]
+    return "/" + "".join(url.split("/", 3)[3:])
 
 
 def path_of(url: str) -> str:
@@ -104,6 +113,11 @@ def folders_above(url: str) -> list[str]:
 def is_home(url: str) -> bool:
     """True for `/`, `/index.php`, `/en/` and their like."""
     return _HOME_PATH.fullmatch(path_of(url)) is not None
+
+
+def without_index(url: str) -> str:
+    """The same for `/docs`, `/docs/` and `/docs/index.html`."""
+    return re.sub(rf"/(?:{_INDEX})?$", "", url, flags=re.I)
 
 
 def names_a_file(url: str) -> bool:

@@ -27,7 +27,7 @@ LOGIN = Trouble(Verdict.UNVERIFIED, Reason.LOGIN, "redirects to a login")
 _LOOP = Trouble(Verdict.BROKEN, Reason.REDIRECT_LOOP, "redirects in a loop")
 _TOO_LONG = Trouble(Verdict.BROKEN, Reason.REDIRECT_LOOP, f"redirects more than {limits.REDIRECT_HOPS} times")
 _NOT_AN_ASSET = Trouble(
-    Verdict.BROKEN, Reason.SOFT_404, "answers with a web page where an image, script or stylesheet should be"
+    Verdict.BROKEN, Reason.SOFT_404, "answers with a web page where a file such as an image or a script should be"
 )
 _NOT_A_SITEMAP = Trouble(Verdict.BROKEN, Reason.SOFT_404, "answers with a web page where a sitemap should be")
 _INSECURE = Trouble(Verdict.WARNING, Reason.INSECURE, "is loaded over http by an https page")
@@ -74,6 +74,10 @@ def chain_from(target: Target, find: Callable[[str], Target | None]) -> tuple[li
             return chain, _LOOP
         chain.append(find(url) or Target(0, url, Need.STATUS))
     return chain, None
+
+
+def is_permanent(chain: Sequence[Target]) -> bool:
+    return all(hop.answer and hop.answer.status in PERMANENT_REDIRECTS for hop in chain[:-1])
 
 
 def judgement_of(chain: Sequence[Target], trouble: Trouble | None) -> Judgement:

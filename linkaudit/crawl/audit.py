@@ -51,7 +51,7 @@ class Driver(Follower, Protocol):
 
     def request_for(self, fetch: Fetch) -> Request: ...
 
-    def needs_bodies(self) -> bool: ...
+    def is_subclassed(self) -> bool: ...
 
 
 class Audit:
@@ -64,17 +64,18 @@ class Audit:
         self.store = store = session.store
         self.resolver = Resolver(options.timeout)
         self.request_for = driver.request_for
-        self.memory = memory_for(session, driver.needs_bodies())
+        has_own_rules = driver.is_subclassed()
+        self.memory = memory_for(session, spider_needs_bodies=has_own_rules)
 
         self.wake_engine: Callable[[], None] = lambda: None  # the scheduler puts the real one here
         self.hosts = hosts = Hosts(options, lambda: self.wake_engine())
         self.tasks = Tasks(hosts, self.fail)
         self.policy = policy = Policy(options, site, should_crawl)
         holds_pages = options.max_pages is not None or options.max_depth is not None
-        self.frontier = frontier = Frontier(store.targets, site, policy, hosts, holds_pages)
+        self.frontier = frontier = Frontier(store.targets, site, policy, hosts, holds_pages, has_own_rules)
         self.errands = errands = Errands(site, hosts, driver.request_for)
         self.robots = Robots(errands, policy, hosts.site, is_obeyed=not (options.ignore_robots or site.is_folder))
-        self.prober = Prober(options.soft_404, site, store, errands, policy, self.robots)
+        self.prober = Prober(session, errands, policy, self.robots)
         self.budget = Budget(options, store, frontier)
         self._linker = linker = Linker(frontier, store.targets)
         self._seeds = Seeds(session, frontier, linker, policy)
@@ -98,6 +99,9 @@ class Audit:
             # What failed through no fault of its own gets another chance.
             for target in store.targets.failed_for(Reason.UNREACHABLE, Reason.RATE_LIMITED, Reason.BLOCKED):
                 self.frontier.requeue(target)
+            for target in store.targets.failed_for(Reason.TIMEOUT):
+                if target.answer and not target.answer.method:
+                    self.frontier.requeue(target)
         elif mode == Mode.RECHECK and (previous := store.previous()):
             queue_problems(store, previous, self.site, self.frontier, verdicts_in(self.options.show))
             self.budget.pages_read = store.documents.pages_read()

@@ -35,6 +35,7 @@ class Fetch:
     document: Document | None = None  # where a middleware has read the body, or an earlier audit did
     was_read: bool = False  # a page whose links were recorded
     charset: str | None = None
+    refresh: str | None = None  # the header
     retry_after: float | None = None
     answer: Answer = field(default_factory=Answer)
 

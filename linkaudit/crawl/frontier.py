@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import date
 
-from linkaudit.core import limits, traps, urls
+from linkaudit.core import limits, urls
 from linkaudit.core.model import Answer, Need, Reason, Target, Trouble, Verdict
 from linkaudit.core.scope import Site
 from linkaudit.crawl.fetch import PAGE_NEEDS, Fetch
 from linkaudit.crawl.hosts import Hosts, Lane
-from linkaudit.crawl.policy import Policy
+from linkaudit.crawl.policy import INVALID_URL, Policy
 from linkaudit.store.targets import Targets
 
 _BATCH = 200
@@ -40,12 +39,14 @@ def lacking(need: int, answer: Answer, on_site: bool) -> int:
 
 
 class Frontier:
-    def __init__(self, targets: Targets, site: Site, policy: Policy, hosts: Hosts, holds_pages: bool) -> None:
+    def __init__(
+        self, targets: Targets, site: Site, policy: Policy, hosts: Hosts, holds_pages: bool, has_own_rules: bool
+    ) -> None:
         self._targets = targets
         self._site = site
         self._policy = policy
         self._hosts = hosts
-        self._this_year = date.today().year
+        self._has_own_rules = has_own_rules
         self._taken: dict[int, Fetch] = {}
         self.holds_pages = holds_pages  # with max_pages or max_depth, a page waits for its turn
         self.known: dict[str, Known] = {}
@@ -79,10 +80,10 @@ class Frontier:
         *,
         hops: int = 0,
         refusal: Trouble | None = None,
+        has_turn: bool = False,
     ) -> None:
         """Add to what is needed of a URL, and of wherever it is known to redirect."""
-        # A redirect's end takes the place of the page that redirected, so it needn't wait for another turn.
-        waits = self.holds_pages and bool(need & Need.CRAWL) and not hops and not need & Need.TYPED
+        waits = self.holds_pages and bool(need & Need.CRAWL) and not has_turn and not need & Need.TYPED
         if not known.id:
             target = Target(0, known.url, need, depth, hops, rule, is_held=waits)
             self._add(target, refusal)
@@ -94,13 +95,16 @@ class Frontier:
         target = fetch.target if fetch else self._targets.get(known.id)
         added, is_nearer = need & ~target.need, hops < target.hops
         is_let_in = target.is_held and bool(need & Need.CRAWL) and not waits
-        if not (added or is_nearer or is_let_in):
+        is_shallower = bool(need & (Need.CRAWL | Need.LISTED)) and depth < target.depth
+        if not (added or is_nearer or is_let_in or is_shallower):
             return
         was_pending = target.answer is None and not target.is_held
         known.need = target.need = target.need | need
         target.hops = min(target.hops, hops)
         if added & Need.CRAWL:
             target.depth, target.rule = depth, rule
+        elif is_shallower:
+            target.depth = depth
         answer = target.answer
         if answer and self._is_outdated(target, answer, added):
             target.answer = None
@@ -112,12 +116,10 @@ class Frontier:
 
     def _add(self, target: Target, refusal: Trouble | None) -> None:
         url = target.url
-        refusal = refusal or self._policy.refusal(url, target.need)
+        if refusal != INVALID_URL:
+            refusal = self._policy.refusal(url, target.need) or refusal
         if not refusal and target.hops > limits.REDIRECT_HOPS:
             refusal = _TOO_FAR
-        is_discovered_page = target.need & Need.CRAWL and target.depth
-        if not refusal and is_discovered_page and (why := traps.trap_in(url, target.depth, self._this_year)):
-            refusal = trap(why)
         # An alias's sitemaps are the old site's own, and are read there.
         if refusal or (self._site.is_alias(url) and not target.need & Need.SITEMAP):
             target.answer = Answer(trouble=refusal, location=None if refusal else self._site.local(url))
@@ -133,6 +135,8 @@ class Frontier:
     def _is_outdated(self, target: Target, answer: Answer, added: int) -> bool:
         if answer.trouble == _TOO_FAR:
             return target.hops <= limits.REDIRECT_HOPS
+        if answer.trouble and answer.trouble.reason == Reason.TRAP:
+            return bool(added & Need.LISTED)
         if answer.is_alias:
             return bool(added & Need.SITEMAP)
         if answer.method is None:
@@ -207,6 +211,11 @@ class Frontier:
             return
         known = self.look_up(urls.without_fragment(answer.location))
         need = target.need & ~(Need.LINKED | Need.LISTED)
+        # A redirect's end takes the turn of the page that redirected, if that had one.
+        has_turn = bool(need & Need.CRAWL) and not answer.is_alias
         if not (known.may_read or need & Need.TYPED):
             need &= ~Need.CRAWL
-        self.want(known, need, target.depth, target.rule, hops=target.hops + (not answer.is_alias))
+        elif need & Need.VISIT and not self._has_own_rules and not self._policy.may_read(target.url):
+            need |= Need.CRAWL  # a short link, say, that leads back to the site
+        hops = target.hops + (not answer.is_alias)
+        self.want(known, need, target.depth, target.rule, hops=hops, has_turn=has_turn)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Callable
 
 from linkaudit.core.login import is_login_address
@@ -53,7 +54,7 @@ class Health:
         self._backoff = backoff
         self.proofs: list[str] = []  # the first page that worked, and the latest
         self._suspects: list[Fetch] = []
-        self._streak: list[Target] = []
+        self._streak: list[tuple[Target, float]] = []  # each with the time of its failure
         self._streak_limit = _FIRST_STREAK
         self._is_checking = False
 
@@ -63,16 +64,18 @@ class Health:
         if answer.succeeded and not answer.trouble:
             if answer.method == "GET":
                 self.proofs[1:] = [fetch.url]
-                self._streak.clear()
+                # It vouches only for the failures that came before it was sent.
+                self._streak = [entry for entry in self._streak if entry[1] >= fetch.sent_at]
             return False
-        if not self.proofs or self._host.given_up:
+        is_doubtful = _could_be_the_whole_site(answer)
+        if not self.proofs or not (is_doubtful or (answer.status or 0) >= 400):
             return False
-        if not _could_be_the_whole_site(answer):
-            if answer.status is None or answer.status < 400:
-                return False
-            if len(self._streak) + 1 < self._streak_limit:
-                self._streak.append(fetch.target)
-                return False
+        if self._host.given_up:
+            _blame_the_site(fetch, self._host.given_up)
+            return False
+        if not is_doubtful and len(self._streak) + 1 < self._streak_limit:
+            self._streak.append((fetch.target, time.monotonic()))
+            return False
         self._suspects.append(fetch)
         if not self._is_checking:
             self._is_checking = True
@@ -108,26 +111,32 @@ class Health:
         self._host.gates += 1
         try:
             for attempt, wait in enumerate(_WAITS, 1):
-                await asyncio.sleep(wait * self._backoff)
+                await asyncio.sleep(0 if self._host.given_up else wait * self._backoff)
                 if await self._works(attempt):
                     break
             else:
-                self._host.given_up = next(filter(None, map(_own_explanation, self._suspects)), SITE_FAILING)
+                cause = next(filter(None, map(_own_explanation, self._suspects)), SITE_FAILING)
+                self._host.given_up = self._host.given_up or cause
         finally:
             self._host.gates -= 1
         suspects, self._suspects = self._suspects, []
         for fetch in suspects:
             if self._host.given_up:
-                fetch.answer.trouble = _own_explanation(fetch) or SITE_FAILING
-                fetch.answer.location = None
+                _blame_the_site(fetch, self._host.given_up)
             elif fetch.target.rounds < _MOST_ROUNDS:
                 fetch.target.rounds += 1
                 self._frontier.put_back(fetch)
                 continue
             self._record(fetch)
-        for target in self._streak:
+        for target, _ in self._streak:
             self._frontier.ask_again(target.id)
         self._streak.clear()
+
+
+def _blame_the_site(fetch: Fetch, trouble: Trouble) -> None:
+    own = fetch.answer.trouble
+    fetch.answer.trouble = own if own and own.reason in (trouble.reason, *_OWN_EXPLANATION) else trouble
+    fetch.answer.location = None
 
 
 def _own_explanation(fetch: Fetch) -> Trouble | None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from datetime import date
 
-from linkaudit.core import fragments, urls
+from linkaudit.core import fragments, traps, urls
 from linkaudit.core.model import Document, Need, Target
-from linkaudit.crawl.frontier import Frontier, Known
+from linkaudit.crawl.frontier import Frontier, Known, trap
 from linkaudit.crawl.policy import INVALID_URL
 from linkaudit.store.targets import Targets
 
@@ -29,6 +30,7 @@ class Linker:
         self._by_href: dict[str, dict[str, Known]] = {}  # by the origin or folder that the href is resolved against
         self._fragment_refs: dict[str, dict[int, int]] = {}
         self._remembered = 0
+        self._this_year = date.today().year
 
     def link(self, source: Target, document: Document, choose: Chooser, depth: int) -> list[int]:
         """Make a target of each link, and return their refs in order."""
@@ -78,7 +80,8 @@ class Linker:
             known = self._frontier.look_up(url)
             wanted[known] = wanted.get(known, 0) | Need.CRAWL
         for known, need in wanted.items():
-            self._frontier.want(known, need, depth, rules.get(known.url))
+            why = traps.trap_in(known.url, source.url, depth, self._this_year) if need & Need.CRAWL and depth else None
+            self._frontier.want(known, need, depth, rules.get(known.url), refusal=trap(why) if why else None)
         for index, known, fragment in unfinished:
             refs[index] = self._fragment_ref(known.id, fragment) if fragment else known.id
         return refs

@@ -9,6 +9,7 @@ MOST_PAUSES_IN_A_ROW = 3
 WAIT_BUDGET = 120.0  # seconds of pauses for another host in all; for the site, in a row
 TIMEOUT_BUDGET = 5  # URLs in a row, on a host that has never answered
 TIMEOUT_BUDGET_ONCE_HEARD = 12
+SITE_TIMEOUT_BUDGET = 48
 _FIRST_GAP, _LONGEST_GAP = 0.1, 5.0
 _ANSWERS_PER_STEP = 10
 
@@ -42,10 +43,11 @@ class Pace:
     def sent(self, now: float) -> None:
         self.spacing.mark(now, max(self.crawl_delay, self._gap))
 
-    def answered(self, sent_at: float) -> None:
+    def answered(self, sent_at: float, is_errand: bool = False) -> None:
         """Any answer but a rate limit. Speed comes back by degrees."""
         self.has_answered = True
-        self._timed_out.clear()
+        if not is_errand:  # a home page that works makes no other page quicker
+            self._timed_out.clear()
         if self.slowed_to is None or sent_at <= self._paused_at:
             return
         self._pauses_in_a_row = 0
@@ -74,4 +76,11 @@ class Pace:
     def timed_out(self, url: str) -> bool:
         """False once the budget is spent."""
         self._timed_out.add(url)
-        return len(self._timed_out) < (TIMEOUT_BUDGET_ONCE_HEARD if self.has_answered else TIMEOUT_BUDGET)
+        budget = (
+            SITE_TIMEOUT_BUDGET if self.is_site else TIMEOUT_BUDGET_ONCE_HEARD if self.has_answered else TIMEOUT_BUDGET
+        )
+        return len(self._timed_out) < budget
+
+    @property
+    def is_worth_retrying(self) -> bool:
+        return len(self._timed_out) < TIMEOUT_BUDGET_ONCE_HEARD

@@ -46,8 +46,8 @@ class Policy:
         if need & Need.TYPED or self._site.is_alias(url):
             return None
         if url not in self._site:
-            return _EXTERNAL if self._skip_external else _UNSAFE if is_unsafe(url) else None
-        return _UNSAFE if not self._site.is_folder and is_unsafe(url) else None
+            return _EXTERNAL if self._skip_external else _UNSAFE if is_unsafe(url, on_site=False) else None
+        return _UNSAFE if not self._site.is_folder and is_unsafe(url, on_site=True) else None
 
     def may_read(self, url: str) -> bool:
         url = self._site.local(url)

@@ -8,24 +8,24 @@ from collections import Counter
 from linkaudit.core import soft404, urls
 from linkaudit.core.extract.html_look import BRIEF
 from linkaudit.core.model import Need
-from linkaudit.core.scope import Site
 from linkaudit.core.soft404 import Probe
 from linkaudit.core.verdicts import chain_from
 from linkaudit.crawl import reading
 from linkaudit.crawl.errands import Errands
 from linkaudit.crawl.policy import Policy
 from linkaudit.crawl.robots import Robots
-from linkaudit.store import Store
+from linkaudit.crawl.session import Session
 
 # Folders with the weakest signs (short or repeated text) go unprobed past this many, and 1 for each 100 URLs.
 _WEAK_SIGN_PROBES = 25
 
 
 class Prober:
-    def __init__(self, mode: str, site: Site, store: Store, errands: Errands, policy: Policy, robots: Robots) -> None:
-        self._mode = mode
-        self._site = site
-        self._store = store
+    def __init__(self, session: Session, errands: Errands, policy: Policy, robots: Robots) -> None:
+        self._mode = session.options.soft_404
+        self._site = session.site
+        self._store = store = session.store
+        self._credentials = session.credentials
         self._errands = errands
         self._policy = policy
         self._robots = robots
@@ -52,7 +52,9 @@ class Prober:
         answer, look = fetch.answer, None
         if answer.succeeded and answer.is_html and not answer.trouble:
             document = fetch.document or reading.read(fetch, response.body, with_links=False)
-            look = document.look if document else None
+            if document:
+                self._credentials.scrub(document)
+                look = document.look
         self._probes[folder] = Probe(folder, url, fetch.url, None if answer.trouble else answer.status, look)
         if not answer.trouble:  # otherwise a resumed audit asks again
             self._store.probes.save(self._probes[folder])

@@ -8,7 +8,8 @@ from typing import Protocol
 from scrapy.http import Response
 
 from linkaudit.core import soft404, traps, urls
-from linkaudit.core.model import Document, Link, Look, Need, Target, Verdict
+from linkaudit.core.extract.html_links import address_in_refresh
+from linkaudit.core.model import Document, Kind, Link, Look, Need, Target, Verdict
 from linkaudit.crawl import reading
 from linkaudit.crawl.budget import Budget
 from linkaudit.crawl.fetch import PAGE_NEEDS, Fetch
@@ -61,6 +62,8 @@ class Recorder:
         if document is None and response is not None and fetch.wants_body and (response.body or not answer.trouble):
             document = reading.read(fetch, response.body, with_links, self._with_markdown)
             answer.served = target.need | PAGE_NEEDS
+        if document:
+            self._credentials.scrub(document)
         if document and document.look:
             self._keep_page(fetch, document, document.look, response if with_links else None)
         elif document:
@@ -69,6 +72,8 @@ class Recorder:
             self._store.documents.forget(target.id)
         if self._seeds.is_start_page(target):
             self._seeds.start_answered(answer, fetch.was_read)
+        elif target.need & Need.TYPED and answer.status in (404, 410):
+            self._seeds.sitemap_missing()
         self._frontier.finish(fetch)
         if target.need & (Need.CRAWL | Need.SITEMAP):
             self._budget.advance()
@@ -78,6 +83,8 @@ class Recorder:
         target, refs = fetch.target, None
         fetch.answer.served = target.need | PAGE_NEEDS
         if response is not None and not self._is_dead_end(fetch, document, look):
+            if fetch.refresh and (address := address_in_refresh(fetch.refresh)):
+                document.links.append((address, Kind.PAGE, "header", 0, ""))
             refs = self._link_page(target, document, look, response)
             fetch.was_read = True
             self._budget.pages_read += 1
@@ -89,16 +96,16 @@ class Recorder:
         if document.kind == "sitemap":
             self._seeds.sitemap_read(target, document)
             document.links = self._follower.sitemap_entries(document.links)
-            refs = self._seeds.link_entries(target, self._scrubbed(document))
+            refs = self._seeds.link_entries(target, document)
         else:
-            refs = self._linker.link(target, self._scrubbed(document), every_page, target.depth + 1)
+            refs = self._linker.link(target, document, every_page, target.depth + 1)
         self._store.documents.save(target.id, document, refs)
 
     def _is_dead_end(self, fetch: Fetch, document: Document, look: Look) -> bool:
         """The relative links of a page that is served for every path lead ever deeper."""
         target = fetch.target
         if target.need & Need.TYPED:
-            return self._seeds.is_login_instead(target, look)
+            return not fetch.answer.size or self._seeds.is_login_instead(target, look)
         probe = self._prober.soft_probe(target.url) if fetch.host_is_soft else None
         trouble = probe and soft404.compare(probe, target.url, target.url, look)
         if trouble and trouble.verdict == Verdict.BROKEN:
@@ -120,15 +127,10 @@ class Recorder:
             led_elsewhere = "?" in target.url and any(urls.without_query(url) != path for url in candidates)
             return self._follower.pages_to_read(response, target, candidates)
 
-        refs = self._linker.link(target, self._scrubbed(document), choose, target.depth + 1)
+        refs = self._linker.link(target, document, choose, target.depth + 1)
         if "?" in target.url:
             self.variants.note(target.url, look, led_elsewhere)
         return refs
-
-    def _scrubbed(self, document: Document) -> Document:
-        if self._credentials:
-            document.links = [(self._credentials.without_login(link[0]), *link[1:]) for link in document.links]
-        return document
 
 
 def _leads_deeper(link: Link) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from protego import Protego
 
 from linkaudit.core import urls
@@ -12,6 +14,8 @@ from linkaudit.crawl.policy import Policy
 
 DISALLOWED = Trouble(Verdict.SKIPPED, Reason.ROBOTS, "is disallowed by the site's robots.txt")
 AGENT = "linkaudit"
+# Protego takes any part of our name for ours, where RFC 9309 wants the whole.
+_OTHER_AGENT = re.compile(rf"^[ \t]*user-?agent[ \t]*:[ \t]*(?!{AGENT}\b)[\w-].*", re.I | re.M)
 _BYTES_READ = 512 * 1024  # RFC 9309 asks for at least 500 KiB
 
 
@@ -33,7 +37,8 @@ class Robots:
             f"{origin}/robots.txt", Need.SITEMAP, lambda url: not self._policy.refusal(url, Need.STATUS), retries=1
         )
         if fetch.answer.succeeded:
-            rules = self._rules[origin] = Protego.parse(response.body[:_BYTES_READ].decode("utf-8-sig", "replace"))
+            text = response.body[:_BYTES_READ].decode("utf-8-sig", "replace")
+            rules = self._rules[origin] = Protego.parse(_OTHER_AGENT.sub("User-agent: other", text))
             pace = self._site_host.pace
             pace.crawl_delay = max(pace.crawl_delay, rules.crawl_delay(AGENT) or 0.0)
             pace.sent(fetch.sent_at)

@@ -19,6 +19,7 @@ class Seeds:
         self._frontier = frontier
         self._linker = linker
         self._policy = policy
+        self._sitemap = session.start.sitemap
 
     def plant(self) -> None:
         self.plant_folder()
@@ -49,7 +50,7 @@ class Seeds:
         """They stand in a document of their own, whose URL is empty, and so become rows like any link."""
         links: list[Link] = []
         refs = []
-        sitemap = self._start.sitemap if with_sitemap else None
+        sitemap = self._sitemap if with_sitemap else None
         for url, kind, need in ((self._start.url, Kind.PAGE, Need.CRAWL), (sitemap, Kind.SITEMAP, 0)):
             if url:
                 known = self._frontier.look_up(url)
@@ -63,7 +64,11 @@ class Seeds:
 
     def is_login_instead(self, target: Target, look: Look | None) -> bool:
         typed = self._start.url
-        return typed is not None and self.is_start_page(target) and login.leads_to_login(typed, target.url, look)
+        return (
+            typed is not None
+            and self.is_start_page(target)
+            and login.leads_to_login(typed, target.url, look, is_permanent=False)
+        )
 
     def start_answered(self, answer: Answer, was_read: bool) -> None:
         """Sitemaps and lists wait for this: until now, we can't tell which of their entries are on the site."""
@@ -83,6 +88,12 @@ class Seeds:
             entries = (urls.resolve(link[0], target.url) for link in document.links)
             if not any(url and url in self._site for url in entries):
                 self._move_site(target.url)
+
+    def sitemap_missing(self) -> None:
+        """With no robots.txt to name one, the sitemap is sought at its usual address."""
+        if self._sitemap and urls.path_of(self._sitemap) == "/robots.txt":
+            self._sitemap = f"{urls.origin_of(self._sitemap)}/sitemap.xml"
+            self._plant_typed(with_sitemap=True)
 
     def _move_site(self, home: str) -> None:
         self._site.move_to(home)

@@ -52,10 +52,12 @@ class Progress(Component):
 
     def _show_figures(self) -> None:
         audit = self.audit
+        crawl_delay = audit.hosts.site.pace.crawl_delay
         rate = audit.answers / (time.monotonic() - audit.began)
         self._screen.status(
             f"{counted(audit.budget.pages_read, 'page')} read · {counted(audit.answers, 'link')} checked · "
             f"{audit.frontier.pending:,} queued · {rate:,.0f}/s · {self._dead:,} dead"
+            + (f" · robots.txt asks for {crawl_delay:g} s between requests" if crawl_delay else "")
         )
         self._schedule()
 

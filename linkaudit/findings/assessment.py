@@ -95,7 +95,7 @@ class Assessment:
 
     def _why_no_pages(self) -> str:
         if self.site.is_folder:
-            return "the folder has no HTML file to read"
+            return "the folder has no HTML file that the options let us read"
         if not self.survey.has_site_entry:
             return f"the sitemap has no entry on {self.site.host}; if it lists another host, give that as the url"
         is_disallowed = Reason.ROBOTS in self.summary.reasons[Verdict.SKIPPED]

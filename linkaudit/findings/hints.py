@@ -31,6 +31,8 @@ def hints_for(assessment: Assessment, options: Options) -> Iterator[str]:
         yield "Pages of the site are empty until a script fills them, so their links were not seen. Try --render auto."
     if (options.urls or (options.sitemap and options.url)) and not options.alias and _lists_another_host(assessment):
         yield "Listed addresses on another host were checked there. To ask this site for them, add --alias."
+    if summary.pages_read == 1 and (onward := _forwarded_to(assessment)):
+        yield f"The start page only forwards its visitors to another site. To audit that, start at {onward}"
     found = {reason for reasons in summary.reasons.values() for reason in reasons}
     yield from (hint for reason, hint in _BY_REASON.items() if reason in found)
     if Reason.TLS in summary.reasons.get(Verdict.UNVERIFIED, ()):
@@ -47,6 +49,12 @@ def hints_for(assessment: Assessment, options: Options) -> Iterator[str]:
 
 def _has_shells(assessment: Assessment) -> bool:
     return any(url in assessment.site for url in assessment.store.documents.shells())
+
+
+def _forwarded_to(assessment: Assessment) -> str | None:
+    start = assessment.store.targets.find(assessment.site.home)
+    look = assessment.store.documents.look(start.id) if start else None
+    return look.refresh if look and look.refresh and look.refresh not in assessment.site else None
 
 
 def _lists_another_host(assessment: Assessment) -> bool:

@@ -103,7 +103,9 @@ class Judge:
             return NETWORK_DOWN
         is_dead = trouble and trouble.verdict == Verdict.BROKEN and end.answer and end.answer.status != 403
         may_be_login = end is not first and not is_dead
-        if may_be_login and login.leads_to_login(first.url, end.url, self._store.documents.look(end.id)):
+        if may_be_login and login.leads_to_login(
+            first.url, end.url, self._store.documents.look(end.id), verdicts.is_permanent(chain)
+        ):
             return verdicts.LOGIN
         if trouble and trouble.verdict != Verdict.WARNING:
             return trouble

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from linkaudit.core import urls
-from linkaudit.core.model import PERMANENT_REDIRECTS, Judgement, Need, Reason, Target, Verdict
+from linkaudit.core.model import Judgement, Need, Reason, Target, Verdict
+from linkaudit.core.verdicts import is_permanent
 
 _MANY = 3
 
@@ -29,13 +30,12 @@ class Migration:
     def judge(self, judgement: Judgement, need: int, chain: list[Target]) -> Judgement:
         """For an address of the site whose redirects end at something that works."""
         statuses = [hop.answer.status for hop in chain[:-1] if hop.answer]
-        is_permanent = PERMANENT_REDIRECTS.issuperset(statuses)
         if self._many_go_home and _is_sent_home(chain):
             reason, error = Reason.REDIRECT_TO_HOME, "is one of many addresses that are sent to the home page"
             judgement = replace(judgement, suggestion=None)
         elif len(statuses) > 1:
             reason, error = Reason.REDIRECT_CHAIN, f"takes {len(statuses)} redirects where one would do"
-        elif not is_permanent and need & Need.LISTED:
+        elif not is_permanent(chain) and need & Need.LISTED:
             reason, error = (
                 Reason.TEMPORARY_REDIRECT,
                 f"redirects with {statuses[0]}, where a move calls for 301 or 308",

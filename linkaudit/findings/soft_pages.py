@@ -9,6 +9,7 @@ from linkaudit.core import soft404, urls
 from linkaudit.core.model import Look, Need, Target, Trouble
 from linkaudit.core.scope import Site
 from linkaudit.core.soft404 import Probe
+from linkaudit.core.verdicts import chain_from
 from linkaudit.store import Store
 
 _PAGES_SAMPLED = 200
@@ -24,6 +25,9 @@ class SoftPages:
         soft = [probe for probe in store.probes.by_folder().values() if probe.is_soft]
         median = store.documents.median_length() if soft else 0
         self._probes = {probe.folder: probe for probe in soft if self._confirms(probe, median)}
+        from_home = (target for target in (store.targets.redirecting() if soft else ()) if urls.is_home(target.url))
+        homes = (chain_from(target, store.targets.find)[0][-1].url for target in from_home)
+        self._homes = set(map(urls.without_index, (site.home, *homes)))
         ends = (probe.final_url for probe in self._probes.values() if probe.was_sent_away)
         self._error_pages = {urls.without_query(url) for url in ends if not urls.is_home(url)}
 
@@ -52,15 +56,19 @@ class SoftPages:
 
     def trouble(self, chain: list[Target]) -> Trouble | None:
         """For a chain that ends in a 2xx."""
-        end = chain[-1]
-        if not (self._probes or end.id in self._giving_cause) or (
-            end.need & Need.TYPED == Need.TYPED and len(chain) == 1
-        ):
+        first, end = chain[0], chain[-1]
+        if not (self._probes or end.id in self._giving_cause) or first.need & Need.TYPED:
             return None
+        if urls.is_home(first.url) and first is not end:
+            return None
+        # A host that serves its home page for every path would make the home page itself look like an error.
         look = self._store.documents.look(end.id)
+        is_home = urls.without_index(end.url) in self._homes
         for hop in chain:
-            for probe in self._probes_over(hop.url):
-                if trouble := soft404.compare(probe, hop.url, end.url, look, self._contrast(probe.folder)):
+            for probe in self._probes_over(hop.url) if urls.without_index(hop.url) not in self._homes else ():
+                if trouble := soft404.compare(
+                    probe, hop.url, end.url, None if is_home else look, self._contrast(probe.folder)
+                ):
                     return trouble
         is_covered = self._mode == "all" or (self._mode == "site" and end.url in self._site)
         if look and is_covered and not self._site.is_folder and soft404.reads_like_an_error(chain[0].url, look):

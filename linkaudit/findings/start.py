@@ -32,6 +32,8 @@ def _fault(store: Store, judge: Judge, target: Target, kind: int) -> str | None:
     if judgement.reason == Reason.NOT_REACHED:
         return None
     if works(judgement) and judgement.reason != Reason.LOCAL_ADDRESS:
+        if not kind & Need.SITEMAP and chain[-1].answer and chain[-1].answer.is_html and not chain[-1].answer.size:
+            return "it is empty"
         if store.documents.kind(chain[-1].id) is not None:
             return None
         content_type = chain[-1].answer and chain[-1].answer.content_type

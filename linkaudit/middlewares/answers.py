@@ -74,6 +74,7 @@ class AnswerMiddleware(Component):
         length = field("content-length") or ""
         answer.size = int(length) if length.isdecimal() and len(length) < 18 else None
         answer.etag, answer.modified = field("etag"), field("last-modified")
+        fetch.refresh = field("refresh") if status != 304 else None
         answer.sets_cookie = "set-cookie" in fields
         answer.served = fetch.target.need
         if wall := wall_in(status, field):

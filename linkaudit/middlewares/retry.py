@@ -30,7 +30,7 @@ class RetryMiddleware(Component):
             again = self._wait_out(fetch)
         else:
             if answer.status:
-                pace.answered(fetch.sent_at)
+                pace.answered(fetch.sent_at, is_errand=fetch.reply is not None)
             again = self._may_pass(fetch) and self._use_a_try(fetch)
             fetch.wait = self.audit.backoff * (2 - fetch.tries_left) if again else 0.0
         return request.copy() if again and answer.method == "GET" else response
@@ -42,7 +42,9 @@ class RetryMiddleware(Component):
             return True  # it never had its chance
         if host.pace.pause(time.monotonic(), fetch.retry_after, self.audit.backoff):
             return self._use_a_try(fetch)
-        self._give_up(fetch, _LIMITED)
+        # One URL's limit doesn't speak for the site, which the health check decides; nor a probe's for its host.
+        if not (host.is_site or fetch.reply):
+            self._give_up(fetch, _LIMITED)
         return False
 
     def _may_pass(self, fetch: Fetch) -> bool:
@@ -54,7 +56,8 @@ class RetryMiddleware(Component):
             host.takes_head = host.takes_head and answer.method != "HEAD" and host.pace.has_answered
             if answer.method == "GET" and not host.pace.timed_out(fetch.url):
                 self._give_up(fetch, _SILENT)
-            return not (fetch.reply or host.given_up)  # every link of the host waits while an errand is retried
+            # Every link of the host would wait while an errand was retried.
+            return host.pace.is_worth_retrying and not (fetch.reply or host.given_up)
         is_unsure_dns = trouble.reason == Reason.DNS and trouble.verdict == Verdict.UNVERIFIED
         return not fetch.reply and (trouble.reason in _PASSING or trouble == CUT_OFF or is_unsure_dns)
 
@@ -66,8 +69,5 @@ class RetryMiddleware(Component):
         return True
 
     def _give_up(self, fetch: Fetch, trouble: Trouble) -> None:
-        """The site is given up only by the health check, once pages that worked fail too."""
-        host = fetch.lane.host
-        if not host.is_site:
-            host.given_up = trouble
-            self.audit.hosts.wake_host(host)
+        fetch.lane.host.given_up = trouble
+        self.audit.hosts.wake_host(fetch.lane.host)

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import base64
+import re
 
+from linkaudit.core import urls
+from linkaudit.core.model import Document
 from linkaudit.core.scope import is_twin
 from linkaudit.options.model import Options
 from linkaudit.options.start import Start
 from linkaudit.options.values import header_pair
+
+_USERINFO = re.compile(r"//([^/?#\s]+)@")
 
 
 def basic_authorization(login: str) -> str:
@@ -38,8 +43,25 @@ class Credentials:
                 headers |= rule_headers
         return headers
 
-    def without_login(self, href: str) -> str:
+    def without_login(self, text: str) -> str:
         """A site may write the user's own `user:password@` into its links."""
-        for login in self._logins.values():
-            href = href.replace(f"//{login}@", "//")
-        return href
+
+        def scrub(userinfo: re.Match[str]) -> str:
+            return "//" if urls.login_in(userinfo[1]) in self._logins.values() else userinfo[0]
+
+        return _USERINFO.sub(scrub, text) if self._logins else text
+
+    def scrub(self, document: Document) -> None:
+        if not self._logins:
+            return
+        clean = self.without_login
+        document.links = [
+            (clean(href), kind, element, line, clean(text)) for href, kind, element, line, text in document.links
+        ]
+        document.base = document.base and clean(document.base)
+        document.markdown = document.markdown and clean(document.markdown)
+        if look := document.look:
+            look.canonical, look.refresh = (
+                look.canonical and clean(look.canonical),
+                look.refresh and clean(look.refresh),
+            )

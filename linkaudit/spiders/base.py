@@ -104,8 +104,8 @@ class AuditSpider(Spider):
     ) -> Iterable[tuple[str, int | None]]:
         return every_page(candidates)
 
-    def needs_bodies(self) -> bool:
-        """Whether a subclass's code looks at pages, which must then be downloaded even if they are unchanged."""
+    def is_subclassed(self) -> bool:
+        """A subclass's code may look at pages and choose among them, so no shortcut may go round it."""
         return type(self).__module__.partition(".")[0] != "linkaudit"
 
     def sitemap_entries(self, entries: list[Link]) -> list[Link]:

@@ -53,10 +53,11 @@ def test_usage_errors_through_scrapy(site, audit, words, message):
         ({"/": Say(401)}, "--header"),
         ({"/": moved("/login", 302), "/login": Say(body="<a href=/help>Help</a><input type=password>")}, "login"),
         ({"/": moved("/")}, "loop"),
+        ({"/": Say(204)}, "it is empty"),
         ({"/": Say(type="application/pdf")}, "not a web page"),
         ({"/robots.txt": Say(body="User-agent: *\nDisallow: /", type="text/plain")}, "--ignore-robots"),
     ],
-    ids=["down", "401", "login", "loop", "file", "robots"],
+    ids=["down", "401", "login", "loop", "empty", "file", "robots"],
 )
 def test_an_audit_that_got_nowhere_keeps_the_earlier_report(site, audit, routes, message):
     site.routes.update(routes)

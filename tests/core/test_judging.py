@@ -125,11 +125,12 @@ def test_titles_of_error_pages(title, expected):
         ("/login", "/accounts/login/", "<input type=password>", False),
         ("/guide", "/guide/", "<input type=password>", False),
         ("/old", "/blog/login-tips", "", False),
+        ("/old", "/docs/sso/", "A long article. " * 60, False),
         ("/old", "/new", "<input type=password>" + "A long article. " * 60, False),
     ],
 )
 def test_redirects_to_a_login(url, end, text, expected):
-    assert leads_to_login(HOST + url, HOST + end, look(text)) is expected
+    assert leads_to_login(HOST + url, HOST + end, look(text), is_permanent=False) is expected
 
 
 def test_a_host_is_slowed_by_a_rate_limit_and_recovers_by_degrees():

@@ -88,10 +88,13 @@ def test_reach(reach, addresses):
     "path",
     """/logout /accounts/logout/ /user/sign_out /Logout.aspx /posts/12/delete /blog/7/delete /delete.php?id=3
     /items/lamp/remove /cart/add?id=1 /checkout/ /?add-to-cart=12 /post/?replytocom=5 /wp-login.php?action=logout
-    /index.php?option=com_users&task=user.logout /wp-admin/post-new.php /wp-admin/ /unsubscribe/abc""".split(),
+    /index.php?option=com_users&task=user.logout /wp-admin/post-new.php /wp-admin/ /unsubscribe/abc
+    /index.php?route=account/logout /wiki/Special:UserLogout /?mylogout= /logout;jsessionid=AB12 /support/logout
+    /j_spring_security_logout /blog/delete?id=3 /news/delete.php /articles/my-first/delete /cart?add=1
+    /index.php?route=checkout/cart/add&id=3""".split(),
 )
 def test_links_that_act(path):
-    assert is_unsafe(f"https://example.org{path}")
+    assert is_unsafe(f"https://example.org{path}", on_site=True)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +104,12 @@ def test_links_that_act(path):
     /wp-admin/css/forms.css /tag/checkout/""".split(),
 )
 def test_links_that_only_have_the_word(path):
-    assert not is_unsafe(f"https://example.org{path}")
+    assert not is_unsafe(f"https://example.org{path}", on_site=True)
+
+
+def test_on_another_host_a_bare_word_is_only_a_name():
+    assert not is_unsafe("https://forge.test/actions/checkout", on_site=False)
+    assert is_unsafe("https://forge.test/posts/12/delete", on_site=False)
 
 
 @pytest.mark.parametrize(
@@ -119,4 +127,9 @@ def test_links_that_only_have_the_word(path):
     ],
 )
 def test_traps_by_address(path, depth, is_trap):
-    assert bool(trap_in(f"https://example.org{path}", depth, this_year=2026)) is is_trap
+    url = f"https://example.org{path}"
+    assert bool(trap_in(url, url, depth, this_year=2026)) is is_trap
+
+
+def test_an_id_that_looks_like_a_date_is_no_calendar():
+    assert not trap_in("https://example.org/thread/4711/2", "https://example.org/list/30", 30, this_year=2026)

@@ -17,6 +17,7 @@ def test_a_folder_is_read_as_a_static_host_serves_it(audit):
         {
             "index.html": "\n".join(f'<a href="{href}">x</a>' for href in links),
             "about.html": "",
+            "bare": "<!doctype html><a href=/nowhere>x</a>",
             "a b.html": "<p id=x>",
             "docs/index.html": "<img src=gone.png>",
             "empty/note.txt": "",
@@ -33,6 +34,7 @@ def test_a_folder_is_read_as_a_static_host_serves_it(audit):
         ("/", "/..%2fsecret.txt"),
         ("/", "/About.html"),
         ("/", "/empty/"),
+        ("/bare", "/nowhere"),
         ("/docs/", "/docs/gone.png"),
         ("/orphan.html", "/lost"),
         ("/shared/s.html", "/shared/gone"),

@@ -95,7 +95,7 @@ def test_anchors(site, other, audit):
 
 def test_needs_only_rise(site, other, audit):
     """A URL first met as a resource is fetched again when it turns out to be a page, or to need anchors."""
-    site.page("/", "/slow", other.url("/o"), body="<object data=/two></object>")
+    site.page("/", "/slow", other.url("/o"), head="<link rel=preload as=document href=/two>")
     site["/slow"] = Say(body=html(anchors("/two", other.url("/o#gone"))), wait=0.4)
     site.page("/two", "/gone")
     other.page("/o")
@@ -128,3 +128,9 @@ def test_rows_are_sorted_with_the_broken_first(site, other, audit):
     order = [(run.short(row["source_url"]), run.short(row["target_url"])) for row in run.rows]
     assert order == [("/a", "/y"), ("/a", "/z"), ("/b", "/y"), ("/", other.url("/locked"))]
     assert site.methods("/y") == ["GET"]
+
+
+def test_an_invalid_url_that_resembles_the_site_and_a_refresh_header(site, audit):
+    invalid = site.origin.replace("//", "//www.")
+    site["/"] = Say(body=anchors(invalid), headers={"Refresh": "5; url=/gone"})
+    assert audit(db="a.db", html_out="a.html").found("reason") == {invalid: "invalid_url", "/gone": "http_status"}

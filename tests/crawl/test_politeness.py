@@ -101,3 +101,11 @@ def test_rules(site, other, audit):
     assert other.most_busy == 1
     assert {seen.headers.get("x-key") for seen in other.seen} == {"k"}
     assert {seen.headers.get("x-key") for seen in site.seen} == {None}
+
+
+def test_a_site_whose_pages_all_hang_has_a_budget_too(site, audit):
+    site.otherwise = lambda seen: Say(quirk="silence") if seen.path.startswith("/p") else Say(404)
+    site.page("/", *(f"/p{number}" for number in range(300)))
+    run = audit(timeout=0.7)
+    assert (run.status, list(run.found().values())) == (3, [("unverified", "timeout")] * 300)
+    assert len(site.seen) < 120

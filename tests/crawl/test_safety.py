@@ -99,3 +99,11 @@ def test_proxies(site, other, audit):
         "https://far.test/": ("unverified", "unreachable"),
     }
     assert all(path.startswith("http://far.test/") for path in other.paths())
+
+
+def test_a_login_that_the_site_writes_into_its_pages_is_not_kept(site, audit):
+    start = site.url().replace("//", "//me:s3cret%40word@")
+    site.page("/", f"{start}gone1", "gone2", head=f'<base href="{start}"><link rel=canonical href="{start}">')
+    run = audit(start, db="a.db")
+    assert set(run.found()) == {"/gone1", "/gone2"}
+    assert b"s3cret" not in run.text.encode() + (audit.folder / "a.db").read_bytes()

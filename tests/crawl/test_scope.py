@@ -79,7 +79,11 @@ def test_include_and_exclude(site, audit):
 
 
 def test_robots_txt(site, audit):
-    site.file("/robots.txt", "text/plain", "\ufeffUser-agent: *\nDisallow: /private\nCrawl-delay: 0.2")
+    site.file(
+        "/robots.txt",
+        "text/plain",
+        "\ufeffUser-agent: Link\nDisallow: /\nUser-agent: *\nDisallow: /private\nCrawl-delay: 0.2",
+    )
     site.page("/", "/private/gone", "/a")
     site.pages("/a")
     run = audit()
@@ -88,3 +92,19 @@ def test_robots_txt(site, audit):
     assert "--ignore-robots" in run.out
     assert site.seen[-1].time - site.seen[0].time > 0.55
     assert audit(ignore_robots=True).pairs() == [("/", "/private/gone")]
+
+
+def test_the_end_of_a_redirect_is_as_near_as_its_nearest_link(site, audit):
+    site.page("/", "/a", "/b")
+    site.page("/a", "/b/")
+    site["/b"] = Say(301, headers={"Location": "/b/"}, wait=0.4)
+    site.page("/b/", "/gone")
+    assert audit(max_depth=1).pairs() == [("/b/", "/gone")]
+
+
+def test_a_page_that_only_a_redirect_leads_to_is_read(site, other, audit):
+    site.page("/", "/docs", other.url("/short"))
+    site["/docs"], other["/short"] = moved("/docs/"), moved(site.url("/docs/b"), 302)
+    site.page("/docs/", "/gone1")
+    site.page("/docs/b", "/gone2")
+    assert set(audit(include="/docs/").found()) == {"/gone1", "/gone2"}

@@ -102,3 +102,14 @@ def test_certificates(new_site, site, audit, named_by):
     trust = {"ca_file": "ca.pem"} if named_by == "ca_file" else {"env": {"SSL_CERT_FILE": "ca.pem"}}
     run = audit(secure.url(), show="broken,unverified,warning", timeout=2, **trust)
     assert {row["target_url"]: (row["verdict"], row["error"]) for row in run.rows} == expected
+
+
+def test_an_outage_midway_blames_no_link_and_a_resume_clears_it(site, audit):
+    site.page("/", *PATHS, *(f"{path}x" for path in PATHS))
+    working = {**site.routes, **{path + end: Say(body=html(path), wait=0.02) for path in PATHS for end in ("", "x")}}
+    site.routes = {}
+    site.otherwise = lambda seen: working.get(seen.path, Say(404)) if len(site.seen) < 20 else Say(404)
+    run = audit(db="a.db")
+    assert (run.status, set(run.found().values())) == (3, {("unverified", "unreachable")})
+    site.routes = working
+    assert audit(db="a.db").rows == []

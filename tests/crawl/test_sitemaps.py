@@ -34,8 +34,9 @@ def test_indexes_to_any_depth_and_every_kind_of_child(site, audit):
     assert run.found("line")["/gone1"] == 3
 
 
-def test_a_bare_host_finds_its_sitemap(site, audit):
-    site.file("/robots.txt", "text/plain", "User-agent: *")
+@pytest.mark.parametrize("robots", [Say(body="User-agent: *", type="text/plain"), Say(404)], ids=["silent", "missing"])
+def test_a_bare_host_finds_its_sitemap(site, audit, robots):
+    site["/robots.txt"] = robots
     site.file("/sitemap.xml", "text/xml", urlset("/gone"))
     run = audit(None, sitemap=site.origin)
     assert (run.status, run.pairs()) == (1, [("/sitemap.xml", "/gone")])
@@ -74,3 +75,10 @@ def test_a_sitemap_of_no_use_fails_the_audit(site, audit, answer, message):
     run = audit(None, sitemap=site.url("/sitemap.xml"))
     assert run.status == 3
     assert message in run.err
+
+
+def test_an_entry_is_no_trap_even_if_a_page_links_to_it_first(site, audit):
+    site.page("/", "/a/a/a/a/a")
+    site.page("/a/a/a/a/a", "/gone")
+    site.file("/sitemap.xml", "text/xml", urlset("/a/a/a/a/a"))
+    assert set(audit(sitemap=site.url("/sitemap.xml")).found()) == {"/gone"}

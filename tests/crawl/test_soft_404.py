@@ -94,3 +94,20 @@ def test_a_web_page_is_a_fault_only_for_the_links_that_embed_it(site, audit):
     site.page("/two", body="<script src=/photo></script>")
     site.pages("/photo")
     assert audit().pairs() == [("/two", "/photo")]
+
+
+def test_a_start_page_that_is_also_served_for_every_path(site, other, audit):
+    site.otherwise = shop("Docs", anchors("/docs", "/docs/index.html", "/docs/gone", other.url()))
+    site["/docs"] = moved("/docs/")
+    other.otherwise, other["/"] = shop("Shop", "Welcome."), moved("/shop/", 302)
+    assert set(audit(site.url("/docs")).found()) == {"/docs/gone"}
+
+
+def test_addresses_that_only_resemble_the_home_page_and_redirects_with_queries(site, other, audit):
+    dead = ["/my-blog", "/?p=123", other.url("/gone?utm_source=x")]
+    site.page("/", *dead, body="<video src=/film></video><object data=/leaflet></object>")
+    site.otherwise = shop("Page not found", "Sorry.")
+    other.otherwise = lambda seen: (
+        Say(body="Home") if seen.path.startswith("/?") else moved("/?" + (seen.path.partition("?")[2] or "from=404"))
+    )
+    assert audit().found("reason") == dict.fromkeys([*dead, "/film", "/leaflet"], "soft_404")

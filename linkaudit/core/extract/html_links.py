@@ -17,17 +17,17 @@ _SRCDOC_DEPTH = 3
 _SVG_HREF = ("href", "xlink:href")
 _ADDRESS_ATTRIBUTES: dict[str, tuple[tuple[str, int], ...]] = {
     "area": (("href", Kind.PAGE),),
-    "audio": (("src", Kind.RESOURCE),),
+    "audio": (("src", Kind.ASSET),),
     "body": (("background", Kind.ASSET),),
-    "embed": (("src", Kind.RESOURCE),),
+    "embed": (("src", Kind.FRAME),),
     "frame": (("src", Kind.FRAME),),
     "iframe": (("src", Kind.FRAME),),
     "img": (("src", Kind.ASSET),),
-    "object": (("data", Kind.RESOURCE),),
+    "object": (("data", Kind.FRAME),),
     "script": (("src", Kind.ASSET), *((name, Kind.ASSET) for name in _SVG_HREF)),
-    "source": (("src", Kind.RESOURCE),),
-    "track": (("src", Kind.RESOURCE),),
-    "video": (("src", Kind.RESOURCE), ("poster", Kind.ASSET)),
+    "source": (("src", Kind.ASSET),),
+    "track": (("src", Kind.ASSET),),
+    "video": (("src", Kind.ASSET), ("poster", Kind.ASSET)),
     **{tag: tuple((name, Kind.ASSET) for name in _SVG_HREF) for tag in ("image", "use", "feImage")},
 }
 _TAGS = ("a", "button", "form", "input", "link", "meta", "style", *_ADDRESS_ATTRIBUTES)
@@ -79,8 +79,14 @@ def links_in(tree: turbohtml.Document, depth: int = 0) -> list[Link]:
 
 
 def refresh_address(meta: Element) -> str | None:
-    refresh = _REFRESH.match(meta.attr("content") or "")
-    if refresh is None or (meta.attr("http-equiv") or "").lower() != "refresh":
+    return (
+        address_in_refresh(meta.attr("content") or "") if (meta.attr("http-equiv") or "").lower() == "refresh" else None
+    )
+
+
+def address_in_refresh(value: str) -> str | None:
+    refresh = _REFRESH.match(value)
+    if refresh is None:
         return None
     address = refresh[1].strip()
     return (address[1:].partition(address[0])[0] if address[:1] in ("'", '"') else address) or None
