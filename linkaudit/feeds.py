@@ -41,7 +41,7 @@ def prepare_feeds(settings: BaseSettings, options: Options) -> None:
     for option, format_name in FORMAT_OPTIONS.items():
         if place := getattr(options, option):
             uri = uri_of(place)
-            if uri in feeds or place == options.summary_out:
+            if _identity(uri) in map(_identity, [*feeds, *filter(None, [options.summary_out])]):
                 raise UsageError(f"two reports would be written to {place}")
             feeds[uri] = {"format": format_name, "overwrite": uri != STDOUT, "item_classes": [Row]}
     formats = settings.getwithbase("FEED_EXPORTERS")
@@ -54,6 +54,11 @@ def prepare_feeds(settings: BaseSettings, options: Options) -> None:
     if options.summary_out:
         check_destination(uri_of(options.summary_out), settings, options)
     settings.set("FEEDS", feeds, priority="cmdline")
+
+
+def _identity(place: object) -> object:
+    uri = uri_of(str(place))
+    return uri if uri == STDOUT or "://" in uri else Path(uri).resolve()
 
 
 def uri_of(place: str) -> str:
@@ -94,8 +99,10 @@ def check_destination(uri: str, settings: BaseSettings, options: Options) -> Non
         return
     path = Path(FileFeedStorage(uri).path).resolve()
     folder = next(parent for parent in path.parents if parent.exists())
-    if options.db and path == Path(options.db).resolve():
-        raise UsageError(f"can't write to {uri}: it is the database")
+    if any(
+        name and path == Path(name).resolve() for name in (options.db, options.config, options.ca_file, *options.urls)
+    ):
+        raise UsageError(f"can't write to {uri}: it is one of the audit's inputs")
     if path.is_dir():
         raise UsageError(f"can't write to {uri}: it is a folder")
     if path.exists() and not os.access(path, os.W_OK):

@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from linkaudit.cli.audit import run_spider
+from linkaudit.core import urls
 from linkaudit.core.errors import Exit
 from linkaudit.core.model import Verdict
 from linkaudit.core.text import counted
@@ -43,8 +44,12 @@ def redirects(db: str, server: str) -> int:
 
     with closing(Database(db, must_exist=True, exclusive=False)) as database:
         record = database.last_audit(judged=True)
-        rows = Store(database, record.id).results.kept_problems((Verdict.BROKEN, Verdict.WARNING))
-        lines = list(rules(moves_in(rows, record.as_site()), server))
+        store, site = Store(database, record.id), record.as_site()
+        rows = store.results.kept_problems((Verdict.BROKEN, Verdict.WARNING))
+        failed = store.results.urls_that_failed()
+        with_query = (url for url in store.targets.answering() if "?" in url and url in site)
+        in_use = {urls.path_of(url) for url in with_query if site.shown(url) not in failed}
+        lines = list(rules(moves_in(rows, site, in_use), server))
     sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
     Screen(sys.stderr).line(counted(len(lines) - 1, "rule"))
     return Exit.CLEAN

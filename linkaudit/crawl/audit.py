@@ -28,7 +28,7 @@ from linkaudit.crawl.linker import Linker
 from linkaudit.crawl.memory import memory_for
 from linkaudit.crawl.policy import Policy
 from linkaudit.crawl.prober import Prober
-from linkaudit.crawl.recheck import queue_problems
+from linkaudit.crawl.recheck import queue_problems, read_again
 from linkaudit.crawl.recorder import Follower, Recorder
 from linkaudit.crawl.resume import Mode
 from linkaudit.crawl.robots import DISALLOWED, Robots
@@ -84,6 +84,7 @@ class Audit:
 
         self.began = time.monotonic()
         self.answers = 0
+        self.pages_read_before = 0  # by earlier runs
         self.is_done = False
         self.stop: Stop | None = None
         self.assessment: Assessment | None = None
@@ -104,10 +105,12 @@ class Audit:
                     self.frontier.requeue(target)
         elif mode == Mode.RECHECK and (previous := store.previous()):
             queue_problems(store, previous, self.site, self.frontier, verdicts_in(self.options.show))
-            self.budget.pages_read = store.documents.pages_read()
             self._seeds.plant_folder()
         else:
             self._seeds.plant()
+        if self.options.pages_out:
+            read_again(store, self.frontier, store.texts.pages_without())
+        self.budget.pages_read = self.pages_read_before = store.documents.pages_read()
         self._health.proofs = list(islice((url for _, url, kind, _ in store.documents.sources() if kind == "page"), 1))
         self.budget.advance()
 

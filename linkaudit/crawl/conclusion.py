@@ -25,6 +25,8 @@ def conclude(audit: Audit) -> Assessment:
     if session.mode == Mode.REPORT:
         summary.seconds = (session.record.summary or {}).get("seconds", 0.0)
     elif audit.store.database.path:
+        if session.mode == Mode.RECHECK and not summary.complete:
+            summary.got_nowhere = audit.budget.pages_read == audit.pages_read_before
         _keep(audit, assessment, is_finished=stop is None)
     if audit.store.database.path and assessment.previous:
         summary.changes = audit.store.history.changes()
@@ -43,7 +45,7 @@ def _stop_of(audit: Audit) -> Stop | None:
 
 def _keep(audit: Audit, assessment: Assessment, is_finished: bool) -> None:
     store, database = audit.store, audit.store.database
-    if assessment.summary.got_nowhere and not audit.budget.pages_read:
+    if assessment.summary.got_nowhere and (audit.session.mode == Mode.RECHECK or not audit.budget.pages_read):
         database.audits.delete(store.audit)
     else:
         store.results.keep_problems()

@@ -20,8 +20,12 @@ def queue_problems(store: Store, previous: Store, site: Site, frontier: Frontier
         target = targets.find(urls.without_fragment(site.unshown(shown_url)))
         if target:
             ids.update(hop.id for hop in chain_from(target, targets.find)[0] if hop.answer and hop.answer.method)
-    for id_ in sorted(ids):
+    read_again(store, frontier, sorted(ids))
+
+
+def read_again(store: Store, frontier: Frontier, ids: list[int]) -> None:
+    for id_ in ids:
         store.documents.forget(id_)
-        target = targets.get(id_)
+        target = store.targets.get(id_)
         target.rounds = 0
         frontier.requeue(target)

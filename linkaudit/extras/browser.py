@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import itertools
 import logging
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,7 @@ _QUIET = 0.5  # seconds with no request and no change, after which a page is don
 _QUIET_IF_EMPTY = 2.5
 _RESTLESS = 4.0  # a page that never stops changing or polling is taken as it is after this long
 _STARTING, _CLOSING = 60, 5
+_MOST_TIMEOUTS = 4  # of waiting for an empty page's requests
 _STATE = "[document.querySelectorAll('*').length, document.body ? document.body.innerText.trim().length : 0]"
 _SHORT_TEXT = 30
 # Serializing leaves out what is inside web components, and a visitor sees it.
@@ -45,7 +47,7 @@ _HTML = """() => {
     if (element.shadowRoot) { roots.push(element.shadowRoot); collect(element.shadowRoot); }
   });
   collect(document);
-  return '<!doctype html><html>' + document.documentElement.getHTML({shadowRoots: roots});
+  return '<!doctype html><html>' + (document.documentElement?.getHTML({shadowRoots: roots}) ?? '');
 }"""
 
 
@@ -109,11 +111,12 @@ class Browser:
             "playwright_context": f"page-{next(self._numbers)}",
             "playwright_context_kwargs": _CONTEXT | {"user_agent": self._audit.options.user_agent},
             "playwright_page_init_callback": prepare,
-            "playwright_page_goto_kwargs": {"wait_until": "domcontentloaded"},
+            # A script that leaves the page stops every later event.
+            "playwright_page_goto_kwargs": {"wait_until": "commit"},
         }
         await self._handler.download_request(Request(visit.url, meta=meta))
         page = pages[-1]
-        await _settle(page, visit)
+        await _settle(page, visit, self._audit.options.timeout)
         html = await page.evaluate(_HTML)
         if len(html) > PAGE_BYTES:
             return f"grew larger than {PAGE_BYTES >> 20} MiB in the browser"
@@ -124,13 +127,17 @@ class Browser:
             await asyncio.wait_for(self._handler.close(), _CLOSING)
 
 
-async def _settle(page: Page, visit: Visit) -> None:
-    """Only time in which none of the page's requests is under way counts."""
-    last, quiet, free = None, 0.0, 0.0
+async def _settle(page: Page, visit: Visit, timeout: float) -> None:
+    """Only time in which none of the page's requests is under way counts as quiet."""
+    last, quiet, free, began = None, 0.0, 0.0, time.monotonic()
     while free < _RESTLESS:
         state = (*await page.evaluate(_STATE), visit.requests)
+        has_text = state[1] > _SHORT_TEXT
         quiet = quiet + _POLL if state == last and not visit.waiting else 0.0
-        if quiet >= (_QUIET if state[1] > _SHORT_TEXT else _QUIET_IF_EMPTY):
+        if quiet >= (_QUIET if has_text else _QUIET_IF_EMPTY):
+            return
+        if visit.waiting and time.monotonic() - began > timeout * (1 if has_text else _MOST_TIMEOUTS):
+            visit.was_hindered = True  # it polls, or its server is slow
             return
         free += 0.0 if visit.waiting else _POLL
         last = state

@@ -62,7 +62,8 @@ class Assessment:
         sitemap = self.record.options["sitemap"]
         if sitemap and self._options.url and not self.site.aliases:
             coverage = Coverage(self.store, self.site, self.judge, self.survey.row_maker, self.survey.url_id_of)
-            self.store.results.add_warnings(list(coverage.rows(sitemap, self.survey.error_pages, self.is_whole)))
+            is_whole = self.is_whole and not self.survey.has_excluded_pages
+            self.store.results.add_warnings(list(coverage.rows(sitemap, self.survey.error_pages, is_whole)))
 
     def _count(self) -> None:
         summary = self.summary

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from linkaudit.core import fragments, urls
-from linkaudit.core.model import Verdict
+from linkaudit.core.model import Need, Verdict
 from linkaudit.core.scope import Site
-from linkaudit.findings.judge import Judge, is_flaky, works
+from linkaudit.findings.judge import Judge, is_flaky, is_gone, works
 from linkaudit.store import Store
 from linkaudit.store.history import Change, Standing
 
@@ -73,4 +73,5 @@ class Historian:
         if source is None:
             return self._is_whole
         judged, chain = self._judge.judge(source)
-        return self._store.documents.has_links(chain[-1].id) or judged.judgement.verdict == Verdict.BROKEN
+        is_deleted = is_gone(judged.judgement) and not source.need & (Need.SITEMAP | Need.TYPED)
+        return self._store.documents.has_links(chain[-1].id) or is_deleted

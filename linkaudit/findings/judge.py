@@ -27,6 +27,12 @@ def is_flaky(reason: str | None, status: int | None) -> bool:
     return reason == Reason.TIMEOUT or (reason == Reason.HTTP_STATUS and status is not None and 500 <= status < 600)
 
 
+def is_gone(judgement: Judgement) -> bool:
+    """Broken for good, where a server error may pass."""
+    is_missing = judgement.status_code in (404, 410) or judgement.reason == Reason.SOFT_404
+    return judgement.verdict == Verdict.BROKEN and is_missing
+
+
 def works(judgement: Judgement) -> bool:
     return RANK[judgement.verdict] >= RANK[Verdict.WARNING] and judgement.verdict != Verdict.SKIPPED
 

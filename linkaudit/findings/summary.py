@@ -97,6 +97,8 @@ class Summary:
         return {name: getattr(self, name) for name in names} | {
             "exit_status": int(self.exit_status),
             "statuses": {str(status): count for status, count in self.statuses.items()},
+            "structural": self.structural,
+            "changes": self.changes,
             "reports": self.reports,
         }
 

@@ -6,9 +6,10 @@ from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator
 
+from linkaudit.core import urls
 from linkaudit.core.model import Need, Reason, Row, Target, Verdict
 from linkaudit.core.scope import Site
-from linkaudit.findings.judge import Judge, works
+from linkaudit.findings.judge import Judge, is_gone, works
 from linkaudit.findings.rows import RowMaker
 from linkaudit.store import Store
 from linkaudit.store.results import Judged
@@ -16,6 +17,7 @@ from linkaudit.store.results import Judged
 # One byte says what a URL came to: fine, skipped for one of the reasons, or a problem.
 _REASONS: list[Reason | None] = [None, *Reason]
 _PROBLEM = 255
+_MAY_PASS = (Reason.HTTP_STATUS, Reason.CONNECTION, Reason.REDIRECT_LOOP)
 
 
 class Survey:
@@ -26,16 +28,17 @@ class Survey:
         self._site = site
         self._judge = judge
         self._wanted = wanted
-        urls, fragments = store.targets.last_id + 1, store.targets.last_fragment_id + 1
+        size, fragments = store.targets.last_id + 1, store.targets.last_fragment_id + 1
         # These two are indexed by ref. A fragment's ref is negative, and so counts from the far end.
-        self._is_judged = bytearray(urls + fragments)
-        self.is_linked = bytearray(urls + fragments)
-        self._outcomes = bytearray(urls)
+        self._is_judged = bytearray(size + fragments)
+        self.is_linked = bytearray(size + fragments)
+        self._outcomes = bytearray(size)
         self._url_of_fragment = array("i", [0]) * fragments
-        self._is_unread = bytearray(urls)
+        self._is_unread = bytearray(size)
         self.error_pages: set[int] = set()
         self.has_site_entry = False
         self.has_gaps = False  # something on the site that may hold links could not be read
+        self.has_excluded_pages = False
         self.pages_read = 0
         self.row_maker = RowMaker(store, site, wanted)
         store.results.clear()
@@ -72,6 +75,9 @@ class Survey:
             return
         self.has_site_entry = True
         self.has_gaps |= verdict == Verdict.UNVERIFIED or reason in (Reason.TRAP, Reason.NOT_REACHED)
+        if not urls.names_a_file(target.url):
+            self.has_gaps |= verdict == Verdict.BROKEN and reason in _MAY_PASS and not is_gone(judged.judgement)
+            self.has_excluded_pages |= reason == Reason.EXCLUDED
         answer = target.answer
         if answer and answer.succeeded and answer.is_html:
             if (verdict, reason) == (Verdict.BROKEN, Reason.SOFT_404) or self._judge.soft_pages.is_error_page(target):

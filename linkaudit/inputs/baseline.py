@@ -16,7 +16,7 @@ def web_url(text: str) -> str | None:
 
 def hosts_of_report(entries: list[Entry]) -> set[str]:
     """The audited site is where the report's links stand."""
-    sources = map(web_url, {entry.source_url for entry in entries})
+    sources = map(web_url, {entry.target_url if entry.is_listed_path else entry.source_url for entry in entries})
     return {bare_host(url) for url in sources if url}
 
 

@@ -19,6 +19,7 @@ class Entry(NamedTuple):
     source_url: str
     target_url: str
     verdict: Verdict
+    is_listed_path: bool  # a path in a `urls` file, which is on the site whatever else the report shows
 
 
 def report_entries(text: str, name: str) -> list[Entry] | None:
@@ -33,7 +34,10 @@ def report_entries(text: str, name: str) -> list[Entry] | None:
             continue
         if "verdict" in row and verdict.lower() not in set(Verdict):
             raise UsageError(f"{name}, line {line}: {verdict!r} is not a verdict")
-        entries.append(Entry(line, source, checked_url(target, name, line), Verdict(verdict.lower() or "broken")))
+        is_listed_path = row.get("element") == "list" and "//" not in str(row.get("href"))
+        entries.append(
+            Entry(line, source, checked_url(target, name, line), Verdict(verdict.lower() or "broken"), is_listed_path)
+        )
     return entries
 
 

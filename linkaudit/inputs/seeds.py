@@ -26,6 +26,7 @@ _SAMPLE = 200  # records that decide the layout of a table
 _URL_HEADING = re.compile(
     r"(?:old_|full_|top_|landing_)?(?:page_?)?(?:urls?|address|paths?|location|loc|pages?)(?:_.*)?"
 )
+_FIGURE = re.compile(r"[\d.,:%$€£-]*")
 _NOT_THE_PAGE = re.compile(r"title|referr|views|count|new|redirect")
 
 
@@ -102,12 +103,13 @@ def _is_address(cell: str) -> bool:
 def _from_table(text: str, name: str) -> Iterator[tuple[int, str]]:
     """A plain list is a table of one column, whose addresses may hold any delimiter."""
     for delimiter in sorted(DELIMITERS, key=lambda delimiter: -_width(text, delimiter, name)):
-        if column := _url_column(list(islice(records(text, delimiter, name), _SAMPLE)), name):
+        sample = list(islice(records(text, delimiter, name), _SAMPLE))
+        if column := _url_column(sample, name, delimiter):
             table = records(text, delimiter, name)
             cells = (
                 (line, row[column - 1]) for line, row in table if len(row) >= column and not row[0].startswith("#")
             )
-            return ((line, cell) for line, cell in cells if _is_address(cell))
+            return ((line, cell) for line, cell in cells if _may_be_address(cell))
     return _from_list(text, name)
 
 
@@ -116,7 +118,7 @@ def _width(text: str, delimiter: str, name: str) -> int:
     return widths.most_common(1)[0][0] if widths else 0
 
 
-def _url_column(sample: list[tuple[int, list[str]]], name: str) -> int | None:
+def _url_column(sample: list[tuple[int, list[str]]], name: str, delimiter: str) -> int | None:
     """Counted from 1; None if the sample is no table."""
     rows = [row for _, row in sample if not row[0].startswith("#")]
     first = next((index for index, row in enumerate(rows) if any(map(_is_address, row))), None)
@@ -126,8 +128,9 @@ def _url_column(sample: list[tuple[int, list[str]]], name: str) -> int | None:
     header = next(
         (row for row in reversed(rows[:first]) if len(row) == len(body[0]) and not any(map(str.isdigit, row))), None
     )
-    is_table = min(map(len, body)) > 1 if header is None else len(header) > 1
-    if not is_table or (header is None and len(body) == 1 and _is_address(body[0][0]) and " " not in "".join(body[0])):
+    if not (
+        len(header) > 1 if header else all(_is_a_record(row) or (delimiter == "\t" and len(row) > 1) for row in body)
+    ):
         return None
     counts = Counter(index for row in body for index, cell in enumerate(row) if _is_address(cell))
     columns = sorted(counts)
@@ -146,13 +149,28 @@ def _url_column(sample: list[tuple[int, list[str]]], name: str) -> int | None:
     return columns[0] + 1
 
 
+def _is_a_record(cells: list[str]) -> bool:
+    """With no header to go by, `/a,12` is an address and a count, and `/a?x=1,2` or `/a;v=1` is one address."""
+    if len(cells) == 1 or not _is_address(cells[0]):
+        return len(cells) > 1
+    return "?" not in cells[0] and all(
+        " " in cell or _is_address(cell) or _FIGURE.fullmatch(cell) for cell in cells[1:]
+    )
+
+
+def _may_be_address(cell: str) -> bool:
+    return _is_address(cell) or (
+        " " not in cell and re.search(r"\w/|\.[a-z]\w*$", cell, re.I) is not None and cell.lower() != "n/a"
+    )
+
+
 def _from_list(text: str, name: str) -> Iterator[tuple[int, str]]:
     has_begun = False
     for line, written in enumerate(re.split(r"\r\n?|\n", text), 1):
         cell = re.split(r"\s+#", written)[0].strip().strip("\"'<>\u200b")
         if not cell or cell.startswith("#") or cell.lower().startswith("sep=") or not cell.strip(",;"):
             continue
-        if _is_address(cell) or (" " not in cell and re.search(r"/|\.\w+$", cell)):
+        if _may_be_address(cell):
             has_begun = True
             yield line, cell
         elif has_begun and not re.match(r"(?:grand )?total\b|\(.*\)$", cell, re.I):

@@ -18,7 +18,9 @@ from linkaudit.crawl.workshop import Workshop
 
 _AT_ONCE = 3
 _STILL_EMPTY = Trouble(
-    Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "stayed empty in the browser, as a request of its script was not allowed"
+    Verdict.UNVERIFIED,
+    Reason.NEEDS_SCRIPT,
+    "stayed empty in the browser, as a request of its script was not allowed or never ended",
 )
 
 

@@ -10,11 +10,12 @@ from linkaudit.options.model import Options, Scope
 from linkaudit.options.start import Start
 
 SCOPE = tuple(Scope.model_fields)
+_UNLESS_GIVEN = ("rule", "show", "keep")
 
 
 def storable(options: Options, start: Start) -> dict[str, Any]:
     """No header or password is among them."""
-    values = options.model_dump(mode="json", include={*SCOPE, "rule", "show"})
+    values = options.model_dump(mode="json", include={*SCOPE, *_UNLESS_GIVEN})
     return values | {
         "url": str(start.folder) if start.folder else start.url,
         "sitemap": start.sitemap,
@@ -25,7 +26,7 @@ def storable(options: Options, start: Start) -> dict[str, Any]:
 
 
 def with_stored(options: Options, stored: dict[str, Any]) -> Options:
-    """The stored audit's scope, and its rules and `show` unless others are given."""
+    """The stored audit's scope, and its rules, `show` and `keep` unless others are given."""
     theirs = validated({name: value for name, value in stored.items() if name in Options.model_fields})
-    names = [*SCOPE, *(name for name in ("rule", "show") if name not in options.model_fields_set)]
+    names = [*SCOPE, *(name for name in _UNLESS_GIVEN if name not in options.model_fields_set)]
     return options.model_copy(update={name: getattr(theirs, name) for name in names})

@@ -45,6 +45,8 @@ class JunitWriter(Writer):
 
     def finish(self) -> None:
         counts = self._counts
+        if self.summary.failing and not counts["failure"]:  # `show` has hidden the broken rows
+            self._case("linkaudit", "no link is broken", "failure", f"broken targets: {self.summary.counted}")
         totals = (
             f'tests="{counts.total()}" failures="{counts["failure"]}" errors="{counts["error"]}" '
             f'skipped="{counts["skipped"]}" time="{self.summary.seconds}"'

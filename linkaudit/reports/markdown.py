@@ -15,9 +15,9 @@ MOST_BYTES = 60_000  # a GitHub comment holds 65,536 characters
 _LONGEST_CODE = 200
 
 
-def _code(text: str) -> str:
+def _code(text: str, length: int = _LONGEST_CODE) -> str:
     """In a code span nothing is markup, a link or a mention."""
-    text = shortened(printable(text), _LONGEST_CODE)
+    text = shortened(printable(text), length)
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
@@ -41,6 +41,7 @@ class MarkdownWriter(Writer):
         text += f"{_code(summary.site)} · {counted(summary.pages_read, 'page')} read · {figures}\n"
         text += f"\n**The audit is incomplete:** {_code(summary.why)}\n" if summary.why else ""
         text += f"\n{summary.gate_sentence()}\n" if summary.gate_sentence() else ""
+        text += f"\n{_code(summary.structural, 400)}\n" if summary.structural else ""
         left_out = 0
         size = len(text.encode())
         for verdict in (verdict for verdict in PROBLEMS if verdict in self._verdicts):

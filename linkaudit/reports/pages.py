@@ -29,6 +29,11 @@ def check_folder(name: str) -> None:
 
 def write_pages(name: str, assessment: Assessment) -> None:
     summary, folder = assessment.summary, Path(name).resolve()
+    if assessment.store.texts.pages_without():
+        summary.fail(
+            Stop(f"can't write to {name}: the audit was made without pages_out, and kept no text", Exit.FAILED)
+        )
+        return
     try:
         stale = set((folder / MANIFEST).read_text(encoding="utf-8").splitlines())
         kept = []

@@ -3,30 +3,35 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from urllib.parse import quote, unquote_to_bytes
 
 from linkaudit.core import urls
 from linkaudit.core.model import Reason, Row
-from linkaudit.core.scope import Site
+from linkaudit.core.scope import Site, bare_host
 
 _MENDED_BY_A_RULE = (Reason.HTTP_STATUS, Reason.SOFT_404, Reason.REDIRECT_TO_HOME)
 _LONGEST_PATH = 1000  # nginx reads a parameter into a 4 KiB buffer
 _CONTROLS = re.compile(rb"[\x00-\x1f\x7f]")
 
 
-def moves_in(rows: Iterable[Row], site: Site) -> dict[str, str]:
-    """From each lost path of the site to the working path that was suggested for it."""
+def moves_in(rows: Iterable[Row], site: Site, in_use: Container[str] = ()) -> dict[str, str]:
+    """From each lost path of the site to the working path that was suggested for it.
+
+    A rule takes over its path whatever the query, so a path that is `in_use` gets none.
+    """
     moves: dict[bytes, tuple[str, set[str]]] = {}
     for row in rows:
         old, new = site.unshown(row.target_url), site.unshown(row.suggestion or "")
-        if row.reason not in _MENDED_BY_A_RULE or not (site.owns(old) and site.owns(new)):
+        if row.reason not in _MENDED_BY_A_RULE or not (_is_on_main_host(old, site) and _is_on_main_host(new, site)):
             continue
         # An anchor that the link lacked, or a host that it named as a folder, is a fault in that one link.
         if ("#" in new and "#" not in row.href) or urls.host_of(new) in row.href.split("/")[:1]:
             continue
         source, destination = urls.path_of(old), urls.path_of(urls.without_fragment(new))
         decoded = unquote_to_bytes(source)
+        if source in in_use:
+            continue
         is_plain = not _CONTROLS.search(decoded) and b"//" not in decoded and "//" not in destination
         if (
             is_plain
@@ -35,6 +40,10 @@ def moves_in(rows: Iterable[Row], site: Site) -> dict[str, str]:
         ):
             moves.setdefault(decoded, (source, set()))[1].add(destination)
     return dict(sorted((source, ends.pop()) for source, ends in moves.values() if len(ends) == 1))
+
+
+def _is_on_main_host(url: str, site: Site) -> bool:
+    return site.owns(url) and bare_host(site.local(url)) == site.host
 
 
 def _encoded(path: str) -> str:

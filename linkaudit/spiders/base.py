@@ -16,6 +16,7 @@ from twisted.python.failure import Failure
 
 from linkaudit import settings as defaults
 from linkaudit.core import urls
+from linkaudit.core.errors import UsageError
 from linkaudit.core.model import Link, Target
 from linkaudit.crawl.audit import Audit
 from linkaudit.crawl.fetch import META_KEY, Fetch
@@ -53,9 +54,8 @@ class AuditSpider(Spider):
         prepare_feeds(crawler.settings, options)
         if not cls.only_reports:
             check_extras(options, crawler.settings)
-        session = open_session(options, cls.only_reports)
-        predicate = crawler.settings.get("LINKAUDIT_SHOULD_CRAWL")
-        spider.audit = Audit(crawler, session, spider, load_object(predicate) if predicate else None)
+        should_crawl = _predicate_in(crawler.settings)
+        spider.audit = Audit(crawler, open_session(options, cls.only_reports), spider, should_crawl)
         crawler.signals.connect(spider._set_up_engine, signals.engine_started)
         return spider
 
@@ -110,3 +110,11 @@ class AuditSpider(Spider):
 
     def sitemap_entries(self, entries: list[Link]) -> list[Link]:
         return entries
+
+
+def _predicate_in(settings: BaseSettings) -> Callable[[str], bool] | None:
+    named = settings.get("LINKAUDIT_SHOULD_CRAWL")
+    try:
+        return load_object(named) if named else None
+    except (ImportError, NameError, TypeError, ValueError) as error:
+        raise UsageError(f"invalid LINKAUDIT_SHOULD_CRAWL: {error}") from None

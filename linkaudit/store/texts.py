@@ -23,5 +23,11 @@ class Texts:
         ).fetchone()
         return zlib.decompress(row[0]).decode() if row else None
 
+    def pages_without(self) -> list[int]:
+        """The pages that were read by a run that kept no text."""
+        pages = "SELECT url_id FROM documents WHERE audit = :audit AND kind = 'page' AND targets IS NOT NULL"
+        query = f"{pages} EXCEPT SELECT url_id FROM texts WHERE audit = :audit"
+        return [id_ for (id_,) in self._db.execute(query, {"audit": self._audit})]
+
     def ids(self) -> Iterator[int]:
         return (id_ for (id_,) in self._db.execute("SELECT url_id FROM texts WHERE audit = ?", (self._audit,)))

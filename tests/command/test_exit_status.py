@@ -17,6 +17,8 @@ from support.web import Say, moved, wait_until
         (["URL", "--json-out", "file/report.json"], "can't write to file/report.json"),
         (["URL", "--csv-out", "."], "it is a folder"),
         (["URL", "--csv-out", "gopher://host/a.csv"], "gopher"),
+        (["URL", "--csv-out", "a", "--json-out", "./a"], "two reports"),
+        (["URL", "--urls", "file", "--csv-out", "file"], "inputs"),
         (["URL", "--ca-file", "file"], "invalid ca_file"),
         (["URL", "--header", "A: ${NOT_SET_ANYWHERE}"], "NOT_SET_ANYWHERE"),
         (["./public"], "there is no folder ./public"),
@@ -37,6 +39,7 @@ def test_usage_errors(site, audit, words, message):
         (["-a", "max_page=3"], "unknown option max_page"),
         (["-O", "file/a.json"], "can't write"),
         (["-O", "a.doc"], "doc"),
+        (["-s", "LINKAUDIT_SHOULD_CRAWL=no.such"], "SHOULD_CRAWL"),
     ],
 )
 def test_usage_errors_through_scrapy(site, audit, words, message):

@@ -9,7 +9,7 @@ from linkaudit.core.suggest.typos import Names
 
 WORKING = """/ /about/ /about/index.html /docs/install.html /docs/usage.html /docs/role.html /docs/rule.html
 /api/usage.html /manual/ /manual/one.html /manual/two.html /manual/usage.html /p/1234 /img/logo.webp
-/files/My%20Report.pdf /find?q=a""".split()
+/files/My%20Report.pdf /find?q=a /find/""".split()
 
 
 @pytest.mark.parametrize(

@@ -112,3 +112,11 @@ def test_the_summary_of_a_failed_audit_says_why(site, audit):
     audit(summary_out="summary.json")
     summary = json.loads((audit.folder / "summary.json").read_text())
     assert (summary["complete"], summary["exit_status"], "404" in summary["why"]) == (False, 3, True)
+
+
+def test_a_baseline_of_listed_paths_serves_for_another_host(site, other, audit):
+    (audit.folder / "old.txt").write_text("/gone")
+    for host in (site, other):
+        host.page("/")
+    audit(other.url(), urls="old.txt", csv_out="baseline.csv")
+    assert audit(urls="old.txt", baseline="baseline.csv").status == 0

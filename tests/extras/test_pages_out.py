@@ -99,3 +99,16 @@ def test_names_never_collide_or_escape(seed):
         name.is_absolute() or ".." in name.parts or max(len(part.encode()) for part in name.parts) > 255
         for name in names
     )
+
+
+def test_no_file_is_lost_to_a_recheck_or_to_a_page_that_is_down(site, audit):
+    site.page("/", "/a", "/c")
+    site.page("/a", "/b")
+    site.pages("/b")
+    site.page("/c", "/gone")
+    audit(db="site.db")
+    assert audit.command("report", "site.db", "--pages-out", "pages").status == 3
+    audit.command("recheck", "site.db", "--pages-out", "pages")
+    site["/a"] = Say(503)
+    audit(pages_out="pages")
+    assert exported(audit) == ["a.md", "b.md", "c.md", "index.md"]

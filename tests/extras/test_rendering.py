@@ -86,15 +86,18 @@ def test_the_browser_of_a_public_site_keeps_off_private_addresses(chromium, othe
 
 
 def test_a_page_that_hangs_or_crashes_costs_that_page_alone(chromium, site, audit):
-    site.page("/", "/hangs", "/hangs-later", "/crashes", "/leaves", "/fine")
+    site.page("/", "/hangs", "/hangs-later", "/crashes", "/leaves", "/leaves-at-once", "/polls", "/fine")
     site["/hangs"] = shell("for (;;);")
     site["/hangs-later"] = shell("setTimeout(() => { for (;;); }, 200)")
     site["/crashes"] = shell("const all = []; for (;;) all.push(new Array(3e7).fill(1.5));")
     site["/leaves"] = shell(writes("") + "setTimeout(() => location = '/gone1', 50)")
+    site["/leaves-at-once"] = shell("location.replace('/gone3')")
+    site["/polls"] = shell(writes("") + "(async () => { for (let n = 0; ; n++) await fetch('/poll?' + n); })()")
+    site.otherwise = lambda seen: Say(type="text/plain", wait=1) if "/poll?" in seen.path else Say(404)
     site["/fine"] = shell(writes("<a href=/gone2>x</a>"))
     assert audit(render="auto", timeout=8).found() == {
         **dict.fromkeys(["/hangs", "/hangs-later", "/crashes"], ("unverified", "unreadable")),
-        **dict.fromkeys(["/gone1", "/gone2"], ("broken", "http_status")),
+        **dict.fromkeys(["/gone1", "/gone2", "/gone3"], ("broken", "http_status")),
     }
 
 

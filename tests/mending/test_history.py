@@ -167,3 +167,24 @@ def test_the_sitemap_is_compared_with_the_links(site, audit):
     assert len(set(run.pairs())) == len(run.rows)
     assert json.loads((audit.folder / "summary.json").read_text())["targets"]["warning"] == 4
     assert "orphan" not in audit(sitemap=site.url("/sitemap.xml"), max_pages=1, show="warning").found("reason").values()
+
+
+def test_a_page_that_is_down_fixes_none_of_its_links(site, audit):
+    site.page("/", "/a", "/deleted")
+    site.page("/a", "/b", "/dead1")
+    site.page("/b", "/dead2")
+    site.page("/deleted", "/dead3")
+    audit(db=DB)
+    site["/a"], site["/deleted"] = Say(503), Say(404)
+    audit(db=DB)
+    sections = diff(audit, site)[1]
+    assert (sections["Fixed"], sections["Not checked again"]) == (["/dead3"], ["/dead1", "/dead2"])
+
+
+def test_a_recheck_of_a_site_that_is_down_changes_nothing(site, audit):
+    site.page("/", "/a")
+    site.page("/a", "/gone")
+    before = audit(db=DB).rows
+    site.routes, site.otherwise = {}, Say(503)
+    run = audit.command("recheck", DB, "--json-out", audit.report)
+    assert (run.status, run.rows, sql(audit, "SELECT id FROM audits")) == (3, before, [(1,)])

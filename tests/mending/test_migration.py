@@ -81,9 +81,11 @@ ANALYTICS = (
         (b"sep=\t\nMy export\nReferrer\tLanding page\nhttp://g.test/\t/a\n", [("/a", 4)]),
         (b"Top pages,Clicks\nhttps://h.test/a,3\n", [("https://h.test/a", 2)]),
         (b"/a,12\n/b,7\n", [("/a", 1), ("/b", 2)]),
+        (b"/a?x=1,2\n/b?y=3,4\n", [("/a?x=1,2", 1), ("/b?y=3,4", 2)]),
+        (b"/a;v=1\n/b;v=2\n", [("/a;v=1", 1), ("/b;v=2", 2)]),
+        (b"Page,Views\n/a,1\nb.html,2\n", [("/a", 2), ("b.html", 3)]),
         (gzip.compress(urlset("/a", "/b").encode()), [("/a", 2), ("/b", 3)]),
     ],
-    ids=["list", "typed", "utf-16", "analytics", "excel", "two columns", "search console", "no header", "sitemap"],
 )
 def test_seed_files_as_people_save_them(tmp_path, saved, expected):
     (tmp_path / "f").write_bytes(saved)

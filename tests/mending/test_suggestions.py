@@ -1,5 +1,5 @@
 from support.programs import nginx, write_files
-from support.web import anchors
+from support.web import anchors, moved
 
 from linkaudit.core.model import Row
 from linkaudit.core.scope import Site
@@ -69,3 +69,11 @@ def test_what_gets_no_rule():
         ("/two?a", "http://h/one"),
         ("/two?b", "http://h/other"),
     )
+
+
+def test_a_path_that_is_in_use_with_another_query_gets_no_rule(site, audit):
+    site.page("/", "/item.php?id=1", "/item.php?id=9", "/item/")
+    site["/item.php?id=1"] = moved("/item/")
+    site.pages("/item/")
+    audit(db="site.db")
+    assert audit.command("redirects", "site.db", "--format", "nginx").err == "0 rules\n"

@@ -47,10 +47,13 @@ class PageFinder:
         self._by_key: dict[str, str] = {}
         self._twins: dict[str, list[str]] = defaultdict(list)
         self._namesakes: dict[str, list[str]] = defaultdict(list)
+        self._scripts: set[str] = set()  # paths that work with some query
         self._live_folders: set[str] = set()
         in_folder: dict[str, list[str]] = defaultdict(list)
         for address in working:
             key = loose(address)
+            if "?" in address:
+                self._scripts.add(address.partition("?")[0])
             if key in self._by_key:
                 self._twins[key].append(address)
                 continue
@@ -85,6 +88,8 @@ class PageFinder:
 
     def guess(self, address: str) -> Guess | None:
         path, mark, query = address.partition("?")
+        if path in self._scripts and not (query and loose(address) in self._by_key):
+            return None  # the path is right, and it is what the query names that is gone
         found = self._guess(address)
         if found is None and query and (found := self._guess(path)):
             # The page itself works, and only this query doesn't: there is nothing to suggest.

@@ -62,8 +62,7 @@ class HtmlWriter(Writer):
         rest = {
             "sources": list(self._sources),
             "targets": targets,
-            "summary": self.summary.figures()
-            | {"changes": self.summary.changes, "structural": self.summary.structural},
+            "summary": self.summary.figures(),
             "folders": [
                 [one.target, one.verdict, one.reason, one.suggestion] for one in self.summary.problems if one.is_folder
             ],
