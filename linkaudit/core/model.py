@@ -66,7 +66,7 @@ class Need:
 
     STATUS: Final = 0
     EMBED: Final = 1  # an image, script or stylesheet, which must not be a web page
-    VISIT: Final = 2  # somewhere a visitor goes, which may be a soft 404
+    VISIT: Final = 2  # somewhere a visitor goes
     ANCHORS: Final = 4
     CRAWL: Final = 8  # a page whose links are wanted
     STYLE: Final = 16  # a stylesheet, whose links are wanted if it is the site's
@@ -77,16 +77,18 @@ class Need:
     LISTED: Final = 512  # named by a sitemap or a list
     BODY: Final = 1024  # by the browser, whatever its type
     FIELDS: Final = 2048  # a form's action, which is asked without the form's fields
+    GENUINE: Final = 4096  # it must not be what its host answers for a made-up path
 
 
 class Kind:
     """What a link is for, as the needs that it brings."""
 
-    FEED: Final = Need.LINKED  # or anything else for a program to read
+    FEED: Final = Need.LINKED | Need.GENUINE  # or anything else for a program to read
     FORM: Final = Need.LINKED | Need.FIELDS
-    PAGE: Final = Need.LINKED | Need.VISIT
+    PAGE: Final = Need.LINKED | Need.GENUINE | Need.VISIT
     ENTRY: Final = PAGE | Need.LISTED
     FRAME: Final = PAGE | Need.LOAD
+    MANIFEST: Final = FEED | Need.LOAD
     RESOURCE: Final = Need.LINKED | Need.LOAD
     ASSET: Final = RESOURCE | Need.EMBED
     STYLESHEET: Final = ASSET | Need.STYLE

@@ -61,11 +61,11 @@ def compare(probe: Probe, url: str, final_url: str, look: Look | None, contrast:
 
     `contrast` is a page of the same host with another title, to tell the site's template from the error's text.
     """
-    if not probe.is_soft or _is_spared(url, probe):
+    if not probe.is_soft or is_surely_home(url, probe.look):
         return None
     if probe.was_sent_away:
         return _compare_ends(probe, url, final_url)
-    if look is None or probe.look is None or _is_spared(final_url, probe) or probe.look.canonical == final_url:
+    if look is None or probe.look is None or is_surely_home(final_url, probe.look) or probe.look.canonical == final_url:
         return None
     if not _is_same_page(look, probe.look, address_words(final_url) | address_words(probe.url), contrast):
         return None
@@ -76,9 +76,9 @@ def compare(probe: Probe, url: str, final_url: str, look: Look | None, contrast:
     return _SAME_PAGE
 
 
-def _is_spared(url: str, probe: Probe) -> bool:
-    """The home page is. `/?p=123` is another page, once the probe shows that it is not the home page that is served."""
-    return urls.is_home(url) and not ("?" in url and not probe.was_sent_away and _announces_missing(probe.look))
+def is_surely_home(url: str, served: Look | None) -> bool:
+    """`/fr/` and `/?p=123` pass for the home page, unless what is served says that it is missing."""
+    return urls.is_home(url) and (urls.without_index(url) == urls.origin_of(url) or not _announces_missing(served))
 
 
 def _announces_missing(look: Look | None) -> bool:

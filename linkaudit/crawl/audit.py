@@ -135,7 +135,7 @@ class Audit:
             fetch.answer, fetch.document = recent
             self.record(fetch.lane.fetches.popleft())
             return False
-        if need & Need.VISIT and not need & Need.TYPED and self.prober.is_due(origin, fetch.on_site):
+        if need & Need.GENUINE and not need & Need.TYPED and self.prober.is_due(origin, fetch.on_site):
             self.tasks.start(self.prober.probe(f"{origin}/"), gate=host)
             return False
         fetch.host_is_soft = self.prober.soft_probe(url) is not None

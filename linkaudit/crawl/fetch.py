@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from linkaudit.crawl.hosts import Lane
 
 META_KEY = "linkaudit_fetch"
-PAGE_NEEDS = Need.EMBED | Need.VISIT | Need.ANCHORS  # one look at a web page settles all of these
+PAGE_NEEDS = Need.EMBED | Need.VISIT | Need.GENUINE | Need.ANCHORS  # one look at a web page settles all of these
 
 
 @dataclass(slots=True, eq=False)

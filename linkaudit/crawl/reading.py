@@ -51,7 +51,7 @@ def wants_body(fetch: Fetch) -> bool:
     if _is_read_whatever_its_type(fetch) or is_pdf_to_read(fetch):
         return True
     if answer.is_html or (answer.content_type is None and answer.method == "GET"):
-        return bool(need & (Need.CRAWL | Need.ANCHORS | Need.EMBED) or (need & Need.VISIT and fetch.host_is_soft))
+        return bool(need & (Need.CRAWL | Need.ANCHORS | Need.EMBED) or (need & Need.GENUINE and fetch.host_is_soft))
     return False
 
 

@@ -115,7 +115,7 @@ class Judge:
             return verdicts.LOGIN
         if trouble and trouble.verdict != Verdict.WARNING:
             return trouble
-        if not (first.need & Need.VISIT and end.answer and end.answer.succeeded):
+        if not (first.need & Need.GENUINE and end.answer and end.answer.succeeded):
             return trouble
         return self.soft_pages.trouble(chain) or trouble
 

@@ -59,10 +59,10 @@ class SoftPages:
         first, end = chain[0], chain[-1]
         if not (self._probes or end.id in self._giving_cause) or first.need & Need.TYPED:
             return None
-        if urls.is_home(first.url) and first is not end:
+        look = self._store.documents.look(end.id)
+        if first is not end and soft404.is_surely_home(first.url, look):
             return None
         # A host that serves its home page for every path would make the home page itself look like an error.
-        look = self._store.documents.look(end.id)
         is_home = urls.without_index(end.url) in self._homes
         for hop in chain:
             for probe in self._probes_over(hop.url) if urls.without_index(hop.url) not in self._homes else ():

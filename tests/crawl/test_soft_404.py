@@ -111,3 +111,23 @@ def test_addresses_that_only_resemble_the_home_page_and_redirects_with_queries(s
         Say(body="Home") if seen.path.startswith("/?") else moved("/?" + (seen.path.partition("?")[2] or "from=404"))
     )
     assert audit().found("reason") == dict.fromkeys([*dead, "/film", "/leaflet"], "soft_404")
+
+
+def test_a_language_home_is_dead_only_where_it_says_so(site, new_site, audit):
+    sending, homely = new_site(), new_site()
+    site.page("/", "/de/", "/fr/", sending.url("/fr/"), sending.url("/de/"), homely.url("/fr/"))
+    site.pages("/de/")
+    sending.pages("/de/")
+    site.otherwise = sending["/oops"] = shop("Page not found", "Sorry.")
+    sending.otherwise, homely.otherwise = moved("/oops", 302), shop("Shop", "Welcome.")
+    assert audit().found("reason") == dict.fromkeys(["/fr/", sending.url("/fr/")], "soft_404")
+
+
+def test_feeds_and_manifests_that_get_the_error_page(site, audit):
+    feeds = "".join(f'<link rel=alternate type=application/rss+xml href="/{name}">' for name in ("rss", "odd", "gone"))
+    site.page("/", head=feeds + "<link rel=manifest href=/site.webmanifest>")
+    site["/rss"] = Say(body="<rss></rss>", type="application/rss+xml")
+    site["/odd"] = Say(body="<rss><channel><title>News</title></channel></rss>")
+    site.otherwise = shop("Hups", "Sivua ei ole.")
+    assert audit().found("reason") == dict.fromkeys(["/gone", "/site.webmanifest"], "soft_404")
+    assert site.methods("/rss") == ["HEAD"]

@@ -140,5 +140,5 @@ def _kind_of_link(link: Element) -> int | None:
     if rels & _RELS_OF_ASSETS:
         return Kind.ASSET
     if "manifest" in rels:
-        return Kind.RESOURCE
+        return Kind.MANIFEST
     return Kind.FEED if media_type and media_type not in HTML_TYPES else Kind.PAGE
