@@ -17,6 +17,7 @@ from linkaudit.crawl.tasks import Tasks
 SITE_FAILING = Trouble(Verdict.UNVERIFIED, Reason.UNREACHABLE, "the site was failing for pages that had worked, too")
 _WAITS = (1, 2, 4)  # in units of back-off, before each further try of a page that worked
 _MOST_ROUNDS = 2
+_GATHERING_STEPS = 20
 _FIRST_STREAK = 10  # a 404 is doubted only in a run of them
 _NOT_THE_SERVERS_DOING = (
     Reason.UNREADABLE,
@@ -67,19 +68,24 @@ class Health:
                 # It vouches only for the failures that came before it was sent.
                 self._streak = [entry for entry in self._streak if entry[1] >= fetch.sent_at]
             return False
-        is_doubtful = _could_be_the_whole_site(answer)
-        if not self.proofs or not (is_doubtful or (answer.status or 0) >= 400):
+        if not self.proofs or not (_could_be_the_whole_site(answer) or (answer.status or 0) >= 400):
             return False
         if self._host.given_up:
             _blame_the_site(fetch, self._host.given_up)
             return False
-        if not is_doubtful and len(self._streak) + 1 < self._streak_limit:
-            self._streak.append((fetch.target, time.monotonic()))
+        if self._joins_streak(fetch):
             return False
         self._suspects.append(fetch)
         if not self._is_checking:
             self._is_checking = True
             self._tasks.start(self._check())
+        return True
+
+    def _joins_streak(self, fetch: Fetch) -> bool:
+        """A plain 404 is taken at its word, until too many come in a row."""
+        if _could_be_the_whole_site(fetch.answer) or len(self._streak) + 1 >= self._streak_limit:
+            return False
+        self._streak.append((fetch.target, time.monotonic()))
         return True
 
     async def _check(self) -> None:
@@ -89,9 +95,15 @@ class Health:
                 self._acquit_site(count)
             else:
                 await self._ride_out()
-            if self._suspects:
-                await asyncio.sleep(self._backoff / 2)
+            await self._gather_suspects()
         self._is_checking = False
+
+    async def _gather_suspects(self) -> None:
+        """One check serves all that failed before it, so the next waits a little while more may fail."""
+        for _ in range(_GATHERING_STEPS):
+            if not 0 < len(self._suspects) < self._frontier.pending:
+                return
+            await asyncio.sleep(self._backoff / 2 / _GATHERING_STEPS)
 
     async def _works(self, attempt: int) -> bool:
         fetch, _ = await self._errands.ask(self.proofs[attempt % len(self.proofs)], Need.STATUS)
@@ -102,9 +114,12 @@ class Health:
         if len(self._streak) + 1 >= self._streak_limit:
             self._streak_limit *= 2
             self._streak.clear()
-        cleared, self._suspects = self._suspects[:count], self._suspects[count:]
-        for fetch in cleared:
-            self._record(fetch)
+        suspects, self._suspects = self._suspects, []
+        for index, fetch in enumerate(suspects):
+            if index < count or self._joins_streak(fetch):
+                self._record(fetch)
+            else:
+                self._suspects.append(fetch)
 
     async def _ride_out(self) -> None:
         """The site is failing. Wait a little for it, and then either ask again for what failed, or give up."""

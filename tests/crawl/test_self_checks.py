@@ -41,6 +41,13 @@ def test_many_dead_links_on_a_healthy_site_are_broken(site, audit):
     assert (run.status, set(run.found("verdict").values()), len(run.rows)) == (1, {"broken"}, 26)
 
 
+def test_the_last_failures_do_not_wait_for_others_to_join_them(site, audit):
+    site.page("/", *PATHS)
+    site.otherwise = lambda seen: Say(403, wait=0.01)
+    run = audit(env={"STUB_BACKOFF": "600"})  # a wait would outlast the test's patience
+    assert run.found("status_code") == dict.fromkeys(PATHS, 403)
+
+
 def test_names(site, other, audit):
     good = f"http://under_score.test:{other.port}/"
     other.pages("/")
