@@ -1,73 +1,24 @@
-"""Feeds that fail before the crawl if they can, and that never cost the user an earlier report."""
+"""Feeds whose failures reach the exit status, and that never cost the user an earlier report."""
 
 from __future__ import annotations
 
-import importlib.util
-import os
-import tempfile
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
-from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
-from scrapy.settings import BaseSettings
-from scrapy.utils.conf import feed_complete_default_values_from_settings
+from scrapy.extensions.feedexport import FeedExporter, FeedSlot
 from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from linkaudit.core.errors import UsageError
 from linkaudit.crawl.access import audit_of
-from linkaudit.items import Row
-from linkaudit.options import Options
-from linkaudit.reports.pages import check_folder
-from linkaudit.storages import FileStorage, S3Storage, is_a_stream
-
-FORMAT_OPTIONS = {
-    "json_out": "json",
-    "jsonl_out": "jsonlines",
-    "csv_out": "csv",
-    "html_out": "html",
-    "junit_out": "junit",
-    "markdown_out": "markdown",
-}
-STDOUT = "stdout:"
+from linkaudit.destinations import STDOUT, shown
+from linkaudit.storages import FileStorage, S3Storage
 
 
-def prepare_feeds(settings: BaseSettings, options: Options) -> None:
-    """Add a feed for each `*_out` option, and refuse any feed that can't work."""
-    feeds = settings.getdict("FEEDS")
-    for option, format_name in FORMAT_OPTIONS.items():
-        if place := getattr(options, option):
-            uri = uri_of(place)
-            if _identity(uri) in map(_identity, [*feeds, *filter(None, [options.summary_out])]):
-                raise UsageError(f"two reports would be written to {place}")
-            feeds[uri] = {"format": format_name, "overwrite": uri != STDOUT, "item_classes": [Row]}
-    formats = settings.getwithbase("FEED_EXPORTERS")
-    for uri, feed in feeds.items():
-        check_destination(str(uri), settings, options)
-        if feed_complete_default_values_from_settings(feed, settings, str(uri)).get("format") not in formats:
-            raise UsageError(f"{shown(str(uri))} has no format that we know; use one of {', '.join(formats)}")
-    if options.pages_out:
-        check_folder(options.pages_out)
-    if options.summary_out:
-        check_destination(uri_of(options.summary_out), settings, options)
-    settings.set("FEEDS", feeds, priority="cmdline")
-
-
-def _identity(place: object) -> object:
-    uri = uri_of(str(place))
-    return uri if uri == STDOUT or "://" in uri else Path(uri).resolve()
-
-
-def uri_of(place: str) -> str:
-    return STDOUT if place == "-" else place
-
-
-async def deliver(crawler: Crawler, place: str, data: bytes) -> None:
+async def deliver(crawler: Crawler, uri: str, data: bytes) -> None:
     """Write one small file through the storages of the feeds."""
-    uri = uri_of(place)
     storages = crawler.settings.getwithbase("FEED_STORAGES")
     storage_class = load_object(storages.get(urlparse(uri).scheme) or storages["file"])
     storage = build_from_crawler(storage_class, crawler, uri, feed_options={"overwrite": uri != STDOUT})
@@ -80,40 +31,6 @@ def cause_of(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error)
 
 
-def shown(uri: str) -> str:
-    """Without the keys that a storage URI may hold."""
-    scheme, mark, rest = uri.partition("://")
-    authority, slash, path = rest.partition("/")
-    return f"{scheme}{mark}{authority.rpartition('@')[2]}{slash}{path}"
-
-
-def check_destination(uri: str, settings: BaseSettings, options: Options) -> None:
-    scheme = "" if PureWindowsPath(uri).drive else urlparse(uri).scheme
-    if scheme not in settings.getwithbase("FEED_STORAGES"):
-        raise UsageError(f"can't write to {shown(uri)}: {scheme}: is not a kind of storage that we know")
-    if scheme == "s3" and not importlib.util.find_spec("boto3"):
-        raise UsageError(f"can't write to {shown(uri)}: S3 needs boto3; run: pip install boto3")
-    if scheme == "s3" and not (urlparse(uri).hostname and urlparse(uri).path.strip("/")):
-        raise UsageError(f"can't write to {shown(uri)}: write it as s3://bucket/name")
-    if scheme not in ("", "file"):
-        return
-    path = Path(FileFeedStorage(uri).path).resolve()
-    folder = next(parent for parent in path.parents if parent.exists())
-    if any(
-        name and path == Path(name).resolve() for name in (options.db, options.config, options.ca_file, *options.urls)
-    ):
-        raise UsageError(f"can't write to {uri}: it is one of the audit's inputs")
-    if path.is_dir():
-        raise UsageError(f"can't write to {uri}: it is a folder")
-    if path.exists() and not os.access(path, os.W_OK):
-        raise UsageError(f"can't write to {uri}: Permission denied")
-    try:
-        if not is_a_stream(Path(uri)):
-            tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise UsageError(f"can't write to {uri}: {error.strerror}") from None
-
-
 class Feeds(FeedExporter):
     """Scrapy's feed exports, with every failure kept for the exit status."""
 
@@ -122,6 +39,12 @@ class Feeds(FeedExporter):
         self._audit = audit_of(crawler)
         self.failures: dict[str, str] = {}
         self.written: list[str] = []
+
+    def open_spider(self, spider: Spider) -> None:
+        try:
+            super().open_spider(spider)
+        except Exception as error:  # Scrapy would log it, and crawl on without the feeds
+            self._audit.fail(error)
 
     def item_scraped(self, item: Any, spider: Spider) -> None:
         self._spare_earlier_reports()

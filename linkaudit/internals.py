@@ -11,6 +11,7 @@ from scrapy.core.downloader import Downloader
 from scrapy.core.downloader.handlers import http11
 from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import Crawler
+from scrapy.extensions.feedexport import FeedExporter
 from scrapy.http import Headers, Response
 from scrapy.spiders import CrawlSpider, Rule, SitemapSpider
 from scrapy.utils._download_handlers import wrap_twisted_exceptions
@@ -62,6 +63,10 @@ def sitemap_callback(spider: SitemapSpider, url: str) -> Callable[..., Any] | No
 
 def follows_sitemap(spider: SitemapSpider, url: str) -> bool:
     return any(pattern.search(url) for pattern in spider._follow)
+
+
+def feed_uri_params(spider: Spider) -> dict[str, Any]:
+    return FeedExporter._get_uri_params(None, spider, None)  # type: ignore[arg-type]  # it makes no use of `self`
 
 
 class DirectDownloader(Downloader):

@@ -30,7 +30,7 @@ from twisted.web import client
         (client.Agent, ["self._getEndpoint(parsedURI)"]),
         (CrawlSpider, ["self._rules"]),
         (SitemapSpider, ["self._cbs", "self._follow"]),
-        (FeedExporter, ["def _get_file(", "def _get_storage(", "def _get_uri_params("]),
+        (FeedExporter, ["def _get_file(", "def _get_uri_params("]),
         (deprecate.create_deprecated_class, ["inspect.stack()[1]", "inspect.getmodule(frm[0])"]),
     ],
 )

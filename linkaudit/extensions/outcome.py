@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 import sys
 
+from scrapy import Spider
 from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
 
 from linkaudit import signals
 from linkaudit.core.errors import Exit
 from linkaudit.crawl.access import Component
-from linkaudit.feeds import STDOUT, Feeds, cause_of, deliver, shown
+from linkaudit.destinations import STDOUT, filled_in, shown, uri_of
+from linkaudit.feeds import Feeds, cause_of, deliver
 from linkaudit.findings.summary import INTERRUPTED, Stop, Summary
 from linkaudit.logs import log_outcome, screen_for
 from linkaudit.options.values import verdicts_in
@@ -24,6 +26,13 @@ class Outcome(Component):
         has_feeds = bool(crawler.settings.getdict("FEEDS"))
         last_signal = scrapy_signals.feed_exporter_closed if has_feeds else scrapy_signals.spider_closed
         crawler.signals.connect(self._finish, last_signal)
+        crawler.signals.connect(self._name_summary, scrapy_signals.spider_opened)
+        self._summary_uri: str | None = None
+
+    def _name_summary(self, spider: Spider) -> None:
+        """At the moment that the feeds are named, so that `%(time)s` is the start in all."""
+        if place := self.audit.options.summary_out:
+            self._summary_uri = filled_in(uri_of(place, self.crawler.settings), spider)
 
     async def _finish(self) -> None:
         audit = self.audit
@@ -42,11 +51,11 @@ class Outcome(Component):
         audit.store.database.close()
 
     async def _write_summary(self, summary: Summary) -> None:
-        if place := self.audit.options.summary_out:
+        if uri := self._summary_uri:
             try:
-                await deliver(self.crawler, place, json.dumps(summary.figures(), indent=2).encode() + b"\n")
+                await deliver(self.crawler, uri, json.dumps(summary.figures(), indent=2).encode() + b"\n")
             except Exception as error:
-                summary.fail(Stop(f"can't write to {shown(place)}: {cause_of(error)}", Exit.FAILED))
+                summary.fail(Stop(f"can't write to {shown(uri)}: {cause_of(error)}", Exit.FAILED))
 
     def _print(self, summary: Summary) -> None:
         audit, settings = self.audit, self.crawler.settings

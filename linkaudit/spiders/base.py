@@ -22,8 +22,8 @@ from linkaudit.crawl.audit import Audit
 from linkaudit.crawl.fetch import META_KEY, Fetch
 from linkaudit.crawl.linker import every_page
 from linkaudit.crawl.session import completed, open_session
+from linkaudit.destinations import prepare_feeds
 from linkaudit.extras import check_extras
-from linkaudit.feeds import prepare_feeds
 from linkaudit.internals import pass_over_scraper
 from linkaudit.logs import SCRAPYD_JOB
 from linkaudit.options import Options, load_options
@@ -51,7 +51,7 @@ class AuditSpider(Spider):
             crawler.settings.setdict({SCRAPYD_JOB: True, "LOG_LEVEL": "INFO"}, priority="spider")
         spider = super().from_crawler(crawler, *args, **own)
         spider.options = options = completed(load_options(spider.default_options() | kwargs), cls.only_reports)
-        prepare_feeds(crawler.settings, options)
+        prepare_feeds(spider, crawler.settings, options)
         if not cls.only_reports:
             check_extras(options, crawler.settings)
         should_crawl = _predicate_in(crawler.settings)

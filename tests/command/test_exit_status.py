@@ -17,6 +17,9 @@ from support.web import Say, moved, wait_until
         (["URL", "--json-out", "file/report.json"], "can't write to file/report.json"),
         (["URL", "--csv-out", "."], "it is a folder"),
         (["URL", "--csv-out", "gopher://host/a.csv"], "gopher"),
+        (["URL", "--csv-out", "s3:bucket/a.csv"], "s3://bucket/name"),
+        (["URL", "--csv-out", "%(date)s.csv"], "%(date)s is unknown"),
+        (["URL", "--summary-out", "%(time)d.json"], "can't write to %(time)d.json"),
         (["URL", "--csv-out", "a", "--json-out", "./a"], "two reports"),
         (["URL", "--urls", "file", "--csv-out", "file"], "inputs"),
         (["URL", "--ca-file", "file"], "invalid ca_file"),
@@ -39,6 +42,7 @@ def test_usage_errors(site, audit, words, message):
         (["-a", "max_page=3"], "unknown option max_page"),
         (["-O", "file/a.json"], "can't write"),
         (["-O", "a.doc"], "doc"),
+        (["-O", "%(day)s.csv"], "%(day)s is unknown"),
         (["-s", "LINKAUDIT_SHOULD_CRAWL=no.such"], "SHOULD_CRAWL"),
     ],
 )

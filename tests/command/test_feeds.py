@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import resource
 
 from linkaudit.core.model import ROW_FIELDS
@@ -41,3 +42,19 @@ def test_a_feed_that_fails_exits_3_and_spares_the_old_report(site, audit):
     assert (run.status, run.rows) == (3, ["earlier"])
     assert "can't write to" in run.err
     assert sorted(path.name for path in audit.folder.iterdir()) == ["report.json", "small.csv"]
+
+
+def test_a_name_may_hold_the_time(site, audit):
+    site.page("/")
+    audit.command(site.url(), "--csv-out", "night-02:30.csv", "--summary-out", "%(time)s.json")
+    summary, table = sorted(audit.folder.iterdir())
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT.*\.json", summary.name)
+    assert table.name == "night-02:30.csv"
+
+
+def test_a_feed_that_cannot_be_opened_stops_the_audit(site, audit):
+    site.page("/")
+    words = ["crawl", "linkcheck", "-a", f"url={site.url()}", "-O", "a.csv", "-s", "FEED_URI_PARAMS=no.such"]
+    process = audit.start(*words, module="scrapy")
+    assert "No module named 'no'" in process.communicate(timeout=60)[1]
+    assert (process.returncode, site.seen) == (3, [])
