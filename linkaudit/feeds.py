@@ -12,8 +12,10 @@ from scrapy.extensions.feedexport import FeedExporter, FeedSlot
 from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.misc import build_from_crawler, load_object
 
+from linkaudit.core.errors import UsageError
+from linkaudit.core.text import without_keys
 from linkaudit.crawl.access import audit_of
-from linkaudit.destinations import STDOUT, shown
+from linkaudit.destinations import STDOUT
 from linkaudit.storages import FileStorage, S3Storage
 
 
@@ -35,8 +37,14 @@ class Feeds(FeedExporter):
     """Scrapy's feed exports, with every failure kept for the exit status."""
 
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
         self._audit = audit_of(crawler)
+        try:
+            super().__init__(crawler)
+        except Exception as error:
+            if not crawler.settings.getdict("FEEDS"):
+                raise
+            # For some faults Scrapy only logs, and goes on without any feed.
+            raise UsageError(f"can't set up the reports: {str(error) or 'see the error above'}") from None
         self.failures: dict[str, str] = {}
         self.written: list[str] = []
 
@@ -82,11 +90,11 @@ class Feeds(FeedExporter):
         except Exception as error:
             self._fail(slot, error)
         else:
-            self.written.append(shown(slot.uri))
+            self.written.append(without_keys(slot.uri))
             self.crawler.stats.inc_value(f"feedexport/success_count/{type(slot.storage).__name__}")
 
     def _fail(self, slot: FeedSlot, error: Exception) -> None:
-        self.failures[shown(slot.uri)] = cause_of(error)
+        self.failures[without_keys(slot.uri)] = cause_of(error)
         self.crawler.stats.inc_value(f"feedexport/failed_count/{type(slot.storage).__name__}")
         _discard(slot)
 

@@ -8,6 +8,7 @@ import gc
 import logging
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
@@ -24,7 +25,11 @@ def new_process(log_level: str | None = None, overrides: dict[str, Any] | None =
     settings = Settings()
     settings.setmodule("linkaudit.settings", priority="project")
     if module := os.environ.get("SCRAPY_SETTINGS_MODULE"):
-        settings.setmodule(module, priority="project")
+        sys.path.append(str(Path.cwd()))  # where `scrapy` would find it too
+        try:
+            settings.setmodule(module, priority="project")
+        except ImportError as error:
+            raise UsageError(f"invalid SCRAPY_SETTINGS_MODULE: {error}") from None
     settings.setdict(overrides or {}, priority="cmdline")
     if log_level:
         if log_level.upper() not in logging.getLevelNamesMapping():

@@ -80,4 +80,5 @@ FEED_STORAGES = {
     "": "linkaudit.storages.FileStorage",
     "file": "linkaudit.storages.FileStorage",
     "s3": "linkaudit.storages.S3Storage",
+    "stdout": "linkaudit.storages.StdoutStorage",
 }

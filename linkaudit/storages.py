@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import os
+import secrets
 import shutil
 import tempfile
 from pathlib import Path
 from typing import IO, Any
 
 from scrapy import Spider
-from scrapy.extensions.feedexport import FileFeedStorage, S3FeedStorage
+from scrapy.extensions.feedexport import FileFeedStorage, S3FeedStorage, StdoutFeedStorage
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 
 from linkaudit.core.errors import LinkauditError
@@ -18,6 +19,11 @@ from linkaudit.core.errors import LinkauditError
 
 def is_a_stream(path: Path) -> bool:
     return path.exists() and (not path.is_file() or path.parts[:2] == ("/", "dev"))
+
+
+class StdoutStorage(StdoutFeedStorage):
+    def store(self, file: IO[bytes]) -> None:
+        file.flush()  # so that a failure comes while it can still set the exit status
 
 
 class FileStorage(FileFeedStorage):
@@ -30,7 +36,7 @@ class FileStorage(FileFeedStorage):
             return super().open(spider)
         path = Path(self.path).resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
+        self._draft = path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.part")
         return self._draft.open("wb")
 
     def store(self, file: IO[bytes]) -> None:

@@ -42,7 +42,7 @@ def _how(name: str, field: FieldInfo) -> dict[str, Any]:
     annotation = field.annotation
     if bool in (annotation, *get_args(annotation)):
         # The negative form overrides the TOML file.
-        return {"action": "store_true" if name in _SHORT else argparse.BooleanOptionalAction}
+        return {"action": argparse.BooleanOptionalAction}
     choices = "|".join(get_args(annotation)) if get_origin(annotation) is Literal else None
     metavar = choices or next((word for word, names in _METAVARS.items() if name in names), "FILE")
     return {"action": "append" if get_origin(annotation) is list else "store", "metavar": metavar}

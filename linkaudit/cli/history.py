@@ -8,7 +8,7 @@ from typing import Any
 
 from linkaudit.cli.audit import run_spider
 from linkaudit.core import urls
-from linkaudit.core.errors import Exit
+from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.model import Verdict
 from linkaudit.core.text import counted
 from linkaudit.reports.screen import Screen
@@ -50,6 +50,10 @@ def redirects(db: str, server: str) -> int:
         with_query = (url for url in store.targets.answering() if "?" in url and url in site)
         in_use = {urls.path_of(url) for url in with_query if site.shown(url) not in failed}
         lines = list(rules(moves_in(rows, site, in_use), server))
-    sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
+    try:
+        sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
+        sys.stdout.flush()
+    except OSError as error:
+        raise LinkauditError(f"can't write the rules: {error.strerror}") from None
     Screen(sys.stderr).line(counted(len(lines) - 1, "rule"))
     return Exit.CLEAN

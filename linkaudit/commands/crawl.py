@@ -3,32 +3,33 @@
 from __future__ import annotations
 
 import argparse
-import sys
 
 from scrapy.commands import crawl
 from scrapy.utils.log import install_scrapy_root_handler
 
 from linkaudit.core.errors import Exit, LinkauditError, UsageError
+from linkaudit.ending import status_of
 from linkaudit.findings.summary import Stop, Summary
 from linkaudit.logs import log_outcome
-from linkaudit.reports.screen import Screen
 from linkaudit.runner import run
 
 
 class Command(crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        status = status_of(lambda: self._crawl(args, opts.spargs))
+        self.exitcode = int(Exit.CLEAN if status == Exit.BROKEN else status)
+
+    def _crawl(self, args: list[str], arguments: dict[str, str]) -> int:
         assert self.crawler_process is not None
         names = self.crawler_process.spider_loader.list()
         try:
             if len(args) != 1 or args[0] not in names:
                 raise UsageError(f"name one spider: {' or '.join(sorted(names))}")
-            status = run(self.crawler_process, self.crawler_process.create_crawler(args[0]), opts.spargs).exit_status
+            return run(self.crawler_process, self.crawler_process.create_crawler(args[0]), arguments).exit_status
         except LinkauditError as error:
-            Screen(sys.stderr).error(str(error))
-            status = error.status
-            if "_job" in opts.spargs:
+            if "_job" in arguments:
                 assert self.settings is not None
                 self.settings.set("LOG_LEVEL", "INFO", priority="cmdline")
                 install_scrapy_root_handler(self.settings)
-                log_outcome(Summary.of_failure("", Stop(str(error), status)))
-        self.exitcode = int(Exit.CLEAN if status == Exit.BROKEN else status)
+                log_outcome(Summary.of_failure("", Stop(str(error), error.status)))
+            raise

@@ -1,5 +1,7 @@
 """Failures that end in one line for the user, and the exit statuses."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 
 
@@ -21,3 +23,12 @@ class UsageError(LinkauditError):
     """An option, or a file that an option names, is wrong."""
 
     status = Exit.USAGE
+
+
+@contextmanager
+def using(place: str, verb: str = "read") -> Iterator[None]:
+    """Around work on a path that the user named."""
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"can't {verb} {place}: {error.strerror}") from None

@@ -23,3 +23,8 @@ def shortened(text: str, length: int) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def without_keys(place: str) -> str:
+    """A storage URI without the login that it may hold. An AWS secret can have slashes."""
+    return re.sub(r"://(?:[^/@:]*:.*|[^/]*)@", "://", place)

@@ -11,8 +11,9 @@ from scrapy.crawler import Crawler
 
 from linkaudit import signals
 from linkaudit.core.errors import Exit
+from linkaudit.core.text import without_keys
 from linkaudit.crawl.access import Component
-from linkaudit.destinations import STDOUT, filled_in, shown, uri_of
+from linkaudit.destinations import STDOUT, filled_in, uri_of
 from linkaudit.feeds import Feeds, cause_of, deliver
 from linkaudit.findings.summary import INTERRUPTED, Stop, Summary
 from linkaudit.logs import log_outcome, screen_for
@@ -55,12 +56,12 @@ class Outcome(Component):
             try:
                 await deliver(self.crawler, uri, json.dumps(summary.figures(), indent=2).encode() + b"\n")
             except Exception as error:
-                summary.fail(Stop(f"can't write to {shown(uri)}: {cause_of(error)}", Exit.FAILED))
+                summary.fail(Stop(f"can't write to {without_keys(uri)}: {cause_of(error)}", Exit.FAILED))
 
     def _print(self, summary: Summary) -> None:
         audit, settings = self.audit, self.crawler.settings
         if not audit.options.quiet and not summary.got_nowhere:
-            has_piped_report = STDOUT in settings.getdict("FEEDS") or audit.options.summary_out == "-"
+            has_piped_report = STDOUT in settings.getdict("FEEDS") or self._summary_uri == STDOUT
             screen = screen_for(settings, sys.stderr if has_piped_report else sys.stdout)
             print_summary(screen, summary, audit.session.folder, verdicts_in(audit.options.show))
         if summary.why:

@@ -34,7 +34,7 @@ class Dispatch:
 
 def send(plan: Plan, warn: Callable[[str], None]) -> list[Dispatch]:
     loads: dict[Node, int] = {}
-    for node in [Node(address, plan.project) for address in plan.nodes]:
+    for node in [Node(number, address, plan.project) for number, address in enumerate(plan.nodes, 1)]:
         try:
             loads[node] = node.load()
         except NodeError as error:

@@ -26,12 +26,12 @@ class NodeError(Exception):
 
 
 class Node:
-    def __init__(self, address: str, project: str) -> None:
+    def __init__(self, number: int, address: str, project: str) -> None:
         scheme, _, rest = with_variables(address, "a node").rpartition("://")
         login, _, place = rest.rpartition("@")
         url = urls.from_typed(f"{scheme or 'http'}://{place}")
         if url is None:
-            raise UsageError(f"the node {place!r} is not an http or https address")
+            raise UsageError(f"node {number} is not an http or https address")  # not shown: it may hold a password
         self.url = url.rstrip("/")
         self._headers = {"Authorization": basic_authorization(login)} if login else {}
         self._project = project

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import posixpath
 import re
 from dataclasses import dataclass
 from datetime import date
@@ -11,11 +12,12 @@ from typing import Any
 
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
+from linkaudit.core.text import without_keys
 from linkaudit.options import Options
 from linkaudit.options.loading import normal_keys, read_toml, validated
 
 _KEYS = ("nodes", "project", "defaults", "site")
-_SECRET_HEADER = re.compile(r"[^:]*(?:auth|cookie|token|key|secret|pass|bypass)[^:]*:", re.I)
+_SECRET_HEADER = re.compile(r"[^:]*(?:auth|cookie|token|key|secret|pass|session|jwt|signature|credential)[^:]*:", re.I)
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,11 @@ def _check_no_secrets(options: Options, where: str) -> None:
     for text in filter(None, (options.url, options.sitemap)):
         if (url := urls.from_typed(text)) and urls.split_userinfo(url)[1]:
             raise UsageError(f"{where}the address holds a password, and {advice}")
+    for name, place in options:
+        if name.endswith("_out") and place and without_keys(place) != place:
+            raise UsageError(
+                f"{where}{name} holds keys, and Scrapyd would log them; set them in the node's environment"
+            )
     for header in (*options.header, *(header for rule in options.rule for header in rule.header)):
         if _SECRET_HEADER.match(header) and "${" not in header:
             raise UsageError(f"{where}{header.partition(':')[0]} holds a secret, and {advice}")
@@ -94,8 +101,8 @@ def _check_outputs_differ(jobs: list[Job], path: Path) -> None:
     for job in jobs:
         for key, place in job.arguments.items():
             if _names_a_file(key) and key != "baseline" and place:
-                if place in taken:
+                if posixpath.normpath(place) in taken:
                     raise UsageError(
                         f"{path}: two sites would write to {place}; put {{site}} in {key}, or give each a name"
                     )
-                taken.add(place)
+                taken.add(posixpath.normpath(place))

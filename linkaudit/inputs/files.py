@@ -10,7 +10,7 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
-from linkaudit.core.errors import UsageError
+from linkaudit.core.errors import UsageError, using
 from linkaudit.core.limits import INPUT_BYTES
 
 DELIMITERS = (",", ";", "\t", "|")
@@ -18,11 +18,8 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_bytes(name: str) -> bytes:
-    try:
-        with Path(name).open("rb") as file:
-            data = file.read(INPUT_BYTES + 1) if Path(name).stat().st_size <= INPUT_BYTES else None
-    except OSError as error:
-        raise UsageError(f"can't read {name}: {error.strerror}") from None
+    with using(name), Path(name).open("rb") as file:
+        data = file.read(INPUT_BYTES + 1) if Path(name).stat().st_size <= INPUT_BYTES else None
     if data is None or len(data) > INPUT_BYTES:
         raise UsageError(f"{name} is larger than {INPUT_BYTES >> 20} MiB")
     if data.startswith(_WORKBOOKS):

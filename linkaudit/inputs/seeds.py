@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from linkaudit.core import urls
-from linkaudit.core.errors import UsageError
+from linkaudit.core.errors import UsageError, using
 from linkaudit.core.extract.sitemap import read_sitemap, unzipped
 from linkaudit.core.limits import INPUT_BYTES
 from linkaudit.core.model import Kind, Link, Verdict
@@ -32,7 +32,7 @@ _NOT_THE_PAGE = re.compile(r"title|referr|views|count|new|redirect")
 
 def read_seeds(name: str) -> list[Link]:
     """Each has the address as written, but for a missing scheme, and its line."""
-    if Path(name).is_file() and _starts_with(name, _SQLITE):
+    if _is_database(name):
         links = _from_database(name)
     else:
         data = unzipped(read_bytes(name), INPUT_BYTES)
@@ -44,12 +44,12 @@ def read_seeds(name: str) -> list[Link]:
     return links
 
 
-def _starts_with(name: str, prefix: bytes) -> bool:
-    try:
+def _is_database(name: str) -> bool:
+    with using(name):
+        if not Path(name).is_file():  # a pipe can be read only once
+            return False
         with Path(name).open("rb") as file:
-            return file.read(len(prefix)) == prefix
-    except OSError:
-        return False  # reading it will say why
+            return file.read(len(_SQLITE)) == _SQLITE
 
 
 def _link(address: str, line: int) -> Link:

@@ -24,8 +24,10 @@ def load_options(arguments: Mapping[str, Any]) -> Options:
     named = given.get("config")
     if named is None and not DEFAULT_CONFIG.is_file():
         return validated(given)
-    path = Path(named or DEFAULT_CONFIG).expanduser()
+    path = Path(validated({"config": named}).config or DEFAULT_CONFIG)
     from_file = normal_keys(read_toml(path))
+    if "verbose" in given:
+        from_file.pop("quiet", None)
     validated({name: value for name, value in from_file.items() if name not in given}, f"{path}: ")
     return validated(from_file | given)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linkaudit.core import urls
-from linkaudit.core.errors import UsageError
+from linkaudit.core.errors import UsageError, using
 from linkaudit.core.scope import FOLDER_ORIGIN, bare_host
 from linkaudit.options.model import Options
 
@@ -80,8 +80,9 @@ def _start(options: Options, folder_must_exist: bool) -> Start:
 
 def _folder(text: str) -> Path | None:
     path = Path(text)
-    if path.is_dir():
-        return path.resolve()
+    with using(_USERINFO.sub(r"\1", text)):
+        if path.is_dir():
+            return path.resolve()
     if path.is_file():
         raise UsageError(f"invalid url: {text} is a file; name the folder that holds the site")
     if _LOOKS_LIKE_A_PATH.match(text):

@@ -16,6 +16,7 @@ _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _NUMBER = r"(\d+(?:\.\d*)?|\.\d+)"
 _DURATION_PART = rf"{_NUMBER}\s*(ms|[smhd]|$)\s*"
 _HEADER = re.compile(r"\s*[!#$%&'*+.^_`|~0-9A-Za-z-]+\s*:")
+_QUOTES_HINT = "in TOML, put text that has backslashes in 'single quotes'"
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
@@ -29,6 +30,8 @@ def _entries(value: Any) -> Any:
 def _pattern(text: str) -> str:
     if not text:
         raise ValueError("an empty regular expression would match every URL")
+    if "\b" in text:
+        raise ValueError(f"{text!r} holds a backspace; {_QUOTES_HINT}")
     try:
         re.compile(text)
     except (re.error, OverflowError, RecursionError) as error:
@@ -125,6 +128,8 @@ def _choice(value: Any) -> Any:
 
 def _path(value: Any) -> Any:
     """No shell expands `~` in a TOML file or in `-a db=~/site.db`."""
+    if isinstance(value, str) and re.search(r"[\x00-\x1f]", value):
+        raise ValueError(f"it holds a control character; {_QUOTES_HINT}")
     return os.path.expanduser(value) if isinstance(value, str | os.PathLike) else value  # noqa: PTH111
 
 

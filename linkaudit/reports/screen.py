@@ -36,7 +36,7 @@ class Screen:
 
     def plain_line(self, text: str) -> None:
         encoding = self._stream.encoding or "utf-8"
-        with contextlib.suppress(BrokenPipeError):  # as under `| head`; the reports must still be written
+        with contextlib.suppress(OSError):  # as under `| head`; the reports must still be written
             print(text.encode(encoding, "replace").decode(encoding), file=self._stream, flush=True)
 
     def error(self, message: str) -> None:

@@ -58,3 +58,10 @@ def test_a_feed_that_cannot_be_opened_stops_the_audit(site, audit):
     process = audit.start(*words, module="scrapy")
     assert "No module named 'no'" in process.communicate(timeout=60)[1]
     assert (process.returncode, site.seen) == (3, [])
+
+
+def test_long_names_that_begin_alike(site, audit):
+    site.page("/")
+    stem = "a" * 200
+    assert audit.command(site.url(), "--json-out", f"{stem}.json", "--csv-out", f"{stem}.csv").status == 0
+    assert json.loads((audit.folder / f"{stem}.json").read_text()) == []

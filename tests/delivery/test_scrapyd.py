@@ -151,6 +151,8 @@ def test_schedule_spreads_the_sites_and_reports_the_worst_first(nodes, new_site,
             "[defaults]\ndb = 'x.db'\n[[site]]\nurl = 'a.test'\n[[site]]\nurl = 'b.test'",
             "two sites would write to x.db",
         ),
+        ("[[site]]\nurl = 'a.test'\ncsv_out = 's3://key:secret@bucket/a.csv'", "Scrapyd would log them"),
+        ("[[site]]\nurl = 'a.test'\ndb = 'x'\n[[site]]\nurl = 'b.test'\ndb = './x'", "two sites would write"),
         ("[site]\nurl = 'a.test'", r"\[\[site\]\]"),
     ],
 )

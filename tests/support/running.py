@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[2]
 
 def environment(**extra):
     kept = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-    path = os.pathsep.join([str(ROOT), str(ROOT / "tests"), str(extra.pop("PYTHONPATH", ""))])
+    path = os.pathsep.join(filter(None, [str(ROOT), str(ROOT / "tests"), str(extra.pop("PYTHONPATH", ""))]))
     values = {name: value if isinstance(value, str) else json.dumps(value) for name, value in extra.items()}
     return kept | {"PYTHONPATH": path, "SCRAPY_SETTINGS_MODULE": "support.settings", "PYTHONUTF8": "1"} | values
 

@@ -1,0 +1,38 @@
+"""How a command ends: with a documented exit status, whatever became of it or of its output."""
+
+from __future__ import annotations
+
+import os
+import sys
+import traceback
+from collections.abc import Callable
+
+from linkaudit.core.errors import Exit, LinkauditError
+from linkaudit.reports.screen import Screen
+
+
+def status_of(command: Callable[[], int]) -> int:
+    """Left to Python, a crash would exit with 1, which means broken links, and a closed pipe with 120."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # as after `2>&-`
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
+    try:
+        return command()
+    except LinkauditError as error:
+        Screen(sys.stderr).error(str(error))
+        return error.status
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except Exception:
+        traceback.print_exc()
+        return Exit.FAILED
+    finally:
+        _drop_unwritable_output()
+
+
+def _drop_unwritable_output() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
