@@ -55,7 +55,8 @@ class HostScheduler(BaseScheduler):
 
     def _queue(self, fetch: Fetch, request: Request) -> None:
         fetch.wait = 0.0
-        (fetch.lane.errands if fetch.reply else fetch.lane.retries).append(request)
+        queue = fetch.lane.errands if fetch.reply else fetch.lane.retries
+        queue.insert(0 if fetch.is_first_in_line else len(queue), request)
         self._hosts.wake(fetch.lane)
 
     def next_request(self) -> Request | None:

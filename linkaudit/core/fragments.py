@@ -13,6 +13,11 @@ def anchor_in(fragment: str) -> str:
     return "" if name.startswith(("/", "!")) or name.lower() == "top" else name
 
 
+def is_for_a_script(name: str) -> bool:
+    """Parameters, as in `#tab=2`, or the `#0` that keeps a button from scrolling."""
+    return name == "0" or "=" in unquote(name)
+
+
 def is_present(name: str, anchors: Container[str]) -> bool:
     """Browsers try the fragment as it is, then percent-decoded."""
     return name in anchors or unquote(name) in anchors

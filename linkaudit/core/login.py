@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from linkaudit.core import urls
 from linkaudit.core.model import Look
+from linkaudit.core.wording import announces_login, mentions_login
 
 _LOGIN_ADDRESS = re.compile(
     r"//(?:login|signin|sso|auth)\.[^/]*\.[^/]*\.?/"
@@ -15,10 +16,18 @@ _LOGIN_ADDRESS = re.compile(
     re.I,
 )
 _SHORT_TEXT = 600
+_BARE_FORM = 200
 
 
 def is_login_address(url: str) -> bool:
     return _LOGIN_ADDRESS.search(urls.without_query(url)) is not None
+
+
+def is_login_page(look: Look) -> bool:
+    title = f"{look.title} | {look.heading}"
+    if look.words is None or look.says_missing:
+        return False
+    return announces_login(title) or (look.password and (look.length < _BARE_FORM or mentions_login(title)))
 
 
 def remembers(url: str, destination: str) -> bool:
@@ -35,5 +44,9 @@ def leads_to_login(url: str, destination: str, look: Look | None, is_permanent: 
         if "?" in destination or (look is not None and look.password):
             return True
         return not is_permanent and (look is None or look.length < _SHORT_TEXT)  # or it is an article about logins
+    if look is None:
+        return False
     # Many sites have a password box on every page, so the box alone proves nothing.
-    return look is not None and look.password and (look.length < _SHORT_TEXT or remembers(url, destination))
+    if look.password and remembers(url, destination):
+        return True
+    return not is_permanent and look.length < _SHORT_TEXT and (look.password or is_login_page(look))

@@ -110,6 +110,8 @@ class Look:
     words: list[int] | None = None  # hashes; None when the text ran past the limit
     media: int = 0
     says_missing: bool = False
+    notice: str = ""  # its only <h2>, if that says "not found"
+    challenge: bool = False  # it reads like a bot wall
     shell: bool = False  # empty until a script fills it
     scripted: bool = False
     password: bool = False

@@ -15,6 +15,7 @@ MOST_CLICKS = 5000
 CALENDAR_CLICKS = 24
 YEARS_BACK, YEARS_AHEAD = 30, 5
 VARIANT_BUDGET = 5000
+MOST_TWINS = 200
 
 _MONTH = r"(?:0?[1-9]|1[0-2])"
 _YEAR = re.compile(
@@ -22,11 +23,14 @@ _YEAR = re.compile(
     r"|[?&]\w*(?:date|day|month)=(\d{4})(?:0[1-9]|1[0-2])(?:\d\d)?(?!\d)",
     re.I,
 )
+_UNIX_TIME = re.compile(r"[?&]\w*(?:time|timestamp|date|day|month)=(\d{9,10})(?!\d)", re.I)
+_SECONDS_A_YEAR = 31_556_952
 
 
 def _year_in(url: str) -> int | None:
-    date = _YEAR.search(urls.path_and_query(url))
-    return int(date[date.lastindex or 0]) if date else None
+    if date := _YEAR.search(urls.path_and_query(url)):
+        return int(date[date.lastindex or 0])
+    return 1970 + int(moment[1]) // _SECONDS_A_YEAR if (moment := _UNIX_TIME.search(url)) else None
 
 
 def trap_in(url: str, source_url: str, depth: int, this_year: int) -> str | None:

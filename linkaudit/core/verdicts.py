@@ -39,7 +39,7 @@ _UNVERIFIED_STATUSES = {
     429: Reason.RATE_LIMITED,
     511: Reason.UNREACHABLE,
 }
-_MISSING_FIELDS = (400, 422)
+_MISSING_FIELDS = (400, 422, 500)
 
 
 def status_line(status: int) -> str:
@@ -101,7 +101,7 @@ def missing_anchor(name: str, anchors: Container[str], look: Look | None, on_sit
     if (fragments.is_present if on_site else fragments.is_present_elsewhere)(name, anchors):
         return None
     shown = unquote(name)
-    if look and (look.shell or (look.scripted and look.refresh)):
+    if look and (look.shell or (look.scripted and (look.refresh or fragments.is_for_a_script(name)))):
         return Trouble(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, f"only a script could supply #{shown}")
     verdict = Verdict.BROKEN if on_site else Verdict.WARNING
     return Trouble(verdict, Reason.MISSING_FRAGMENT, f"the page has no anchor #{shown}")

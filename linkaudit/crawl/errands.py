@@ -49,5 +49,7 @@ class Errands:
             if not location or not may_request(location):
                 break
             is_same_origin = urls.origin_of(location) == urls.origin_of(url)
+            redirect = fetch.answer
             fetch, response = await self.ask(location, need, retries, headers if is_same_origin else None)
+            fetch.came_by = redirect
         return fetch, response

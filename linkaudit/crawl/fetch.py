@@ -34,6 +34,9 @@ class Fetch:
     wants_body: bool = False
     document: Document | None = None  # where a middleware has read the body, or an earlier audit did
     was_read: bool = False  # a page whose links were recorded
+    came_by: Answer | None = None  # the redirect that an errand followed to get here
+    was_refused: bool = False  # with a bare 503
+    is_first_in_line: bool = False
     charset: str | None = None
     refresh: str | None = None  # the header
     retry_after: float | None = None

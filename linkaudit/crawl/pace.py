@@ -12,6 +12,7 @@ TIMEOUT_BUDGET_ONCE_HEARD = 12
 SITE_TIMEOUT_BUDGET = 48
 _FIRST_GAP, _LONGEST_GAP = 0.1, 5.0
 _ANSWERS_PER_STEP = 10
+_REFUSALS_OF_A_LIMITER = 10
 
 
 @dataclass(slots=True)
@@ -33,6 +34,8 @@ class Pace:
     crawl_delay: float = 0.0
     slowed_to: int | None = None  # requests at once, since a rate limit
     has_answered: bool = False
+    refusals: int = 0  # URLs that got a 503 with no Retry-After
+    refusals_passed: int = 0  # less those that got it to the last try
     _gap: float = 0.0
     _answers: int = 0
     _paused_at: float = float("-inf")
@@ -80,6 +83,11 @@ class Pace:
             SITE_TIMEOUT_BUDGET if self.is_site else TIMEOUT_BUDGET_ONCE_HEARD if self.has_answered else TIMEOUT_BUDGET
         )
         return len(self._timed_out) < budget
+
+    @property
+    def limits_with_503(self) -> bool:
+        """As nginx does by default. Many URLs get it, and work when they are asked again."""
+        return self.refusals >= _REFUSALS_OF_A_LIMITER and self.refusals_passed > 0
 
     @property
     def is_worth_retrying(self) -> bool:

@@ -7,7 +7,7 @@ from collections import Counter
 
 from linkaudit.core import soft404, urls
 from linkaudit.core.extract.html_look import BRIEF
-from linkaudit.core.model import Need
+from linkaudit.core.model import Need, Target
 from linkaudit.core.soft404 import Probe
 from linkaudit.core.verdicts import chain_from
 from linkaudit.crawl import reading
@@ -55,7 +55,8 @@ class Prober:
             if document:
                 self._credentials.scrub(document)
                 look = document.look
-        self._probes[folder] = Probe(folder, url, fetch.url, None if answer.trouble else answer.status, look)
+        sent_by = soft404.marks_of(fetch.came_by) if fetch.came_by else ""
+        self._probes[folder] = Probe(folder, url, fetch.url, None if answer.trouble else answer.status, look, sent_by)
         if not answer.trouble:  # otherwise a resumed audit asks again
             self._store.probes.save(self._probes[folder])
 
@@ -68,15 +69,25 @@ class Prober:
             return []
         documents, targets = self._store.documents, self._store.targets
         giving_cause = documents.giving_cause()
-        strong = [targets.get(id_).url for id_ in giving_cause]
-        if giving_cause:
-            chains = (chain_from(target, targets.find)[0] for target in targets.redirecting())
-            strong += [chain[0].url for chain in chains if chain[-1].id in giving_cause]
-        weak = documents.suspects(documents.median_length() * soft404.SHORT_FRACTION, BRIEF)
+        ends = [(target.url, target) for target in map(targets.get, giving_cause)]
+        for target in targets.redirecting():
+            end = chain_from(target, targets.find)[0][-1]
+            if end.id in giving_cause or (
+                end.url in self._site and urls.is_home(end.url) and not urls.is_home(target.url)
+            ):
+                ends.append((target.url, end))
+        strong = [url for url, end in ends if not self._is_explained(url, end)]
+        suspects = documents.suspects(documents.median_length() * soft404.SHORT_FRACTION, BRIEF)
+        weak = [url for url in suspects if not self.soft_probe(url)]
         room = _WEAK_SIGN_PROBES + targets.last_id // 100
-        folders = self._commonest(strong, 4 * room) + self._commonest(list(weak), room)
+        folders = self._commonest(strong, 4 * room) + self._commonest(weak, room)
         return [folder for folder in dict.fromkeys(folders) if folder not in self._asked]
 
+    def _is_explained(self, url: str, end: Target) -> bool:
+        """By the probe of its host. A language or a shop may have an error page of its own."""
+        probe = self.soft_probe(url)
+        return bool(probe and soft404.compare(probe, url, end.url, self._store.documents.look(end.id)))
+
     def _commonest(self, pages: list[str], most: int) -> list[str]:
-        counts = Counter(urls.parent_of(url) for url in pages if url in self._site and not self.soft_probe(url))
+        counts = Counter(urls.parent_of(url) for url in pages if url in self._site)
         return sorted(counts, key=lambda folder: (-counts[folder], folder))[:most]

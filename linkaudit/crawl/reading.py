@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from linkaudit.core import limits, urls
 from linkaudit.core.extract import html
 from linkaudit.core.extract.css import read_stylesheet
@@ -11,6 +13,8 @@ from linkaudit.core.model import PDF_TYPE, Document, Need, Reason, Trouble, Verd
 from linkaudit.crawl.fetch import Fetch
 from linkaudit.net.failures import DAMAGED, too_large
 
+_OPENING_TAG = re.compile(rb"\s*<(?!svg)[a-z]", re.I)
+_CLOSING_TAG = re.compile(rb"</html>\s*(?:<|$)", re.I)  # not in a script's string
 _NO_SITEMAP = Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, "is not a sitemap of any kind that we know")
 
 
@@ -62,7 +66,7 @@ def read(fetch: Fetch, body: bytes, with_links: bool, with_markdown: bool = Fals
         return sitemap
     # Browsers go by an image's content, whatever type it was sent as.
     if answer.content_type is None or (answer.is_html and need & Need.EMBED and not need & Need.VISIT):
-        is_page = html.starts_like_html(body) or (answer.is_html and b"</html>" in body[-1000:].lower())
+        is_page = html.starts_like_html(body) or (answer.is_html and _is_markup(body))
         answer.content_type = "text/html" if is_page else None
     if answer.is_html:
         return html.read_page(
@@ -75,6 +79,10 @@ def read(fetch: Fetch, body: bytes, with_links: bool, with_markdown: bool = Fals
             text_limit=text_limit(fetch),
         )
     return read_stylesheet(body, fetch.charset) if need & Need.STYLE and fetch.on_site else None
+
+
+def _is_markup(body: bytes) -> bool:
+    return _OPENING_TAG.match(body) is not None or _CLOSING_TAG.search(body.rstrip()[-1000:]) is not None
 
 
 def text_limit(fetch: Fetch) -> int:

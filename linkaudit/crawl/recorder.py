@@ -72,7 +72,7 @@ class Recorder:
             self._store.documents.forget(target.id)
         if self._seeds.is_start_page(target):
             self._seeds.start_answered(answer, fetch.was_read)
-        elif target.need & Need.TYPED and answer.status in (404, 410):
+        elif target.need & Need.TYPED and ((answer.status or 0) >= 400 or (document and document.look)):
             self._seeds.sitemap_missing()
         self._frontier.finish(fetch)
         if target.need & (Need.CRAWL | Need.SITEMAP):
@@ -110,13 +110,20 @@ class Recorder:
         trouble = probe and soft404.compare(probe, target.url, target.url, look)
         if trouble and trouble.verdict == Verdict.BROKEN:
             return True
-        if not target.depth or look.words is None or not any(map(_leads_deeper, document.links)):
-            return False
-        twins = self._store.documents.urls_with_digest(look.digest, _TWINS_COMPARED)
-        if sum(traps.is_nested_in(target.url, twin) for twin in twins) < 2:
+        if not target.depth or look.words is None or not self._repeats(target.url, document, look):
             return False
         fetch.answer.trouble = trap("it repeats the pages above it")
         return True
+
+    def _repeats(self, url: str, document: Document, look: Look) -> bool:
+        twins_of = self._store.documents.urls_with_digest
+        if any(map(_leads_deeper, document.links)):
+            return sum(traps.is_nested_in(url, twin) for twin in twins_of(look.digest, _TWINS_COMPARED)) >= 2
+        # Filters in the path, as in /shop/red/large.
+        below = f"{urls.path_of(url).rstrip('/')}/"
+        starts = (below, urls.origin_of(url) + below)
+        leads_below = any(link[0].startswith(starts) and link[0] not in starts for link in document.links)
+        return leads_below and len(twins_of(look.digest, traps.MOST_TWINS)) == traps.MOST_TWINS
 
     def _link_page(self, target: Target, document: Document, look: Look, response: Response) -> list[int]:
         path = urls.without_query(target.url)

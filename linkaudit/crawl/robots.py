@@ -37,7 +37,7 @@ class Robots:
             f"{origin}/robots.txt", Need.SITEMAP, lambda url: not self._policy.refusal(url, Need.STATUS), retries=1
         )
         if fetch.answer.succeeded:
-            text = response.body[:_BYTES_READ].decode("utf-8-sig", "replace")
+            text = response.body[:_BYTES_READ].decode("utf-8-sig", "replace").replace("\r", "\n")
             rules = self._rules[origin] = Protego.parse(_OTHER_AGENT.sub("User-agent: other", text))
             pace = self._site_host.pace
             pace.crawl_delay = max(pace.crawl_delay, rules.crawl_delay(AGENT) or 0.0)

@@ -35,6 +35,8 @@ class SoftPages:
         if urls.path_of(probe.folder) == "/":
             return True
         if probe.was_sent_away:
+            if urls.is_home(probe.final_url):  # with no page in it, the folder holds switches, such as /lang/de
+                return any(target.url != probe.final_url for target, _ in self._pages_under(probe.folder))
             return probe.look is not None and soft404.reads_like_an_error("http://host/page", probe.look)
         others = (
             target.url != probe.folder and not soft404.compare(probe, target.url, target.url, look)
@@ -57,23 +59,35 @@ class SoftPages:
     def trouble(self, chain: list[Target]) -> Trouble | None:
         """For a chain that ends in a 2xx."""
         first, end = chain[0], chain[-1]
-        if not (self._probes or end.id in self._giving_cause) or first.need & Need.TYPED:
+        if first.need & Need.TYPED:
+            return None
+        if first is not end and soft404.is_framework_error(end.url) and self._covers(end.url):
+            return soft404.FRAMEWORK_ERROR
+        if not (self._probes or end.id in self._giving_cause):
             return None
         look = self._store.documents.look(end.id)
         if first is not end and soft404.is_surely_home(first.url, look):
             return None
         # A host that serves its home page for every path would make the home page itself look like an error.
         is_home = urls.without_index(end.url) in self._homes
+        sent_by = soft404.marks_of(redirect) if first is not end and (redirect := chain[-2].answer) else ""
         for hop in chain:
             for probe in self._probes_over(hop.url) if urls.without_index(hop.url) not in self._homes else ():
                 if trouble := soft404.compare(
-                    probe, hop.url, end.url, None if is_home else look, self._contrast(probe.folder)
+                    probe, hop.url, end.url, None if is_home else look, self._contrast(probe.folder), sent_by
                 ):
                     return trouble
-        is_covered = self._mode == "all" or (self._mode == "site" and end.url in self._site)
-        if look and is_covered and not self._site.is_folder and soft404.reads_like_an_error(chain[0].url, look):
+        if (
+            look
+            and self._covers(end.url)
+            and not self._site.is_folder
+            and soft404.reads_like_an_error(chain[0].url, look)
+        ):
             return soft404.SUSPECTED
         return None
+
+    def _covers(self, url: str) -> bool:
+        return self._mode == "all" or (self._mode == "site" and url in self._site)
 
     def _probes_over(self, url: str) -> list[Probe]:
         found = []

@@ -10,10 +10,13 @@ from scrapy.http import Headers, Response
 from scrapy.http.cookies import CookieJar
 
 from linkaudit.core import urls
+from linkaudit.core.model import Need
 from linkaudit.core.scope import FOLDER_ORIGIN
 from linkaudit.crawl.access import Component
 from linkaudit.crawl.fetch import META_KEY, Fetch
 from linkaudit.options.credentials import basic_authorization
+
+_COOKIE_BYTES = 6000  # servers commonly refuse a header of 8 KiB
 
 
 class IdentityMiddleware(Component):
@@ -27,6 +30,8 @@ class IdentityMiddleware(Component):
     def process_request(self, request: Request) -> None:
         fetch: Fetch | None = request.meta.get(META_KEY)
         headers = request.headers
+        if fetch and fetch.target.need & Need.EMBED:
+            headers.setdefault(b"Accept", b"*/*")  # an image host sends its viewer to whoever prefers HTML
         for name, values in self._common:
             dict.setdefault(headers, name, values.copy())  # they are in normal form already
         if fetch is None:
@@ -56,6 +61,10 @@ class IdentityMiddleware(Component):
                 jar.add_cookie_header(request)
                 cookies |= _pairs(request.headers.get(b"Cookie"))
                 request.headers.pop(b"Cookie", None)
+        # Each link to a login may leave a nonce behind, where a visitor would collect one or two.
+        size = sum(len(pair) + 2 for pair in cookies.values())
+        while size > _COOKIE_BYTES:
+            size -= len(cookies.pop(max(cookies, key=lambda name: len(cookies[name])))) + 2
         return cookies
 
     def process_response(self, request: Request, response: Response) -> Response:

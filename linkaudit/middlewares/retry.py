@@ -28,11 +28,14 @@ class RetryMiddleware(Component):
         answer, pace = fetch.answer, fetch.lane.host.pace
         if not answer.trouble and (answer.status == 429 or (answer.status == 503 and fetch.retry_after is not None)):
             again = self._wait_out(fetch)
+        elif answer.status == 503 and not answer.trouble and self._makes_room(fetch):
+            again = True
         else:
             if answer.status:
                 pace.answered(fetch.sent_at, is_errand=fetch.reply is not None)
             again = self._may_pass(fetch) and self._use_a_try(fetch)
             fetch.wait = self.audit.backoff * (2 - fetch.tries_left) if again else 0.0
+            self._count_refusal(fetch, again)
         return request.copy() if again and answer.method == "GET" else response
 
     def _wait_out(self, fetch: Fetch) -> bool:
@@ -46,6 +49,28 @@ class RetryMiddleware(Component):
         if not (host.is_site or fetch.reply):
             self._give_up(fetch, _LIMITED)
         return False
+
+    def _makes_room(self, fetch: Fetch) -> bool:
+        """Under a limiter, only a 503 for the first request after a pause is the URL's own."""
+        pace = fetch.lane.host.pace
+        if not pace.limits_with_503 or fetch.is_first_in_line:
+            return False
+        if not pace.was_sent_before_pause(fetch.sent_at):
+            fetch.is_first_in_line = pace.pause(time.monotonic(), None, self.audit.backoff)
+            return fetch.is_first_in_line
+        return True
+
+    @staticmethod
+    def _count_refusal(fetch: Fetch, again: bool) -> None:
+        answer, pace = fetch.answer, fetch.lane.host.pace
+        if answer.method != "GET":
+            return
+        if answer.status == 503:
+            pace.refusals += not fetch.was_refused
+            pace.refusals_passed -= not again
+            fetch.was_refused = True
+        elif fetch.was_refused and answer.status:
+            pace.refusals_passed += 1
 
     def _may_pass(self, fetch: Fetch) -> bool:
         answer, host = fetch.answer, fetch.lane.host

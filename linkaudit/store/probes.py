@@ -14,15 +14,12 @@ class Probes:
         self._audit = audit
 
     def save(self, probe: Probe) -> None:
-        self._db.execute(
-            "INSERT OR REPLACE INTO probes VALUES (?, ?, ?, ?, ?, ?)",
-            (self._audit, probe.folder, probe.url, probe.final_url, probe.status, packed_look(probe.look)),
-        )
+        facts = (probe.folder, probe.url, probe.final_url, probe.status, packed_look(probe.look), probe.sent_by)
+        self._db.execute("INSERT OR REPLACE INTO probes VALUES (?, ?, ?, ?, ?, ?, ?)", (self._audit, *facts))
 
     def by_folder(self) -> dict[str, Probe]:
-        rows = self._db.execute(
-            "SELECT folder, url, final_url, status, look FROM probes WHERE audit = ?", (self._audit,)
-        )
+        query = "SELECT folder, url, final_url, status, look, sent_by FROM probes WHERE audit = ?"
         return {
-            folder: Probe(folder, url, final, status, unpacked_look(look)) for folder, url, final, status, look in rows
+            folder: Probe(folder, url, final, status, unpacked_look(look), sent_by)
+            for folder, url, final, status, look, sent_by in self._db.execute(query, (self._audit,))
         }

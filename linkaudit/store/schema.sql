@@ -74,6 +74,7 @@ CREATE TABLE probes (
     final_url TEXT NOT NULL,
     status INTEGER,
     look TEXT,
+    sent_by TEXT NOT NULL,
     PRIMARY KEY (audit, folder)
 );
 

@@ -108,6 +108,8 @@ def test_the_home_page_is_never_a_soft_404(path):
         ("Product not found | The Garden Shop", True),
         ("Seite nicht gefunden – Gärtnerei", True),
         ("ページが見つかりません", True),
+        ("Sorry, the page you are looking for could not be found", True),
+        ("お探しのページは見つかりませんでした", True),
         ("Fixing 404 Not Found errors", False),
         ("Lost and found", False),
     ],

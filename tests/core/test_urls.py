@@ -91,7 +91,8 @@ def test_reach(reach, addresses):
     /index.php?option=com_users&task=user.logout /wp-admin/post-new.php /wp-admin/ /unsubscribe/abc
     /index.php?route=account/logout /wiki/Special:UserLogout /?mylogout= /logout;jsessionid=AB12 /support/logout
     /j_spring_security_logout /blog/delete?id=3 /news/delete.php /articles/my-first/delete /cart?add=1
-    /index.php?route=checkout/cart/add&id=3""".split(),
+    /index.php?route=checkout/cart/add&id=3 /admin/delete-page/3 /delete_image.php?id=4 /?action=del&id=3 /edit?del=3
+    /cart.php?a=add&pid=1 /orders/12/cancel /auth/logout_all /abmelden""".split(),
 )
 def test_links_that_act(path):
     assert is_unsafe(f"https://example.org{path}", on_site=True)
@@ -101,7 +102,8 @@ def test_links_that_act(path):
     "path",
     """/blog/how-to-delete-a-branch /logout-considered-harmful /docs/commands/delete /wiki/Checkout /sql-delete.html
     /lang/delete.html /2024/05/delete/ /icons/delete.png /search?q=logout /?action=deleted_items_help /cart/
-    /wp-admin/css/forms.css /tag/checkout/""".split(),
+    /wp-admin/css/forms.css /tag/checkout/ /docs/api/delete?highlight=x /tag/trash?page=2 /questions/12/delete-branches
+    /2024/cancel /cancel""".split(),
 )
 def test_links_that_only_have_the_word(path):
     assert not is_unsafe(f"https://example.org{path}", on_site=True)

@@ -88,3 +88,24 @@ def test_any_mix_of_behaviours_leaves_every_link_with_one_verdict(site, other, a
     assert all(row["verdict"] in set(Verdict) and row["reason"] != "not_reached" for row in run.rows)
     assert all((row["verdict"] == "ok") == (row["error"] is None) for row in run.rows)
     assert run.status == 1
+
+
+def test_filters_in_the_path(site, audit):
+    def shop(seen):
+        chosen = seen.path.split("/")
+        return Say(body=anchors(*(f"{seen.path}/{name}" for name in "abcdefgh" if name not in chosen)))
+
+    site.otherwise = lambda seen: shop(seen) if seen.path.startswith("/shop") else Say(404)
+    site.page("/", "/shop")
+    assert set(audit(show="broken,warning").found().values()) == {("warning", "trap")}
+    assert len(site.seen) < 10_000  # of 109,601
+
+
+def test_a_gallery_is_no_trap(site, audit):
+    photos = [f"/photo?id={number}" for number in range(250)]
+    for path in photos:
+        site[path] = Say(body=f'<img src="/file{path}">')
+        site.file(f"/file{path}")
+    site[f"/file{photos[-1]}"] = Say(404)
+    site.page("/", *photos)
+    assert set(audit(show="broken,warning").found()) == {f"/file{photos[-1]}"}

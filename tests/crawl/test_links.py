@@ -134,3 +134,21 @@ def test_an_invalid_url_that_resembles_the_site_and_a_refresh_header(site, audit
     invalid = site.origin.replace("//", "//www.")
     site["/"] = Say(body=anchors(invalid), headers={"Refresh": "5; url=/gone"})
     assert audit(db="a.db", html_out="a.html").found("reason") == {invalid: "invalid_url", "/gone": "http_status"}
+
+
+def test_fragments_that_speak_to_a_script(site, audit):
+    site.page("/", "#0", "#tab=2", "#gone", "/api#tag/Users", body="<script>go()</script>")
+    site.page("/api", body=f"{'A long header. ' * 40}<div id=redoc></div><script>go()</script>")
+    expected = dict.fromkeys(["/#0", "/#tab=2", "/api#tag/Users"], "needs_script") | {"/#gone": "missing_fragment"}
+    assert audit().found("reason") == expected
+
+
+def test_css_that_no_browser_loads_from_here(site, audit):
+    site.page("/", body="<p style='--a: url(near.png); --b: url(/far.png); behavior: url(/a.htc); mask: url(m.png)'>")
+    assert set(audit().found()) == {"/far.png", "/m.png"}
+
+
+def test_a_robots_file_with_old_line_ends(site, audit):
+    site["/robots.txt"] = Say(body="User-agent: Bad\rDisallow: /\r\rUser-agent: *\rDisallow: /a\r", type="text/plain")
+    site.page("/", "/a", "/b")
+    assert set(audit().found()) == {"/b"}

@@ -109,3 +109,18 @@ def test_a_site_whose_pages_all_hang_has_a_budget_too(site, audit):
     run = audit(timeout=0.7)
     assert (run.status, list(run.found().values())) == (3, [("unverified", "timeout")] * 300)
     assert len(site.seen) < 120
+
+
+def test_a_limiter_that_answers_503(site, audit):
+    allowed_at = [0.0]
+
+    def limited(seen):  # 100 a second, in bursts of 10
+        if allowed_at[0] > seen.time + 0.1:
+            return Say(503)
+        allowed_at[0] = max(allowed_at[0], seen.time) + 0.01
+        return Say(503 if seen.path == "/down" else 200, seen.path)
+
+    pages = [f"/{number}" for number in range(100)]
+    site.routes.update(dict.fromkeys(["/down", *pages], limited))
+    site.page("/", *pages, "/down")
+    assert audit().found() == {"/down": ("broken", "http_status")}

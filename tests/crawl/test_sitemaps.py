@@ -82,3 +82,11 @@ def test_an_entry_is_no_trap_even_if_a_page_links_to_it_first(site, audit):
     site.page("/a/a/a/a/a", "/gone")
     site.file("/sitemap.xml", "text/xml", urlset("/a/a/a/a/a"))
     assert set(audit(sitemap=site.url("/sitemap.xml")).found()) == {"/gone"}
+
+
+@pytest.mark.parametrize("robots", [Say(403), moved("/", 302)], ids=["refused", "sent home"])
+def test_the_usual_address_is_tried_when_robots_txt_cannot_be_had(site, audit, robots):
+    site["/robots.txt"], site["/sitemap.xml"] = robots, Say(body=urlset(site.url(), site.url("/gone")), type="text/xml")
+    site.page("/")
+    run = audit(None, sitemap=site.url())
+    assert (run.status, set(run.found())) == (1, {"/gone"})

@@ -131,3 +131,63 @@ def test_feeds_and_manifests_that_get_the_error_page(site, audit):
     site.otherwise = shop("Hups", "Sivua ei ole.")
     assert audit().found("reason") == dict.fromkeys(["/gone", "/site.webmanifest"], "soft_404")
     assert site.methods("/rss") == ["HEAD"]
+
+
+def test_a_host_that_answers_alike_for_every_path_without_an_error(site, new_site, audit):
+    pages = {
+        "<div id=app>Wird geladen …</div><script src=/a.js></script>": "needs_script",
+        "<div id=splash><img src=/logo.png></div><script src=/a.js></script>": "needs_script",
+        "<h1>Making sure you're not a bot!</h1>": "blocked",
+        f"<h1>Anmeldung</h1>{'Der Helpdesk hilft gern. ' * 20}<input type=password>": "login",
+        "<div id=app><h1>Hups</h1></div><script src=/a.js></script>": "soft_404",
+    }
+    hosts = {new_site(): body for body in pages}
+    for host, body in hosts.items():
+        host.otherwise = Say(body=html(body))
+    by_email, passing_on = new_site(), new_site()
+    by_email.otherwise, by_email["/auth"] = moved("/auth", 302), shop("Sign in", "<input type=email>")
+    passing_on.otherwise = lambda seen: shop(
+        "Moved", "", f'<meta http-equiv=refresh content="0;{site.url(seen.path)}">'
+    )
+    site.page("/", *(host.url("/a") for host in (*hosts, by_email, passing_on)))
+    expected = {host.url("/a"): pages[body] for host, body in hosts.items()}
+    assert audit().found("reason") == expected | {by_email.url("/a"): "login"}
+
+
+def test_redirects_of_their_own_that_end_where_unknown_paths_do(site, other, audit):
+    site.otherwise, other.otherwise = moved("/", 302), moved("/docs/latest/", 302)
+    own = {"/contact": moved("/#contact", 302), "/lang/de": moved("/", 302, Set_Cookie="a=b"), "/welcome": moved("/")}
+    site.routes.update(own)
+    other.pages("/docs/latest/")
+    site.page("/", *own, "/gone", other.url("/docs/"), body="<p id=contact>")
+    assert set(audit().found()) == {"/gone"}
+
+
+def test_sections_with_quieter_signs(site, audit):
+    filler = "Our shop is open on weekdays. " * 20
+    sections = {
+        "/shop/": shop("Shop", f"<h2>Page not found</h2>{filler}"),
+        "/haus/": shop("Die angeforderte Seite wurde nicht gefunden", filler),
+        "/jobs/": moved("/", 302),
+        "/lang/": moved("/", 302),
+        "/apps/": moved("/oops?aspxerrorpath=/apps/gone", 302),
+    }
+    site.otherwise = lambda seen: sections.get(seen.path[:6], Say(404))
+    site["/jobs/cook"], site["/oops?aspxerrorpath=/apps/gone"] = article("cooks"), shop("Oops", filler)
+    site.page("/", "/jobs/cook", *(f"{section}gone" for section in sections))
+    assert set(audit().found()) == {"/shop/gone", "/haus/gone", "/jobs/gone", "/apps/gone"}
+
+
+def test_a_soft_site_with_a_second_error_page_and_an_article_on_404(site, audit):
+    site.otherwise = lambda seen: shop("Seite nicht gefunden" if seen.path[:4] == "/de/" else "404 Not Found", "Sorry.")
+    site["/status/404"] = shop("404 Not Found", "A server sends this status when it has nothing at an address.")
+    site.page("/", "/de/weg", "/old/gone", "/status/404")
+    assert set(audit().found()) == {"/de/weg", "/old/gone"}
+    assert sum("linkaudit-" in path for path in site.paths()) == 3  # none for /old/
+
+
+def test_what_an_embedded_file_is_answered_with(site, audit):
+    site["/photo"] = lambda seen: shop("Viewer", "") if "html" in seen.headers["accept"] else Say(type="image/gif")
+    site["/lost"], site["/writer"] = Say(body="<center>No image</center>"), Say(body='write("<html></html>");')
+    site.page("/", body="<img src=/photo><img src=/lost><script src=/writer></script>")
+    assert set(audit().found()) == {"/lost"}

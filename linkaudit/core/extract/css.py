@@ -15,6 +15,7 @@ _MAY_LINK = re.compile(r"url\(|@import|image-set\(|\\", re.I)
 _CHARSET_RULE = re.compile(rb'@charset "([\w-]+)";')
 _SURROGATE = re.compile("[\ud800-\udfff]")  # an escape can name one, and tinycss2 lets it through
 _NOT_LOADED = ("namespace", "supports", "document", "-moz-document")
+_DEAD_PROPERTIES = ("behavior", "-ms-behavior")  # Internet Explorer's
 
 
 def read_stylesheet(body: bytes, charset: str | None) -> Document:
@@ -32,19 +33,23 @@ def links_in_css(css: str, element: str, first_line: int) -> list[Link]:
     pending: list[tuple[list[Any], bool]] = [(tinycss2.parse_component_value_list(css, skip_comments=True), False)]
     while pending:
         tokens, strings_are_urls = pending.pop()
-        at_rule = ""
+        at_rule = name = ""
         for token in tokens:
-            if token.type == "at-keyword":
+            if token.type == "ident":
+                name = name or token.lower_value
+            elif token.type == "at-keyword":
                 at_rule = token.lower_value
             elif token.type == "{} block":
-                at_rule = ""
+                at_rule = name = ""
                 pending.append((token.content, False))
             elif token.type == "literal" and token.value == ";":
-                at_rule = ""
-            elif at_rule in _NOT_LOADED:
+                at_rule = name = ""
+            elif at_rule in _NOT_LOADED or name in _DEAD_PROPERTIES:
                 continue
             elif (href := _address_in(token, strings_are_urls or at_rule == "import")) is not None:
-                if href.strip() and not href.lstrip().startswith("#"):
+                # A page's variable is resolved against the stylesheet that uses it, and we don't know which.
+                has_no_base = name.startswith("--") and element != "css" and not href.startswith(("/", "http"))
+                if href.strip() and not href.lstrip().startswith("#") and not has_no_base:
                     kind = Kind.STYLESHEET if at_rule == "import" else Kind.ASSET
                     href = _SURROGATE.sub("\ufffd", href)
                     links.append((href, kind, element, first_line + token.source_line - 1, ""))

@@ -11,7 +11,7 @@ from linkaudit.core import urls
 from linkaudit.core.extract.html_links import refresh_address
 from linkaudit.core.model import Look
 from linkaudit.core.text import folded
-from linkaudit.core.wording import mentions_missing, word_hashes
+from linkaudit.core.wording import announces_missing, mentions_challenge, mentions_missing, word_hashes
 
 # Characters of main text that are read. Error pages are short, so most pages need only the brief look.
 BRIEF, THOROUGH = 1500, 50_000
@@ -21,9 +21,11 @@ _NOT_MAIN_TEXT = "script, style, noscript, svg, nav, footer, aside, [role=naviga
 _MEDIA = "img, video, audio, iframe, frame, embed, object, canvas"
 _SCRIPT = "script:not([type]), script[type=''], script[type*=script i], script[type=module i]"
 _MOUNT_POINTS = (
-    "#app, #root, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #swagger-ui, #redoc, #redoc-container, "
-    "app-root, redoc, rapi-doc, [ng-view], [ui-view]"
+    "#app, #root, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, app, app-root, [ng-view], [ui-view]"
 )
+_API_VIEWERS = "#swagger-ui, #redoc, #redoc-container, redoc, rapi-doc"
+_SPINNERS = ", ".join(f"[{name}*={word} i]" for name in ("id", "class") for word in ("spinner", "splash", "loading"))
+_CAPTION_LENGTH = 40
 _PLACEHOLDER = re.compile(r"\W*(?:loading|please wait|.{0,80}javascript.{0,80})?\W*", re.I)
 
 
@@ -50,9 +52,18 @@ def look_of(tree: turbohtml.Document, base: str, text_limit: int) -> Look:
     look.says_missing = mentions_missing(f"{look.title} {look.heading} {text if is_brief else ''}")
     if look.length <= text_limit:
         look.words = sorted(word_hashes(text))
-        look.media = len(main.select(_MEDIA))
+        media = main.select(_MEDIA)
+        look.media = len(media)
+        # The pages of a gallery differ in nothing else.
+        look.digest = zlib.crc32(" ".join(element.attr("src") or "" for element in media).encode(), look.digest)
+        subheadings = main.select("h2")
+        if len(subheadings) == 1 and announces_missing(notice := folded(subheadings[0].text)):
+            look.notice, look.says_missing = notice, True
+        look.challenge = mentions_challenge(f"{look.title} {text[:_MESSAGE_LENGTH]}")
         look.password = tree.select_one("input[type=password i]") is not None
-        look.shell = look.scripted and is_brief and _is_unfilled(tree, text, look.media)
+        look.shell = look.scripted and (
+            any(map(_is_unfilled, tree.select(_API_VIEWERS))) or (is_brief and _awaits_a_script(tree, main, text, look))
+        )
     look.length = min(look.length, BRIEF)
     return look
 
@@ -68,7 +79,15 @@ def _read_head(tree: turbohtml.Document, base: str, look: Look) -> None:
             look.noindex = True
 
 
-def _is_unfilled(tree: turbohtml.Document, text: str, media: int) -> bool:
-    if not media and _PLACEHOLDER.fullmatch(text):
+def _awaits_a_script(tree: turbohtml.Document, main: turbohtml.Node, text: str, look: Look) -> bool:
+    if not look.media and _PLACEHOLDER.fullmatch(text):
         return True
-    return any(_PLACEHOLDER.fullmatch(folded(mount.text)) for mount in tree.select(_MOUNT_POINTS))
+    has_only_a_spinner = len(text) <= _CAPTION_LENGTH and main.select_one(_SPINNERS) is not None and _is_unfilled(main)
+    return has_only_a_spinner or any(map(_is_unfilled, tree.select(_MOUNT_POINTS)))
+
+
+def _is_unfilled(element: turbohtml.Node) -> bool:
+    """A few words with no heading or link are taken for "Loading…", in whatever language."""
+    text = folded(" ".join(element.stripped_strings))
+    is_a_caption = len(text) <= _CAPTION_LENGTH and not element.select_one("h1, h2, a[href]")
+    return bool(_PLACEHOLDER.fullmatch(text)) or (is_a_caption and not mentions_missing(text))
