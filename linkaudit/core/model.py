@@ -113,6 +113,7 @@ class Look:
     notice: str = ""  # its only <h2>, if that says "not found"
     challenge: bool = False  # it reads like a bot wall
     shell: bool = False  # empty until a script fills it
+    captioned: bool = False  # a shell only if its few words mean "Loading"
     scripted: bool = False
     password: bool = False
     noindex: bool = False

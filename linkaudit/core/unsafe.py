@@ -23,7 +23,7 @@ _CART_ACTION = re.compile(
 # Words that only an id beside them shows to be an order: /delete_image.php?id=4, /orders/12/cancel, ?del=3
 _ACTS_ON_AN_ID = re.compile(
     r"/(?:delete|remove|destroy)[-_]?[a-z]+(?:/\d+/?$|(?:\.\w+|/)?\?(?:.*&)?\w*id=)"
-    r"|(?<!/(?:19|20)\d\d)/\d+/cancel/?(?:\?|$)|[?&]del=\d"
+    r"|/\d+/cancel/?(?:\?|$)|[?&]del=\d"
 )
 _ONLY_A_VIEW = re.compile(r"(?:utm_\w+|highlight|hl|lang|locale|page|tab|version|view)=[^&]*&?")
 _ACTING_QUERY = re.compile(

@@ -56,6 +56,8 @@ class RenderMiddleware(Component):
         rendered = read_page(
             body, rendering.url, "utf-8", with_markdown=with_markdown, text_limit=reading.text_limit(fetch)
         )
+        if rendered.look and rendered.look.captioned and rendered.look.digest != plain.look.digest:
+            rendered.look.shell = False  # the script wrote those words
         fetch.document = _merged(fetch.url, plain, rendered, rendering.url, rendering.loads)
         if rendered.look and rendered.look.shell and rendering.was_hindered and not fetch.reply:
             fetch.answer.trouble = _STILL_EMPTY

@@ -103,7 +103,7 @@ def test_links_that_act(path):
     """/blog/how-to-delete-a-branch /logout-considered-harmful /docs/commands/delete /wiki/Checkout /sql-delete.html
     /lang/delete.html /2024/05/delete/ /icons/delete.png /search?q=logout /?action=deleted_items_help /cart/
     /wp-admin/css/forms.css /tag/checkout/ /docs/api/delete?highlight=x /tag/trash?page=2 /questions/12/delete-branches
-    /2024/cancel /cancel""".split(),
+    /cancel""".split(),
 )
 def test_links_that_only_have_the_word(path):
     assert not is_unsafe(f"https://example.org{path}", on_site=True)
@@ -122,6 +122,8 @@ def test_on_another_host_a_bare_word_is_only_a_name():
         ("/tiles/1/1/1/1/1", 3, False),
         ("/events/2041/03", 100, True),
         ("/calendar?year=1960&month=2", 100, True),
+        ("/calendar/view.php?view=month&time=2300000000", 100, True),
+        ("/calendar/view.php?view=month&time=1700000000", 100, False),
         ("/archive/1860/03", 3, False),
         ("/archive/2012/03", 200, False),
         ("/page/4000", 4000, False),

@@ -10,8 +10,7 @@ def test_links_that_share_a_gate(site, audit):
         return Say(404) if seen.path == "/gone" else Say(body=html(anchors(f"{seen.path}-dead")))
 
     site.routes.update(dict.fromkeys(["/a", "/b", "/gone"], page))
-    site["/gate"] = moved("/gone", 302, Set_Cookie="pass=1; Path=/")
-    site["/gate"].wait = 0.3
+    site["/gate"] = Say(302, headers={"Location": "/gone", "Set-Cookie": "pass=1; Path=/"}, wait=0.3)
     site.page("/", "/a", "/b", "/gone")
     assert set(audit().found()) == {"/gone", "/a-dead", "/b-dead"}
 

@@ -61,9 +61,13 @@ def look_of(tree: turbohtml.Document, base: str, text_limit: int) -> Look:
             look.notice, look.says_missing = notice, True
         look.challenge = mentions_challenge(f"{look.title} {text[:_MESSAGE_LENGTH]}")
         look.password = tree.select_one("input[type=password i]") is not None
-        look.shell = look.scripted and (
-            any(map(_is_unfilled, tree.select(_API_VIEWERS))) or (is_brief and _awaits_a_script(tree, main, text, look))
-        )
+        if look.scripted:
+            mounts = tree.select(f"{_API_VIEWERS}, {_MOUNT_POINTS}" if is_brief else _API_VIEWERS)
+            texts = [*(folded(mount.text) for mount in mounts), *([text] if is_brief and not media else [])]
+            is_empty = any(map(_PLACEHOLDER.fullmatch, texts))
+            has_spinner = len(text) <= _CAPTION_LENGTH and main.select_one(_SPINNERS) is not None
+            look.captioned = not is_empty and any(map(_holds_a_caption, [*mounts, *([main] if has_spinner else [])]))
+            look.shell = is_empty or look.captioned
     look.length = min(look.length, BRIEF)
     return look
 
@@ -79,15 +83,7 @@ def _read_head(tree: turbohtml.Document, base: str, look: Look) -> None:
             look.noindex = True
 
 
-def _awaits_a_script(tree: turbohtml.Document, main: turbohtml.Node, text: str, look: Look) -> bool:
-    if not look.media and _PLACEHOLDER.fullmatch(text):
-        return True
-    has_only_a_spinner = len(text) <= _CAPTION_LENGTH and main.select_one(_SPINNERS) is not None and _is_unfilled(main)
-    return has_only_a_spinner or any(map(_is_unfilled, tree.select(_MOUNT_POINTS)))
-
-
-def _is_unfilled(element: turbohtml.Node) -> bool:
+def _holds_a_caption(element: turbohtml.Node) -> bool:
     """A few words with no heading or link are taken for "Loading…", in whatever language."""
-    text = folded(" ".join(element.stripped_strings))
-    is_a_caption = len(text) <= _CAPTION_LENGTH and not element.select_one("h1, h2, a[href]")
-    return bool(_PLACEHOLDER.fullmatch(text)) or (is_a_caption and not mentions_missing(text))
+    text = " ".join(element.stripped_strings)
+    return len(text) <= _CAPTION_LENGTH and not element.select_one("h1, h2, a[href]") and not mentions_missing(text)
