@@ -54,8 +54,7 @@ def prepare_feeds(spider: Spider, settings: BaseSettings, options: Options) -> N
         places.append((filled_in(uri_of(options.summary_out, settings), spider), None))
     _check_places(places, settings, options)
     if options.pages_out:
-        with using(options.pages_out, "write to"):
-            check_folder(options.pages_out)
+        check_folder(options.pages_out)
     settings.set("FEEDS", dict(feeds), priority="cmdline")
 
 

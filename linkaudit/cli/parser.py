@@ -90,8 +90,9 @@ def _command_parser(name: str) -> _Parser:
     elif operand:
         parser.add_argument("db", metavar="DB", help="The file that an audit was given as --db.")
     if name == "redirects":
-        servers = ("nginx", "apache", "netlify")
+        from linkaudit.reports.redirects import FORMATS
+
         parser.add_argument(
-            "--format", dest="server", required=True, choices=servers, help="The server that will read the rules."
+            "--format", dest="server", required=True, choices=FORMATS, help="The server that will read the rules."
         )
     return parser

@@ -57,7 +57,7 @@ def is_framework_error(final_url: str) -> bool:
 
 def gives_cause(url: str, look: Look) -> bool:
     """Signs, in the page alone, that its folder is worth a probe."""
-    has_signs = look.says_missing or _points_home(look.refresh) or _points_home(look.canonical)
+    has_signs = look.says_missing or urls.points_home(look.refresh) or urls.points_home(look.canonical)
     return has_signs and not is_surely_home(url, look)
 
 
@@ -69,10 +69,6 @@ def reads_like_an_error(url: str, look: Look) -> bool:
 
 def _is_named_missing(url: str) -> bool:
     return mentions_missing(re.sub(r"[-_]|(?<=not)(?=found)", " ", urls.path_of(url).lower()))
-
-
-def _points_home(url: str | None) -> bool:
-    return url is not None and url.startswith(urls.WEB) and "?" not in url and urls.is_home(url)
 
 
 def compare(
@@ -162,9 +158,9 @@ def is_error_page(probe: Probe, median_length: int, folder_has_other_pages: bool
     look = probe.look
     if look is None:
         return False
-    if look.shell or _announces_missing(look) or _points_home(look.refresh):
+    if look.shell or _announces_missing(look) or urls.points_home(look.refresh):
         return True
     is_short = look.length < median_length * SHORT_FRACTION
-    signs = look.says_missing or look.noindex or is_short or _points_home(look.canonical)
+    signs = look.says_missing or look.noindex or is_short or urls.points_home(look.canonical)
     # A server that ignores the slug gives one page for the whole folder.
     return signs and (folder_has_other_pages or (look.says_missing and is_short))

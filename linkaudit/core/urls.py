@@ -115,6 +115,11 @@ def is_home(url: str) -> bool:
     return _HOME_PATH.fullmatch(path_of(url)) is not None
 
 
+def points_home(url: str | None) -> bool:
+    """For where a page or a redirect points, which may be no web address. A query could pick any page."""
+    return url is not None and url.startswith(WEB) and "?" not in url and is_home(url)
+
+
 def without_index(url: str) -> str:
     """The same for `/docs`, `/docs/` and `/docs/index.html`."""
     return re.sub(rf"/(?:{_INDEX})?$", "", url, flags=re.I)

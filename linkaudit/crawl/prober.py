@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections import Counter
+from collections.abc import Iterator
 
 from linkaudit.core import soft404, urls
 from linkaudit.core.extract.html_look import BRIEF
@@ -67,27 +68,31 @@ class Prober:
         """The site's folders in which a page looks as if it might be an error page."""
         if not self._covers(on_site=True):
             return []
-        documents, targets = self._store.documents, self._store.targets
-        giving_cause = documents.giving_cause()
-        ends = [(target.url, target) for target in map(targets.get, giving_cause)]
+        documents = self._store.documents
+        strong = [url for url, end in self._giving_cause() if url in self._site and not self._is_explained(url, end)]
+        suspects = documents.suspects(documents.median_length() * soft404.SHORT_FRACTION, BRIEF)
+        weak = [url for url in suspects if url in self._site and not self.soft_probe(url)]
+        room = _WEAK_SIGN_PROBES + self._store.targets.last_id // 100
+        folders = _commonest_folders(strong, 4 * room) + _commonest_folders(weak, room)
+        return [folder for folder in dict.fromkeys(folders) if folder not in self._asked]
+
+    def _giving_cause(self) -> Iterator[tuple[str, Target]]:
+        """Each URL that ends at a page with signs of an error, or is sent home, and where it ends."""
+        targets, ids = self._store.targets, self._store.documents.giving_cause()
+        for target in map(targets.get, ids):
+            yield target.url, target
         for target in targets.redirecting():
             end = chain_from(target, targets.find)[0][-1]
-            if end.id in giving_cause or (
-                end.url in self._site and urls.is_home(end.url) and not urls.is_home(target.url)
-            ):
-                ends.append((target.url, end))
-        strong = [url for url, end in ends if not self._is_explained(url, end)]
-        suspects = documents.suspects(documents.median_length() * soft404.SHORT_FRACTION, BRIEF)
-        weak = [url for url in suspects if not self.soft_probe(url)]
-        room = _WEAK_SIGN_PROBES + targets.last_id // 100
-        folders = self._commonest(strong, 4 * room) + self._commonest(weak, room)
-        return [folder for folder in dict.fromkeys(folders) if folder not in self._asked]
+            is_sent_home = end.url in self._site and urls.is_home(end.url) and not urls.is_home(target.url)
+            if end.id in ids or is_sent_home:
+                yield target.url, end
 
     def _is_explained(self, url: str, end: Target) -> bool:
         """By the probe of its host. A language or a shop may have an error page of its own."""
         probe = self.soft_probe(url)
         return bool(probe and soft404.compare(probe, url, end.url, self._store.documents.look(end.id)))
 
-    def _commonest(self, pages: list[str], most: int) -> list[str]:
-        counts = Counter(urls.parent_of(url) for url in pages if url in self._site)
-        return sorted(counts, key=lambda folder: (-counts[folder], folder))[:most]
+
+def _commonest_folders(pages: list[str], most: int) -> list[str]:
+    counts = Counter(map(urls.parent_of, pages))
+    return sorted(counts, key=lambda folder: (-counts[folder], folder))[:most]

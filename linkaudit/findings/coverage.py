@@ -26,7 +26,7 @@ class Coverage:
         self._judge = judge
         self._row_maker = row_maker
         self._url_id_of = url_id_of
-        self._ends = {target.id: judge.judge(target)[1][-1].id for target in store.targets.redirecting()}
+        self._ends = {target.id: judge.chain(target)[0][-1].id for target in store.targets.redirecting()}
 
     def _end_of(self, ref: int) -> int:
         id_ = self._url_id_of(ref)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from linkaudit.core import urls
 from linkaudit.core.model import Reason, Verdict
 from linkaudit.core.scope import Site
+from linkaudit.findings.judge import is_missing
 from linkaudit.findings.summary import Summary
 from linkaudit.options import Options
 from linkaudit.options.values import allowance
@@ -39,7 +40,7 @@ class Gate:
         missing: Counter[str] = Counter()  # under each folder; all of them under ""
         for total in broken:
             excuses[self.excuse(total.target, total.final_url, total.reason)] += 1
-            if total.status_code in (404, 410) or total.reason == Reason.SOFT_404:
+            if is_missing(total.reason, total.status_code):
                 missing.update(["", *urls.folders_above(self._site.unshown(total.target))[:_FOLDER_DEPTH]])
         checked = sum(count for verdict, count in summary.targets.items() if verdict != Verdict.SKIPPED)
         summary.counted = excuses.pop(None, 0)

@@ -27,10 +27,13 @@ def is_flaky(reason: str | None, status: int | None) -> bool:
     return reason == Reason.TIMEOUT or (reason == Reason.HTTP_STATUS and status is not None and 500 <= status < 600)
 
 
+def is_missing(reason: str | None, status: int | None) -> bool:
+    return status in (404, 410) or reason == Reason.SOFT_404
+
+
 def is_gone(judgement: Judgement) -> bool:
     """Broken for good, where a server error may pass."""
-    is_missing = judgement.status_code in (404, 410) or judgement.reason == Reason.SOFT_404
-    return judgement.verdict == Verdict.BROKEN and is_missing
+    return judgement.verdict == Verdict.BROKEN and is_missing(judgement.reason, judgement.status_code)
 
 
 def works(judgement: Judgement) -> bool:
@@ -46,10 +49,10 @@ class Judge:
         self._long_failing = {url: since for url, since in failing_since.items() if now - since >= _WEEK}
         self.cut_off = hosts_cut_off(store, site)
         self.soft_pages = SoftPages(store, site, options.soft_404)
-        chains = (self._chain(target)[0] for target in store.targets.redirecting() if site.owns(target.url))
+        chains = (self.chain(target)[0] for target in store.targets.redirecting() if site.owns(target.url))
         self._migration = Migration(chains) if options.alias or options.urls else None
 
-    def _chain(self, target: Target) -> tuple[list[Target], Trouble | None]:
+    def chain(self, target: Target) -> tuple[list[Target], Trouble | None]:
         """Without the steps from an alias to the site, which are ours and not the server's."""
         chain, trouble = verdicts.chain_from(target, self._find)
         if self._site.aliases:
@@ -58,7 +61,7 @@ class Judge:
 
     def judge(self, target: Target) -> tuple[Judged, list[Target]]:
         """The target's judgement, and its chain of redirects."""
-        chain, trouble = self._chain(target)
+        chain, trouble = self.chain(target)
         end = chain[-1]
         if self._is_accepted(chain):
             plain = verdicts.judgement_of(chain, None)

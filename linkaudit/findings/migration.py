@@ -13,14 +13,7 @@ _MANY = 3
 
 
 def _is_sent_home(chain: list[Target]) -> bool:
-    end = chain[-1].url
-    return (
-        len(chain) > 1
-        and end.startswith(urls.WEB)
-        and "?" not in end
-        and urls.is_home(end)
-        and not urls.is_home(chain[0].url)
-    )
+    return len(chain) > 1 and urls.points_home(chain[-1].url) and not urls.is_home(chain[0].url)
 
 
 class Migration:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
@@ -58,15 +59,12 @@ def _link(address: str, line: int) -> Link:
 
 def _from_database(name: str) -> list[Link]:
     """What worked on the site in its last audit."""
-    database = Database(name, must_exist=True, exclusive=False)
-    try:
+    with closing(Database(name, must_exist=True, exclusive=False)) as database:
         record = database.last_audit()
         store, site = Store(database, record.id), Site(record.site, record.options["subdomains"])
-        failed = set(store.results.urls_that_failed())
+        failed = store.results.urls_that_failed()
         working = (url for url in store.targets.answering() if url in site)
         return [_link(url, 0) for url in map(site.shown, working) if url not in failed]
-    finally:
-        database.close()
 
 
 def _from_text(text: str, data: bytes, name: str) -> list[Link]:

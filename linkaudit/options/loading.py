@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from linkaudit.core.errors import UsageError
+from linkaudit.core.errors import UsageError, using
 from linkaudit.options.model import Options
 from linkaudit.options.rules import UrlRule
 
@@ -34,9 +34,8 @@ def load_options(arguments: Mapping[str, Any]) -> Options:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise UsageError(f"can't read {path}: {error.strerror}") from None
+        with using(str(path)):
+            return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from linkaudit.core.errors import Exit, UsageError
+from linkaudit.core.errors import Exit, UsageError, using
 from linkaudit.core.filenames import file_name
 from linkaudit.core.model import Reason, Verdict
 from linkaudit.findings import Assessment
@@ -18,13 +18,11 @@ MANIFEST = ".linkaudit-pages"  # the files that we wrote, which are the only one
 
 def check_folder(name: str) -> None:
     folder = Path(name)
-    try:
+    with using(name, "write to"):
         folder.mkdir(parents=True, exist_ok=True)
         if not (folder / MANIFEST).exists() and any(folder.rglob("*.md")):
             raise UsageError(f"invalid pages_out: {name} holds Markdown files that aren't ours; name another folder")
         (folder / MANIFEST).touch()
-    except OSError as error:
-        raise UsageError(f"can't write to {name}: {error.strerror}") from None
 
 
 def write_pages(name: str, assessment: Assessment) -> None:

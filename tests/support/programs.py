@@ -32,9 +32,9 @@ def is_listening(port):
 
 
 @contextlib.contextmanager
-def nginx(work, root, rules="", port=None):
+def nginx(work, root, rules=""):
     """Yields the origin of an nginx that serves `root` with those lines in its server block."""
-    port = port or free_port()
+    port = free_port()
     scratch = " ".join(f"{name}_temp_path {work};" for name in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     types = "types { text/html html htm php; text/css css; text/xml xml; } default_type application/octet-stream;"
     config = work / f"nginx-{port}.conf"

@@ -62,12 +62,7 @@ def look_of(tree: turbohtml.Document, base: str, text_limit: int) -> Look:
         look.challenge = mentions_challenge(f"{look.title} {text[:_MESSAGE_LENGTH]}")
         look.password = tree.select_one("input[type=password i]") is not None
         if look.scripted:
-            mounts = tree.select(f"{_API_VIEWERS}, {_MOUNT_POINTS}" if is_brief else _API_VIEWERS)
-            texts = [*(folded(mount.text) for mount in mounts), *([text] if is_brief and not media else [])]
-            is_empty = any(map(_PLACEHOLDER.fullmatch, texts))
-            has_spinner = len(text) <= _CAPTION_LENGTH and main.select_one(_SPINNERS) is not None
-            look.captioned = not is_empty and any(map(_holds_a_caption, [*mounts, *([main] if has_spinner else [])]))
-            look.shell = is_empty or look.captioned
+            _read_shell(tree, main, text, look)
     look.length = min(look.length, BRIEF)
     return look
 
@@ -81,6 +76,17 @@ def _read_head(tree: turbohtml.Document, base: str, look: Look) -> None:
             look.refresh = urls.resolve(address, base)
         elif "noindex" in (element.attr("content") or "").lower():
             look.noindex = True
+
+
+def _read_shell(tree: turbohtml.Document, main: turbohtml.Node, text: str, look: Look) -> None:
+    is_brief = look.length < _MESSAGE_LENGTH
+    mounts = tree.select(f"{_API_VIEWERS}, {_MOUNT_POINTS}" if is_brief else _API_VIEWERS)
+    is_blank = is_brief and not look.media and _PLACEHOLDER.fullmatch(text)
+    if is_blank or any(_PLACEHOLDER.fullmatch(folded(mount.text)) for mount in mounts):
+        look.shell = True
+        return
+    has_spinner = len(text) <= _CAPTION_LENGTH and main.select_one(_SPINNERS) is not None
+    look.shell = look.captioned = any(map(_holds_a_caption, mounts)) or (has_spinner and _holds_a_caption(main))
 
 
 def _holds_a_caption(element: turbohtml.Node) -> bool:

@@ -75,7 +75,7 @@ class HtmlWriter(Writer):
     def _chain(self, shown_url: str) -> list[tuple[str, int | None]]:
         site = self.assessment.site
         target = self.assessment.store.targets.find(urls.without_fragment(site.unshown(shown_url)))
-        chain = self.assessment.judge.judge(target)[1] if target else []
+        chain = self.assessment.judge.chain(target)[0] if target else []
         return [(site.shown(hop.url), hop.answer.status if hop.answer else None) for hop in chain]
 
     def _trend(self) -> list[tuple[float, int]]:
