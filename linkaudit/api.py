@@ -6,11 +6,15 @@ process.
 
 from __future__ import annotations
 
+import contextlib
 import os
 import pickle
+import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,7 +54,11 @@ def audit(
         result = Path(folder, "result")
         command = [sys.executable, "-P", "-c", "from linkaudit.api import _serve; _serve()", str(result)]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(entry or "." for entry in sys.path)}
-        status = subprocess.run(command, input=job, env=environment, check=False).returncode
+        with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as child:
+            assert child.stdin is not None
+            child.stdin.write(job)
+            child.stdin.flush()
+            status = child.wait()  # after an exception, leaving the block closes the pipe, which stops the child
         if not result.exists():
             raise LinkauditError(f"the audit's process ended with status {status} and no result")
         outcome: Report | LinkauditError = pickle.loads(result.read_bytes())
@@ -75,13 +83,22 @@ def _serve() -> None:
     outcome: Report | LinkauditError
     try:
         arguments, settings = _job()
+        threading.Thread(target=_stop_with_parent, daemon=True).start()
         process = runner.new_process(overrides=settings)
         crawler = process.create_crawler("linkcheck")
         crawler.signals.connect(keep, signals.item_scraped)
         outcome = Report(rows, runner.run(process, crawler, arguments))
     except LinkauditError as error:
         outcome = error
-    Path(sys.argv[1]).write_bytes(pickle.dumps(outcome))
+    with contextlib.suppress(FileNotFoundError):  # the caller has stopped waiting
+        Path(sys.argv[1]).write_bytes(pickle.dumps(outcome))
+
+
+def _stop_with_parent() -> None:
+    """The caller holds our standard input open, so it ends when the caller does, even after `kill -9`."""
+    os.read(0, 1)
+    shutil.rmtree(Path(sys.argv[1]).parent, ignore_errors=True)
+    signal.raise_signal(signal.SIGTERM)
 
 
 def _job() -> tuple[dict[str, Any], dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
@@ -69,18 +70,25 @@ class Feeds(FeedExporter):
     async def close_spider(self, spider: Spider) -> None:
         self._spare_earlier_reports()
         summary = self._audit.summary
+        deliveries = []
         for slot in self.slots:
             if summary is None or (summary.got_nowhere and not slot.itemcount):
                 _discard(slot)
             elif slot.itemcount or (slot.store_empty and slot.batch_id == 1):
-                await self._deliver(slot)
+                deliveries.append(self._deliver(slot))
+        await asyncio.gather(*deliveries)  # a slow upload holds back no other report
         self.slots = []
         await super().close_spider(spider)
 
     def _spare_earlier_reports(self) -> None:
-        """An audit that got nowhere writes only where there is nothing to lose."""
-        if self._audit.summary and self._audit.summary.got_nowhere:
+        """An audit that read no page replaces no file, and an incomplete one doesn't replace its baseline."""
+        summary, baseline = self._audit.summary, self._audit.options.baseline
+        if summary and summary.got_nowhere:
             self.slots = [slot for slot in self.slots if slot.uri == STDOUT or _is_new_file(slot)]
+        elif summary and baseline and not summary.complete:
+            for slot in [slot for slot in self.slots if _is_file(slot, baseline)]:
+                self.slots.remove(slot)
+                summary.hints.append(f"{baseline} is the baseline, so this incomplete audit did not replace it.")
 
     async def _deliver(self, slot: FeedSlot) -> None:
         try:
@@ -101,6 +109,10 @@ class Feeds(FeedExporter):
 
 def _is_new_file(slot: FeedSlot) -> bool:
     return isinstance(slot.storage, FileStorage) and not Path(slot.storage.path).exists()
+
+
+def _is_file(slot: FeedSlot, name: str) -> bool:
+    return isinstance(slot.storage, FileStorage) and Path(slot.storage.path).resolve() == Path(name).resolve()
 
 
 def _discard(slot: FeedSlot) -> None:

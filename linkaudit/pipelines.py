@@ -33,8 +33,12 @@ class FindingsProcessor(ItemPipelineManager):
         try:
             audit.assessment = conclude(audit)
             summary = audit.summary = audit.assessment.summary
+            stop = audit.stop
             for row in audit.store.results.rows(_shown(audit, summary)):
                 await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
+                if audit.stop is not stop:  # a pipeline failed, so the rows are not all there
+                    audit.summary = None
+                    break
         except Exception as error:
             audit.summary = None
             audit.fail(error)

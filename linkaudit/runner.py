@@ -14,7 +14,8 @@ from typing import Any
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
 from scrapy.settings import Settings
 
-from linkaudit.core.errors import LinkauditError, UsageError
+from linkaudit import interrupts
+from linkaudit.core.errors import Exit, LinkauditError, UsageError
 from linkaudit.crawl.audit import Audit
 from linkaudit.findings.summary import INTERRUPTED, Summary
 
@@ -42,14 +43,18 @@ def run(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str, Any]
     """Raises `LinkauditError` if the audit couldn't begin."""
     _tune_process()
     crawl = asyncio.ensure_future(process.crawl(crawler, **arguments))
-    process.start()
+    interrupts.install_handlers()
+    process.start(install_signal_handlers=False)
     gc.freeze()  # or the interpreter walks all that is left before it exits
     if crawl.done() and not crawl.cancelled() and (error := crawl.exception()):
         raise error
     audit = getattr(crawler.spider, "audit", None)
     if not isinstance(audit, Audit):
         raise LinkauditError("the spider is not one of linkaudit's")
-    return audit.summary or Summary.of_failure(audit.site.home, audit.stop or INTERRUPTED)
+    summary = audit.summary or Summary.of_failure(audit.site.home, audit.stop or INTERRUPTED)
+    if interrupts.was_interrupted():
+        summary.stopped_with = Exit.INTERRUPTED
+    return summary
 
 
 def _tune_process() -> None:

@@ -7,14 +7,19 @@ import os
 import secrets
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from scrapy import Spider
 from scrapy.extensions.feedexport import FileFeedStorage, S3FeedStorage, StdoutFeedStorage
-from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
+from scrapy.utils.defer import deferred_from_coro
 
 from linkaudit.core.errors import LinkauditError
+from linkaudit.interrupts import in_daemon_thread, unless_interrupted
+
+_UPLOAD_SECONDS = 60
+_SLOWEST_BYTES_PER_SECOND = 50_000
 
 
 def is_a_stream(path: Path) -> bool:
@@ -64,13 +69,21 @@ class S3Storage(S3FeedStorage):
         return os.fdopen(handle, "w+b")
 
     def store(self, file: IO[bytes]) -> Any:
-        return deferred_from_coro(self._upload(file))
+        file.close()
+        return deferred_from_coro(self._store())
 
-    async def _upload(self, file: IO[bytes]) -> None:
+    def _upload(self, path: Path) -> None:
+        with path.open("rb") as file:  # upload_file would use threads that Python waits for at exit
+            self.s3_client.put_object(
+                Bucket=self.bucketname, Key=self.keyname, Body=file, **({"ACL": self.acl} if self.acl else {})
+            )
+
+    async def _store(self) -> None:
         assert self._draft is not None
         kept, self._draft = self._draft, None
+        seconds = _UPLOAD_SECONDS + kept.stat().st_size / _SLOWEST_BYTES_PER_SECOND
         try:
-            await maybe_deferred_to_future(super().store(file))
+            await unless_interrupted(in_daemon_thread(partial(self._upload, kept)), seconds)
         except Exception as error:
             with contextlib.suppress(OSError):  # it then stays among the temporary files
                 kept = Path(shutil.move(kept, Path.cwd()))

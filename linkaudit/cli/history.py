@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from contextlib import closing
 from typing import Any
 
 from linkaudit.cli.audit import run_spider
@@ -30,7 +29,7 @@ def diff(db: str) -> int:
     from linkaudit.store import Database, Store
     from linkaudit.store.history import Change
 
-    with closing(Database(db, must_exist=True, exclusive=False)) as database:
+    with Database(db, must_exist=True, exclusive=False) as database:
         record = database.last_audit(judged=True)
         history = Store(database, record.id).history
         print_diff(Screen(sys.stdout), record, database.audits.before(record), history.all())
@@ -42,7 +41,7 @@ def redirects(db: str, server: str) -> int:
     from linkaudit.reports.redirects import moves_in, rules
     from linkaudit.store import Database, Store
 
-    with closing(Database(db, must_exist=True, exclusive=False)) as database:
+    with Database(db, must_exist=True, exclusive=False) as database:
         record = database.last_audit(judged=True)
         store, site = Store(database, record.id), record.as_site()
         rows = store.results.kept_problems((Verdict.BROKEN, Verdict.WARNING))

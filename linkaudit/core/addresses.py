@@ -42,3 +42,7 @@ def known_addresses(hostname: str) -> tuple[str, ...] | None:
         return (name,)
     top = name.rpartition(".")[2]
     return {"localhost": ("127.0.0.1", "::1"), "invalid": ()}.get(top)
+
+
+def is_loopback(hostname: str) -> bool:
+    return any(ip_address(address).is_loopback for address in known_addresses(hostname) or ())

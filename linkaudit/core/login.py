@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from linkaudit.core import urls
 from linkaudit.core.model import Look
-from linkaudit.core.wording import announces_login, mentions_login
+from linkaudit.core.wording import announces_denial, announces_login, mentions_login
 
 _LOGIN_ADDRESS = re.compile(
     r"//(?:login|signin|sso|auth)\.[^/]*\.[^/]*\.?/"
@@ -30,6 +30,21 @@ def is_login_page(look: Look) -> bool:
     return announces_login(title) or (look.password and (look.length < _BARE_FORM or mentions_login(title)))
 
 
+def is_login_wall(look: Look) -> bool:
+    """True for a password form in place of a page, and false for one beside a page's own content."""
+    title = f"{look.title} | {look.heading}"
+    return look.password and (look.only_form or announces_denial(title) or announces_login(title))
+
+
+def is_denial(url: str, look: Look | None, has_login: bool) -> bool:
+    """For a page that answers 200. Without a login of ours, a link may well be meant to lead to a login form."""
+    if look is None or not look.password:
+        return False
+    if announces_denial(f"{look.title} | {look.heading}"):
+        return True
+    return has_login and is_login_wall(look) and not is_login_address(url) and not mentions_login(unquote(url))
+
+
 def remembers(url: str, destination: str) -> bool:
     """True if the destination's query holds the way back to `url`."""
     path = unquote(urls.path_of(url))
@@ -38,7 +53,7 @@ def remembers(url: str, destination: str) -> bool:
 
 def leads_to_login(url: str, destination: str, look: Look | None, is_permanent: bool) -> bool:
     """A link to a login page is fine; a link to anything else that ends at one can't be verified."""
-    if is_login_address(url) or urls.path_of(url).rstrip("/") == urls.path_of(destination).rstrip("/"):
+    if is_login_address(url) or urls.is_same_path(url, destination):
         return False
     if is_login_address(destination):
         if "?" in destination or (look is not None and look.password):

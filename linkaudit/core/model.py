@@ -34,6 +34,7 @@ class Reason(StrEnum):
     REDIRECT_LOOP = "redirect_loop"
     BAD_REDIRECT = "bad_redirect"
     INVALID_URL = "invalid_url"
+    MISSING_BASE_PATH = "missing_base_path"
     SOFT_404 = "soft_404"
     MISSING_FRAGMENT = "missing_fragment"
     BLOCKED = "blocked"
@@ -78,6 +79,18 @@ class Need:
     BODY: Final = 1024  # by the browser, whatever its type
     FIELDS: Final = 2048  # a form's action, which is asked without the form's fields
     GENUINE: Final = 4096  # it must not be what its host answers for a made-up path
+    # Signs in a link's markup that it changes something:
+    NOFOLLOW: Final = 1 << 13
+    CONFIRM: Final = 1 << 14  # a click asks for confirmation
+    NOT_GET: Final = 1 << 15  # a script sends it with another method
+    SIGN_OUT_LABEL: Final = 1 << 16
+    ACTION_LABEL: Final = 1 << 17
+    ACTION_SIGNS: Final = NOFOLLOW | CONFIRM | NOT_GET | SIGN_OUT_LABEL | ACTION_LABEL
+    # It is the target of a redirect that was requested without the login, or with it:
+    AFTER_ANONYMOUS: Final = 1 << 18
+    AFTER_LOGIN: Final = 1 << 19
+    OUTSIDE_BASE: Final = 1 << 20  # a link with no host names it, and it is outside the folder's base_url
+    LAST_TRY: Final = 1 << 21  # it timed out, and gets one request with a longer timeout
 
 
 class Kind:
@@ -116,6 +129,7 @@ class Look:
     captioned: bool = False  # a shell only if its few words mean "Loading"
     scripted: bool = False
     password: bool = False
+    only_form: bool = False  # it has next to no text or links besides the form with the password field
     noindex: bool = False
     canonical: str | None = None
     refresh: str | None = None
@@ -155,6 +169,7 @@ class Answer:
     sets_cookie: bool = False
     etag: str | None = None
     modified: str | None = None
+    anonymous: bool = False  # the login was left out
     served: int = 0  # the needs that this answer settles
     answered: float | None = None  # set by the store
     trouble: Trouble | None = None  # what the status alone doesn't say

@@ -49,6 +49,10 @@ class Site:
             and bare_host(url) != self.host
         )
 
+    def under_base(self, url: str) -> str:
+        """The URL with the path of a folder's base_url put before its own."""
+        return self.home + urls.path_and_query(url)[1:]
+
     def local(self, url: str) -> str:
         """Where the site answers for the URL."""
         return urls.origin_of(self.home) + urls.path_and_query(url) if self.is_alias(url) else url

@@ -12,9 +12,9 @@ def folded(text: str, length: int = LINK_TEXT_LENGTH) -> str:
     return " ".join(text.split())[:length]
 
 
-def printable(text: str) -> str:
+def printable(text: str, keep: str = "") -> str:
     """Replace what would act on a terminal."""
-    return _CONTROLS.sub("\ufffd", text)
+    return _CONTROLS.sub(lambda control: control[0] if control[0] in keep else "\ufffd", text)
 
 
 def shortened(text: str, length: int) -> str:

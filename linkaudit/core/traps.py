@@ -72,10 +72,11 @@ class QueryVariants:
     A page that has its own title is free, so `index.php?id=N` may serve a site of any size.
     """
 
-    def __init__(self) -> None:
-        self._paths: dict[str, _Variants] = {}
+    def __init__(self, costs: dict[str, str]) -> None:
+        self._paths = {path: _Variants(int(cost)) for path, cost in costs.items()}
 
-    def note(self, url: str, look: Look, led_elsewhere: bool) -> None:
+    def note(self, url: str, look: Look, led_elsewhere: bool) -> int:
+        """Returns the cost of the path so far."""
         path, _, query = url.partition("?")
         variants = self._paths.setdefault(path, _Variants())
         names = [parameter.partition("=")[0] for parameter in query.split("&")]
@@ -83,13 +84,14 @@ class QueryVariants:
         new_text = variants.is_new("text", look.digest) or look.words is None
         new_names = variants.is_new("names", *names)
         if led_elsewhere:
-            return
+            return variants.cost
         if not new_text:
             variants.cost += 25
         elif len(names) > 1 and (new_names or not new_title):
             variants.cost += 10
         elif not new_title:
             variants.cost += 1
+        return variants.cost
 
     def is_exhausted(self, url: str) -> bool:
         path, _, query = url.partition("?")

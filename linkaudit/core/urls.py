@@ -93,6 +93,10 @@ def path_of(url: str) -> str:
     return without_query(path_and_query(url))
 
 
+def is_same_path(url: str, other: str) -> bool:
+    return path_of(url).rstrip("/") == path_of(other).rstrip("/")
+
+
 def folder_of(url: str) -> str:
     """What a relative link is resolved against."""
     address = without_query(url)

@@ -29,6 +29,13 @@ _LOGIN = re.compile(
     r"\b(?:(?:log|sign)[- ]?(?:in|on)|anmeld(?:en|ung)|einloggen|connexion|se connecter|iniciar? sesi[oó]n|entrar"
     r"|accedi|inloggen|logga in|logg inn|kirjaudu|logowanie|вход|войти|giriş)\b|ログイン|登录|登入|로그인"
 )
+_DENIED = re.compile(
+    r"(?:permission|access) denied|forbidden|unauthori[sz]ed|not authori[sz]ed|restricted|members only"
+    r"|session (?:has )?(?:expired|timed out)|(?:login|sign[- ]in|authentication|authorization) required"
+    r"|zugriff verweigert|zugang verweigert|accès (?:refusé|interdit)|autorisation refusée|(?:acceso|permiso) denegado"
+    r"|(?:acesso|permissão) negad[oa]|(?:accesso|permesso) negato|toegang geweigerd|åtkomst nekad|brak dostępu"
+    r"|доступ запрещ[её]н|アクセスが拒否|拒绝访问|拒绝授权|접근 거부"
+)
 _CHALLENGE = re.compile(
     r"\bnot a (?:ro)?bot\b|you are (?:a )?human|are you (?:a )?(?:human|robot)|robot check|checking your browser"
     r"|(?:solve|complete) the captcha|request rejected|access denied|incapsula incident|age verification"
@@ -62,6 +69,10 @@ def mentions_login(text: str) -> bool:
 
 def announces_login(title: str) -> bool:
     return _announces(_LOGIN, title)
+
+
+def announces_denial(title: str) -> bool:
+    return _announces(_DENIED, title)
 
 
 def mentions_challenge(text: str) -> bool:

@@ -11,35 +11,43 @@ from typing import Protocol
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from twisted.python.failure import Failure
 
 from linkaudit import signals
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.model import Answer, Need, Reason, Verdict
+from linkaudit.core.unsafe import Risk
 from linkaudit.core.verdicts import trouble_with
 from linkaudit.crawl.budget import Budget
 from linkaudit.crawl.chains import hops_to_ask_again
+from linkaudit.crawl.cookies import Cookies
 from linkaudit.crawl.errands import Errands
 from linkaudit.crawl.fetch import Fetch
 from linkaudit.crawl.frontier import Frontier, trap
 from linkaudit.crawl.health import Health
 from linkaudit.crawl.hosts import Hosts
 from linkaudit.crawl.linker import Linker
+from linkaudit.crawl.login import LoginMonitor
 from linkaudit.crawl.memory import memory_for
-from linkaudit.crawl.policy import Policy
+from linkaudit.crawl.policy import UNSAFE, Policy
 from linkaudit.crawl.prober import Prober
 from linkaudit.crawl.recheck import queue_problems, read_again
 from linkaudit.crawl.recorder import Follower, Recorder
+from linkaudit.crawl.redaction import Redactor
 from linkaudit.crawl.resume import Mode
 from linkaudit.crawl.robots import DISALLOWED, Robots
 from linkaudit.crawl.seeds import Seeds
 from linkaudit.crawl.session import Session
+from linkaudit.crawl.slow_pages import SlowPages
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.findings import Assessment
 from linkaudit.findings.summary import Stop, Summary
 from linkaudit.net.resolver import Resolver
 from linkaudit.options.values import verdicts_in
+from linkaudit.reports.pages import exported_urls
 from linkaudit.store.database import StoreError
+from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 logger = logging.getLogger(__name__)
 
@@ -70,17 +78,22 @@ class Audit:
         self.wake_engine: Callable[[], None] = lambda: None  # the scheduler puts the real one here
         self.hosts = hosts = Hosts(options, lambda: self.wake_engine())
         self.tasks = Tasks(hosts, self.fail)
-        self.policy = policy = Policy(options, site, should_crawl)
+        self.policy = policy = Policy(options, site, session.credentials, should_crawl)
+        self.redactor = Redactor(session.credentials, policy)
+        self.cookies = Cookies(store.state, session.credentials, session.record.options.get("salt") or "")
         holds_pages = options.max_pages is not None or options.max_depth is not None
         self.frontier = frontier = Frontier(store.targets, site, policy, hosts, holds_pages, has_own_rules)
-        self.errands = errands = Errands(site, hosts, driver.request_for)
+        self.errands = errands = Errands(site, hosts, policy, driver.request_for)
         self.robots = Robots(errands, policy, hosts.site, is_obeyed=not (options.ignore_robots or site.is_folder))
         self.prober = Prober(session, errands, policy, self.robots)
         self.budget = Budget(options, store, frontier)
-        self._linker = linker = Linker(frontier, store.targets)
+        self._linker = linker = Linker(frontier, store.targets, site, self.redactor)
         self._seeds = Seeds(session, frontier, linker, policy)
         self._recorder = Recorder(session, frontier, linker, self._seeds, self.budget, self.prober, driver)
         self._health = Health(hosts.site, frontier, errands, self.tasks, self.record, self.backoff)
+        self._login = LoginMonitor(store, errands, self.tasks, self.redactor, self.prober.may_request, self.halt)
+        self._slow_pages = SlowPages(store.targets, site)
+        self._exported_urls = exported_urls(options.pages_out) if options.pages_out else []
 
         self.began = time.monotonic()
         self.answers = 0
@@ -95,6 +108,7 @@ class Audit:
         if mode == Mode.REPORT:
             self.is_done = True
             return
+        self.commit()  # so that a rollback can't remove the audit itself
         if mode == Mode.RESUME and store.targets.last_id:
             self.frontier.resume()
             # What failed through no fault of its own gets another chance.
@@ -103,6 +117,10 @@ class Audit:
             for target in store.targets.failed_for(Reason.TIMEOUT):
                 if target.answer and not target.answer.method:
                     self.frontier.requeue(target)
+            if since := store.state.get(LOGIN_EXPIRED_SINCE):
+                answered = store.targets.answered_since(float(since))
+                read_again(store, self.frontier, [target.id for target in answered if target.url in self.site])
+                store.state.delete(LOGIN_EXPIRED_SINCE)
         elif mode == Mode.RECHECK and (previous := store.previous()):
             queue_problems(store, previous, self.site, self.frontier, verdicts_in(self.options.show))
             self._seeds.plant_folder()
@@ -118,7 +136,9 @@ class Audit:
         """Whether the fetch at the head of its lane may go now. If not, its host is gated, or it has been answered."""
         url, need, host = fetch.url, fetch.target.need, fetch.lane.host
         origin = urls.origin_of(url)
-        refusal = host.given_up
+        refusal = UNSAFE if self.policy.risk(url, need) == Risk.UNSAFE else host.given_up
+        fetch.anonymous = self.policy.is_anonymous(url, need)
+        fetch.tries_left = 0 if need & Need.LAST_TRY else fetch.tries_left
         if not refusal and fetch.on_site and not need & Need.SITEMAP:
             if not self.robots.is_known(origin):
                 self.tasks.start(self.robots.load(origin), gate=host)
@@ -158,11 +178,19 @@ class Audit:
         except StoreError as error:
             self.fail(error)
             return
+        if (
+            fetch.on_site
+            and fetch.answer.method
+            and not fetch.anonymous
+            and self.session.credentials.apply_to(fetch.url)
+            and not self.site.is_folder
+        ):
+            self._login.note(fetch, fetch.document)
         self.answers += 1
         if self.answers % _ANSWERS_PER_COMMIT == 0:
             self.commit()
         trouble = trouble_with(fetch.answer, fetch.on_site)
-        self._signals.send_catch_log(
+        self.send(
             signals.checked,
             url=self.site.shown(fetch.url),
             status_code=fetch.answer.status,
@@ -170,10 +198,17 @@ class Audit:
             error=trouble.error if trouble else None,
         )
 
-    def commit(self) -> None:
+    def send(self, signal: object, **arguments: object) -> None:
+        """Scrapy only logs an exception in a signal's handler."""
+        for _, result in self._signals.send_catch_log(signal, **arguments):
+            if isinstance(result, Failure):
+                self.fail(result.value or RuntimeError(), is_logged=True)
+
+    def commit(self, is_last: bool = False) -> None:
         database = self.store.database
-        if database.path and database.connection.in_transaction and self.session.mode != Mode.REPORT:
+        if database.path and (is_last or database.connection.in_transaction) and self.session.mode != Mode.REPORT:
             try:
+                self.cookies.save(is_last)
                 database.audits.touch(self.store.audit, self.site.home)
                 database.commit()
             except StoreError as error:
@@ -189,11 +224,33 @@ class Audit:
         for id_ in hops_to_ask_again(self.store.targets):
             self.frontier.ask_again(id_)
         self.budget.advance()
-        if not self.has_work() and not self.hosts.site.given_up:
-            for folder in self.prober.folders_due():
-                self.tasks.start(self.prober.probe(folder))
+        for step in (self._retry_slow_page, self._check_exported_pages, self._probe_folders, self._check_login):
+            if not self.has_work() and not self.hosts.site.given_up:
+                step()
         self.is_done = not self.has_work()
         return not self.is_done
+
+    def _retry_slow_page(self) -> None:
+        if target := self._slow_pages.next():
+            target.need |= Need.LAST_TRY
+            self.frontier.requeue(target)
+        elif self._slow_pages.gave_up:
+            self.halt(Stop("too many pages of the site timed out; try a longer --timeout", Exit.FAILED))
+
+    def _check_exported_pages(self) -> None:
+        """A page that nothing links to any more keeps its file in pages_out, unless it is gone."""
+        while self._exported_urls:
+            url = self.site.unshown(self._exported_urls.pop())
+            if url in self.site and not (known := self.frontier.look_up(url)).id:
+                self.frontier.want(known, Need.GENUINE, 0)
+
+    def _probe_folders(self) -> None:
+        for folder in self.prober.folders_due():
+            self.tasks.start(self.prober.probe(folder))
+
+    def _check_login(self) -> None:
+        if self.session.credentials:
+            self._login.on_idle()
 
     def free_caches(self) -> None:
         self._linker.forget()
@@ -204,11 +261,12 @@ class Audit:
         self.tasks.cancel()
         self.resolver.close()
 
-    def fail(self, error: BaseException) -> None:
+    def fail(self, error: BaseException, is_logged: bool = False) -> None:
         if isinstance(error, StoreError):
             self.store.database.rollback()
             error = self.store.database.explain(error)
         elif not isinstance(error, LinkauditError):
-            logger.error("A fault in linkaudit, or in code that extends it", exc_info=error)
+            if not is_logged:
+                logger.error("A bug in linkaudit, or in code that extends it", exc_info=error)
             error = LinkauditError(f"an internal error stopped the audit ({type(error).__name__})")
         self.halt(Stop(str(error), Exit.FAILED))

@@ -17,7 +17,7 @@ _UNFINISHED = Stop("the audit is unfinished", Exit.FAILED)
 def conclude(audit: Audit) -> Assessment:
     session = audit.session
     stop = _stop_of(audit)
-    audit.commit()
+    audit.commit(is_last=True)
     audit.free_caches()
     assessment = Assessment(audit.store, session.record, audit.site, audit.options, session.baseline, stop)
     summary = assessment.summary
@@ -25,13 +25,13 @@ def conclude(audit: Audit) -> Assessment:
     if session.mode == Mode.REPORT:
         summary.seconds = (session.record.summary or {}).get("seconds", 0.0)
     elif audit.store.database.path:
-        if session.mode == Mode.RECHECK and not summary.complete:
+        if session.mode == Mode.RECHECK and not summary.complete and not summary.got_nowhere:
             summary.got_nowhere = audit.budget.pages_read == audit.pages_read_before
         _keep(audit, assessment, is_finished=stop is None)
     if audit.store.database.path and assessment.previous:
         summary.changes = audit.store.history.changes()
     if audit.options.pages_out and not summary.got_nowhere:
-        write_pages(audit.options.pages_out, assessment)
+        write_pages(audit.options.pages_out, assessment, audit.options.allow_shrink)
     return assessment
 
 
@@ -45,12 +45,15 @@ def _stop_of(audit: Audit) -> Stop | None:
 
 def _keep(audit: Audit, assessment: Assessment, is_finished: bool) -> None:
     store, database = audit.store, audit.store.database
-    if assessment.summary.got_nowhere and (audit.session.mode == Mode.RECHECK or not audit.budget.pages_read):
+    if assessment.summary.got_nowhere and (
+        is_finished or audit.session.mode == Mode.RECHECK or not audit.budget.pages_read
+    ):
         database.audits.delete(store.audit)
     else:
         store.results.keep_problems()
         store.history.replace(assessment.standings())
         database.audits.conclude(store.audit, assessment.summary.figures(), is_finished)
         if is_finished:
-            database.audits.prune(store.audit, audit.options.keep)
+            store.state.clear()
+        database.audits.prune(store.audit, audit.options.keep)
     database.commit()

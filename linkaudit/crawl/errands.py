@@ -13,12 +13,14 @@ from linkaudit.core.model import Target
 from linkaudit.core.scope import Site
 from linkaudit.crawl.fetch import Fetch
 from linkaudit.crawl.hosts import Hosts
+from linkaudit.crawl.policy import Policy
 
 
 class Errands:
-    def __init__(self, site: Site, hosts: Hosts, request_for: Callable[[Fetch], Request]) -> None:
+    def __init__(self, site: Site, hosts: Hosts, policy: Policy, request_for: Callable[[Fetch], Request]) -> None:
         self._site = site
         self._hosts = hosts
+        self._policy = policy
         self._request_for = request_for
 
     async def ask(
@@ -28,6 +30,7 @@ class Errands:
         on_site = url in self._site
         reply: asyncio.Future[Response] = asyncio.get_running_loop().create_future()
         fetch = Fetch(Target(0, url, need), self._hosts.lane_for(url, on_site), on_site, reply, retries)
+        fetch.anonymous = self._policy.is_anonymous(url, need)
         request = self._request_for(fetch)
         request.headers.update(headers or {})
         fetch.lane.errands.append(request)

@@ -26,6 +26,8 @@ class Fetch:
     on_site: bool
     reply: asyncio.Future[Response] | None = None  # set for an errand, whose answer isn't stored as a link's
     tries_left: int = 2
+    anonymous: bool = False  # the login is left out
+    was_sent: bool = False
     wait: float = 0.0  # before the next try
     sent_at: float = 0.0
     holds_slot: bool = False

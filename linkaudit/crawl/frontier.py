@@ -9,10 +9,19 @@ from linkaudit.core.model import Answer, Need, Reason, Target, Trouble, Verdict
 from linkaudit.core.scope import Site
 from linkaudit.crawl.fetch import PAGE_NEEDS, Fetch
 from linkaudit.crawl.hosts import Hosts, Lane
-from linkaudit.crawl.policy import INVALID_URL, Policy
+from linkaudit.crawl.policy import INVALID_URL, UNSAFE, Policy
 from linkaudit.store.targets import Targets
 
 _BATCH = 200
+_NOT_INHERITED = (
+    Need.LINKED
+    | Need.LISTED
+    | Need.ACTION_SIGNS
+    | Need.AFTER_ANONYMOUS
+    | Need.AFTER_LOGIN
+    | Need.OUTSIDE_BASE
+    | Need.LAST_TRY
+)
 _TOO_FAR = Trouble(Verdict.SKIPPED, Reason.NOT_REACHED, "lies past the last redirect that a browser would follow")
 
 
@@ -93,13 +102,17 @@ class Frontier:
             return
         fetch = self._taken.get(known.id)
         target = fetch.target if fetch else self._targets.get(known.id)
+        if target.answer and target.answer.method:  # too late for them, and they must not block a recheck
+            known.need |= need & Need.ACTION_SIGNS
+            need &= ~Need.ACTION_SIGNS
         added, is_nearer = need & ~target.need, hops < target.hops
         is_let_in = target.is_held and bool(need & Need.CRAWL) and not waits
         is_shallower = bool(need & (Need.CRAWL | Need.LISTED)) and depth < target.depth
         if not (added or is_nearer or is_let_in or is_shallower):
             return
         was_pending = target.answer is None and not target.is_held
-        known.need = target.need = target.need | need
+        target.need |= need
+        known.need |= target.need
         target.hops = min(target.hops, hops)
         if added & Need.CRAWL:
             target.depth, target.rule = depth, rule
@@ -139,6 +152,10 @@ class Frontier:
             return bool(added & Need.LISTED)
         if answer.is_alias:
             return bool(added & Need.SITEMAP)
+        if answer.trouble == UNSAFE:
+            return bool(added)
+        if answer.anonymous and not self._policy.is_anonymous(target.url, target.need):
+            return True
         if answer.method is None:
             return bool(added & Need.TYPED) and not self._policy.refusal(target.url, target.need)
         return bool(lacking(target.need, answer, target.url in self._site))
@@ -201,7 +218,8 @@ class Frontier:
         target, answer = fetch.target, fetch.answer
         self._targets.record(target.id, answer)
         self._release(fetch)
-        if lacking(target.need, answer, fetch.on_site):
+        needs_login = answer.anonymous and not self._policy.is_anonymous(target.url, target.need)
+        if needs_login or lacking(target.need, answer, fetch.on_site):
             self.requeue(target)
         else:
             self._follow(target, answer)
@@ -210,7 +228,11 @@ class Frontier:
         if not answer.location:
             return
         known = self.look_up(urls.without_fragment(answer.location))
-        need = target.need & ~(Need.LINKED | Need.LISTED)
+        need = target.need & ~_NOT_INHERITED
+        if answer.is_alias:
+            need |= target.need & Need.ACTION_SIGNS
+        if self._policy.has_credentials:
+            need |= Need.AFTER_ANONYMOUS if answer.anonymous else Need.AFTER_LOGIN
         # A redirect's end takes the turn of the page that redirected, if that had one.
         has_turn = bool(need & Need.CRAWL) and not answer.is_alias
         if not (known.may_read or need & Need.TYPED):

@@ -62,6 +62,8 @@ class Health:
     def holds_back(self, fetch: Fetch) -> bool:
         """True if the answer is in doubt. It is then recorded, or asked for again, after the check."""
         answer = fetch.answer
+        if fetch.anonymous and (answer.status or 500) < 500:
+            return False
         if answer.succeeded and not answer.trouble:
             if answer.method == "GET":
                 self.proofs[1:] = [fetch.url]

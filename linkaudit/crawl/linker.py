@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from datetime import date
 
 from linkaudit.core import fragments, traps, urls
 from linkaudit.core.model import Document, Need, Target
+from linkaudit.core.scope import Site, bare_host
 from linkaudit.crawl.frontier import Frontier, Known, trap
 from linkaudit.crawl.policy import INVALID_URL
+from linkaudit.crawl.redaction import Redactor
 from linkaudit.store.targets import Targets
 
 # Given the pages that could be read and their link texts, names those to read, each with the rule that chose it.
@@ -16,6 +19,7 @@ Chooser = Callable[[dict[str, str]], Iterable[tuple[str, int | None]]]
 
 _MOST_REMEMBERED = 6_500_000  # in units of about 100 bytes. Past it, the caches start afresh from the store
 _SAME_FROM_ANY_FOLDER = ("/", *urls.WEB)
+_HAS_HOST = re.compile(r"\s*(?:\w+:)?[/\\]{2}")
 _UNREQUESTED_KEPT = 200  # characters of a data: or javascript: URL
 
 
@@ -24,7 +28,9 @@ def every_page(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
 
 
 class Linker:
-    def __init__(self, frontier: Frontier, targets: Targets) -> None:
+    def __init__(self, frontier: Frontier, targets: Targets, site: Site, redactor: Redactor) -> None:
+        self._site = site
+        self._redactor = redactor
         self._frontier = frontier
         self._targets = targets
         self._by_href: dict[str, dict[str, Known]] = {}  # by the origin or folder that the href is resolved against
@@ -36,6 +42,7 @@ class Linker:
         """Make a target of each link, and return their refs in order."""
         if self._remembered + 2 * len(self._frontier.known) > _MOST_REMEMBERED:
             self.forget()
+        self._redactor.document(document, source.url)
         base = document.base or source.url
         is_web = base.startswith(urls.WEB)
         from_origin = self._by_href.setdefault(urls.origin_of(base), {}) if is_web else {}
@@ -98,6 +105,8 @@ class Linker:
             return known
         is_web = url.startswith(urls.WEB)
         known = self._frontier.look_up(urls.without_fragment(url) if is_web else url[:_UNREQUESTED_KEPT])
+        if self._site.is_folder and is_web and not _HAS_HOST.match(address):
+            self._check_base_path(known, base)
         # "", "?page=2" and "http:?page=2" depend on the page, and other letters on its encoding.
         if address[:1] > " " and address[0] != "?" and address[-1] > " " and (encoding == "utf-8" or href.isascii()):
             if address.startswith(urls.WEB) or not address.lower().startswith(("http:", "https:")):
@@ -106,6 +115,13 @@ class Linker:
         elif not address[-1:].isspace():
             from_page[address] = known
         return known
+
+    def _check_base_path(self, known: Known, base: str) -> None:
+        """A link that leaves base_url without naming a host may lack its path, so we check whether it works with it."""
+        site = self._site
+        if known.url not in site and base in site and bare_host(known.url) == site.host:
+            self._frontier.want(known, Need.OUTSIDE_BASE, 0)
+            self._frontier.want(self._frontier.look_up(site.under_base(known.url)), Need.STATUS, 1)
 
     @staticmethod
     def _anchor(known: Known, fragment: str) -> str:

@@ -23,8 +23,10 @@ def memory_for(session: Session, spider_needs_bodies: bool) -> Memory | None:
     last = next((one for one in earlier if one.options["url"] == session.record.options["url"]), None)
     if last is None:
         return None
+    if any(last.options.get(name) != session.record.options.get(name) for name in ("has_login", "fingerprint")):
+        return None
     is_alike = all(
-        last.options.get(name) == session.record.options[name] for name in ("version", "has_login", "render")
+        last.options.get(name) == session.record.options.get(name) for name in ("version", "user_agent", "render")
     )
     may_reuse = is_alike and session.options.render == "off" and not (spider_needs_bodies or session.folder)
     return Memory(Store(session.store.database, last.id), session.options, may_reuse)
@@ -45,7 +47,7 @@ class Memory:
             return None
         old = self._previous.targets.find(fetch.url)
         answer = old and old.answer
-        if not old or not answer or answer.status != 200 or answer.trouble:
+        if not old or not answer or answer.status != 200 or answer.trouble or answer.anonymous != fetch.anonymous:
             return None
         if fetch.target.need & Need.SITEMAP or answer.content_type == PDF_TYPE:
             return None

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from linkaudit.core import urls
 from linkaudit.core.model import Need, Reason, Trouble, Verdict
 from linkaudit.core.scope import Site
-from linkaudit.core.unsafe import is_unsafe
+from linkaudit.core.unsafe import Risk, admin_area_of, risk_of
 from linkaudit.options import Options
+from linkaudit.options.credentials import Credentials
 
 INVALID_URL = Trouble(Verdict.BROKEN, Reason.INVALID_URL, "is not a valid URL")
 _MISTYPED_SCHEME = Trouble(Verdict.BROKEN, Reason.INVALID_URL, "has a mistyped http or https")
@@ -18,14 +19,21 @@ _LOCAL_FILE = Trouble(Verdict.WARNING, Reason.LOCAL_ADDRESS, "points at a file o
 _OTHER_SCHEME = Trouble(Verdict.SKIPPED, Reason.SCHEME, "is not an http or https link")
 _EXCLUDED = Trouble(Verdict.SKIPPED, Reason.EXCLUDED, "matches an exclude pattern")
 _EXTERNAL = Trouble(Verdict.SKIPPED, Reason.EXTERNAL, "is on another site")
-_UNSAFE = Trouble(Verdict.SKIPPED, Reason.UNSAFE, "looks like a link that acts, such as logging out or deleting")
+UNSAFE = Trouble(
+    Verdict.SKIPPED, Reason.UNSAFE, "was not requested, as it may change something, such as log out or delete"
+)
 
 _NEARLY_HTTP = re.compile(r"(?:h+t{1,3}p{1,2}s{0,2}|ttps?|htts|htpps|https?https?)://")
 _ON_DISK = re.compile(r"file:|[a-z]:[\\/]")
 
 
 class Policy:
-    def __init__(self, options: Options, site: Site, should_crawl: Callable[[str], bool] | None) -> None:
+    def __init__(
+        self, options: Options, site: Site, credentials: Credentials, should_crawl: Callable[[str], bool] | None
+    ) -> None:
+        self._credentials = credentials
+        self.has_credentials = bool(credentials)
+        self._allowed = [re.compile(rule.pattern) for rule in options.rule if rule.allow_unsafe]
         self._site = site
         self._skip_external = options.skip_external
         self._include = [re.compile(pattern) for pattern in options.include]
@@ -43,11 +51,26 @@ class Policy:
             return _MISTYPED_SCHEME
         if self._exclude and self._matches(self._exclude, url):
             return _EXCLUDED
-        if need & Need.TYPED or self._site.is_alias(url):
-            return None
-        if url not in self._site:
-            return _EXTERNAL if self._skip_external else _UNSAFE if is_unsafe(url, on_site=False) else None
-        return _UNSAFE if not self._site.is_folder and is_unsafe(url, on_site=True) else None
+        is_external = not need & Need.TYPED and not self._site.owns(url)
+        return _EXTERNAL if is_external and self._skip_external else None
+
+    def may_request(self, url: str) -> bool:
+        """For a URL that no link names."""
+        return not self.refusal(url, Need.STATUS) and self.risk(url, Need.BODY) != Risk.UNSAFE
+
+    def risk(self, url: str, need: int) -> Risk:
+        if (self._site.is_folder and url in self._site) or (self._allowed and self._matches(self._allowed, url)):
+            return Risk.SAFE
+        # What a page's scripts load, every visitor's browser loads too.
+        has_login = not need & Need.BODY and self._credentials.apply_to(url)
+        return risk_of(url, need, has_login=has_login, start_admin_area=admin_area_of(self._site.home))
+
+    def is_anonymous(self, url: str, need: int) -> bool:
+        """True if the request must leave out the login that we have for the URL."""
+        if need & (Need.BODY | Need.TYPED) or not self._credentials.apply_to(url):
+            return False
+        only_after_anonymous = need & (Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Need.LINKED) == Need.AFTER_ANONYMOUS
+        return only_after_anonymous or self.risk(url, need) != Risk.SAFE
 
     def may_read(self, url: str) -> bool:
         url = self._site.local(url)

@@ -62,7 +62,7 @@ class Prober:
             self._store.probes.save(self._probes[folder])
 
     def may_request(self, url: str) -> bool:
-        return not self._policy.refusal(url, Need.STATUS) and self._robots.allows(url)
+        return self._policy.may_request(url) and self._robots.allows(url)
 
     def folders_due(self) -> list[str]:
         """The site's folders in which a page looks as if it might be an error page."""

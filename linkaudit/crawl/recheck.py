@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from linkaudit.core import urls
-from linkaudit.core.model import Verdict
+from linkaudit.core.model import Need, Verdict
 from linkaudit.core.scope import Site
 from linkaudit.core.verdicts import chain_from
 from linkaudit.crawl.frontier import Frontier
@@ -28,4 +28,4 @@ def read_again(store: Store, frontier: Frontier, ids: list[int]) -> None:
         store.documents.forget(id_)
         target = store.targets.get(id_)
         target.rounds = 0
-        frontier.requeue(target)
+        frontier.requeue(target, drop=Need.LAST_TRY)

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from scrapy.http import Response
 
-from linkaudit.core import soft404, traps, urls
+from linkaudit.core import login, soft404, traps, urls
 from linkaudit.core.extract.html_links import address_in_refresh
 from linkaudit.core.model import Document, Kind, Link, Look, Need, Target, Verdict
 from linkaudit.crawl import reading
@@ -20,6 +20,7 @@ from linkaudit.crawl.seeds import Seeds
 from linkaudit.crawl.session import Session
 
 _TWINS_COMPARED = 20
+_VARIANT_COST = "variant_cost "  # in the audit's state, before each path
 
 
 class Follower(Protocol):
@@ -52,7 +53,7 @@ class Recorder:
         self._budget = budget
         self._prober = prober
         self._follower = follower
-        self.variants = traps.QueryVariants()
+        self.variants = traps.QueryVariants(self._store.state.with_prefix(_VARIANT_COST))
 
     def record(self, fetch: Fetch, response: Response | None) -> None:
         """Nothing is committed in here, so all of it is stored or none."""
@@ -62,8 +63,7 @@ class Recorder:
         if document is None and response is not None and fetch.wants_body and (response.body or not answer.trouble):
             document = reading.read(fetch, response.body, with_links, self._with_markdown)
             answer.served = target.need | PAGE_NEEDS
-        if document:
-            self._credentials.scrub(document)
+        fetch.document = document
         if document and document.look:
             self._keep_page(fetch, document, document.look, response if with_links else None)
         elif document:
@@ -90,6 +90,8 @@ class Recorder:
             self._budget.pages_read += 1
             if document.markdown is not None:
                 self._store.texts.save(target.id, document.markdown)
+        else:
+            self._credentials.scrub(document)
         self._store.documents.save(target.id, document, refs, soft404.gives_cause(target.url, look))
 
     def _keep_other(self, target: Target, document: Document) -> None:
@@ -104,6 +106,8 @@ class Recorder:
     def _is_dead_end(self, fetch: Fetch, document: Document, look: Look) -> bool:
         """The relative links of a page that is served for every path lead ever deeper."""
         target = fetch.target
+        if login.is_denial(target.url, look, self._credentials.apply_to(target.url)):
+            return True
         if target.need & Need.TYPED:
             return not fetch.answer.size or self._seeds.is_login_instead(target, look)
         probe = self._prober.soft_probe(target.url) if fetch.host_is_soft else None
@@ -136,7 +140,7 @@ class Recorder:
 
         refs = self._linker.link(target, document, choose, target.depth + 1)
         if "?" in target.url:
-            self.variants.note(target.url, look, led_elsewhere)
+            self._store.state.set(_VARIANT_COST + path, str(self.variants.note(target.url, look, led_elsewhere)))
         return refs
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from linkaudit.core.errors import UsageError
 from linkaudit.options import Options
-from linkaudit.options.stored import SCOPE
+from linkaudit.options.stored import SCOPE, has_same_credential_names
 from linkaudit.store import Database
 from linkaudit.store.audits import AuditRecord
 
@@ -33,9 +33,25 @@ def audit_to_run(database: Database, options: Options, home: str, wanted: dict[s
                 f"{database.name} holds an unfinished audit with other options ({before}); "
                 "repeat those to continue it, or add --no-resume to start anew"
             )
+        _require_same_credentials(last, wanted, "the unfinished audit", ", or add --no-resume to start anew")
         return audits.set_options(last.id, wanted), Mode.RESUME
     if not options.recheck:
         return audits.begin(home, wanted), Mode.NEW
     if last is None or not last.finished:
         raise UsageError(f"the last audit in {database.name} is unfinished; add --resume to finish it")
+    _require_same_credentials(last, wanted, "the last audit", "")
     return audits.copy(last, wanted), Mode.RECHECK
+
+
+def _require_same_credentials(last: AuditRecord, wanted: dict[str, Any], name: str, way_out: str) -> None:
+    if not has_same_credential_names(last.options, wanted):
+        had = (
+            ", ".join(last.options.get("credentials") or ["a header or password"])
+            if last.options["has_login"]
+            else "none"
+        )
+        has = ", ".join(wanted["credentials"]) or "none"
+        raise UsageError(
+            f"{name} was made with other credentials ({had}; now {has}). They are not stored, "
+            f"so give the same --header again{way_out}"
+        )

@@ -34,7 +34,7 @@ class Robots:
         """A file that can't be had forbids nothing: the owner asked for this audit."""
         self._rules[origin] = None
         fetch, response = await self._errands.follow(
-            f"{origin}/robots.txt", Need.SITEMAP, lambda url: not self._policy.refusal(url, Need.STATUS), retries=1
+            f"{origin}/robots.txt", Need.SITEMAP, self._policy.may_request, retries=1
         )
         if fetch.answer.succeeded:
             text = response.body[:_BYTES_READ].decode("utf-8-sig", "replace").replace("\r", "\n")

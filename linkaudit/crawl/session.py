@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import closing
+import secrets
 from dataclasses import dataclass
 
 from linkaudit.core.model import Link
@@ -39,7 +39,7 @@ def completed(options: Options, only_reports: bool) -> Options:
     """A report or a recheck has the scope of the audit that it is about."""
     if not (only_reports or options.recheck):
         return options
-    with closing(Database(options.db, must_exist=True, exclusive=False)) as database:
+    with Database(options.db, must_exist=True, exclusive=False) as database:
         return with_stored(options, database.last_audit().options)
 
 
@@ -49,11 +49,15 @@ def open_session(options: Options, only_reports: bool) -> Session:
     baseline = read_baseline(options.baseline) if options.baseline else frozenset()
     lists = {} if only_reports or options.recheck else {name: read_seeds(name) for name in options.urls}
     database = Database(options.db, exclusive=not only_reports)
-    if only_reports:
-        database.hold_still()
-        record, mode = database.last_audit(), Mode.REPORT
-    else:
-        record, mode = audit_to_run(database, options, start.home, storable(options, start))
+    with database.explaining():
+        if only_reports:
+            database.hold_still()
+            record, mode = database.last_audit(), Mode.REPORT
+        else:
+            # One salt for the whole file, so that the credentials are hashed once.
+            salts = (record.options.get("salt") for record in database.audits.all())
+            salt = next(filter(None, salts), secrets.token_hex(16)) if options.db else None
+            record, mode = audit_to_run(database, options, start.home, storable(options, start, credentials, salt))
+        store = Store(database, record.id)
     folder = Folder(start.folder, start.home) if start.folder else None
-    store = Store(database, record.id)
     return Session(options, start, record.as_site(), folder, credentials, trust, baseline, lists, mode, record, store)

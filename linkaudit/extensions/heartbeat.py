@@ -9,7 +9,7 @@ from typing import cast
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from linkaudit import internals
+from linkaudit import internals, interrupts
 from linkaudit.core.errors import Exit
 from linkaudit.crawl.access import Component
 from linkaudit.findings.summary import INTERRUPTED, Stop
@@ -30,7 +30,9 @@ class Heartbeat(Component):
         audit, engine = self.audit, self.crawler.engine
         if audit.is_done:
             return
-        if internals.is_closing(engine):
+        if interrupts.was_interrupted():
+            audit.halt(INTERRUPTED)
+        elif internals.is_closing(engine):
             audit.halt(Stop("Scrapy closed the spider early", Exit.FAILED) if engine.running else INTERRUPTED)
         elif time.monotonic() > self._deadline:
             audit.halt(Stop(f"stopped at max_time ({audit.options.max_time})", Exit.FAILED))

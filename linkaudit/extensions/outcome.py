@@ -9,7 +9,7 @@ from scrapy import Spider
 from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
 
-from linkaudit import signals
+from linkaudit import interrupts, signals
 from linkaudit.core.errors import Exit
 from linkaudit.core.text import without_keys
 from linkaudit.crawl.access import Component
@@ -43,6 +43,12 @@ class Outcome(Component):
             summary.reports += [uri for uri in feeds.written if uri != STDOUT]
             for uri, cause in feeds.failures.items():
                 summary.fail(Stop(f"can't write to {uri}: {cause}", Exit.FAILED))
+        if audit.stop and audit.stop.why not in (summary.why or ""):  # as after a bug in a pipeline
+            summary.fail(audit.stop)
+        if interrupts.was_interrupted() and summary.complete:
+            summary.fail(
+                Stop("interrupted after the last link was checked; the reports were written", Exit.INTERRUPTED)
+            )
         await self._write_summary(summary)
         for name, value in summary.flat_figures().items():
             self.crawler.stats.set_value(f"linkaudit/{name}", value)

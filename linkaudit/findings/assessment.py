@@ -12,21 +12,24 @@ from linkaudit.findings.coverage import Coverage
 from linkaudit.findings.gate import Gate
 from linkaudit.findings.hints import hints_for
 from linkaudit.findings.history import Historian
-from linkaudit.findings.judge import Judge
+from linkaudit.findings.judge import MIN_FAILED_AUDITS, Judge
 from linkaudit.findings.problems import Grouper
+from linkaudit.findings.shrinkage import why_shrunk
 from linkaudit.findings.start import start_fault
 from linkaudit.findings.suggestions import Suggester
 from linkaudit.findings.summary import Stop, Summary
 from linkaudit.findings.survey import Survey
 from linkaudit.options import Options
-from linkaudit.options.stored import SCOPE
+from linkaudit.options.stored import has_same_credential_names, has_same_scope
 from linkaudit.options.values import verdicts_in
 from linkaudit.store import Store
 from linkaudit.store.audits import AuditRecord
 from linkaudit.store.history import Standing
+from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 _PROBLEMS_KEPT = 200
 _UNREAD_EXAMPLES = 3
+_UNSAFE_EXAMPLES = 5
 
 
 class Assessment:
@@ -44,12 +47,13 @@ class Assessment:
         self.site = site
         self._options = options
         self.previous = store.previous()
-        failing_since = self.previous.history.failing_since() if self.previous else {}
-        self.judge = Judge(store, site, options, failing_since, record.started)
+        failing_since = self.previous.history.failing_since(MIN_FAILED_AUDITS - 1) if self.previous else {}
+        self.judge = Judge(store, site, options, failing_since, record)
         self.gate = Gate(site, options, baseline)
         self.survey = survey = Survey(store, site, self.judge, verdicts_in(options.show) | set(PROBLEMS))
         self.summary = summary = Summary(site.shown(site.home), pages_read=survey.pages_read)
         summary.pages_unread, summary.unread_examples = survey.unread(_UNREAD_EXAMPLES)
+        summary.unsafe_examples = survey.unsafe(_UNSAFE_EXAMPLES)
         self.is_whole = not (stop or survey.has_gaps or summary.pages_unread)  # every page of the site was read
         self._compare_with_sitemap()
         Suggester(store, site, survey.error_pages).fill()
@@ -93,6 +97,13 @@ class Assessment:
         if stop or fault:
             summary.fail(stop or Stop(str(fault), Exit.FAILED))
         summary.got_nowhere = not summary.complete and not summary.pages_read
+        if (
+            summary.complete
+            and not (self._options.allow_shrink or self.record.finished)
+            and (why := why_shrunk(self.store, self.record, self.judge, summary.pages_read))
+        ):
+            summary.fail(Stop(why, Exit.FAILED))
+            summary.got_nowhere = True
 
     def _why_no_pages(self) -> str:
         if self.site.is_folder:
@@ -106,9 +117,14 @@ class Assessment:
 
     def standings(self) -> Iterator[Standing]:
         earlier = self.store.database.audits.before(self.record)
-        has_same_scope = earlier is not None and all(
-            earlier.options.get(name) == self.record.options[name] for name in SCOPE
-        )
-        is_whole = self.is_whole and self.summary.complete and has_same_scope
+        is_comparable = earlier is not None and has_same_scope(earlier.options, self.record.options)
+        is_whole = self.is_whole and self.summary.complete and is_comparable
         historian = Historian(self.store, self.site, self.judge, lambda id_: bool(self.survey.is_linked[id_]), is_whole)
-        return historian.standings(self.previous, self.record.started)
+        # Without the login, pages lack the links that only its holder sees.
+        has_login = (
+            earlier is None
+            or has_same_credential_names(earlier.options, self.record.options)
+            or not earlier.options["has_login"]
+        )
+        may_fix = has_login and not self.store.state.get(LOGIN_EXPIRED_SINCE)
+        return historian.standings(self.previous, self.record.started, may_fix)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from linkaudit.core import urls
 from linkaudit.core.model import Reason, Verdict
 from linkaudit.core.scope import Site
+from linkaudit.core.text import printable
 from linkaudit.findings.judge import is_missing
 from linkaudit.findings.summary import Summary
 from linkaudit.options import Options
@@ -18,7 +19,7 @@ _STRUCTURAL_SHARE = 0.1
 _STRUCTURAL_TARGETS = 3
 _FOLDER_SHARE = 0.75
 _FOLDER_DEPTH = 8
-_OURS_WHEREVER = (Reason.INVALID_URL, Reason.FORBIDDEN)
+_OURS_WHEREVER = (Reason.INVALID_URL, Reason.FORBIDDEN, Reason.MISSING_BASE_PATH)
 
 
 class Gate:
@@ -30,7 +31,9 @@ class Gate:
     def excuse(self, target: str, final_url: str | None, reason: str | None) -> str | None:
         """Why a broken target doesn't count towards the exit status."""
         url = self._site.unshown(target)
-        if target.strip() in self._baseline or (self._site.owns(url) and urls.path_and_query(url) in self._baseline):
+        if not self._baseline.isdisjoint((target.strip(), printable(target).strip())) or (
+            self._site.owns(url) and urls.path_and_query(url) in self._baseline
+        ):
             return "in the baseline"
         is_ours = reason in _OURS_WHEREVER or self._site.owns(self._site.unshown(final_url or target))
         return "on another site" if self._options.fail_on == "site" and not is_ours else None

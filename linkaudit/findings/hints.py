@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 
 _BY_REASON = {
     Reason.ROBOTS: "robots.txt kept some pages from being checked. If the site is yours, add --ignore-robots.",
-    Reason.LOGIN: "Some links need a login. For the site's own, send one with --header 'Cookie: ...'.",
+    Reason.LOGIN: "Some links need a login. For the site's own, send a current one with --header 'Cookie: ...'.",
     Reason.TIMEOUT: "Some hosts were too slow. A longer --timeout may settle their links.",
     Reason.RATE_LIMITED: "Some hosts limit their rate. A --delay, or a [[rule]] for the host, may settle their links.",
     Reason.LOCAL_ADDRESS: "Visitors can't reach private addresses. To check them all the same, add --allow-private.",
+    Reason.UNSAFE: "Links that may change something were not checked. A [[rule]] with allow_unsafe = true allows one.",
     Reason.TRAP: "Part of the site seems to have no end. An --exclude for it makes the audit quicker.",
 }
 

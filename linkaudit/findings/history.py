@@ -8,7 +8,7 @@ from dataclasses import replace
 from linkaudit.core import fragments, urls
 from linkaudit.core.model import Need, Verdict
 from linkaudit.core.scope import Site
-from linkaudit.findings.judge import Judge, is_flaky, is_gone, works
+from linkaudit.findings.judge import Judge, is_flaky, is_gone, was_requested, works
 from linkaudit.store import Store
 from linkaudit.store.history import Change, Standing
 
@@ -25,7 +25,7 @@ class Historian:
         self._is_linked = is_linked
         self._is_whole = is_whole  # a page that this audit never met is no longer part of the site
 
-    def standings(self, previous: Store | None, now: float) -> Iterator[Standing]:
+    def standings(self, previous: Store | None, now: float, may_fix: bool) -> Iterator[Standing]:
         """Each target that is broken, failing, or was so last time."""
         before = {one.target_url: one for one in previous.history.all()} if previous else {}
         before = {target: one for target, one in before.items() if one.change != Change.FIXED}
@@ -37,21 +37,29 @@ class Historian:
                 flaky = is_flaky(total.reason, total.status_code) and not self._site.owns(
                     self._site.unshown(total.final_url or total.target)
                 )
-                failing_since = ((old and old.failing_since) or now) if flaky else None
+                failing_since, failures = (old.failing_since, old.failures) if old and flaky else (None, 0)
+                if flaky and self._was_requested(total.final_url or total.target):
+                    failing_since, failures = failing_since or now, failures + 1
                 if verdict == Verdict.BROKEN:
                     sources = [row.source_url for row in results.first_rows(verdict, total.target, _SOURCES_KEPT)]
                     change, first_seen = (Change.STILL, old.first_seen) if old and was_broken else (Change.NEW, now)
-                    yield Standing(total.target, change, first_seen, failing_since, total.error, total.pages, sources)
+                    yield Standing(
+                        total.target, change, first_seen, failing_since, total.error, total.pages, sources, failures
+                    )
                 elif old and was_broken:
-                    yield replace(old, change=Change.UNCHECKED, failing_since=failing_since)
-                elif flaky and not results.first_rows(Verdict.BROKEN, total.target, 1):
-                    yield Standing(total.target, None, now, failing_since, total.error, total.pages, [])
+                    yield replace(old, change=Change.UNCHECKED, failing_since=failing_since, failures=failures)
+                elif failures and not results.first_rows(Verdict.BROKEN, total.target, 1):
+                    yield Standing(total.target, None, now, failing_since, total.error, total.pages, [], failures)
         for old in before.values():
-            is_settled = self._is_settled(old)
+            is_settled = may_fix and self._is_settled(old)
             if old.change is not None:
                 yield replace(old, change=Change.FIXED if is_settled else Change.UNCHECKED)
             elif not is_settled:
                 yield old
+
+    def _was_requested(self, url: str) -> bool:
+        target = self._store.targets.find(urls.without_fragment(url))
+        return target is not None and was_requested(target)
 
     def _is_settled(self, old: Standing) -> bool:
         """The target was seen to work, or the pages that held the link were seen not to hold it."""

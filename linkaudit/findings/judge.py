@@ -16,15 +16,23 @@ from linkaudit.findings.network import NETWORK_DOWN, hosts_cut_off
 from linkaudit.findings.soft_pages import SoftPages
 from linkaudit.options import Options
 from linkaudit.store import Store
+from linkaudit.store.audits import AuditRecord
 from linkaudit.store.results import Judged
 
+MIN_FAILED_AUDITS = 3
 _WEEK = 7 * 86400 - 3600  # a nightly job never starts at quite the same second
+_NEEDS_LOGIN = Trouble(Verdict.SKIPPED, Reason.UNSAFE, "may change something, and can't be checked without the login")
+_LOGIN_FORM = Trouble(Verdict.UNVERIFIED, Reason.LOGIN, "answers 200 with a login form in place of the page")
 _UNREAD = Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, "the page could not be read to look for the anchor")
 
 
 def is_flaky(reason: str | None, status: int | None) -> bool:
     """What may pass on another host, but doesn't for a whole week."""
     return reason == Reason.TIMEOUT or (reason == Reason.HTTP_STATUS and status is not None and 500 <= status < 600)
+
+
+def was_requested(target: Target) -> bool:
+    return bool(target.answer and target.answer.method)
 
 
 def is_missing(reason: str | None, status: int | None) -> bool:
@@ -41,7 +49,12 @@ def works(judgement: Judgement) -> bool:
 
 
 class Judge:
-    def __init__(self, store: Store, site: Site, options: Options, failing_since: dict[str, float], now: float) -> None:
+    def __init__(
+        self, store: Store, site: Site, options: Options, failing_since: dict[str, float], record: AuditRecord
+    ) -> None:
+        now = record.started
+        self._has_login = record.options["has_login"]
+        self._with_password_field = store.documents.with_password_field()
         self._store = store
         self._site = site
         self._rules = [rule for rule in options.rule if rule.accept or rule.ignore_anchors]
@@ -76,15 +89,45 @@ class Judge:
         judgement = verdicts.judgement_of(chain, trouble)
         if len(chain) > 1 and not trouble:
             judgement = self._as_a_move(judgement, target, chain)
-        elif target.url in self._long_failing and is_flaky(judgement.reason, judgement.status_code):
+        elif (
+            target.url in self._long_failing
+            and is_flaky(judgement.reason, judgement.status_code)
+            and was_requested(end)
+        ):
             since = date.fromtimestamp(self._long_failing[target.url])
             judgement = replace(
                 judgement, verdict=Verdict.BROKEN, error=f"{judgement.error}, in every audit since {since}"
             )
+        if target.need & Need.OUTSIDE_BASE:
+            judgement = self._outside_base(target, judgement)
         answer = end.answer
         is_web_page = bool(answer and answer.succeeded and answer.is_html and target.need & (Need.EMBED | Need.SITEMAP))
         is_web_page = is_web_page and self._store.documents.kind(end.id) == "page"
         return Judged(target.id, target.id, target.url, is_web_page, judgement), chain
+
+    def _outside_base(self, target: Target, judgement: Judgement) -> Judgement:
+        """For a link with no host that leaves a folder's base_url. The site's author wrote it, so the fault is ours."""
+        if works(judgement) or judgement.reason in (Reason.EXCLUDED, Reason.FORBIDDEN, Reason.NOT_REACHED):
+            return judgement
+        fixed = self._find(self._site.under_base(target.url))
+        answer = fixed and self.chain(fixed)[0][-1].answer
+        base_path = urls.path_of(self._site.home)
+        # Every folder has an index page, so that is no sign that a link to "/" is mistaken.
+        if (
+            fixed
+            and answer
+            and answer.succeeded
+            and (judgement.verdict == Verdict.BROKEN or not urls.is_home(target.url))
+        ):
+            error = f"lacks the site's base path {base_path}"
+            return Judgement(Verdict.BROKEN, Reason.MISSING_BASE_PATH, error, judgement.status_code, None, fixed.url)
+        if is_gone(judgement):
+            return replace(
+                judgement,
+                reason=Reason.MISSING_BASE_PATH,
+                error=f"{judgement.error}, outside the site's base path {base_path}",
+            )
+        return judgement
 
     def _as_a_move(self, judgement: Judgement, target: Target, chain: list[Target]) -> Judgement:
         if judgement.suggestion:
@@ -103,6 +146,17 @@ class Judge:
         return any(statuses.intersection(rule.accept) and any(map(rule.matches, ends)) for rule in self._rules)
 
     def _trouble(self, chain: list[Target]) -> Trouble | None:
+        trouble, answer = self._trouble_of_response(chain), chain[-1].answer
+        if not (trouble and answer):
+            return trouble
+        is_anonymous = any(hop.answer and hop.answer.anonymous for hop in chain)
+        if is_anonymous and (trouble.reason == Reason.LOGIN or answer.status in (400, 403, 405)):
+            return _NEEDS_LOGIN
+        if trouble.reason == Reason.TIMEOUT and chain[-1].need & Need.LAST_TRY:
+            return trouble._replace(verdict=Verdict.BROKEN)
+        return trouble
+
+    def _trouble_of_response(self, chain: list[Target]) -> Trouble | None:
         first, end = chain[0], chain[-1]
         is_web = end.url.startswith(urls.WEB)
         trouble = verdicts.trouble_with(end.answer, end.url in self._site if is_web else False)
@@ -118,6 +172,11 @@ class Judge:
             return verdicts.LOGIN
         if trouble and trouble.verdict != Verdict.WARNING:
             return trouble
+        has_login = self._has_login and end.url in self._site and not login.is_login_address(first.url)
+        if end.id in self._with_password_field and login.is_denial(
+            end.url, self._store.documents.look(end.id), has_login
+        ):
+            return _LOGIN_FORM
         if not (first.need & Need.GENUINE and end.answer and end.answer.succeeded):
             return trouble
         return self.soft_pages.trouble(chain) or trouble

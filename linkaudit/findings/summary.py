@@ -47,6 +47,7 @@ class Summary:
     pages_read: int = 0
     pages_unread: int = 0
     unread_examples: list[str] = field(default_factory=list)
+    unsafe_examples: list[str] = field(default_factory=list)
     targets: dict[str, int] = field(default_factory=dict)  # distinct targets by verdict
     rows: dict[str, int] = field(default_factory=dict)  # by verdict
     reasons: dict[str, dict[str, int]] = field(default_factory=dict)  # distinct targets by verdict and reason

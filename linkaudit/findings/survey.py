@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import islice
 
 from linkaudit.core import urls
 from linkaudit.core.model import Need, Reason, Row, Target, Verdict
@@ -17,7 +18,7 @@ from linkaudit.store.results import Judged
 # One byte says what a URL came to: fine, skipped for one of the reasons, or a problem.
 _REASONS: list[Reason | None] = [None, *Reason]
 _PROBLEM = 255
-_MAY_PASS = (Reason.HTTP_STATUS, Reason.CONNECTION, Reason.REDIRECT_LOOP)
+_MAY_PASS = (Reason.HTTP_STATUS, Reason.CONNECTION, Reason.REDIRECT_LOOP, Reason.TIMEOUT)
 
 
 class Survey:
@@ -79,7 +80,7 @@ class Survey:
             self.has_gaps |= verdict == Verdict.BROKEN and reason in _MAY_PASS and not is_gone(judged.judgement)
             self.has_excluded_pages |= reason == Reason.EXCLUDED
         answer = target.answer
-        if answer and answer.succeeded and answer.is_html:
+        if answer and answer.succeeded and answer.is_html and reason not in (Reason.LOGIN, Reason.UNSAFE):
             if (verdict, reason) == (Verdict.BROKEN, Reason.SOFT_404) or self._judge.soft_pages.is_error_page(target):
                 self.error_pages.add(target.id)
             else:
@@ -110,6 +111,12 @@ class Survey:
         worsened, is_linked = self.row_maker.worsened, self.is_linked
         outcomes = (one for id_, one in enumerate(self._outcomes) if id_ and is_linked[id_] and id_ not in worsened)
         return Counter(_REASONS[outcome] for outcome in outcomes if outcome != _PROBLEM)
+
+    def unsafe(self, limit: int) -> list[str]:
+        """A few of the links that were skipped as unsafe."""
+        outcome = _REASONS.index(Reason.UNSAFE)
+        ids = (id_ for id_, one in enumerate(self._outcomes) if one == outcome and self.is_linked[id_])
+        return [self._site.shown(self._store.targets.get(id_).url) for id_ in islice(ids, limit)]
 
     def unread(self, examples: int) -> tuple[int, list[str]]:
         """How many of the site's pages work but weren't read, and a few of them."""

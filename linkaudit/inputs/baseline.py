@@ -33,7 +33,7 @@ def read_baseline(name: str) -> frozenset[str]:
     for entry in entries:
         if entry.verdict == Verdict.BROKEN:
             url = web_url(entry.target_url)
-            known.add(url or entry.target_url.removeprefix("'"))
+            known.add(url or entry.target_url)
             if url and bare_host(url) in own_hosts:
                 known.add(urls.path_and_query(url))
     return frozenset(known)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 from linkaudit.core.errors import UsageError
-from linkaudit.core.model import Verdict
+from linkaudit.core.model import Reason, Verdict
 from linkaudit.inputs.files import DELIMITERS, checked_url, column_name, records
 
 _HEADER_WITHIN = 30  # records; a spreadsheet may have gained a title
+_FORMULA_GUARD = re.compile(r"(?:^|(?<=;))'(?=[=+@-])")  # our CSV has it
 
 
 class Entry(NamedTuple):
@@ -30,14 +32,15 @@ def report_entries(text: str, name: str) -> list[Entry] | None:
     entries = []
     for line, row in rows:
         source, target, verdict = (str(row.get(key) or "").strip() for key in ("source_url", "target_url", "verdict"))
+        target = _FORMULA_GUARD.sub("", target)
         if not target or column_name(target) == "target_url":
             continue
         if "verdict" in row and verdict.lower() not in set(Verdict):
             raise UsageError(f"{name}, line {line}: {verdict!r} is not a verdict")
         is_listed_path = row.get("element") == "list" and "//" not in str(row.get("href"))
-        entries.append(
-            Entry(line, source, checked_url(target, name, line), Verdict(verdict.lower() or "broken"), is_listed_path)
-        )
+        if row.get("reason") != Reason.INVALID_URL:  # which may have held a control character
+            checked_url(target, name, line)
+        entries.append(Entry(line, source, target, Verdict(verdict.lower() or "broken"), is_listed_path))
     return entries
 
 

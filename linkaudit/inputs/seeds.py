@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
@@ -59,7 +58,7 @@ def _link(address: str, line: int) -> Link:
 
 def _from_database(name: str) -> list[Link]:
     """What worked on the site in its last audit."""
-    with closing(Database(name, must_exist=True, exclusive=False)) as database:
+    with Database(name, must_exist=True, exclusive=False) as database:
         record = database.last_audit()
         store, site = Store(database, record.id), Site(record.site, record.options["subdomains"])
         failed = store.results.urls_that_failed()

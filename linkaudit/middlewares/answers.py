@@ -45,10 +45,14 @@ class AnswerMiddleware(Component):
         fetch: Fetch | None = request.meta.get(META_KEY)
         self._compression.process_request(request)
         if fetch:
-            fetch.answer, fetch.wants_body, fetch.retry_after = Answer(request.method), False, None
+            fetch.answer, fetch.wants_body, fetch.retry_after = (
+                Answer(request.method, anonymous=fetch.anonymous),
+                False,
+                None,
+            )
             request.meta[ON_HEADERS_KEY] = partial(self._on_headers, fetch, request.meta)
             url = self.audit.site.shown(fetch.url)
-            self.crawler.signals.send_catch_log(signals.about_to_request, url=url, method=request.method)
+            self.audit.send(signals.about_to_request, url=url, method=request.method)
 
     def _on_headers(
         self, fetch: Fetch, meta: dict[str, Any], status: int, headers: Headers, body_length: int | None
@@ -88,7 +92,7 @@ class AnswerMiddleware(Component):
     def _note_redirect(self, fetch: Fetch, location: bytes | None) -> None:
         url = None if location is None else urls.resolve(quote_from_bytes(location, _ASCII), fetch.url)
         if url and not url.startswith(_NOT_FOR_REDIRECTS):
-            fetch.answer.location = self.audit.session.credentials.without_login(url)
+            fetch.answer.location = self.audit.redactor.url(url)
             return
         where = f"a {url.partition(':')[0]}: URL" if url else "nowhere" if location is None else "an invalid URL"
         fetch.answer.trouble = Trouble(Verdict.BROKEN, Reason.BAD_REDIRECT, f"redirects to {where}")
@@ -101,14 +105,18 @@ class AnswerMiddleware(Component):
             trouble = _IGNORED
         elif isinstance(exception, DownloadCancelledError):
             trouble = failures.too_large(reading.size_limit(fetch))
+        elif not failures.is_download_error(exception):
+            return None  # a bug, which the errback reports
         else:
             port = int(urls.host_of(fetch.url).rpartition("]")[2].partition(":")[2] or 443)
             refusal = self.audit.session.trust.refusals.get((urls.hostname_of(fetch.url), port))
             trouble = failures.trouble_from(
-                exception, self.audit.options.timeout, bool(request.meta.get("proxy")), refusal
+                exception, request.meta["download_timeout"], bool(request.meta.get("proxy")), refusal
             )
         if fetch.answer.status is None:
             fetch.answer.trouble = trouble
+            if trouble is fetch.lane.host.given_up and not fetch.was_sent:
+                fetch.answer.method = None
         else:
             self._lose_body(fetch, trouble if trouble.reason != Reason.CONNECTION else failures.CUT_OFF)
             fetch.wants_body = False
@@ -127,7 +135,7 @@ class AnswerMiddleware(Component):
         if fetch is None:
             return self._compression.process_response(request, response)
         self.audit.hosts.free_slot(fetch)
-        answer = fetch.answer
+        answer, fetch.was_sent = fetch.answer, True
         answer.seconds = round(time.monotonic() - fetch.sent_at, 4)
         if "failed" in response.flags:
             return response

@@ -5,7 +5,7 @@ from __future__ import annotations
 from scrapy import Request
 from scrapy.http import Response
 
-from linkaudit.core.model import Reason
+from linkaudit.core.model import Need, Reason
 from linkaudit.crawl import reading
 from linkaudit.crawl.access import Component
 from linkaudit.crawl.fetch import META_KEY, Fetch
@@ -17,7 +17,14 @@ _SAME_FOR_GET = (Reason.DNS, Reason.TLS, Reason.LOCAL_ADDRESS)
 class HeadFirstMiddleware(Component):
     def process_request(self, request: Request) -> None:
         fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch is None or fetch.reply or fetch.answer.method or fetch.target.rounds or not fetch.lane.host.takes_head:
+        if (
+            fetch is None
+            or fetch.reply
+            or fetch.answer.method
+            or fetch.target.rounds
+            or fetch.target.need & Need.LAST_TRY
+            or not fetch.lane.host.takes_head
+        ):
             return
         if not reading.expects_to_read(fetch):
             request.method = "HEAD"

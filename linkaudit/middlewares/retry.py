@@ -7,7 +7,7 @@ import time
 from scrapy import Request
 from scrapy.http import Response
 
-from linkaudit.core.model import Reason, Trouble, Verdict
+from linkaudit.core.model import Need, Reason, Trouble, Verdict
 from linkaudit.core.verdicts import status_line
 from linkaudit.crawl.access import Component
 from linkaudit.crawl.fetch import META_KEY, Fetch
@@ -79,7 +79,7 @@ class RetryMiddleware(Component):
             return answer.status is not None and (answer.status == 408 or 500 <= answer.status < 600)
         if trouble.reason == Reason.TIMEOUT and answer.status is None:
             host.takes_head = host.takes_head and answer.method != "HEAD" and host.pace.has_answered
-            if answer.method == "GET" and not host.pace.timed_out(fetch.url):
+            if answer.method == "GET" and not fetch.target.need & Need.LAST_TRY and not host.pace.timed_out(fetch.url):
                 self._give_up(fetch, _SILENT)
             # Every link of the host would wait while an errand was retried.
             return host.pace.is_worth_retrying and not (fetch.reply or host.given_up)

@@ -40,6 +40,12 @@ def too_large(limit: int) -> Trouble:
     return Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, f"larger than {limit >> 20} MiB, so it was not read")
 
 
+def is_download_error(exception: BaseException) -> bool:
+    modules = ("twisted.", "OpenSSL.", "scrapy.exceptions", "scrapy.core.downloader")
+    is_invalid_output = type(exception).__name__ == "_InvalidOutput"
+    return isinstance(exception, Refusal) or (type(exception).__module__.startswith(modules) and not is_invalid_output)
+
+
 def trouble_from(exception: BaseException, timeout: float, by_proxy: bool, tls_refusal: Trouble | None) -> Trouble:
     if isinstance(exception, Refusal):
         return exception.trouble

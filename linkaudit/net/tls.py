@@ -35,11 +35,12 @@ class Trust:
     def __init__(self, ca_file: str | None) -> None:
         self._ca_file = ca_file
         self.refusals: dict[tuple[str, int], Trouble] = {}
-        if ca_file:
+        for name, path in (("ca_file", ca_file), ("SSL_CERT_FILE", os.environ.get("SSL_CERT_FILE"))):
             try:
-                SSL.Context(SSL.TLS_CLIENT_METHOD).load_verify_locations(ca_file)
+                if path:
+                    SSL.Context(SSL.TLS_CLIENT_METHOD).load_verify_locations(path)
             except SSL.Error:
-                raise UsageError(f"invalid ca_file: {ca_file} is not a readable PEM file of certificates") from None
+                raise UsageError(f"invalid {name}: {path} is not a readable PEM file of certificates") from None
 
     @cached_property
     def context(self) -> SSL.Context:

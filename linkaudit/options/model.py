@@ -115,6 +115,7 @@ class Storage(Section):
         None, description="Continue an unfinished audit however old, or (off) start anew. Default: within 12 hours."
     )
     recheck: bool = Field(False, description="Ask again only for the problems of the db's last audit, and their pages.")
+    allow_shrink: bool = Field(False, description="Accept that most pages of the last audit are gone or need a login.")
     keep: int = Field(30, ge=2, description="How many audits of the site the db keeps.")
     cache_external: Duration | None = Field(
         None, description="Trust the db's good answers from other hosts this long (1d)."

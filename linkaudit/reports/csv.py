@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import codecs
 import csv
+import re
 from collections.abc import Iterable
 from typing import IO, Any
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
+from linkaudit.core.text import printable
+
+# A spreadsheet may split the line at semicolons or tabs, whatever we quote, so a formula can start after one too.
+_BEFORE_FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+@-])|^(?=[\t\r])""")
 
 
 def as_text(value: object) -> object:
     """A leading apostrophe makes a spreadsheet take the cell as text."""
-    if isinstance(value, str) and (value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))):
-        return f"'{value}"
-    return value
+    return _BEFORE_FORMULA.sub("'", printable(value, keep="\t\r\n")) if isinstance(value, str) else value
 
 
 class CsvWriter:
     def __init__(self, file: IO[bytes], encoding: str, **dialect: Any) -> None:
-        self._writer = csv.writer(codecs.getwriter(encoding)(file, "replace"), **dialect)
+        text = codecs.getwriter(encoding)(file, "replace")
+        self._writer = csv.writer(text, **dialect)
+        self._quoting_writer = csv.writer(text, **{"quoting": csv.QUOTE_ALL, **dialect})
 
     def write(self, values: Iterable[object]) -> None:
-        self._writer.writerow(map(as_text, values))
+        cells = list(map(as_text, values))
+        has_semicolon = any(isinstance(cell, str) and ";" in cell for cell in cells)
+        (self._quoting_writer if has_semicolon else self._writer).writerow(cells)

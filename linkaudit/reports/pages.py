@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,9 +12,12 @@ from linkaudit.core.errors import Exit, UsageError, using
 from linkaudit.core.filenames import file_name
 from linkaudit.core.model import Reason, Verdict
 from linkaudit.findings import Assessment
+from linkaudit.findings.judge import is_gone
+from linkaudit.findings.shrinkage import is_mostly_lost
 from linkaudit.findings.summary import Stop
 
 MANIFEST = ".linkaudit-pages"  # the files that we wrote, which are the only ones that we replace or remove
+_URL_LINE = re.compile(r'---\nurl: ("(?:[^"\\\x00-\x1f]|\\["\\]|\\u[0-9a-f]{4})*")\n')
 
 
 def check_folder(name: str) -> None:
@@ -25,7 +29,24 @@ def check_folder(name: str) -> None:
         (folder / MANIFEST).touch()
 
 
-def write_pages(name: str, assessment: Assessment) -> None:
+def exported_urls(name: str) -> list[str]:
+    with using(name):
+        return list(filter(None, _exported(Path(name).resolve()).values()))
+
+
+def _exported(folder: Path) -> dict[str, str | None]:
+    """Our files that still exist, each with the URL in its front matter."""
+    exported = {}
+    for relative in (folder / MANIFEST).read_text(encoding="utf-8").splitlines():
+        path = folder / relative
+        if relative.endswith(".md") and path.resolve().is_relative_to(folder) and path.is_file():
+            with path.open(encoding="utf-8", errors="replace") as file:
+                url = _URL_LINE.match(file.readline() + file.readline())
+            exported[relative] = json.loads(url[1]) if url else None
+    return exported
+
+
+def write_pages(name: str, assessment: Assessment, allow_shrink: bool) -> None:
     summary, folder = assessment.summary, Path(name).resolve()
     if assessment.store.texts.pages_without():
         summary.fail(
@@ -33,28 +54,39 @@ def write_pages(name: str, assessment: Assessment) -> None:
         )
         return
     try:
-        stale = set((folder / MANIFEST).read_text(encoding="utf-8").splitlines())
-        kept = []
+        ours = _exported(folder)
+        gone = {relative for relative, url in ours.items() if url and summary.complete and _is_gone(url, assessment)}
+        if is_mostly_lost(len(ours), len(gone), summary.pages_read) and not allow_shrink:
+            why = f"{len(gone):,} of the {len(ours):,} pages in {name} seem to be gone, as behind a maintenance page"
+            summary.fail(Stop(f"{why}. If they are, add --allow-shrink to remove their files", Exit.FAILED))
+            return
+        written = 0
         with (folder / MANIFEST).open("a", encoding="utf-8") as manifest:
             for relative, text in _pages(assessment):
                 path = folder / relative
-                if not path.resolve().is_relative_to(folder) or (relative not in stale and path.exists()):
+                if not path.resolve().is_relative_to(folder) or (relative not in ours and path.exists()):
                     raise FileExistsError(0, f"{relative} is there already, and is not ours")
-                if relative not in stale:
+                if relative not in ours:
                     print(relative, file=manifest, flush=True)
+                    ours[relative] = None
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, encoding="utf-8", newline="\n")
-                stale.discard(relative)
-                kept.append(relative)
-        if kept and assessment.is_whole:
-            for relative in stale:
-                if relative.endswith(".md") and (folder / relative).resolve().is_relative_to(folder):
-                    (folder / relative).unlink(missing_ok=True)
-            (folder / MANIFEST).write_text("".join(f"{relative}\n" for relative in kept), encoding="utf-8")
+                gone.discard(relative)
+                written += 1
+        for relative in gone:
+            (folder / relative).unlink()
+        (folder / MANIFEST).write_text("".join(f"{one}\n" for one in ours if one not in gone), encoding="utf-8")
     except OSError as error:
         summary.fail(Stop(f"can't write to {name}: {error.strerror}", Exit.FAILED))
     else:
-        summary.reports.append(f"{name} ({len(kept):,} pages)")
+        summary.reports.append(f"{name} ({written:,} pages)")
+
+
+def _is_gone(url: str, assessment: Assessment) -> bool:
+    """True if the page was seen to be missing, or to have moved permanently."""
+    target = assessment.store.targets.find(assessment.site.unshown(url))
+    judgement = assessment.judge.judge(target)[0].judgement if target else None
+    return judgement is not None and (is_gone(judgement) or judgement.reason == Reason.PERMANENT_REDIRECT)
 
 
 def _pages(assessment: Assessment) -> Iterator[tuple[str, str]]:

@@ -134,6 +134,10 @@ def _print_figures(screen: Screen, summary: Summary) -> None:
         figure("Warnings", " · ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in warnings.items()))
     if skipped := summary.reasons.get(Verdict.SKIPPED):
         figure("Skipped", " · ".join(f"{count:,} {_SKIPPED_AS[reason]}" for reason, count in skipped.items()))
+    for index, url in enumerate(summary.unsafe_examples):
+        figure("" if index else "Unsafe", shortened(url, _LONGEST_URL))
+    if (more_unsafe := (skipped or {}).get(Reason.UNSAFE, 0) - len(summary.unsafe_examples)) > 0:
+        figure("", (f"and {more_unsafe:,} more; a report with --show skipped lists them", "dim"))
     if summary.changes:
         figure(
             "Changes",

@@ -17,11 +17,12 @@ from twisted.python.failure import Failure
 from linkaudit import settings as defaults
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
-from linkaudit.core.model import Link, Target
+from linkaudit.core.model import Link, Need, Target
 from linkaudit.crawl.audit import Audit
 from linkaudit.crawl.fetch import META_KEY, Fetch
 from linkaudit.crawl.linker import every_page
 from linkaudit.crawl.session import completed, open_session
+from linkaudit.crawl.slow_pages import TIMEOUT_FACTOR
 from linkaudit.destinations import prepare_feeds
 from linkaudit.extras import check_extras
 from linkaudit.internals import pass_over_scraper
@@ -55,7 +56,11 @@ class AuditSpider(Spider):
         if not cls.only_reports:
             check_extras(options, crawler.settings)
         should_crawl = _predicate_in(crawler.settings)
-        spider.audit = Audit(crawler, open_session(options, cls.only_reports), spider, should_crawl)
+        session = open_session(options, cls.only_reports)
+        with session.store.database.explaining():
+            spider.audit = Audit(crawler, session, spider, should_crawl)
+        for signal in (signals.spider_error, signals.item_error):
+            crawler.signals.connect(spider._on_logged_error, signal)
         crawler.signals.connect(spider._set_up_engine, signals.engine_started)
         return spider
 
@@ -82,7 +87,11 @@ class AuditSpider(Spider):
             callback=self._on_response,
             errback=self._on_failure,
             dont_filter=True,
-            meta={META_KEY: fetch, "verbatim_url": True, "download_timeout": self.options.timeout},
+            meta={
+                META_KEY: fetch,
+                "verbatim_url": True,
+                "download_timeout": self.options.timeout * (TIMEOUT_FACTOR if fetch.target.need & Need.LAST_TRY else 1),
+            },
         )
 
     def _on_response(self, response: Response) -> Any:
@@ -94,6 +103,9 @@ class AuditSpider(Spider):
         """A failed download is an answer, and never comes here. This is a fault in code, or the audit closing."""
         if not isinstance(failure.value, asyncio.CancelledError | CancelledError):
             self.audit.fail(failure.value or RuntimeError())
+
+    def _on_logged_error(self, failure: Failure) -> None:
+        self.audit.fail(failure.value or RuntimeError(), is_logged=True)
 
     def callback_for(self, target: Target) -> Callable[[Response], Any] | None:
         """A subclass's callback for a page that was read."""

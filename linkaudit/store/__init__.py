@@ -7,6 +7,7 @@ from linkaudit.store.documents import Documents
 from linkaudit.store.history import History
 from linkaudit.store.probes import Probes
 from linkaudit.store.results import Results
+from linkaudit.store.state import State
 from linkaudit.store.targets import Targets
 from linkaudit.store.texts import Texts
 
@@ -22,6 +23,7 @@ class Store:
         self.probes = Probes(database.connection, audit)
         self.results = Results(database.connection, audit)
         self.history = History(database.connection, audit)
+        self.state = State(database.connection, audit)
         self.texts = Texts(database.connection, audit)
 
     def previous(self) -> Store | None:

@@ -10,9 +10,10 @@ from typing import Any
 
 from linkaudit.core.scope import Site
 from linkaudit.options.start import aliases_in
+from linkaudit.store.encoding import loads
 
 _OBSERVATIONS = ("urls", "fragments", "documents", "probes", "texts")
-_TABLES = (*_OBSERVATIONS, "findings", "history")
+_TABLES = (*_OBSERVATIONS, "findings", "history", "state")
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Audits:
         """Oldest first."""
         rows = self._db.execute("SELECT id, site, options, started, touched, finished, summary FROM audits ORDER BY id")
         return [
-            AuditRecord(id_, site, json.loads(options), started, touched, finished, summary and json.loads(summary))
+            AuditRecord(id_, site, loads(options), started, touched, finished, summary and loads(summary))
             for id_, site, options, started, touched, finished, summary in rows
         ]
 
@@ -84,15 +85,22 @@ class Audits:
             self._db.execute(query, (record.id, original.id))
         return record
 
+    def last_complete(self, record: AuditRecord) -> AuditRecord | None:
+        return next((one for one in reversed(self.earlier(record)) if one.summary and one.summary["complete"]), None)
+
     def prune(self, latest: int, keep: int) -> None:
-        """Only the latest audit that has the pages' text keeps it."""
-        earlier = self.earlier(self.get(latest))
-        has_texts = self._db.execute("SELECT 1 FROM texts WHERE audit = ?", (latest,)).fetchone()
-        for age, record in enumerate(reversed(earlier), 1):
-            if age >= keep:
-                self.delete(record.id)
-            elif has_texts:
-                self._db.execute("DELETE FROM texts WHERE audit = ?", (record.id,))
+        """The last finished audit is among those kept. Only the latest finished one with the pages' text keeps that."""
+        record = self.get(latest)
+        newest_first = [record, *reversed(self.earlier(record))]
+        last_finished = next((one for one in newest_first if one.finished), None)
+        ranked = sorted(newest_first, key=lambda one: one is not last_finished)
+        for one in ranked[keep:]:
+            self.delete(one.id)
+        has_texts = record.finished and self._db.execute("SELECT 1 FROM texts WHERE audit = ?", (latest,)).fetchone()
+        for one in newest_first[1:]:
+            self._db.execute("DELETE FROM state WHERE audit = ?", (one.id,))
+            if has_texts:
+                self._db.execute("DELETE FROM texts WHERE audit = ?", (one.id,))
 
     def touch(self, audit: int, site: str) -> None:
         self._db.execute("UPDATE audits SET touched = ?, site = ? WHERE id = ?", (time.time(), site, audit))

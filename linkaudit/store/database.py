@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
+from typing import Self
 
 from linkaudit.core.errors import LinkauditError, UsageError
 from linkaudit.store.audits import AuditRecord, Audits
+from linkaudit.store.encoding import DamagedError
 
 APPLICATION_ID = int.from_bytes(b"lnkA")
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 StoreError = sqlite3.Error
 
@@ -40,32 +44,38 @@ class Database:
         self.audits = Audits(self.connection)
 
     def _prepare(self, must_exist: bool, exclusive: bool) -> None:
-        is_new = self._check_identity(may_be_empty=not must_exist)
+        version = self._version(may_be_empty=not must_exist)
         if self.path and exclusive:
             self._take_lock(self.path)
             self.connection.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 20000;"
             )
+        elif version < SCHEMA_VERSION and self.path:
+            # A reader leaves an older file as it is: it may be read-only, or in use by an older linkaudit.
+            original, self.connection = self.connection, sqlite3.connect("")
+            with closing(original):
+                original.backup(self.connection)
         self.connection.execute("PRAGMA cache_size = -48000")  # KiB
-        if is_new:
-            schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+        if version < SCHEMA_VERSION:
+            names = [f"migrate_{step}.sql" for step in range(version, SCHEMA_VERSION)] if version else ["schema.sql"]
+            script = "".join(files(__package__).joinpath(name).read_text(encoding="utf-8") for name in names)
             self.connection.executescript(
-                f"BEGIN; {schema} PRAGMA application_id = {APPLICATION_ID}; "
+                f"BEGIN; {script} PRAGMA application_id = {APPLICATION_ID}; "
                 f"PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
             )
 
-    def _check_identity(self, may_be_empty: bool) -> bool:
-        """True if the file is empty. Writes nothing."""
+    def _version(self, may_be_empty: bool) -> int:
+        """0 if the file is empty. Writes nothing."""
         owner, version, tables = self.connection.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         if may_be_empty and not (owner or version or tables):
-            return True
-        if owner != APPLICATION_ID:
+            return 0
+        if owner != APPLICATION_ID or version < 1:
             raise self._not_ours()
         if version > SCHEMA_VERSION:
             raise UsageError(f"{self.name} was written by a newer linkaudit (format {version}); upgrade to open it")
-        return False
+        return int(version)
 
     def _take_lock(self, path: Path) -> None:
         """An open transaction on a second file: it leaves readers free, and it ends with the process."""
@@ -91,7 +101,24 @@ class Database:
         if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
             advice = "make room and repeat the command to resume" if self.path else "make room, or name a db elsewhere"
             return LinkauditError(f"can't write to {self.name}: the disk is full or failing; {advice}")
+        if code == sqlite3.SQLITE_CORRUPT or isinstance(error, DamagedError):
+            return LinkauditError(f"{self.name} is damaged ({error}); restore it from a backup, or name another db")
         return LinkauditError(f"{self.name} can't be used: {error}")
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except StoreError as error:
+            raise self.explain(error) from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self.close()
+        if isinstance(error, StoreError):
+            raise self.explain(error) from None
 
     def last_audit(self, judged: bool = False) -> AuditRecord:
         records = [record for record in self.audits.all() if record.summary or not judged]

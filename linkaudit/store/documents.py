@@ -6,17 +6,10 @@ A link's target is a *ref*: the id of a URL, or minus the id of a fragment.
 from __future__ import annotations
 
 import sqlite3
-import sys
 from collections.abc import Iterator
 
-from pydantic_core import from_json, to_json  # several times as fast as the json module
-
 from linkaudit.core.model import Document, Link, Look
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from linkaudit.store.encoding import compress_json, decompress_json, dumps, loads
 
 _WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = url_id WHERE documents.audit = ?"
 
@@ -25,18 +18,17 @@ def packed_look(look: Look | None) -> str | None:
     if look is None:
         return None
     values = vars(look).items()
-    return to_json({name: value for name, value in values if value or value == []}).decode()
+    return dumps({name: value for name, value in values if value or value == []})
 
 
 def unpacked_look(text: str | None) -> Look | None:
-    return Look(**from_json(text)) if text else None
+    return Look(**loads(text)) if text else None
 
 
 class Documents:
     def __init__(self, connection: sqlite3.Connection, audit: int) -> None:
         self._db = connection
         self._audit = audit
-        self._compressor = zstd.ZstdCompressor(1)
 
     def save(self, url_id: int, document: Document, refs: list[int] | None, gives_cause: bool = False) -> None:
         """`refs` has the target of each link, or is None if the document's links were not wanted."""
@@ -53,9 +45,9 @@ class Documents:
                 document.base,
                 document.encoding,
                 packed_look(look),
-                None if document.anchors is None else to_json(document.anchors).decode(),
-                None if refs is None else to_json(refs).decode(),
-                None if refs is None else self._compressor.compress(to_json(columns), zstd.ZstdCompressor.FLUSH_FRAME),
+                None if document.anchors is None else dumps(document.anchors),
+                None if refs is None else dumps(refs),
+                None if refs is None else compress_json(columns),
             ),
         )
 
@@ -76,15 +68,15 @@ class Documents:
 
     def anchors(self, url_id: int) -> set[str] | None:
         text = self._column("anchors", url_id)
-        return None if text is None else set(from_json(text))
+        return None if text is None else set(loads(text))
 
     def links(self, url_id: int) -> list[Link]:
         query = "SELECT links FROM documents WHERE audit = ? AND url_id = ? AND links IS NOT NULL"
         row = self._db.execute(query, (self._audit, url_id)).fetchone()
-        return list(zip(*from_json(zstd.decompress(row[0]), cache_strings=False), strict=True)) if row else []
+        return list(zip(*decompress_json(row[0]), strict=True)) if row else []
 
     def refs(self, url_id: int) -> list[int]:
-        return list(from_json(self._column("targets", url_id) or "[]"))
+        return list(loads(self._column("targets", url_id) or "[]"))
 
     def has_links(self, url_id: int) -> bool:
         return bool(self._column("targets IS NOT NULL", url_id))
@@ -92,24 +84,39 @@ class Documents:
     def load(self, url_id: int) -> Document | None:
         query = "SELECT kind, anchors, look, base, encoding FROM documents WHERE audit = ? AND url_id = ?"
         for kind, anchors, look, base, encoding in self._db.execute(query, (self._audit, url_id)):
-            return Document(
-                kind, self.links(url_id), anchors and from_json(anchors), unpacked_look(look), base, encoding
-            )
+            return Document(kind, self.links(url_id), anchors and loads(anchors), unpacked_look(look), base, encoding)
         return None
 
     def all_anchors(self) -> Iterator[tuple[int, str, int, list[str]]]:
         """Id, URL, digest and anchors of each page."""
         query = f"SELECT url_id, url, digest, anchors FROM {_WITH_URL} AND kind = 'page'"
-        return ((*row[:3], from_json(row[3])) for row in self._db.execute(query, (self._audit,)))
+        return ((*row[:3], loads(row[3])) for row in self._db.execute(query, (self._audit,)))
 
     def sources(self) -> Iterator[tuple[int, str, str, list[int]]]:
         """Id, URL, kind and refs of each document whose links were read."""
         query = f"SELECT url_id, url, kind, targets FROM {_WITH_URL} AND targets IS NOT NULL"
-        return ((id_, url, kind, from_json(refs)) for id_, url, kind, refs in self._db.execute(query, (self._audit,)))
+        return ((id_, url, kind, loads(refs)) for id_, url, kind, refs in self._db.execute(query, (self._audit,)))
 
     def pages_read(self) -> int:
         query = "SELECT count(*) FROM documents WHERE audit = ? AND kind = 'page' AND targets IS NOT NULL"
         return int(self._db.execute(query, (self._audit,)).fetchone()[0])
+
+    def pages_beside(self, url: str) -> list[str]:
+        """The pages before and after the URL in sort order, among those that were read with the login."""
+        pages = (
+            "SELECT url FROM urls WHERE audit = :audit AND status = 200 AND state = 'done' AND anonymous IS NOT 1 AND "
+            "(SELECT kind = 'page' AND targets IS NOT NULL FROM documents WHERE audit = :audit AND url_id = urls.id)"
+        )
+        queries = (f"{pages} AND url < :url ORDER BY url DESC LIMIT 1", f"{pages} AND url > :url ORDER BY url LIMIT 1")
+        return [page for query in queries for (page,) in self._db.execute(query, {"audit": self._audit, "url": url})]
+
+    def page_urls(self) -> Iterator[str]:
+        query = f"SELECT url FROM {_WITH_URL} AND kind = 'page' AND targets IS NOT NULL"
+        return (url for (url,) in self._db.execute(query, (self._audit,)))
+
+    def with_password_field(self) -> set[int]:
+        query = "SELECT url_id FROM documents WHERE audit = ? AND instr(look, '\"password\":true')"
+        return {id_ for (id_,) in self._db.execute(query, (self._audit,))}
 
     def urls_with_digest(self, digest: int, limit: int) -> list[str]:
         """Those that were read first."""

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
+from linkaudit.store.encoding import loads
+
 
 class Change(StrEnum):
     NEW = "new"
@@ -25,6 +27,7 @@ class Standing:
     error: str
     pages: int
     sources: list[str]
+    failures: int = 0  # audits in a row that requested it and saw it fail in that way
 
 
 class History:
@@ -35,7 +38,7 @@ class History:
     def replace(self, standings: Iterable[Standing]) -> None:
         self._db.execute("DELETE FROM history WHERE audit = ?", (self._audit,))
         self._db.executemany(
-            "INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 (
                     self._audit,
@@ -46,6 +49,7 @@ class History:
                     one.error,
                     one.pages,
                     json.dumps(one.sources),
+                    one.failures,
                 )
                 for one in standings
             ),
@@ -53,16 +57,16 @@ class History:
 
     def all(self) -> Iterator[Standing]:
         rows = self._db.execute("SELECT * FROM history WHERE audit = ? ORDER BY target_url", (self._audit,))
-        for _, target, change, first_seen, failing_since, error, pages, sources in rows:
+        for _, target, change, first_seen, failing_since, error, pages, sources, failures in rows:
             yield Standing(
-                target, change and Change(change), first_seen, failing_since, error, pages, json.loads(sources)
+                target, change and Change(change), first_seen, failing_since, error, pages, loads(sources), failures
             )
 
-    def failing_since(self) -> dict[str, float]:
+    def failing_since(self, min_failures: int) -> dict[str, float]:
         query = (
-            "SELECT target_url, failing_since FROM history WHERE audit = ? AND failing_since AND change IS NOT 'fixed'"
+            "SELECT target_url, failing_since FROM history WHERE audit = ? AND failures >= ? AND change IS NOT 'fixed'"
         )
-        return dict(self._db.execute(query, (self._audit,)))
+        return dict(self._db.execute(query, (self._audit, min_failures)))
 
     def changes(self) -> dict[str, int]:
         query = "SELECT change, count(*) FROM history WHERE audit = ? AND change IS NOT NULL GROUP BY change"

@@ -35,6 +35,7 @@ CREATE TABLE urls (
     trouble_verdict TEXT,
     trouble_reason TEXT,
     trouble_error TEXT,
+    anonymous INTEGER,
     PRIMARY KEY (audit, id)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX urls_by_url ON urls (audit, url);
@@ -105,6 +106,7 @@ CREATE TABLE history (
     error TEXT NOT NULL,
     pages INTEGER NOT NULL,
     sources TEXT NOT NULL,
+    failures INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (audit, target_url)
 );
 
@@ -113,6 +115,13 @@ CREATE TABLE texts (
     url_id INTEGER NOT NULL,
     markdown BLOB NOT NULL,
     PRIMARY KEY (audit, url_id)
+);
+
+CREATE TABLE state (
+    audit INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (audit, name)
 );
 
 CREATE VIEW links AS

@@ -14,21 +14,21 @@ HELD: Final = "held"  # a page that waits to learn whether max_pages and max_dep
 DONE: Final = "done"
 
 _ANSWER = (
-    "method, status, content_type, size, seconds, location, sets_cookie, etag, modified, served, answered, "
+    "method, status, content_type, size, seconds, location, sets_cookie, etag, modified, anonymous, served, answered, "
     "trouble_verdict, trouble_reason, trouble_error"
 )
 _SELECT = f"SELECT id, url, need, depth, hops, rule, rounds, state, {_ANSWER} FROM urls"
 # The partial index is used only by a query that repeats its condition.
 _WAITING = "INDEXED BY urls_waiting WHERE audit = ? AND state != 'done'"
-_RECORD = f"UPDATE urls SET state = 'done', ({_ANSWER}) = ({', '.join('?' * 14)}) WHERE audit = ? AND id = ?"
+_RECORD = f"UPDATE urls SET state = 'done', ({_ANSWER}) = ({', '.join('?' * 15)}) WHERE audit = ? AND id = ?"
 _PAST_EVERY_URL = "\U0010ffff"
 
 
 def _target(row: tuple[Any, ...]) -> Target:
     answer = None
     if row[7] == DONE:
-        trouble = Trouble(Verdict(row[19]), Reason(row[20]), row[21]) if row[19] else None
-        answer = Answer(*row[8:19])
+        trouble = Trouble(Verdict(row[20]), Reason(row[21]), row[22]) if row[20] else None
+        answer = Answer(*row[8:20])
         answer.trouble = trouble
     return Target(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7] == HELD, answer)
 
@@ -91,7 +91,14 @@ class Targets:
 
     def record(self, id_: int, answer: Answer) -> None:
         facts = (answer.method, answer.status, answer.content_type, answer.size, answer.seconds, answer.location)
-        more = (answer.sets_cookie, answer.etag, answer.modified, answer.served, answer.answered or time.time())
+        more = (
+            answer.sets_cookie,
+            answer.etag,
+            answer.modified,
+            answer.anonymous,
+            answer.served,
+            answer.answered or time.time(),
+        )
         self._db.execute(_RECORD, (*facts, *more, *(answer.trouble or (None, None, None)), self._audit, id_))
 
     def pending(self, lane: str, limit: int) -> list[Target]:
@@ -126,6 +133,14 @@ class Targets:
     def failed_for(self, *reasons: Reason) -> list[Target]:
         marks = ", ".join("?" * len(reasons))
         return list(self._many(f"WHERE audit = ? AND state = 'done' AND trouble_reason IN ({marks})", *reasons))
+
+    def answered_since(self, timestamp: float) -> list[Target]:
+        return list(
+            self._many("WHERE audit = ? AND state = 'done' AND method IS NOT NULL AND answered >= ?", timestamp)
+        )
+
+    def missing_without_login(self) -> Iterator[Target]:
+        return self._many("WHERE audit = ? AND anonymous AND status = 404 AND trouble_reason IS NULL")
 
     def answered(self) -> Iterator[str]:
         """URLs that got an HTTP answer of any kind."""

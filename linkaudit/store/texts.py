@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sqlite3
-import zlib
 from collections.abc import Iterator
+
+from linkaudit.store.encoding import compress_text, decompress_text
 
 
 class Texts:
@@ -14,14 +15,14 @@ class Texts:
 
     def save(self, url_id: int, markdown: str) -> None:
         self._db.execute(
-            "INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", (self._audit, url_id, zlib.compress(markdown.encode()))
+            "INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", (self._audit, url_id, compress_text(markdown))
         )
 
     def get(self, url_id: int) -> str | None:
         row = self._db.execute(
             "SELECT markdown FROM texts WHERE audit = ? AND url_id = ?", (self._audit, url_id)
         ).fetchone()
-        return zlib.decompress(row[0]).decode() if row else None
+        return decompress_text(row[0]) if row else None
 
     def pages_without(self) -> list[int]:
         """The pages that were read by a run that kept no text."""

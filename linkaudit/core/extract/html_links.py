@@ -9,7 +9,7 @@ import turbohtml
 from turbohtml import Element
 
 from linkaudit.core.extract.css import links_in_css
-from linkaudit.core.model import HTML_TYPES, Kind, Link
+from linkaudit.core.model import HTML_TYPES, Kind, Link, Need
 
 _TEXT_KEPT = 400  # before white space is folded
 _SRCDOC_DEPTH = 3
@@ -39,6 +39,11 @@ _RELS_NOT_FOLLOWED = frozenset(
 )
 _RELS_OF_ASSETS = frozenset({"icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon", "modulepreload"})
 _SOCIAL_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"})
+_METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
+_CONFIRM_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "data-ajax-confirm", "up-confirm", "hx-confirm")
+_MAY_ACT = (
+    f"a:is([rel~=nofollow i], [onclick], {', '.join(f'[{name}]' for name in _METHOD_ATTRIBUTES + _CONFIRM_ATTRIBUTES)})"
+)
 _HIDDEN_EMAIL = "/cdn-cgi/l/email-protection"
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.*)", re.I | re.S)
@@ -47,6 +52,7 @@ _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.*)", re.I | re.S)
 def links_in(tree: turbohtml.Document, depth: int = 0) -> list[Link]:
     links: list[Link] = []
     last, last_href = None, None
+    flagged = {element: _link_kind(element) for element in tree.select(_MAY_ACT)}
     for element in tree.iter_elements(_TAGS):
         tag = element.tag
         if tag == "a":  # nearly every link, so it takes the short way
@@ -58,7 +64,8 @@ def links_in(tree: turbohtml.Document, depth: int = 0) -> list[Link]:
             last, last_href = element, href
             if href is not None and not is_clone and _HIDDEN_EMAIL not in href:
                 text = element.text.strip() or _label(element)
-                links.append((href, Kind.PAGE, tag, element.source_line or 0, text[:_TEXT_KEPT]))
+                kind = flagged.get(element, Kind.PAGE) if flagged else Kind.PAGE
+                links.append((href, kind, tag, element.source_line or 0, text[:_TEXT_KEPT]))
             continue
         line = element.source_line or 0
         if tag == "style":
@@ -76,6 +83,17 @@ def links_in(tree: turbohtml.Document, depth: int = 0) -> list[Link]:
         if element.tag != "body" and (background := element.attr("background")):
             links.append((background, Kind.ASSET, element.tag, line, ""))
     return links
+
+
+def _link_kind(anchor: Element) -> int:
+    """With the signs in its attributes that following the link changes something."""
+    if (anchor.attr("href") or "#").startswith("#"):
+        return Kind.PAGE
+    if any((anchor.attr(name) or "get").lower() != "get" for name in _METHOD_ATTRIBUTES):
+        return Need.LINKED | Need.NOT_GET
+    confirms = "confirm" in (anchor.attr("onclick") or "").lower() or any(map(anchor.attr, _CONFIRM_ATTRIBUTES))
+    is_nofollow = "nofollow" in (anchor.attr("rel") or "").lower()
+    return Kind.PAGE | Need.CONFIRM * confirms | Need.NOFOLLOW * is_nofollow
 
 
 def refresh_address(meta: Element) -> str | None:

@@ -60,11 +60,17 @@ def look_of(tree: turbohtml.Document, base: str, text_limit: int) -> Look:
         if len(subheadings) == 1 and announces_missing(notice := folded(subheadings[0].text)):
             look.notice, look.says_missing = notice, True
         look.challenge = mentions_challenge(f"{look.title} {text[:_MESSAGE_LENGTH]}")
-        look.password = tree.select_one("input[type=password i]") is not None
+        if password := tree.select_one("input[type=password i]"):
+            look.password, look.only_form = True, _is_only_form(main, password.closest("form"), look)
         if look.scripted:
             _read_shell(tree, main, text, look)
     look.length = min(look.length, BRIEF)
     return look
+
+
+def _is_only_form(main: turbohtml.Node, form: turbohtml.Element | None, look: Look) -> bool:
+    text, links = (sum(map(len, form.stripped_strings)), len(form.select("a[href]"))) if form else (0, 0)
+    return look.length - text - len(look.heading) <= _CAPTION_LENGTH and len(main.select("a[href]")) <= links
 
 
 def _read_head(tree: turbohtml.Document, base: str, look: Look) -> None:

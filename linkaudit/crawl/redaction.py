@@ -1,0 +1,55 @@
+"""Removing passwords and tokens from what a site sends, before any of it is stored or printed."""
+
+from __future__ import annotations
+
+import re
+
+from linkaudit.core import urls
+from linkaudit.core.model import Document, Link, Need
+from linkaudit.core.unsafe import Risk, label_flags, without_tokens
+from linkaudit.crawl.policy import Policy
+from linkaudit.options.credentials import Credentials
+
+_MAY_HOLD_TOKEN = re.compile(r"[?;]|[A-Za-z0-9]{16}")
+
+
+class Redactor:
+    def __init__(self, credentials: Credentials, policy: Policy) -> None:
+        self._credentials = credentials
+        self._policy = policy
+
+    def url(self, url: str) -> str:
+        """For the target of a redirect."""
+        url = self._credentials.without_login(url)
+        return self._href(url, url, Need.VISIT)
+
+    def document(self, document: Document, url: str) -> None:
+        """Every document passes here before its links become URLs."""
+        if self._credentials:
+            document.links = [_with_label_flags(link) for link in document.links]
+            self._credentials.scrub(document)
+        base = document.base or url
+        for index, link in enumerate(document.links):
+            href = link[0]
+            if "?" in href or (self._credentials and _MAY_HOLD_TOKEN.search(href)):
+                redacted = self._href(href, base, link[1])
+                if redacted != href:
+                    document.links[index] = (redacted, *link[1:4], without_tokens(link[4]))
+                    if document.markdown:
+                        resolved = urls.resolve(href, base) or href
+                        document.markdown = document.markdown.replace(resolved, without_tokens(resolved))
+
+    def _href(self, href: str, base: str, need: int) -> str:
+        redacted = without_tokens(href)
+        url = urls.resolve(href, base) if redacted != href else None
+        is_unsafe = (
+            url and url.startswith(urls.WEB) and self._policy.risk(urls.without_fragment(url), need) == Risk.UNSAFE
+        )
+        return redacted if is_unsafe else href
+
+
+def _with_label_flags(link: Link) -> Link:
+    href, need, element, line, text = link
+    is_section = not href or href[0] == "#" or (href.partition("#")[2] and "?" not in href)
+    flags = label_flags(text) if text and need & Need.VISIT and not is_section else 0
+    return (href, need | flags, element, line, text) if flags else link

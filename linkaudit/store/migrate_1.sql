@@ -1,0 +1,16 @@
+-- From format 1 to format 2.
+
+ALTER TABLE urls ADD COLUMN anonymous INTEGER;
+
+-- Format 1 didn't count the audits in which a link failed. One that it called broken stays so while it fails.
+ALTER TABLE history ADD COLUMN failures INTEGER NOT NULL DEFAULT 0;
+UPDATE history SET failures = CASE WHEN change IS NULL THEN 1 ELSE 2 END
+WHERE failing_since IS NOT NULL AND error NOT LIKE 'was not requested%';
+UPDATE history SET failing_since = NULL WHERE failures = 0;
+
+CREATE TABLE state (
+    audit INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (audit, name)
+);
