@@ -116,3 +116,71 @@ def test_ctrl_c_stops_at_once_and_writes_what_was_found(stuck, audit):
     assert time.monotonic() - pressed < 20  # far from the timeout
     assert (run.status, run.pairs()) == (130, [("/", "/gone")])
     assert "incomplete" in run.out
+
+
+HOOKS = """
+import os, signal
+from linkaudit import signals
+
+class Signal:
+    def process_item(self, item):
+        os.kill(os.getpid(), getattr(signal, os.environ["SIGNAL"]))
+        return item
+
+class InRequest:
+    def process_request(self, request):
+        return 1 / 0 if request.url.endswith("/a") else None
+
+class InResponse:
+    def process_response(self, request, response):
+        return 1 / 0 if request.url.endswith("/a") else response
+
+class InPipeline:
+    def process_item(self, item):
+        return 1 / 0
+
+class InHandler:
+    @classmethod
+    def from_crawler(cls, crawler):
+        crawler.signals.connect(cls.checked, signals.checked)
+        return cls()
+
+    def checked():
+        return 1 / 0
+"""
+
+
+def start_with(audit, site, setting, name, **env):
+    (audit.folder / "hooks.py").write_text(HOOKS)
+    words = ["-a", f"url={site.url()}", "-O", audit.report, "-s", f'{setting}={{"hooks.{name}": 543}}']
+    return audit.start("crawl", "linkcheck", *words, module="scrapy", env=env)
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_while_the_reports_are_written(site, audit, name):
+    site.page("/", "/a", "/b", "/c")
+    audit.report.write_text('["earlier"]')
+    run = audit.finish(start_with(audit, site, "ITEM_PIPELINES", "Signal", SIGNAL=name))
+    assert (run.status, len(run.pairs()), "interrupted" in run.err) == (130, 3, True)
+
+
+@pytest.mark.parametrize(
+    ("setting", "name"),
+    [
+        ("DOWNLOADER_MIDDLEWARES", "InRequest"),
+        ("DOWNLOADER_MIDDLEWARES", "InResponse"),
+        ("ITEM_PIPELINES", "InPipeline"),
+        ("EXTENSIONS", "InHandler"),
+    ],
+)
+def test_a_bug_is_never_a_verdict(site, audit, setting, name):
+    site.page("/", "/a")
+    process = start_with(audit, site, setting, name)
+    out, err = process.communicate(timeout=60)
+    assert (process.returncode, "Traceback" in err, "ZeroDivisionError" in err) == (3, True, True)
+    assert "damaged" not in out
+
+
+def test_ssl_cert_file_must_name_a_file(site, audit):
+    run = audit(env={"SSL_CERT_FILE": "absent.pem"})
+    assert (run.status, "invalid SSL_CERT_FILE" in run.err, site.seen) == (2, True, [])

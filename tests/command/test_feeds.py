@@ -65,3 +65,12 @@ def test_long_names_that_begin_alike(site, audit):
     stem = "a" * 200
     assert audit.command(site.url(), "--json-out", f"{stem}.json", "--csv-out", f"{stem}.csv").status == 0
     assert json.loads((audit.folder / f"{stem}.json").read_text()) == []
+
+
+def test_csv_has_no_control_characters_and_no_formula_after_a_semicolon(site, audit):
+    site.page("/", body='<a href="/a;=1+1;">a;=1+1;\x1b[2J\x07</a>')
+    audit(csv_out="a.csv")
+    text = (audit.folder / "a.csv").read_text()
+    assert not any(cell.startswith("=") for row in csv.reader(text.splitlines(), delimiter=";") for cell in row)
+    assert not {"\x1b", "\x07"} & set(text)
+    assert audit(baseline="a.csv").status == 0

@@ -86,6 +86,9 @@ def test_a_config_file_that_cannot_be_read_says_why(tmp_path, saved, message):
         ("https://www.example.org/a", {"Authorization", "X-Site"}),
         ("http://example.org/a", set()),
         ("https://api.forge.test/a", {"X-Forge"}),
+        ("http://api.forge.test/a", set()),
+        ("https://example.org/go?to=api.forge.test", {"Authorization", "X-Site"}),
+        ("https://example.org/out/api.forge.test/a", {"Authorization", "X-Site"}),
         ("https://evil.test/?api.forge.test", set()),
         ("https://api.forge.test.evil.test/", set()),
     ],
@@ -94,3 +97,19 @@ def test_where_secrets_go(url, names):
     rule = {"pattern": r"api\.forge\.test", "headers": {"X-Forge": "b"}}
     options = load_options({"url": "https://me:pw@example.org", "header": "X-Site: a", "rule": [rule]})
     assert set(Credentials(options, start_of(options)).headers_for(url)) == names
+
+
+@pytest.mark.parametrize(
+    ("pattern", "hosts"),
+    [
+        (r"^https://api\.github\.com/", ["api.github.com"]),
+        (r"^https?://(www\.)?forge\.test/(a|b)\.json", ["forge.test"]),
+        (r"one\.test|two\.test:8443", ["one.test", "two.test:8443"]),
+        ("localhost:8000/", ["localhost:8000"]),
+        (r"/api/v1\.2/", []),
+        (r"index\.php\?to=a\.test", []),
+        (r"\.pdf$", []),
+    ],
+)
+def test_the_hosts_that_a_rule_names(pattern, hosts):
+    assert load_options({"rule": [{"pattern": pattern}]}).rule[0].hosts == hosts

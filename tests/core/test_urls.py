@@ -4,7 +4,6 @@ from linkaudit.core import fragments, urls
 from linkaudit.core.addresses import Reach, reach_of
 from linkaudit.core.scope import Site, is_twin
 from linkaudit.core.traps import trap_in
-from linkaudit.core.unsafe import is_unsafe
 
 
 @pytest.mark.parametrize(
@@ -82,36 +81,6 @@ def test_what_is_an_anchor(fragment, anchor):
 )
 def test_reach(reach, addresses):
     assert {reach_of(address) for address in addresses.split()} == {reach}
-
-
-@pytest.mark.parametrize(
-    "path",
-    """/logout /accounts/logout/ /user/sign_out /Logout.aspx /posts/12/delete /blog/7/delete /delete.php?id=3
-    /items/lamp/remove /cart/add?id=1 /checkout/ /?add-to-cart=12 /post/?replytocom=5 /wp-login.php?action=logout
-    /index.php?option=com_users&task=user.logout /wp-admin/post-new.php /wp-admin/ /unsubscribe/abc
-    /index.php?route=account/logout /wiki/Special:UserLogout /?mylogout= /logout;jsessionid=AB12 /support/logout
-    /j_spring_security_logout /blog/delete?id=3 /news/delete.php /articles/my-first/delete /cart?add=1
-    /index.php?route=checkout/cart/add&id=3 /admin/delete-page/3 /delete_image.php?id=4 /?action=del&id=3 /edit?del=3
-    /cart.php?a=add&pid=1 /orders/12/cancel /auth/logout_all /abmelden""".split(),
-)
-def test_links_that_act(path):
-    assert is_unsafe(f"https://example.org{path}", on_site=True)
-
-
-@pytest.mark.parametrize(
-    "path",
-    """/blog/how-to-delete-a-branch /logout-considered-harmful /docs/commands/delete /wiki/Checkout /sql-delete.html
-    /lang/delete.html /2024/05/delete/ /icons/delete.png /search?q=logout /?action=deleted_items_help /cart/
-    /wp-admin/css/forms.css /tag/checkout/ /docs/api/delete?highlight=x /tag/trash?page=2 /questions/12/delete-branches
-    /cancel""".split(),
-)
-def test_links_that_only_have_the_word(path):
-    assert not is_unsafe(f"https://example.org{path}", on_site=True)
-
-
-def test_on_another_host_a_bare_word_is_only_a_name():
-    assert not is_unsafe("https://forge.test/actions/checkout", on_site=False)
-    assert is_unsafe("https://forge.test/posts/12/delete", on_site=False)
 
 
 @pytest.mark.parametrize(

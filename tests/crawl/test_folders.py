@@ -1,4 +1,5 @@
 from support.programs import write_files
+from support.web import anchors
 
 
 def test_a_folder_is_read_as_a_static_host_serves_it(audit):
@@ -44,13 +45,26 @@ def test_a_folder_is_read_as_a_static_host_serves_it(audit):
 
 
 def test_base_url_answers_absolute_links_from_the_folder(audit):
-    hrefs = ["https://example.org/docs/b.html", "https://example.org/docs/gone", "/docs/b", "/outside"]
+    hrefs = ["https://example.org/docs/b.html", "https://example.org/docs/gone", "/docs/b", "/outside", "/"]
     write_files(audit.folder / "site", {"a.html": "".join(f"<a href={href}>x</a>" for href in hrefs), "b.html": ""})
     run = audit("site", base_url="example.org/docs", skip_external=True, show="broken,skipped")
     assert run.found("source_url", "reason") == {
         "https://example.org/docs/gone": ("https://example.org/docs/a.html", "http_status"),
         "https://example.org/outside": ("https://example.org/docs/a.html", "external"),
+        "https://example.org/": ("https://example.org/docs/a.html", "external"),
     }
+
+
+def test_a_link_that_lacks_the_base_path_is_the_sites_own_fault(other, audit):
+    hrefs = ["/guide.html", "/logo.png", "/blog/", "/nowhere", other.url("/sibling/")]
+    write_files(audit.folder / "site", {"index.html": anchors(*hrefs), "guide.html": "", "logo.png": ""})
+    other.pages("/blog/", "/sibling/")
+    fixes = {other.url(path): other.url(f"/proj{path}") for path in ("/guide.html", "/logo.png")}
+    offline = audit("site", base_url=other.url("/proj/"), skip_external=True, fail_on="site")
+    assert (offline.status, offline.found("suggestion"), other.seen) == (1, fixes, [])
+    online = audit("site", base_url=other.url("/proj/"), fail_on="site")
+    assert online.found("suggestion") == fixes | {other.url("/nowhere"): None}
+    assert (online.status, set(online.found().values())) == (1, {("broken", "missing_base_path")})
 
 
 def test_the_demo(audit):

@@ -89,7 +89,7 @@ def test_rules(site, other, audit):
         pattern = '/app'
         ignore_anchors = ['^L\\d+$']
         [[rule]]
-        pattern = '127.0.0.1:{other.port}/'
+        pattern = '^{other.origin}/'
         concurrency = 1
         headers = {{ X-Key = '${{THE_KEY}}' }}
     """)

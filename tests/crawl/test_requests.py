@@ -133,3 +133,15 @@ def test_we_say_who_we_are(site, other, audit):
     assert "linkaudit" in other.seen[-1].headers["user-agent"]
     assert "text/html" in other.seen[-1].headers["accept"]
     assert other.seen[-1].headers["referer"] == site.url("/")
+
+
+def test_a_page_of_the_site_that_times_out_gets_a_last_try_alone(site, audit):
+    site.page("/", "/slow", "/slower", "/hangs")
+    site["/slow"], site["/slower"] = (Say(body=anchors(f"/gone{number}"), wait=0.8) for number in (1, 2))
+    site["/hangs"] = Say(quirk="silence")
+    assert audit(timeout=0.5).found() == {
+        **dict.fromkeys(["/gone1", "/gone2"], ("broken", "http_status")),
+        "/hangs": ("broken", "timeout"),
+    }
+    last_tries = sorted(max(seen.time for seen in site.seen if seen.path == path) for path in ("/slow", "/slower"))
+    assert (len(site.methods("/hangs")), last_tries[1] - last_tries[0] >= 0.8) == (4, True)

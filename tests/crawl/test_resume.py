@@ -4,6 +4,7 @@ import random
 import resource
 import signal
 import sqlite3
+from contextlib import closing
 
 import pytest
 from support.web import Say, anchors, html, moved, wait_until
@@ -31,7 +32,7 @@ def stop_after(audit, site, requests, how=signal.SIGKILL, *words):
 
 
 def query(audit, statement):
-    with sqlite3.connect(audit.folder / "site.db") as connection:
+    with closing(sqlite3.connect(audit.folder / "site.db")) as connection, connection:
         return connection.execute(statement).fetchall()
 
 
@@ -106,3 +107,46 @@ def test_the_documented_tables(site, audit):
     assert answer == [(200, "text/plain", 4, 1)]
     assert query(audit, "SELECT source_url, fragment FROM links WHERE target_url LIKE '%/a'") == [(site.url(), "x")]
     assert query(audit, "SELECT target_url FROM findings") == [(site.url("/gone"),)]
+
+
+@pytest.mark.parametrize("login", [{}, {"header": "X-Token: t"}], ids=["logged out", "logged in"])
+def test_cookies_survive_a_resume(site, audit, login):
+    site["/"] = Say(body=anchors("/slow"), headers={"Set-Cookie": "pass=s3cret"})
+    site["/slow"] = Say(quirk="silence")
+    assert audit(db="site.db", max_time=1, **login).status == 3
+    assert (b"s3cret" in (audit.folder / "site.db").read_bytes()) == (not login)
+    site["/slow"] = lambda seen: Say(200 if "pass=s3cret" in seen.headers.get("cookie", "") else 404, "A page")
+    assert audit(db="site.db", **login).rows == []
+    assert query(audit, "SELECT * FROM state") == []
+
+
+def test_trap_counters_survive_a_resume(site, audit):
+    def variant(seen):
+        number = int(seen.path.partition("=")[2])
+        return Say(quirk="silence") if number == 150 and not resumed else Say(body=anchors(f"?sid={number + 1}"))
+
+    resumed = False
+    site.page("/", "/list?sid=0")
+    site.otherwise = lambda seen: variant(seen) if seen.path.startswith("/list?") else Say(404)
+    process = audit.start(site.url(), "--db", "site.db")
+    wait_until(lambda: "/list?sid=150" in site.paths())
+    process.terminate()
+    audit.finish(process)
+    resumed = True
+    assert list(audit(db="site.db", show="warning").found("reason").values()) == ["trap"]
+    assert len(site.seen) < 220
+
+
+@pytest.mark.parametrize("damage", ["pages", "values"])
+def test_a_damaged_database_gets_one_line(site, audit, damage):
+    site.page("/", "/gone")
+    audit(db="site.db")
+    if damage == "values":
+        query(audit, "UPDATE documents SET links = x'0102', targets = '[1,'")
+        query(audit, "UPDATE history SET sources = '['")
+    else:
+        data = (audit.folder / "site.db").read_bytes()
+        (audit.folder / "site.db").write_bytes(data[:12288] + b"\xff" * (len(data) - 12288))
+    for words in (["report", "site.db"], ["diff", "site.db"], ["recheck", "site.db"], [site.url(), "--db", "site.db"]):
+        run = audit.command(*words)
+        assert (run.status, "site.db is damaged" in run.err) == (3, True)

@@ -1,5 +1,7 @@
 """An audit leaks nothing, changes nothing, and keeps off addresses that it has no business with."""
 
+from urllib.parse import quote
+
 from support.web import Say, anchors, html, moved
 
 PUBLIC, METADATA = "93.184.216.34", "169.254.169.254"
@@ -107,3 +109,21 @@ def test_a_login_that_the_site_writes_into_its_pages_is_not_kept(site, audit):
     run = audit(start, db="a.db")
     assert set(run.found()) == {"/gone1", "/gone2"}
     assert b"s3cret" not in run.text.encode() + (audit.folder / "a.db").read_bytes()
+
+
+def test_the_start_urls_password_is_removed_wherever_it_is_repeated(site, audit):
+    start = site.url().replace("//", "//me:s3cret@")
+    site["/"] = Say(body=anchors("/via", f"/go?to={quote(start, '')}"), headers={"Refresh": f"9; url={start}gone1"})
+    site["/via"] = moved(f"{start}gone2")
+    (audit.folder / "urls.txt").write_text(f"{start}gone3")
+    run = audit(start, db="a.db", urls="urls.txt", verbose=True)
+    assert {"/gone1", "/via", "/gone3"} < set(run.found())
+    assert b"s3cret" not in run.text.encode() + audit.report.read_bytes() + (audit.folder / "a.db").read_bytes()
+
+
+def test_a_rules_token_goes_only_to_its_host_and_not_over_http(site, other, audit):
+    host = other.origin.removeprefix("http://")
+    (audit.folder / "linkaudit.toml").write_text(f"[[rule]]\npattern = '{host}'\nheaders = {{ X-Key = 's3cret' }}")
+    site.page("/", f"/go?to={host}", other.url("/a"))
+    assert len(audit().rows) == 2
+    assert "s3cret" not in str(site.seen + other.seen)

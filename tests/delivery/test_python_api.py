@@ -4,6 +4,7 @@ import re
 
 import pytest
 from support.running import ROOT
+from support.web import Say, wait_until
 
 import linkaudit
 
@@ -65,3 +66,13 @@ def test_a_fault_in_a_hook_fails_the_audit(site, audit):
     )
     assert "an internal error stopped the audit" in process.communicate(timeout=60)[1]
     assert process.returncode == 3
+
+
+def test_the_audit_ends_with_its_caller(site, audit):
+    site.page("/", "/hangs")
+    site["/hangs"] = Say(quirk="silence")
+    (audit.folder / "caller.py").write_text(f"import linkaudit; linkaudit.audit({site.url()!r}, timeout=600)")
+    caller = audit.start(module="caller")
+    wait_until(lambda: "/hangs" in site.paths())
+    caller.kill()
+    assert "interrupted" in audit.finish(caller).err  # the pipes close only when the child has ended too

@@ -1,9 +1,12 @@
 import json
 import re
+import signal
+import socket
 
 import boto3
 import pytest
 from moto.server import ThreadedMotoServer
+from support.web import wait_until
 
 KEYS = {"AWS_ACCESS_KEY_ID": "dummy", "AWS_SECRET_ACCESS_KEY": "dummy", "AWS_DEFAULT_REGION": "us-east-1"}
 
@@ -45,3 +48,15 @@ def test_missing_boto3_fails_before_the_crawl(site, audit):
     (audit.folder / "sitecustomize.py").write_text("import sys; sys.modules['boto3'] = None")
     run = audit(csv_out="s3://reports/a.csv", env={"PYTHONPATH": audit.folder})
     assert (run.status, site.seen, "pip install boto3" in run.err) == (2, [], True)
+
+
+def test_an_endpoint_that_never_answers_holds_back_no_local_report_and_ends_on_ctrl_c(site, audit):
+    site.page("/", "/gone")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        env = KEYS | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{silent.getsockname()[1]}"}
+        process = audit.start(site.url(), "--json-out", "s3://reports/a.json", "--csv-out", "a.csv", env=env)
+        wait_until((audit.folder / "a.csv").exists)
+        process.send_signal(signal.SIGINT)
+        run = audit.finish(process)
+    assert run.status == 130
+    assert "/gone" in (audit.folder / re.search(r"kept in (\S+)", run.err)[1]).read_text()

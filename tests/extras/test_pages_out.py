@@ -47,8 +47,10 @@ def test_it_survives_a_kill_and_drops_the_pages_that_are_gone(site, audit):
     assert len(exported(audit)) == 101
     (audit.folder / "pages/mine.md").write_text("My own notes")
     site["/"] = Say(body=html(anchors("/p1")))
-    audit(db="site.db", pages_out="pages")
-    assert exported(audit) == ["index.md", "mine.md", "p1.md"]
+    for path in paths[3:]:
+        del site.routes[path]
+    audit(db="site.db", pages_out="pages", allow_shrink=True)
+    assert exported(audit) == ["index.md", "mine.md", "p0.md", "p1.md", "p2.md"]
     assert (audit.folder / "pages/p1.md").read_text().endswith("/p1\n")
 
 
@@ -112,3 +114,27 @@ def test_no_file_is_lost_to_a_recheck_or_to_a_page_that_is_down(site, audit):
     site["/a"] = Say(503)
     audit(pages_out="pages")
     assert exported(audit) == ["a.md", "b.md", "c.md", "index.md"]
+
+
+def test_only_pages_seen_to_be_gone_lose_their_files(site, audit):
+    site.page("/", "/excluded", "/unlinked", "/deleted", "/stays")
+    site.page("/excluded", "/behind")
+    site.pages("/behind", "/unlinked", "/deleted", "/stays")
+    audit(pages_out="pages")
+    site.page("/", "/excluded", "/stays")
+    del site.routes["/deleted"]
+    assert audit(pages_out="pages", exclude="/excluded").rows == []
+    assert exported(audit) == ["behind.md", "excluded.md", "index.md", "stays.md", "unlinked.md"]
+
+
+@pytest.mark.parametrize("options", [{}, {"db": "site.db"}], ids=["no db", "db"])
+def test_a_maintenance_page_costs_no_file(site, audit, options):
+    paths = [f"/p{number}" for number in range(10)]
+    site.page("/", *paths)
+    site.pages(*paths)
+    audit(pages_out="pages", **options)
+    before = (audit.folder / "pages/index.md").read_text()
+    site.routes, site.otherwise = {}, Say(body=html("We will be back soon.", "Maintenance"))
+    run = audit(pages_out="pages", **options)
+    assert (run.status, "--allow-shrink" in run.err, len(exported(audit))) == (3, True, 11)
+    assert (audit.folder / "pages/index.md").read_text() == before

@@ -188,3 +188,55 @@ def test_a_recheck_of_a_site_that_is_down_changes_nothing(site, audit):
     site.routes, site.otherwise = {}, Say(503)
     run = audit.command("recheck", DB, "--json-out", audit.report)
     assert (run.status, run.rows, sql(audit, "SELECT id FROM audits")) == (3, before, [(1,)])
+
+
+def test_two_failures_a_month_apart_and_links_that_were_not_requested_stay_unverified(site, other, new_site, audit):
+    silent = new_site()
+    silent.otherwise, other["/down"] = Say(quirk="silence"), Say(503)
+    site.page("/", other.url("/down"), *(silent.url(f"/{number}") for number in range(30)))
+
+    def broken_after_a_month():
+        sql(audit, "UPDATE history SET failing_since = failing_since - 30 * 86400")
+        return {row["target_url"] for row in audit(db=DB, timeout=0.3).rows if row["verdict"] == "broken"}
+
+    audit(db=DB, timeout=0.3)
+    assert broken_after_a_month() == set()
+    silent.seen.clear()
+    broken = broken_after_a_month()
+    assert other.url("/down") in broken
+    assert broken - {other.url("/down")} <= set(map(silent.url, silent.paths()))
+    assert len(broken) < 15
+
+
+def test_a_site_that_shrinks_to_a_maintenance_page(site, audit):
+    paths = [f"/p{number}" for number in range(10)]
+    site.page("/", *paths)
+    for path in paths:
+        site.page(path, f"{path}-gone")
+    before = audit(db=DB).rows
+    site.routes, site.otherwise = {}, Say(body=html("We will be back soon.", "Maintenance"))
+    for _ in range(2):
+        run = audit.command(site.url(), "--db", DB, "--json-out", audit.report)
+        assert (run.status, run.rows, "only 1 of the last audit's 11 pages" in run.err) == (3, before, True)
+    assert "Fixed" not in diff(audit, site)[1]
+    assert "10 fixed" in audit(db=DB, allow_shrink=True).out
+    assert audit(db=DB).status == 0
+
+
+def test_an_incomplete_audit_does_not_replace_its_baseline(site, audit):
+    site.page("/", "/a")
+    site.page("/a", "/gone")
+    before = audit().rows
+    site["/a"] = Say(quirk="silence")
+    run = audit.command(site.url(), "--baseline", audit.report, "--json-out", audit.report, "--max-time", 1)
+    assert (run.status, run.rows, "is the baseline" in run.out) == (3, before, True)
+
+
+def test_unfinished_audits_are_pruned_but_not_the_last_finished_one(site, audit):
+    site.page("/")
+    audit(db=DB)
+    site.page("/", "/hangs")
+    site["/hangs"] = Say(quirk="silence")
+    for _ in range(3):
+        audit(db=DB, keep=2, max_time=0.7, no_resume=True)
+    assert sql(audit, "SELECT id FROM audits") == [(1,), (4,)]
