@@ -4,7 +4,7 @@ import pytest
 from support.programs import folder, program
 from support.web import Say, html, moved
 
-SPA = Path(__file__).parent / "spa"
+SPA = Path(__file__).parents[1] / "support/spa"
 
 
 def shell(script):

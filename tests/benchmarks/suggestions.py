@@ -1,6 +1,6 @@
 """Measure suggestions: damage a built site's links with a seed, audit it, and compare with what they were.
 
-python tests/trials/suggestions.py /usr/share/doc/python3.11/html ... [--seed N] [--wrong]
+python tests/benchmarks/suggestions.py /usr/share/doc/python3.11/html ... [--seed N] [--wrong]
 """
 
 import argparse
