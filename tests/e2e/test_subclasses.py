@@ -1,8 +1,13 @@
 """A user's own spiders, with Scrapy's stock means of steering."""
 
-from support.web import urlset
+import csv
+import json
+
+import pytest
+from support.web import Say, urlset
 
 SPIDERS = """
+from scrapy import Request
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import Rule
 from linkaudit.spiders import linkcheck, sitemap
@@ -23,12 +28,35 @@ class NoArchive(linkcheck.LinkCheckSpider):
 class DocsOnly(sitemap.SitemapAuditSpider):
     name = "docs_only"
     sitemap_rules = [("/docs/", "parse")]
+
+class Several(linkcheck.LinkCheckSpider):
+    name = "several"
+
+    def __init__(self, starts, **kwargs):
+        super().__init__(**kwargs)
+        self.start_urls = starts.split()
+
+class Titles(linkcheck.LinkCheckSpider):
+    name = "titles"
+    rules = (Rule(LinkExtractor(), callback="title", follow=True),)
+
+    def title(self, response):
+        yield {"title": response.css("title::text").get(), "label": self.label}
+
+class LogsIn(linkcheck.LinkCheckSpider):
+    name = "logs_in"
+
+    async def start(self):
+        yield Request(self.options.url + "login", callback=self.logged_in)
+
+    def logged_in(self, response):
+        print("LANDED", response.status, response.url)
 """
 
 
-def crawl(audit, name, **arguments):
+def crawl(audit, name, *words, **arguments):
     (audit.folder / "mine.py").write_text(SPIDERS)
-    return audit.scrapy(name, "-s", "SPIDER_MODULES=mine", "-O", audit.report, **arguments)
+    return audit.scrapy(name, "-s", "SPIDER_MODULES=mine", "-O", audit.report, *words, **arguments)
 
 
 def test_stock_rules_decide_what_is_followed(site, audit):
@@ -47,3 +75,37 @@ def test_stock_rules_decide_what_is_followed(site, audit):
 def test_sitemap_rules_choose_among_the_entries(site, audit):
     site.file("/sitemap.xml", "text/xml", urlset("/docs/gone", "/blog/gone"))
     assert set(crawl(audit, "docs_only", sitemap=site.url("/sitemap.xml")).found()) == {"/docs/gone"}
+
+
+@pytest.mark.xfail(run=False, reason="not yet compatible")
+def test_every_start_url_is_audited(site, other, audit):
+    site.page("/", "/gone1")
+    site.page("/unlinked", "/gone2")
+    other.page("/", "/gone3")
+    run = crawl(audit, "several", starts=f"{site.url()} {site.url('/unlinked')} {other.url()}")
+    assert set(run.found()) == {"/gone1", "/gone2", other.url("/gone3")}
+
+
+@pytest.mark.xfail(run=False, reason="not yet compatible")
+def test_own_items_and_arguments(site, audit):
+    site.page("/", "/a", "/gone")
+    site.pages("/a")
+    crawl(audit, "titles", "-O", "a.csv", "-O", "a.html", url=site.url(), label="mine")
+    with (audit.folder / "a.csv").open() as file:
+        assert [row["target_url"] for row in csv.DictReader(file)] == [site.url("/gone")]
+    assert json.loads(audit.report.read_text())[0] == {"title": "Title of /a", "label": "mine"}
+    assert "did you mean max_pages" in crawl(audit, "titles", url=site.url(), max_page=1).err
+
+
+@pytest.mark.xfail(run=False, reason="not yet compatible")
+def test_a_login_in_start_follows_redirects_and_serves_the_audit(site, audit):
+    def members_only(page):
+        return lambda seen: page if "session=1" in seen.headers.get("cookie", "") else Say(401)
+
+    site.page("/", "/gone", "/posts/4/pin")
+    site.pages("/posts/4/pin")
+    site["/login"] = Say(302, headers={"Location": "/", "Set-Cookie": "session=1"}, wait=0.2)
+    site["/"] = members_only(site.routes["/"])
+    run = crawl(audit, "logs_in", url=site.url())
+    assert (f"LANDED 200 {site.url()}" in run.out, run.pairs()) == (True, [("/", "/gone")])
+    assert ["cookie" in seen.headers for seen in site.seen if seen.path == "/posts/4/pin"] == [False]
