@@ -20,10 +20,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from linkaudit.checks.summary import Summary
 from linkaudit.core.errors import LinkauditError, UsageError
-from linkaudit.core.model import Row, Verdict
-from linkaudit.findings.summary import Summary
-from linkaudit.options import load_options
+from linkaudit.core.models import Row, Verdict
+from linkaudit.core.options import load_options
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def audit(
 def _serve() -> None:
     from scrapy import signals
 
-    from linkaudit import runner
+    from linkaudit.cli import runner
 
     rows: list[Row] = []
 

@@ -10,13 +10,13 @@ from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
 from linkaudit import signals
-from linkaudit.core.model import PROBLEMS, Verdict
-from linkaudit.crawl.access import Component, audit_of
-from linkaudit.crawl.audit import Audit
+from linkaudit.checks.summary import Summary
+from linkaudit.core.models import PROBLEMS, Verdict
+from linkaudit.core.options.values import verdicts_in
+from linkaudit.crawl.components import Component, audit_of
 from linkaudit.crawl.conclusion import conclude
-from linkaudit.findings.summary import Summary
+from linkaudit.crawl.controller import Audit
 from linkaudit.items import Row
-from linkaudit.options.values import verdicts_in
 
 
 class FindingsProcessor(ItemPipelineManager):

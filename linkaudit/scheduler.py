@@ -12,10 +12,10 @@ from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 
-from linkaudit import internals
-from linkaudit.crawl.access import audit_of
-from linkaudit.crawl.fetch import META_KEY, Fetch
+from linkaudit.crawl.components import audit_of
 from linkaudit.crawl.hosts import ALL_OTHER_HOSTS_CONCURRENCY, Lane
+from linkaudit.crawl.job import META_KEY, Fetch
+from linkaudit.download import internals
 
 
 class HostScheduler(BaseScheduler):

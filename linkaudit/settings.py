@@ -10,7 +10,7 @@ import sys
 
 BOT_NAME = "linkaudit"
 SPIDER_MODULES = ["linkaudit.spiders"]
-COMMANDS_MODULE = "linkaudit.commands"
+COMMANDS_MODULE = "linkaudit.cli.commands"
 ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
 LOG_LEVEL = "ERROR"
 LOG_VERSIONS: list[str] = []
@@ -22,9 +22,9 @@ LINKAUDIT_BACKOFF = 1.0  # seconds before the first retry; every other wait afte
 LINKAUDIT_SHOULD_CRAWL = None  # a function from a URL to whether that page is read, or its import path
 LINKAUDIT_CHROMIUM = os.environ.get("LINKAUDIT_CHROMIUM")  # the browser to render with, if none is on PATH
 
-LOG_FORMATTER = "linkaudit.logs.QuietLogFormatter"
+LOG_FORMATTER = "linkaudit.reports.logs.QuietLogFormatter"
 SCHEDULER = "linkaudit.scheduler.HostScheduler"
-DOWNLOADER = "linkaudit.internals.DirectDownloader"
+DOWNLOADER = "linkaudit.download.internals.DirectDownloader"
 CONCURRENT_REQUESTS = 512  # the scheduler keeps the real limits
 CONCURRENT_ITEMS = 1
 SCRAPER_SLOT_MAX_ACTIVE_SIZE = 32_000_000
@@ -38,7 +38,10 @@ DEFAULT_REQUEST_HEADERS = {
 }
 
 # No file:, data:, ftp: or s3:, so no link can make us read from the disk or a bucket.
-DOWNLOAD_HANDLERS_BASE = {"http": "linkaudit.internals.HttpHandler", "https": "linkaudit.internals.HttpHandler"}
+DOWNLOAD_HANDLERS_BASE = {
+    "http": "linkaudit.download.internals.HttpHandler",
+    "https": "linkaudit.download.internals.HttpHandler",
+}
 
 DOWNLOADER_MIDDLEWARES_BASE = {
     "linkaudit.middlewares.referrers.ReferrerMiddleware": 100,
@@ -46,10 +49,10 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "linkaudit.middlewares.pdf.PdfMiddleware": 160,
     "linkaudit.middlewares.head.HeadFirstMiddleware": 200,
     "linkaudit.middlewares.retry.RetryMiddleware": 300,
-    "linkaudit.middlewares.identity.IdentityMiddleware": 400,
-    "linkaudit.middlewares.revalidation.RevalidationMiddleware": 420,
-    "linkaudit.middlewares.answers.AnswerMiddleware": 450,
-    "linkaudit.middlewares.folder.FolderMiddleware": 700,
+    "linkaudit.middlewares.auth.IdentityMiddleware": 400,
+    "linkaudit.middlewares.conditional.RevalidationMiddleware": 420,
+    "linkaudit.middlewares.results.AnswerMiddleware": 450,
+    "linkaudit.middlewares.local_files.FolderMiddleware": 700,
     "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
     "linkaudit.middlewares.addresses.AddressMiddleware": 800,
 }
@@ -62,7 +65,7 @@ DEFAULT_DROPITEM_LOG_LEVEL = "DEBUG"
 EXTENSIONS_BASE = {
     "scrapy.extensions.corestats.CoreStats": 0,
     "scrapy.extensions.closespider.CloseSpider": 0,
-    "linkaudit.feeds.Feeds": 0,
+    "linkaudit.reports.feeds.Feeds": 0,
     "linkaudit.extensions.heartbeat.Heartbeat": 0,
     "linkaudit.extensions.progress.Progress": 0,
     "linkaudit.extensions.outcome.Outcome": 0,
@@ -70,15 +73,15 @@ EXTENSIONS_BASE = {
 
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {
-    "csv": "linkaudit.exporters.CsvExporter",
-    "html": "linkaudit.exporters.HtmlExporter",
-    "junit": "linkaudit.exporters.JunitExporter",
-    "markdown": "linkaudit.exporters.MarkdownExporter",
-    "md": "linkaudit.exporters.MarkdownExporter",
+    "csv": "linkaudit.reports.exporters.CsvExporter",
+    "html": "linkaudit.reports.exporters.HtmlExporter",
+    "junit": "linkaudit.reports.exporters.JunitExporter",
+    "markdown": "linkaudit.reports.exporters.MarkdownExporter",
+    "md": "linkaudit.reports.exporters.MarkdownExporter",
 }
 FEED_STORAGES = {
-    "": "linkaudit.storages.FileStorage",
-    "file": "linkaudit.storages.FileStorage",
-    "s3": "linkaudit.storages.S3Storage",
-    "stdout": "linkaudit.storages.StdoutStorage",
+    "": "linkaudit.reports.storages.FileStorage",
+    "file": "linkaudit.reports.storages.FileStorage",
+    "s3": "linkaudit.reports.storages.S3Storage",
+    "stdout": "linkaudit.reports.storages.StdoutStorage",
 }

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 
+from linkaudit.cli.exit_status import status_of
 from linkaudit.cli.imports import quick_imports
-from linkaudit.ending import status_of
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from linkaudit.options.model import SECTIONS
+from linkaudit.core.options.model import SECTIONS
 
 _SHORT = {"verbose": "-v", "quiet": "-q", "header": "-H"}
 _METAVARS = {

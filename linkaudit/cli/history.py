@@ -8,7 +8,7 @@ from typing import Any
 from linkaudit.cli.audit import run_spider
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
-from linkaudit.core.model import Verdict
+from linkaudit.core.models import Verdict
 from linkaudit.core.text import counted
 from linkaudit.reports.screen import Screen
 

@@ -11,7 +11,7 @@ from linkaudit import __version__
 from linkaudit.cli import audit, history, schedule
 from linkaudit.cli.flags import add_flags
 from linkaudit.core.errors import UsageError
-from linkaudit.options.model import Build, Options, Reports, Scope
+from linkaudit.core.options.model import Build, Options, Reports, Scope
 
 Command = Callable[..., int]
 

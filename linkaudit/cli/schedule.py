@@ -11,15 +11,15 @@ from linkaudit.core.errors import Exit
 from linkaudit.reports.screen import Screen
 
 if TYPE_CHECKING:
-    from linkaudit.fleet.dispatch import Dispatch
+    from linkaudit.cli.scrapyd.dispatch import Dispatch
 
 _OUTCOMES = {Exit.CLEAN: ("ok", "ok"), Exit.BROKEN: ("broken", "broken"), Exit.FAILED: ("failed", "broken")}
 
 
 def schedule(sites: str, wait: bool = False) -> int:
     """Send one audit for each site to the least busy Scrapyd node."""
-    from linkaudit.fleet.dispatch import send, wait_for
-    from linkaudit.fleet.sites import read_plan
+    from linkaudit.cli.scrapyd.dispatch import send, wait_for
+    from linkaudit.cli.scrapyd.sites import read_plan
 
     dispatches = send(read_plan(Path(sites), date.today()), Screen(sys.stderr).error)
     if wait:

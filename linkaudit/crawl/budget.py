@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from linkaudit.core.model import Need, Target
+from linkaudit.core.models import Need, Target
+from linkaudit.core.options import Options
 from linkaudit.crawl.frontier import Frontier
-from linkaudit.options import Options
 from linkaudit.store import Store
 
 _BATCH = 10_000

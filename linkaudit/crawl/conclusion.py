@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 
+from linkaudit.checks.evaluate import Assessment
+from linkaudit.checks.summary import INTERRUPTED, Stop
 from linkaudit.core.errors import Exit
-from linkaudit.crawl.audit import Audit
+from linkaudit.crawl.controller import Audit
 from linkaudit.crawl.resume import Mode
-from linkaudit.findings import Assessment
-from linkaudit.findings.summary import INTERRUPTED, Stop
 from linkaudit.reports.pages import write_pages
 
 _UNFINISHED = Stop("the audit is unfinished", Exit.FAILED)

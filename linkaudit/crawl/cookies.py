@@ -15,7 +15,7 @@ from scrapy.http.cookies import CookieJar
 
 from linkaudit.core import urls
 from linkaudit.core.addresses import is_loopback
-from linkaudit.options.credentials import Credentials
+from linkaudit.core.options.credentials import Credentials
 from linkaudit.store.encoding import loads
 from linkaudit.store.state import State
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from linkaudit.core import limits, urls
-from linkaudit.core.model import Answer, Need, Reason, Target, Trouble, Verdict
-from linkaudit.core.scope import Site
-from linkaudit.crawl.fetch import PAGE_NEEDS, Fetch
+from linkaudit.core.models import Answer, Need, Reason, Target, Trouble, Verdict
+from linkaudit.core.site import Site
+from linkaudit.crawl.filters import INVALID_URL, UNSAFE, Policy
 from linkaudit.crawl.hosts import Hosts, Lane
-from linkaudit.crawl.policy import INVALID_URL, UNSAFE, Policy
+from linkaudit.crawl.job import PAGE_NEEDS, Fetch
 from linkaudit.store.targets import Targets
 
 _BATCH = 200

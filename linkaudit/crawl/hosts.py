@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from linkaudit.core import urls
-from linkaudit.core.model import Trouble
-from linkaudit.crawl.pace import Pace, Spacing
-from linkaudit.options import Options
-from linkaudit.options.values import delay_range
+from linkaudit.core.models import Trouble
+from linkaudit.core.options import Options
+from linkaudit.core.options.values import delay_range
+from linkaudit.crawl.throttle import Pace, Spacing
 
 if TYPE_CHECKING:
     from scrapy import Request
 
-    from linkaudit.crawl.fetch import Fetch
+    from linkaudit.crawl.job import Fetch
 
 OTHER_HOST_CONCURRENCY = 4
 ALL_OTHER_HOSTS_CONCURRENCY = 96

@@ -5,16 +5,17 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
-from linkaudit.core import login, urls
+from linkaudit.checks import login
+from linkaudit.checks.summary import Stop
+from linkaudit.checks.unsafe import has_sign_out_link
+from linkaudit.core import urls
 from linkaudit.core.errors import Exit
-from linkaudit.core.model import Answer, Document, Need, Reason, Trouble, Verdict
-from linkaudit.core.unsafe import has_sign_out_link
-from linkaudit.crawl import reading
-from linkaudit.crawl.errands import Errands
-from linkaudit.crawl.fetch import Fetch
+from linkaudit.core.models import Answer, Document, Need, Reason, Trouble, Verdict
+from linkaudit.crawl import parsing as reading
+from linkaudit.crawl.internal_requests import Errands
+from linkaudit.crawl.job import Fetch
 from linkaudit.crawl.redaction import Redactor
 from linkaudit.crawl.tasks import Tasks
-from linkaudit.findings.summary import Stop
 from linkaudit.store import Store
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 

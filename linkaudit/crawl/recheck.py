@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import urls
-from linkaudit.core.model import Need, Verdict
-from linkaudit.core.scope import Site
-from linkaudit.core.verdicts import chain_from
+from linkaudit.core.models import Need, Verdict
+from linkaudit.core.site import Site
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.store import Store
 

@@ -7,17 +7,19 @@ from typing import Protocol
 
 from scrapy.http import Response
 
-from linkaudit.core import login, soft404, traps, urls
-from linkaudit.core.extract.html_links import address_in_refresh
-from linkaudit.core.model import Document, Kind, Link, Look, Need, Target, Verdict
-from linkaudit.crawl import reading
+from linkaudit.checks import login, soft404
+from linkaudit.core import urls
+from linkaudit.core.models import Document, Kind, Link, Look, Need, Target, Verdict
+from linkaudit.crawl import parsing as reading
+from linkaudit.crawl import traps
 from linkaudit.crawl.budget import Budget
-from linkaudit.crawl.fetch import PAGE_NEEDS, Fetch
 from linkaudit.crawl.frontier import Frontier, trap
-from linkaudit.crawl.linker import Linker, every_page
-from linkaudit.crawl.prober import Prober
+from linkaudit.crawl.job import PAGE_NEEDS, Fetch
+from linkaudit.crawl.link_resolver import Linker, every_page
+from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.seeds import Seeds
 from linkaudit.crawl.session import Session
+from linkaudit.parsers.html_links import address_in_refresh
 
 _TWINS_COMPARED = 20
 _VARIANT_COST = "variant_cost "  # in the audit's state, before each path

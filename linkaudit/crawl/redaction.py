@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
+from linkaudit.checks.unsafe import Risk, label_flags, without_tokens
 from linkaudit.core import urls
-from linkaudit.core.model import Document, Link, Need
-from linkaudit.core.unsafe import Risk, label_flags, without_tokens
-from linkaudit.crawl.policy import Policy
-from linkaudit.options.credentials import Credentials
+from linkaudit.core.models import Document, Link, Need
+from linkaudit.core.options.credentials import Credentials
+from linkaudit.crawl.filters import Policy
 
 _MAY_HOLD_TOKEN = re.compile(r"[?;]|[A-Za-z0-9]{16}")
 

@@ -7,8 +7,8 @@ from enum import Enum, auto
 from typing import Any
 
 from linkaudit.core.errors import UsageError
-from linkaudit.options import Options
-from linkaudit.options.stored import SCOPE, has_same_credential_names
+from linkaudit.core.options import Options
+from linkaudit.core.options.stored import SCOPE, has_same_credential_names
 from linkaudit.store import Database
 from linkaudit.store.audits import AuditRecord
 

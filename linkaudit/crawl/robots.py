@@ -7,10 +7,10 @@ import re
 from protego import Protego
 
 from linkaudit.core import urls
-from linkaudit.core.model import Need, Reason, Trouble, Verdict
-from linkaudit.crawl.errands import Errands
+from linkaudit.core.models import Need, Reason, Trouble, Verdict
+from linkaudit.crawl.filters import Policy
 from linkaudit.crawl.hosts import Host
-from linkaudit.crawl.policy import Policy
+from linkaudit.crawl.internal_requests import Errands
 
 DISALLOWED = Trouble(Verdict.SKIPPED, Reason.ROBOTS, "is disallowed by the site's robots.txt")
 AGENT = "linkaudit"

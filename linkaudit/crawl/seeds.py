@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from linkaudit.core import login, urls
-from linkaudit.core.model import Answer, Document, Kind, Link, Look, Need, Target
+from linkaudit.checks import login
+from linkaudit.core import urls
+from linkaudit.core.models import Answer, Document, Kind, Link, Look, Need, Target
+from linkaudit.crawl.filters import Policy
 from linkaudit.crawl.frontier import Frontier
-from linkaudit.crawl.linker import Linker, every_page
-from linkaudit.crawl.policy import Policy
+from linkaudit.crawl.link_resolver import Linker, every_page
 from linkaudit.crawl.session import Session
 
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 import secrets
 from dataclasses import dataclass
 
-from linkaudit.core.model import Link
-from linkaudit.core.scope import Site
+from linkaudit.core.folder import Folder
+from linkaudit.core.models import Link
+from linkaudit.core.options import Options
+from linkaudit.core.options.credentials import Credentials
+from linkaudit.core.options.start import Start, start_of
+from linkaudit.core.options.stored import storable, with_stored
+from linkaudit.core.site import Site
 from linkaudit.crawl.resume import Mode, audit_to_run
-from linkaudit.folder import Folder
-from linkaudit.inputs.baseline import read_baseline
-from linkaudit.inputs.seeds import read_seeds
-from linkaudit.net.tls import Trust
-from linkaudit.options import Options
-from linkaudit.options.credentials import Credentials
-from linkaudit.options.start import Start, start_of
-from linkaudit.options.stored import storable, with_stored
+from linkaudit.download.tls import Trust
+from linkaudit.parsers.baseline import read_baseline
+from linkaudit.parsers.url_lists import read_seeds
 from linkaudit.store import Database, Store
 from linkaudit.store.audits import AuditRecord
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from linkaudit.core.model import Need, Reason, Target
-from linkaudit.core.scope import Site
+from linkaudit.core.models import Need, Reason, Target
+from linkaudit.core.site import Site
 from linkaudit.store.targets import Targets
 
 TIMEOUT_FACTOR = 4

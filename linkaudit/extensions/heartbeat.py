@@ -9,11 +9,12 @@ from typing import cast
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from linkaudit import internals, interrupts
+from linkaudit.checks.summary import INTERRUPTED, Stop
+from linkaudit.core import interrupts
 from linkaudit.core.errors import Exit
-from linkaudit.crawl.access import Component
-from linkaudit.findings.summary import INTERRUPTED, Stop
-from linkaudit.options.values import seconds_in
+from linkaudit.core.options.values import seconds_in
+from linkaudit.crawl.components import Component
+from linkaudit.download import internals
 
 _INTERVAL = 0.1
 

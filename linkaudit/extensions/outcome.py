@@ -9,15 +9,16 @@ from scrapy import Spider
 from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
 
-from linkaudit import interrupts, signals
+from linkaudit import signals
+from linkaudit.checks.summary import INTERRUPTED, Stop, Summary
+from linkaudit.core import interrupts
 from linkaudit.core.errors import Exit
+from linkaudit.core.options.values import verdicts_in
 from linkaudit.core.text import without_keys
-from linkaudit.crawl.access import Component
-from linkaudit.destinations import STDOUT, filled_in, uri_of
-from linkaudit.feeds import Feeds, cause_of, deliver
-from linkaudit.findings.summary import INTERRUPTED, Stop, Summary
-from linkaudit.logs import log_outcome, screen_for
-from linkaudit.options.values import verdicts_in
+from linkaudit.crawl.components import Component
+from linkaudit.reports.destinations import STDOUT, filled_in, uri_of
+from linkaudit.reports.feeds import Feeds, cause_of, deliver
+from linkaudit.reports.logs import log_outcome, screen_for
 from linkaudit.reports.terminal import print_summary
 
 

@@ -11,11 +11,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from linkaudit import signals
-from linkaudit.core.model import Verdict
+from linkaudit.core.models import Verdict
 from linkaudit.core.text import counted
-from linkaudit.crawl.access import Component
+from linkaudit.crawl.components import Component
 from linkaudit.crawl.resume import Mode
-from linkaudit.logs import screen_for
+from linkaudit.reports.logs import screen_for
 
 _REDRAW_SECONDS = 0.2
 _PLAIN_SECONDS = 15  # between lines of progress in a log

@@ -7,10 +7,10 @@ from scrapy.crawler import Crawler
 
 from linkaudit.core import urls
 from linkaudit.core.addresses import Reach, known_addresses, reach_of
-from linkaudit.core.model import Reason, Trouble, Verdict
-from linkaudit.crawl.access import Component
-from linkaudit.crawl.fetch import META_KEY, Fetch
-from linkaudit.net.failures import Refusal
+from linkaudit.core.models import Reason, Trouble, Verdict
+from linkaudit.crawl.components import Component
+from linkaudit.crawl.job import META_KEY, Fetch
+from linkaudit.download.errors import Refusal
 
 _REFUSALS = {
     Reach.PRIVATE: Trouble(Verdict.WARNING, Reason.LOCAL_ADDRESS, "is a private address, so it was not requested"),

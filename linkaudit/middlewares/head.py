@@ -5,10 +5,10 @@ from __future__ import annotations
 from scrapy import Request
 from scrapy.http import Response
 
-from linkaudit.core.model import Need, Reason
-from linkaudit.crawl import reading
-from linkaudit.crawl.access import Component
-from linkaudit.crawl.fetch import META_KEY, Fetch
+from linkaudit.core.models import Need, Reason
+from linkaudit.crawl import parsing as reading
+from linkaudit.crawl.components import Component
+from linkaudit.crawl.job import META_KEY, Fetch
 
 # These come before any request is sent, so the method makes no difference.
 _SAME_FOR_GET = (Reason.DNS, Reason.TLS, Reason.LOCAL_ADDRESS)

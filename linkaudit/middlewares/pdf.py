@@ -7,12 +7,12 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from linkaudit.core.model import Reason, Trouble, Verdict
-from linkaudit.crawl import reading
-from linkaudit.crawl.access import Component
-from linkaudit.crawl.fetch import META_KEY, Fetch
+from linkaudit.core.models import Reason, Trouble, Verdict
+from linkaudit.crawl import parsing as reading
+from linkaudit.crawl.components import Component
+from linkaudit.crawl.job import META_KEY, Fetch
 from linkaudit.crawl.workshop import Workshop
-from linkaudit.extras.pdf_process import read_pdf_apart
+from linkaudit.parsers.pdf_process import read_pdf_apart
 
 _AT_ONCE = 2
 

@@ -7,8 +7,8 @@ import asyncio
 from scrapy import Request
 from scrapy.http import Response
 
-from linkaudit.crawl.access import Component
-from linkaudit.crawl.fetch import META_KEY
+from linkaudit.crawl.components import Component
+from linkaudit.crawl.job import META_KEY
 
 _SLOW_ANSWER = 0.025
 

@@ -8,13 +8,13 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 
 from linkaudit.core import urls
-from linkaudit.core.extract.html import read_page
-from linkaudit.core.model import Document, Link, Need, Reason, Trouble, Verdict
-from linkaudit.crawl import reading
-from linkaudit.crawl.access import Component
-from linkaudit.crawl.fetch import META_KEY, Fetch
+from linkaudit.core.models import Document, Link, Need, Reason, Trouble, Verdict
+from linkaudit.crawl import parsing as reading
+from linkaudit.crawl.components import Component
+from linkaudit.crawl.job import META_KEY, Fetch
 from linkaudit.crawl.resume import Mode
 from linkaudit.crawl.workshop import Workshop
+from linkaudit.parsers.html import read_page
 
 _AT_ONCE = 3
 _STILL_EMPTY = Trouble(
@@ -32,7 +32,7 @@ class RenderMiddleware(Component):
         options = self.audit.options
         if options.render == "off" or self.audit.session.mode == Mode.REPORT:
             raise NotConfigured
-        from linkaudit.extras.browser import Browser
+        from linkaudit.download.browser import Browser
 
         self._browser = Browser(crawler, self.audit)
         self._workshop = Workshop(self.audit.hosts, min(_AT_ONCE, options.concurrency))

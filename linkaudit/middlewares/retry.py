@@ -7,11 +7,11 @@ import time
 from scrapy import Request
 from scrapy.http import Response
 
-from linkaudit.core.model import Need, Reason, Trouble, Verdict
-from linkaudit.core.verdicts import status_line
-from linkaudit.crawl.access import Component
-from linkaudit.crawl.fetch import META_KEY, Fetch
-from linkaudit.net.failures import CUT_OFF
+from linkaudit.checks.verdicts import status_line
+from linkaudit.core.models import Need, Reason, Trouble, Verdict
+from linkaudit.crawl.components import Component
+from linkaudit.crawl.job import META_KEY, Fetch
+from linkaudit.download.errors import CUT_OFF
 
 _PASSING = (Reason.TIMEOUT, Reason.CONNECTION, Reason.UNREACHABLE)
 _SILENT = Trouble(Verdict.UNVERIFIED, Reason.TIMEOUT, "was not requested, as the host had stopped answering")

@@ -8,9 +8,9 @@ from collections import Counter
 from typing import IO
 from xml.sax.saxutils import quoteattr
 
-from linkaudit.core.model import Row, Verdict
+from linkaudit.checks.evaluate import Assessment
+from linkaudit.core.models import Row, Verdict
 from linkaudit.core.text import printable
-from linkaudit.findings import Assessment
 from linkaudit.reports.writer import Writer
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import IO
 
-from linkaudit.core.model import PROBLEMS, Row
+from linkaudit.checks.evaluate import Assessment
+from linkaudit.checks.summary import Problem
+from linkaudit.core.models import PROBLEMS, Row
 from linkaudit.core.text import counted, printable, shortened
-from linkaudit.findings import Assessment
-from linkaudit.findings.summary import Problem
 from linkaudit.reports.writer import Writer
 
 MOST_BYTES = 60_000  # a GitHub comment holds 65,536 characters

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from linkaudit.checks.evaluate import Assessment
+from linkaudit.checks.links import is_gone
+from linkaudit.checks.shrinkage import is_mostly_lost
+from linkaudit.checks.summary import Stop
 from linkaudit.core.errors import Exit, UsageError, using
-from linkaudit.core.filenames import file_name
-from linkaudit.core.model import Reason, Verdict
-from linkaudit.findings import Assessment
-from linkaudit.findings.judge import is_gone
-from linkaudit.findings.shrinkage import is_mostly_lost
-from linkaudit.findings.summary import Stop
+from linkaudit.core.models import Reason, Verdict
+from linkaudit.reports.filenames import file_name
 
 MANIFEST = ".linkaudit-pages"  # the files that we wrote, which are the only ones that we replace or remove
 _URL_LINE = re.compile(r'---\nurl: ("(?:[^"\\\x00-\x1f]|\\["\\]|\\u[0-9a-f]{4})*")\n')

@@ -7,12 +7,12 @@ import re
 import shlex
 from collections.abc import Collection
 
-from linkaudit.core.model import PROBLEMS, Reason, Row, Verdict
-from linkaudit.core.scope import FOLDER_ORIGIN
+from linkaudit.checks.problems import ALWAYS_LISTED
+from linkaudit.checks.summary import Problem, Summary
+from linkaudit.core.folder import Folder
+from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
+from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.core.text import counted, shortened
-from linkaudit.findings.problems import ALWAYS_LISTED
-from linkaudit.findings.summary import Problem, Summary
-from linkaudit.folder import Folder
 from linkaudit.reports.screen import Part, Screen
 
 _MOST_SHOWN = {Verdict.BROKEN: 40, Verdict.UNVERIFIED: 15, Verdict.WARNING: 25}

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import IO
 
-from linkaudit.core.model import Row
-from linkaudit.findings import Assessment
+from linkaudit.checks.evaluate import Assessment
+from linkaudit.core.models import Row
 
 
 class Writer:

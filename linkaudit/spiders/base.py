@@ -17,17 +17,17 @@ from twisted.python.failure import Failure
 from linkaudit import settings as defaults
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
-from linkaudit.core.model import Link, Need, Target
-from linkaudit.crawl.audit import Audit
-from linkaudit.crawl.fetch import META_KEY, Fetch
-from linkaudit.crawl.linker import every_page
+from linkaudit.core.models import Link, Need, Target
+from linkaudit.core.options import Options, load_options
+from linkaudit.crawl.controller import Audit
+from linkaudit.crawl.job import META_KEY, Fetch
+from linkaudit.crawl.link_resolver import every_page
 from linkaudit.crawl.session import completed, open_session
 from linkaudit.crawl.slow_pages import TIMEOUT_FACTOR
-from linkaudit.destinations import prepare_feeds
-from linkaudit.extras import check_extras
-from linkaudit.internals import pass_over_scraper
-from linkaudit.logs import SCRAPYD_JOB
-from linkaudit.options import Options, load_options
+from linkaudit.download.extras import check_extras
+from linkaudit.download.internals import pass_over_scraper
+from linkaudit.reports.destinations import prepare_feeds
+from linkaudit.reports.logs import SCRAPYD_JOB
 
 _SCRAPYD_ARGUMENTS = ("_job", "_version")
 

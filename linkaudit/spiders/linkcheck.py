@@ -12,8 +12,8 @@ from scrapy.link import Link
 from scrapy.spiders import CrawlSpider, Rule
 from w3lib.url import canonicalize_url
 
-from linkaudit.core.model import Need, Target
-from linkaudit.internals import compiled_rules
+from linkaudit.core.models import Need, Target
+from linkaudit.download.internals import compiled_rules
 from linkaudit.linkextractors import CANDIDATES_KEY, PageLinkExtractor
 from linkaudit.spiders.base import AuditSpider
 

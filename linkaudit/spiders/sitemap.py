@@ -8,8 +8,8 @@ from typing import Any
 from scrapy.http import Response
 from scrapy.spiders import SitemapSpider
 
-from linkaudit.core.model import Kind, Link, Target
-from linkaudit.internals import follows_sitemap, sitemap_callback
+from linkaudit.core.models import Kind, Link, Target
+from linkaudit.download.internals import follows_sitemap, sitemap_callback
 from linkaudit.spiders.base import AuditSpider
 
 

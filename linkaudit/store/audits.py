@@ -8,8 +8,8 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from linkaudit.core.scope import Site
-from linkaudit.options.start import aliases_in
+from linkaudit.core.options.start import aliases_in
+from linkaudit.core.site import Site
 from linkaudit.store.encoding import loads
 
 _OBSERVATIONS = ("urls", "fragments", "documents", "probes", "texts")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator
 
-from linkaudit.core.model import Document, Link, Look
+from linkaudit.core.models import Document, Link, Look
 from linkaudit.store.encoding import compress_json, decompress_json, dumps, loads
 
 _WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = url_id WHERE documents.audit = ?"

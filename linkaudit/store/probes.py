@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 
-from linkaudit.core.soft404 import Probe
+from linkaudit.checks.soft404 import Probe
 from linkaudit.store.documents import packed_look, unpacked_look
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from linkaudit.core.model import PROBLEMS, RANK, ROW_FIELDS, Judgement, Reason, Row, Verdict
+from linkaudit.core.models import PROBLEMS, RANK, ROW_FIELDS, Judgement, Reason, Row, Verdict
 
 _ROW = ", ".join(ROW_FIELDS)
 _row_values = attrgetter(*ROW_FIELDS)

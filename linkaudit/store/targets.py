@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, Final
 
-from linkaudit.core.model import Answer, Need, Reason, Target, Trouble, Verdict
+from linkaudit.core.models import Answer, Need, Reason, Target, Trouble, Verdict
 
 PENDING: Final = "pending"
 HELD: Final = "held"  # a page that waits to learn whether max_pages and max_depth let it be read

@@ -9,7 +9,7 @@ from junitparser import Failure, JUnitXml, Skipped
 from support.web import Say, moved
 
 from linkaudit.core.errors import UsageError
-from linkaudit.inputs.baseline import read_baseline
+from linkaudit.parsers.baseline import read_baseline
 
 
 def test_max_broken_counts_distinct_targets(site, audit):

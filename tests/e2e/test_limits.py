@@ -7,7 +7,7 @@ import re
 import pytest
 from support.web import Say, anchors, by_method, html, moved, sequence
 
-from linkaudit.core.model import Verdict
+from linkaudit.core.models import Verdict
 
 
 def relative_links(seen):

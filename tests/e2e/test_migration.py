@@ -8,7 +8,7 @@ from support.programs import folder, nginx
 from support.web import moved, urlset
 
 from linkaudit.core.errors import UsageError
-from linkaudit.inputs.seeds import read_seeds
+from linkaudit.parsers.url_lists import read_seeds
 
 
 def test_an_alias_is_answered_by_the_site(site, other, audit):

@@ -5,7 +5,7 @@ import pytest
 from support.web import Say, anchors, html, wait_until
 
 from linkaudit.core import urls
-from linkaudit.core.filenames import file_name
+from linkaudit.reports.filenames import file_name
 
 HOME = "https://example.org/"
 

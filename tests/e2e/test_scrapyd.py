@@ -12,8 +12,8 @@ import pytest
 from support.running import ROOT, environment
 from support.web import Say, free_port, urlset, wait_until
 
+from linkaudit.cli.scrapyd.sites import read_plan
 from linkaudit.core.errors import UsageError
-from linkaudit.fleet.sites import read_plan
 
 pytestmark = pytest.mark.xdist_group("scrapyd")
 

@@ -1,8 +1,8 @@
 from support.programs import nginx, write_files
 from support.web import anchors, moved
 
-from linkaudit.core.model import Row
-from linkaudit.core.scope import Site
+from linkaudit.core.models import Row
+from linkaudit.core.site import Site
 from linkaudit.reports.redirects import moves_in, rules
 
 

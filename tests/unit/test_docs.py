@@ -6,8 +6,8 @@ import pytest
 from support.running import ROOT
 
 from linkaudit.cli.flags import described
-from linkaudit.core.model import ROW_FIELDS, Reason
-from linkaudit.options import Options
+from linkaudit.core.models import ROW_FIELDS, Reason
+from linkaudit.core.options import Options
 from linkaudit.store import Database
 
 

@@ -9,9 +9,9 @@ import json
 from importlib.resources import files
 from typing import IO, Any
 
+from linkaudit.checks.evaluate import Assessment
 from linkaudit.core import urls
-from linkaudit.core.model import Row
-from linkaudit.findings import Assessment
+from linkaudit.core.models import Row
 from linkaudit.reports.writer import Writer
 
 MOST_ROWS = 200_000  # the worst come first; past this a browser would labour

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from linkaudit.core.suggest.anchors import AnchorFinder, can_have_moved
-from linkaudit.core.suggest.hrefs import with_its_scheme
-from linkaudit.core.suggest.pages import PageFinder
-from linkaudit.core.suggest.typos import Names
+from linkaudit.checks.suggest.anchors import AnchorFinder, can_have_moved
+from linkaudit.checks.suggest.hrefs import with_its_scheme
+from linkaudit.checks.suggest.pages import PageFinder
+from linkaudit.checks.suggest.typos import Names
 
 WORKING = """/ /about/ /about/index.html /docs/install.html /docs/usage.html /docs/role.html /docs/rule.html
 /api/usage.html /manual/ /manual/one.html /manual/two.html /manual/usage.html /p/1234 /img/logo.webp

@@ -1,14 +1,14 @@
 import pytest
 
-from linkaudit.core import soft404
-from linkaudit.core.extract.html import read_page
-from linkaudit.core.login import leads_to_login
-from linkaudit.core.model import Answer
-from linkaudit.core.soft404 import Probe
-from linkaudit.core.verdicts import trouble_with
-from linkaudit.core.walls import wall_in
-from linkaudit.core.wording import announces_missing
-from linkaudit.crawl.pace import Pace, Spacing
+from linkaudit.checks import soft404
+from linkaudit.checks.bot_walls import wall_in
+from linkaudit.checks.login import leads_to_login
+from linkaudit.checks.soft404 import Probe
+from linkaudit.checks.verdicts import trouble_with
+from linkaudit.core.models import Answer
+from linkaudit.crawl.throttle import Pace, Spacing
+from linkaudit.parsers.html import read_page
+from linkaudit.parsers.phrases import announces_missing
 
 HOST = "https://shop.example"
 MADE_UP = f"{HOST}/linkaudit-0f3a9"

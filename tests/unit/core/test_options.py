@@ -1,9 +1,9 @@
 import pytest
 
 from linkaudit.core.errors import UsageError
-from linkaudit.options import load_options
-from linkaudit.options.credentials import Credentials
-from linkaudit.options.start import start_of
+from linkaudit.core.options import load_options
+from linkaudit.core.options.credentials import Credentials
+from linkaudit.core.options.start import start_of
 
 CONFIG = "max_pages = 25\nskip_external = true\nexclude = ['\\.zip$']\n\n[[rule]]\npattern = 'x'\naccept = [403]\n"
 

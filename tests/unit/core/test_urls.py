@@ -1,9 +1,10 @@
 import pytest
 
-from linkaudit.core import fragments, urls
+from linkaudit.checks import anchors as fragments
+from linkaudit.core import urls
 from linkaudit.core.addresses import Reach, reach_of
-from linkaudit.core.scope import Site, is_twin
-from linkaudit.core.traps import trap_in
+from linkaudit.core.site import Site, is_twin
+from linkaudit.crawl.traps import trap_in
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
-from linkaudit.core.extract.html import read_page
-from linkaudit.core.model import Kind, Need
-from linkaudit.core.unsafe import Risk, label_flags, risk_of, without_tokens
+from linkaudit.checks.unsafe import Risk, label_flags, risk_of, without_tokens
+from linkaudit.core.models import Kind, Need
+from linkaudit.parsers.html import read_page
 
 HOST = "https://example.org"
 TOKEN = "9f8e7d6c5b4a39281706f5e4d3c2b1a0"

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from linkaudit.core.extract.css import links_in_css, read_stylesheet
-from linkaudit.core.extract.html import read_page
-from linkaudit.core.extract.sitemap import read_sitemap
-from linkaudit.core.model import Kind
+from linkaudit.core.models import Kind
+from linkaudit.parsers.css import links_in_css, read_stylesheet
+from linkaudit.parsers.html import read_page
+from linkaudit.parsers.sitemap import read_sitemap
 
 PAGE = "https://example.org/dir/page"
 

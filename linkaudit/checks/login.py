@@ -1,0 +1,67 @@
+"""Redirects that end at a login rather than at the page."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import unquote
+
+from linkaudit.core import urls
+from linkaudit.core.models import Look
+from linkaudit.parsers.phrases import announces_denial, announces_login, mentions_login
+
+_LOGIN_ADDRESS = re.compile(
+    r"//(?:login|signin|sso|auth)\.[^/]*\.[^/]*\.?/"
+    r"|/(?:(?:wp-|service|user|account)?(?:log|sign)[-_]?(?:in|on)|sso|authwall|authorize|authenticate"
+    r"|saml2?|sessions?/new|anmelden|connexion)(?:\.\w+)?(?:[/;]|$)",
+    re.I,
+)
+_SHORT_TEXT = 600
+_BARE_FORM = 200
+
+
+def is_login_address(url: str) -> bool:
+    return _LOGIN_ADDRESS.search(urls.without_query(url)) is not None
+
+
+def is_login_page(look: Look) -> bool:
+    title = f"{look.title} | {look.heading}"
+    if look.words is None or look.says_missing:
+        return False
+    return announces_login(title) or (look.password and (look.length < _BARE_FORM or mentions_login(title)))
+
+
+def is_login_wall(look: Look) -> bool:
+    """True for a password form in place of a page, and false for one beside a page's own content."""
+    title = f"{look.title} | {look.heading}"
+    return look.password and (look.only_form or announces_denial(title) or announces_login(title))
+
+
+def is_denial(url: str, look: Look | None, has_login: bool) -> bool:
+    """For a page that answers 200. Without a login of ours, a link may well be meant to lead to a login form."""
+    if look is None or not look.password:
+        return False
+    if announces_denial(f"{look.title} | {look.heading}"):
+        return True
+    return has_login and is_login_wall(look) and not is_login_address(url) and not mentions_login(unquote(url))
+
+
+def remembers(url: str, destination: str) -> bool:
+    """True if the destination's query holds the way back to `url`."""
+    path = unquote(urls.path_of(url))
+    return len(path) > 1 and path in unquote(unquote(destination.partition("?")[2]))
+
+
+def leads_to_login(url: str, destination: str, look: Look | None, is_permanent: bool) -> bool:
+    """A link to a login page is fine; a link to anything else that ends at one can't be verified."""
+    if is_login_address(url) or urls.is_same_path(url, destination):
+        return False
+    if is_login_address(destination):
+        if "?" in destination or (look is not None and look.password):
+            return True
+        return not is_permanent and (look is None or look.length < _SHORT_TEXT)  # or it is an article about logins
+    if look is None:
+        return False
+    # Many sites have a password box on every page, so the box alone proves nothing.
+    if look.password and remembers(url, destination):
+        return True
+    return not is_permanent and look.length < _SHORT_TEXT and (look.password or is_login_page(look))

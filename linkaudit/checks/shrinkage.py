@@ -1,0 +1,52 @@
+"""Noticing an audit that saw far less than the last one, as behind a maintenance page or with an expired cookie."""
+
+from __future__ import annotations
+
+from linkaudit.checks.links import Judge
+from linkaudit.checks.unsafe import has_sign_out_link
+from linkaudit.core.models import Need, Reason
+from linkaudit.core.options.stored import has_same_scope
+from linkaudit.store import Store
+from linkaudit.store.audits import AuditRecord
+
+ACCEPT_HINT = "Nothing was written. If the site has really changed that much, add --allow-shrink"
+_MIN_LOST_PAGES = 3
+
+
+def is_mostly_lost(before: int, lost: int, now: int) -> bool:
+    """A site whose pages have all moved has lost their addresses, but has not shrunk."""
+    return lost >= _MIN_LOST_PAGES and 2 * lost > before > 2 * now
+
+
+def why_shrunk(store: Store, record: AuditRecord, judge: Judge, pages_read: int) -> str | None:
+    last = store.database.audits.last_complete(record)
+    if last is None or last.summary is None or not has_same_scope(last.options, record.options):
+        return None
+    previous, before = Store(store.database, last.id), last.summary["pages_read"]
+    if record.options["has_login"] and _has_lost_login(previous, store, judge, last.site):
+        return f"the login stopped working: the site no longer treats it as it did in the last audit. {ACCEPT_HINT}"
+    if before <= 2 * pages_read:
+        return None
+    # A page that is still linked has a row of its own if it fails.
+    targets = map(store.targets.find, previous.documents.page_urls())
+    lost = sum(target is None or not target.need & Need.VISIT for target in targets)
+    if not is_mostly_lost(before, lost, pages_read):
+        return None
+    found = f"only {pages_read:,} of the last audit's {before:,} pages were found"
+    return f"{found}, as behind a maintenance page. {ACCEPT_HINT}"
+
+
+def _has_lost_login(previous: Store, store: Store, judge: Judge, home: str) -> bool:
+    if _is_signed_in(store, home):
+        return False
+    if _is_signed_in(previous, home):
+        return True
+    targets = map(store.targets.find, previous.documents.page_urls())
+    unread = [target for target in targets if target is None or not store.documents.has_links(target.id)]
+    # One page alone may have been made private.
+    return len(unread) > 1 and any(one and judge.judge(one)[0].judgement.reason == Reason.LOGIN for one in unread)
+
+
+def _is_signed_in(store: Store, home: str) -> bool:
+    target = store.targets.find(home)
+    return target is not None and has_sign_out_link(store.documents.links(target.id))

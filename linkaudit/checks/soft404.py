@@ -1,0 +1,167 @@
+"""Pages that say 200 and mean 404, found by comparing them with the answer to a made-up path."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from linkaudit.checks import login
+from linkaudit.core import urls
+from linkaudit.core.models import Answer, Look, Reason, Trouble, Verdict
+from linkaudit.parsers.phrases import address_words, announces_missing, mentions_missing, word_hashes
+
+SHORT_FRACTION = 0.2  # of the site's median text
+
+SUSPECTED = Trouble(Verdict.WARNING, Reason.SOFT_404, "answers 200, but reads like an error page")
+_SAME_PAGE = Trouble(Verdict.BROKEN, Reason.SOFT_404, "answers 200 with the page that a made-up address gets")
+_SAME_END = Trouble(Verdict.BROKEN, Reason.SOFT_404, "redirects to where a made-up address is sent")
+FRAMEWORK_ERROR = Trouble(Verdict.BROKEN, Reason.SOFT_404, "redirects to the site's error page")
+_SAME_WALL = Trouble(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same bot wall or gate")
+_SAME_SHELL = Trouble(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "every address gets the same script shell")
+_SAME_GATE = Trouble(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """What a host did with a made-up path under `folder`."""
+
+    folder: str
+    url: str
+    final_url: str
+    status: int | None
+    look: Look | None
+    sent_by: str = ""  # the marks of its last redirect
+
+    @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
+    @property
+    def is_soft(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
+
+    @property
+    def was_sent_away(self) -> bool:
+        """A redirect that keeps the made-up name (to https, to a language) says nothing about it."""
+        return self.name not in urls.path_of(self.final_url)
+
+
+def marks_of(redirect: Answer) -> str:
+    """What tells one rule of a server from another that leads to the same place."""
+    return f"{redirect.status}{' cookie' * redirect.sets_cookie}{' fragment' * ('#' in (redirect.location or ''))}"
+
+
+def is_framework_error(final_url: str) -> bool:
+    """ASP.NET adds this as it redirects to an error page, and may do so only for .aspx, which no probe ends in."""
+    return "aspxerrorpath=" in final_url.partition("?")[2]
+
+
+def gives_cause(url: str, look: Look) -> bool:
+    """Signs, in the page alone, that its folder is worth a probe."""
+    has_signs = look.says_missing or urls.points_home(look.refresh) or urls.points_home(look.canonical)
+    return has_signs and not is_surely_home(url, look)
+
+
+def reads_like_an_error(url: str, look: Look) -> bool:
+    if not look.says_missing or is_surely_home(url, look) or _is_named_missing(url):
+        return False
+    return look.words is not None and (announces_missing(look.title) or announces_missing(look.heading))
+
+
+def _is_named_missing(url: str) -> bool:
+    return mentions_missing(re.sub(r"[-_]|(?<=not)(?=found)", " ", urls.path_of(url).lower()))
+
+
+def compare(
+    probe: Probe, url: str, final_url: str, look: Look | None, contrast: Look | None = None, sent_by: str = ""
+) -> Trouble | None:
+    """What the probe says of a URL whose redirects end, with a 2xx, at `final_url`.
+
+    `contrast` is a page of the same host with another title, to tell the site's template from the error's text.
+    `sent_by` has the marks of the URL's last redirect.
+    """
+    if not probe.is_soft or is_surely_home(url, probe.look):
+        return None
+    if probe.was_sent_away:
+        return _compare_ends(probe, url, final_url, sent_by)
+    if look is None or probe.look is None or is_surely_home(final_url, probe.look) or probe.look.canonical == final_url:
+        return None
+    if probe.name in urls.without_query(probe.look.refresh or ""):
+        return None  # the host has moved, and passes each path on
+    echoed = address_words(final_url) | address_words(probe.url)
+    if not _is_same_page(look, probe.look, echoed, contrast, may_be_an_article=_is_named_missing(final_url)):
+        return None
+    if look.shell:
+        return _SAME_SHELL
+    if look.challenge and not look.says_missing:
+        return _SAME_WALL
+    if login.is_login_page(look):
+        return None if login.is_login_address(url) else _SAME_GATE
+    return _SAME_PAGE
+
+
+def is_surely_home(url: str, served: Look | None) -> bool:
+    """`/fr/` and `/?p=123` pass for the home page, unless what is served says that it is missing."""
+    return urls.is_home(url) and (urls.without_index(url) == urls.origin_of(url) or not _announces_missing(served))
+
+
+def _announces_missing(look: Look | None) -> bool:
+    return look is not None and any(map(announces_missing, (look.title, look.heading, look.notice)))
+
+
+def _compare_ends(probe: Probe, url: str, final_url: str, sent_by: str) -> Trouble | None:
+    end = urls.without_query(probe.final_url)
+    if urls.without_query(final_url) != end or urls.path_of(url).rstrip("/") == urls.path_of(end).rstrip("/"):
+        return None
+    says_missing = _is_named_missing(end) or (probe.look is not None and probe.look.says_missing)
+    query = final_url.partition("?")[2]
+    is_own_query = query not in ("", url.partition("?")[2], probe.final_url.partition("?")[2])
+    echoes = urls.path_of(url).strip("/").rpartition("/")[2] in query
+    if is_own_query and not (says_missing or echoes):
+        return None  # one script serves many pages, and the query picks one
+    if says_missing:
+        return _SAME_END
+    if probe.look and probe.look.challenge:
+        return _SAME_WALL
+    if (probe.name in probe.final_url and not urls.is_home(end)) or (probe.look and login.is_login_page(probe.look)):
+        return _SAME_GATE
+    has_own_rule = not set(sent_by.split()) <= set(probe.sent_by.split())
+    leads_into_itself = urls.path_of(end).startswith(f"{urls.path_of(url).rstrip('/')}/")  # /docs to /docs/latest/
+    return None if has_own_rule or leads_into_itself else _SAME_END
+
+
+def _is_same_page(page: Look, probe: Look, echoed: set[int], contrast: Look | None, may_be_an_article: bool) -> bool:
+    def words(text: str) -> set[int]:
+        return word_hashes(text) - echoed
+
+    pairs = ((page.title, probe.title), (page.heading, probe.heading), (page.notice, probe.notice))
+    if any(words(ours) != words(theirs) for ours, theirs in pairs):
+        return False
+    if _announces_missing(probe) and not may_be_an_article:
+        return True
+    if page.words is None or probe.words is None:
+        return False
+    ours, theirs = set(page.words) - echoed, set(probe.words) - echoed
+    own, lacking = len(ours - theirs), len(theirs - ours)
+    # One word may differ, for an id that happens to have no digit.
+    if own == lacking == 0 or (own <= 1 and lacking <= 1 and len(ours) >= 5):
+        return page.media == probe.media
+    if contrast is None or contrast.words is None or not words(probe.heading):
+        return False
+    # An error page with changing tips or offers: its heading is its own, and most of its own words are here.
+    message = theirs - set(contrast.words)
+    has_own_heading = probe.heading != contrast.heading and probe.title != contrast.title
+    return has_own_heading and len(message) >= 3 and len(message & ours) * 2 > len(message) and own <= 2 * lacking + 2
+
+
+def is_error_page(probe: Probe, median_length: int, folder_has_other_pages: bool) -> bool:
+    """Whether a folder's probe got an error page, rather than a real one from a server that ignores the slug."""
+    look = probe.look
+    if look is None:
+        return False
+    if look.shell or _announces_missing(look) or urls.points_home(look.refresh):
+        return True
+    is_short = look.length < median_length * SHORT_FRACTION
+    signs = look.says_missing or look.noindex or is_short or urls.points_home(look.canonical)
+    # A server that ignores the slug gives one page for the whole folder.
+    return signs and (folder_has_other_pages or (look.says_missing and is_short))

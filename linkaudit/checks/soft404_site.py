@@ -1,0 +1,108 @@
+"""Applying an audit's probes to its pages."""
+
+from __future__ import annotations
+
+from functools import cache
+from itertools import islice
+
+from linkaudit.checks import soft404
+from linkaudit.checks.soft404 import Probe
+from linkaudit.checks.verdicts import chain_from
+from linkaudit.core import urls
+from linkaudit.core.models import Look, Need, Target, Trouble
+from linkaudit.core.site import Site
+from linkaudit.store import Store
+
+_PAGES_SAMPLED = 200
+
+
+class SoftPages:
+    def __init__(self, store: Store, site: Site, mode: str) -> None:
+        self._store = store
+        self._site = site
+        self._mode = mode
+        self._giving_cause = store.documents.giving_cause()
+        self._contrast = cache(self._find_contrast)
+        soft = [probe for probe in store.probes.by_folder().values() if probe.is_soft]
+        median = store.documents.median_length() if soft else 0
+        self._probes = {probe.folder: probe for probe in soft if self._confirms(probe, median)}
+        from_home = (target for target in (store.targets.redirecting() if soft else ()) if urls.is_home(target.url))
+        homes = (chain_from(target, store.targets.find)[0][-1].url for target in from_home)
+        self._homes = set(map(urls.without_index, (site.home, *homes)))
+        ends = (probe.final_url for probe in self._probes.values() if probe.was_sent_away)
+        self._error_pages = {urls.without_query(url) for url in ends if not urls.is_home(url)}
+
+    def _confirms(self, probe: Probe, median: int) -> bool:
+        if urls.path_of(probe.folder) == "/":
+            return True
+        if probe.was_sent_away:
+            if urls.is_home(probe.final_url):  # with no page in it, the folder holds switches, such as /lang/de
+                return any(target.url != probe.final_url for target, _ in self._pages_under(probe.folder))
+            return probe.look is not None and soft404.reads_like_an_error("http://host/page", probe.look)
+        others = (
+            target.url != probe.folder and not soft404.compare(probe, target.url, target.url, look)
+            for target, look in self._pages_under(probe.folder)
+        )
+        return soft404.is_error_page(probe, median, folder_has_other_pages=any(others))
+
+    def _pages_under(self, folder: str) -> list[tuple[Target, Look]]:
+        targets = (
+            target for target in self._store.targets.working_under(folder) if target.answer and target.answer.is_html
+        )
+        looks = ((target, self._store.documents.look(target.id)) for target in islice(targets, _PAGES_SAMPLED))
+        return [(target, look) for target, look in looks if look]
+
+    def _find_contrast(self, folder: str) -> Look | None:
+        own = self._probes[folder].look
+        pages = self._pages_under(f"{urls.origin_of(folder)}/")
+        return next((look for _, look in pages if own and look.words and look.heading != own.heading), None)
+
+    def trouble(self, chain: list[Target]) -> Trouble | None:
+        """For a chain that ends in a 2xx."""
+        first, end = chain[0], chain[-1]
+        if first.need & Need.TYPED:
+            return None
+        if first is not end and soft404.is_framework_error(end.url) and self._covers(end.url):
+            return soft404.FRAMEWORK_ERROR
+        if not (self._probes or end.id in self._giving_cause):
+            return None
+        look = self._store.documents.look(end.id)
+        if first is not end and soft404.is_surely_home(first.url, look):
+            return None
+        # A host that serves its home page for every path would make the home page itself look like an error.
+        is_home = urls.without_index(end.url) in self._homes
+        sent_by = soft404.marks_of(redirect) if first is not end and (redirect := chain[-2].answer) else ""
+        for hop in chain:
+            for probe in self._probes_over(hop.url) if urls.without_index(hop.url) not in self._homes else ():
+                if trouble := soft404.compare(
+                    probe, hop.url, end.url, None if is_home else look, self._contrast(probe.folder), sent_by
+                ):
+                    return trouble
+        if (
+            look
+            and self._covers(end.url)
+            and not self._site.is_folder
+            and soft404.reads_like_an_error(chain[0].url, look)
+        ):
+            return soft404.SUSPECTED
+        return None
+
+    def _covers(self, url: str) -> bool:
+        return self._mode == "all" or (self._mode == "site" and url in self._site)
+
+    def _probes_over(self, url: str) -> list[Probe]:
+        found = []
+        while True:
+            url = urls.parent_of(url)
+            if url in self._probes:
+                found.append(self._probes[url])
+            if urls.path_of(url) == "/":
+                return found
+
+    def is_error_page(self, target: Target) -> bool:
+        """True for the page that unknown paths are sent to, unless the site also links to it."""
+        return (
+            bool(self._error_pages)
+            and urls.without_query(target.url) in self._error_pages
+            and not target.need & (Need.LINKED | Need.TYPED)
+        )

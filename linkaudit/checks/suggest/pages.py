@@ -1,0 +1,136 @@
+"""The working address that a dead one was meant to be. Addresses here are paths, with their queries."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from rapidfuzz.distance import OSA
+
+from linkaudit.checks.suggest.typos import Names, is_typo_of
+
+_PAGE_ENDING = re.compile(r"(?:/index|/default(?=\.asp))?(?:\.(?:[sx]?html?|php|aspx?|jsp|cfm|md|rst))*/*$")
+_IMAGE_ENDING = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)$")
+_ENDING_WITH_TYPO = re.compile(r"\.[html]{3,5}$")
+_INDEX = "index"
+_MOST_NAMESAKES = 200
+_SECTION_VOTES = 2
+
+
+class Guess(NamedTuple):
+    address: str
+    is_sure: bool  # if not, the caller looks for evidence against it
+
+
+def loose(address: str) -> str:
+    """Without letter case, extension, trailing slash, or the punctuation that a sentence left on it."""
+    path, mark, query = address.partition("?")
+    path = unquote(path).lower().rstrip(" .,;:)]'\"")
+    path = _PAGE_ENDING.sub("", _ENDING_WITH_TYPO.sub(".html", path), 1)
+    if "//" in path or "_" in path or " " in path:
+        path = re.sub("/+", "/", path).replace("_", "-").replace(" ", "-")
+    return _IMAGE_ENDING.sub(".image", path) + mark + query.replace("/", "%2F")
+
+
+class PageFinder:
+    """Built once for all the dead addresses, since a moved section shows only in how many of them agree."""
+
+    def __init__(self, dead: Collection[str], working: Iterable[str]) -> None:
+        keys = {loose(form) for address in dead for form in (address, address.partition("?")[0])}
+        names = {key.rpartition("/")[2] for key in keys}
+        folders: dict[str, list[str]] = {}  # with the dead names in each
+        for folder, _, name in (key.rpartition("/") for key in keys):
+            folders.setdefault(folder, []).append(name)
+        self._by_key: dict[str, str] = {}
+        self._twins: dict[str, list[str]] = defaultdict(list)
+        self._namesakes: dict[str, list[str]] = defaultdict(list)
+        self._scripts: set[str] = set()  # paths that work with some query
+        self._live_folders: set[str] = set()
+        in_folder: dict[str, list[str]] = defaultdict(list)
+        for address in working:
+            key = loose(address)
+            if "?" in address:
+                self._scripts.add(address.partition("?")[0])
+            if key in self._by_key:
+                self._twins[key].append(address)
+                continue
+            self._by_key[key] = address
+            folder, _, name = key.rpartition("/")
+            if folder in folders:
+                in_folder[folder].append(name)
+            if name in names and len(self._namesakes[name]) < _MOST_NAMESAKES:
+                self._namesakes[name].append(key)
+            while folder not in self._live_folders:
+                self._live_folders.add(folder)
+                folder = folder.rpartition("/")[0]
+        for folder in folders.keys() & self._by_key.keys():
+            in_folder[folder].append(_INDEX)
+        self._in_folder = {folder: Names(listed, folders[folder]) for folder, listed in in_folder.items()}
+        self._moves = self._moved_sections(keys)
+
+    def _moved_sections(self, keys: set[str]) -> dict[str, str]:
+        """Old folder to new, where nothing is left in the old and several of its pages turn up under the new."""
+        votes: dict[str, Counter[str]] = defaultdict(Counter)
+        for key in keys - self._by_key.keys():
+            for namesake in self._namesakes.get(key.rpartition("/")[2], ()):
+                for old, new in _prefixes(key, namesake):
+                    if old not in self._live_folders:
+                        votes[old][new] += 1
+        moves = {}
+        for old, counter in votes.items():
+            (new, most), (_, next_most) = [*counter.most_common(2), ("", 0)][:2]
+            if most >= _SECTION_VOTES and most > next_most:
+                moves[old] = new
+        return moves
+
+    def guess(self, address: str) -> Guess | None:
+        path, mark, query = address.partition("?")
+        if path in self._scripts and not (query and loose(address) in self._by_key):
+            return None  # the path is right, and it is what the query names that is gone
+        found = self._guess(address)
+        if found is None and query and (found := self._guess(path)):
+            # The page itself works, and only this query doesn't: there is nothing to suggest.
+            return None if found.address == path else Guess(found.address + mark + query, found.is_sure)
+        return found
+
+    def _guess(self, address: str) -> Guess | None:
+        key = loose(address)
+        if key in self._by_key:
+            return Guess(self._closest(key, address), True)
+        if "?" in key or not key:
+            return None
+        old = key
+        while old:
+            if old in self._moves:
+                moved = self._moves[old] + key[len(old) :]
+                return Guess(self._closest(moved, address), True) if moved in self._by_key else None
+            old = old.rpartition("/")[0]
+        other = self._in_another_folder(key) or self._with_a_typo(key)
+        return Guess(self._closest(other, address), False) if other is not None else None
+
+    def _in_another_folder(self, key: str) -> str | None:
+        folder, _, name = key.rpartition("/")
+        namesakes = self._namesakes.get(name, []) if name.strip("0123456789") else []
+        if folder not in self._live_folders:
+            mistyped = [other for other in namesakes if is_typo_of(folder, other.rpartition("/")[0])]
+            namesakes = mistyped or namesakes
+        return namesakes[0] if len(namesakes) == 1 else None
+
+    def _with_a_typo(self, key: str) -> str | None:
+        folder, _, name = key.rpartition("/")
+        nearest = self._in_folder[folder].nearest(name) if folder in self._in_folder else None
+        return nearest and f"{folder}/{nearest}".removesuffix(f"/{_INDEX}")
+
+    def _closest(self, key: str, address: str) -> str:
+        """`/docs/` and `/docs/index.html` may both work."""
+        return min([self._by_key[key], *self._twins.get(key, ())], key=lambda twin: (OSA.distance(twin, address), twin))
+
+
+def _prefixes(key: str, other: str) -> Iterator[tuple[str, str]]:
+    """The pairs of folders that would turn `key` into `other`, innermost first."""
+    while key and other and key.rpartition("/")[2] == other.rpartition("/")[2]:
+        key, other = key.rpartition("/")[0], other.rpartition("/")[0]
+        yield key, other

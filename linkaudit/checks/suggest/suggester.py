@@ -1,0 +1,172 @@
+"""Filling in `suggestion` from what the audit knows to work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from urllib.parse import unquote
+
+from linkaudit.checks import anchors as fragments
+from linkaudit.checks.suggest import hrefs
+from linkaudit.checks.suggest.anchors import AnchorFinder, can_have_moved
+from linkaudit.checks.suggest.pages import PageFinder
+from linkaudit.core import urls
+from linkaudit.core.models import Link, Reason, Row, Verdict
+from linkaudit.core.site import Site
+from linkaudit.core.text import folded
+from linkaudit.store import Store
+from linkaudit.store.results import TargetTotal
+
+_VERDICTS = (Verdict.BROKEN, Verdict.WARNING)
+_SOURCES_CONSULTED = 4
+_LONGEST_CONSULTED = 5000  # links; a sitemap or a full index says little, and is slow to read
+_GONE = (403, 404, 410)
+
+
+def _is_lost(total: TargetTotal, verdict: Verdict) -> bool:
+    if verdict == Verdict.WARNING:
+        return total.reason == Reason.REDIRECT_TO_HOME
+    return total.reason == Reason.SOFT_404 or (total.reason == Reason.HTTP_STATUS and total.status_code in _GONE)
+
+
+class Suggester:
+    def __init__(self, store: Store, site: Site, error_pages: set[int]) -> None:
+        self._store = store
+        self._site = site
+        self._error_pages = error_pages
+        self._anchors = lru_cache(maxsize=64)(self._anchors_of)
+        self._links = lru_cache(maxsize=256)(self._links_by_target)
+        self._lost: dict[str, Verdict] = {}
+        self._missing: dict[str, str] = {}  # the target, and the page on which its anchor was sought
+
+    def fill(self) -> None:
+        site, results = self._site, self._store.results
+        for verdict in _VERDICTS:
+            for total in results.totals(verdict):
+                if total.reason == Reason.MISSING_FRAGMENT:
+                    self._missing[total.target] = urls.without_fragment(self._local(total.final_url or total.target))
+                elif _is_lost(total, verdict) and site.owns(site.unshown(total.target)):
+                    self._lost[total.target] = verdict
+        if self._lost or self._missing:
+            fixes = dict(self._page_fixes()) | dict(self._anchor_fixes())
+            results.set_suggestions(_VERDICTS, lambda row: self._for_row(row, fixes.get(row.target_url)))
+
+    def _local(self, shown_url: str) -> str:
+        return self._site.local(self._site.unshown(shown_url))
+
+    def _for_row(self, row: Row, fix: str | None) -> str | None:
+        if row.target_url in self._lost:
+            outside = hrefs.with_its_scheme(row.href) if row.element != "list" else None
+            if outside and row.href.strip().partition("/")[0] not in (fix or ""):  # a folder may be named for a host
+                return self._unless_dead(outside)
+            if anchored := self._with_forgotten_hash(row):
+                fix = anchored
+            elif (
+                fix and (name := row.href.strip().partition("#")[2]) and fragments.is_present(name, self._anchors(fix))
+            ):
+                fix = urls.resolve(f"#{name}", fix)
+        return fix and self._site.shown(self._site.as_written(fix, self._site.unshown(row.target_url)))
+
+    def _unless_dead(self, address: str) -> str | None:
+        url = urls.resolve(address, "about:blank")
+        known = url and self._store.targets.find(urls.without_fragment(url))
+        return None if known and known.answer and known.answer.status in _GONE else url
+
+    def _with_forgotten_hash(self, row: Row) -> str | None:
+        source = self._site.unshown(row.source_url)
+        if row.element not in ("a", "area") or not source.startswith(urls.WEB):
+            return None
+        for page, anchor in hrefs.with_a_hash(row.href):
+            url = urls.resolve(page, source)
+            if url and anchor in self._anchors(url):
+                return urls.resolve(f"#{anchor}", url)
+        return None
+
+    def _anchors_of(self, url: str) -> set[str]:
+        target = self._store.targets.find(url)
+        return (self._store.documents.anchors(target.id) if target else None) or set()
+
+    def _is_fit(self, id_: int, url: str) -> bool:
+        """A folder's page goes by its file's own address: not every host serves `/a` for a.html."""
+        if id_ in self._error_pages or url not in self._site:
+            return False
+        return not self._site.is_folder or url.endswith("/") or "." in urls.path_of(url).rpartition("/")[2]
+
+    def _working(self) -> Iterator[str]:
+        for id_, url in self._store.targets.working():
+            if self._is_fit(id_, url):
+                yield urls.path_and_query(url)
+
+    def _page_fixes(self) -> Iterator[tuple[str, str]]:
+        addresses = {target: urls.path_and_query(self._local(target)) for target in self._lost}
+        finder = PageFinder(addresses.values(), self._working()) if addresses else None
+        for target, address in addresses.items():
+            guess = finder and finder.guess(address)
+            url = guess and guess.address != address and self._url_of(guess.address, target)
+            if guess and url and (guess.is_sure or not self._is_another_page(target, url)):
+                yield target, url
+
+    def _url_of(self, address: str, target: str) -> str | None:
+        """On the origin where it was seen to work."""
+        for origin in (urls.origin_of(self._local(target)), urls.origin_of(self._site.home)):
+            known = self._store.targets.find(origin + address) or self._store.targets.find(
+                origin + urls.without_query(address)
+            )
+            if known and known.answer and known.answer.succeeded:
+                return origin + address
+        return None
+
+    def _is_another_page(self, target: str, url: str) -> bool:
+        """Evidence that the dead page was deleted, and that its near namesake is about something else."""
+        targets = self._store.targets
+        dead, candidate = targets.find(self._site.unshown(target)), targets.find(url)
+        if dead is None or candidate is None:
+            return False
+        wanted = targets.fragments_of(dead.id)
+        if wanted and self._store.documents.kind(candidate.id) == "page":
+            return 2 * sum(fragments.is_present(name, self._anchors(url)) for _, name in wanted) <= len(wanted)
+        rows = self._store.results.first_rows(self._lost[target], target, _SOURCES_CONSULTED)
+        look = self._store.documents.look(candidate.id)
+        title = f" {look.title} {look.heading} ".lower() if look else ""
+        if any(row.link_text and f" {row.link_text.lower()} " in title for row in rows):
+            return False
+        refs = [candidate.id, *(-id_ for id_, _ in targets.fragments_of(candidate.id))]
+        for row in rows:
+            by_ref = self._links(row.source_url) if row.link_text else {}
+            texts = {folded(link[4]) for ref in refs for link in by_ref.get(ref, ()) if link[4]}
+            if texts and row.link_text not in texts:
+                return True  # one page lists both, under different names
+        return False
+
+    def _links_by_target(self, source_url: str) -> dict[int, list[Link]]:
+        source = self._store.targets.find(self._site.unshown(source_url))
+        refs = self._store.documents.refs(source.id) if source else []
+        by_ref: dict[int, list[Link]] = {}
+        if source and len(refs) <= _LONGEST_CONSULTED:
+            for ref, link in zip(refs, self._store.documents.links(source.id), strict=True):
+                by_ref.setdefault(ref, []).append(link)
+        return by_ref
+
+    def _anchor_fixes(self) -> Iterator[tuple[str, str]]:
+        names = {target: unquote(target.partition("#")[2]) for target in self._missing}
+        holders = self._pages_holding({name for name in names.values() if can_have_moved(name)})
+        finder_for = lru_cache(maxsize=8)(lambda page: AnchorFinder(self._anchors(page)))
+        for target, page in self._missing.items():
+            name, finder = names[target], finder_for(page)
+            elsewhere = holders.get(name, []) if page in self._site else []
+            anchor = finder.respelled(name) or (None if elsewhere else finder.nearest(name))
+            if anchor is None and len(elsewhere) == 1:
+                page, anchor = elsewhere[0], name
+            if anchor and (url := urls.resolve(f"#{anchor.replace('%', '%25')}", page)):
+                yield target, url
+
+    def _pages_holding(self, names: set[str]) -> dict[str, list[str]]:
+        """Up to two of the site's pages for each anchor. One page under two addresses counts once."""
+        holders: dict[str, dict[int, str]] = {}
+        for id_, url, digest, anchors in self._store.documents.all_anchors() if names else ():
+            if self._is_fit(id_, url):
+                for name in names.intersection(anchors):
+                    pages = holders.setdefault(name, {})
+                    if len(pages) < 2 or digest in pages:
+                        pages[digest] = min(url, pages.get(digest, url))
+        return {name: list(pages.values()) for name, pages in holders.items()}

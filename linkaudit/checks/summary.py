@@ -1,0 +1,112 @@
+"""What an audit came to, small enough to hold in memory."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from linkaudit.core.errors import Exit
+from linkaudit.core.models import Row
+
+
+class Stop(NamedTuple):
+    """Why an audit is incomplete."""
+
+    why: str
+    status: Exit
+
+
+INTERRUPTED = Stop("interrupted, so the audit is incomplete", Exit.INTERRUPTED)
+
+
+@dataclass
+class Problem:
+    """One thing to fix: a target, or many that share a cause."""
+
+    verdict: str
+    reason: str
+    error: str
+    target: str
+    targets: int = 1
+    examples: list[str] = field(default_factory=list)  # of the targets, where there are many
+    is_folder: bool = False  # nothing under `target` works
+    suggestion: str | None = None
+    excuse: str | None = None  # why it doesn't count towards the exit status
+    pages: int = 0
+    places: list[Row] = field(default_factory=list)  # a row from each of the first pages
+
+
+@dataclass
+class Summary:
+    site: str
+    moved_from: str | None = None  # the start URL, if it led to another host
+    why: str | None = None  # the audit is incomplete or undelivered
+    stopped_with: Exit | None = None
+    got_nowhere: bool = False
+    seconds: float = 0.0
+    pages_read: int = 0
+    pages_unread: int = 0
+    unread_examples: list[str] = field(default_factory=list)
+    unsafe_examples: list[str] = field(default_factory=list)
+    targets: dict[str, int] = field(default_factory=dict)  # distinct targets by verdict
+    rows: dict[str, int] = field(default_factory=dict)  # by verdict
+    reasons: dict[str, dict[str, int]] = field(default_factory=dict)  # distinct targets by verdict and reason
+    statuses: dict[int, int] = field(default_factory=dict)  # URLs by the status that each itself answered
+    problems: list[Problem] = field(default_factory=list)  # the largest few of each verdict
+    problem_counts: dict[str, int] = field(default_factory=dict)
+    counted: int = 0  # broken targets that count towards the exit status
+    allowed: int = 0  # by max_broken
+    excused: dict[str, int] = field(default_factory=dict)  # the other broken targets, by excuse
+    changes: dict[str, int] = field(default_factory=dict)  # broken targets, against the audit before
+    structural: str | None = None
+    hints: list[str] = field(default_factory=list)
+    reports: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of_failure(cls, site: str, stop: Stop) -> Summary:
+        summary = cls(site, got_nowhere=True)
+        summary.fail(stop)
+        return summary
+
+    def fail(self, stop: Stop) -> None:
+        self.why = f"{self.why}; {stop.why}" if self.why else stop.why
+        self.stopped_with = self.stopped_with or stop.status
+
+    @property
+    def complete(self) -> bool:
+        return self.stopped_with is None
+
+    @property
+    def failing(self) -> bool:
+        return self.counted > self.allowed
+
+    def gate_sentence(self) -> str | None:
+        """Only where the exit status isn't simply whether anything is broken."""
+        if not (self.excused or self.allowed):
+            return None
+        parts = [f"{self.counted:,} counted", f"{self.allowed:,} allowed"]
+        parts += [f"{count:,} {excuse}" for excuse, count in self.excused.items()]
+        return f"{'Fails' if self.failing else 'Passes'}: of the broken targets, {', '.join(parts)}."
+
+    @property
+    def exit_status(self) -> Exit:
+        return self.stopped_with or (Exit.BROKEN if self.failing else Exit.CLEAN)
+
+    def figures(self) -> dict[str, Any]:
+        """As JSON, for `summary_out` and the database."""
+        names = ("site", "complete", "why", "seconds", "pages_read", "pages_unread", "targets", "rows", "reasons")
+        return {name: getattr(self, name) for name in names} | {
+            "exit_status": int(self.exit_status),
+            "statuses": {str(status): count for status, count in self.statuses.items()},
+            "structural": self.structural,
+            "changes": self.changes,
+            "reports": self.reports,
+        }
+
+    def flat_figures(self) -> dict[str, Any]:
+        """For Scrapy's stats."""
+        figures = self.figures()
+        flat = {name: value for name, value in figures.items() if not isinstance(value, dict | list)}
+        for group in ("targets", "rows", "statuses"):
+            flat |= {f"{group}/{name}": count for name, count in figures[group].items()}
+        return flat

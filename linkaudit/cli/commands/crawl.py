@@ -1,0 +1,35 @@
+"""`scrapy crawl`, with an exit status that tells a finished audit from a failed one."""
+
+from __future__ import annotations
+
+import argparse
+
+from scrapy.commands import crawl
+from scrapy.utils.log import install_scrapy_root_handler
+
+from linkaudit.checks.summary import Stop, Summary
+from linkaudit.cli.exit_status import status_of
+from linkaudit.cli.runner import run
+from linkaudit.core.errors import Exit, LinkauditError, UsageError
+from linkaudit.reports.logs import log_outcome
+
+
+class Command(crawl.Command):
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        status = status_of(lambda: self._crawl(args, opts.spargs))
+        self.exitcode = int(Exit.CLEAN if status == Exit.BROKEN else status)
+
+    def _crawl(self, args: list[str], arguments: dict[str, str]) -> int:
+        assert self.crawler_process is not None
+        names = self.crawler_process.spider_loader.list()
+        try:
+            if len(args) != 1 or args[0] not in names:
+                raise UsageError(f"name one spider: {' or '.join(sorted(names))}")
+            return run(self.crawler_process, self.crawler_process.create_crawler(args[0]), arguments).exit_status
+        except LinkauditError as error:
+            if "_job" in arguments:
+                assert self.settings is not None
+                self.settings.set("LOG_LEVEL", "INFO", priority="cmdline")
+                install_scrapy_root_handler(self.settings)
+                log_outcome(Summary.of_failure("", Stop(str(error), error.status)))
+            raise

@@ -1,0 +1,70 @@
+"""Running one audit to its end, for `linkaudit` and for `scrapy crawl`."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import gc
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
+from scrapy.settings import Settings
+
+from linkaudit.checks.summary import INTERRUPTED, Summary
+from linkaudit.core import interrupts
+from linkaudit.core.errors import Exit, LinkauditError, UsageError
+from linkaudit.crawl.controller import Audit
+
+_FILE_DESCRIPTORS = 8192
+
+
+def new_process(log_level: str | None = None, overrides: dict[str, Any] | None = None) -> AsyncCrawlerProcess:
+    settings = Settings()
+    settings.setmodule("linkaudit.settings", priority="project")
+    if module := os.environ.get("SCRAPY_SETTINGS_MODULE"):
+        sys.path.append(str(Path.cwd()))  # where `scrapy` would find it too
+        try:
+            settings.setmodule(module, priority="project")
+        except ImportError as error:
+            raise UsageError(f"invalid SCRAPY_SETTINGS_MODULE: {error}") from None
+    settings.setdict(overrides or {}, priority="cmdline")
+    if log_level:
+        if log_level.upper() not in logging.getLevelNamesMapping():
+            raise UsageError(f"invalid log_level: {log_level!r} is not DEBUG, INFO, WARNING or ERROR")
+        settings.set("LOG_LEVEL", log_level.upper(), priority="cmdline")
+    return AsyncCrawlerProcess(settings)
+
+
+def run(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str, Any]) -> Summary:
+    """Raises `LinkauditError` if the audit couldn't begin."""
+    _tune_process()
+    crawl = asyncio.ensure_future(process.crawl(crawler, **arguments))
+    interrupts.install_handlers()
+    process.start(install_signal_handlers=False)
+    gc.freeze()  # or the interpreter walks all that is left before it exits
+    if crawl.done() and not crawl.cancelled() and (error := crawl.exception()):
+        raise error
+    audit = getattr(crawler.spider, "audit", None)
+    if not isinstance(audit, Audit):
+        raise LinkauditError("the spider is not one of linkaudit's")
+    summary = audit.summary or Summary.of_failure(audit.site.home, audit.stop or INTERRUPTED)
+    if interrupts.was_interrupted():
+        summary.stopped_with = Exit.INTERRUPTED
+    return summary
+
+
+def _tune_process() -> None:
+    # Each page makes thousands of short-lived objects, and the collector would walk every import for each batch.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 50)
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with contextlib.suppress(ValueError, OSError):  # macOS starts with 256
+            wanted = _FILE_DESCRIPTORS if hard == resource.RLIM_INFINITY else min(_FILE_DESCRIPTORS, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

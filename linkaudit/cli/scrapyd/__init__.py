@@ -1,0 +1,1 @@
+"""`linkaudit schedule`: sending many audits to Scrapyd nodes."""

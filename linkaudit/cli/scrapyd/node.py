@@ -1,0 +1,80 @@
+"""One Scrapyd node, through its HTTP API."""
+
+from __future__ import annotations
+
+import http.client
+import json
+import re
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
+
+from linkaudit.cli.scrapyd.sites import Job
+from linkaudit.core import urls
+from linkaudit.core.errors import UsageError
+from linkaudit.core.options.credentials import basic_authorization
+from linkaudit.core.options.values import with_variables
+
+_TIMEOUT = 10
+_SCHEDULE_TIMEOUT = 120  # the first job of a new version makes Scrapyd list its spiders
+_OUTCOME_LINE = re.compile(rb"[\d:\- ]+\[linkaudit\] INFO: Outcome: (\{.*\})\s*")
+
+
+class NodeError(Exception):
+    """The node is down, or turned the request down."""
+
+
+class Node:
+    def __init__(self, number: int, address: str, project: str) -> None:
+        scheme, _, rest = with_variables(address, "a node").rpartition("://")
+        login, _, place = rest.rpartition("@")
+        url = urls.from_typed(f"{scheme or 'http'}://{place}")
+        if url is None:
+            raise UsageError(f"node {number} is not an http or https address")  # not shown: it may hold a password
+        self.url = url.rstrip("/")
+        self._headers = {"Authorization": basic_authorization(login)} if login else {}
+        self._project = project
+
+    def load(self) -> int:
+        status = self._call("daemonstatus.json")
+        return int(status["pending"] + status["running"])
+
+    def schedule(self, job: Job) -> str:
+        form = urlencode({"project": self._project, "spider": job.spider, **job.arguments}).encode()
+        return str(self._call("schedule.json", form)["jobid"])
+
+    def unfinished(self) -> set[str]:
+        jobs = self._call(f"listjobs.json?{urlencode({'project': self._project})}")
+        return {job["id"] for job in (*jobs["pending"], *jobs["running"])}
+
+    def log_url(self, job: Job, job_id: str) -> str:
+        return f"{self.url}/logs/{self._project}/{job.spider}/{job_id}.log"
+
+    def outcome(self, job: Job, job_id: str) -> dict[str, Any] | None:
+        """Scrapyd calls every job finished, so how it went is read from its log."""
+        lines = self._read(self.log_url(job, job_id)).splitlines()
+        match = next(filter(None, map(_OUTCOME_LINE.fullmatch, reversed(lines))), None)
+        return json.loads(match[1]) if match else None
+
+    def _call(self, path: str, form: bytes | None = None) -> dict[str, Any]:
+        try:
+            reply = dict(json.loads(self._read(f"{self.url}/{path}", form)))
+        except (ValueError, TypeError):
+            raise NodeError("it does not answer as Scrapyd does") from None
+        if reply.get("status") != "ok":
+            raise NodeError(str(reply.get("message") or "it does not answer as Scrapyd does").strip().splitlines()[-1])
+        return reply
+
+    def _read(self, url: str, form: bytes | None = None) -> bytes:
+        request = Request(url, form)
+        for name, value in self._headers.items():
+            request.add_unredirected_header(name, value)
+        try:
+            with urlopen(request, timeout=_SCHEDULE_TIMEOUT if form else _TIMEOUT) as response:
+                return bytes(response.read())
+        except HTTPError as error:
+            raise NodeError(f"it answered {error.code} {error.reason}") from None
+        except (OSError, http.client.HTTPException) as error:
+            cause = getattr(error, "reason", error)
+            raise NodeError(getattr(cause, "strerror", None) or str(cause)) from None

@@ -1,0 +1,108 @@
+"""sites.toml: the nodes, the shared defaults and the sites."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from linkaudit.core import urls
+from linkaudit.core.errors import UsageError
+from linkaudit.core.options import Options
+from linkaudit.core.options.loading import normal_keys, read_toml, validated
+from linkaudit.core.text import without_keys
+
+_KEYS = ("nodes", "project", "defaults", "site")
+_SECRET_HEADER = re.compile(r"[^:]*(?:auth|cookie|token|key|secret|pass|session|jwt|signature|credential)[^:]*:", re.I)
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    spider: str
+    arguments: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    nodes: list[str]
+    project: str
+    jobs: list[Job]
+
+
+def read_plan(path: Path, today: date) -> Plan:
+    table = {"site" if key == "sites" else key: value for key, value in normal_keys(read_toml(path)).items()}
+    if unknown := [key for key in table if key not in _KEYS]:
+        raise UsageError(f"{path}: unknown key {unknown[0]}; options that all sites share go under [defaults]")
+    nodes, sites, defaults = table.get("nodes"), table.get("site"), table.get("defaults", {})
+    nodes = [nodes] if isinstance(nodes, str) else nodes
+    if not (nodes and isinstance(nodes, list) and all(isinstance(node, str) for node in nodes)):
+        raise UsageError(f'{path}: name the Scrapyd nodes at the top, as in nodes = ["http://host:6800"]')
+    if not (sites and isinstance(sites, list) and all(isinstance(one, dict) for one in [*sites, defaults])):
+        raise UsageError(f"{path}: write each site as a [[site]] table, and what they share under [defaults]")
+    jobs = [
+        _job(normal_keys(defaults) | normal_keys(site), today, f"{path}: site {number}: ")
+        for number, site in enumerate(sites, 1)
+    ]
+    _check_outputs_differ(jobs, path)
+    return Plan(nodes, str(table.get("project", "linkaudit")), jobs)
+
+
+def _job(values: dict[str, Any], today: date, where: str) -> Job:
+    given_name = values.pop("name", None)
+    options = validated(values, where)
+    start = urls.from_typed(options.url or options.sitemap or "")
+    if start is None:
+        raise UsageError(f"{where}give an http or https url or sitemap")
+    _check_no_secrets(options, where)
+    name = re.sub(r"[^\w.-]+", "_", str(given_name or urls.host_of(start))).strip(".")
+    arguments = {key: _as_argument(key, value) for key, value in values.items()}
+    for key in filter(_names_a_file, arguments):
+        arguments[key] = arguments[key].replace("{site}", name).replace("{date}", today.isoformat())
+        if unknown := re.search(r"\{\w*\}", arguments[key]):
+            raise UsageError(f"{where}{key} has {unknown[0]}; only {{site}} and {{date}} are filled in")
+    return Job(name, "linkcheck" if options.url else "sitemap", arguments)
+
+
+def _names_a_file(key: str) -> bool:
+    return key.endswith("_out") or key in ("db", "baseline")
+
+
+def _as_argument(key: str, value: Any) -> str:
+    if key == "rule":
+        return json.dumps(value)
+    if isinstance(value, dict):
+        value = [f"{name}: {text}" for name, text in value.items()]
+    return "\n".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _check_no_secrets(options: Options, where: str) -> None:
+    """Scrapyd writes a job's arguments to its log, and shows them to whoever lists its jobs."""
+    advice = "Scrapyd would log it; use a header that names a variable of the node, such as 'Authorization: ${TOKEN}'"
+    for text in filter(None, (options.url, options.sitemap)):
+        if (url := urls.from_typed(text)) and urls.split_userinfo(url)[1]:
+            raise UsageError(f"{where}the address holds a password, and {advice}")
+    for name, place in options:
+        if name.endswith("_out") and place and without_keys(place) != place:
+            raise UsageError(
+                f"{where}{name} holds keys, and Scrapyd would log them; set them in the node's environment"
+            )
+    for header in (*options.header, *(header for rule in options.rule for header in rule.header)):
+        if _SECRET_HEADER.match(header) and "${" not in header:
+            raise UsageError(f"{where}{header.partition(':')[0]} holds a secret, and {advice}")
+
+
+def _check_outputs_differ(jobs: list[Job], path: Path) -> None:
+    taken: set[str] = set()
+    for job in jobs:
+        for key, place in job.arguments.items():
+            if _names_a_file(key) and key != "baseline" and place:
+                if posixpath.normpath(place) in taken:
+                    raise UsageError(
+                        f"{path}: two sites would write to {place}; put {{site}} in {key}, or give each a name"
+                    )
+                taken.add(posixpath.normpath(place))

@@ -1,1 +1,0 @@
-"""Finding the links in a document, one module for each kind of document."""

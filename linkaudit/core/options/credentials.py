@@ -1,0 +1,110 @@
+"""Which of the user's secrets go with a request."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import re
+from functools import lru_cache
+from urllib.parse import unquote
+
+from cryptography.fernet import Fernet, InvalidToken
+
+from linkaudit.core import urls
+from linkaudit.core.models import Document
+from linkaudit.core.options.model import Options
+from linkaudit.core.options.start import Start
+from linkaudit.core.options.values import header_pair
+from linkaudit.core.site import is_twin
+
+# As it is written in a URL, or percent-encoded in the query of another.
+_USERINFO = re.compile(r"(?:(?<=[/\\])|(?<=http:)|(?<=https:))([^/\\?#]+)@|(?<=%2f%2f)((?:(?!%2f)[^/?#&])+)%40", re.I)
+
+
+@lru_cache(maxsize=4)
+def _scrypt(secret: str, salt: str) -> bytes:
+    return hashlib.scrypt(secret.encode(), salt=salt.encode(), n=2**14, r=8, p=1)
+
+
+def basic_authorization(login: str) -> str:
+    return "Basic " + base64.b64encode(login.encode()).decode()
+
+
+class Credentials:
+    def __init__(self, options: Options, start: Start) -> None:
+        self._home = start.home
+        self._logins = start.logins
+        self._site_headers = dict(map(header_pair, options.header))
+        self._rules = [(rule, dict(map(header_pair, rule.header))) for rule in options.rule if rule.header]
+
+    def __bool__(self) -> bool:
+        return bool(self._logins or self._site_headers or self._rules)
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        """Secrets go to an origin that the user typed, whatever the site turns out to be."""
+        headers = {}
+        for typed, login in self._logins.items():
+            if is_twin(url, typed):
+                headers["Authorization"] = basic_authorization(login)
+        is_home_origin = is_twin(url, self._home)
+        if is_home_origin:
+            headers |= self._site_headers
+        for rule, rule_headers in self._rules:
+            if rule.sends_headers_to(url, is_home_origin):
+                headers |= rule_headers
+        return headers
+
+    def apply_to(self, url: str) -> bool:
+        return bool(self) and bool(self.headers_for(url))
+
+    def names(self) -> list[str]:
+        """What was given, with no value."""
+        names = {name.title() for name in self._site_headers}
+        names |= {f"{name.title()} for {rule.pattern}" for rule, headers in self._rules for name in headers}
+        return sorted(names | {"Authorization"} if self._logins else names)
+
+    def fingerprint(self, salt: str) -> str | None:
+        """Tells whether two audits had the same credentials. It is too slow to compute for guessing a password."""
+        return self._keys(salt)[:16].hex() if self else None
+
+    def encrypt(self, text: str, salt: str) -> str:
+        return self._cipher(salt).encrypt(text.encode()).decode()
+
+    def decrypt(self, text: str, salt: str) -> str | None:
+        """None if it was encrypted with other credentials."""
+        try:
+            return self._cipher(salt).decrypt(text).decode()
+        except InvalidToken:
+            return None
+
+    def _cipher(self, salt: str) -> Fernet:
+        return Fernet(base64.urlsafe_b64encode(self._keys(salt)[32:]))
+
+    def _keys(self, salt: str) -> bytes:
+        values = (self._logins, self._site_headers, [headers for _, headers in self._rules])
+        return _scrypt(json.dumps(values, sort_keys=True), salt)
+
+    def without_login(self, text: str) -> str:
+        """A site may write the user's own `user:password@` into its links."""
+
+        def scrub(userinfo: re.Match[str]) -> str:
+            return "" if urls.login_in(userinfo[1] or unquote(userinfo[2])) in self._logins.values() else userinfo[0]
+
+        return _USERINFO.sub(scrub, text) if self._logins else text
+
+    def scrub(self, document: Document) -> None:
+        if not self._logins:
+            return
+        clean = self.without_login
+        document.links = [
+            (clean(href), kind, element, line, clean(text)) for href, kind, element, line, text in document.links
+        ]
+        document.base = document.base and clean(document.base)
+        document.markdown = document.markdown and clean(document.markdown)
+        if look := document.look:
+            look.title, look.heading = clean(look.title), clean(look.heading)
+            look.canonical, look.refresh = (
+                look.canonical and clean(look.canonical),
+                look.refresh and clean(look.refresh),
+            )

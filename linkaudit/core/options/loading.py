@@ -1,0 +1,82 @@
+"""From arguments and a TOML file to options, or to one line that says what is wrong."""
+
+from __future__ import annotations
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from linkaudit.core.errors import UsageError, using
+from linkaudit.core.options.model import Options
+from linkaudit.core.options.rules import UrlRule
+
+DEFAULT_CONFIG = Path("linkaudit.toml")
+
+
+def load_options(arguments: Mapping[str, Any]) -> Options:
+    """Arguments win over the file."""
+    given = {name: value for name, value in normal_keys(arguments).items() if value is not None and value != ""}
+    named = given.get("config")
+    if named is None and not DEFAULT_CONFIG.is_file():
+        return validated(given)
+    path = Path(validated({"config": named}).config or DEFAULT_CONFIG)
+    from_file = normal_keys(read_toml(path))
+    if "verbose" in given:
+        from_file.pop("quiet", None)
+    validated({name: value for name, value in from_file.items() if name not in given}, f"{path}: ")
+    return validated(from_file | given)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with using(str(path)):
+            return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        hint = "; put a regex or a Windows path in 'single quotes'" if "Unescaped" in str(error) else ""
+        raise UsageError(f"{path} is not valid TOML: {error}{hint}") from None
+
+
+def normal_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+    """`Max-Pages` is `max_pages`, in rules too."""
+    result: dict[str, Any] = {}
+    for key, value in table.items():
+        name = key.strip().lower().replace("-", "_")
+        name = "rule" if name == "rules" else name
+        if name in result:
+            raise UsageError(f"the option {name} is given twice, in two spellings")
+        if name == "rule" and isinstance(value, list):
+            value = [normal_keys(rule) if isinstance(rule, dict) else rule for rule in value]
+        result[name] = value
+    return result
+
+
+def validated(values: Mapping[str, Any], where: str = "") -> Options:
+    try:
+        return Options.model_validate(values)
+    except ValidationError as error:
+        raise UsageError(where + _sentence(error.errors()[0])) from None
+
+
+def _sentence(error: ErrorDetails) -> str:
+    place = error["loc"]
+    in_rule = place[0] == "rule" and len(place) > 2
+    name = str(place[2] if in_rule else place[0])
+    prefix = f"rule {int(place[1]) + 1}: " if in_rule else ""
+    if error["type"] == "extra_forbidden":
+        if in_rule and name in Options.model_fields:
+            return f"{prefix}{name} is not part of a rule; move it above the first [[rule]]"
+        near = difflib.get_close_matches(name, (UrlRule if in_rule else Options).model_fields, 1)
+        return f"{prefix}unknown option {name}" + (f"; did you mean {near[0]}?" if near else "")
+    if place == ("rule",):
+        return "rule: write each one as a [[rule]] table in the TOML file"
+    message = error["msg"].removeprefix("Value error, ")
+    if error["type"] != "value_error":
+        message = message[0].lower() + message[1:]
+    return f"{prefix}invalid {name}: {message}"

@@ -1,0 +1,90 @@
+"""Where an audit starts, worked out from `url`, `base_url` and `sitemap`."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from linkaudit.core import urls
+from linkaudit.core.errors import UsageError, using
+from linkaudit.core.options.model import Options
+from linkaudit.core.site import FOLDER_ORIGIN, bare_host
+
+_USERINFO = re.compile(r"^(\w+://)?.*@")
+_LOOKS_LIKE_A_PATH = re.compile(r"[./~\\]|[a-zA-Z]:[\\/]|(?!localhost\b)[^.:@]+(?:/|$)")
+
+
+@dataclass(frozen=True)
+class Start:
+    """No URL here has a password: those are in `logins`, by URL."""
+
+    home: str
+    url: str | None
+    sitemap: str | None
+    folder: Path | None
+    logins: dict[str, str]
+
+
+def start_of(options: Options, folder_must_exist: bool = True) -> Start:
+    start = _start(options, folder_must_exist)
+    if (options.alias or options.urls) and not options.url:
+        raise UsageError(f"{'alias' if options.alias else 'urls'} needs a url: the site on which to check")
+    if bare_host(start.home) in aliases_in(options.alias):
+        raise UsageError("invalid alias: it is the site itself; url is the new site, and alias the old")
+    if options.cache_external and not options.db:
+        raise UsageError("cache_external needs a db to keep the answers in")
+    if not start.folder and (pattern := next((one for one in options.forbid if re.search(one, start.home)), None)):
+        raise UsageError(f"invalid forbid: {pattern!r} matches the site itself")
+    return start
+
+
+def aliases_in(typed: list[str]) -> frozenset[str]:
+    origins = [urls.from_typed(text) for text in typed]
+    if not all(url and urls.path_and_query(url) == "/" and "@" not in url for url in origins):
+        raise UsageError("invalid alias: give an origin alone, such as https://example.org")
+    return frozenset(bare_host(url) for url in origins if url)
+
+
+def _start(options: Options, folder_must_exist: bool) -> Start:
+    logins: dict[str, str] = {}
+
+    def address(name: str, text: str) -> str:
+        typed = urls.from_typed(text)
+        if typed is None:
+            shown = _USERINFO.sub(r"\1", text)
+            raise UsageError(f"invalid {name}: {shown!r} is not an http or https address")
+        url, login = urls.split_userinfo(typed)
+        if login:
+            logins[url] = login
+        return url
+
+    sitemap = address("sitemap", options.sitemap) if options.sitemap else None
+    if sitemap and urls.path_and_query(sitemap) == "/":
+        sitemap += "robots.txt"
+    folder = None
+    if options.url and "://" not in options.url:
+        folder = _folder(options.url) if folder_must_exist else Path(options.url)
+    if folder:
+        home = urls.without_query(address("base_url", options.base_url or FOLDER_ORIGIN)).rstrip("/") + "/"
+        return Start(home, None, sitemap, folder, logins)
+    if options.base_url:
+        raise UsageError("base_url is the public address of a folder, and url names no folder")
+    url = address("url", options.url) if options.url else None
+    if url:
+        return Start(url, url, sitemap, None, logins)
+    if sitemap:
+        return Start(sitemap, None, sitemap, None, logins)
+    raise UsageError("nothing to audit: give a url, a folder or a sitemap")
+
+
+def _folder(text: str) -> Path | None:
+    path = Path(text)
+    with using(_USERINFO.sub(r"\1", text)):
+        if path.is_dir():
+            return path.resolve()
+    if path.is_file():
+        raise UsageError(f"invalid url: {text} is a file; name the folder that holds the site")
+    if _LOOKS_LIKE_A_PATH.match(text):
+        raise UsageError(f"invalid url: there is no folder {text}; for a host, write https://{text.lstrip('./')}")
+    return None

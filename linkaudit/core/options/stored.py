@@ -1,0 +1,48 @@
+"""The options that an audit keeps in its database, to be resumed and judged again by."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from linkaudit import __version__
+from linkaudit.core.options.credentials import Credentials
+from linkaudit.core.options.loading import validated
+from linkaudit.core.options.model import Options, Scope
+from linkaudit.core.options.start import Start
+
+SCOPE = tuple(Scope.model_fields)
+_UNLESS_GIVEN = ("rule", "show", "keep")
+
+
+def storable(options: Options, start: Start, credentials: Credentials, salt: str | None) -> dict[str, Any]:
+    """No header or password is among them."""
+    values = options.model_dump(mode="json", include={*SCOPE, *_UNLESS_GIVEN})
+    return values | {
+        "url": str(start.folder) if start.folder else start.url,
+        "sitemap": start.sitemap,
+        "base_url": start.home if options.base_url else None,
+        "version": __version__,
+        "has_login": bool(credentials),
+        "credentials": credentials.names(),
+        "salt": salt,
+        "fingerprint": salt and credentials.fingerprint(salt),
+        "user_agent": options.user_agent,
+    }
+
+
+def with_stored(options: Options, stored: dict[str, Any]) -> Options:
+    """The stored audit's scope, and its rules, `show` and `keep` unless others are given."""
+    theirs = validated({name: value for name, value in stored.items() if name in Options.model_fields})
+    names = [*SCOPE, *(name for name in _UNLESS_GIVEN if name not in options.model_fields_set)]
+    return options.model_copy(update={name: getattr(theirs, name) for name in names})
+
+
+def has_same_credential_names(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    """The values may differ, as a cookie does after each login. Format 1 kept no names."""
+    if "credentials" in one and "credentials" in other:
+        return bool(one["credentials"] == other["credentials"])
+    return bool(one["has_login"] == other["has_login"])
+
+
+def has_same_scope(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    return all(one.get(name) == other.get(name) for name in SCOPE) and has_same_credential_names(one, other)

@@ -1,0 +1,143 @@
+"""From a document's links to the targets that they name. Every link of a site passes through here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import date
+
+from linkaudit.checks import anchors as fragments
+from linkaudit.core import urls
+from linkaudit.core.models import Document, Need, Target
+from linkaudit.core.site import Site, bare_host
+from linkaudit.crawl import traps
+from linkaudit.crawl.filters import INVALID_URL
+from linkaudit.crawl.frontier import Frontier, Known, trap
+from linkaudit.crawl.redaction import Redactor
+from linkaudit.store.targets import Targets
+
+# Given the pages that could be read and their link texts, names those to read, each with the rule that chose it.
+Chooser = Callable[[dict[str, str]], Iterable[tuple[str, int | None]]]
+
+_MOST_REMEMBERED = 6_500_000  # in units of about 100 bytes. Past it, the caches start afresh from the store
+_SAME_FROM_ANY_FOLDER = ("/", *urls.WEB)
+_HAS_HOST = re.compile(r"\s*(?:\w+:)?[/\\]{2}")
+_UNREQUESTED_KEPT = 200  # characters of a data: or javascript: URL
+
+
+def every_page(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
+    return ((url, None) for url in candidates)
+
+
+class Linker:
+    def __init__(self, frontier: Frontier, targets: Targets, site: Site, redactor: Redactor) -> None:
+        self._site = site
+        self._redactor = redactor
+        self._frontier = frontier
+        self._targets = targets
+        self._by_href: dict[str, dict[str, Known]] = {}  # by the origin or folder that the href is resolved against
+        self._fragment_refs: dict[str, dict[int, int]] = {}
+        self._remembered = 0
+        self._this_year = date.today().year
+
+    def link(self, source: Target, document: Document, choose: Chooser, depth: int) -> list[int]:
+        """Make a target of each link, and return their refs in order."""
+        if self._remembered + 2 * len(self._frontier.known) > _MOST_REMEMBERED:
+            self.forget()
+        self._redactor.document(document, source.url)
+        base = document.base or source.url
+        is_web = base.startswith(urls.WEB)
+        from_origin = self._by_href.setdefault(urls.origin_of(base), {}) if is_web else {}
+        from_folder = self._by_href.setdefault(urls.folder_of(base), {}) if is_web else {}
+        from_page: dict[str, Known] = {}
+        own_anchors = set(document.anchors or ())
+        fragment_refs = self._fragment_refs
+        refs: list[int] = []
+        wanted: dict[Known, int] = {}
+        candidates: dict[str, str] = {}
+        unfinished: list[tuple[int, Known, str]] = []
+
+        for href, need, _, _, text in document.links:
+            address, _, fragment = href.partition("#")
+            memo = from_origin if address.startswith(_SAME_FROM_ANY_FOLDER) else from_folder
+            known = memo.get(address) or from_page.get(address)
+            if known is None:
+                known = self._resolve(address, href, base, document.encoding, memo, from_page)
+            if fragment:
+                if not need & Need.VISIT or (known.id == source.id and fragment in own_anchors):
+                    fragment = ""
+                elif (
+                    (by_url := fragment_refs.get(fragment))
+                    and (ref := by_url.get(known.id))
+                    and not need & ~known.need
+                    and (known.need & Need.CRAWL or not known.may_read)
+                ):
+                    refs.append(ref)
+                    continue
+                fragment = fragment and self._anchor(known, fragment)
+                need |= Need.ANCHORS if fragment else 0
+            if need & ~known.need:
+                wanted[known] = wanted.get(known, 0) | need
+            if known.may_read and need & Need.VISIT and not known.need & Need.CRAWL:
+                candidates.setdefault(known.url, text)
+            if fragment or not known.id:
+                unfinished.append((len(refs), known, fragment))
+            refs.append(known.id)
+
+        rules = dict(choose(candidates)) if candidates else {}
+        for url in rules:
+            known = self._frontier.look_up(url)
+            wanted[known] = wanted.get(known, 0) | Need.CRAWL
+        for known, need in wanted.items():
+            why = traps.trap_in(known.url, source.url, depth, self._this_year) if need & Need.CRAWL and depth else None
+            self._frontier.want(known, need, depth, rules.get(known.url), refusal=trap(why) if why else None)
+        for index, known, fragment in unfinished:
+            refs[index] = self._fragment_ref(known.id, fragment) if fragment else known.id
+        return refs
+
+    def _resolve(
+        self, address: str, href: str, base: str, encoding: str, memo: dict[str, Known], from_page: dict[str, Known]
+    ) -> Known:
+        # A space before "#" is part of the path, where one at the very end is not.
+        has_inner_space = address != href and address[-1:].isspace()
+        url = urls.resolve(href if has_inner_space else address, base, encoding)
+        if url is None:
+            known = self._frontier.look_up(href)
+            self._frontier.want(known, Need.LINKED, 0, refusal=INVALID_URL)
+            return known
+        is_web = url.startswith(urls.WEB)
+        known = self._frontier.look_up(urls.without_fragment(url) if is_web else url[:_UNREQUESTED_KEPT])
+        if self._site.is_folder and is_web and not _HAS_HOST.match(address):
+            self._check_base_path(known, base)
+        # "", "?page=2" and "http:?page=2" depend on the page, and other letters on its encoding.
+        if address[:1] > " " and address[0] != "?" and address[-1] > " " and (encoding == "utf-8" or href.isascii()):
+            if address.startswith(urls.WEB) or not address.lower().startswith(("http:", "https:")):
+                memo[address] = known
+                self._remembered += 1
+        elif not address[-1:].isspace():
+            from_page[address] = known
+        return known
+
+    def _check_base_path(self, known: Known, base: str) -> None:
+        """A link that leaves base_url without naming a host may lack its path, so we check whether it works with it."""
+        site = self._site
+        if known.url not in site and base in site and bare_host(known.url) == site.host:
+            self._frontier.want(known, Need.OUTSIDE_BASE, 0)
+            self._frontier.want(self._frontier.look_up(site.under_base(known.url)), Need.STATUS, 1)
+
+    @staticmethod
+    def _anchor(known: Known, fragment: str) -> str:
+        return fragments.anchor_in(fragment) if known.url.startswith(urls.WEB) else ""
+
+    def _fragment_ref(self, url_id: int, name: str) -> int:
+        by_url = self._fragment_refs.setdefault(name, {})
+        if url_id not in by_url:
+            by_url[url_id] = -self._targets.fragment_id(url_id, name)
+            self._remembered += 1 if len(by_url) > 1 else 4
+        return by_url[url_id]
+
+    def forget(self) -> None:
+        self._by_href.clear()
+        self._fragment_refs.clear()
+        self._frontier.known.clear()
+        self._remembered = 0

@@ -1,0 +1,1 @@
+"""Sending requests: libcurl, DNS, proxies, certificates and the browser."""

@@ -1,0 +1,144 @@
+"""Chromium, through scrapy-playwright. It has no network of its own: `Gateway` answers all that it asks for."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import itertools
+import logging
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from playwright.async_api import Error, Page
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+
+from linkaudit.core.errors import LinkauditError
+from linkaudit.core.limits import PAGE_BYTES
+from linkaudit.core.models import Link
+from linkaudit.crawl.controller import Audit
+from linkaudit.download.browser_requests import Gateway, Visit
+from linkaudit.download.extras import find_browser
+
+_ARGUMENTS = [
+    # What routing can't see (WebSockets, preconnects, WebRTC) finds no address, not even a literal one.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+]
+_CONTEXT = {"service_workers": "block", "accept_downloads": False}
+_POLL = 0.1
+_QUIET = 0.5  # seconds with no request and no change, after which a page is done
+_QUIET_IF_EMPTY = 2.5
+_RESTLESS = 4.0  # a page that never stops changing or polling is taken as it is after this long
+_STARTING, _CLOSING = 60, 5
+_MOST_TIMEOUTS = 4  # of waiting for an empty page's requests
+_STATE = "[document.querySelectorAll('*').length, document.body ? document.body.innerText.trim().length : 0]"
+_SHORT_TEXT = 30
+# Serializing leaves out what is inside web components, and a visitor sees it.
+_HTML = """() => {
+  const roots = [];
+  const collect = (root) => root.querySelectorAll('*').forEach((element) => {
+    if (element.shadowRoot) { roots.push(element.shadowRoot); collect(element.shadowRoot); }
+  });
+  collect(document);
+  return '<!doctype html><html>' + (document.documentElement?.getHTML({shadowRoots: roots}) ?? '');
+}"""
+
+
+@dataclass(frozen=True)
+class Rendering:
+    url: str  # a router may have changed it
+    html: str
+    loads: list[Link]  # what the page asked for, and that has yet to be checked or has failed
+    was_hindered: bool
+
+
+class Browser:
+    def __init__(self, crawler: Crawler, audit: Audit) -> None:
+        self._audit = audit
+        self._gateway = Gateway(audit)
+        self._numbers = itertools.count()
+        self._has_started = False
+        self._handler = ScrapyPlaywrightDownloadHandler(crawler)
+        # Ctrl-C reaches the whole process group, and the browser must outlast the audit's own stop.
+        self._handler.config.launch_options |= {
+            "executable_path": find_browser(crawler.settings),
+            "args": _ARGUMENTS,
+            "handle_sigint": False,
+        }
+        self._handler.config.target_closed_max_retries = 1
+        self._handler.config.navigation_timeout_ms = 0
+        logging.getLogger("scrapy-playwright").setLevel(logging.ERROR)  # each failure becomes a row
+        crawler.signals.connect(self._close, signals.engine_stopped)
+
+    async def render(self, url: str, response: Response) -> Rendering | str:
+        """The rendered page, or why there is none. Each has its own context, so that none can spoil the next."""
+        visit = Visit(url, response)
+        pages: list[Page] = []
+        timeout = self._audit.options.timeout
+        try:
+            async with asyncio.timeout(_STARTING) as clock:
+                return await self._render(visit, pages, clock)
+        except TimeoutError:
+            return f"the page did not finish in the browser within {timeout:g} s"
+        except Error as error:
+            if not self._has_started:
+                raise LinkauditError(f"the browser could not be started: {error.message.splitlines()[0]}") from None
+            return "the page crashed the browser"
+        finally:
+            for page in pages:
+                with contextlib.suppress(Exception):
+                    await asyncio.wait_for(page.context.close(), _CLOSING)
+
+    async def _render(self, visit: Visit, pages: list[Page], clock: asyncio.Timeout) -> Rendering | str:
+        async def prepare(page: Page, _: Request) -> None:
+            self._has_started = True
+            pages.append(page)
+            visit.start_clock(clock, self._audit.options.timeout)
+            await page.context.route("**", lambda route: self._gateway.answer(route, visit))
+            await page.unroute("**")  # scrapy-playwright's own, which would use the network
+
+        meta: dict[str, Any] = {
+            "verbatim_url": True,
+            "playwright": True,
+            "playwright_include_page": True,
+            "playwright_context": f"page-{next(self._numbers)}",
+            "playwright_context_kwargs": _CONTEXT | {"user_agent": self._audit.options.user_agent},
+            "playwright_page_init_callback": prepare,
+            # A script that leaves the page stops every later event.
+            "playwright_page_goto_kwargs": {"wait_until": "commit"},
+        }
+        await self._handler.download_request(Request(visit.url, meta=meta))
+        page = pages[-1]
+        await _settle(page, visit, self._audit.options.timeout)
+        html = await page.evaluate(_HTML)
+        if len(html) > PAGE_BYTES:
+            return f"grew larger than {PAGE_BYTES >> 20} MiB in the browser"
+        return Rendering(page.url, html, list(visit.loads.values()), visit.was_hindered)
+
+    async def _close(self) -> None:
+        with contextlib.suppress(Exception):
+            await asyncio.wait_for(self._handler.close(), _CLOSING)
+
+
+async def _settle(page: Page, visit: Visit, timeout: float) -> None:
+    """Only time in which none of the page's requests is under way counts as quiet."""
+    last, quiet, free, began = None, 0.0, 0.0, time.monotonic()
+    while free < _RESTLESS:
+        state = (*await page.evaluate(_STATE), visit.requests)
+        has_text = state[1] > _SHORT_TEXT
+        quiet = quiet + _POLL if state == last and not visit.waiting else 0.0
+        if quiet >= (_QUIET if has_text else _QUIET_IF_EMPTY):
+            return
+        if visit.waiting and time.monotonic() - began > timeout * (1 if has_text else _MOST_TIMEOUTS):
+            visit.was_hindered = True  # it polls, or its server is slow
+            return
+        free += 0.0 if visit.waiting else _POLL
+        last = state
+        await asyncio.sleep(_POLL)

@@ -1,1 +1,0 @@
-"""Sending many audits to Scrapyd nodes."""

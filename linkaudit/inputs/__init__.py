@@ -1,1 +1,0 @@
-"""Files that users bring: earlier reports and lists of URLs."""

@@ -1,1 +1,0 @@
-"""Below HTTP: names, certificates, and what a failed connection means."""

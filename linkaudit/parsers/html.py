@@ -1,0 +1,73 @@
+"""Parsing a web page. With its two neighbours, `html_links` and `html_look`, this is all that knows turbohtml."""
+
+from __future__ import annotations
+
+import re
+
+import turbohtml
+from w3lib.encoding import html_to_unicode, resolve_encoding
+
+from linkaudit.core import urls
+from linkaudit.core.models import Document
+from linkaudit.parsers.html_features import BRIEF, look_of
+from linkaudit.parsers.html_links import links_in
+
+_STARTS_LIKE_HTML = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*"
+    rb"<(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|!--)[\s>]",
+    re.I,
+)
+# XML closes any element with "/>". An HTML parser would take the rest of the page as the text of these.
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|noscript|template|select|a)(\s[^<>]*)?/>")
+
+
+def starts_like_html(body: bytes) -> bool:
+    """The test that browsers apply to a body with no declared type."""
+    return _STARTS_LIKE_HTML.match(body) is not None
+
+
+def parse(body: bytes, charset: str | None = None, is_xhtml: bool = False) -> turbohtml.Document:
+    markup: str | bytes = body
+    if is_xhtml:
+        _, text = html_to_unicode(f"text/xml; charset={charset}" if charset else None, body)
+        markup = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
+    try:
+        return turbohtml.parse(markup, encoding=charset, allow_declarative_shadow_roots=False)
+    except LookupError:  # browsers ignore a charset that they don't know
+        return turbohtml.parse(markup, allow_declarative_shadow_roots=False)
+
+
+def read_page(
+    body: bytes,
+    url: str,
+    charset: str | None = None,
+    *,
+    is_xhtml: bool = False,
+    with_links: bool = True,
+    with_markdown: bool = False,
+    text_limit: int = BRIEF,
+) -> Document:
+    tree = parse(body, charset, is_xhtml)
+    tree.remove("template:not([shadowrootmode])")
+    anchors = [element.attr("id") or "" for element in tree.select("[id]")]
+    anchors += [element.attr("name") or "" for element in tree.select("a[name]")]
+    base_element = tree.select_one("base[href]")
+    base = urls.resolve(base_element.attr("href") or "", url) if base_element else None
+    if base and base.startswith(("data:", "javascript:")):
+        base = None
+    links = links_in(tree) if with_links else []
+    encoding = resolve_encoding(tree.encoding or "utf-8") or "utf-8"
+    look = look_of(tree, base or url, text_limit)  # it takes out the menus and scripts
+    markdown = _markdown(tree, base or url) if with_markdown else None
+    return Document("page", links, anchors, look, base, "utf-8" if encoding.startswith("utf") else encoding, markdown)
+
+
+def _markdown(tree: turbohtml.Document, base: str) -> str:
+    main = tree.select_one("main, [role=main]")
+    if main is None:
+        articles = tree.select("article")
+        main = articles[0] if len(articles) == 1 else None
+    # A readability score would drop lists of links and short pages, so without those marks the whole body is kept.
+    content = main or tree.remove("body > header, [role=banner], [role=search]").select_one("body") or tree
+    content.rewrite_links(lambda href: urls.resolve(href, base))
+    return content.to_markdown()

@@ -1,0 +1,101 @@
+"""What a page looks like: its title and main text, and the signs of an error page, a login or a script shell."""
+
+from __future__ import annotations
+
+import re
+import zlib
+
+import turbohtml
+
+from linkaudit.core import urls
+from linkaudit.core.models import Look
+from linkaudit.core.text import folded
+from linkaudit.parsers.html_links import refresh_address
+from linkaudit.parsers.phrases import announces_missing, mentions_challenge, mentions_missing, word_hashes
+
+# Characters of main text that are read. Error pages are short, so most pages need only the brief look.
+BRIEF, THOROUGH = 1500, 50_000
+
+_MESSAGE_LENGTH = 400
+_NOT_MAIN_TEXT = "script, style, noscript, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
+_MEDIA = "img, video, audio, iframe, frame, embed, object, canvas"
+_SCRIPT = "script:not([type]), script[type=''], script[type*=script i], script[type=module i]"
+_MOUNT_POINTS = (
+    "#app, #root, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, app, app-root, [ng-view], [ui-view]"
+)
+_API_VIEWERS = "#swagger-ui, #redoc, #redoc-container, redoc, rapi-doc"
+_SPINNERS = ", ".join(f"[{name}*={word} i]" for name in ("id", "class") for word in ("spinner", "splash", "loading"))
+_CAPTION_LENGTH = 40
+_PLACEHOLDER = re.compile(r"\W*(?:loading|please wait|.{0,80}javascript.{0,80})?\W*", re.I)
+
+
+def look_of(tree: turbohtml.Document, base: str, text_limit: int) -> Look:
+    """Takes the menus and scripts out of `tree`."""
+    look = Look(scripted=tree.select_one(_SCRIPT) is not None)
+    _read_head(tree, base, look)
+    tree.remove(_NOT_MAIN_TEXT)
+    title = tree.select_one("title")
+    look.title = folded(title.text) if title else ""
+    main = tree.select_one("main, [role=main]") or tree.select_one("body") or tree
+    heading = main.select_one("h1")
+    look.heading = folded(heading.text) if heading else ""
+
+    pieces = []
+    for piece in main.stripped_strings:
+        pieces.append(piece)
+        look.length += len(piece)
+        if look.length > text_limit:
+            break
+    text = " ".join(pieces)[: 2 * text_limit]
+    look.digest = zlib.crc32(f"{look.title} {text}".encode())
+    is_brief = look.length < _MESSAGE_LENGTH
+    look.says_missing = mentions_missing(f"{look.title} {look.heading} {text if is_brief else ''}")
+    if look.length <= text_limit:
+        look.words = sorted(word_hashes(text))
+        media = main.select(_MEDIA)
+        look.media = len(media)
+        # The pages of a gallery differ in nothing else.
+        look.digest = zlib.crc32(" ".join(element.attr("src") or "" for element in media).encode(), look.digest)
+        subheadings = main.select("h2")
+        if len(subheadings) == 1 and announces_missing(notice := folded(subheadings[0].text)):
+            look.notice, look.says_missing = notice, True
+        look.challenge = mentions_challenge(f"{look.title} {text[:_MESSAGE_LENGTH]}")
+        if password := tree.select_one("input[type=password i]"):
+            look.password, look.only_form = True, _is_only_form(main, password.closest("form"), look)
+        if look.scripted:
+            _read_shell(tree, main, text, look)
+    look.length = min(look.length, BRIEF)
+    return look
+
+
+def _is_only_form(main: turbohtml.Node, form: turbohtml.Element | None, look: Look) -> bool:
+    text, links = (sum(map(len, form.stripped_strings)), len(form.select("a[href]"))) if form else (0, 0)
+    return look.length - text - len(look.heading) <= _CAPTION_LENGTH and len(main.select("a[href]")) <= links
+
+
+def _read_head(tree: turbohtml.Document, base: str, look: Look) -> None:
+    head = tree.select_one("head") or tree
+    for element in head.select("meta[http-equiv], meta[name=robots i], link[rel=canonical i]"):
+        if element.tag == "link":
+            look.canonical = urls.resolve(element.attr("href") or "", base)
+        elif address := refresh_address(element):
+            look.refresh = urls.resolve(address, base)
+        elif "noindex" in (element.attr("content") or "").lower():
+            look.noindex = True
+
+
+def _read_shell(tree: turbohtml.Document, main: turbohtml.Node, text: str, look: Look) -> None:
+    is_brief = look.length < _MESSAGE_LENGTH
+    mounts = tree.select(f"{_API_VIEWERS}, {_MOUNT_POINTS}" if is_brief else _API_VIEWERS)
+    is_blank = is_brief and not look.media and _PLACEHOLDER.fullmatch(text)
+    if is_blank or any(_PLACEHOLDER.fullmatch(folded(mount.text)) for mount in mounts):
+        look.shell = True
+        return
+    has_spinner = len(text) <= _CAPTION_LENGTH and main.select_one(_SPINNERS) is not None
+    look.shell = look.captioned = any(map(_holds_a_caption, mounts)) or (has_spinner and _holds_a_caption(main))
+
+
+def _holds_a_caption(element: turbohtml.Node) -> bool:
+    """A few words with no heading or link are taken for "Loading…", in whatever language."""
+    text = " ".join(element.stripped_strings)
+    return len(text) <= _CAPTION_LENGTH and not element.select_one("h1, h2, a[href]") and not mentions_missing(text)

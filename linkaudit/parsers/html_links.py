@@ -1,0 +1,162 @@
+"""What a browser would load from a page, or a visitor could follow."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import turbohtml
+from turbohtml import Element
+
+from linkaudit.core.models import HTML_TYPES, Kind, Link, Need
+from linkaudit.parsers.css import links_in_css
+
+_TEXT_KEPT = 400  # before white space is folded
+_SRCDOC_DEPTH = 3
+
+_SVG_HREF = ("href", "xlink:href")
+_ADDRESS_ATTRIBUTES: dict[str, tuple[tuple[str, int], ...]] = {
+    "area": (("href", Kind.PAGE),),
+    "audio": (("src", Kind.ASSET),),
+    "body": (("background", Kind.ASSET),),
+    "embed": (("src", Kind.FRAME),),
+    "frame": (("src", Kind.FRAME),),
+    "iframe": (("src", Kind.FRAME),),
+    "img": (("src", Kind.ASSET),),
+    "object": (("data", Kind.FRAME),),
+    "script": (("src", Kind.ASSET), *((name, Kind.ASSET) for name in _SVG_HREF)),
+    "source": (("src", Kind.ASSET),),
+    "track": (("src", Kind.ASSET),),
+    "video": (("src", Kind.ASSET), ("poster", Kind.ASSET)),
+    **{tag: tuple((name, Kind.ASSET) for name in _SVG_HREF) for tag in ("image", "use", "feImage")},
+}
+_TAGS = ("a", "button", "form", "input", "link", "meta", "style", *_ADDRESS_ATTRIBUTES)
+
+_RELS_NOT_FOLLOWED = frozenset(
+    """preconnect dns-prefetch pingback edituri wlwmanifest profile shortlink https://api.w.org/ webmention micropub
+    microsub hub authorization_endpoint token_endpoint openid.server openid.delegate openid2.provider
+    openid2.local_id service.post service.edit""".split()
+)
+_RELS_OF_ASSETS = frozenset({"icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon", "modulepreload"})
+_SOCIAL_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"})
+_METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
+_CONFIRM_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "data-ajax-confirm", "up-confirm", "hx-confirm")
+_MAY_ACT = (
+    f"a:is([rel~=nofollow i], [onclick], {', '.join(f'[{name}]' for name in _METHOD_ATTRIBUTES + _CONFIRM_ATTRIBUTES)})"
+)
+_HIDDEN_EMAIL = "/cdn-cgi/l/email-protection"
+_SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
+_REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.*)", re.I | re.S)
+
+
+def links_in(tree: turbohtml.Document, depth: int = 0) -> list[Link]:
+    links: list[Link] = []
+    last, last_href = None, None
+    flagged = {element: _link_kind(element) for element in tree.select(_MAY_ACT)}
+    for element in tree.iter_elements(_TAGS):
+        tag = element.tag
+        if tag == "a":  # nearly every link, so it takes the short way
+            href = element.attr("href")
+            if href is None:
+                href = element.attr("xlink:href")
+            # The parser clones an <a> that is left open across other elements.
+            is_clone = href == last_href and last is not None and element.position == last.position
+            last, last_href = element, href
+            if href is not None and not is_clone and _HIDDEN_EMAIL not in href:
+                text = element.text.strip() or _label(element)
+                kind = flagged.get(element, Kind.PAGE) if flagged else Kind.PAGE
+                links.append((href, kind, tag, element.source_line or 0, text[:_TEXT_KEPT]))
+            continue
+        line = element.source_line or 0
+        if tag == "style":
+            links += links_in_css(element.text, tag, line)
+        elif tag == "iframe" and (markup := element.attr("srcdoc")) is not None:
+            inner = links_in(turbohtml.parse(markup), depth + 1) if depth < _SRCDOC_DEPTH else []
+            links += [(href, kind, name, line, text) for href, kind, name, _, text in inner if href[:1] != "#"]
+        else:
+            for href, kind in _addresses(element, tag):
+                if href and href.strip() and (kind == Kind.PAGE or not href.startswith("#")):
+                    links.append((href, kind, tag, line, (element.attr("alt") or "")[:_TEXT_KEPT]))
+    for element in tree.select("[style], table[background], td[background], th[background]"):
+        line = element.source_line or 0
+        links += links_in_css(element.attr("style") or "", element.tag, line)
+        if element.tag != "body" and (background := element.attr("background")):
+            links.append((background, Kind.ASSET, element.tag, line, ""))
+    return links
+
+
+def _link_kind(anchor: Element) -> int:
+    """With the signs in its attributes that following the link changes something."""
+    if (anchor.attr("href") or "#").startswith("#"):
+        return Kind.PAGE
+    if any((anchor.attr(name) or "get").lower() != "get" for name in _METHOD_ATTRIBUTES):
+        return Need.LINKED | Need.NOT_GET
+    confirms = "confirm" in (anchor.attr("onclick") or "").lower() or any(map(anchor.attr, _CONFIRM_ATTRIBUTES))
+    is_nofollow = "nofollow" in (anchor.attr("rel") or "").lower()
+    return Kind.PAGE | Need.CONFIRM * confirms | Need.NOFOLLOW * is_nofollow
+
+
+def refresh_address(meta: Element) -> str | None:
+    return (
+        address_in_refresh(meta.attr("content") or "") if (meta.attr("http-equiv") or "").lower() == "refresh" else None
+    )
+
+
+def address_in_refresh(value: str) -> str | None:
+    refresh = _REFRESH.match(value)
+    if refresh is None:
+        return None
+    address = refresh[1].strip()
+    return (address[1:].partition(address[0])[0] if address[:1] in ("'", '"') else address) or None
+
+
+def _label(anchor: Element) -> str:
+    image = anchor.select_one("img[alt]")
+    return (image.attr("alt") if image else None) or anchor.attr("aria-label") or anchor.attr("title") or ""
+
+
+def _addresses(element: Element, tag: str) -> Iterator[tuple[str | None, int]]:
+    for attribute, kind in _ADDRESS_ATTRIBUTES.get(tag, ()):
+        yield element.attr(attribute), kind
+    if tag in ("img", "source", "link"):
+        for candidate in _SRCSET_CANDIDATE.findall(element.attr("imagesrcset" if tag == "link" else "srcset") or ""):
+            yield candidate.rstrip(","), Kind.ASSET
+    if tag == "link" and (link_kind := _kind_of_link(element)):
+        yield element.attr("href"), link_kind
+    elif tag == "meta":
+        yield refresh_address(element), Kind.PAGE
+        if (element.attr("property") or element.attr("name") or "").lower() in _SOCIAL_IMAGES:
+            yield element.attr("content"), Kind.ASSET
+    elif tag == "form" and _is_get(element.attr("method")):
+        yield element.attr("action"), Kind.FORM
+    elif tag in ("input", "button"):
+        if (element.attr("type") or "").lower() == "image":
+            yield element.attr("src"), Kind.ASSET
+        action = element.attr("formaction")
+        form = element.closest("form") if action else None
+        if form and _is_get(element.attr("formmethod") or form.attr("method")):
+            yield action, Kind.FORM
+
+
+def _is_get(method: str | None) -> bool:
+    return (method or "").strip().lower() not in ("post", "dialog")
+
+
+def _kind_of_link(link: Element) -> int | None:
+    rels = set((link.attr("rel") or "").lower().split())
+    media_type = (link.attr("type") or "").lower()
+    if "stylesheet" in rels:
+        return Kind.STYLESHEET
+    # Without a rel it is microdata, and a dotted or prefixed one names a vocabulary.
+    if not rels or rels & _RELS_NOT_FOLLOWED or any(rel.startswith("schema.") for rel in rels):
+        return None
+    if "alternate" in rels and ("oembed" in media_type or media_type == "application/json"):
+        return None
+    if "preload" in rels:
+        loaded_as = (link.attr("as") or "").lower()
+        return {"style": Kind.STYLESHEET, "fetch": Kind.RESOURCE, "document": Kind.RESOURCE}.get(loaded_as, Kind.ASSET)
+    if rels & _RELS_OF_ASSETS:
+        return Kind.ASSET
+    if "manifest" in rels:
+        return Kind.MANIFEST
+    return Kind.FEED if media_type and media_type not in HTML_TYPES else Kind.PAGE

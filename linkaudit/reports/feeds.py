@@ -1,0 +1,120 @@
+"""Feeds whose failures reach the exit status, and that never cost the user an earlier report."""
+
+from __future__ import annotations
+
+import asyncio
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlparse
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.extensions.feedexport import FeedExporter, FeedSlot
+from scrapy.utils.defer import ensure_awaitable
+from scrapy.utils.misc import build_from_crawler, load_object
+
+from linkaudit.core.errors import UsageError
+from linkaudit.core.text import without_keys
+from linkaudit.crawl.components import audit_of
+from linkaudit.reports.destinations import STDOUT
+from linkaudit.reports.storages import FileStorage, S3Storage
+
+
+async def deliver(crawler: Crawler, uri: str, data: bytes) -> None:
+    """Write one small file through the storages of the feeds."""
+    storages = crawler.settings.getwithbase("FEED_STORAGES")
+    storage_class = load_object(storages.get(urlparse(uri).scheme) or storages["file"])
+    storage = build_from_crawler(storage_class, crawler, uri, feed_options={"overwrite": uri != STDOUT})
+    file = storage.open(crawler.spider)
+    file.write(data)
+    await ensure_awaitable(storage.store(file))
+
+
+def cause_of(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
+
+
+class Feeds(FeedExporter):
+    """Scrapy's feed exports, with every failure kept for the exit status."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._audit = audit_of(crawler)
+        try:
+            super().__init__(crawler)
+        except Exception as error:
+            if not crawler.settings.getdict("FEEDS"):
+                raise
+            # For some faults Scrapy only logs, and goes on without any feed.
+            raise UsageError(f"can't set up the reports: {str(error) or 'see the error above'}") from None
+        self.failures: dict[str, str] = {}
+        self.written: list[str] = []
+
+    def open_spider(self, spider: Spider) -> None:
+        try:
+            super().open_spider(spider)
+        except Exception as error:  # Scrapy would log it, and crawl on without the feeds
+            self._audit.fail(error)
+
+    def item_scraped(self, item: Any, spider: Spider) -> None:
+        self._spare_earlier_reports()
+        slots, kept = self.slots, []
+        for slot in slots:
+            self.slots = [slot]  # one at a time, so that a failure is laid to its own feed and spares the rest
+            try:
+                super().item_scraped(item, spider)
+                kept += self.slots
+            except Exception as error:
+                self._fail(slot, error)
+        self.slots = kept
+
+    async def close_spider(self, spider: Spider) -> None:
+        self._spare_earlier_reports()
+        summary = self._audit.summary
+        deliveries = []
+        for slot in self.slots:
+            if summary is None or (summary.got_nowhere and not slot.itemcount):
+                _discard(slot)
+            elif slot.itemcount or (slot.store_empty and slot.batch_id == 1):
+                deliveries.append(self._deliver(slot))
+        await asyncio.gather(*deliveries)  # a slow upload holds back no other report
+        self.slots = []
+        await super().close_spider(spider)
+
+    def _spare_earlier_reports(self) -> None:
+        """An audit that read no page replaces no file, and an incomplete one doesn't replace its baseline."""
+        summary, baseline = self._audit.summary, self._audit.options.baseline
+        if summary and summary.got_nowhere:
+            self.slots = [slot for slot in self.slots if slot.uri == STDOUT or _is_new_file(slot)]
+        elif summary and baseline and not summary.complete:
+            for slot in [slot for slot in self.slots if _is_file(slot, baseline)]:
+                self.slots.remove(slot)
+                summary.hints.append(f"{baseline} is the baseline, so this incomplete audit did not replace it.")
+
+    async def _deliver(self, slot: FeedSlot) -> None:
+        try:
+            slot.start_exporting()
+            slot.finish_exporting()
+            await ensure_awaitable(slot.storage.store(self._get_file(slot)))
+        except Exception as error:
+            self._fail(slot, error)
+        else:
+            self.written.append(without_keys(slot.uri))
+            self.crawler.stats.inc_value(f"feedexport/success_count/{type(slot.storage).__name__}")
+
+    def _fail(self, slot: FeedSlot, error: Exception) -> None:
+        self.failures[without_keys(slot.uri)] = cause_of(error)
+        self.crawler.stats.inc_value(f"feedexport/failed_count/{type(slot.storage).__name__}")
+        _discard(slot)
+
+
+def _is_new_file(slot: FeedSlot) -> bool:
+    return isinstance(slot.storage, FileStorage) and not Path(slot.storage.path).exists()
+
+
+def _is_file(slot: FeedSlot, name: str) -> bool:
+    return isinstance(slot.storage, FileStorage) and Path(slot.storage.path).resolve() == Path(name).resolve()
+
+
+def _discard(slot: FeedSlot) -> None:
+    if isinstance(slot.storage, FileStorage | S3Storage):
+        slot.storage.discard()

@@ -1,0 +1,56 @@
+"""Scrapy's log."""
+
+from __future__ import annotations
+
+import json
+import logging
+from typing import Any, Self, TextIO
+
+from scrapy.crawler import Crawler
+from scrapy.logformatter import LogFormatter
+from scrapy.settings import BaseSettings
+
+from linkaudit.checks.summary import Summary
+from linkaudit.reports.screen import Screen
+
+SCRAPYD_JOB = "LINKAUDIT_SCRAPYD_JOB"  # a setting, which the spider turns on
+
+logger = logging.getLogger("linkaudit")
+
+
+class QuietLogFormatter(LogFormatter):
+    """Scrapy builds a record for each response and item even when its level will hide it."""
+
+    is_debugging = True
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        formatter = cls()
+        formatter.is_debugging = crawler.settings.get("LOG_LEVEL") in ("DEBUG", logging.DEBUG)
+        return formatter
+
+    def crawled(self, *args: Any, **kwargs: Any) -> Any:
+        return super().crawled(*args, **kwargs) if self.is_debugging else None
+
+    def scraped(self, *args: Any, **kwargs: Any) -> Any:
+        return super().scraped(*args, **kwargs) if self.is_debugging else None
+
+
+def screen_for(settings: BaseSettings, stream: TextIO) -> Screen:
+    """A Scrapyd job has no terminal: what a user would read there goes to the job's log."""
+    return LogScreen(stream) if settings.getbool(SCRAPYD_JOB) else Screen(stream)
+
+
+class LogScreen(Screen):
+    def __init__(self, stream: TextIO) -> None:
+        super().__init__(stream)
+        self.is_terminal = False
+
+    def plain_line(self, text: str) -> None:
+        if text:
+            logger.info("| %s", text)
+
+
+def log_outcome(summary: Summary) -> None:
+    """`linkaudit schedule` reads this line."""
+    logger.info("Outcome: %s", json.dumps(summary.figures()))
