@@ -64,7 +64,7 @@ def audit(
         outcome: Report | LinkauditError = pickle.loads(result.read_bytes())
     if isinstance(outcome, LinkauditError):
         raise outcome
-    if outcome.summary.got_nowhere:
+    if outcome.summary.has_no_results:
         raise LinkauditError(outcome.summary.why)
     return outcome
 

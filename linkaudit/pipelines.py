@@ -31,8 +31,8 @@ class FindingsProcessor(ItemPipelineManager):
         audit = audit_of(self.crawler)
         self.crawler.signals.send_catch_log(signals.crawl_ended)
         try:
-            audit.assessment = conclude(audit)
-            summary = audit.summary = audit.assessment.summary
+            audit.result = conclude(audit)
+            summary = audit.summary = audit.result.summary
             stop = audit.stop
             for row in audit.store.results.rows(_shown(audit, summary)):
                 await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
@@ -47,7 +47,7 @@ class FindingsProcessor(ItemPipelineManager):
 
 def _shown(audit: Audit, summary: Summary | None) -> frozenset[Verdict]:
     """An audit that got nowhere has only the row that says why, and that must not be hidden."""
-    if summary and summary.got_nowhere:
+    if summary and summary.has_no_results:
         return frozenset(PROBLEMS)
     return verdicts_in(audit.options.show)
 
@@ -64,7 +64,7 @@ class ShowPipeline(Component):
         if (
             isinstance(item, Row)
             and ItemAdapter(item)["verdict"] not in self._wanted
-            and not (summary and summary.got_nowhere)
+            and not (summary and summary.has_no_results)
         ):
             raise DropItem("its verdict is not shown")
         return item

@@ -13,7 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 
 from linkaudit.crawl.components import audit_of
-from linkaudit.crawl.hosts import ALL_OTHER_HOSTS_CONCURRENCY, Lane
+from linkaudit.crawl.hosts import ALL_OTHER_HOSTS_CONCURRENCY, HostQueue
 from linkaudit.crawl.job import META_KEY, Fetch
 from linkaudit.download import internals
 
@@ -55,7 +55,7 @@ class HostScheduler(BaseScheduler):
 
     def _queue(self, fetch: Fetch, request: Request) -> None:
         fetch.wait = 0.0
-        queue = fetch.lane.errands if fetch.reply else fetch.lane.retries
+        queue = fetch.lane.internal if fetch.reply else fetch.lane.retries
         queue.insert(0 if fetch.is_first_in_line else len(queue), request)
         self._hosts.wake(fetch.lane)
 
@@ -72,7 +72,7 @@ class HostScheduler(BaseScheduler):
             return None
         return request or (self._foreign.popleft() if self._foreign else None)
 
-    def _next_from(self, ready: deque[Lane]) -> Request | None:
+    def _next_from(self, ready: deque[HostQueue]) -> Request | None:
         """Lanes take turns. One that has nothing to send leaves the ring until it is woken."""
         while ready:
             lane = ready.popleft()
@@ -84,7 +84,7 @@ class HostScheduler(BaseScheduler):
             lane.is_ready = False
         return None
 
-    def _next_in(self, lane: Lane) -> Request | None:
+    def _next_in(self, lane: HostQueue) -> Request | None:
         host, audit = lane.host, self._audit
         if not host.given_up:
             if not lane.has_room():
@@ -93,8 +93,8 @@ class HostScheduler(BaseScheduler):
             if wait > 0:
                 self._hosts.wake_in(lane, wait)
                 return None
-        if lane.errands:
-            return lane.errands.popleft()
+        if lane.internal:
+            return lane.internal.popleft()
         if lane.retries and not host.gates:
             return lane.retries.popleft()
         while not host.gates and not audit.stop and (fetch := audit.frontier.next_in(lane)):

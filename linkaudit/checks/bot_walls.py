@@ -26,7 +26,7 @@ SIGNATURES = (
 _ANY_WALL = 999
 
 
-def wall_in(status: int, header: Callable[[str], str | None]) -> str | None:
+def bot_wall_in(status: int, header: Callable[[str], str | None]) -> str | None:
     """A sentence about the wall that gave this answer, if one did."""
     if status == _ANY_WALL:
         return "a bot wall answered with status 999"

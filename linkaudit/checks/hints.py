@@ -11,7 +11,7 @@ from linkaudit.core.options import Options
 from linkaudit.core.options.values import verdicts_in
 
 if TYPE_CHECKING:
-    from linkaudit.checks.evaluate import Assessment
+    from linkaudit.checks.evaluate import AuditResult
 
 _BY_REASON = {
     Reason.ROBOTS: "robots.txt kept some pages from being checked. If the site is yours, add --ignore-robots.",
@@ -24,15 +24,15 @@ _BY_REASON = {
 }
 
 
-def hints_for(assessment: Assessment, options: Options) -> Iterator[str]:
-    summary = assessment.summary
-    if assessment.judge.cut_off:
+def hints_for(result: AuditResult, options: Options) -> Iterator[str]:
+    summary = result.summary
+    if result.checker.unreachable_hosts:
         yield "No outside host answered, so our own network or DNS seems down. --skip-external checks the site alone."
-    if options.render == "off" and _has_shells(assessment):
+    if options.render == "off" and _has_shells(result):
         yield "Pages of the site are empty until a script fills them, so their links were not seen. Try --render auto."
-    if (options.urls or (options.sitemap and options.url)) and not options.alias and _lists_another_host(assessment):
+    if (options.urls or (options.sitemap and options.url)) and not options.alias and _lists_another_host(result):
         yield "Listed addresses on another host were checked there. To ask this site for them, add --alias."
-    if summary.pages_read == 1 and (onward := _forwarded_to(assessment)):
+    if summary.pages_read == 1 and (onward := _forwarded_to(result)):
         yield f"The start page only forwards its visitors to another site. To audit that, start at {onward}"
     found = {reason for reasons in summary.reasons.values() for reason in reasons}
     yield from (hint for reason, hint in _BY_REASON.items() if reason in found)
@@ -48,17 +48,15 @@ def hints_for(assessment: Assessment, options: Options) -> Iterator[str]:
         )
 
 
-def _has_shells(assessment: Assessment) -> bool:
-    return any(url in assessment.site for url in assessment.store.documents.shells())
+def _has_shells(result: AuditResult) -> bool:
+    return any(url in result.site for url in result.store.documents.shells())
 
 
-def _forwarded_to(assessment: Assessment) -> str | None:
-    start = assessment.store.targets.find(assessment.site.home)
-    look = assessment.store.documents.look(start.id) if start else None
-    return look.refresh if look and look.refresh and look.refresh not in assessment.site else None
+def _forwarded_to(result: AuditResult) -> str | None:
+    start = result.store.targets.find(result.site.home)
+    features = result.store.documents.features(start.id) if start else None
+    return features.refresh if features and features.refresh and features.refresh not in result.site else None
 
 
-def _lists_another_host(assessment: Assessment) -> bool:
-    return any(
-        url.startswith(urls.WEB) and url not in assessment.site for url in assessment.store.targets.needing(Need.LISTED)
-    )
+def _lists_another_host(result: AuditResult) -> bool:
+    return any(url.startswith(urls.WEB) and url not in result.site for url in result.store.targets.needing(Need.LISTED))

@@ -6,7 +6,7 @@ import re
 from urllib.parse import unquote
 
 from linkaudit.core import urls
-from linkaudit.core.models import Look
+from linkaudit.core.models import PageFeatures
 from linkaudit.parsers.phrases import announces_denial, announces_login, mentions_login
 
 _LOGIN_ADDRESS = re.compile(
@@ -23,26 +23,26 @@ def is_login_address(url: str) -> bool:
     return _LOGIN_ADDRESS.search(urls.without_query(url)) is not None
 
 
-def is_login_page(look: Look) -> bool:
-    title = f"{look.title} | {look.heading}"
-    if look.words is None or look.says_missing:
+def is_login_page(features: PageFeatures) -> bool:
+    title = f"{features.title} | {features.heading}"
+    if features.words is None or features.says_missing:
         return False
-    return announces_login(title) or (look.password and (look.length < _BARE_FORM or mentions_login(title)))
+    return announces_login(title) or (features.password and (features.length < _BARE_FORM or mentions_login(title)))
 
 
-def is_login_wall(look: Look) -> bool:
+def is_login_wall(features: PageFeatures) -> bool:
     """True for a password form in place of a page, and false for one beside a page's own content."""
-    title = f"{look.title} | {look.heading}"
-    return look.password and (look.only_form or announces_denial(title) or announces_login(title))
+    title = f"{features.title} | {features.heading}"
+    return features.password and (features.only_form or announces_denial(title) or announces_login(title))
 
 
-def is_denial(url: str, look: Look | None, has_login: bool) -> bool:
+def is_denial(url: str, features: PageFeatures | None, has_login: bool) -> bool:
     """For a page that answers 200. Without a login of ours, a link may well be meant to lead to a login form."""
-    if look is None or not look.password:
+    if features is None or not features.password:
         return False
-    if announces_denial(f"{look.title} | {look.heading}"):
+    if announces_denial(f"{features.title} | {features.heading}"):
         return True
-    return has_login and is_login_wall(look) and not is_login_address(url) and not mentions_login(unquote(url))
+    return has_login and is_login_wall(features) and not is_login_address(url) and not mentions_login(unquote(url))
 
 
 def remembers(url: str, destination: str) -> bool:
@@ -51,17 +51,19 @@ def remembers(url: str, destination: str) -> bool:
     return len(path) > 1 and path in unquote(unquote(destination.partition("?")[2]))
 
 
-def leads_to_login(url: str, destination: str, look: Look | None, is_permanent: bool) -> bool:
+def leads_to_login(url: str, destination: str, features: PageFeatures | None, is_permanent: bool) -> bool:
     """A link to a login page is fine; a link to anything else that ends at one can't be verified."""
     if is_login_address(url) or urls.is_same_path(url, destination):
         return False
     if is_login_address(destination):
-        if "?" in destination or (look is not None and look.password):
+        if "?" in destination or (features is not None and features.password):
             return True
-        return not is_permanent and (look is None or look.length < _SHORT_TEXT)  # or it is an article about logins
-    if look is None:
+        return not is_permanent and (
+            features is None or features.length < _SHORT_TEXT
+        )  # or it is an article about logins
+    if features is None:
         return False
     # Many sites have a password box on every page, so the box alone proves nothing.
-    if look.password and remembers(url, destination):
+    if features.password and remembers(url, destination):
         return True
-    return not is_permanent and look.length < _SHORT_TEXT and (look.password or is_login_page(look))
+    return not is_permanent and features.length < _SHORT_TEXT and (features.password or is_login_page(features))

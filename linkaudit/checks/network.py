@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from linkaudit.core import urls
-from linkaudit.core.addresses import Reach, known_addresses, reach_of
+from linkaudit.core.addresses import AddressScope, known_addresses, scope_of
 from linkaudit.core.models import Reason, Trouble, Verdict
 from linkaudit.core.site import Site
 from linkaudit.store import Store
@@ -12,17 +12,17 @@ NETWORK_DOWN = Trouble(Verdict.UNVERIFIED, Reason.UNREACHABLE, "our own network 
 _ENOUGH_HOSTS = 3
 
 
-def _is_far(url: str) -> bool:
+def _is_remote(url: str) -> bool:
     """False for what this machine can answer by itself."""
     addresses = known_addresses(urls.hostname_of(url))
-    return addresses is None or any(reach_of(address) == Reach.PUBLIC for address in addresses)
+    return addresses is None or any(scope_of(address) == AddressScope.PUBLIC for address in addresses)
 
 
-def hosts_cut_off(store: Store, site: Site) -> set[str]:
+def unreachable_hosts(store: Store, site: Site) -> set[str]:
     """The far hosts that could not be found or reached, if they are several and no far host answered at all."""
     failed = store.targets.failed_for(Reason.DNS, Reason.CONNECTION)
-    hosts = {urls.host_of(target.url) for target in failed if _is_far(target.url)}
+    hosts = {urls.host_of(target.url) for target in failed if _is_remote(target.url)}
     if len(hosts) < _ENOUGH_HOSTS:
         return set()
     answered = (url for url in store.targets.answered() if not (site.is_folder and url in site))
-    return set() if any(map(_is_far, answered)) else hosts
+    return set() if any(map(_is_remote, answered)) else hosts

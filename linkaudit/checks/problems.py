@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import groupby, islice
 
 from linkaudit.checks.summary import Problem
-from linkaudit.checks.thresholds import Gate
+from linkaudit.checks.thresholds import Threshold
 from linkaudit.core import urls
 from linkaudit.core.models import Reason, Verdict
 from linkaudit.core.site import Site
@@ -28,11 +28,11 @@ _EXAMPLES = 3
 _WORKING_SAMPLED = 50
 
 
-class Grouper:
-    def __init__(self, store: Store, site: Site, gate: Gate, error_pages: set[int]) -> None:
+class ProblemGrouper:
+    def __init__(self, store: Store, site: Site, threshold: Threshold, error_pages: set[int]) -> None:
         self._store = store
         self._site = site
-        self._gate = gate
+        self._threshold = threshold
         self._error_pages = error_pages
         self._nothing_works = lru_cache(maxsize=1024)(self._nothing_works_under)
         self.reasons: Counter[str] = Counter()  # distinct targets, in the verdict that was grouped last
@@ -46,7 +46,7 @@ class Grouper:
             return (
                 entry[0].reason == Reason.LOCAL_ADDRESS,
                 entry[0].reason in ALWAYS_LISTED,
-                not entry[0].excuse,
+                not entry[0].exemption,
                 entry[0].pages,
             )
 
@@ -66,7 +66,7 @@ class Grouper:
             for last in (*first[1:], *group):
                 problem.targets += 1
                 problem.pages += last.pages
-                problem.excuse = problem.excuse and self._excuse(verdict, last)
+                problem.exemption = problem.exemption and self._exemption(verdict, last)
             self.reasons[reason] += problem.targets - 1
             problem.examples = [total.target for total in first[:_EXAMPLES]]
             problem.is_folder = "#" not in last.target
@@ -79,11 +79,15 @@ class Grouper:
         self.count += 1
         self.reasons[total.reason] += 1
         problem = Problem(verdict.value, total.reason, total.error, total.target, pages=total.pages)
-        problem.suggestion, problem.excuse = total.suggestion, self._excuse(verdict, total)
+        problem.suggestion, problem.exemption = total.suggestion, self._exemption(verdict, total)
         return problem
 
-    def _excuse(self, verdict: Verdict, total: TargetTotal) -> str | None:
-        return self._gate.excuse(total.target, total.final_url, total.reason) if verdict == Verdict.BROKEN else None
+    def _exemption(self, verdict: Verdict, total: TargetTotal) -> str | None:
+        return (
+            self._threshold.exemption(total.target, total.final_url, total.reason)
+            if verdict == Verdict.BROKEN
+            else None
+        )
 
     def _cause(self, total: TargetTotal) -> tuple[str | None, str]:
         """The page whose anchors are at fault, or the outermost folder in which nothing works."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import compress
 
 from linkaudit.checks.verdicts import for_link
-from linkaudit.core.models import RANK, Judgement, Link, Row, Verdict
+from linkaudit.core.models import RANK, Link, Outcome, Row, Verdict
 from linkaudit.core.site import Site
 from linkaudit.core.text import folded
 from linkaudit.store import Store
@@ -18,47 +18,47 @@ _HREF_KEPT = 200  # of a data: URL, which may be megabytes
 class RowMaker:
     def __init__(self, store: Store, site: Site, wanted: Collection[Verdict]) -> None:
         self._documents = store.documents
-        self._judged = lru_cache(maxsize=50_000)(store.results.judged)
+        self._checked = lru_cache(maxsize=50_000)(store.results.checked)
         self._site = site
         self._wanted = wanted
-        self.worsened: set[int] = set()  # URLs that are fine in themselves, but not for what a link does with them
+        self.downgraded: set[int] = set()  # URLs that are fine in themselves, but not for what a link does with them
 
-    def rows_of(self, source_id: int, source_url: str, refs: list[int], is_judged: bytearray) -> Iterator[Row]:
+    def rows_of(self, source_id: int, source_url: str, refs: list[int], has_rows: bytearray) -> Iterator[Row]:
         """One for each target: the worst verdict among its links, and the first link that has it."""
-        worst: dict[str, tuple[tuple[int, int], Link, Judgement]] = {}
+        worst: dict[str, tuple[tuple[int, int], Link, Outcome]] = {}
         counts: dict[str, int] = {}
         links = zip(refs, self._documents.links(source_id), strict=True)
-        for ref, link in compress(links, map(is_judged.__getitem__, refs)):
-            judged = self._judged(ref)
-            judgement = for_link(judged.judgement, link[1], judged.target, source_url, judged.is_web_page)
-            if judgement.verdict != judged.judgement.verdict:
-                self.worsened.add(judged.url_id)
-            order = (RANK[judgement.verdict], link[3])
-            counts[judged.target] = counts.get(judged.target, 0) + 1
-            if judged.target not in worst or order < worst[judged.target][0]:
-                worst[judged.target] = (order, link, judgement)
-        for target, (_, link, judgement) in worst.items():
-            if judgement.verdict in self._wanted:
-                yield self.row(source_url, target, link, judgement, counts[target])
+        for ref, link in compress(links, map(has_rows.__getitem__, refs)):
+            checked = self._checked(ref)
+            outcome = for_link(checked.outcome, link[1], checked.target, source_url, checked.is_web_page)
+            if outcome.verdict != checked.outcome.verdict:
+                self.downgraded.add(checked.url_id)
+            order = (RANK[outcome.verdict], link[3])
+            counts[checked.target] = counts.get(checked.target, 0) + 1
+            if checked.target not in worst or order < worst[checked.target][0]:
+                worst[checked.target] = (order, link, outcome)
+        for target, (_, link, outcome) in worst.items():
+            if outcome.verdict in self._wanted:
+                yield self.row(source_url, target, link, outcome, counts[target])
 
-    def row(self, source_url: str, target: str, link: Link, judgement: Judgement, count: int) -> Row:
+    def row(self, source_url: str, target: str, link: Link, outcome: Outcome, count: int) -> Row:
         href, _, element, line, text = link
         shown = self._site.shown
-        suggestion = judgement.suggestion
+        suggestion = outcome.suggestion
         if suggestion and "#" not in suggestion and "#" not in target:
             suggestion += "".join(href.strip().partition("#")[1:])
         return Row(
             source_url=shown(source_url),
             target_url=shown(target),
-            status_code=judgement.status_code,
-            error=judgement.error,
-            verdict=judgement.verdict.value,
-            reason=judgement.reason.value if judgement.reason else None,
+            status_code=outcome.status_code,
+            error=outcome.error,
+            verdict=outcome.verdict.value,
+            reason=outcome.reason.value if outcome.reason else None,
             href=href[:_HREF_KEPT] if target.startswith("data:") else href,
             link_text=folded(text),
             element=element,
             line=line or None,
             count=count,
-            final_url=judgement.final_url and shown(judgement.final_url),
+            final_url=outcome.final_url and shown(outcome.final_url),
             suggestion=suggestion and shown(suggestion),
         )

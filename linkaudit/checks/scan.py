@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from linkaudit.checks.links import Judge, is_gone, works
+from linkaudit.checks.links import LinkChecker, is_gone, works
 from linkaudit.checks.rows import RowMaker
 from linkaudit.core import urls
 from linkaudit.core.models import Need, Reason, Row, Target, Verdict
 from linkaudit.core.site import Site
 from linkaudit.store import Store
-from linkaudit.store.results import Judged
+from linkaudit.store.results import Checked
 
 # One byte says what a URL came to: fine, skipped for one of the reasons, or a problem.
 _REASONS: list[Reason | None] = [None, *Reason]
@@ -21,17 +21,17 @@ _PROBLEM = 255
 _MAY_PASS = (Reason.HTTP_STATUS, Reason.CONNECTION, Reason.REDIRECT_LOOP, Reason.TIMEOUT)
 
 
-class Survey:
+class Scan:
     """Holds a few bytes for each URL. Judgements and rows go to the store."""
 
-    def __init__(self, store: Store, site: Site, judge: Judge, wanted: Collection[Verdict]) -> None:
+    def __init__(self, store: Store, site: Site, checker: LinkChecker, wanted: Collection[Verdict]) -> None:
         self._store = store
         self._site = site
-        self._judge = judge
+        self._checker = checker
         self._wanted = wanted
         size, fragments = store.targets.last_id + 1, store.targets.last_fragment_id + 1
         # These two are indexed by ref. A fragment's ref is negative, and so counts from the far end.
-        self._is_judged = bytearray(size + fragments)
+        self._has_rows = bytearray(size + fragments)
         self.is_linked = bytearray(size + fragments)
         self._outcomes = bytearray(size)
         self._url_of_fragment = array("i", [0]) * fragments
@@ -43,45 +43,45 @@ class Survey:
         self.pages_read = 0
         self.row_maker = RowMaker(store, site, wanted)
         store.results.clear()
-        store.results.add_judged(self._judgements())
+        store.results.add_checked(self._checked_targets())
         store.results.add_rows(self._rows())
         store.results.index_rows()
         for fragment, url_id in enumerate(self._url_of_fragment):
             self.is_linked[url_id] |= self.is_linked[-fragment]
 
-    def _judgements(self) -> Iterator[Judged]:
+    def _checked_targets(self) -> Iterator[Checked]:
         """Those that a row might be made of."""
         for target in self._store.targets.all():
-            judged, chain = self._judge.judge(target)
-            self._note(target, judged)
-            depends_on_link = judged.is_web_page or (target.need & Need.LOAD and self._may_be_insecure(target.url))
-            anchors = self._judge.judge_anchors(judged, chain) if target.need & Need.ANCHORS else ()
-            for one in (judged, *anchors):
+            checked, chain = self._checker.check(target)
+            self._note(target, checked)
+            depends_on_link = checked.is_web_page or (target.need & Need.LOAD and self._may_be_insecure(target.url))
+            anchors = self._checker.check_anchors(checked, chain) if target.need & Need.ANCHORS else ()
+            for one in (checked, *anchors):
                 if one.ref < 0:
                     self._url_of_fragment[-one.ref] = target.id
-                if depends_on_link or one.judgement.verdict in self._wanted:
-                    self._is_judged[one.ref] = 1
+                if depends_on_link or one.outcome.verdict in self._wanted:
+                    self._has_rows[one.ref] = 1
                     yield one
 
     def _may_be_insecure(self, url: str) -> bool:
         return url.startswith("http:") and (self._site.home.startswith("https:") or url not in self._site)
 
-    def _note(self, target: Target, judged: Judged) -> None:
-        verdict, reason = judged.judgement.verdict, judged.judgement.reason
+    def _note(self, target: Target, checked: Checked) -> None:
+        verdict, reason = checked.outcome.verdict, checked.outcome.reason
         if verdict != Verdict.OK:
             self._outcomes[target.id] = _REASONS.index(reason) if verdict == Verdict.SKIPPED else _PROBLEM
-        if target.need & Need.SITEMAP and not works(judged.judgement):
+        if target.need & Need.SITEMAP and not works(checked.outcome):
             self.has_gaps = True
         if not target.need & Need.VISIT or target.url not in self._site:
             return
         self.has_site_entry = True
         self.has_gaps |= verdict == Verdict.UNVERIFIED or reason in (Reason.TRAP, Reason.NOT_REACHED)
         if not urls.names_a_file(target.url):
-            self.has_gaps |= verdict == Verdict.BROKEN and reason in _MAY_PASS and not is_gone(judged.judgement)
+            self.has_gaps |= verdict == Verdict.BROKEN and reason in _MAY_PASS and not is_gone(checked.outcome)
             self.has_excluded_pages |= reason == Reason.EXCLUDED
-        answer = target.answer
-        if answer and answer.succeeded and answer.is_html and reason not in (Reason.LOGIN, Reason.UNSAFE):
-            if (verdict, reason) == (Verdict.BROKEN, Reason.SOFT_404) or self._judge.soft_pages.is_error_page(target):
+        result = target.result
+        if result and result.succeeded and result.is_html and reason not in (Reason.LOGIN, Reason.UNSAFE):
+            if (verdict, reason) == (Verdict.BROKEN, Reason.SOFT_404) or self._checker.soft404.is_error_page(target):
                 self.error_pages.add(target.id)
             else:
                 self._is_unread[target.id] = self._is_a_page_of_its_own(target)
@@ -91,7 +91,7 @@ class Survey:
         return not self._site.is_folder or not target.depth
 
     def _rows(self) -> Iterator[Row]:
-        is_linked, is_judged = self.is_linked, self._is_judged
+        is_linked, has_rows = self.is_linked, self._has_rows
         for id_, url, kind, refs in self._store.documents.sources():
             if id_ in self.error_pages:
                 continue
@@ -100,16 +100,16 @@ class Survey:
                 self._is_unread[id_] = 0
             for ref in refs:
                 is_linked[ref] = 1
-            if any(map(is_judged.__getitem__, refs)):
-                yield from self.row_maker.rows_of(id_, url, refs, is_judged)
+            if any(map(has_rows.__getitem__, refs)):
+                yield from self.row_maker.rows_of(id_, url, refs, has_rows)
 
     def url_id_of(self, ref: int) -> int:
         return ref if ref > 0 else self._url_of_fragment[-ref]
 
     def without_problems(self) -> Counter[Reason | None]:
         """The linked URLs that are fine (None), or were skipped, by reason."""
-        worsened, is_linked = self.row_maker.worsened, self.is_linked
-        outcomes = (one for id_, one in enumerate(self._outcomes) if id_ and is_linked[id_] and id_ not in worsened)
+        downgraded, is_linked = self.row_maker.downgraded, self.is_linked
+        outcomes = (one for id_, one in enumerate(self._outcomes) if id_ and is_linked[id_] and id_ not in downgraded)
         return Counter(_REASONS[outcome] for outcome in outcomes if outcome != _PROBLEM)
 
     def unsafe(self, limit: int) -> list[str]:

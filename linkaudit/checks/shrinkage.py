@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from linkaudit.checks.links import Judge
+from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.unsafe import has_sign_out_link
 from linkaudit.core.models import Need, Reason
 from linkaudit.core.options.stored import has_same_scope
@@ -18,12 +18,12 @@ def is_mostly_lost(before: int, lost: int, now: int) -> bool:
     return lost >= _MIN_LOST_PAGES and 2 * lost > before > 2 * now
 
 
-def why_shrunk(store: Store, record: AuditRecord, judge: Judge, pages_read: int) -> str | None:
+def why_shrunk(store: Store, record: AuditRecord, checker: LinkChecker, pages_read: int) -> str | None:
     last = store.database.audits.last_complete(record)
     if last is None or last.summary is None or not has_same_scope(last.options, record.options):
         return None
     previous, before = Store(store.database, last.id), last.summary["pages_read"]
-    if record.options["has_login"] and _has_lost_login(previous, store, judge, last.site):
+    if record.options["has_login"] and _has_lost_login(previous, store, checker, last.site):
         return f"the login stopped working: the site no longer treats it as it did in the last audit. {ACCEPT_HINT}"
     if before <= 2 * pages_read:
         return None
@@ -36,7 +36,7 @@ def why_shrunk(store: Store, record: AuditRecord, judge: Judge, pages_read: int)
     return f"{found}, as behind a maintenance page. {ACCEPT_HINT}"
 
 
-def _has_lost_login(previous: Store, store: Store, judge: Judge, home: str) -> bool:
+def _has_lost_login(previous: Store, store: Store, checker: LinkChecker, home: str) -> bool:
     if _is_signed_in(store, home):
         return False
     if _is_signed_in(previous, home):
@@ -44,7 +44,7 @@ def _has_lost_login(previous: Store, store: Store, judge: Judge, home: str) -> b
     targets = map(store.targets.find, previous.documents.page_urls())
     unread = [target for target in targets if target is None or not store.documents.has_links(target.id)]
     # One page alone may have been made private.
-    return len(unread) > 1 and any(one and judge.judge(one)[0].judgement.reason == Reason.LOGIN for one in unread)
+    return len(unread) > 1 and any(one and checker.check(one)[0].outcome.reason == Reason.LOGIN for one in unread)
 
 
 def _is_signed_in(store: Store, home: str) -> bool:

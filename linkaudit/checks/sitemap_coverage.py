@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from linkaudit.checks.links import Judge
+from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.rows import RowMaker
-from linkaudit.checks.verdicts import worsened
+from linkaudit.checks.verdicts import downgraded
 from linkaudit.core import urls
-from linkaudit.core.models import Kind, Link, Need, Reason, Row, Target, Trouble, Verdict
+from linkaudit.core.models import Link, LinkKind, Need, Reason, Row, Target, Trouble, Verdict
 from linkaudit.core.site import Site
 from linkaudit.store import Store
 
@@ -17,22 +17,22 @@ _UNLISTED = Trouble(Verdict.WARNING, Reason.NOT_IN_SITEMAP, "is a page of the si
 _REDIRECTS = Trouble(Verdict.WARNING, Reason.TEMPORARY_REDIRECT, "is in the sitemap, but redirects")
 
 
-class Coverage:
+class SitemapCoverage:
     def __init__(
-        self, store: Store, site: Site, judge: Judge, row_maker: RowMaker, url_id_of: Callable[[int], int]
+        self, store: Store, site: Site, checker: LinkChecker, row_maker: RowMaker, url_id_of: Callable[[int], int]
     ) -> None:
         self._store = store
         self._site = site
-        self._judge = judge
+        self._checker = checker
         self._row_maker = row_maker
         self._url_id_of = url_id_of
-        self._ends = {target.id: judge.chain(target)[0][-1].id for target in store.targets.redirecting()}
+        self._ends = {target.id: checker.chain(target)[0][-1].id for target in store.targets.redirecting()}
 
     def _end_of(self, ref: int) -> int:
         id_ = self._url_id_of(ref)
         return self._ends.get(id_, id_)
 
-    def rows(self, sitemap_url: str, error_pages: set[int], is_whole: bool) -> Iterator[Row]:
+    def rows(self, sitemap_url: str, error_pages: set[int], read_every_page: bool) -> Iterator[Row]:
         """What is linked or listed nowhere can be said only if every page and sitemap was read."""
         size = self._store.targets.last_id + 1
         is_linked, is_listed = bytearray(size), bytearray(size)
@@ -51,24 +51,32 @@ class Coverage:
                 zip(self._store.documents.refs(id_)[::-1], self._store.documents.links(id_)[::-1], strict=True)
             )
             for ref, link in entries.items():
-                is_orphan = is_whole and not is_linked[self._end_of(ref)]
-                if link[1] == Kind.ENTRY and (trouble := _REDIRECTS if ref in self._ends else is_orphan and _ORPHAN):
+                is_orphan = read_every_page and not is_linked[self._end_of(ref)]
+                if link[1] == LinkKind.ENTRY and (
+                    trouble := _REDIRECTS if ref in self._ends else is_orphan and _ORPHAN
+                ):
                     yield from self._row(url, self._store.targets.get(self._url_id_of(ref)), link, trouble, 1)
-        for id_ in (id_ for id_ in pages if is_whole and not is_listed[id_]):
+        for id_ in (id_ for id_ in pages if read_every_page and not is_listed[id_]):
             target = self._store.targets.get(id_)
             if self._belongs_in_a_sitemap(target, is_listed):
-                yield from self._row(sitemap_url, target, ("", Kind.ENTRY, "sitemap", 0, ""), _UNLISTED, 0)
+                yield from self._row(sitemap_url, target, ("", LinkKind.ENTRY, "sitemap", 0, ""), _UNLISTED, 0)
 
     def _belongs_in_a_sitemap(self, page: Target, is_listed: bytearray) -> bool:
-        look = self._store.documents.look(page.id)
-        if look is None or look.noindex or look.refresh or "?" in page.url or look.canonical not in (None, page.url):
+        features = self._store.documents.features(page.id)
+        if (
+            features is None
+            or features.noindex
+            or features.refresh
+            or "?" in page.url
+            or features.canonical not in (None, page.url)
+        ):
             return False
         folder = urls.folder_of(page.url)
-        twins = (folder, f"{folder}index.html") if page.url in (folder, f"{folder}index.html") else ()
-        return not any(twin and is_listed[twin.id] for twin in map(self._store.targets.find, twins))
+        variants = (folder, f"{folder}index.html") if page.url in (folder, f"{folder}index.html") else ()
+        return not any(variant and is_listed[variant.id] for variant in map(self._store.targets.find, variants))
 
     def _row(self, source_url: str, target: Target, link: Link, trouble: Trouble, count: int) -> Iterator[Row]:
-        judgement = self._judge.judge(target)[0].judgement
-        if judgement.verdict == Verdict.OK and target.url in self._site and target.need & Need.VISIT:
-            self._row_maker.worsened.add(target.id)
-            yield self._row_maker.row(source_url, target.url, link, worsened(judgement, trouble), count)
+        outcome = self._checker.check(target)[0].outcome
+        if outcome.verdict == Verdict.OK and target.url in self._site and target.need & Need.VISIT:
+            self._row_maker.downgraded.add(target.id)
+            yield self._row_maker.row(source_url, target.url, link, downgraded(outcome, trouble), count)

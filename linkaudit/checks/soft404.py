@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from linkaudit.checks import login
 from linkaudit.core import urls
-from linkaudit.core.models import Answer, Look, Reason, Trouble, Verdict
+from linkaudit.core.models import FetchResult, PageFeatures, Reason, Trouble, Verdict
 from linkaudit.parsers.phrases import address_words, announces_missing, mentions_missing, word_hashes
 
 SHORT_FRACTION = 0.2  # of the site's median text
@@ -18,7 +18,7 @@ _SAME_END = Trouble(Verdict.BROKEN, Reason.SOFT_404, "redirects to where a made-
 FRAMEWORK_ERROR = Trouble(Verdict.BROKEN, Reason.SOFT_404, "redirects to the site's error page")
 _SAME_WALL = Trouble(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same bot wall or gate")
 _SAME_SHELL = Trouble(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "every address gets the same script shell")
-_SAME_GATE = Trouble(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
+_SAME_LOGIN = Trouble(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +29,8 @@ class Probe:
     url: str
     final_url: str
     status: int | None
-    look: Look | None
-    sent_by: str = ""  # the marks of its last redirect
+    features: PageFeatures | None
+    redirect_kind: str = ""  # the marks of its last redirect
 
     @property
     def name(self) -> str:
@@ -41,12 +41,12 @@ class Probe:
         return self.status is not None and 200 <= self.status < 300
 
     @property
-    def was_sent_away(self) -> bool:
+    def was_redirected_away(self) -> bool:
         """A redirect that keeps the made-up name (to https, to a language) says nothing about it."""
         return self.name not in urls.path_of(self.final_url)
 
 
-def marks_of(redirect: Answer) -> str:
+def redirect_kind_of(redirect: FetchResult) -> str:
     """What tells one rule of a server from another that leads to the same place."""
     return f"{redirect.status}{' cookie' * redirect.sets_cookie}{' fragment' * ('#' in (redirect.location or ''))}"
 
@@ -56,16 +56,16 @@ def is_framework_error(final_url: str) -> bool:
     return "aspxerrorpath=" in final_url.partition("?")[2]
 
 
-def gives_cause(url: str, look: Look) -> bool:
+def looks_like_error_page(url: str, features: PageFeatures) -> bool:
     """Signs, in the page alone, that its folder is worth a probe."""
-    has_signs = look.says_missing or urls.points_home(look.refresh) or urls.points_home(look.canonical)
-    return has_signs and not is_surely_home(url, look)
+    has_signs = features.says_missing or urls.points_home(features.refresh) or urls.points_home(features.canonical)
+    return has_signs and not is_surely_home(url, features)
 
 
-def reads_like_an_error(url: str, look: Look) -> bool:
-    if not look.says_missing or is_surely_home(url, look) or _is_named_missing(url):
+def reads_like_an_error(url: str, features: PageFeatures) -> bool:
+    if not features.says_missing or is_surely_home(url, features) or _is_named_missing(url):
         return False
-    return look.words is not None and (announces_missing(look.title) or announces_missing(look.heading))
+    return features.words is not None and (announces_missing(features.title) or announces_missing(features.heading))
 
 
 def _is_named_missing(url: str) -> bool:
@@ -73,47 +73,57 @@ def _is_named_missing(url: str) -> bool:
 
 
 def compare(
-    probe: Probe, url: str, final_url: str, look: Look | None, contrast: Look | None = None, sent_by: str = ""
+    probe: Probe,
+    url: str,
+    final_url: str,
+    features: PageFeatures | None,
+    contrast: PageFeatures | None = None,
+    redirect_kind: str = "",
 ) -> Trouble | None:
     """What the probe says of a URL whose redirects end, with a 2xx, at `final_url`.
 
     `contrast` is a page of the same host with another title, to tell the site's template from the error's text.
     `sent_by` has the marks of the URL's last redirect.
     """
-    if not probe.is_soft or is_surely_home(url, probe.look):
+    if not probe.is_soft or is_surely_home(url, probe.features):
         return None
-    if probe.was_sent_away:
-        return _compare_ends(probe, url, final_url, sent_by)
-    if look is None or probe.look is None or is_surely_home(final_url, probe.look) or probe.look.canonical == final_url:
+    if probe.was_redirected_away:
+        return _compare_ends(probe, url, final_url, redirect_kind)
+    if (
+        features is None
+        or probe.features is None
+        or is_surely_home(final_url, probe.features)
+        or probe.features.canonical == final_url
+    ):
         return None
-    if probe.name in urls.without_query(probe.look.refresh or ""):
+    if probe.name in urls.without_query(probe.features.refresh or ""):
         return None  # the host has moved, and passes each path on
     echoed = address_words(final_url) | address_words(probe.url)
-    if not _is_same_page(look, probe.look, echoed, contrast, may_be_an_article=_is_named_missing(final_url)):
+    if not _is_same_page(features, probe.features, echoed, contrast, may_be_an_article=_is_named_missing(final_url)):
         return None
-    if look.shell:
+    if features.shell:
         return _SAME_SHELL
-    if look.challenge and not look.says_missing:
+    if features.challenge and not features.says_missing:
         return _SAME_WALL
-    if login.is_login_page(look):
-        return None if login.is_login_address(url) else _SAME_GATE
+    if login.is_login_page(features):
+        return None if login.is_login_address(url) else _SAME_LOGIN
     return _SAME_PAGE
 
 
-def is_surely_home(url: str, served: Look | None) -> bool:
+def is_surely_home(url: str, served: PageFeatures | None) -> bool:
     """`/fr/` and `/?p=123` pass for the home page, unless what is served says that it is missing."""
     return urls.is_home(url) and (urls.without_index(url) == urls.origin_of(url) or not _announces_missing(served))
 
 
-def _announces_missing(look: Look | None) -> bool:
-    return look is not None and any(map(announces_missing, (look.title, look.heading, look.notice)))
+def _announces_missing(features: PageFeatures | None) -> bool:
+    return features is not None and any(map(announces_missing, (features.title, features.heading, features.notice)))
 
 
-def _compare_ends(probe: Probe, url: str, final_url: str, sent_by: str) -> Trouble | None:
+def _compare_ends(probe: Probe, url: str, final_url: str, redirect_kind: str) -> Trouble | None:
     end = urls.without_query(probe.final_url)
     if urls.without_query(final_url) != end or urls.path_of(url).rstrip("/") == urls.path_of(end).rstrip("/"):
         return None
-    says_missing = _is_named_missing(end) or (probe.look is not None and probe.look.says_missing)
+    says_missing = _is_named_missing(end) or (probe.features is not None and probe.features.says_missing)
     query = final_url.partition("?")[2]
     is_own_query = query not in ("", url.partition("?")[2], probe.final_url.partition("?")[2])
     echoes = urls.path_of(url).strip("/").rpartition("/")[2] in query
@@ -121,16 +131,20 @@ def _compare_ends(probe: Probe, url: str, final_url: str, sent_by: str) -> Troub
         return None  # one script serves many pages, and the query picks one
     if says_missing:
         return _SAME_END
-    if probe.look and probe.look.challenge:
+    if probe.features and probe.features.challenge:
         return _SAME_WALL
-    if (probe.name in probe.final_url and not urls.is_home(end)) or (probe.look and login.is_login_page(probe.look)):
-        return _SAME_GATE
-    has_own_rule = not set(sent_by.split()) <= set(probe.sent_by.split())
+    if (probe.name in probe.final_url and not urls.is_home(end)) or (
+        probe.features and login.is_login_page(probe.features)
+    ):
+        return _SAME_LOGIN
+    has_own_rule = not set(redirect_kind.split()) <= set(probe.redirect_kind.split())
     leads_into_itself = urls.path_of(end).startswith(f"{urls.path_of(url).rstrip('/')}/")  # /docs to /docs/latest/
     return None if has_own_rule or leads_into_itself else _SAME_END
 
 
-def _is_same_page(page: Look, probe: Look, echoed: set[int], contrast: Look | None, may_be_an_article: bool) -> bool:
+def _is_same_page(
+    page: PageFeatures, probe: PageFeatures, echoed: set[int], contrast: PageFeatures | None, may_be_an_article: bool
+) -> bool:
     def words(text: str) -> set[int]:
         return word_hashes(text) - echoed
 
@@ -156,12 +170,12 @@ def _is_same_page(page: Look, probe: Look, echoed: set[int], contrast: Look | No
 
 def is_error_page(probe: Probe, median_length: int, folder_has_other_pages: bool) -> bool:
     """Whether a folder's probe got an error page, rather than a real one from a server that ignores the slug."""
-    look = probe.look
-    if look is None:
+    features = probe.features
+    if features is None:
         return False
-    if look.shell or _announces_missing(look) or urls.points_home(look.refresh):
+    if features.shell or _announces_missing(features) or urls.points_home(features.refresh):
         return True
-    is_short = look.length < median_length * SHORT_FRACTION
-    signs = look.says_missing or look.noindex or is_short or urls.points_home(look.canonical)
+    is_short = features.length < median_length * SHORT_FRACTION
+    signs = features.says_missing or features.noindex or is_short or urls.points_home(features.canonical)
     # A server that ignores the slug gives one page for the whole folder.
-    return signs and (folder_has_other_pages or (look.says_missing and is_short))
+    return signs and (folder_has_other_pages or (features.says_missing and is_short))

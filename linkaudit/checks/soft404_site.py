@@ -9,19 +9,19 @@ from linkaudit.checks import soft404
 from linkaudit.checks.soft404 import Probe
 from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import urls
-from linkaudit.core.models import Look, Need, Target, Trouble
+from linkaudit.core.models import Need, PageFeatures, Target, Trouble
 from linkaudit.core.site import Site
 from linkaudit.store import Store
 
 _PAGES_SAMPLED = 200
 
 
-class SoftPages:
+class Soft404Checker:
     def __init__(self, store: Store, site: Site, mode: str) -> None:
         self._store = store
         self._site = site
         self._mode = mode
-        self._giving_cause = store.documents.giving_cause()
+        self._possible_error_pages = store.documents.possible_error_pages()
         self._contrast = cache(self._find_contrast)
         soft = [probe for probe in store.probes.by_folder().values() if probe.is_soft]
         median = store.documents.median_length() if soft else 0
@@ -29,60 +29,64 @@ class SoftPages:
         from_home = (target for target in (store.targets.redirecting() if soft else ()) if urls.is_home(target.url))
         homes = (chain_from(target, store.targets.find)[0][-1].url for target in from_home)
         self._homes = set(map(urls.without_index, (site.home, *homes)))
-        ends = (probe.final_url for probe in self._probes.values() if probe.was_sent_away)
+        ends = (probe.final_url for probe in self._probes.values() if probe.was_redirected_away)
         self._error_pages = {urls.without_query(url) for url in ends if not urls.is_home(url)}
 
     def _confirms(self, probe: Probe, median: int) -> bool:
         if urls.path_of(probe.folder) == "/":
             return True
-        if probe.was_sent_away:
+        if probe.was_redirected_away:
             if urls.is_home(probe.final_url):  # with no page in it, the folder holds switches, such as /lang/de
                 return any(target.url != probe.final_url for target, _ in self._pages_under(probe.folder))
-            return probe.look is not None and soft404.reads_like_an_error("http://host/page", probe.look)
+            return probe.features is not None and soft404.reads_like_an_error("http://host/page", probe.features)
         others = (
-            target.url != probe.folder and not soft404.compare(probe, target.url, target.url, look)
-            for target, look in self._pages_under(probe.folder)
+            target.url != probe.folder and not soft404.compare(probe, target.url, target.url, features)
+            for target, features in self._pages_under(probe.folder)
         )
         return soft404.is_error_page(probe, median, folder_has_other_pages=any(others))
 
-    def _pages_under(self, folder: str) -> list[tuple[Target, Look]]:
+    def _pages_under(self, folder: str) -> list[tuple[Target, PageFeatures]]:
         targets = (
-            target for target in self._store.targets.working_under(folder) if target.answer and target.answer.is_html
+            target for target in self._store.targets.working_under(folder) if target.result and target.result.is_html
         )
-        looks = ((target, self._store.documents.look(target.id)) for target in islice(targets, _PAGES_SAMPLED))
-        return [(target, look) for target, look in looks if look]
+        looks = ((target, self._store.documents.features(target.id)) for target in islice(targets, _PAGES_SAMPLED))
+        return [(target, features) for target, features in looks if features]
 
-    def _find_contrast(self, folder: str) -> Look | None:
-        own = self._probes[folder].look
+    def _find_contrast(self, folder: str) -> PageFeatures | None:
+        own = self._probes[folder].features
         pages = self._pages_under(f"{urls.origin_of(folder)}/")
-        return next((look for _, look in pages if own and look.words and look.heading != own.heading), None)
+        return next(
+            (features for _, features in pages if own and features.words and features.heading != own.heading), None
+        )
 
     def trouble(self, chain: list[Target]) -> Trouble | None:
         """For a chain that ends in a 2xx."""
         first, end = chain[0], chain[-1]
-        if first.need & Need.TYPED:
+        if first.need & Need.START_URL:
             return None
         if first is not end and soft404.is_framework_error(end.url) and self._covers(end.url):
             return soft404.FRAMEWORK_ERROR
-        if not (self._probes or end.id in self._giving_cause):
+        if not (self._probes or end.id in self._possible_error_pages):
             return None
-        look = self._store.documents.look(end.id)
-        if first is not end and soft404.is_surely_home(first.url, look):
+        features = self._store.documents.features(end.id)
+        if first is not end and soft404.is_surely_home(first.url, features):
             return None
         # A host that serves its home page for every path would make the home page itself look like an error.
         is_home = urls.without_index(end.url) in self._homes
-        sent_by = soft404.marks_of(redirect) if first is not end and (redirect := chain[-2].answer) else ""
+        redirect_kind = (
+            soft404.redirect_kind_of(redirect) if first is not end and (redirect := chain[-2].result) else ""
+        )
         for hop in chain:
             for probe in self._probes_over(hop.url) if urls.without_index(hop.url) not in self._homes else ():
                 if trouble := soft404.compare(
-                    probe, hop.url, end.url, None if is_home else look, self._contrast(probe.folder), sent_by
+                    probe, hop.url, end.url, None if is_home else features, self._contrast(probe.folder), redirect_kind
                 ):
                     return trouble
         if (
-            look
+            features
             and self._covers(end.url)
             and not self._site.is_folder
-            and soft404.reads_like_an_error(chain[0].url, look)
+            and soft404.reads_like_an_error(chain[0].url, features)
         ):
             return soft404.SUSPECTED
         return None
@@ -104,5 +108,5 @@ class SoftPages:
         return (
             bool(self._error_pages)
             and urls.without_query(target.url) in self._error_pages
-            and not target.need & (Need.LINKED | Need.TYPED)
+            and not target.need & (Need.LINKED | Need.START_URL)
         )

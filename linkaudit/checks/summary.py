@@ -31,7 +31,7 @@ class Problem:
     examples: list[str] = field(default_factory=list)  # of the targets, where there are many
     is_folder: bool = False  # nothing under `target` works
     suggestion: str | None = None
-    excuse: str | None = None  # why it doesn't count towards the exit status
+    exemption: str | None = None  # why it doesn't count towards the exit status
     pages: int = 0
     places: list[Row] = field(default_factory=list)  # a row from each of the first pages
 
@@ -42,7 +42,7 @@ class Summary:
     moved_from: str | None = None  # the start URL, if it led to another host
     why: str | None = None  # the audit is incomplete or undelivered
     stopped_with: Exit | None = None
-    got_nowhere: bool = False
+    has_no_results: bool = False
     seconds: float = 0.0
     pages_read: int = 0
     pages_unread: int = 0
@@ -56,7 +56,7 @@ class Summary:
     problem_counts: dict[str, int] = field(default_factory=dict)
     counted: int = 0  # broken targets that count towards the exit status
     allowed: int = 0  # by max_broken
-    excused: dict[str, int] = field(default_factory=dict)  # the other broken targets, by excuse
+    exempt: dict[str, int] = field(default_factory=dict)  # the other broken targets, by excuse
     changes: dict[str, int] = field(default_factory=dict)  # broken targets, against the audit before
     structural: str | None = None
     hints: list[str] = field(default_factory=list)
@@ -64,7 +64,7 @@ class Summary:
 
     @classmethod
     def of_failure(cls, site: str, stop: Stop) -> Summary:
-        summary = cls(site, got_nowhere=True)
+        summary = cls(site, has_no_results=True)
         summary.fail(stop)
         return summary
 
@@ -80,19 +80,19 @@ class Summary:
     def failing(self) -> bool:
         return self.counted > self.allowed
 
-    def gate_sentence(self) -> str | None:
+    def threshold_sentence(self) -> str | None:
         """Only where the exit status isn't simply whether anything is broken."""
-        if not (self.excused or self.allowed):
+        if not (self.exempt or self.allowed):
             return None
         parts = [f"{self.counted:,} counted", f"{self.allowed:,} allowed"]
-        parts += [f"{count:,} {excuse}" for excuse, count in self.excused.items()]
+        parts += [f"{count:,} {exemption}" for exemption, count in self.exempt.items()]
         return f"{'Fails' if self.failing else 'Passes'}: of the broken targets, {', '.join(parts)}."
 
     @property
     def exit_status(self) -> Exit:
         return self.stopped_with or (Exit.BROKEN if self.failing else Exit.CLEAN)
 
-    def figures(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """As JSON, for `summary_out` and the database."""
         names = ("site", "complete", "why", "seconds", "pages_read", "pages_unread", "targets", "rows", "reasons")
         return {name: getattr(self, name) for name in names} | {
@@ -103,10 +103,10 @@ class Summary:
             "reports": self.reports,
         }
 
-    def flat_figures(self) -> dict[str, Any]:
+    def to_stats(self) -> dict[str, Any]:
         """For Scrapy's stats."""
-        figures = self.figures()
-        flat = {name: value for name, value in figures.items() if not isinstance(value, dict | list)}
+        to_dict = self.to_dict()
+        flat = {name: value for name, value in to_dict.items() if not isinstance(value, dict | list)}
         for group in ("targets", "rows", "statuses"):
-            flat |= {f"{group}/{name}": count for name, count in figures[group].items()}
+            flat |= {f"{group}/{name}": count for name, count in to_dict[group].items()}
         return flat

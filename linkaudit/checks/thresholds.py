@@ -22,13 +22,13 @@ _FOLDER_DEPTH = 8
 _OURS_WHEREVER = (Reason.INVALID_URL, Reason.FORBIDDEN, Reason.MISSING_BASE_PATH)
 
 
-class Gate:
+class Threshold:
     def __init__(self, site: Site, options: Options, baseline: frozenset[str]) -> None:
         self._site = site
         self._options = options
         self._baseline = baseline
 
-    def excuse(self, target: str, final_url: str | None, reason: str | None) -> str | None:
+    def exemption(self, target: str, final_url: str | None, reason: str | None) -> str | None:
         """Why a broken target doesn't count towards the exit status."""
         url = self._site.unshown(target)
         if not self._baseline.isdisjoint((target.strip(), printable(target).strip())) or (
@@ -39,15 +39,15 @@ class Gate:
         return "on another site" if self._options.fail_on == "site" and not is_ours else None
 
     def apply(self, summary: Summary, broken: Iterable[TargetTotal]) -> None:
-        excuses: Counter[str | None] = Counter()
+        exemptions: Counter[str | None] = Counter()
         missing: Counter[str] = Counter()  # under each folder; all of them under ""
         for total in broken:
-            excuses[self.excuse(total.target, total.final_url, total.reason)] += 1
+            exemptions[self.exemption(total.target, total.final_url, total.reason)] += 1
             if is_missing(total.reason, total.status_code):
                 missing.update(["", *urls.folders_above(self._site.unshown(total.target))[:_FOLDER_DEPTH]])
         checked = sum(count for verdict, count in summary.targets.items() if verdict != Verdict.SKIPPED)
-        summary.counted = excuses.pop(None, 0)
-        summary.excused = {str(excuse): count for excuse, count in excuses.items()}
+        summary.counted = exemptions.pop(None, 0)
+        summary.exempt = {str(exemption): count for exemption, count in exemptions.items()}
         summary.allowed = allowance(self._options.max_broken, checked)
         if missing[""] >= _STRUCTURAL_TARGETS and missing[""] > checked * _STRUCTURAL_SHARE:
             folder = max((name for name, count in missing.items() if count >= missing[""] * _FOLDER_SHARE), key=len)

@@ -92,9 +92,9 @@ def admin_area_of(url: str) -> str | None:
 
 def risk_of(url: str, need: int, *, has_login: bool, start_admin_area: str | None = None) -> Risk:
     """`need` has what the markup of its links shows. `has_login` says whether we have credentials for the URL."""
-    if need & Need.TYPED:
+    if need & Need.START_URL:
         return Risk.SAFE
-    if need & Need.NOT_GET and not need & (Need.GENUINE | Need.LOAD):  # no other link names it
+    if need & Need.NOT_GET and not need & (Need.CHECK_SOFT_404 | Need.LOAD):  # no other link names it
         return Risk.UNSAFE
     if REDACTED in url or _UNSAFE_PATTERN.search(unquote(urls.path_and_query(url)).lower()):
         return Risk.UNSAFE

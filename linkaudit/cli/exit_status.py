@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable
 
 from linkaudit.core.errors import Exit, LinkauditError
-from linkaudit.reports.screen import Screen
+from linkaudit.reports.console import Console
 
 
 def status_of(command: Callable[[], int]) -> int:
@@ -19,7 +19,7 @@ def status_of(command: Callable[[], int]) -> int:
     try:
         return command()
     except LinkauditError as error:
-        Screen(sys.stderr).error(str(error))
+        Console(sys.stderr).error(str(error))
         return error.status
     except KeyboardInterrupt:
         return Exit.INTERRUPTED

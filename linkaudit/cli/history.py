@@ -10,7 +10,7 @@ from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.models import Verdict
 from linkaudit.core.text import counted
-from linkaudit.reports.screen import Screen
+from linkaudit.reports.console import Console
 
 
 def report(db: str, **options: Any) -> int:
@@ -30,9 +30,9 @@ def diff(db: str) -> int:
     from linkaudit.store.history import Change
 
     with Database(db, must_exist=True, exclusive=False) as database:
-        record = database.last_audit(judged=True)
+        record = database.last_audit(evaluated=True)
         history = Store(database, record.id).history
-        print_diff(Screen(sys.stdout), record, database.audits.before(record), history.all())
+        print_diff(Console(sys.stdout), record, database.audits.before(record), history.all())
         return Exit.BROKEN if history.changes().get(Change.NEW) else Exit.CLEAN
 
 
@@ -42,7 +42,7 @@ def redirects(db: str, server: str) -> int:
     from linkaudit.store import Database, Store
 
     with Database(db, must_exist=True, exclusive=False) as database:
-        record = database.last_audit(judged=True)
+        record = database.last_audit(evaluated=True)
         store, site = Store(database, record.id), record.as_site()
         rows = store.results.kept_problems((Verdict.BROKEN, Verdict.WARNING))
         failed = store.results.urls_that_failed()
@@ -54,5 +54,5 @@ def redirects(db: str, server: str) -> int:
         sys.stdout.flush()
     except OSError as error:
         raise LinkauditError(f"can't write the rules: {error.strerror}") from None
-    Screen(sys.stderr).line(counted(len(lines) - 1, "rule"))
+    Console(sys.stderr).line(counted(len(lines) - 1, "rule"))
     return Exit.CLEAN

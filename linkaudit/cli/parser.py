@@ -11,7 +11,7 @@ from linkaudit import __version__
 from linkaudit.cli import audit, history, schedule
 from linkaudit.cli.flags import add_flags
 from linkaudit.core.errors import UsageError
-from linkaudit.core.options.model import Build, Options, Reports, Scope
+from linkaudit.core.options.model import BuildOptions, Options, ReportOptions, ScopeOptions
 
 Command = Callable[..., int]
 
@@ -27,8 +27,8 @@ _EVERY = Options.model_fields.keys() - {"url", "recheck"}
 _FLAGS = {
     None: _EVERY,
     "demo": _EVERY - {"base_url", "sitemap", "skip_external"},
-    "report": {*Reports.model_fields, *Build.model_fields, "config"} - {"verbose"},
-    "recheck": _EVERY - {*Scope.model_fields, "db"},
+    "report": {*ReportOptions.model_fields, *BuildOptions.model_fields, "config"} - {"verbose"},
+    "recheck": _EVERY - {*ScopeOptions.model_fields, "db"},
 }
 _ABOUT = "Find the broken links of a site: on which page and line, why, and what to put there instead."
 _EXIT_STATUS = "Exit status: 0 nothing is broken, 1 something is, 2 usage, 3 the audit failed,\n130 interrupted."

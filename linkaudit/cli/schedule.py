@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linkaudit.core.errors import Exit
-from linkaudit.reports.screen import Screen
+from linkaudit.reports.console import Console
 
 if TYPE_CHECKING:
-    from linkaudit.cli.scrapyd.dispatch import Dispatch
+    from linkaudit.cli.scrapyd.dispatch import ScheduledJob
 
 _OUTCOMES = {Exit.CLEAN: ("ok", "ok"), Exit.BROKEN: ("broken", "broken"), Exit.FAILED: ("failed", "broken")}
 
@@ -19,29 +19,29 @@ _OUTCOMES = {Exit.CLEAN: ("ok", "ok"), Exit.BROKEN: ("broken", "broken"), Exit.F
 def schedule(sites: str, wait: bool = False) -> int:
     """Send one audit for each site to the least busy Scrapyd node."""
     from linkaudit.cli.scrapyd.dispatch import send, wait_for
-    from linkaudit.cli.scrapyd.sites import read_plan
+    from linkaudit.cli.scrapyd.sites import read_sites_file
 
-    dispatches = send(read_plan(Path(sites), date.today()), Screen(sys.stderr).error)
+    jobs = send(read_sites_file(Path(sites), date.today()), Console(sys.stderr).error)
     if wait:
-        wait_for(dispatches)
-    dispatches.sort(key=lambda one: (-one.status, -one.outcome.get("targets", {}).get("broken", 0), one.job.name))
-    table = [("Site", "Outcome", "Pages", "Broken", "Unverified", "Node", "Note"), *map(_cells, dispatches)]
+        wait_for(jobs)
+    jobs.sort(key=lambda one: (-one.status, -one.outcome.get("targets", {}).get("broken", 0), one.job.name))
+    table = [("Site", "Outcome", "Pages", "Broken", "Unverified", "Node", "Note"), *map(_cells, jobs)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    screen = Screen(sys.stdout)
-    for cells, style in zip(table, ["bold", *(_OUTCOMES[one.status][1] for one in dispatches)], strict=True):
+    console = Console(sys.stdout)
+    for cells, style in zip(table, ["bold", *(_OUTCOMES[one.status][1] for one in jobs)], strict=True):
         padded = [f"{cell:{'>' if 2 <= index <= 4 else '<'}{widths[index]}}  " for index, cell in enumerate(cells)]
-        screen.line(padded[0], (padded[1], style), "".join(padded[2:]).rstrip())
-    return max(dispatch.status for dispatch in dispatches)
+        console.line(padded[0], (padded[1], style), "".join(padded[2:]).rstrip())
+    return max(dispatch.status for dispatch in jobs)
 
 
-def _cells(dispatch: Dispatch) -> tuple[str, ...]:
+def _cells(dispatch: ScheduledJob) -> tuple[str, ...]:
     outcome = dispatch.outcome
     targets = outcome.get("targets", {})
-    figures = (outcome.get("pages_read"), targets.get("broken"), targets.get("unverified"))
+    to_dict = (outcome.get("pages_read"), targets.get("broken"), targets.get("unverified"))
     return (
         dispatch.job.name,
         _OUTCOMES[dispatch.status][0] if outcome else "scheduled",
-        *("" if figure is None else f"{figure:,}" for figure in figures),
+        *("" if figure is None else f"{figure:,}" for figure in to_dict),
         dispatch.node.url if dispatch.node else "",
         (outcome.get("why") or "") if outcome else f"job {dispatch.job_id}",
     )

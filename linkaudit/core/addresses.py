@@ -10,7 +10,7 @@ _NAT64 = ip_network("64:ff9b::/96")
 _METADATA = {ip_address("fd00:ec2::254"), ip_address("100.100.100.200")}
 
 
-class Reach(IntEnum):
+class AddressScope(IntEnum):
     """An audit may contact addresses up to a given reach."""
 
     PUBLIC = 0
@@ -25,14 +25,14 @@ def parse_address(text: str) -> IPv4Address | IPv6Address | None:
         return None
 
 
-def reach_of(text: str) -> Reach:
+def scope_of(text: str) -> AddressScope:
     address = ip_address(text)
     if isinstance(address, IPv6Address):
         translated = IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
         address = address.ipv4_mapped or address.sixtofour or translated or address
     if address.is_link_local or address in _METADATA:
-        return Reach.LINK_LOCAL
-    return Reach.PUBLIC if address.is_global and not address.is_multicast else Reach.PRIVATE
+        return AddressScope.LINK_LOCAL
+    return AddressScope.PUBLIC if address.is_global and not address.is_multicast else AddressScope.PRIVATE
 
 
 def known_addresses(hostname: str) -> tuple[str, ...] | None:

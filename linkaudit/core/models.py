@@ -72,13 +72,13 @@ class Need:
     CRAWL: Final = 8  # a page whose links are wanted
     STYLE: Final = 16  # a stylesheet, whose links are wanted if it is the site's
     SITEMAP: Final = 32
-    TYPED: Final = 64  # given by the user, or reached by a redirect from what was
+    START_URL: Final = 64  # given by the user, or reached by a redirect from what was
     LINKED: Final = 128  # named by a link, so that its redirects are counted from here
     LOAD: Final = 256  # loaded by the page without a click
     LISTED: Final = 512  # named by a sitemap or a list
     BODY: Final = 1024  # by the browser, whatever its type
     FIELDS: Final = 2048  # a form's action, which is asked without the form's fields
-    GENUINE: Final = 4096  # it must not be what its host answers for a made-up path
+    CHECK_SOFT_404: Final = 4096  # it must not be what its host answers for a made-up path
     # Signs in a link's markup that it changes something:
     NOFOLLOW: Final = 1 << 13
     CONFIRM: Final = 1 << 14  # a click asks for confirmation
@@ -93,12 +93,12 @@ class Need:
     LAST_TRY: Final = 1 << 21  # it timed out, and gets one request with a longer timeout
 
 
-class Kind:
+class LinkKind:
     """What a link is for, as the needs that it brings."""
 
-    FEED: Final = Need.LINKED | Need.GENUINE  # or anything else for a program to read
+    FEED: Final = Need.LINKED | Need.CHECK_SOFT_404  # or anything else for a program to read
     FORM: Final = Need.LINKED | Need.FIELDS
-    PAGE: Final = Need.LINKED | Need.GENUINE | Need.VISIT
+    PAGE: Final = Need.LINKED | Need.CHECK_SOFT_404 | Need.VISIT
     ENTRY: Final = PAGE | Need.LISTED
     FRAME: Final = PAGE | Need.LOAD
     MANIFEST: Final = FEED | Need.LOAD
@@ -113,7 +113,7 @@ Link: TypeAlias = tuple[str, int, str, int, str]
 
 
 @dataclass
-class Look:
+class PageFeatures:
     """What a web page looks like, in enough detail to tell it from an error page."""
 
     title: str = ""
@@ -142,7 +142,7 @@ class Document:
     kind: str
     links: list[Link] = field(default_factory=list)
     anchors: list[str] | None = None  # None for a document that has no anchors to check
-    look: Look | None = None
+    features: PageFeatures | None = None
     base: str | None = None
     encoding: str = "utf-8"
     markdown: str | None = None
@@ -157,7 +157,7 @@ class Trouble(NamedTuple):
 
 
 @dataclass(slots=True)
-class Answer:
+class FetchResult:
     """What came of asking for one URL. A redirect is an answer; it is not followed here."""
 
     method: str | None = None  # None if no request was sent
@@ -200,11 +200,11 @@ class Target:
     rule: int | None = None  # the spider's rule that chose to follow it
     rounds: int = 0  # times that it was put back to confirm a failed redirect chain
     is_held: bool = False
-    answer: Answer | None = None
+    result: FetchResult | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class Outcome:
     """The verdict on a link's target, wherever the link stands."""
 
     verdict: Verdict

@@ -72,6 +72,6 @@ class Site:
         return FOLDER_ORIGIN + url if self.is_folder and url.startswith("/") else url
 
 
-def is_twin(url: str, typed: str) -> bool:
+def is_same_site_origin(url: str, typed: str) -> bool:
     """True if `url` has the origin of `typed`, or that of its `www.` or https twin. Never a step down to http."""
     return bare_host(url) == bare_host(typed) and (url.startswith("https:") or typed.startswith("http:"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from linkaudit.checks.evaluate import Assessment
+from linkaudit.checks.evaluate import AuditResult
 from linkaudit.checks.summary import INTERRUPTED, Stop
 from linkaudit.core.errors import Exit
 from linkaudit.crawl.controller import Audit
@@ -14,25 +14,25 @@ from linkaudit.reports.pages import write_pages
 _UNFINISHED = Stop("the audit is unfinished", Exit.FAILED)
 
 
-def conclude(audit: Audit) -> Assessment:
+def conclude(audit: Audit) -> AuditResult:
     session = audit.session
     stop = _stop_of(audit)
     audit.commit(is_last=True)
     audit.free_caches()
-    assessment = Assessment(audit.store, session.record, audit.site, audit.options, session.baseline, stop)
-    summary = assessment.summary
+    result = AuditResult(audit.store, session.record, audit.site, audit.options, session.baseline, stop)
+    summary = result.summary
     summary.seconds = round(time.monotonic() - audit.began, 2)
     if session.mode == Mode.REPORT:
         summary.seconds = (session.record.summary or {}).get("seconds", 0.0)
     elif audit.store.database.path:
-        if session.mode == Mode.RECHECK and not summary.complete and not summary.got_nowhere:
-            summary.got_nowhere = audit.budget.pages_read == audit.pages_read_before
-        _keep(audit, assessment, is_finished=stop is None)
-    if audit.store.database.path and assessment.previous:
+        if session.mode == Mode.RECHECK and not summary.complete and not summary.has_no_results:
+            summary.has_no_results = audit.budget.pages_read == audit.pages_read_before
+        _keep(audit, result, is_finished=stop is None)
+    if audit.store.database.path and result.previous:
         summary.changes = audit.store.history.changes()
-    if audit.options.pages_out and not summary.got_nowhere:
-        write_pages(audit.options.pages_out, assessment, audit.options.allow_shrink)
-    return assessment
+    if audit.options.pages_out and not summary.has_no_results:
+        write_pages(audit.options.pages_out, result, audit.options.allow_shrink)
+    return result
 
 
 def _stop_of(audit: Audit) -> Stop | None:
@@ -43,16 +43,16 @@ def _stop_of(audit: Audit) -> Stop | None:
     return audit.stop or (None if audit.is_done else INTERRUPTED)
 
 
-def _keep(audit: Audit, assessment: Assessment, is_finished: bool) -> None:
+def _keep(audit: Audit, result: AuditResult, is_finished: bool) -> None:
     store, database = audit.store, audit.store.database
-    if assessment.summary.got_nowhere and (
+    if result.summary.has_no_results and (
         is_finished or audit.session.mode == Mode.RECHECK or not audit.budget.pages_read
     ):
         database.audits.delete(store.audit)
     else:
         store.results.keep_problems()
-        store.history.replace(assessment.standings())
-        database.audits.conclude(store.audit, assessment.summary.figures(), is_finished)
+        store.history.replace(result.entries())
+        database.audits.conclude(store.audit, result.summary.to_dict(), is_finished)
         if is_finished:
             store.state.clear()
         database.audits.prune(store.audit, audit.options.keep)

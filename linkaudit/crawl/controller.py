@@ -14,22 +14,22 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from linkaudit import signals
-from linkaudit.checks.evaluate import Assessment
+from linkaudit.checks.evaluate import AuditResult
 from linkaudit.checks.summary import Stop, Summary
 from linkaudit.checks.unsafe import Risk
 from linkaudit.checks.verdicts import trouble_with
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
-from linkaudit.core.models import Answer, Need, Reason, Verdict
+from linkaudit.core.models import FetchResult, Need, Reason, Verdict
 from linkaudit.core.options.values import verdicts_in
 from linkaudit.crawl.budget import Budget
 from linkaudit.crawl.cookies import Cookies
-from linkaudit.crawl.filters import UNSAFE, Policy
+from linkaudit.crawl.filters import UNSAFE, UrlFilter
 from linkaudit.crawl.frontier import Frontier, trap
 from linkaudit.crawl.hosts import Hosts
-from linkaudit.crawl.internal_requests import Errands
+from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Fetch
-from linkaudit.crawl.link_resolver import Linker
+from linkaudit.crawl.link_resolver import LinkResolver
 from linkaudit.crawl.login import LoginMonitor
 from linkaudit.crawl.outages import Health
 from linkaudit.crawl.previous_audit import memory_for
@@ -41,7 +41,7 @@ from linkaudit.crawl.resume import Mode
 from linkaudit.crawl.retries import hops_to_ask_again
 from linkaudit.crawl.robots import DISALLOWED, Robots
 from linkaudit.crawl.seeds import Seeds
-from linkaudit.crawl.session import Session
+from linkaudit.crawl.session import AuditContext
 from linkaudit.crawl.slow_pages import SlowPages
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.download.resolver import Resolver
@@ -63,7 +63,9 @@ class Driver(Follower, Protocol):
 
 
 class Audit:
-    def __init__(self, crawler: Crawler, session: Session, driver: Driver, should_crawl: Callable[[str], bool] | None):
+    def __init__(
+        self, crawler: Crawler, session: AuditContext, driver: Driver, should_crawl: Callable[[str], bool] | None
+    ):
         self._signals = crawler.signals
         self.backoff = crawler.settings.getfloat("LINKAUDIT_BACKOFF")
         self.session = session
@@ -78,20 +80,20 @@ class Audit:
         self.wake_engine: Callable[[], None] = lambda: None  # the scheduler puts the real one here
         self.hosts = hosts = Hosts(options, lambda: self.wake_engine())
         self.tasks = Tasks(hosts, self.fail)
-        self.policy = policy = Policy(options, site, session.credentials, should_crawl)
-        self.redactor = Redactor(session.credentials, policy)
+        self.url_filter = url_filter = UrlFilter(options, site, session.credentials, should_crawl)
+        self.redactor = Redactor(session.credentials, url_filter)
         self.cookies = Cookies(store.state, session.credentials, session.record.options.get("salt") or "")
         holds_pages = options.max_pages is not None or options.max_depth is not None
-        self.frontier = frontier = Frontier(store.targets, site, policy, hosts, holds_pages, has_own_rules)
-        self.errands = errands = Errands(site, hosts, policy, driver.request_for)
-        self.robots = Robots(errands, policy, hosts.site, is_obeyed=not (options.ignore_robots or site.is_folder))
-        self.prober = Prober(session, errands, policy, self.robots)
+        self.frontier = frontier = Frontier(store.targets, site, url_filter, hosts, holds_pages, has_own_rules)
+        self.internal = internal = InternalRequests(site, hosts, url_filter, driver.request_for)
+        self.robots = Robots(internal, url_filter, hosts.site, is_obeyed=not (options.ignore_robots or site.is_folder))
+        self.prober = Prober(session, internal, url_filter, self.robots)
         self.budget = Budget(options, store, frontier)
-        self._linker = linker = Linker(frontier, store.targets, site, self.redactor)
-        self._seeds = Seeds(session, frontier, linker, policy)
-        self._recorder = Recorder(session, frontier, linker, self._seeds, self.budget, self.prober, driver)
-        self._health = Health(hosts.site, frontier, errands, self.tasks, self.record, self.backoff)
-        self._login = LoginMonitor(store, errands, self.tasks, self.redactor, self.prober.may_request, self.halt)
+        self._link_resolver = link_resolver = LinkResolver(frontier, store.targets, site, self.redactor)
+        self._seeds = Seeds(session, frontier, link_resolver, url_filter)
+        self._recorder = Recorder(session, frontier, link_resolver, self._seeds, self.budget, self.prober, driver)
+        self._health = Health(hosts.site, frontier, internal, self.tasks, self.record, self.backoff)
+        self._login = LoginMonitor(store, internal, self.tasks, self.redactor, self.prober.may_request, self.halt)
         self._slow_pages = SlowPages(store.targets, site)
         self._exported_urls = exported_urls(options.pages_out) if options.pages_out else []
 
@@ -100,7 +102,7 @@ class Audit:
         self.pages_read_before = 0  # by earlier runs
         self.is_done = False
         self.stop: Stop | None = None
-        self.assessment: Assessment | None = None
+        self.result: AuditResult | None = None
         self.summary: Summary | None = None
 
     def begin(self) -> None:
@@ -115,7 +117,7 @@ class Audit:
             for target in store.targets.failed_for(Reason.UNREACHABLE, Reason.RATE_LIMITED, Reason.BLOCKED):
                 self.frontier.requeue(target)
             for target in store.targets.failed_for(Reason.TIMEOUT):
-                if target.answer and not target.answer.method:
+                if target.result and not target.result.method:
                     self.frontier.requeue(target)
             if since := store.state.get(LOGIN_EXPIRED_SINCE):
                 answered = store.targets.answered_since(float(since))
@@ -136,30 +138,30 @@ class Audit:
         """Whether the fetch at the head of its lane may go now. If not, its host is gated, or it has been answered."""
         url, need, host = fetch.url, fetch.target.need, fetch.lane.host
         origin = urls.origin_of(url)
-        refusal = UNSAFE if self.policy.risk(url, need) == Risk.UNSAFE else host.given_up
-        fetch.anonymous = self.policy.is_anonymous(url, need)
+        refusal = UNSAFE if self.url_filter.risk(url, need) == Risk.UNSAFE else host.given_up
+        fetch.anonymous = self.url_filter.is_anonymous(url, need)
         fetch.tries_left = 0 if need & Need.LAST_TRY else fetch.tries_left
         if not refusal and fetch.on_site and not need & Need.SITEMAP:
             if not self.robots.is_known(origin):
-                self.tasks.start(self.robots.load(origin), gate=host)
+                self.tasks.start(self.robots.load(origin), threshold=host)
                 return False
             if not self.robots.allows(url):
                 refusal = DISALLOWED
             elif need & Need.CRAWL and fetch.target.depth and self._recorder.variants.is_exhausted(url):
                 refusal = trap("endless variants of one page")
         if refusal:
-            fetch.answer = Answer(trouble=refusal)
+            fetch.result = FetchResult(trouble=refusal)
             self.record(fetch.lane.fetches.popleft())
             return False
         if self.memory and (recent := self.memory.recent_answer(fetch)):
-            fetch.answer, fetch.document = recent
+            fetch.result, fetch.document = recent
             self.record(fetch.lane.fetches.popleft())
             return False
-        if need & Need.GENUINE and not need & Need.TYPED and self.prober.is_due(origin, fetch.on_site):
-            self.tasks.start(self.prober.probe(f"{origin}/"), gate=host)
+        if need & Need.CHECK_SOFT_404 and not need & Need.START_URL and self.prober.is_due(origin, fetch.on_site):
+            self.tasks.start(self.prober.probe(f"{origin}/"), threshold=host)
             return False
         fetch.host_is_soft = self.prober.soft_probe(url) is not None
-        fetch.may_be_read_as_pdf = self.options.pdf and fetch.on_site and self.policy.may_read(url)
+        fetch.may_be_read_as_pdf = self.options.pdf and fetch.on_site and self.url_filter.may_read(url)
         return True
 
     def answered(self, fetch: Fetch, response: Response | None) -> None:
@@ -180,7 +182,7 @@ class Audit:
             return
         if (
             fetch.on_site
-            and fetch.answer.method
+            and fetch.result.method
             and not fetch.anonymous
             and self.session.credentials.apply_to(fetch.url)
             and not self.site.is_folder
@@ -189,11 +191,11 @@ class Audit:
         self.answers += 1
         if self.answers % _ANSWERS_PER_COMMIT == 0:
             self.commit()
-        trouble = trouble_with(fetch.answer, fetch.on_site)
+        trouble = trouble_with(fetch.result, fetch.on_site)
         self.send(
             signals.checked,
             url=self.site.shown(fetch.url),
-            status_code=fetch.answer.status,
+            status_code=fetch.result.status,
             verdict=trouble.verdict if trouble else Verdict.OK,
             error=trouble.error if trouble else None,
         )
@@ -242,7 +244,7 @@ class Audit:
         while self._exported_urls:
             url = self.site.unshown(self._exported_urls.pop())
             if url in self.site and not (known := self.frontier.look_up(url)).id:
-                self.frontier.want(known, Need.GENUINE, 0)
+                self.frontier.want(known, Need.CHECK_SOFT_404, 0)
 
     def _probe_folders(self) -> None:
         for folder in self.prober.folders_due():
@@ -253,7 +255,7 @@ class Audit:
             self._login.on_idle()
 
     def free_caches(self) -> None:
-        self._linker.forget()
+        self._link_resolver.forget()
 
     def halt(self, stop: Stop) -> None:
         """The first cause stands."""

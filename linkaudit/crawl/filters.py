@@ -27,7 +27,7 @@ _NEARLY_HTTP = re.compile(r"(?:h+t{1,3}p{1,2}s{0,2}|ttps?|htts|htpps|https?https
 _ON_DISK = re.compile(r"file:|[a-z]:[\\/]")
 
 
-class Policy:
+class UrlFilter:
     def __init__(
         self, options: Options, site: Site, credentials: Credentials, should_crawl: Callable[[str], bool] | None
     ) -> None:
@@ -51,7 +51,7 @@ class Policy:
             return _MISTYPED_SCHEME
         if self._exclude and self._matches(self._exclude, url):
             return _EXCLUDED
-        is_external = not need & Need.TYPED and not self._site.owns(url)
+        is_external = not need & Need.START_URL and not self._site.owns(url)
         return _EXTERNAL if is_external and self._skip_external else None
 
     def may_request(self, url: str) -> bool:
@@ -67,7 +67,7 @@ class Policy:
 
     def is_anonymous(self, url: str, need: int) -> bool:
         """True if the request must leave out the login that we have for the URL."""
-        if need & (Need.BODY | Need.TYPED) or not self._credentials.apply_to(url):
+        if need & (Need.BODY | Need.START_URL) or not self._credentials.apply_to(url):
             return False
         only_after_anonymous = need & (Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Need.LINKED) == Need.AFTER_ANONYMOUS
         return only_after_anonymous or self.risk(url, need) != Risk.SAFE

@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import date
 
-from linkaudit.checks import anchors as fragments
+from linkaudit.checks import fragments
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Need, Target
 from linkaudit.core.site import Site, bare_host
 from linkaudit.crawl import traps
 from linkaudit.crawl.filters import INVALID_URL
-from linkaudit.crawl.frontier import Frontier, Known, trap
+from linkaudit.crawl.frontier import Frontier, KnownUrl, trap
 from linkaudit.crawl.redaction import Redactor
 from linkaudit.store.targets import Targets
 
@@ -29,13 +29,13 @@ def every_page(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
     return ((url, None) for url in candidates)
 
 
-class Linker:
+class LinkResolver:
     def __init__(self, frontier: Frontier, targets: Targets, site: Site, redactor: Redactor) -> None:
         self._site = site
         self._redactor = redactor
         self._frontier = frontier
         self._targets = targets
-        self._by_href: dict[str, dict[str, Known]] = {}  # by the origin or folder that the href is resolved against
+        self._by_href: dict[str, dict[str, KnownUrl]] = {}  # by the origin or folder that the href is resolved against
         self._fragment_refs: dict[str, dict[int, int]] = {}
         self._remembered = 0
         self._this_year = date.today().year
@@ -49,13 +49,13 @@ class Linker:
         is_web = base.startswith(urls.WEB)
         from_origin = self._by_href.setdefault(urls.origin_of(base), {}) if is_web else {}
         from_folder = self._by_href.setdefault(urls.folder_of(base), {}) if is_web else {}
-        from_page: dict[str, Known] = {}
+        from_page: dict[str, KnownUrl] = {}
         own_anchors = set(document.anchors or ())
         fragment_refs = self._fragment_refs
         refs: list[int] = []
-        wanted: dict[Known, int] = {}
+        wanted: dict[KnownUrl, int] = {}
         candidates: dict[str, str] = {}
-        unfinished: list[tuple[int, Known, str]] = []
+        unfinished: list[tuple[int, KnownUrl, str]] = []
 
         for href, need, _, _, text in document.links:
             address, _, fragment = href.partition("#")
@@ -96,8 +96,14 @@ class Linker:
         return refs
 
     def _resolve(
-        self, address: str, href: str, base: str, encoding: str, memo: dict[str, Known], from_page: dict[str, Known]
-    ) -> Known:
+        self,
+        address: str,
+        href: str,
+        base: str,
+        encoding: str,
+        memo: dict[str, KnownUrl],
+        from_page: dict[str, KnownUrl],
+    ) -> KnownUrl:
         # A space before "#" is part of the path, where one at the very end is not.
         has_inner_space = address != href and address[-1:].isspace()
         url = urls.resolve(href if has_inner_space else address, base, encoding)
@@ -118,7 +124,7 @@ class Linker:
             from_page[address] = known
         return known
 
-    def _check_base_path(self, known: Known, base: str) -> None:
+    def _check_base_path(self, known: KnownUrl, base: str) -> None:
         """A link that leaves base_url without naming a host may lack its path, so we check whether it works with it."""
         site = self._site
         if known.url not in site and base in site and bare_host(known.url) == site.host:
@@ -126,7 +132,7 @@ class Linker:
             self._frontier.want(self._frontier.look_up(site.under_base(known.url)), Need.STATUS, 1)
 
     @staticmethod
-    def _anchor(known: Known, fragment: str) -> str:
+    def _anchor(known: KnownUrl, fragment: str) -> str:
         return fragments.anchor_in(fragment) if known.url.startswith(urls.WEB) else ""
 
     def _fragment_ref(self, url_id: int, name: str) -> int:

@@ -10,9 +10,9 @@ from linkaudit.checks.summary import Stop
 from linkaudit.checks.unsafe import has_sign_out_link
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
-from linkaudit.core.models import Answer, Document, Need, Reason, Trouble, Verdict
-from linkaudit.crawl import parsing as reading
-from linkaudit.crawl.internal_requests import Errands
+from linkaudit.core.models import Document, FetchResult, Need, Reason, Trouble, Verdict
+from linkaudit.crawl import parsing
+from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Fetch
 from linkaudit.crawl.redaction import Redactor
 from linkaudit.crawl.tasks import Tasks
@@ -28,23 +28,23 @@ def _has_sign_out_link(document: Document | None) -> bool:
     return document is not None and has_sign_out_link(document.links)
 
 
-def _is_denied(answer: Answer, document: Document | None) -> bool:
-    is_form = document is not None and document.look is not None and login.is_login_wall(document.look)
-    return answer.status in _DENIED or is_form
+def _is_denied(result: FetchResult, document: Document | None) -> bool:
+    is_form = document is not None and document.features is not None and login.is_login_wall(document.features)
+    return result.status in _DENIED or is_form
 
 
 class LoginMonitor:
     def __init__(
         self,
         store: Store,
-        errands: Errands,
+        internal: InternalRequests,
         tasks: Tasks,
         redactor: Redactor,
         may_request: Callable[[str], bool],
         halt: Callable[[Stop], None],
     ) -> None:
         self._store = store
-        self._errands = errands
+        self._internal = internal
         self._tasks = tasks
         self._redactor = redactor
         self._halt = halt
@@ -59,8 +59,8 @@ class LoginMonitor:
 
     def note(self, fetch: Fetch, document: Document | None) -> None:
         """For each response to a request that carried the login."""
-        answer = fetch.answer
-        if _is_denied(answer, document) or (answer.location and not urls.is_same_path(fetch.url, answer.location)):
+        result = fetch.result
+        if _is_denied(result, document) or (result.location and not urls.is_same_path(fetch.url, result.location)):
             self._denied = [*self._denied[:1], fetch.url]
             self._denials += 1
             if self._denials.bit_count() == 1:  # at the 1st, 2nd, 4th and so on, and once more at the end
@@ -89,19 +89,19 @@ class LoginMonitor:
     async def _check(self, pages: list[str]) -> None:
         started = time.time()
         for url in pages:
-            fetch, response = await self._errands.follow(url, Need.CRAWL | Need.VISIT, self._may_request)
-            answer = fetch.answer
-            if answer.trouble or (answer.status or 0) >= 500:
+            fetch, response = await self._internal.follow(url, Need.CRAWL | Need.VISIT, self._may_request)
+            result = fetch.result
+            if result.trouble or (result.status or 0) >= 500:
                 continue  # that says nothing about the login
-            document = fetch.document or (reading.read(fetch, response.body, True) if fetch.wants_body else None)
+            document = fetch.document or (parsing.read(fetch, response.body, True) if fetch.wants_body else None)
             if document:
                 self._redactor.document(document, url)
             is_signed_out = url == self._signed_in_page and not _has_sign_out_link(document)
-            end = answer.location or fetch.url
+            end = result.location or fetch.url
             is_sent_away = end != url and (
-                answer.location or login.is_login_address(end) or urls.is_home(end) > urls.is_home(url)
+                result.location or login.is_login_address(end) or urls.is_home(end) > urls.is_home(url)
             )
-            if is_sent_away or is_signed_out or (_is_denied(answer, document) and not self._was_a_form(url)):
+            if is_sent_away or is_signed_out or (_is_denied(result, document) and not self._was_a_form(url)):
                 self._expire(url)
                 return
         if self._signed_in_page:
@@ -109,17 +109,17 @@ class LoginMonitor:
 
     def _was_a_form(self, url: str) -> bool:
         target = self._store.targets.find(url)
-        look = target and self._store.documents.look(target.id)
-        return bool(look and login.is_login_wall(look))
+        features = target and self._store.documents.features(target.id)
+        return bool(features and login.is_login_wall(features))
 
     def _expire(self, url: str) -> None:
         targets = self._store.targets
         since = float(self._store.state.get(LOGIN_EXPIRED_SINCE) or self._confirmed_at)
         self._store.state.set(LOGIN_EXPIRED_SINCE, str(since))
         for target in targets.answered_since(since):
-            if target.answer and target.answer.status in _DENIED and urls.host_of(target.url) == urls.host_of(url):
-                target.answer.trouble = _LOGIN_EXPIRED
-                targets.record(target.id, target.answer)
+            if target.result and target.result.status in _DENIED and urls.host_of(target.url) == urls.host_of(url):
+                target.result.trouble = _LOGIN_EXPIRED
+                targets.record(target.id, target.result)
         why = f"the login stopped working: {url} worked earlier in the audit, and is no longer served as it was"
         self._halt(Stop(f"{why}; log in again and pass the new header", Exit.FAILED))
 
@@ -130,8 +130,8 @@ class LoginMonitor:
         sources = [(url, ids) for _, url, _, refs in self._store.documents.sources() if (ids := missing.keys() & refs)]
         for source, ids in sources:
             if source.startswith(urls.WEB) and (ids := ids & missing.keys()):
-                control, _ = await self._errands.ask(source, Need.AFTER_ANONYMOUS)
+                control, _ = await self._internal.ask(source, Need.AFTER_ANONYMOUS)
                 for target in map(missing.pop, ids):
-                    if target.answer and control.answer.status == target.answer.status:
-                        target.answer.trouble = _NEEDS_LOGIN
-                        targets.record(target.id, target.answer)
+                    if target.result and control.result.status == target.result.status:
+                        target.result.trouble = _NEEDS_LOGIN
+                        targets.record(target.id, target.result)

@@ -7,10 +7,10 @@ import time
 from collections.abc import Callable
 
 from linkaudit.checks.login import is_login_address
-from linkaudit.core.models import Answer, Need, Reason, Target, Trouble, Verdict
+from linkaudit.core.models import FetchResult, Need, Reason, Target, Trouble, Verdict
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.hosts import Host
-from linkaudit.crawl.internal_requests import Errands
+from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Fetch
 from linkaudit.crawl.tasks import Tasks
 
@@ -29,12 +29,12 @@ _NOT_THE_SERVERS_DOING = (
 _OWN_EXPLANATION = (Reason.BLOCKED, Reason.RATE_LIMITED)
 
 
-def _could_be_the_whole_site(answer: Answer) -> bool:
-    if answer.trouble:
-        return answer.trouble.verdict != Verdict.SKIPPED and answer.trouble.reason not in _NOT_THE_SERVERS_DOING
-    if answer.location:
-        return is_login_address(answer.location)
-    return answer.status is not None and (answer.status >= 500 or answer.status in (401, 403, 405, 429))
+def _could_be_the_whole_site(result: FetchResult) -> bool:
+    if result.trouble:
+        return result.trouble.verdict != Verdict.SKIPPED and result.trouble.reason not in _NOT_THE_SERVERS_DOING
+    if result.location:
+        return is_login_address(result.location)
+    return result.status is not None and (result.status >= 500 or result.status in (401, 403, 405, 429))
 
 
 class Health:
@@ -42,14 +42,14 @@ class Health:
         self,
         host: Host,
         frontier: Frontier,
-        errands: Errands,
+        internal: InternalRequests,
         tasks: Tasks,
         record: Callable[[Fetch], None],
         backoff: float,
     ) -> None:
         self._host = host
         self._frontier = frontier
-        self._errands = errands
+        self._internal = internal
         self._tasks = tasks
         self._record = record
         self._backoff = backoff
@@ -61,16 +61,16 @@ class Health:
 
     def holds_back(self, fetch: Fetch) -> bool:
         """True if the answer is in doubt. It is then recorded, or asked for again, after the check."""
-        answer = fetch.answer
-        if fetch.anonymous and (answer.status or 500) < 500:
+        result = fetch.result
+        if fetch.anonymous and (result.status or 500) < 500:
             return False
-        if answer.succeeded and not answer.trouble:
-            if answer.method == "GET":
+        if result.succeeded and not result.trouble:
+            if result.method == "GET":
                 self.proofs[1:] = [fetch.url]
                 # It vouches only for the failures that came before it was sent.
                 self._streak = [entry for entry in self._streak if entry[1] >= fetch.sent_at]
             return False
-        if not self.proofs or not (_could_be_the_whole_site(answer) or (answer.status or 0) >= 400):
+        if not self.proofs or not (_could_be_the_whole_site(result) or (result.status or 0) >= 400):
             return False
         if self._host.given_up:
             _blame_the_site(fetch, self._host.given_up)
@@ -85,7 +85,7 @@ class Health:
 
     def _joins_streak(self, fetch: Fetch) -> bool:
         """A plain 404 is taken at its word, until too many come in a row."""
-        if _could_be_the_whole_site(fetch.answer) or len(self._streak) + 1 >= self._streak_limit:
+        if _could_be_the_whole_site(fetch.result) or len(self._streak) + 1 >= self._streak_limit:
             return False
         self._streak.append((fetch.target, time.monotonic()))
         return True
@@ -108,9 +108,9 @@ class Health:
             await asyncio.sleep(self._backoff / 2 / _GATHERING_STEPS)
 
     async def _works(self, attempt: int) -> bool:
-        fetch, _ = await self._errands.ask(self.proofs[attempt % len(self.proofs)], Need.STATUS)
-        answer = fetch.answer
-        return answer.status is not None and answer.status < 400 and not _could_be_the_whole_site(answer)
+        fetch, _ = await self._internal.ask(self.proofs[attempt % len(self.proofs)], Need.STATUS)
+        result = fetch.result
+        return result.status is not None and result.status < 400 and not _could_be_the_whole_site(result)
 
     def _acquit_site(self, count: int) -> None:
         if len(self._streak) + 1 >= self._streak_limit:
@@ -151,11 +151,11 @@ class Health:
 
 
 def _blame_the_site(fetch: Fetch, trouble: Trouble) -> None:
-    own = fetch.answer.trouble
-    fetch.answer.trouble = own if own and own.reason in (trouble.reason, *_OWN_EXPLANATION) else trouble
-    fetch.answer.location = None
+    own = fetch.result.trouble
+    fetch.result.trouble = own if own and own.reason in (trouble.reason, *_OWN_EXPLANATION) else trouble
+    fetch.result.location = None
 
 
 def _own_explanation(fetch: Fetch) -> Trouble | None:
-    trouble = fetch.answer.trouble
+    trouble = fetch.result.trouble
     return trouble if trouble and trouble.reason in _OWN_EXPLANATION else None

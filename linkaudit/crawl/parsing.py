@@ -10,7 +10,7 @@ from linkaudit.crawl.job import Fetch
 from linkaudit.download.errors import DAMAGED, too_large
 from linkaudit.parsers import html
 from linkaudit.parsers.css import read_stylesheet
-from linkaudit.parsers.html_features import BRIEF, THOROUGH
+from linkaudit.parsers.html_features import LONG_TEXT_LIMIT, SHORT_TEXT_LIMIT
 from linkaudit.parsers.sitemap import read_sitemap, unzipped
 
 _OPENING_TAG = re.compile(rb"\s*<(?!svg)[a-z]", re.I)
@@ -19,7 +19,7 @@ _NO_SITEMAP = Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, "is not a sitemap o
 
 
 def is_pdf_to_read(fetch: Fetch) -> bool:
-    return fetch.may_be_read_as_pdf and fetch.answer.content_type == PDF_TYPE
+    return fetch.may_be_read_as_pdf and fetch.result.content_type == PDF_TYPE
 
 
 def size_limit(fetch: Fetch) -> int:
@@ -49,31 +49,33 @@ def expects_to_read(fetch: Fetch) -> bool:
 
 def wants_body(fetch: Fetch) -> bool:
     """Decided from the headers."""
-    need, answer = fetch.target.need, fetch.answer
-    if not answer.succeeded or answer.trouble:
+    need, result = fetch.target.need, fetch.result
+    if not result.succeeded or result.trouble:
         return False
     if _is_read_whatever_its_type(fetch) or is_pdf_to_read(fetch):
         return True
-    if answer.is_html or (answer.content_type is None and answer.method == "GET"):
-        return bool(need & (Need.CRAWL | Need.ANCHORS | Need.EMBED) or (need & Need.GENUINE and fetch.host_is_soft))
+    if result.is_html or (result.content_type is None and result.method == "GET"):
+        return bool(
+            need & (Need.CRAWL | Need.ANCHORS | Need.EMBED) or (need & Need.CHECK_SOFT_404 and fetch.host_is_soft)
+        )
     return False
 
 
 def read(fetch: Fetch, body: bytes, with_links: bool, with_markdown: bool = False) -> Document | None:
     """Parse the body as what it is. Corrects the answer where the body says more than the headers did."""
-    need, answer = fetch.target.need, fetch.answer
-    if need & Need.SITEMAP and ((sitemap := _sitemap(fetch, body)) or not answer.is_html):
+    need, result = fetch.target.need, fetch.result
+    if need & Need.SITEMAP and ((sitemap := _sitemap(fetch, body)) or not result.is_html):
         return sitemap
     # Browsers go by an image's content, whatever type it was sent as.
-    if answer.content_type is None or (answer.is_html and need & Need.EMBED and not need & Need.VISIT):
-        is_page = html.starts_like_html(body) or (answer.is_html and _is_markup(body))
-        answer.content_type = "text/html" if is_page else None
-    if answer.is_html:
+    if result.content_type is None or (result.is_html and need & Need.EMBED and not need & Need.VISIT):
+        is_page = html.starts_like_html(body) or (result.is_html and _is_markup(body))
+        result.content_type = "text/html" if is_page else None
+    if result.is_html:
         return html.read_page(
             body,
             fetch.url,
             fetch.charset,
-            is_xhtml=answer.content_type != "text/html",
+            is_xhtml=result.content_type != "text/html",
             with_links=with_links,
             with_markdown=with_markdown and with_links,
             text_limit=text_limit(fetch),
@@ -87,17 +89,19 @@ def _is_markup(body: bytes) -> bool:
 
 def text_limit(fetch: Fetch) -> int:
     """Probes, and the pages that are compared with them, get the thorough look."""
-    return THOROUGH if fetch.host_is_soft or fetch.reply or fetch.target.need & Need.TYPED else BRIEF
+    return (
+        LONG_TEXT_LIMIT if fetch.host_is_soft or fetch.reply or fetch.target.need & Need.START_URL else SHORT_TEXT_LIMIT
+    )
 
 
 def _sitemap(fetch: Fetch, packed: bytes) -> Document | None:
-    answer = fetch.answer
+    result = fetch.result
     body = unzipped(packed, limits.SITEMAP_BYTES)
     if body is None or len(body) > limits.SITEMAP_BYTES:
-        answer.trouble = DAMAGED if body is None else too_large(limits.SITEMAP_BYTES)
+        result.trouble = DAMAGED if body is None else too_large(limits.SITEMAP_BYTES)
         return None
     is_robots_file = urls.path_of(fetch.url) == "/robots.txt"
     sitemap = read_sitemap(body, fetch.charset, is_robots_file)
-    if sitemap is None and not answer.is_html:
-        answer.trouble = answer.trouble or _NO_SITEMAP
+    if sitemap is None and not result.is_html:
+        result.trouble = result.trouble or _NO_SITEMAP
     return sitemap

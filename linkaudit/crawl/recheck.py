@@ -19,7 +19,7 @@ def queue_problems(store: Store, previous: Store, site: Site, frontier: Frontier
     for shown_url in previous.results.urls_in_problems({Verdict.BROKEN, Verdict.UNVERIFIED, *shown}):
         target = targets.find(urls.without_fragment(site.unshown(shown_url)))
         if target:
-            ids.update(hop.id for hop in chain_from(target, targets.find)[0] if hop.answer and hop.answer.method)
+            ids.update(hop.id for hop in chain_from(target, targets.find)[0] if hop.result and hop.result.method)
     read_again(store, frontier, sorted(ids))
 
 

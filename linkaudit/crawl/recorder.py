@@ -9,16 +9,15 @@ from scrapy.http import Response
 
 from linkaudit.checks import login, soft404
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Kind, Link, Look, Need, Target, Verdict
-from linkaudit.crawl import parsing as reading
-from linkaudit.crawl import traps
+from linkaudit.core.models import Document, Link, LinkKind, Need, PageFeatures, Target, Verdict
+from linkaudit.crawl import parsing, traps
 from linkaudit.crawl.budget import Budget
 from linkaudit.crawl.frontier import Frontier, trap
 from linkaudit.crawl.job import PAGE_NEEDS, Fetch
-from linkaudit.crawl.link_resolver import Linker, every_page
+from linkaudit.crawl.link_resolver import LinkResolver, every_page
 from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.seeds import Seeds
-from linkaudit.crawl.session import Session
+from linkaudit.crawl.session import AuditContext
 from linkaudit.parsers.html_links import address_in_refresh
 
 _TWINS_COMPARED = 20
@@ -38,9 +37,9 @@ class Follower(Protocol):
 class Recorder:
     def __init__(
         self,
-        session: Session,
+        session: AuditContext,
         frontier: Frontier,
-        linker: Linker,
+        link_resolver: LinkResolver,
         seeds: Seeds,
         budget: Budget,
         prober: Prober,
@@ -50,7 +49,7 @@ class Recorder:
         self._credentials = session.credentials
         self._with_markdown = bool(session.options.pages_out)
         self._frontier = frontier
-        self._linker = linker
+        self._link_resolver = link_resolver
         self._seeds = seeds
         self._budget = budget
         self._prober = prober
@@ -59,42 +58,42 @@ class Recorder:
 
     def record(self, fetch: Fetch, response: Response | None) -> None:
         """Nothing is committed in here, so all of it is stored or none."""
-        target, answer = fetch.target, fetch.answer
+        target, result = fetch.target, fetch.result
         with_links = bool(target.need & Need.CRAWL) and self._budget.allows(target)
         document = fetch.document
-        if document is None and response is not None and fetch.wants_body and (response.body or not answer.trouble):
-            document = reading.read(fetch, response.body, with_links, self._with_markdown)
-            answer.served = target.need | PAGE_NEEDS
+        if document is None and response is not None and fetch.wants_body and (response.body or not result.trouble):
+            document = parsing.read(fetch, response.body, with_links, self._with_markdown)
+            result.served = target.need | PAGE_NEEDS
         fetch.document = document
-        if document and document.look:
-            self._keep_page(fetch, document, document.look, response if with_links else None)
+        if document and document.features:
+            self._keep_page(fetch, document, document.features, response if with_links else None)
         elif document:
             self._keep_other(target, document)
         elif target.rounds:
             self._store.documents.forget(target.id)
         if self._seeds.is_start_page(target):
-            self._seeds.start_answered(answer, fetch.was_read)
-        elif target.need & Need.TYPED and ((answer.status or 0) >= 400 or (document and document.look)):
+            self._seeds.start_answered(result, fetch.was_read)
+        elif target.need & Need.START_URL and ((result.status or 0) >= 400 or (document and document.features)):
             self._seeds.sitemap_missing()
         self._frontier.finish(fetch)
         if target.need & (Need.CRAWL | Need.SITEMAP):
             self._budget.advance()
 
-    def _keep_page(self, fetch: Fetch, document: Document, look: Look, response: Response | None) -> None:
+    def _keep_page(self, fetch: Fetch, document: Document, features: PageFeatures, response: Response | None) -> None:
         """With no response, its links are not wanted."""
         target, refs = fetch.target, None
-        fetch.answer.served = target.need | PAGE_NEEDS
-        if response is not None and not self._is_dead_end(fetch, document, look):
+        fetch.result.served = target.need | PAGE_NEEDS
+        if response is not None and not self._is_dead_end(fetch, document, features):
             if fetch.refresh and (address := address_in_refresh(fetch.refresh)):
-                document.links.append((address, Kind.PAGE, "header", 0, ""))
-            refs = self._link_page(target, document, look, response)
+                document.links.append((address, LinkKind.PAGE, "header", 0, ""))
+            refs = self._link_page(target, document, features, response)
             fetch.was_read = True
             self._budget.pages_read += 1
             if document.markdown is not None:
                 self._store.texts.save(target.id, document.markdown)
         else:
             self._credentials.scrub(document)
-        self._store.documents.save(target.id, document, refs, soft404.gives_cause(target.url, look))
+        self._store.documents.save(target.id, document, refs, soft404.looks_like_error_page(target.url, features))
 
     def _keep_other(self, target: Target, document: Document) -> None:
         if document.kind == "sitemap":
@@ -102,36 +101,36 @@ class Recorder:
             document.links = self._follower.sitemap_entries(document.links)
             refs = self._seeds.link_entries(target, document)
         else:
-            refs = self._linker.link(target, document, every_page, target.depth + 1)
+            refs = self._link_resolver.link(target, document, every_page, target.depth + 1)
         self._store.documents.save(target.id, document, refs)
 
-    def _is_dead_end(self, fetch: Fetch, document: Document, look: Look) -> bool:
+    def _is_dead_end(self, fetch: Fetch, document: Document, features: PageFeatures) -> bool:
         """The relative links of a page that is served for every path lead ever deeper."""
         target = fetch.target
-        if login.is_denial(target.url, look, self._credentials.apply_to(target.url)):
+        if login.is_denial(target.url, features, self._credentials.apply_to(target.url)):
             return True
-        if target.need & Need.TYPED:
-            return not fetch.answer.size or self._seeds.is_login_instead(target, look)
+        if target.need & Need.START_URL:
+            return not fetch.result.size or self._seeds.is_login_instead(target, features)
         probe = self._prober.soft_probe(target.url) if fetch.host_is_soft else None
-        trouble = probe and soft404.compare(probe, target.url, target.url, look)
+        trouble = probe and soft404.compare(probe, target.url, target.url, features)
         if trouble and trouble.verdict == Verdict.BROKEN:
             return True
-        if not target.depth or look.words is None or not self._repeats(target.url, document, look):
+        if not target.depth or features.words is None or not self._repeats(target.url, document, features):
             return False
-        fetch.answer.trouble = trap("it repeats the pages above it")
+        fetch.result.trouble = trap("it repeats the pages above it")
         return True
 
-    def _repeats(self, url: str, document: Document, look: Look) -> bool:
+    def _repeats(self, url: str, document: Document, features: PageFeatures) -> bool:
         twins_of = self._store.documents.urls_with_digest
         if any(map(_leads_deeper, document.links)):
-            return sum(traps.is_nested_in(url, twin) for twin in twins_of(look.digest, _TWINS_COMPARED)) >= 2
+            return sum(traps.is_nested_in(url, variant) for variant in twins_of(features.digest, _TWINS_COMPARED)) >= 2
         # Filters in the path, as in /shop/red/large.
         below = f"{urls.path_of(url).rstrip('/')}/"
         starts = (below, urls.origin_of(url) + below)
         leads_below = any(link[0].startswith(starts) and link[0] not in starts for link in document.links)
-        return leads_below and len(twins_of(look.digest, traps.MOST_TWINS)) == traps.MOST_TWINS
+        return leads_below and len(twins_of(features.digest, traps.MAX_DUPLICATES)) == traps.MAX_DUPLICATES
 
-    def _link_page(self, target: Target, document: Document, look: Look, response: Response) -> list[int]:
+    def _link_page(self, target: Target, document: Document, features: PageFeatures, response: Response) -> list[int]:
         path = urls.without_query(target.url)
         led_elsewhere = False
 
@@ -140,9 +139,9 @@ class Recorder:
             led_elsewhere = "?" in target.url and any(urls.without_query(url) != path for url in candidates)
             return self._follower.pages_to_read(response, target, candidates)
 
-        refs = self._linker.link(target, document, choose, target.depth + 1)
+        refs = self._link_resolver.link(target, document, choose, target.depth + 1)
         if "?" in target.url:
-            self._store.state.set(_VARIANT_COST + path, str(self.variants.note(target.url, look, led_elsewhere)))
+            self._store.state.set(_VARIANT_COST + path, str(self.variants.note(target.url, features, led_elsewhere)))
         return refs
 
 

@@ -8,15 +8,15 @@ from linkaudit.checks.unsafe import Risk, label_flags, without_tokens
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Link, Need
 from linkaudit.core.options.credentials import Credentials
-from linkaudit.crawl.filters import Policy
+from linkaudit.crawl.filters import UrlFilter
 
 _MAY_HOLD_TOKEN = re.compile(r"[?;]|[A-Za-z0-9]{16}")
 
 
 class Redactor:
-    def __init__(self, credentials: Credentials, policy: Policy) -> None:
+    def __init__(self, credentials: Credentials, url_filter: UrlFilter) -> None:
         self._credentials = credentials
-        self._policy = policy
+        self._filter = url_filter
 
     def url(self, url: str) -> str:
         """For the target of a redirect."""
@@ -43,7 +43,7 @@ class Redactor:
         redacted = without_tokens(href)
         url = urls.resolve(href, base) if redacted != href else None
         is_unsafe = (
-            url and url.startswith(urls.WEB) and self._policy.risk(urls.without_fragment(url), need) == Risk.UNSAFE
+            url and url.startswith(urls.WEB) and self._filter.risk(urls.without_fragment(url), need) == Risk.UNSAFE
         )
         return redacted if is_unsafe else href
 

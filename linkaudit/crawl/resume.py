@@ -43,7 +43,7 @@ def audit_to_run(database: Database, options: Options, home: str, wanted: dict[s
     return audits.copy(last, wanted), Mode.RECHECK
 
 
-def _require_same_credentials(last: AuditRecord, wanted: dict[str, Any], name: str, way_out: str) -> None:
+def _require_same_credentials(last: AuditRecord, wanted: dict[str, Any], name: str, advice: str) -> None:
     if not has_same_credential_names(last.options, wanted):
         had = (
             ", ".join(last.options.get("credentials") or ["a header or password"])
@@ -53,5 +53,5 @@ def _require_same_credentials(last: AuditRecord, wanted: dict[str, Any], name: s
         has = ", ".join(wanted["credentials"]) or "none"
         raise UsageError(
             f"{name} was made with other credentials ({had}; now {has}). They are not stored, "
-            f"so give the same --header again{way_out}"
+            f"so give the same --header again{advice}"
         )

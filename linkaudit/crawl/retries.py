@@ -19,10 +19,10 @@ def hops_to_ask_again(targets: Targets) -> set[int]:
         chain, fault = chain_from(target, targets.find)
         if _enters_a_gate(chain) and not target.rounds:
             by_gate[chain[1].id].append(target.id)
-        trouble = fault or trouble_with(chain[-1].answer, on_site=True)
+        trouble = fault or trouble_with(chain[-1].result, on_site=True)
         if trouble is None or trouble.verdict not in (Verdict.BROKEN, Verdict.UNVERIFIED):
             continue
-        by_head = [hop for hop in chain if hop.answer and hop.answer.method == "HEAD" and not hop.rounds]
+        by_head = [hop for hop in chain if hop.result and hop.result.method == "HEAD" and not hop.rounds]
         again.update(hop.id for hop in by_head[:1])
         if not by_head and trouble.reason == Reason.REDIRECT_LOOP:
             again.update(hop.id for hop in _cookie_loop(chain) if hop.rounds < _COOKIE_ROUNDS)
@@ -32,14 +32,14 @@ def hops_to_ask_again(targets: Targets) -> set[int]:
 
 def _enters_a_gate(chain: list[Target]) -> bool:
     """Two temporary redirects, of which the second sets a cookie."""
-    answers = [hop.answer for hop in chain[:2] if hop.answer and hop.answer.location]
-    is_temporary = all(answer.status and answer.status not in PERMANENT_REDIRECTS for answer in answers)
+    answers = [hop.result for hop in chain[:2] if hop.result and hop.result.location]
+    is_temporary = all(result.status and result.status not in PERMANENT_REDIRECTS for result in answers)
     return len(answers) == 2 and is_temporary and answers[1].sets_cookie
 
 
 def _cookie_loop(chain: list[Target]) -> list[Target]:
     """The hop that the loop comes back to, if a cookie was set on the way."""
-    last = chain[-1].answer
-    if not any(hop.answer and hop.answer.sets_cookie for hop in chain) or not last or not last.location:
+    last = chain[-1].result
+    if not any(hop.result and hop.result.sets_cookie for hop in chain) or not last or not last.location:
         return []
     return [hop for hop in chain if hop.url == last.location.partition("#")[0]]

@@ -8,9 +8,9 @@ from protego import Protego
 
 from linkaudit.core import urls
 from linkaudit.core.models import Need, Reason, Trouble, Verdict
-from linkaudit.crawl.filters import Policy
+from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.hosts import Host
-from linkaudit.crawl.internal_requests import Errands
+from linkaudit.crawl.internal_requests import InternalRequests
 
 DISALLOWED = Trouble(Verdict.SKIPPED, Reason.ROBOTS, "is disallowed by the site's robots.txt")
 AGENT = "linkaudit"
@@ -20,9 +20,9 @@ _BYTES_READ = 512 * 1024  # RFC 9309 asks for at least 500 KiB
 
 
 class Robots:
-    def __init__(self, errands: Errands, policy: Policy, site_host: Host, is_obeyed: bool) -> None:
-        self._errands = errands
-        self._policy = policy
+    def __init__(self, internal: InternalRequests, url_filter: UrlFilter, site_host: Host, is_obeyed: bool) -> None:
+        self._internal = internal
+        self._filter = url_filter
         self._site_host = site_host
         self._is_obeyed = is_obeyed
         self._rules: dict[str, Protego | None] = {}
@@ -33,15 +33,15 @@ class Robots:
     async def load(self, origin: str) -> None:
         """A file that can't be had forbids nothing: the owner asked for this audit."""
         self._rules[origin] = None
-        fetch, response = await self._errands.follow(
-            f"{origin}/robots.txt", Need.SITEMAP, self._policy.may_request, retries=1
+        fetch, response = await self._internal.follow(
+            f"{origin}/robots.txt", Need.SITEMAP, self._filter.may_request, retries=1
         )
-        if fetch.answer.succeeded:
+        if fetch.result.succeeded:
             text = response.body[:_BYTES_READ].decode("utf-8-sig", "replace").replace("\r", "\n")
             rules = self._rules[origin] = Protego.parse(_OTHER_AGENT.sub("User-agent: other", text))
-            pace = self._site_host.pace
-            pace.crawl_delay = max(pace.crawl_delay, rules.crawl_delay(AGENT) or 0.0)
-            pace.sent(fetch.sent_at)
+            throttle = self._site_host.throttle
+            throttle.crawl_delay = max(throttle.crawl_delay, rules.crawl_delay(AGENT) or 0.0)
+            throttle.sent(fetch.sent_at)
 
     def allows(self, url: str) -> bool:
         rules = self._rules.get(urls.origin_of(url))

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from linkaudit.checks import login
 from linkaudit.core import urls
-from linkaudit.core.models import Answer, Document, Kind, Link, Look, Need, Target
-from linkaudit.crawl.filters import Policy
+from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, PageFeatures, Target
+from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.frontier import Frontier
-from linkaudit.crawl.link_resolver import Linker, every_page
-from linkaudit.crawl.session import Session
+from linkaudit.crawl.link_resolver import LinkResolver, every_page
+from linkaudit.crawl.session import AuditContext
 
 
 class Seeds:
-    def __init__(self, session: Session, frontier: Frontier, linker: Linker, policy: Policy) -> None:
+    def __init__(
+        self, session: AuditContext, frontier: Frontier, link_resolver: LinkResolver, url_filter: UrlFilter
+    ) -> None:
         self._session = session
         self._start = session.start
         self._site = session.site
         self._store = session.store
         self._frontier = frontier
-        self._linker = linker
-        self._policy = policy
+        self._link_resolver = link_resolver
+        self._filter = url_filter
         self._sitemap = session.start.sitemap
 
     def plant(self) -> None:
@@ -31,7 +33,7 @@ class Seeds:
     def plant_folder(self) -> None:
         folder = self._session.folder
         for url in folder.page_urls() if folder else ():
-            need = Kind.PAGE | (Need.CRAWL if self._policy.may_read(url) else 0)
+            need = LinkKind.PAGE | (Need.CRAWL if self._filter.may_read(url) else 0)
             self._frontier.want(self._frontier.look_up(url), need, 0)
 
     def _plant_lists(self) -> None:
@@ -42,7 +44,7 @@ class Seeds:
 
     def link_entries(self, source: Target, document: Document) -> list[int]:
         """The entries of a sitemap or a list are all seeds."""
-        refs = self._linker.link(source, document, every_page, 0)
+        refs = self._link_resolver.link(source, document, every_page, 0)
         if self._frontier.holds_pages:
             self._store.targets.make_seeds(refs)
         return refs
@@ -52,38 +54,38 @@ class Seeds:
         links: list[Link] = []
         refs = []
         sitemap = self._sitemap if with_sitemap else None
-        for url, kind, need in ((self._start.url, Kind.PAGE, Need.CRAWL), (sitemap, Kind.SITEMAP, 0)):
+        for url, kind, need in ((self._start.url, LinkKind.PAGE, Need.CRAWL), (sitemap, LinkKind.SITEMAP, 0)):
             if url:
                 known = self._frontier.look_up(url)
-                self._frontier.want(known, kind | need | Need.TYPED, 0)
+                self._frontier.want(known, kind | need | Need.START_URL, 0)
                 links.append((url, kind, "", 0, ""))
                 refs.append(known.id)
         self._store.documents.save(self._store.targets.source_id(""), Document("start", links), refs)
 
     def is_start_page(self, target: Target) -> bool:
-        return target.need & (Need.TYPED | Need.CRAWL) == Need.TYPED | Need.CRAWL
+        return target.need & (Need.START_URL | Need.CRAWL) == Need.START_URL | Need.CRAWL
 
-    def is_login_instead(self, target: Target, look: Look | None) -> bool:
+    def is_login_instead(self, target: Target, features: PageFeatures | None) -> bool:
         typed = self._start.url
         return (
             typed is not None
             and self.is_start_page(target)
-            and login.leads_to_login(typed, target.url, look, is_permanent=False)
+            and login.leads_to_login(typed, target.url, features, is_permanent=False)
         )
 
-    def start_answered(self, answer: Answer, was_read: bool) -> None:
+    def start_answered(self, result: FetchResult, was_read: bool) -> None:
         """Sitemaps and lists wait for this: until now, we can't tell which of their entries are on the site."""
-        if answer.location and answer.location.startswith(urls.WEB):
-            self._move_site(self._site.local(urls.split_userinfo(urls.without_fragment(answer.location))[0]))
+        if result.location and result.location.startswith(urls.WEB):
+            self._move_site(self._site.local(urls.split_userinfo(urls.without_fragment(result.location))[0]))
         elif was_read:
             self._plant_typed(with_sitemap=True)
             self._plant_lists()
 
     def sitemap_read(self, target: Target, document: Document) -> None:
-        if not target.need & Need.TYPED:
+        if not target.need & Need.START_URL:
             return
         if urls.path_of(target.url) == "/robots.txt" and not document.links:
-            document.links.append(("/sitemap.xml", Kind.SITEMAP, "sitemap", 0, ""))
+            document.links.append(("/sitemap.xml", LinkKind.SITEMAP, "sitemap", 0, ""))
         # A sitemap that redirected may have moved with its site, or only to a CDN. Its entries tell which.
         if self._start.home == self._start.sitemap and target.url not in self._site:
             entries = (urls.resolve(link[0], target.url) for link in document.links)
@@ -99,4 +101,4 @@ class Seeds:
     def _move_site(self, home: str) -> None:
         self._site.move_to(home)
         for known in self._frontier.known.values():
-            known.may_read = self._policy.may_read(known.url)
+            known.may_read = self._filter.may_read(known.url)

@@ -21,7 +21,7 @@ from linkaudit.store.audits import AuditRecord
 
 
 @dataclass(frozen=True)
-class Session:
+class AuditContext:
     options: Options
     start: Start
     site: Site
@@ -43,7 +43,7 @@ def completed(options: Options, only_reports: bool) -> Options:
         return with_stored(options, database.last_audit().options)
 
 
-def open_session(options: Options, only_reports: bool) -> Session:
+def open_session(options: Options, only_reports: bool) -> AuditContext:
     start = start_of(options, folder_must_exist=not only_reports)
     credentials, trust = Credentials(options, start), Trust(options.ca_file)
     baseline = read_baseline(options.baseline) if options.baseline else frozenset()
@@ -51,7 +51,7 @@ def open_session(options: Options, only_reports: bool) -> Session:
     database = Database(options.db, exclusive=not only_reports)
     with database.explaining():
         if only_reports:
-            database.hold_still()
+            database.begin_snapshot()
             record, mode = database.last_audit(), Mode.REPORT
         else:
             # One salt for the whole file, so that the credentials are hashed once.
@@ -60,4 +60,6 @@ def open_session(options: Options, only_reports: bool) -> Session:
             record, mode = audit_to_run(database, options, start.home, storable(options, start, credentials, salt))
         store = Store(database, record.id)
     folder = Folder(start.folder, start.home) if start.folder else None
-    return Session(options, start, record.as_site(), folder, credentials, trust, baseline, lists, mode, record, store)
+    return AuditContext(
+        options, start, record.as_site(), folder, credentials, trust, baseline, lists, mode, record, store
+    )

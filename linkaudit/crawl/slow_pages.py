@@ -38,4 +38,4 @@ class SlowPages:
 
 
 def _timed_out(target: Target) -> bool:
-    return bool(target.answer and target.answer.trouble and target.answer.trouble.reason == Reason.TIMEOUT)
+    return bool(target.result and target.result.trouble and target.result.trouble.reason == Reason.TIMEOUT)

@@ -18,19 +18,19 @@ class Tasks:
     def __bool__(self) -> bool:
         return bool(self._running)
 
-    def start(self, work: Coroutine[Any, Any, None], gate: Host | None = None) -> None:
+    def start(self, work: Coroutine[Any, Any, None], threshold: Host | None = None) -> None:
         """With `gate`, that host's links wait until the work is done."""
-        if gate:
-            gate.gates += 1
+        if threshold:
+            threshold.gates += 1
         task = asyncio.create_task(work)
         self._running.add(task)
-        task.add_done_callback(lambda _: self._done(task, gate))
+        task.add_done_callback(lambda _: self._done(task, threshold))
 
-    def _done(self, task: asyncio.Task[None], gate: Host | None) -> None:
+    def _done(self, task: asyncio.Task[None], threshold: Host | None) -> None:
         self._running.discard(task)
-        if gate:
-            gate.gates -= 1
-        self._hosts.wake_host(gate or self._hosts.site)
+        if threshold:
+            threshold.gates -= 1
+        self._hosts.wake_host(threshold or self._hosts.site)
         if not task.cancelled() and (error := task.exception()):
             self._on_error(error)
 

@@ -28,7 +28,7 @@ class Spacing:
 
 
 @dataclass(slots=True)
-class Pace:
+class Throttle:
     spacing: Spacing
     is_site: bool
     crawl_delay: float = 0.0

@@ -7,15 +7,15 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from linkaudit.core import urls
-from linkaudit.core.models import Look
+from linkaudit.core.models import PageFeatures
 
-MOST_REPEATS = 3
-MOST_SEGMENTS = 40
-MOST_CLICKS = 5000
+MAX_REPEATS = 3
+MAX_SEGMENTS = 40
+MAX_CLICKS = 5000
 CALENDAR_CLICKS = 24
 YEARS_BACK, YEARS_AHEAD = 30, 5
 VARIANT_BUDGET = 5000
-MOST_TWINS = 200
+MAX_DUPLICATES = 200
 
 _MONTH = r"(?:0?[1-9]|1[0-2])"
 _YEAR = re.compile(
@@ -36,16 +36,16 @@ def _year_in(url: str) -> int | None:
 def trap_in(url: str, source_url: str, depth: int, this_year: int) -> str | None:
     """Why a page that is `depth` clicks from the start should not be read, judging by its address."""
     address = urls.path_and_query(url)
-    if depth > MOST_CLICKS:
-        return f"over {MOST_CLICKS:,} clicks from the start"
+    if depth > MAX_CLICKS:
+        return f"over {MAX_CLICKS:,} clicks from the start"
     if depth > CALENDAR_CLICKS and (year := _year_in(url)) and (source_year := _year_in(source_url)):
         is_next_to_source = abs(year - source_year) <= 1  # or it is only an id that looks like a date
         if is_next_to_source and not this_year - YEARS_BACK <= year <= this_year + YEARS_AHEAD:
             return "a calendar that has no end"
-    if address.count("/") > MOST_REPEATS:
+    if address.count("/") > MAX_REPEATS:
         segments = urls.without_query(address).split("/")
         names = Counter(segment for segment in segments if segment and not segment.isdigit())
-        if len(segments) > MOST_SEGMENTS or max(names.values(), default=0) > MOST_REPEATS:
+        if len(segments) > MAX_SEGMENTS or max(names.values(), default=0) > MAX_REPEATS:
             return "a path that repeats itself"
     return None
 
@@ -75,13 +75,13 @@ class QueryVariants:
     def __init__(self, costs: dict[str, str]) -> None:
         self._paths = {path: _Variants(int(cost)) for path, cost in costs.items()}
 
-    def note(self, url: str, look: Look, led_elsewhere: bool) -> int:
+    def note(self, url: str, features: PageFeatures, led_elsewhere: bool) -> int:
         """Returns the cost of the path so far."""
         path, _, query = url.partition("?")
         variants = self._paths.setdefault(path, _Variants())
         names = [parameter.partition("=")[0] for parameter in query.split("&")]
-        new_title = variants.is_new("title", look.title, look.heading)
-        new_text = variants.is_new("text", look.digest) or look.words is None
+        new_title = variants.is_new("title", features.title, features.heading)
+        new_text = variants.is_new("text", features.digest) or features.words is None
         new_names = variants.is_new("names", *names)
         if led_elsewhere:
             return variants.cost

@@ -20,7 +20,7 @@ from linkaudit.core.errors import LinkauditError
 from linkaudit.core.limits import PAGE_BYTES
 from linkaudit.core.models import Link
 from linkaudit.crawl.controller import Audit
-from linkaudit.download.browser_requests import Gateway, Visit
+from linkaudit.download.browser_requests import BrowserRequests, Visit
 from linkaudit.download.extras import find_browser
 
 _ARGUMENTS = [
@@ -35,9 +35,9 @@ _CONTEXT = {"service_workers": "block", "accept_downloads": False}
 _POLL = 0.1
 _QUIET = 0.5  # seconds with no request and no change, after which a page is done
 _QUIET_IF_EMPTY = 2.5
-_RESTLESS = 4.0  # a page that never stops changing or polling is taken as it is after this long
+_MAX_BUSY_SECONDS = 4.0  # a page that never stops changing or polling is taken as it is after this long
 _STARTING, _CLOSING = 60, 5
-_MOST_TIMEOUTS = 4  # of waiting for an empty page's requests
+_MAX_TIMEOUTS = 4  # of waiting for an empty page's requests
 _STATE = "[document.querySelectorAll('*').length, document.body ? document.body.innerText.trim().length : 0]"
 _SHORT_TEXT = 30
 # Serializing leaves out what is inside web components, and a visitor sees it.
@@ -56,13 +56,13 @@ class Rendering:
     url: str  # a router may have changed it
     html: str
     loads: list[Link]  # what the page asked for, and that has yet to be checked or has failed
-    was_hindered: bool
+    was_blocked: bool
 
 
 class Browser:
     def __init__(self, crawler: Crawler, audit: Audit) -> None:
         self._audit = audit
-        self._gateway = Gateway(audit)
+        self._requests = BrowserRequests(audit)
         self._numbers = itertools.count()
         self._has_started = False
         self._handler = ScrapyPlaywrightDownloadHandler(crawler)
@@ -101,7 +101,7 @@ class Browser:
             self._has_started = True
             pages.append(page)
             visit.start_clock(clock, self._audit.options.timeout)
-            await page.context.route("**", lambda route: self._gateway.answer(route, visit))
+            await page.context.route("**", lambda route: self._requests.result(route, visit))
             await page.unroute("**")  # scrapy-playwright's own, which would use the network
 
         meta: dict[str, Any] = {
@@ -120,7 +120,7 @@ class Browser:
         html = await page.evaluate(_HTML)
         if len(html) > PAGE_BYTES:
             return f"grew larger than {PAGE_BYTES >> 20} MiB in the browser"
-        return Rendering(page.url, html, list(visit.loads.values()), visit.was_hindered)
+        return Rendering(page.url, html, list(visit.loads.values()), visit.was_blocked)
 
     async def _close(self) -> None:
         with contextlib.suppress(Exception):
@@ -130,14 +130,14 @@ class Browser:
 async def _settle(page: Page, visit: Visit, timeout: float) -> None:
     """Only time in which none of the page's requests is under way counts as quiet."""
     last, quiet, free, began = None, 0.0, 0.0, time.monotonic()
-    while free < _RESTLESS:
+    while free < _MAX_BUSY_SECONDS:
         state = (*await page.evaluate(_STATE), visit.requests)
         has_text = state[1] > _SHORT_TEXT
         quiet = quiet + _POLL if state == last and not visit.waiting else 0.0
         if quiet >= (_QUIET if has_text else _QUIET_IF_EMPTY):
             return
-        if visit.waiting and time.monotonic() - began > timeout * (1 if has_text else _MOST_TIMEOUTS):
-            visit.was_hindered = True  # it polls, or its server is slow
+        if visit.waiting and time.monotonic() - began > timeout * (1 if has_text else _MAX_TIMEOUTS):
+            visit.was_blocked = True  # it polls, or its server is slow
             return
         free += 0.0 if visit.waiting else _POLL
         last = state

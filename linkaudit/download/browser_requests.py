@@ -10,13 +10,23 @@ from typing import NamedTuple
 from playwright.async_api import Error, Route
 from scrapy.http import Response
 
-from linkaudit.core.models import Kind, Link, Need
+from linkaudit.core.models import Link, LinkKind, Need
 from linkaudit.crawl.controller import Audit
 
 _CACHE_BYTES = 64 << 20
-_MOST_REQUESTS = 500  # for one page
-_NEEDED_TO_RUN = {"script": Kind.ASSET, "stylesheet": Kind.STYLESHEET, "xhr": Kind.RESOURCE, "fetch": Kind.RESOURCE}
-_ONLY_CHECKED = {"image": Kind.ASSET, "media": Kind.RESOURCE, "texttrack": Kind.RESOURCE, "document": Kind.FRAME}
+_MAX_REQUESTS = 500  # for one page
+_NEEDED_TO_RUN = {
+    "script": LinkKind.ASSET,
+    "stylesheet": LinkKind.STYLESHEET,
+    "xhr": LinkKind.RESOURCE,
+    "fetch": LinkKind.RESOURCE,
+}
+_ONLY_CHECKED = {
+    "image": LinkKind.ASSET,
+    "media": LinkKind.RESOURCE,
+    "texttrack": LinkKind.RESOURCE,
+    "document": LinkKind.FRAME,
+}
 _OUR_HEADERS = ("host", "cookie", "referer", "user-agent", "accept-encoding", "connection", "range", "if-", "sec-")
 _OF_THE_TRANSFER = (
     "content-encoding",
@@ -43,7 +53,7 @@ class Visit:
     url: str
     response: Response
     loads: dict[str, Link] = field(default_factory=dict)
-    was_hindered: bool = False
+    was_blocked: bool = False
     was_served: bool = False
     requests: int = 0
     waiting: int = 0
@@ -79,13 +89,13 @@ def _reply(response: Response) -> _Reply:
     )
 
 
-class Gateway:
+class BrowserRequests:
     def __init__(self, audit: Audit) -> None:
         self._audit = audit
         self._replies: dict[str, asyncio.Task[_Reply | None]] = {}  # every page of an app loads the same scripts
         self._bytes = 0
 
-    async def answer(self, route: Route, visit: Visit) -> None:
+    async def result(self, route: Route, visit: Visit) -> None:
         with contextlib.suppress(Error):  # the page may have been closed meanwhile
             await self._answer(route, visit)
 
@@ -98,8 +108,8 @@ class Gateway:
             await route.fulfill(status=status, headers=headers, body=body)
             return
         visit.requests += 1
-        if request.method != "GET" or visit.requests > _MOST_REQUESTS:  # an audit changes nothing
-            visit.was_hindered |= kind in _NEEDED_TO_RUN
+        if request.method != "GET" or visit.requests > _MAX_REQUESTS:  # an audit changes nothing
+            visit.was_blocked |= kind in _NEEDED_TO_RUN
             await route.abort()
         elif kind in _NEEDED_TO_RUN:
             await self._load(route, visit)
@@ -132,7 +142,7 @@ class Gateway:
         if reply is None or reply.status >= 400 or (is_page and _NEEDED_TO_RUN[kind] & Need.EMBED):
             visit.load(url, _NEEDED_TO_RUN[kind], kind)  # the crawl asks again, fairly, and gives the verdict
         if reply is None:
-            visit.was_hindered = True
+            visit.was_blocked = True
             await route.abort()
         else:
             await route.fulfill(status=reply.status, headers=reply.headers, body=reply.body)
@@ -143,8 +153,8 @@ class Gateway:
         url = audit.site.local(url)
         if not audit.prober.may_request(url):
             return None
-        fetch, response = await audit.errands.follow(url, Need.BODY, audit.prober.may_request, 2, headers)
-        if fetch.answer.trouble or fetch.answer.location:
+        fetch, response = await audit.internal.follow(url, Need.BODY, audit.prober.may_request, 2, headers)
+        if fetch.result.trouble or fetch.result.location:
             return None
         self._bytes += len(response.body) + 1000
         return _reply(response if fetch.wants_body else response.replace(body=b""))

@@ -18,7 +18,7 @@ from linkaudit.core.text import without_keys
 from linkaudit.crawl.components import Component
 from linkaudit.reports.destinations import STDOUT, filled_in, uri_of
 from linkaudit.reports.feeds import Feeds, cause_of, deliver
-from linkaudit.reports.logs import log_outcome, screen_for
+from linkaudit.reports.logs import console_for, log_outcome
 from linkaudit.reports.terminal import print_summary
 
 
@@ -51,7 +51,7 @@ class Outcome(Component):
                 Stop("interrupted after the last link was checked; the reports were written", Exit.INTERRUPTED)
             )
         await self._write_summary(summary)
-        for name, value in summary.flat_figures().items():
+        for name, value in summary.to_stats().items():
             self.crawler.stats.set_value(f"linkaudit/{name}", value)
         self._print(summary)
         log_outcome(summary)
@@ -61,15 +61,15 @@ class Outcome(Component):
     async def _write_summary(self, summary: Summary) -> None:
         if uri := self._summary_uri:
             try:
-                await deliver(self.crawler, uri, json.dumps(summary.figures(), indent=2).encode() + b"\n")
+                await deliver(self.crawler, uri, json.dumps(summary.to_dict(), indent=2).encode() + b"\n")
             except Exception as error:
                 summary.fail(Stop(f"can't write to {without_keys(uri)}: {cause_of(error)}", Exit.FAILED))
 
     def _print(self, summary: Summary) -> None:
         audit, settings = self.audit, self.crawler.settings
-        if not audit.options.quiet and not summary.got_nowhere:
+        if not audit.options.quiet and not summary.has_no_results:
             has_piped_report = STDOUT in settings.getdict("FEEDS") or self._summary_uri == STDOUT
-            screen = screen_for(settings, sys.stderr if has_piped_report else sys.stdout)
-            print_summary(screen, summary, audit.session.folder, verdicts_in(audit.options.show))
+            console = console_for(settings, sys.stderr if has_piped_report else sys.stdout)
+            print_summary(console, summary, audit.session.folder, verdicts_in(audit.options.show))
         if summary.why:
-            screen_for(settings, sys.stderr).error(summary.why)
+            console_for(settings, sys.stderr).error(summary.why)

@@ -6,15 +6,17 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from linkaudit.core import urls
-from linkaudit.core.addresses import Reach, known_addresses, reach_of
+from linkaudit.core.addresses import AddressScope, known_addresses, scope_of
 from linkaudit.core.models import Reason, Trouble, Verdict
 from linkaudit.crawl.components import Component
 from linkaudit.crawl.job import META_KEY, Fetch
 from linkaudit.download.errors import Refusal
 
 _REFUSALS = {
-    Reach.PRIVATE: Trouble(Verdict.WARNING, Reason.LOCAL_ADDRESS, "is a private address, so it was not requested"),
-    Reach.LINK_LOCAL: Trouble(
+    AddressScope.PRIVATE: Trouble(
+        Verdict.WARNING, Reason.LOCAL_ADDRESS, "is a private address, so it was not requested"
+    ),
+    AddressScope.LINK_LOCAL: Trouble(
         Verdict.WARNING, Reason.LOCAL_ADDRESS, "is a link-local address, so it was not requested"
     ),
 }
@@ -39,19 +41,21 @@ class AddressMiddleware(Component):
             if request.meta.get("proxy") and known_addresses(hostname) is None:
                 return  # the proxy may know names that we don't
             raise Refusal(addresses)
-        reach = max(map(reach_of, addresses))
-        if hostname not in self._typed and reach > Reach.PUBLIC and reach > await self._allowed_reach():
-            raise Refusal(_REFUSALS[reach])
+        scope = max(map(scope_of, addresses))
+        if hostname not in self._typed and scope > AddressScope.PUBLIC and scope > await self._allowed_reach():
+            raise Refusal(_REFUSALS[scope])
         self._vetted.add(hostname)
 
-    async def _allowed_reach(self) -> Reach:
+    async def _allowed_reach(self) -> AddressScope:
         """The site is private if the address that the user typed is. A folder is public, unless base_url isn't."""
         audit = self.audit
         if audit.options.allow_private:
-            return Reach.PRIVATE
+            return AddressScope.PRIVATE
         hostname = urls.hostname_of(audit.session.start.home)
         addresses = (
             (known_addresses(hostname) or ()) if audit.session.folder else await audit.resolver.resolve(hostname)
         )
-        is_private = addresses and not isinstance(addresses, Trouble) and min(map(reach_of, addresses)) > Reach.PUBLIC
-        return Reach.PRIVATE if is_private else Reach.PUBLIC
+        is_private = (
+            addresses and not isinstance(addresses, Trouble) and min(map(scope_of, addresses)) > AddressScope.PUBLIC
+        )
+        return AddressScope.PRIVATE if is_private else AddressScope.PUBLIC

@@ -50,6 +50,6 @@ class IdentityMiddleware(Component):
 
     def process_response(self, request: Request, response: Response) -> Response:
         fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch and fetch.answer.sets_cookie:
+        if fetch and fetch.result.sets_cookie:
             self.audit.cookies.extract(response, request, bool(self._secrets(fetch)))
         return response

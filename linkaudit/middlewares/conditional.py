@@ -30,7 +30,7 @@ class RevalidationMiddleware(Component):
 
     def process_response(self, request: Request, response: Response) -> Response:
         old = request.meta.get(_OLD_KEY)
-        if old and (fetch := request.meta[META_KEY]).answer.status == 304:
-            fetch.answer = replace(old.answer, seconds=fetch.answer.seconds, answered=None, served=fetch.target.need)
+        if old and (fetch := request.meta[META_KEY]).result.status == 304:
+            fetch.result = replace(old.result, seconds=fetch.result.seconds, answered=None, served=fetch.target.need)
             fetch.document = self._memory.document(old)
         return response

@@ -6,7 +6,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from linkaudit.core.models import Need, Reason
-from linkaudit.crawl import parsing as reading
+from linkaudit.crawl import parsing
 from linkaudit.crawl.components import Component
 from linkaudit.crawl.job import META_KEY, Fetch
 
@@ -20,22 +20,22 @@ class HeadFirstMiddleware(Component):
         if (
             fetch is None
             or fetch.reply
-            or fetch.answer.method
+            or fetch.result.method
             or fetch.target.rounds
             or fetch.target.need & Need.LAST_TRY
             or not fetch.lane.host.takes_head
         ):
             return
-        if not reading.expects_to_read(fetch):
+        if not parsing.expects_to_read(fetch):
             request.method = "HEAD"
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         fetch: Fetch | None = request.meta.get(META_KEY)
         if fetch is None or request.method != "HEAD":
             return response
-        answer = fetch.answer
-        if answer.trouble:
-            is_settled = answer.trouble.reason in _SAME_FOR_GET
+        result = fetch.result
+        if result.trouble:
+            is_settled = result.trouble.reason in _SAME_FOR_GET
         else:
-            is_settled = answer.status is not None and answer.status < 400 and not fetch.wants_body
+            is_settled = result.status is not None and result.status < 400 and not fetch.wants_body
         return response if is_settled or fetch.lane.host.given_up else request.replace(method="GET")

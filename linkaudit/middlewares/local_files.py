@@ -9,7 +9,7 @@ from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
 from linkaudit.core.folder import content_type_of
-from linkaudit.crawl import parsing as reading
+from linkaudit.crawl import parsing
 from linkaudit.crawl.components import Component
 from linkaudit.crawl.job import META_KEY, Fetch
 from linkaudit.middlewares.results import TOO_LARGE
@@ -34,9 +34,9 @@ class FolderMiddleware(Component):
                 return (
                     Response(url, status=301, headers={"Location": location}) if location else Response(url, status=404)
                 )
-            size, fetch.answer.content_type = path.stat().st_size, content_type_of(path)
-            headers = {"Content-Length": size, "Content-Type": fetch.answer.content_type}
-            if request.method == "HEAD" or size > reading.size_limit(fetch):
+            size, fetch.result.content_type = path.stat().st_size, content_type_of(path)
+            headers = {"Content-Length": size, "Content-Type": fetch.result.content_type}
+            if request.method == "HEAD" or size > parsing.size_limit(fetch):
                 return Response(url, headers=headers, flags=[] if request.method == "HEAD" else [TOO_LARGE])
             return responsetypes.from_filename(path.name)(url, headers=headers, body=path.read_bytes())
         except PermissionError:

@@ -8,11 +8,11 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from linkaudit.core.models import Reason, Trouble, Verdict
-from linkaudit.crawl import parsing as reading
+from linkaudit.crawl import parsing
 from linkaudit.crawl.components import Component
 from linkaudit.crawl.job import META_KEY, Fetch
 from linkaudit.crawl.workshop import Workshop
-from linkaudit.parsers.pdf_process import read_pdf_apart
+from linkaudit.parsers.pdf_process import read_pdf_in_subprocess
 
 _AT_ONCE = 2
 
@@ -28,16 +28,16 @@ class PdfMiddleware(Component):
 
     async def process_response(self, request: Request, response: Response) -> Response:
         fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch is None or not (fetch.answer.succeeded and reading.is_pdf_to_read(fetch)):
+        if fetch is None or not (fetch.result.succeeded and parsing.is_pdf_to_read(fetch)):
             return response
-        if trouble := fetch.answer.trouble:
+        if trouble := fetch.result.trouble:
             if trouble.reason != Reason.BLOCKED:
-                fetch.answer.trouble = Trouble(Verdict.WARNING, Reason.UNREADABLE, trouble.error)
+                fetch.result.trouble = Trouble(Verdict.WARNING, Reason.UNREADABLE, trouble.error)
             return response
         async with self._workshop.turn():
-            result = await read_pdf_apart(response.body)
+            result = await read_pdf_in_subprocess(response.body)
         if isinstance(result, str):
-            fetch.answer.trouble = Trouble(Verdict.WARNING, Reason.UNREADABLE, f"the PDF {result}, so it was not read")
+            fetch.result.trouble = Trouble(Verdict.WARNING, Reason.UNREADABLE, f"the PDF {result}, so it was not read")
         else:
             fetch.document = result
         return response

@@ -9,7 +9,7 @@ from scrapy.http import HtmlResponse, Response
 
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Link, Need, Reason, Trouble, Verdict
-from linkaudit.crawl import parsing as reading
+from linkaudit.crawl import parsing
 from linkaudit.crawl.components import Component
 from linkaudit.crawl.job import META_KEY, Fetch
 from linkaudit.crawl.resume import Mode
@@ -39,28 +39,28 @@ class RenderMiddleware(Component):
 
     async def process_response(self, request: Request, response: Response) -> Response:
         fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch is None or not (fetch.on_site and fetch.wants_body and fetch.answer.is_html) or fetch.answer.trouble:
+        if fetch is None or not (fetch.on_site and fetch.wants_body and fetch.result.is_html) or fetch.result.trouble:
             return response
         if fetch.target.need & (Need.BODY | Need.SITEMAP) or not fetch.target.need & (Need.VISIT | Need.ANCHORS):
             return response
         with_markdown = bool(self.audit.options.pages_out)
-        plain = fetch.document = reading.read(fetch, response.body, True, with_markdown)
-        if plain is None or plain.look is None or not (plain.look.shell or self.audit.options.render == "all"):
+        plain = fetch.document = parsing.read(fetch, response.body, True, with_markdown)
+        if plain is None or plain.features is None or not (plain.features.shell or self.audit.options.render == "all"):
             return response
         async with self._workshop.turn():
             rendering = await self._browser.render(fetch.url, response)
         if isinstance(rendering, str):
-            fetch.answer.trouble = Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, rendering)
+            fetch.result.trouble = Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, rendering)
             return response
         body = rendering.html.encode(errors="replace")
         rendered = read_page(
-            body, rendering.url, "utf-8", with_markdown=with_markdown, text_limit=reading.text_limit(fetch)
+            body, rendering.url, "utf-8", with_markdown=with_markdown, text_limit=parsing.text_limit(fetch)
         )
-        if rendered.look and rendered.look.captioned and rendered.look.digest != plain.look.digest:
-            rendered.look.shell = False  # the script wrote those words
+        if rendered.features and rendered.features.captioned and rendered.features.digest != plain.features.digest:
+            rendered.features.shell = False  # the script wrote those words
         fetch.document = _merged(fetch.url, plain, rendered, rendering.url, rendering.loads)
-        if rendered.look and rendered.look.shell and rendering.was_hindered and not fetch.reply:
-            fetch.answer.trouble = _STILL_EMPTY
+        if rendered.features and rendered.features.shell and rendering.was_blocked and not fetch.reply:
+            fetch.result.trouble = _STILL_EMPTY
         return HtmlResponse(response.url, status=response.status, headers=response.headers, body=body, encoding="utf-8")
 
 
@@ -78,4 +78,4 @@ def _merged(url: str, plain: Document, rendered: Document, rendered_url: str, lo
     known.update(urls.resolve(link[0], base, plain.encoding) or "" for link in links)
     links += [link for link in loads if link[0] not in known]
     anchors = sorted({*(plain.anchors or ()), *(rendered.anchors or ())})
-    return Document("page", links, anchors, rendered.look, plain.base, plain.encoding, rendered.markdown)
+    return Document("page", links, anchors, rendered.features, plain.base, plain.encoding, rendered.markdown)

@@ -16,10 +16,10 @@ from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 from scrapy.http import Headers, Response
 
 from linkaudit import signals
-from linkaudit.checks.bot_walls import wall_in
+from linkaudit.checks.bot_walls import bot_wall_in
 from linkaudit.core import urls
-from linkaudit.core.models import PDF_TYPE, REDIRECTS, Answer, Reason, Trouble, Verdict
-from linkaudit.crawl import parsing as reading
+from linkaudit.core.models import PDF_TYPE, REDIRECTS, FetchResult, Reason, Trouble, Verdict
+from linkaudit.crawl import parsing
 from linkaudit.crawl.components import Component
 from linkaudit.crawl.job import META_KEY, Fetch
 from linkaudit.download import errors as failures
@@ -45,8 +45,8 @@ class AnswerMiddleware(Component):
         fetch: Fetch | None = request.meta.get(META_KEY)
         self._compression.process_request(request)
         if fetch:
-            fetch.answer, fetch.wants_body, fetch.retry_after = (
-                Answer(request.method, anonymous=fetch.anonymous),
+            fetch.result, fetch.wants_body, fetch.retry_after = (
+                FetchResult(request.method, anonymous=fetch.anonymous),
                 False,
                 None,
             )
@@ -59,7 +59,7 @@ class AnswerMiddleware(Component):
     ) -> bool:
         """Whether to download the body."""
         self._describe(fetch, status, headers)
-        meta["download_maxsize"] = reading.size_limit(fetch)
+        meta["download_maxsize"] = parsing.size_limit(fetch)
         return fetch.wants_body or (body_length is not None and body_length <= _READ_ANYWAY)
 
     def _describe(self, fetch: Fetch, status: int, headers: Headers) -> None:
@@ -68,34 +68,34 @@ class AnswerMiddleware(Component):
         def field(name: str) -> str | None:
             return fields[name].decode("latin-1") if name in fields else None
 
-        answer = fetch.answer
-        answer.status = status
+        result = fetch.result
+        result.status = status
         content_type = field("content-type") or ""
-        answer.content_type = re.split("[;,]", content_type)[0].strip().lower() or None
-        if answer.content_type in (None, "application/octet-stream") and fetch.url.lower().endswith(".pdf"):
-            answer.content_type = PDF_TYPE
+        result.content_type = re.split("[;,]", content_type)[0].strip().lower() or None
+        if result.content_type in (None, "application/octet-stream") and fetch.url.lower().endswith(".pdf"):
+            result.content_type = PDF_TYPE
         fetch.charset = charset[1] if (charset := _CHARSET.search(content_type)) else None
         length = field("content-length") or ""
-        answer.size = int(length) if length.isdecimal() and len(length) < 18 else None
-        answer.etag, answer.modified = field("etag"), field("last-modified")
+        result.size = int(length) if length.isdecimal() and len(length) < 18 else None
+        result.etag, result.modified = field("etag"), field("last-modified")
         fetch.refresh = field("refresh") if status != 304 else None
-        answer.sets_cookie = "set-cookie" in fields
-        answer.served = fetch.target.need
-        if wall := wall_in(status, field):
-            answer.trouble = Trouble(Verdict.UNVERIFIED, Reason.BLOCKED, wall)
+        result.sets_cookie = "set-cookie" in fields
+        result.served = fetch.target.need
+        if wall := bot_wall_in(status, field):
+            result.trouble = Trouble(Verdict.UNVERIFIED, Reason.BLOCKED, wall)
         elif status in REDIRECTS:
             self._note_redirect(fetch, fields.get("location"))
         elif status in (429, 503):
             fetch.retry_after = _seconds_to_wait(field("retry-after"), field("date"))
-        fetch.wants_body = reading.wants_body(fetch)
+        fetch.wants_body = parsing.wants_body(fetch)
 
     def _note_redirect(self, fetch: Fetch, location: bytes | None) -> None:
         url = None if location is None else urls.resolve(quote_from_bytes(location, _ASCII), fetch.url)
         if url and not url.startswith(_NOT_FOR_REDIRECTS):
-            fetch.answer.location = self.audit.redactor.url(url)
+            fetch.result.location = self.audit.redactor.url(url)
             return
         where = f"a {url.partition(':')[0]}: URL" if url else "nowhere" if location is None else "an invalid URL"
-        fetch.answer.trouble = Trouble(Verdict.BROKEN, Reason.BAD_REDIRECT, f"redirects to {where}")
+        fetch.result.trouble = Trouble(Verdict.BROKEN, Reason.BAD_REDIRECT, f"redirects to {where}")
 
     def process_exception(self, request: Request, exception: Exception) -> Response | None:
         fetch: Fetch | None = request.meta.get(META_KEY)
@@ -104,7 +104,7 @@ class AnswerMiddleware(Component):
         if isinstance(exception, IgnoreRequest):
             trouble = _IGNORED
         elif isinstance(exception, DownloadCancelledError):
-            trouble = failures.too_large(reading.size_limit(fetch))
+            trouble = failures.too_large(parsing.size_limit(fetch))
         elif not failures.is_download_error(exception):
             return None  # a bug, which the errback reports
         else:
@@ -113,20 +113,20 @@ class AnswerMiddleware(Component):
             trouble = failures.trouble_from(
                 exception, request.meta["download_timeout"], bool(request.meta.get("proxy")), refusal
             )
-        if fetch.answer.status is None:
-            fetch.answer.trouble = trouble
+        if fetch.result.status is None:
+            fetch.result.trouble = trouble
             if trouble is fetch.lane.host.given_up and not fetch.was_sent:
-                fetch.answer.method = None
+                fetch.result.method = None
         else:
             self._lose_body(fetch, trouble if trouble.reason != Reason.CONNECTION else failures.CUT_OFF)
             fetch.wants_body = False
-        return Response(request.url, status=fetch.answer.status or 0, flags=["failed"])
+        return Response(request.url, status=fetch.result.status or 0, flags=["failed"])
 
     @staticmethod
     def _lose_body(fetch: Fetch, trouble: Trouble) -> None:
         """The status has shown that the link works. That is enough, unless the body holds links to check."""
-        if fetch.wants_body and (fetch.reply or reading.holds_links(fetch)):
-            fetch.answer.trouble = trouble
+        if fetch.wants_body and (fetch.reply or parsing.holds_links(fetch)):
+            fetch.result.trouble = trouble
         else:
             fetch.wants_body = False
 
@@ -135,26 +135,26 @@ class AnswerMiddleware(Component):
         if fetch is None:
             return self._compression.process_response(request, response)
         self.audit.hosts.free_slot(fetch)
-        answer, fetch.was_sent = fetch.answer, True
-        answer.seconds = round(time.monotonic() - fetch.sent_at, 4)
+        result, fetch.was_sent = fetch.result, True
+        result.seconds = round(time.monotonic() - fetch.sent_at, 4)
         if "failed" in response.flags:
             return response
-        if answer.status is None:  # it didn't come over the network
+        if result.status is None:  # it didn't come over the network
             self._describe(fetch, response.status, response.headers)
         if not fetch.wants_body or request.method == "HEAD":
             return response
         if TOO_LARGE in response.flags:
-            self._lose_body(fetch, failures.too_large(reading.size_limit(fetch)))
+            self._lose_body(fetch, failures.too_large(parsing.size_limit(fetch)))
         if "dataloss" in response.flags:
             self._lose_body(fetch, failures.CUT_OFF)
         try:
             decoded = self._compression.process_response(request, response)
         except Exception as error:  # each codec has errors of its own
             is_large = isinstance(error, IgnoreRequest)
-            self._lose_body(fetch, failures.too_large(reading.size_limit(fetch)) if is_large else failures.DAMAGED)
+            self._lose_body(fetch, failures.too_large(parsing.size_limit(fetch)) if is_large else failures.DAMAGED)
             fetch.wants_body = False
             return response
-        answer.size = len(decoded.body)
+        result.size = len(decoded.body)
         return decoded
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import tinycss2
 from w3lib.encoding import html_to_unicode
 
-from linkaudit.core.models import Document, Kind, Link
+from linkaudit.core.models import Document, Link, LinkKind
 
 # Tokenizing costs about a microsecond a character, and most inline styles have no link.
 _MAY_LINK = re.compile(r"url\(|@import|image-set\(|\\", re.I)
@@ -50,7 +50,7 @@ def links_in_css(css: str, element: str, first_line: int) -> list[Link]:
                 # A page's variable is resolved against the stylesheet that uses it, and we don't know which.
                 has_no_base = name.startswith("--") and element != "css" and not href.startswith(("/", "http"))
                 if href.strip() and not href.lstrip().startswith("#") and not has_no_base:
-                    kind = Kind.STYLESHEET if at_rule == "import" else Kind.ASSET
+                    kind = LinkKind.STYLESHEET if at_rule == "import" else LinkKind.ASSET
                     href = _SURROGATE.sub("\ufffd", href)
                     links.append((href, kind, element, first_line + token.source_line - 1, ""))
             elif token.type == "function" and at_rule != "import":

@@ -9,7 +9,7 @@ from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from linkaudit.core import urls
 from linkaudit.core.models import Document
-from linkaudit.parsers.html_features import BRIEF, look_of
+from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT, features_of
 from linkaudit.parsers.html_links import links_in
 
 _STARTS_LIKE_HTML = re.compile(
@@ -45,7 +45,7 @@ def read_page(
     is_xhtml: bool = False,
     with_links: bool = True,
     with_markdown: bool = False,
-    text_limit: int = BRIEF,
+    text_limit: int = SHORT_TEXT_LIMIT,
 ) -> Document:
     tree = parse(body, charset, is_xhtml)
     tree.remove("template:not([shadowrootmode])")
@@ -57,9 +57,11 @@ def read_page(
         base = None
     links = links_in(tree) if with_links else []
     encoding = resolve_encoding(tree.encoding or "utf-8") or "utf-8"
-    look = look_of(tree, base or url, text_limit)  # it takes out the menus and scripts
+    features = features_of(tree, base or url, text_limit)  # it takes out the menus and scripts
     markdown = _markdown(tree, base or url) if with_markdown else None
-    return Document("page", links, anchors, look, base, "utf-8" if encoding.startswith("utf") else encoding, markdown)
+    return Document(
+        "page", links, anchors, features, base, "utf-8" if encoding.startswith("utf") else encoding, markdown
+    )
 
 
 def _markdown(tree: turbohtml.Document, base: str) -> str:

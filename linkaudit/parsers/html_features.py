@@ -8,13 +8,13 @@ import zlib
 import turbohtml
 
 from linkaudit.core import urls
-from linkaudit.core.models import Look
+from linkaudit.core.models import PageFeatures
 from linkaudit.core.text import folded
 from linkaudit.parsers.html_links import refresh_address
 from linkaudit.parsers.phrases import announces_missing, mentions_challenge, mentions_missing, word_hashes
 
 # Characters of main text that are read. Error pages are short, so most pages need only the brief look.
-BRIEF, THOROUGH = 1500, 50_000
+SHORT_TEXT_LIMIT, LONG_TEXT_LIMIT = 1500, 50_000
 
 _MESSAGE_LENGTH = 400
 _NOT_MAIN_TEXT = "script, style, noscript, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
@@ -29,70 +29,70 @@ _CAPTION_LENGTH = 40
 _PLACEHOLDER = re.compile(r"\W*(?:loading|please wait|.{0,80}javascript.{0,80})?\W*", re.I)
 
 
-def look_of(tree: turbohtml.Document, base: str, text_limit: int) -> Look:
+def features_of(tree: turbohtml.Document, base: str, text_limit: int) -> PageFeatures:
     """Takes the menus and scripts out of `tree`."""
-    look = Look(scripted=tree.select_one(_SCRIPT) is not None)
-    _read_head(tree, base, look)
+    features = PageFeatures(scripted=tree.select_one(_SCRIPT) is not None)
+    _read_head(tree, base, features)
     tree.remove(_NOT_MAIN_TEXT)
     title = tree.select_one("title")
-    look.title = folded(title.text) if title else ""
+    features.title = folded(title.text) if title else ""
     main = tree.select_one("main, [role=main]") or tree.select_one("body") or tree
     heading = main.select_one("h1")
-    look.heading = folded(heading.text) if heading else ""
+    features.heading = folded(heading.text) if heading else ""
 
     pieces = []
     for piece in main.stripped_strings:
         pieces.append(piece)
-        look.length += len(piece)
-        if look.length > text_limit:
+        features.length += len(piece)
+        if features.length > text_limit:
             break
     text = " ".join(pieces)[: 2 * text_limit]
-    look.digest = zlib.crc32(f"{look.title} {text}".encode())
-    is_brief = look.length < _MESSAGE_LENGTH
-    look.says_missing = mentions_missing(f"{look.title} {look.heading} {text if is_brief else ''}")
-    if look.length <= text_limit:
-        look.words = sorted(word_hashes(text))
+    features.digest = zlib.crc32(f"{features.title} {text}".encode())
+    is_brief = features.length < _MESSAGE_LENGTH
+    features.says_missing = mentions_missing(f"{features.title} {features.heading} {text if is_brief else ''}")
+    if features.length <= text_limit:
+        features.words = sorted(word_hashes(text))
         media = main.select(_MEDIA)
-        look.media = len(media)
+        features.media = len(media)
         # The pages of a gallery differ in nothing else.
-        look.digest = zlib.crc32(" ".join(element.attr("src") or "" for element in media).encode(), look.digest)
+        features.digest = zlib.crc32(" ".join(element.attr("src") or "" for element in media).encode(), features.digest)
         subheadings = main.select("h2")
         if len(subheadings) == 1 and announces_missing(notice := folded(subheadings[0].text)):
-            look.notice, look.says_missing = notice, True
-        look.challenge = mentions_challenge(f"{look.title} {text[:_MESSAGE_LENGTH]}")
+            features.notice, features.says_missing = notice, True
+        features.challenge = mentions_challenge(f"{features.title} {text[:_MESSAGE_LENGTH]}")
         if password := tree.select_one("input[type=password i]"):
-            look.password, look.only_form = True, _is_only_form(main, password.closest("form"), look)
-        if look.scripted:
-            _read_shell(tree, main, text, look)
-    look.length = min(look.length, BRIEF)
-    return look
+            features.password, features.only_form = True, _is_only_form(main, password.closest("form"), features)
+        if features.scripted:
+            _read_shell(tree, main, text, features)
+    features.length = min(features.length, SHORT_TEXT_LIMIT)
+    return features
 
 
-def _is_only_form(main: turbohtml.Node, form: turbohtml.Element | None, look: Look) -> bool:
+def _is_only_form(main: turbohtml.Node, form: turbohtml.Element | None, features: PageFeatures) -> bool:
     text, links = (sum(map(len, form.stripped_strings)), len(form.select("a[href]"))) if form else (0, 0)
-    return look.length - text - len(look.heading) <= _CAPTION_LENGTH and len(main.select("a[href]")) <= links
+    return features.length - text - len(features.heading) <= _CAPTION_LENGTH and len(main.select("a[href]")) <= links
 
 
-def _read_head(tree: turbohtml.Document, base: str, look: Look) -> None:
+def _read_head(tree: turbohtml.Document, base: str, features: PageFeatures) -> None:
     head = tree.select_one("head") or tree
     for element in head.select("meta[http-equiv], meta[name=robots i], link[rel=canonical i]"):
         if element.tag == "link":
-            look.canonical = urls.resolve(element.attr("href") or "", base)
+            features.canonical = urls.resolve(element.attr("href") or "", base)
         elif address := refresh_address(element):
-            look.refresh = urls.resolve(address, base)
+            features.refresh = urls.resolve(address, base)
         elif "noindex" in (element.attr("content") or "").lower():
-            look.noindex = True
+            features.noindex = True
 
 
-def _read_shell(tree: turbohtml.Document, main: turbohtml.Node, text: str, look: Look) -> None:
-    is_brief = look.length < _MESSAGE_LENGTH
+def _read_shell(tree: turbohtml.Document, main: turbohtml.Node, text: str, features: PageFeatures) -> None:
+    is_brief = features.length < _MESSAGE_LENGTH
     mounts = tree.select(f"{_API_VIEWERS}, {_MOUNT_POINTS}" if is_brief else _API_VIEWERS)
-    is_blank = is_brief and not look.media and _PLACEHOLDER.fullmatch(text)
+    is_blank = is_brief and not features.media and _PLACEHOLDER.fullmatch(text)
     if is_blank or any(_PLACEHOLDER.fullmatch(folded(mount.text)) for mount in mounts):
-        look.shell = True
+        features.shell = True
         return
     has_spinner = len(text) <= _CAPTION_LENGTH and main.select_one(_SPINNERS) is not None
-    look.shell = look.captioned = any(map(_holds_a_caption, mounts)) or (has_spinner and _holds_a_caption(main))
+    features.shell = features.captioned = any(map(_holds_a_caption, mounts)) or (has_spinner and _holds_a_caption(main))
 
 
 def _holds_a_caption(element: turbohtml.Node) -> bool:

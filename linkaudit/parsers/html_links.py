@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import turbohtml
 from turbohtml import Element
 
-from linkaudit.core.models import HTML_TYPES, Kind, Link, Need
+from linkaudit.core.models import HTML_TYPES, Link, LinkKind, Need
 from linkaudit.parsers.css import links_in_css
 
 _TEXT_KEPT = 400  # before white space is folded
@@ -16,19 +16,19 @@ _SRCDOC_DEPTH = 3
 
 _SVG_HREF = ("href", "xlink:href")
 _ADDRESS_ATTRIBUTES: dict[str, tuple[tuple[str, int], ...]] = {
-    "area": (("href", Kind.PAGE),),
-    "audio": (("src", Kind.ASSET),),
-    "body": (("background", Kind.ASSET),),
-    "embed": (("src", Kind.FRAME),),
-    "frame": (("src", Kind.FRAME),),
-    "iframe": (("src", Kind.FRAME),),
-    "img": (("src", Kind.ASSET),),
-    "object": (("data", Kind.FRAME),),
-    "script": (("src", Kind.ASSET), *((name, Kind.ASSET) for name in _SVG_HREF)),
-    "source": (("src", Kind.ASSET),),
-    "track": (("src", Kind.ASSET),),
-    "video": (("src", Kind.ASSET), ("poster", Kind.ASSET)),
-    **{tag: tuple((name, Kind.ASSET) for name in _SVG_HREF) for tag in ("image", "use", "feImage")},
+    "area": (("href", LinkKind.PAGE),),
+    "audio": (("src", LinkKind.ASSET),),
+    "body": (("background", LinkKind.ASSET),),
+    "embed": (("src", LinkKind.FRAME),),
+    "frame": (("src", LinkKind.FRAME),),
+    "iframe": (("src", LinkKind.FRAME),),
+    "img": (("src", LinkKind.ASSET),),
+    "object": (("data", LinkKind.FRAME),),
+    "script": (("src", LinkKind.ASSET), *((name, LinkKind.ASSET) for name in _SVG_HREF)),
+    "source": (("src", LinkKind.ASSET),),
+    "track": (("src", LinkKind.ASSET),),
+    "video": (("src", LinkKind.ASSET), ("poster", LinkKind.ASSET)),
+    **{tag: tuple((name, LinkKind.ASSET) for name in _SVG_HREF) for tag in ("image", "use", "feImage")},
 }
 _TAGS = ("a", "button", "form", "input", "link", "meta", "style", *_ADDRESS_ATTRIBUTES)
 
@@ -64,7 +64,7 @@ def links_in(tree: turbohtml.Document, depth: int = 0) -> list[Link]:
             last, last_href = element, href
             if href is not None and not is_clone and _HIDDEN_EMAIL not in href:
                 text = element.text.strip() or _label(element)
-                kind = flagged.get(element, Kind.PAGE) if flagged else Kind.PAGE
+                kind = flagged.get(element, LinkKind.PAGE) if flagged else LinkKind.PAGE
                 links.append((href, kind, tag, element.source_line or 0, text[:_TEXT_KEPT]))
             continue
         line = element.source_line or 0
@@ -75,25 +75,25 @@ def links_in(tree: turbohtml.Document, depth: int = 0) -> list[Link]:
             links += [(href, kind, name, line, text) for href, kind, name, _, text in inner if href[:1] != "#"]
         else:
             for href, kind in _addresses(element, tag):
-                if href and href.strip() and (kind == Kind.PAGE or not href.startswith("#")):
+                if href and href.strip() and (kind == LinkKind.PAGE or not href.startswith("#")):
                     links.append((href, kind, tag, line, (element.attr("alt") or "")[:_TEXT_KEPT]))
     for element in tree.select("[style], table[background], td[background], th[background]"):
         line = element.source_line or 0
         links += links_in_css(element.attr("style") or "", element.tag, line)
         if element.tag != "body" and (background := element.attr("background")):
-            links.append((background, Kind.ASSET, element.tag, line, ""))
+            links.append((background, LinkKind.ASSET, element.tag, line, ""))
     return links
 
 
 def _link_kind(anchor: Element) -> int:
     """With the signs in its attributes that following the link changes something."""
     if (anchor.attr("href") or "#").startswith("#"):
-        return Kind.PAGE
+        return LinkKind.PAGE
     if any((anchor.attr(name) or "get").lower() != "get" for name in _METHOD_ATTRIBUTES):
         return Need.LINKED | Need.NOT_GET
     confirms = "confirm" in (anchor.attr("onclick") or "").lower() or any(map(anchor.attr, _CONFIRM_ATTRIBUTES))
     is_nofollow = "nofollow" in (anchor.attr("rel") or "").lower()
-    return Kind.PAGE | Need.CONFIRM * confirms | Need.NOFOLLOW * is_nofollow
+    return LinkKind.PAGE | Need.CONFIRM * confirms | Need.NOFOLLOW * is_nofollow
 
 
 def refresh_address(meta: Element) -> str | None:
@@ -120,22 +120,22 @@ def _addresses(element: Element, tag: str) -> Iterator[tuple[str | None, int]]:
         yield element.attr(attribute), kind
     if tag in ("img", "source", "link"):
         for candidate in _SRCSET_CANDIDATE.findall(element.attr("imagesrcset" if tag == "link" else "srcset") or ""):
-            yield candidate.rstrip(","), Kind.ASSET
+            yield candidate.rstrip(","), LinkKind.ASSET
     if tag == "link" and (link_kind := _kind_of_link(element)):
         yield element.attr("href"), link_kind
     elif tag == "meta":
-        yield refresh_address(element), Kind.PAGE
+        yield refresh_address(element), LinkKind.PAGE
         if (element.attr("property") or element.attr("name") or "").lower() in _SOCIAL_IMAGES:
-            yield element.attr("content"), Kind.ASSET
+            yield element.attr("content"), LinkKind.ASSET
     elif tag == "form" and _is_get(element.attr("method")):
-        yield element.attr("action"), Kind.FORM
+        yield element.attr("action"), LinkKind.FORM
     elif tag in ("input", "button"):
         if (element.attr("type") or "").lower() == "image":
-            yield element.attr("src"), Kind.ASSET
+            yield element.attr("src"), LinkKind.ASSET
         action = element.attr("formaction")
         form = element.closest("form") if action else None
         if form and _is_get(element.attr("formmethod") or form.attr("method")):
-            yield action, Kind.FORM
+            yield action, LinkKind.FORM
 
 
 def _is_get(method: str | None) -> bool:
@@ -146,7 +146,7 @@ def _kind_of_link(link: Element) -> int | None:
     rels = set((link.attr("rel") or "").lower().split())
     media_type = (link.attr("type") or "").lower()
     if "stylesheet" in rels:
-        return Kind.STYLESHEET
+        return LinkKind.STYLESHEET
     # Without a rel it is microdata, and a dotted or prefixed one names a vocabulary.
     if not rels or rels & _RELS_NOT_FOLLOWED or any(rel.startswith("schema.") for rel in rels):
         return None
@@ -154,9 +154,11 @@ def _kind_of_link(link: Element) -> int | None:
         return None
     if "preload" in rels:
         loaded_as = (link.attr("as") or "").lower()
-        return {"style": Kind.STYLESHEET, "fetch": Kind.RESOURCE, "document": Kind.RESOURCE}.get(loaded_as, Kind.ASSET)
+        return {"style": LinkKind.STYLESHEET, "fetch": LinkKind.RESOURCE, "document": LinkKind.RESOURCE}.get(
+            loaded_as, LinkKind.ASSET
+        )
     if rels & _RELS_OF_ASSETS:
-        return Kind.ASSET
+        return LinkKind.ASSET
     if "manifest" in rels:
-        return Kind.MANIFEST
-    return Kind.FEED if media_type and media_type not in HTML_TYPES else Kind.PAGE
+        return LinkKind.MANIFEST
+    return LinkKind.FEED if media_type and media_type not in HTML_TYPES else LinkKind.PAGE

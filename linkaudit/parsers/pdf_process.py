@@ -27,7 +27,7 @@ except EncryptedError:
 """
 
 
-async def read_pdf_apart(body: bytes) -> Document | str:
+async def read_pdf_in_subprocess(body: bytes) -> Document | str:
     """The document, or why it can't be read."""
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}  # Scrapyd's egg is only there
     process = await asyncio.create_subprocess_exec(

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 from w3lib.encoding import html_to_unicode
 
-from linkaudit.core.models import Document, Kind, Link
+from linkaudit.core.models import Document, Link, LinkKind
 
 _ROOT = re.compile(r"<(?:\w{1,20}:)?(urlset|sitemapindex|rss|feed|rdf)[\s>/]", re.I)
 _MARKUP = re.compile(
@@ -45,10 +45,10 @@ def read_sitemap(body: bytes, charset: str | None = None, is_robots_file: bool =
     """None if the body is no sitemap of any kind."""
     _, text = html_to_unicode(f"text/xml; charset={charset}" if charset else None, body)
     if is_robots_file:
-        return Document("sitemap", list(_lines(text, _ROBOTS_LINE, Kind.SITEMAP)))
+        return Document("sitemap", list(_lines(text, _ROBOTS_LINE, LinkKind.SITEMAP)))
     if root := _ROOT.search(text):
         return Document("sitemap", list(_xml_entries(text, root[1].lower())))
-    entries = [] if text.lstrip().startswith("<") else list(_lines(text, _TEXT_LINE, Kind.ENTRY))
+    entries = [] if text.lstrip().startswith("<") else list(_lines(text, _TEXT_LINE, LinkKind.ENTRY))
     return Document("sitemap", entries) if entries else None
 
 
@@ -60,17 +60,17 @@ def _lines(text: str, pattern: re.Pattern[str], kind: int) -> Iterator[Link]:
 
 def _xml_entries(text: str, root: str) -> Iterator[Link]:
     is_feed = root not in ("urlset", "sitemapindex")
-    kind = Kind.SITEMAP if root == "sitemapindex" else Kind.ENTRY
+    kind = LinkKind.SITEMAP if root == "sitemapindex" else LinkKind.ENTRY
     line, counted_to = 1, 0
     for match in _MARKUP.finditer(text):
         tag = (match["tag"] or "").lower()
         if tag in ("url", "sitemap") and not is_feed:
-            kind = Kind.SITEMAP if tag == "sitemap" else kind
+            kind = LinkKind.SITEMAP if tag == "sitemap" else kind
         elif tag == "link" or (tag == "loc" and not is_feed):
             href = _address(match)
             line, counted_to = line + text.count("\n", counted_to, match.start()), match.start()
             if href:
-                yield href, Kind.ASSET if match["prefix"] == "image" else kind, tag, line, ""
+                yield href, LinkKind.ASSET if match["prefix"] == "image" else kind, tag, line, ""
 
 
 def _address(match: re.Match[str]) -> str:

@@ -12,7 +12,7 @@ from linkaudit.checks.suggest.hrefs import with_its_scheme
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError, using
 from linkaudit.core.limits import INPUT_BYTES
-from linkaudit.core.models import Kind, Link, Verdict
+from linkaudit.core.models import Link, LinkKind, Verdict
 from linkaudit.core.site import Site, bare_host
 from linkaudit.parsers.baseline import hosts_of_report, web_url
 from linkaudit.parsers.report import Entry, report_entries
@@ -53,7 +53,7 @@ def _is_database(name: str) -> bool:
 
 
 def _link(address: str, line: int) -> Link:
-    return address, Kind.ENTRY, ELEMENT, line, ""
+    return address, LinkKind.ENTRY, ELEMENT, line, ""
 
 
 def _from_database(name: str) -> list[Link]:

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from linkaudit.core.text import counted
-from linkaudit.reports.screen import Screen
+from linkaudit.reports.console import Console
 from linkaudit.store.audits import AuditRecord
-from linkaudit.store.history import Change, Standing
+from linkaudit.store.history import Change, HistoryEntry
 
 _HEADINGS = {
     Change.NEW: ("New", "broken"),
@@ -23,18 +23,18 @@ def _when(timestamp: float) -> str:
 
 
 def print_diff(
-    screen: Screen, record: AuditRecord, previous: AuditRecord | None, standings: Iterable[Standing]
+    console: Console, record: AuditRecord, previous: AuditRecord | None, entries: Iterable[HistoryEntry]
 ) -> None:
     against = f"against that of {_when(previous.started)}" if previous else "with no earlier one kept"
-    screen.line(f"The {'' if record.finished else 'unfinished '}audit of {_when(record.started)}, {against}")
-    groups: dict[Change | None, list[Standing]] = {}
-    for standing in standings:
-        groups.setdefault(standing.change, []).append(standing)
+    console.line(f"The {'' if record.finished else 'unfinished '}audit of {_when(record.started)}, {against}")
+    groups: dict[Change | None, list[HistoryEntry]] = {}
+    for entry in entries:
+        groups.setdefault(entry.change, []).append(entry)
     for change, (heading, style) in _HEADINGS.items():
         group = groups.get(change, [])
         if group or change != Change.UNCHECKED:
-            screen.line()
-            screen.line((heading, style), (f"  {counted(len(group), 'target')}", "dim"))
+            console.line()
+            console.line((heading, style), (f"  {counted(len(group), 'target')}", "dim"))
         for one in group:
             detail = f"  {one.error} · {counted(one.pages, 'page')} · first seen {_when(one.first_seen)[:10]}"
-            screen.line("  ", one.target_url, (detail, "dim"))
+            console.line("  ", one.target_url, (detail, "dim"))

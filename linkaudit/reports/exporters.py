@@ -49,9 +49,9 @@ class ReportExporter(BaseItemExporter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **_: Any) -> Self:
-        assessment = audit_of(crawler).assessment
-        assert assessment is not None
-        return cls(cls.writer_class(file, assessment))
+        result = audit_of(crawler).result
+        assert result is not None
+        return cls(cls.writer_class(file, result))
 
     def export_item(self, item: Any) -> None:
         self._writer.row(item)

@@ -72,7 +72,7 @@ class Feeds(FeedExporter):
         summary = self._audit.summary
         deliveries = []
         for slot in self.slots:
-            if summary is None or (summary.got_nowhere and not slot.itemcount):
+            if summary is None or (summary.has_no_results and not slot.itemcount):
                 _discard(slot)
             elif slot.itemcount or (slot.store_empty and slot.batch_id == 1):
                 deliveries.append(self._deliver(slot))
@@ -83,7 +83,7 @@ class Feeds(FeedExporter):
     def _spare_earlier_reports(self) -> None:
         """An audit that read no page replaces no file, and an incomplete one doesn't replace its baseline."""
         summary, baseline = self._audit.summary, self._audit.options.baseline
-        if summary and summary.got_nowhere:
+        if summary and summary.has_no_results:
             self.slots = [slot for slot in self.slots if slot.uri == STDOUT or _is_new_file(slot)]
         elif summary and baseline and not summary.complete:
             for slot in [slot for slot in self.slots if _is_file(slot, baseline)]:

@@ -8,7 +8,7 @@ from collections import Counter
 from typing import IO
 from xml.sax.saxutils import quoteattr
 
-from linkaudit.checks.evaluate import Assessment
+from linkaudit.checks.evaluate import AuditResult
 from linkaudit.core.models import Row, Verdict
 from linkaudit.core.text import printable
 from linkaudit.reports.writer import Writer
@@ -21,8 +21,8 @@ def _attribute(text: str) -> str:
 class JunitWriter(Writer):
     """Only what counts towards the exit status is a failure. Any other problem is a skipped case."""
 
-    def __init__(self, file: IO[bytes], assessment: Assessment) -> None:
-        super().__init__(file, assessment)
+    def __init__(self, file: IO[bytes], result: AuditResult) -> None:
+        super().__init__(file, result)
         self._cases = tempfile.TemporaryFile()  # noqa: SIM115 - the counts come first in the file, and are known last
         self._counts: Counter[str | None] = Counter()
         self._case("linkaudit", "the audit is complete", "error" if self.summary.why else None, self.summary.why or "")
@@ -32,9 +32,9 @@ class JunitWriter(Writer):
         message += f"; use {row.suggestion}" if row.suggestion else ""
         result = None if row.verdict == Verdict.OK else "skipped"
         if row.verdict == Verdict.BROKEN:
-            excuse = self.assessment.gate.excuse(row.target_url, row.final_url, row.reason)
-            excuse = excuse or (None if self.summary.failing else "within max_broken")
-            result, message = ("skipped", f"{message}; {excuse}") if excuse else ("failure", message)
+            exemption = self.result.threshold.exemption(row.target_url, row.final_url, row.reason)
+            exemption = exemption or (None if self.summary.failing else "within max_broken")
+            result, message = ("skipped", f"{message}; {exemption}") if exemption else ("failure", message)
         self._case(row.source_url or "start", row.target_url, result, message)
 
     def _case(self, page: str, name: str, result: str | None, message: str) -> None:

@@ -11,7 +11,7 @@ from scrapy.logformatter import LogFormatter
 from scrapy.settings import BaseSettings
 
 from linkaudit.checks.summary import Summary
-from linkaudit.reports.screen import Screen
+from linkaudit.reports.console import Console
 
 SCRAPYD_JOB = "LINKAUDIT_SCRAPYD_JOB"  # a setting, which the spider turns on
 
@@ -36,12 +36,12 @@ class QuietLogFormatter(LogFormatter):
         return super().scraped(*args, **kwargs) if self.is_debugging else None
 
 
-def screen_for(settings: BaseSettings, stream: TextIO) -> Screen:
+def console_for(settings: BaseSettings, stream: TextIO) -> Console:
     """A Scrapyd job has no terminal: what a user would read there goes to the job's log."""
-    return LogScreen(stream) if settings.getbool(SCRAPYD_JOB) else Screen(stream)
+    return LogConsole(stream) if settings.getbool(SCRAPYD_JOB) else Console(stream)
 
 
-class LogScreen(Screen):
+class LogConsole(Console):
     def __init__(self, stream: TextIO) -> None:
         super().__init__(stream)
         self.is_terminal = False
@@ -53,4 +53,4 @@ class LogScreen(Screen):
 
 def log_outcome(summary: Summary) -> None:
     """`linkaudit schedule` reads this line."""
-    logger.info("Outcome: %s", json.dumps(summary.figures()))
+    logger.info("Outcome: %s", json.dumps(summary.to_dict()))

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from typing import IO
 
-from linkaudit.checks.evaluate import Assessment
+from linkaudit.checks.evaluate import AuditResult
 from linkaudit.checks.summary import Problem
 from linkaudit.core.models import PROBLEMS, Row
 from linkaudit.core.text import counted, printable, shortened
 from linkaudit.reports.writer import Writer
 
-MOST_BYTES = 60_000  # a GitHub comment holds 65,536 characters
+MAX_BYTES = 60_000  # a GitHub comment holds 65,536 characters
 _LONGEST_CODE = 200
 
 
@@ -25,8 +25,8 @@ def _code(text: str, length: int = _LONGEST_CODE) -> str:
 class MarkdownWriter(Writer):
     """Lists problems as the terminal groups them, for each verdict that has rows."""
 
-    def __init__(self, file: IO[bytes], assessment: Assessment) -> None:
-        super().__init__(file, assessment)
+    def __init__(self, file: IO[bytes], result: AuditResult) -> None:
+        super().__init__(file, result)
         self._verdicts: set[str] = set()
 
     def row(self, row: Row) -> None:
@@ -37,10 +37,10 @@ class MarkdownWriter(Writer):
         broken = summary.targets.get("broken", 0)
         outcome = counted(broken, "broken link") if broken else "no broken links"
         text = f"## linkaudit: {outcome}{'' if summary.complete else ' so far'}\n\n"
-        figures = " · ".join(f"{count:,} {verdict}" for verdict, count in summary.targets.items() if count)
-        text += f"{_code(summary.site)} · {counted(summary.pages_read, 'page')} read · {figures}\n"
+        to_dict = " · ".join(f"{count:,} {verdict}" for verdict, count in summary.targets.items() if count)
+        text += f"{_code(summary.site)} · {counted(summary.pages_read, 'page')} read · {to_dict}\n"
         text += f"\n**The audit is incomplete:** {_code(summary.why)}\n" if summary.why else ""
-        text += f"\n{summary.gate_sentence()}\n" if summary.gate_sentence() else ""
+        text += f"\n{summary.threshold_sentence()}\n" if summary.threshold_sentence() else ""
         text += f"\n{_code(summary.structural, 400)}\n" if summary.structural else ""
         left_out = 0
         size = len(text.encode())
@@ -50,7 +50,7 @@ class MarkdownWriter(Writer):
             for problem in (problem for problem in summary.problems if problem.verdict == verdict):
                 entry = heading + _entry(problem)
                 size += len(entry.encode())
-                if size > MOST_BYTES - 200:
+                if size > MAX_BYTES - 200:
                     break
                 text, heading, left_out = text + entry, "", left_out - 1
         if left_out:
@@ -60,8 +60,8 @@ class MarkdownWriter(Writer):
 
 def _entry(problem: Problem) -> str:
     many = f" ({problem.targets:,} targets)" if problem.targets > 1 else ""
-    excuse = f" ({problem.excuse})" if problem.excuse else ""
-    lines = [f"- {_code(problem.target)}{many}: {_code(problem.error)}{excuse}"]
+    exemption = f" ({problem.exemption})" if problem.exemption else ""
+    lines = [f"- {_code(problem.target)}{many}: {_code(problem.error)}{exemption}"]
     if problem.suggestion:
         lines.append(f"  - {'they seem to be under' if problem.is_folder else 'use'} {_code(problem.suggestion)}")
     for row in problem.places:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from linkaudit.checks.evaluate import Assessment
+from linkaudit.checks.evaluate import AuditResult
 from linkaudit.checks.links import is_gone
 from linkaudit.checks.shrinkage import is_mostly_lost
 from linkaudit.checks.summary import Stop
@@ -46,23 +46,23 @@ def _exported(folder: Path) -> dict[str, str | None]:
     return exported
 
 
-def write_pages(name: str, assessment: Assessment, allow_shrink: bool) -> None:
-    summary, folder = assessment.summary, Path(name).resolve()
-    if assessment.store.texts.pages_without():
+def write_pages(name: str, result: AuditResult, allow_shrink: bool) -> None:
+    summary, folder = result.summary, Path(name).resolve()
+    if result.store.texts.pages_without():
         summary.fail(
             Stop(f"can't write to {name}: the audit was made without pages_out, and kept no text", Exit.FAILED)
         )
         return
     try:
         ours = _exported(folder)
-        gone = {relative for relative, url in ours.items() if url and summary.complete and _is_gone(url, assessment)}
+        gone = {relative for relative, url in ours.items() if url and summary.complete and _is_gone(url, result)}
         if is_mostly_lost(len(ours), len(gone), summary.pages_read) and not allow_shrink:
             why = f"{len(gone):,} of the {len(ours):,} pages in {name} seem to be gone, as behind a maintenance page"
             summary.fail(Stop(f"{why}. If they are, add --allow-shrink to remove their files", Exit.FAILED))
             return
         written = 0
         with (folder / MANIFEST).open("a", encoding="utf-8") as manifest:
-            for relative, text in _pages(assessment):
+            for relative, text in _pages(result):
                 path = folder / relative
                 if not path.resolve().is_relative_to(folder) or (relative not in ours and path.exists()):
                     raise FileExistsError(0, f"{relative} is there already, and is not ours")
@@ -82,25 +82,26 @@ def write_pages(name: str, assessment: Assessment, allow_shrink: bool) -> None:
         summary.reports.append(f"{name} ({written:,} pages)")
 
 
-def _is_gone(url: str, assessment: Assessment) -> bool:
+def _is_gone(url: str, result: AuditResult) -> bool:
     """True if the page was seen to be missing, or to have moved permanently."""
-    target = assessment.store.targets.find(assessment.site.unshown(url))
-    judgement = assessment.judge.judge(target)[0].judgement if target else None
-    return judgement is not None and (is_gone(judgement) or judgement.reason == Reason.PERMANENT_REDIRECT)
+    target = result.store.targets.find(result.site.unshown(url))
+    outcome = result.checker.check(target)[0].outcome if target else None
+    return outcome is not None and (is_gone(outcome) or outcome.reason == Reason.PERMANENT_REDIRECT)
 
 
-def _pages(assessment: Assessment) -> Iterator[tuple[str, str]]:
-    store, site = assessment.store, assessment.site
+def _pages(result: AuditResult) -> Iterator[tuple[str, str]]:
+    store, site = result.store, result.site
     for id_ in store.texts.ids():
-        target, look = store.targets.get(id_), store.documents.look(id_)
-        if not (target.answer and look) or look.shell or look.refresh or id_ in assessment.survey.error_pages:
+        target, features = store.targets.get(id_), store.documents.features(id_)
+        if not (target.result and features) or features.shell or features.refresh or id_ in result.scan.error_pages:
             continue
-        judgement = assessment.judge.judge(target)[0].judgement
-        if judgement.verdict in (Verdict.OK, Verdict.WARNING) and judgement.reason != Reason.SOFT_404:
-            fetched = datetime.fromtimestamp(target.answer.answered or 0, UTC).isoformat(timespec="seconds")
+        outcome = result.checker.check(target)[0].outcome
+        if outcome.verdict in (Verdict.OK, Verdict.WARNING) and outcome.reason != Reason.SOFT_404:
+            fetched = datetime.fromtimestamp(target.result.answered or 0, UTC).isoformat(timespec="seconds")
             # A JSON string is a YAML string, and can't end the front matter.
             url, title = (
-                json.dumps(text, ensure_ascii=not text.isprintable()) for text in (site.shown(target.url), look.title)
+                json.dumps(text, ensure_ascii=not text.isprintable())
+                for text in (site.shown(target.url), features.title)
             )
             front_matter = f"---\nurl: {url}\ntitle: {title}\nfetched: {fetched}\n---\n\n"
             yield (

@@ -10,7 +10,7 @@ from linkaudit.core import urls
 from linkaudit.core.models import Reason, Row
 from linkaudit.core.site import Site, bare_host
 
-_MENDED_BY_A_RULE = (Reason.HTTP_STATUS, Reason.SOFT_404, Reason.REDIRECT_TO_HOME)
+_FIXED_BY_A_RULE = (Reason.HTTP_STATUS, Reason.SOFT_404, Reason.REDIRECT_TO_HOME)
 _LONGEST_PATH = 1000  # nginx reads a parameter into a 4 KiB buffer
 _CONTROLS = re.compile(rb"[\x00-\x1f\x7f]")
 
@@ -23,7 +23,7 @@ def moves_in(rows: Iterable[Row], site: Site, in_use: Container[str] = ()) -> di
     moves: dict[bytes, tuple[str, set[str]]] = {}
     for row in rows:
         old, new = site.unshown(row.target_url), site.unshown(row.suggestion or "")
-        if row.reason not in _MENDED_BY_A_RULE or not (_is_on_main_host(old, site) and _is_on_main_host(new, site)):
+        if row.reason not in _FIXED_BY_A_RULE or not (_is_on_main_host(old, site) and _is_on_main_host(new, site)):
             continue
         # An anchor that the link lacked, or a host that it named as a folder, is a fault in that one link.
         if ("#" in new and "#" not in row.href) or urls.host_of(new) in row.href.split("/")[:1]:

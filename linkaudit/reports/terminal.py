@@ -13,9 +13,9 @@ from linkaudit.core.folder import Folder
 from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
 from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.core.text import counted, shortened
-from linkaudit.reports.screen import Part, Screen
+from linkaudit.reports.console import Console, Part
 
-_MOST_SHOWN = {Verdict.BROKEN: 40, Verdict.UNVERIFIED: 15, Verdict.WARNING: 25}
+_MAX_SHOWN = {Verdict.BROKEN: 40, Verdict.UNVERIFIED: 15, Verdict.WARNING: 25}
 _LONGEST_URL = 300
 _LONGEST_TEXT = 50
 _CHANGES = {"new": "newly broken", "fixed": "fixed", "still": "still broken", "unchecked": "not checked again"}
@@ -29,7 +29,7 @@ _SKIPPED_AS = {
 }
 
 
-def print_summary(screen: Screen, summary: Summary, folder: Folder | None, shown: Collection[Verdict]) -> None:
+def print_summary(console: Console, summary: Summary, folder: Folder | None, shown: Collection[Verdict]) -> None:
     for verdict in PROBLEMS:
         problems = [problem for problem in summary.problems if problem.verdict == verdict]
         if verdict == Verdict.WARNING and verdict not in shown:
@@ -38,49 +38,53 @@ def print_summary(screen: Screen, summary: Summary, folder: Folder | None, shown
         else:
             total = summary.problem_counts[verdict]
         if problems:
-            _print_problems(screen, verdict, problems, total, folder)
-    screen.line()
-    _print_figures(screen, summary)
+            _print_problems(console, verdict, problems, total, folder)
+    console.line()
+    _print_figures(console, summary)
     for hint in summary.hints:
-        screen.line(("Hint      ", "dim"), hint)
+        console.line(("Hint      ", "dim"), hint)
 
 
 def _print_problems(
-    screen: Screen, verdict: Verdict, problems: list[Problem], total: int, folder: Folder | None
+    console: Console, verdict: Verdict, problems: list[Problem], total: int, folder: Folder | None
 ) -> None:
-    screen.line()
-    screen.line(
+    console.line()
+    console.line(
         (verdict.capitalize(), verdict),
         (f"  {counted(total, 'problem')}", "dim"),
     )
-    listed = problems[: _MOST_SHOWN[verdict]]
+    listed = problems[: _MAX_SHOWN[verdict]]
     for problem in listed:
-        excuse = f" ({problem.excuse})" if problem.excuse else ""
-        screen.line()
-        screen.line(
-            "  ", (shortened(problem.target, _LONGEST_URL), "bold"), "  ", (_cause(problem), verdict), (excuse, "dim")
+        exemption = f" ({problem.exemption})" if problem.exemption else ""
+        console.line()
+        console.line(
+            "  ",
+            (shortened(problem.target, _LONGEST_URL), "bold"),
+            "  ",
+            (_cause(problem), verdict),
+            (exemption, "dim"),
         )
         if problem.examples:
             names = (shortened(url.removeprefix(problem.target), _LONGEST_TEXT) for url in problem.examples)
-            screen.line(("    such as ", "dim"), ", ".join(names))
+            console.line(("    such as ", "dim"), ", ".join(names))
         if problem.suggestion:
-            screen.line(
+            console.line(
                 ("    they seem to be under " if problem.is_folder else "    use ", "dim"),
                 (shortened(problem.suggestion, _LONGEST_URL), "ok"),
             )
         for row in problem.places:
             text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
-            screen.line(
+            console.line(
                 ("    on ", "dim"), _place(row, folder), (text if row.element not in ("", "list", "pdf") else "", "dim")
             )
         if problem.pages > len(problem.places):
-            screen.line((f"    and {counted(problem.pages - len(problem.places), 'more page')}", "dim"))
+            console.line((f"    and {counted(problem.pages - len(problem.places), 'more page')}", "dim"))
         if problem.is_folder and verdict != Verdict.WARNING:
             pattern = "^" + re.sub(r"([.^$*+?()\[\]{}|\\])", r"\\\1", problem.target)
-            screen.line(("    to leave them out: ", "dim"), f"--exclude {shlex.quote(pattern)}")
+            console.line(("    to leave them out: ", "dim"), f"--exclude {shlex.quote(pattern)}")
     if total > len(listed):
-        screen.line()
-        screen.line(
+        console.line()
+        console.line(
             (f"  … and {counted(total - len(listed), 'more problem')}; a report (--csv-out FILE) has them all", "dim")
         )
 
@@ -110,9 +114,9 @@ def _place(row: Row, folder: Folder | None) -> str:
     return f"{place} line {row.line}" if row.line else place
 
 
-def _print_figures(screen: Screen, summary: Summary) -> None:
+def _print_figures(console: Console, summary: Summary) -> None:
     def figure(label: str, *parts: Part) -> None:
-        screen.line((f"{label:10}", "dim"), *parts)
+        console.line((f"{label:10}", "dim"), *parts)
 
     if summary.moved_from:
         figure("Site", f"{summary.moved_from} led to another host, so the site is {summary.site}")
@@ -147,7 +151,7 @@ def _print_figures(screen: Screen, summary: Summary) -> None:
         )
     if summary.structural:
         figure("Structure", (summary.structural, "unverified"))
-    if sentence := summary.gate_sentence():
+    if sentence := summary.threshold_sentence():
         figure("Build", (sentence, "broken" if summary.failing else "ok"))
     if summary.reports:
         figure("Reports", ", ".join(summary.reports))

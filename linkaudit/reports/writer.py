@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import IO
 
-from linkaudit.checks.evaluate import Assessment
+from linkaudit.checks.evaluate import AuditResult
 from linkaudit.core.models import Row
 
 
 class Writer:
     """Gets the rows one at a time, in order, and then `finish`."""
 
-    def __init__(self, file: IO[bytes], assessment: Assessment) -> None:
+    def __init__(self, file: IO[bytes], result: AuditResult) -> None:
         self.file = file
-        self.assessment = assessment
-        self.summary = assessment.summary
+        self.result = result
+        self.summary = result.summary
 
     def row(self, row: Row) -> None:
         raise NotImplementedError

@@ -52,7 +52,7 @@ class LinkCheckSpider(AuditSpider, CrawlSpider):
 
     def callback_for(self, target: Target) -> Callable[[Response], Any] | None:
         rules = compiled_rules(self)
-        if target.need & Need.TYPED:
+        if target.need & Need.START_URL:
             return partial(self.parse_with_rules, callback=self.parse_start_url, cb_kwargs={}, follow=False)
         rule = rules[target.rule] if target.rule is not None and target.rule < len(rules) else None
         if rule is None or not callable(rule.callback):

@@ -8,7 +8,7 @@ from typing import Any
 from scrapy.http import Response
 from scrapy.spiders import SitemapSpider
 
-from linkaudit.core.models import Kind, Link, Target
+from linkaudit.core.models import Link, LinkKind, Target
 from linkaudit.download.internals import follows_sitemap, sitemap_callback
 from linkaudit.spiders.base import AuditSpider
 
@@ -26,9 +26,9 @@ class SitemapAuditSpider(AuditSpider, SitemapSpider):
         return [link for link in entries if link[0] in kept and self._is_wanted(link[0], link[1])]
 
     def _is_wanted(self, href: str, kind: int) -> bool:
-        if kind == Kind.SITEMAP:
+        if kind == LinkKind.SITEMAP:
             return follows_sitemap(self, href)
-        return kind != Kind.ENTRY or sitemap_callback(self, href) is not None
+        return kind != LinkKind.ENTRY or sitemap_callback(self, href) is not None
 
     def callback_for(self, target: Target) -> Callable[[Response], Any] | None:
         callback = sitemap_callback(self, target.url)

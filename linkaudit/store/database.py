@@ -120,13 +120,13 @@ class Database:
         if isinstance(error, StoreError):
             raise self.explain(error) from None
 
-    def last_audit(self, judged: bool = False) -> AuditRecord:
-        records = [record for record in self.audits.all() if record.summary or not judged]
+    def last_audit(self, evaluated: bool = False) -> AuditRecord:
+        records = [record for record in self.audits.all() if record.summary or not evaluated]
         if not records:
-            raise UsageError(f"{self.name} holds no {'finished ' * judged}audit")
+            raise UsageError(f"{self.name} holds no {'finished ' * evaluated}audit")
         return records[-1]
 
-    def hold_still(self) -> None:
+    def begin_snapshot(self) -> None:
         """Read the file as it is now, even while an audit goes on writing to it."""
         self.connection.execute("BEGIN")
 

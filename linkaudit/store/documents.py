@@ -8,21 +8,21 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator
 
-from linkaudit.core.models import Document, Link, Look
+from linkaudit.core.models import Document, Link, PageFeatures
 from linkaudit.store.encoding import compress_json, decompress_json, dumps, loads
 
 _WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = url_id WHERE documents.audit = ?"
 
 
-def packed_look(look: Look | None) -> str | None:
-    if look is None:
+def dump_features(features: PageFeatures | None) -> str | None:
+    if features is None:
         return None
-    values = vars(look).items()
+    values = vars(features).items()
     return dumps({name: value for name, value in values if value or value == []})
 
 
-def unpacked_look(text: str | None) -> Look | None:
-    return Look(**loads(text)) if text else None
+def load_features(text: str | None) -> PageFeatures | None:
+    return PageFeatures(**loads(text)) if text else None
 
 
 class Documents:
@@ -30,9 +30,11 @@ class Documents:
         self._db = connection
         self._audit = audit
 
-    def save(self, url_id: int, document: Document, refs: list[int] | None, gives_cause: bool = False) -> None:
+    def save(
+        self, url_id: int, document: Document, refs: list[int] | None, looks_like_error_page: bool = False
+    ) -> None:
         """`refs` has the target of each link, or is None if the document's links were not wanted."""
-        look = document.look
+        features = document.features
         columns = list(zip(*document.links, strict=True))  # smaller than rows, and quicker to read back
         self._db.execute(
             "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -40,11 +42,11 @@ class Documents:
                 self._audit,
                 url_id,
                 document.kind,
-                *((look.title, look.length, look.digest) if look else (None, None, None)),
-                gives_cause,
+                *((features.title, features.length, features.digest) if features else (None, None, None)),
+                looks_like_error_page,
                 document.base,
                 document.encoding,
-                packed_look(look),
+                dump_features(features),
                 None if document.anchors is None else dumps(document.anchors),
                 None if refs is None else dumps(refs),
                 None if refs is None else compress_json(columns),
@@ -63,8 +65,8 @@ class Documents:
     def kind(self, url_id: int) -> str | None:
         return self._column("kind", url_id)
 
-    def look(self, url_id: int) -> Look | None:
-        return unpacked_look(self._column("look", url_id))
+    def features(self, url_id: int) -> PageFeatures | None:
+        return load_features(self._column("look", url_id))
 
     def anchors(self, url_id: int) -> set[str] | None:
         text = self._column("anchors", url_id)
@@ -83,8 +85,10 @@ class Documents:
 
     def load(self, url_id: int) -> Document | None:
         query = "SELECT kind, anchors, look, base, encoding FROM documents WHERE audit = ? AND url_id = ?"
-        for kind, anchors, look, base, encoding in self._db.execute(query, (self._audit, url_id)):
-            return Document(kind, self.links(url_id), anchors and loads(anchors), unpacked_look(look), base, encoding)
+        for kind, anchors, features, base, encoding in self._db.execute(query, (self._audit, url_id)):
+            return Document(
+                kind, self.links(url_id), anchors and loads(anchors), load_features(features), base, encoding
+            )
         return None
 
     def all_anchors(self) -> Iterator[tuple[int, str, int, list[str]]]:
@@ -134,12 +138,12 @@ class Documents:
         query = f"SELECT url FROM {_WITH_URL} AND url_id IN ({brief}) AND json_extract(look, '$.shell')"
         return (url for (url,) in self._db.execute(query, (self._audit, self._audit)))
 
-    def giving_cause(self) -> set[int]:
+    def possible_error_pages(self) -> set[int]:
         query = "SELECT url_id FROM documents WHERE audit = ? AND gives_cause"
         return {id_ for (id_,) in self._db.execute(query, (self._audit,))}
 
     def suspects(self, shorter_than: float, whole_under: int) -> Iterator[str]:
         """URLs of pages that give cause, are very short, or have the whole text of another page."""
-        twins = "SELECT digest FROM documents WHERE audit = ? AND length < ? GROUP BY digest HAVING count(*) > 1"
-        query = f"SELECT url FROM {_WITH_URL} AND (gives_cause OR length < ? OR digest IN ({twins}))"
+        variants = "SELECT digest FROM documents WHERE audit = ? AND length < ? GROUP BY digest HAVING count(*) > 1"
+        query = f"SELECT url FROM {_WITH_URL} AND (gives_cause OR length < ? OR digest IN ({variants}))"
         return (url for (url,) in self._db.execute(query, (self._audit, shorter_than, self._audit, whole_under)))

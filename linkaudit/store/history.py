@@ -19,7 +19,7 @@ class Change(StrEnum):
 
 
 @dataclass(frozen=True)
-class Standing:
+class HistoryEntry:
     target_url: str
     change: Change | None  # None for a target that is failing, but not yet broken
     first_seen: float
@@ -35,7 +35,7 @@ class History:
         self._db = connection
         self._audit = audit
 
-    def replace(self, standings: Iterable[Standing]) -> None:
+    def replace(self, entries: Iterable[HistoryEntry]) -> None:
         self._db.execute("DELETE FROM history WHERE audit = ?", (self._audit,))
         self._db.executemany(
             "INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -51,14 +51,14 @@ class History:
                     json.dumps(one.sources),
                     one.failures,
                 )
-                for one in standings
+                for one in entries
             ),
         )
 
-    def all(self) -> Iterator[Standing]:
+    def all(self) -> Iterator[HistoryEntry]:
         rows = self._db.execute("SELECT * FROM history WHERE audit = ? ORDER BY target_url", (self._audit,))
         for _, target, change, first_seen, failing_since, error, pages, sources, failures in rows:
-            yield Standing(
+            yield HistoryEntry(
                 target, change and Change(change), first_seen, failing_since, error, pages, loads(sources), failures
             )
 

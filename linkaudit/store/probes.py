@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 
 from linkaudit.checks.soft404 import Probe
-from linkaudit.store.documents import packed_look, unpacked_look
+from linkaudit.store.documents import dump_features, load_features
 
 
 class Probes:
@@ -14,12 +14,19 @@ class Probes:
         self._audit = audit
 
     def save(self, probe: Probe) -> None:
-        facts = (probe.folder, probe.url, probe.final_url, probe.status, packed_look(probe.look), probe.sent_by)
+        facts = (
+            probe.folder,
+            probe.url,
+            probe.final_url,
+            probe.status,
+            dump_features(probe.features),
+            probe.redirect_kind,
+        )
         self._db.execute("INSERT OR REPLACE INTO probes VALUES (?, ?, ?, ?, ?, ?, ?)", (self._audit, *facts))
 
     def by_folder(self) -> dict[str, Probe]:
         query = "SELECT folder, url, final_url, status, look, sent_by FROM probes WHERE audit = ?"
         return {
-            folder: Probe(folder, url, final, status, unpacked_look(look), sent_by)
-            for folder, url, final, status, look, sent_by in self._db.execute(query, (self._audit,))
+            folder: Probe(folder, url, final, status, load_features(features), redirect_kind)
+            for folder, url, final, status, features, redirect_kind in self._db.execute(query, (self._audit,))
         }

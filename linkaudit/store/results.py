@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from linkaudit.core.models import PROBLEMS, RANK, ROW_FIELDS, Judgement, Reason, Row, Verdict
+from linkaudit.core.models import PROBLEMS, RANK, ROW_FIELDS, Outcome, Reason, Row, Verdict
 
 _ROW = ", ".join(ROW_FIELDS)
 _row_values = attrgetter(*ROW_FIELDS)
@@ -25,14 +25,14 @@ def _ranks(verdicts: Iterable[Verdict]) -> str:
     return ", ".join(str(RANK[verdict]) for verdict in verdicts)
 
 
-class Judged(NamedTuple):
+class Checked(NamedTuple):
     """What a ref came to. `target` has a fragment only where the fragment is the fault."""
 
     ref: int
     url_id: int
     target: str
     is_web_page: bool
-    judgement: Judgement
+    outcome: Outcome
 
 
 class TargetTotal(NamedTuple):
@@ -56,17 +56,17 @@ class Results:
         for statement in _WORKSPACE:
             self._db.execute(statement)
 
-    def add_judged(self, judged: Iterable[Judged]) -> None:
+    def add_checked(self, checked: Iterable[Checked]) -> None:
         values = attrgetter("verdict", "reason", "error", "status_code", "final_url", "suggestion")
         self._db.executemany(
             "INSERT OR REPLACE INTO judged VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((*one[:4], *values(one.judgement)) for one in judged),
+            ((*one[:4], *values(one.outcome)) for one in checked),
         )
 
-    def judged(self, ref: int) -> Judged:
+    def checked(self, ref: int) -> Checked:
         row = self._db.execute("SELECT * FROM judged WHERE ref = ?", (ref,)).fetchone()
-        judgement = Judgement(Verdict(row[4]), Reason(row[5]) if row[5] else None, *row[6:])
-        return Judged(row[0], row[1], row[2], bool(row[3]), judgement)
+        outcome = Outcome(Verdict(row[4]), Reason(row[5]) if row[5] else None, *row[6:])
+        return Checked(row[0], row[1], row[2], bool(row[3]), outcome)
 
     def add_rows(self, rows: Iterable[Row]) -> None:
         self._db.executemany(

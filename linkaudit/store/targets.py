@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, Final
 
-from linkaudit.core.models import Answer, Need, Reason, Target, Trouble, Verdict
+from linkaudit.core.models import FetchResult, Need, Reason, Target, Trouble, Verdict
 
 PENDING: Final = "pending"
 HELD: Final = "held"  # a page that waits to learn whether max_pages and max_depth let it be read
@@ -25,12 +25,12 @@ _PAST_EVERY_URL = "\U0010ffff"
 
 
 def _target(row: tuple[Any, ...]) -> Target:
-    answer = None
+    result = None
     if row[7] == DONE:
         trouble = Trouble(Verdict(row[20]), Reason(row[21]), row[22]) if row[20] else None
-        answer = Answer(*row[8:20])
-        answer.trouble = trouble
-    return Target(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7] == HELD, answer)
+        result = FetchResult(*row[8:20])
+        result.trouble = trouble
+    return Target(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7] == HELD, result)
 
 
 class Targets:
@@ -77,29 +77,29 @@ class Targets:
         if source is None:
             source = Target(0, name, Need.STATUS)
             self.add(source, "")
-            self.record(source.id, Answer())
+            self.record(source.id, FetchResult())
         return source.id
 
     def update(self, target: Target, lane: str) -> None:
         """A target with no answer goes back into the queue."""
-        state, lane = (DONE, "") if target.answer else (HELD, "") if target.is_held else (PENDING, lane)
+        state, lane = (DONE, "") if target.result else (HELD, "") if target.is_held else (PENDING, lane)
         self._db.execute(
             "UPDATE urls SET (need, depth, hops, rule, rounds, lane, state) = (?, ?, ?, ?, ?, ?, ?) "
             "WHERE audit = ? AND id = ?",
             (target.need, target.depth, target.hops, target.rule, target.rounds, lane, state, self._audit, target.id),
         )
 
-    def record(self, id_: int, answer: Answer) -> None:
-        facts = (answer.method, answer.status, answer.content_type, answer.size, answer.seconds, answer.location)
+    def record(self, id_: int, result: FetchResult) -> None:
+        facts = (result.method, result.status, result.content_type, result.size, result.seconds, result.location)
         more = (
-            answer.sets_cookie,
-            answer.etag,
-            answer.modified,
-            answer.anonymous,
-            answer.served,
-            answer.answered or time.time(),
+            result.sets_cookie,
+            result.etag,
+            result.modified,
+            result.anonymous,
+            result.served,
+            result.answered or time.time(),
         )
-        self._db.execute(_RECORD, (*facts, *more, *(answer.trouble or (None, None, None)), self._audit, id_))
+        self._db.execute(_RECORD, (*facts, *more, *(result.trouble or (None, None, None)), self._audit, id_))
 
     def pending(self, lane: str, limit: int) -> list[Target]:
         return list(

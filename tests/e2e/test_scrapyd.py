@@ -12,7 +12,7 @@ import pytest
 from support.running import ROOT, environment
 from support.web import Say, free_port, urlset, wait_until
 
-from linkaudit.cli.scrapyd.sites import read_plan
+from linkaudit.cli.scrapyd.sites import read_sites_file
 from linkaudit.core.errors import UsageError
 
 pytestmark = pytest.mark.xdist_group("scrapyd")
@@ -159,11 +159,14 @@ def test_schedule_spreads_the_sites_and_reports_the_worst_first(nodes, new_site,
 def test_mistakes_in_sites_toml(tmp_path, sites, message):
     (tmp_path / "sites.toml").write_text(f"nodes = ['n']\n{sites}")
     with pytest.raises(UsageError, match=message):
-        read_plan(tmp_path / "sites.toml", date.today())
+        read_sites_file(tmp_path / "sites.toml", date.today())
 
 
 def test_sites_toml_as_people_save_it(tmp_path):
     (tmp_path / "sites.toml").write_bytes(
         "\ufeffNodes = 'n'\r\n[[Sites]]\r\nURL = 'a.test'\r\nCSV-out = '{site}'\r\n".encode()
     )
-    assert read_plan(tmp_path / "sites.toml", date.today()).jobs[0].arguments == {"url": "a.test", "csv_out": "a.test"}
+    assert read_sites_file(tmp_path / "sites.toml", date.today()).jobs[0].arguments == {
+        "url": "a.test",
+        "csv_out": "a.test",
+    }

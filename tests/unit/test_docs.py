@@ -40,7 +40,7 @@ def test_links_between_the_docs_work():
 
 
 @pytest.mark.parametrize(("flag", "answer"), [("--help", "--max-pages"), ("--version", "1.")])
-def test_help_and_version_do_not_import_scrapy(audit, flag, answer):
+def test_help_and_version_do_not_import_scrapy(audit, flag, result):
     run = audit.command(flag, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert (run.status, answer in run.out) == (0, True)
+    assert (run.status, result in run.out) == (0, True)
     assert ("pydantic" in run.err, "scrapy." in run.err, "twisted" in run.err) == (True, False, False)

@@ -16,7 +16,7 @@ _PAGE_ENDING = re.compile(r"(?:/index|/default(?=\.asp))?(?:\.(?:[sx]?html?|php|
 _IMAGE_ENDING = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)$")
 _ENDING_WITH_TYPO = re.compile(r"\.[html]{3,5}$")
 _INDEX = "index"
-_MOST_NAMESAKES = 200
+_MAX_SAME_NAME = 200
 _SECTION_VOTES = 2
 
 
@@ -45,8 +45,8 @@ class PageFinder:
         for folder, _, name in (key.rpartition("/") for key in keys):
             folders.setdefault(folder, []).append(name)
         self._by_key: dict[str, str] = {}
-        self._twins: dict[str, list[str]] = defaultdict(list)
-        self._namesakes: dict[str, list[str]] = defaultdict(list)
+        self._variants: dict[str, list[str]] = defaultdict(list)
+        self._same_name: dict[str, list[str]] = defaultdict(list)
         self._scripts: set[str] = set()  # paths that work with some query
         self._live_folders: set[str] = set()
         in_folder: dict[str, list[str]] = defaultdict(list)
@@ -55,14 +55,14 @@ class PageFinder:
             if "?" in address:
                 self._scripts.add(address.partition("?")[0])
             if key in self._by_key:
-                self._twins[key].append(address)
+                self._variants[key].append(address)
                 continue
             self._by_key[key] = address
             folder, _, name = key.rpartition("/")
             if folder in folders:
                 in_folder[folder].append(name)
-            if name in names and len(self._namesakes[name]) < _MOST_NAMESAKES:
-                self._namesakes[name].append(key)
+            if name in names and len(self._same_name[name]) < _MAX_SAME_NAME:
+                self._same_name[name].append(key)
             while folder not in self._live_folders:
                 self._live_folders.add(folder)
                 folder = folder.rpartition("/")[0]
@@ -75,8 +75,8 @@ class PageFinder:
         """Old folder to new, where nothing is left in the old and several of its pages turn up under the new."""
         votes: dict[str, Counter[str]] = defaultdict(Counter)
         for key in keys - self._by_key.keys():
-            for namesake in self._namesakes.get(key.rpartition("/")[2], ()):
-                for old, new in _prefixes(key, namesake):
+            for other_key in self._same_name.get(key.rpartition("/")[2], ()):
+                for old, new in _prefixes(key, other_key):
                     if old not in self._live_folders:
                         votes[old][new] += 1
         moves = {}
@@ -113,11 +113,11 @@ class PageFinder:
 
     def _in_another_folder(self, key: str) -> str | None:
         folder, _, name = key.rpartition("/")
-        namesakes = self._namesakes.get(name, []) if name.strip("0123456789") else []
+        same_name = self._same_name.get(name, []) if name.strip("0123456789") else []
         if folder not in self._live_folders:
-            mistyped = [other for other in namesakes if is_typo_of(folder, other.rpartition("/")[0])]
-            namesakes = mistyped or namesakes
-        return namesakes[0] if len(namesakes) == 1 else None
+            mistyped = [other for other in same_name if is_typo_of(folder, other.rpartition("/")[0])]
+            same_name = mistyped or same_name
+        return same_name[0] if len(same_name) == 1 else None
 
     def _with_a_typo(self, key: str) -> str | None:
         folder, _, name = key.rpartition("/")
@@ -126,7 +126,10 @@ class PageFinder:
 
     def _closest(self, key: str, address: str) -> str:
         """`/docs/` and `/docs/index.html` may both work."""
-        return min([self._by_key[key], *self._twins.get(key, ())], key=lambda twin: (OSA.distance(twin, address), twin))
+        return min(
+            [self._by_key[key], *self._variants.get(key, ())],
+            key=lambda variant: (OSA.distance(variant, address), variant),
+        )
 
 
 def _prefixes(key: str, other: str) -> Iterator[tuple[str, str]]:

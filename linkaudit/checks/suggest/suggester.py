@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
-from linkaudit.checks import anchors as fragments
+from linkaudit.checks import fragments
 from linkaudit.checks.suggest import hrefs
 from linkaudit.checks.suggest.anchors import AnchorFinder, can_have_moved
 from linkaudit.checks.suggest.pages import PageFinder
@@ -23,7 +23,7 @@ _LONGEST_CONSULTED = 5000  # links; a sitemap or a full index says little, and i
 _GONE = (403, 404, 410)
 
 
-def _is_lost(total: TargetTotal, verdict: Verdict) -> bool:
+def _is_missing_page(total: TargetTotal, verdict: Verdict) -> bool:
     if verdict == Verdict.WARNING:
         return total.reason == Reason.REDIRECT_TO_HOME
     return total.reason == Reason.SOFT_404 or (total.reason == Reason.HTTP_STATUS and total.status_code in _GONE)
@@ -36,18 +36,20 @@ class Suggester:
         self._error_pages = error_pages
         self._anchors = lru_cache(maxsize=64)(self._anchors_of)
         self._links = lru_cache(maxsize=256)(self._links_by_target)
-        self._lost: dict[str, Verdict] = {}
-        self._missing: dict[str, str] = {}  # the target, and the page on which its anchor was sought
+        self._missing_pages: dict[str, Verdict] = {}
+        self._missing_anchors: dict[str, str] = {}  # the target, and the page on which its anchor was sought
 
     def fill(self) -> None:
         site, results = self._site, self._store.results
         for verdict in _VERDICTS:
             for total in results.totals(verdict):
                 if total.reason == Reason.MISSING_FRAGMENT:
-                    self._missing[total.target] = urls.without_fragment(self._local(total.final_url or total.target))
-                elif _is_lost(total, verdict) and site.owns(site.unshown(total.target)):
-                    self._lost[total.target] = verdict
-        if self._lost or self._missing:
+                    self._missing_anchors[total.target] = urls.without_fragment(
+                        self._local(total.final_url or total.target)
+                    )
+                elif _is_missing_page(total, verdict) and site.owns(site.unshown(total.target)):
+                    self._missing_pages[total.target] = verdict
+        if self._missing_pages or self._missing_anchors:
             fixes = dict(self._page_fixes()) | dict(self._anchor_fixes())
             results.set_suggestions(_VERDICTS, lambda row: self._for_row(row, fixes.get(row.target_url)))
 
@@ -55,7 +57,7 @@ class Suggester:
         return self._site.local(self._site.unshown(shown_url))
 
     def _for_row(self, row: Row, fix: str | None) -> str | None:
-        if row.target_url in self._lost:
+        if row.target_url in self._missing_pages:
             outside = hrefs.with_its_scheme(row.href) if row.element != "list" else None
             if outside and row.href.strip().partition("/")[0] not in (fix or ""):  # a folder may be named for a host
                 return self._unless_dead(outside)
@@ -70,7 +72,7 @@ class Suggester:
     def _unless_dead(self, address: str) -> str | None:
         url = urls.resolve(address, "about:blank")
         known = url and self._store.targets.find(urls.without_fragment(url))
-        return None if known and known.answer and known.answer.status in _GONE else url
+        return None if known and known.result and known.result.status in _GONE else url
 
     def _with_forgotten_hash(self, row: Row) -> str | None:
         source = self._site.unshown(row.source_url)
@@ -86,7 +88,7 @@ class Suggester:
         target = self._store.targets.find(url)
         return (self._store.documents.anchors(target.id) if target else None) or set()
 
-    def _is_fit(self, id_: int, url: str) -> bool:
+    def _can_suggest(self, id_: int, url: str) -> bool:
         """A folder's page goes by its file's own address: not every host serves `/a` for a.html."""
         if id_ in self._error_pages or url not in self._site:
             return False
@@ -94,11 +96,11 @@ class Suggester:
 
     def _working(self) -> Iterator[str]:
         for id_, url in self._store.targets.working():
-            if self._is_fit(id_, url):
+            if self._can_suggest(id_, url):
                 yield urls.path_and_query(url)
 
     def _page_fixes(self) -> Iterator[tuple[str, str]]:
-        addresses = {target: urls.path_and_query(self._local(target)) for target in self._lost}
+        addresses = {target: urls.path_and_query(self._local(target)) for target in self._missing_pages}
         finder = PageFinder(addresses.values(), self._working()) if addresses else None
         for target, address in addresses.items():
             guess = finder and finder.guess(address)
@@ -112,7 +114,7 @@ class Suggester:
             known = self._store.targets.find(origin + address) or self._store.targets.find(
                 origin + urls.without_query(address)
             )
-            if known and known.answer and known.answer.succeeded:
+            if known and known.result and known.result.succeeded:
                 return origin + address
         return None
 
@@ -125,9 +127,9 @@ class Suggester:
         wanted = targets.fragments_of(dead.id)
         if wanted and self._store.documents.kind(candidate.id) == "page":
             return 2 * sum(fragments.is_present(name, self._anchors(url)) for _, name in wanted) <= len(wanted)
-        rows = self._store.results.first_rows(self._lost[target], target, _SOURCES_CONSULTED)
-        look = self._store.documents.look(candidate.id)
-        title = f" {look.title} {look.heading} ".lower() if look else ""
+        rows = self._store.results.first_rows(self._missing_pages[target], target, _SOURCES_CONSULTED)
+        features = self._store.documents.features(candidate.id)
+        title = f" {features.title} {features.heading} ".lower() if features else ""
         if any(row.link_text and f" {row.link_text.lower()} " in title for row in rows):
             return False
         refs = [candidate.id, *(-id_ for id_, _ in targets.fragments_of(candidate.id))]
@@ -148,10 +150,10 @@ class Suggester:
         return by_ref
 
     def _anchor_fixes(self) -> Iterator[tuple[str, str]]:
-        names = {target: unquote(target.partition("#")[2]) for target in self._missing}
+        names = {target: unquote(target.partition("#")[2]) for target in self._missing_anchors}
         holders = self._pages_holding({name for name in names.values() if can_have_moved(name)})
         finder_for = lru_cache(maxsize=8)(lambda page: AnchorFinder(self._anchors(page)))
-        for target, page in self._missing.items():
+        for target, page in self._missing_anchors.items():
             name, finder = names[target], finder_for(page)
             elsewhere = holders.get(name, []) if page in self._site else []
             anchor = finder.respelled(name) or (None if elsewhere else finder.nearest(name))
@@ -164,7 +166,7 @@ class Suggester:
         """Up to two of the site's pages for each anchor. One page under two addresses counts once."""
         holders: dict[str, dict[int, str]] = {}
         for id_, url, digest, anchors in self._store.documents.all_anchors() if names else ():
-            if self._is_fit(id_, url):
+            if self._can_suggest(id_, url):
                 for name in names.intersection(anchors):
                     pages = holders.setdefault(name, {})
                     if len(pages) < 2 or digest in pages:

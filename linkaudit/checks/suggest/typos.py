@@ -15,7 +15,7 @@ _FEW = 2000  # among more names than this, two slips find too many neighbours
 _NUMBERS = re.compile(r"\d+")
 
 
-_Shelf = tuple[int | str, ...]
+_Bucket = tuple[int | str, ...]
 
 
 class Names:
@@ -24,26 +24,26 @@ class Names:
     def __init__(self, names: Collection[str], sought: Iterable[str] | None = None) -> None:
         """Naming what will be `sought` saves the memory for the rest."""
         self._are_many = len(names) > _FEW
-        wanted = None if sought is None else {shelf for name in sought for shelf in self._shelves_near(name)}
-        self._shelves: dict[_Shelf, list[str]] = defaultdict(list)
+        wanted = None if sought is None else {bucket for name in sought for bucket in self._buckets_near(name)}
+        self._buckets: dict[_Bucket, list[str]] = defaultdict(list)
         for name in names:
-            for shelf in self._shelves_of(name, len(name)):
-                if wanted is None or shelf in wanted:
-                    self._shelves[shelf].append(name)
+            for bucket in self._buckets_of(name, len(name)):
+                if wanted is None or bucket in wanted:
+                    self._buckets[bucket].append(name)
 
-    def _shelves_of(self, name: str, length: int) -> tuple[_Shelf, ...]:
+    def _buckets_of(self, name: str, length: int) -> tuple[_Bucket, ...]:
         """One slip leaves either the first half of a name as it was, or the last."""
         numbers, half = _NUMBERS.findall(name), (length - 2) // 2
         if not self._are_many or half < 1:
             return ((length, *numbers),)
         return (length, "start", name[:half], *numbers), (length, "end", name[-half:], *numbers)
 
-    def _slips(self, name: str) -> int:
+    def _max_edits(self, name: str) -> int:
         return 2 if len(name) >= _LONG and not self._are_many else 1
 
-    def _shelves_near(self, name: str) -> list[_Shelf]:
-        lengths = range(len(name) - self._slips(name), len(name) + self._slips(name) + 1)
-        return [shelf for length in lengths for shelf in self._shelves_of(name, length)]
+    def _buckets_near(self, name: str) -> list[_Bucket]:
+        lengths = range(len(name) - self._max_edits(name), len(name) + self._max_edits(name) + 1)
+        return [bucket for length in lengths for bucket in self._buckets_of(name, length)]
 
     def nearest(self, name: str) -> str | None:
         if len(name) < _SHORTEST:
@@ -51,9 +51,13 @@ class Names:
         near = sorted(
             {
                 (distance, match)
-                for shelf in self._shelves_near(name)
+                for bucket in self._buckets_near(name)
                 for match, distance, _ in process.extract(
-                    name, self._shelves.get(shelf, ()), scorer=OSA.distance, score_cutoff=self._slips(name), limit=2
+                    name,
+                    self._buckets.get(bucket, ()),
+                    scorer=OSA.distance,
+                    score_cutoff=self._max_edits(name),
+                    limit=2,
                 )
             }
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from linkaudit.cli.scrapyd.node import Node, NodeError
-from linkaudit.cli.scrapyd.sites import Job, Plan
+from linkaudit.cli.scrapyd.sites import Job, SitesFile
 from linkaudit.core.errors import Exit
 
 _POLL_SECONDS = 1.0
@@ -16,7 +16,7 @@ _LOST_AFTER = 120.0  # seconds in which a node that has jobs of ours doesn't ans
 
 
 @dataclass
-class Dispatch:
+class ScheduledJob:
     job: Job
     node: Node | None = None
     job_id: str = ""
@@ -32,15 +32,15 @@ class Dispatch:
         return status if status in (Exit.CLEAN, Exit.BROKEN) else Exit.FAILED
 
 
-def send(plan: Plan, warn: Callable[[str], None]) -> list[Dispatch]:
+def send(sites_file: SitesFile, warn: Callable[[str], None]) -> list[ScheduledJob]:
     loads: dict[Node, int] = {}
-    for node in [Node(number, address, plan.project) for number, address in enumerate(plan.nodes, 1)]:
+    for node in [Node(number, address, sites_file.project) for number, address in enumerate(sites_file.nodes, 1)]:
         try:
             loads[node] = node.load()
         except NodeError as error:
             warn(f"passing over the node {node.url}: {error}")
-    dispatches = [Dispatch(job) for job in plan.jobs]
-    for dispatch in dispatches:
+    jobs = [ScheduledJob(job) for job in sites_file.jobs]
+    for dispatch in jobs:
         while loads and dispatch.node is None:
             node = min(loads, key=loads.__getitem__)
             try:
@@ -51,12 +51,12 @@ def send(plan: Plan, warn: Callable[[str], None]) -> list[Dispatch]:
                 del loads[node]
         if dispatch.node is None:
             dispatch.fail("no node took the job")
-    return dispatches
+    return jobs
 
 
-def wait_for(dispatches: list[Dispatch]) -> None:
-    last_heard = {dispatch.node: time.monotonic() for dispatch in dispatches if dispatch.node}
-    while running := [dispatch for dispatch in dispatches if not dispatch.outcome]:
+def wait_for(jobs: list[ScheduledJob]) -> None:
+    last_heard = {dispatch.node: time.monotonic() for dispatch in jobs if dispatch.node}
+    while running := [dispatch for dispatch in jobs if not dispatch.outcome]:
         time.sleep(_POLL_SECONDS)
         for node in last_heard:
             its_own = [dispatch for dispatch in running if dispatch.node is node]
@@ -72,7 +72,7 @@ def wait_for(dispatches: list[Dispatch]) -> None:
                     _collect(node, dispatch)
 
 
-def _collect(node: Node, dispatch: Dispatch) -> None:
+def _collect(node: Node, dispatch: ScheduledJob) -> None:
     try:
         dispatch.outcome = node.outcome(dispatch.job, dispatch.job_id) or {}
     except NodeError as error:

@@ -28,13 +28,13 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SitesFile:
     nodes: list[str]
     project: str
     jobs: list[Job]
 
 
-def read_plan(path: Path, today: date) -> Plan:
+def read_sites_file(path: Path, today: date) -> SitesFile:
     table = {"site" if key == "sites" else key: value for key, value in normal_keys(read_toml(path)).items()}
     if unknown := [key for key in table if key not in _KEYS]:
         raise UsageError(f"{path}: unknown key {unknown[0]}; options that all sites share go under [defaults]")
@@ -49,7 +49,7 @@ def read_plan(path: Path, today: date) -> Plan:
         for number, site in enumerate(sites, 1)
     ]
     _check_outputs_differ(jobs, path)
-    return Plan(nodes, str(table.get("project", "linkaudit")), jobs)
+    return SitesFile(nodes, str(table.get("project", "linkaudit")), jobs)
 
 
 def _job(values: dict[str, Any], today: date, where: str) -> Job:

@@ -16,7 +16,7 @@ from linkaudit.core.models import Document
 from linkaudit.core.options.model import Options
 from linkaudit.core.options.start import Start
 from linkaudit.core.options.values import header_pair
-from linkaudit.core.site import is_twin
+from linkaudit.core.site import is_same_site_origin
 
 # As it is written in a URL, or percent-encoded in the query of another.
 _USERINFO = re.compile(r"(?:(?<=[/\\])|(?<=http:)|(?<=https:))([^/\\?#]+)@|(?<=%2f%2f)((?:(?!%2f)[^/?#&])+)%40", re.I)
@@ -45,9 +45,9 @@ class Credentials:
         """Secrets go to an origin that the user typed, whatever the site turns out to be."""
         headers = {}
         for typed, login in self._logins.items():
-            if is_twin(url, typed):
+            if is_same_site_origin(url, typed):
                 headers["Authorization"] = basic_authorization(login)
-        is_home_origin = is_twin(url, self._home)
+        is_home_origin = is_same_site_origin(url, self._home)
         if is_home_origin:
             headers |= self._site_headers
         for rule, rule_headers in self._rules:
@@ -102,9 +102,9 @@ class Credentials:
         ]
         document.base = document.base and clean(document.base)
         document.markdown = document.markdown and clean(document.markdown)
-        if look := document.look:
-            look.title, look.heading = clean(look.title), clean(look.heading)
-            look.canonical, look.refresh = (
-                look.canonical and clean(look.canonical),
-                look.refresh and clean(look.refresh),
+        if features := document.features:
+            features.title, features.heading = clean(features.title), clean(features.heading)
+            features.canonical, features.refresh = (
+                features.canonical and clean(features.canonical),
+                features.refresh and clean(features.refresh),
             )

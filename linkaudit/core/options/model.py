@@ -30,7 +30,7 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
 
 
-class Scope(Section):
+class ScopeOptions(Section):
     """What to audit"""
 
     url: Location | None = Field(None, description="Where to start: a URL, a bare host name (https) or a folder.")
@@ -62,7 +62,7 @@ class Scope(Section):
     pdf: bool = Field(False, description="Check the links in the site's PDFs, and the pages that links to them name.")
 
 
-class Requests(Section):
+class RequestOptions(Section):
     """How to ask"""
 
     timeout: float = Field(15, gt=0, le=3600, description="Seconds for one whole request.")
@@ -76,7 +76,7 @@ class Requests(Section):
     ca_file: Location | None = Field(None, description="A PEM file of certificate authorities to trust as well.")
 
 
-class Reports(Section):
+class ReportOptions(Section):
     """Reports"""
 
     show: Verdicts = Field("broken,unverified", description="The verdicts that become rows, or 'all'.")
@@ -94,7 +94,7 @@ class Reports(Section):
     quiet: bool = Field(False, description="Print nothing but errors.")
 
 
-class Build(Section):
+class BuildOptions(Section):
     """When to fail"""
 
     max_broken: Allowance = Field("0", description="Exit with 1 only past this many broken targets: 5, or 2%.")
@@ -106,7 +106,7 @@ class Build(Section):
     )
 
 
-class Storage(Section):
+class StorageOptions(Section):
     """Files"""
 
     config: Location | None = Field(None, description="A TOML file of options and rules. Default: ./linkaudit.toml.")
@@ -122,10 +122,10 @@ class Storage(Section):
     )
 
 
-SECTIONS: tuple[type[Section], ...] = (Scope, Requests, Reports, Build, Storage)
+SECTIONS: tuple[type[Section], ...] = (ScopeOptions, RequestOptions, ReportOptions, BuildOptions, StorageOptions)
 
 
-class Options(Storage, Build, Reports, Requests, Scope):
+class Options(StorageOptions, BuildOptions, ReportOptions, RequestOptions, ScopeOptions):
     """Everything that `linkaudit`, `scrapy crawl -a` and linkaudit.toml accept."""
 
     rule: UrlRules = Field([], description="Special cases by URL pattern: tables in TOML, or JSON in -a.")

@@ -7,10 +7,10 @@ from typing import Any
 from linkaudit import __version__
 from linkaudit.core.options.credentials import Credentials
 from linkaudit.core.options.loading import validated
-from linkaudit.core.options.model import Options, Scope
+from linkaudit.core.options.model import Options, ScopeOptions
 from linkaudit.core.options.start import Start
 
-SCOPE = tuple(Scope.model_fields)
+SCOPE = tuple(ScopeOptions.model_fields)
 _UNLESS_GIVEN = ("rule", "show", "keep")
 
 

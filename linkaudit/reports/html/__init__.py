@@ -9,12 +9,12 @@ import json
 from importlib.resources import files
 from typing import IO, Any
 
-from linkaudit.checks.evaluate import Assessment
+from linkaudit.checks.evaluate import AuditResult
 from linkaudit.core import urls
 from linkaudit.core.models import Row
 from linkaudit.reports.writer import Writer
 
-MOST_ROWS = 200_000  # the worst come first; past this a browser would labour
+MAX_ROWS = 200_000  # the worst come first; past this a browser would labour
 _SCRIPTS = ("dom.js", "model.js", "charts.js", "views.js", "app.js")
 
 
@@ -32,13 +32,13 @@ def _json(value: Any) -> str:
 
 
 class HtmlWriter(Writer):
-    def __init__(self, file: IO[bytes], assessment: Assessment) -> None:
-        super().__init__(file, assessment)
+    def __init__(self, file: IO[bytes], result: AuditResult) -> None:
+        super().__init__(file, result)
         self._script = '"use strict";\n' + "\n".join(map(_asset, _SCRIPTS))
         style = _asset("report.css")
         allowed = f"img-src data:; style-src {_source_hash(style)}; script-src {_source_hash(self._script)}"
-        policy = f"default-src 'none'; {allowed}"
-        self.write(_asset("page.html").format(site=html.escape(self.summary.site), policy=policy, style=style))
+        url_filter = f"default-src 'none'; {allowed}"
+        self.write(_asset("page.html").format(site=html.escape(self.summary.site), url_filter=url_filter, style=style))
         self.write('<script type="application/json" id="data">{"rows":[')
         self._rows = 0
         self._sources: dict[str, int] = {}
@@ -46,7 +46,7 @@ class HtmlWriter(Writer):
 
     def row(self, row: Row) -> None:
         self._rows += 1
-        if self._rows <= MOST_ROWS:
+        if self._rows <= MAX_ROWS:
             source = self._sources.setdefault(row.source_url, len(self._sources))
             facts = (row.target_url, row.verdict, row.reason, row.error, row.final_url)
             target = self._targets.setdefault(facts, len(self._targets))
@@ -54,7 +54,7 @@ class HtmlWriter(Writer):
             self.write(("," if self._rows > 1 else "") + _json(values) + "\n")
 
     def finish(self) -> None:
-        site = self.assessment.site
+        site = self.result.site
         targets = [
             [url, verdict, reason, error, self._chain(url) if final_url else [], site.owns(site.unshown(url))]
             for url, verdict, reason, error, final_url in self._targets
@@ -62,24 +62,24 @@ class HtmlWriter(Writer):
         rest = {
             "sources": list(self._sources),
             "targets": targets,
-            "summary": self.summary.figures(),
+            "summary": self.summary.to_dict(),
             "folders": [
                 [one.target, one.verdict, one.reason, one.suggestion] for one in self.summary.problems if one.is_folder
             ],
-            "started": self.assessment.record.started,
+            "started": self.result.record.started,
             "trend": self._trend(),
-            "rowsLeftOut": max(self._rows - MOST_ROWS, 0),
+            "rowsLeftOut": max(self._rows - MAX_ROWS, 0),
         }
         self.write(f"],{_json(rest)[1:]}</script>\n<script>{self._script}</script>\n</body>\n</html>\n")
 
     def _chain(self, shown_url: str) -> list[tuple[str, int | None]]:
-        site = self.assessment.site
-        target = self.assessment.store.targets.find(urls.without_fragment(site.unshown(shown_url)))
-        chain = self.assessment.judge.chain(target)[0] if target else []
-        return [(site.shown(hop.url), hop.answer.status if hop.answer else None) for hop in chain]
+        site = self.result.site
+        target = self.result.store.targets.find(urls.without_fragment(site.unshown(shown_url)))
+        chain = self.result.checker.chain(target)[0] if target else []
+        return [(site.shown(hop.url), hop.result.status if hop.result else None) for hop in chain]
 
     def _trend(self) -> list[tuple[float, int]]:
-        record = self.assessment.record
-        earlier = self.assessment.store.database.audits.earlier(record)
+        record = self.result.record
+        earlier = self.result.store.database.audits.earlier(record)
         points = [(one.started, one.summary["targets"]["broken"]) for one in earlier if one.finished and one.summary]
         return [*points, (record.started, self.summary.targets["broken"])]

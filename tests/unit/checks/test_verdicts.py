@@ -1,12 +1,12 @@
 import pytest
 
 from linkaudit.checks import soft404
-from linkaudit.checks.bot_walls import wall_in
+from linkaudit.checks.bot_walls import bot_wall_in
 from linkaudit.checks.login import leads_to_login
 from linkaudit.checks.soft404 import Probe
 from linkaudit.checks.verdicts import trouble_with
-from linkaudit.core.models import Answer
-from linkaudit.crawl.throttle import Pace, Spacing
+from linkaudit.core.models import FetchResult
+from linkaudit.crawl.throttle import Spacing, Throttle
 from linkaudit.parsers.html import read_page
 from linkaudit.parsers.phrases import announces_missing
 
@@ -35,7 +35,7 @@ MENU = (
     ],
 )
 def test_statuses(status, on_site, elsewhere):
-    troubles = [trouble_with(Answer("GET", status), is_own) for is_own in (True, False)]
+    troubles = [trouble_with(FetchResult("GET", status), is_own) for is_own in (True, False)]
     assert [trouble and trouble.verdict for trouble in troubles] == [on_site, elsewhere]
 
 
@@ -55,29 +55,33 @@ def test_statuses(status, on_site, elsewhere):
     ],
 )
 def test_bot_walls(status, headers, vendor):
-    wall = wall_in(status, headers.get)
+    wall = bot_wall_in(status, headers.get)
     assert vendor in wall if vendor else wall is None
 
 
-def look(text, title="Shop", heading=""):
-    return read_page(f"<title>{title}</title>{MENU}<h1>{heading}</h1>{text}".encode(), HOST + "/").look
+def features(text, title="Shop", heading=""):
+    return read_page(f"<title>{title}</title>{MENU}<h1>{heading}</h1>{text}".encode(), HOST + "/").features
 
 
 @pytest.mark.parametrize(
     ("probe", "page", "verdict"),
     [
-        (look("We looked everywhere."), look("We looked everywhere."), "broken"),
-        (look("We looked everywhere."), look("Roses want sun."), None),
-        (look("/linkaudit-0f3a9 fehlt. Vorgang 77ab"), look("/old-roses fehlt. Vorgang 9c1d"), "broken"),
-        (look("Sorry. Reference qzkfw"), look("Sorry. Reference mbvxr"), "broken"),
-        (look("お探しのものはありません"), look("お探しのものはありません"), "broken"),
-        (look("お探しのものはありません"), look("薔薇は日当たりを好む"), None),
-        (look("Try a rake", "Page not found"), look("Try our new blue watering can", "Page not found"), "broken"),
-        (look(""), look("<img src=rose.jpg>"), None),
-        (look("Same text", "Gone"), look("Same text", "Tulips"), None),
+        (features("We looked everywhere."), features("We looked everywhere."), "broken"),
+        (features("We looked everywhere."), features("Roses want sun."), None),
+        (features("/linkaudit-0f3a9 fehlt. Vorgang 77ab"), features("/old-roses fehlt. Vorgang 9c1d"), "broken"),
+        (features("Sorry. Reference qzkfw"), features("Sorry. Reference mbvxr"), "broken"),
+        (features("お探しのものはありません"), features("お探しのものはありません"), "broken"),
+        (features("お探しのものはありません"), features("薔薇は日当たりを好む"), None),
         (
-            look("<div id=app></div><script src=a></script>"),
-            look("<div id=app></div><script src=a></script>"),
+            features("Try a rake", "Page not found"),
+            features("Try our new blue watering can", "Page not found"),
+            "broken",
+        ),
+        (features(""), features("<img src=rose.jpg>"), None),
+        (features("Same text", "Gone"), features("Same text", "Tulips"), None),
+        (
+            features("<div id=app></div><script src=a></script>"),
+            features("<div id=app></div><script src=a></script>"),
             "unverified",
         ),
     ],
@@ -90,14 +94,14 @@ def test_comparing_with_a_probe(probe, page, verdict):
 
 def test_an_error_page_with_changing_offers_in_an_unknown_language():
     message = "Ukurasa huu haupo tena tafadhali rudi nyumbani kwanza."
-    probe = Probe(f"{HOST}/", MADE_UP, MADE_UP, 200, look(f"{message} jembe kubwa", "Pole", "Pole sana"))
-    page, real = look(f"{message} mbegu bora", "Pole", "Pole sana"), look("Karibu dukani", "Duka", "Karibu")
+    probe = Probe(f"{HOST}/", MADE_UP, MADE_UP, 200, features(f"{message} jembe kubwa", "Pole", "Pole sana"))
+    page, real = features(f"{message} mbegu bora", "Pole", "Pole sana"), features("Karibu dukani", "Duka", "Karibu")
     assert soft404.compare(probe, f"{HOST}/a", f"{HOST}/a", page, contrast=real).verdict == "broken"
 
 
 @pytest.mark.parametrize("path", ["/", "/index.html", "/index.php", "/en/", "/?page=2"])
 def test_the_home_page_is_never_a_soft_404(path):
-    home = look("Welcome")
+    home = features("Welcome")
     assert soft404.compare(Probe(f"{HOST}/", MADE_UP, MADE_UP, 200, home), HOST + path, HOST + path, home) is None
 
 
@@ -132,19 +136,19 @@ def test_titles_of_error_pages(title, expected):
     ],
 )
 def test_redirects_to_a_login(url, end, text, expected):
-    assert leads_to_login(HOST + url, HOST + end, look(text), is_permanent=False) is expected
+    assert leads_to_login(HOST + url, HOST + end, features(text), is_permanent=False) is expected
 
 
 def test_a_host_is_slowed_by_a_rate_limit_and_recovers_by_degrees():
-    pace = Pace(Spacing(), is_site=False)
-    assert pace.pause(now=0, retry_after=None)
-    assert (pace.slowed_to, pace.spacing.next_at) == (1, 1)
+    throttle = Throttle(Spacing(), is_site=False)
+    assert throttle.pause(now=0, retry_after=None)
+    assert (throttle.slowed_to, throttle.spacing.next_at) == (1, 1)
     for _ in range(30):
-        pace.answered(sent_at=2)
-    assert pace.slowed_to == 4
+        throttle.answered(sent_at=2)
+    assert throttle.slowed_to == 4
 
 
 def test_the_budget_of_waiting():
-    assert not Pace(Spacing(), is_site=False).pause(0, retry_after=3600)
-    pace = Pace(Spacing(), is_site=False)
-    assert [pace.pause(now, retry_after=1) for now in range(4)] == [True, True, True, False]
+    assert not Throttle(Spacing(), is_site=False).pause(0, retry_after=3600)
+    throttle = Throttle(Spacing(), is_site=False)
+    assert [throttle.pause(now, retry_after=1) for now in range(4)] == [True, True, True, False]

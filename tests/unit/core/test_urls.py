@@ -1,9 +1,9 @@
 import pytest
 
-from linkaudit.checks import anchors as fragments
+from linkaudit.checks import fragments
 from linkaudit.core import urls
-from linkaudit.core.addresses import Reach, reach_of
-from linkaudit.core.site import Site, is_twin
+from linkaudit.core.addresses import AddressScope, scope_of
+from linkaudit.core.site import Site, is_same_site_origin
 from linkaudit.crawl.traps import trap_in
 
 
@@ -61,7 +61,7 @@ def test_the_site(url, plain, with_subdomains):
     ],
 )
 def test_twins(url, typed, expected):
-    assert is_twin(url, typed) is expected
+    assert is_same_site_origin(url, typed) is expected
 
 
 @pytest.mark.parametrize(
@@ -75,13 +75,16 @@ def test_what_is_an_anchor(fragment, anchor):
 @pytest.mark.parametrize(
     ("reach", "addresses"),
     [
-        (Reach.PUBLIC, "93.184.216.34 2606:4700::1"),
-        (Reach.PRIVATE, "127.0.0.1 10.1.2.3 192.168.0.1 100.64.0.1 0.0.0.0 ::1 fd00::1 ::ffff:10.0.0.1 64:ff9b::a00:1"),
-        (Reach.LINK_LOCAL, "169.254.169.254 fe80::1 ::ffff:169.254.169.254 fd00:ec2::254"),
+        (AddressScope.PUBLIC, "93.184.216.34 2606:4700::1"),
+        (
+            AddressScope.PRIVATE,
+            "127.0.0.1 10.1.2.3 192.168.0.1 100.64.0.1 0.0.0.0 ::1 fd00::1 ::ffff:10.0.0.1 64:ff9b::a00:1",
+        ),
+        (AddressScope.LINK_LOCAL, "169.254.169.254 fe80::1 ::ffff:169.254.169.254 fd00:ec2::254"),
     ],
 )
-def test_reach(reach, addresses):
-    assert {reach_of(address) for address in addresses.split()} == {reach}
+def test_reach(scope, addresses):
+    assert {scope_of(address) for address in addresses.split()} == {scope}
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,14 @@
 import pytest
 
 from linkaudit.checks.unsafe import Risk, label_flags, risk_of, without_tokens
-from linkaudit.core.models import Kind, Need
+from linkaudit.core.models import LinkKind, Need
 from linkaudit.parsers.html import read_page
 
 HOST = "https://example.org"
 TOKEN = "9f8e7d6c5b4a39281706f5e4d3c2b1a0"
 
 
-def risk(path, need=Kind.PAGE, has_login=True, **more):
+def risk(path, need=LinkKind.PAGE, has_login=True, **more):
     return risk_of(HOST + path, need, has_login=has_login, **more)
 
 
@@ -62,7 +62,7 @@ def test_an_audit_that_starts_in_an_admin_area_reads_it():
 
 
 def test_what_every_browser_loads_is_safe():
-    assert risk(f"/admin/chart?token={TOKEN}", Kind.ASSET) == Risk.SAFE
+    assert risk(f"/admin/chart?token={TOKEN}", LinkKind.ASSET) == Risk.SAFE
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from linkaudit.core.models import Kind
+from linkaudit.core.models import LinkKind
 from linkaudit.parsers.css import links_in_css, read_stylesheet
 from linkaudit.parsers.html import read_page
 from linkaudit.parsers.sitemap import read_sitemap
@@ -123,8 +123,8 @@ def test_an_index_and_robots_txt_name_sitemaps():
     index = read_sitemap(b"<sitemapindex>\n<sitemap>\n<loc>/a</loc></sitemap></sitemapindex>")
     robots = read_sitemap(b"User-agent: *\r\nSITEMAP: /a\r\n", is_robots_file=True)
     assert [(link[0], link[1], link[3]) for link in index.links + robots.links] == [
-        ("/a", Kind.SITEMAP, 3),
-        ("/a", Kind.SITEMAP, 2),
+        ("/a", LinkKind.SITEMAP, 3),
+        ("/a", LinkKind.SITEMAP, 2),
     ]
 
 

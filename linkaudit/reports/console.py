@@ -15,7 +15,7 @@ Part = str | tuple[str, str]  # text, or text and its style or verdict
 _STYLES = {"broken": "bold red", "unverified": "yellow", "warning": "cyan", "skipped": "dim", "ok": "green"}
 
 
-class Screen:
+class Console:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._status: Status | None = None

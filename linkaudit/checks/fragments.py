@@ -28,7 +28,7 @@ def is_present_elsewhere(name: str, anchors: Container[str]) -> bool:
     return is_present(name, anchors) or is_present(f"user-content-{name.lower()}", anchors)
 
 
-def lack_in_pdf(fragment: str, places: Container[str]) -> str | None:
+def missing_in_pdf(fragment: str, places: Container[str]) -> str | None:
     """What a PDF lacks for this fragment. `places` has its named destinations, and `page=N` for each of its pages."""
     for parameter in re.split("[&#]", fragment):
         key, equals, value = parameter.partition("=")
