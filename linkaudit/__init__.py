@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "1.1.0"
+from linkaudit.core.version import __version__ as __version__
 
 __all__ = ["LinkauditError", "Report", "Row", "Summary", "UsageError", "audit"]
 

@@ -24,6 +24,7 @@ from linkaudit.checks.summary import Summary
 from linkaudit.core.errors import LinkauditError, UsageError
 from linkaudit.core.models import Row, Verdict
 from linkaudit.core.options import load_options
+from linkaudit.core.processes import python_command
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,8 @@ def audit(
         raise UsageError(f"a function in settings must be importable, or given by its import path: {error}") from None
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "result")
-        command = [sys.executable, "-P", "-c", "from linkaudit.api import _serve; _serve()", str(result)]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(entry or "." for entry in sys.path)}
-        with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as child:
+        command = python_command("from linkaudit.api import _serve; _serve()", str(result))
+        with subprocess.Popen(**command, stdin=subprocess.PIPE) as child:
             assert child.stdin is not None
             child.stdin.write(job)
             child.stdin.flush()

@@ -15,4 +15,4 @@ class PageLinkExtractor:
     """
 
     def extract_links(self, response: Response) -> list[Link]:
-        return [Link(url, text) for url, text in response.meta[CANDIDATES_KEY].items()]
+        return [Link(url, text) for url, text in response.meta.get(CANDIDATES_KEY, {}).items()]

@@ -1,31 +1,32 @@
-"""Hands out a request only when its host has room and isn't paused, so that a slow host holds up nobody."""
+"""The scheduler of an audit. The queue is in the store, and a `Request` is built only when it can be sent."""
 
-from __future__ import annotations
-
-import asyncio
-import time
 from collections import deque
-from typing import Self
+from typing import Self, cast
 
 from scrapy import Request, Spider, signals
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
+from scrapy.dupefilters import RFPDupeFilter
 from scrapy.exceptions import DontCloseSpider
 
-from linkaudit.crawl.components import audit_of
-from linkaudit.crawl.hosts import ALL_OTHER_HOSTS_CONCURRENCY, HostQueue
-from linkaudit.crawl.job import META_KEY, Fetch
-from linkaudit.download import internals
+from linkaudit.core.models import FetchResult
+from linkaudit.crawl.job import IGNORED, JOB_KEY, NO_REQUEST, READ_PAGE_KEY, Job
+from linkaudit.crawl.retries import RETRY_KEY, RetryState
+from linkaudit.reports.pages import exported_urls
+from linkaudit.spiders.base import AuditSpider
 
 
-class HostScheduler(BaseScheduler):
-    """The queue itself is in the store. A `Request` is built only at the moment that it can be sent."""
-
+class AuditScheduler(BaseScheduler):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._audit = audit_of(crawler)
-        self._hosts = self._audit.hosts
-        self._foreign: deque[Request] = deque()  # yielded by a user's own callbacks
+        self._spider = cast(AuditSpider, crawler.spider)
+        self._crawl = self._spider.crawl
+        self._sent: dict[int, Request] = {}  # by job id
+        self._retries: dict[int, Request] = {}
+        self._own: deque[Request] = deque()  # from a subclass's start() and callbacks
+        self._dupefilter = RFPDupeFilter(fingerprinter=crawler.request_fingerprinter)
+        self._has_begun = False
+        self._is_waking = False
         crawler.signals.connect(self._on_idle, signals.spider_idle)
 
     @classmethod
@@ -33,80 +34,67 @@ class HostScheduler(BaseScheduler):
         return cls(crawler)
 
     def open(self, spider: Spider) -> None:
-        self._audit.wake_engine = internals.waker(self._crawler.engine)
-        try:
-            self._audit.begin()
-        except Exception as error:
-            self._audit.fail(error)
+        pages_out = self._crawl.context.options.pages_out
+        with self._crawl.catching():
+            self._crawl.start(exported_urls(pages_out) if pages_out else [])
+        self._crawl.hosts.on_ready = self._wake_engine
 
-    def has_pending_requests(self) -> bool:
-        return self._audit.has_work() or bool(self._foreign)
+    def _wake_engine(self) -> None:
+        """The engine asks for a request when one is scheduled or ends, and otherwise only every five seconds."""
+        engine = self._crawler.engine
+        if not self._is_waking and engine.spider and not self._crawl.stopped:
+            self._is_waking = True
+            engine.crawl(NO_REQUEST)
 
     def enqueue_request(self, request: Request) -> bool:
-        """Takes a retry, or the GET after a HEAD, from the middlewares."""
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch is None:
-            self._foreign.append(request)
-        elif fetch.wait:
-            asyncio.get_running_loop().call_later(fetch.wait, self._queue, fetch, request)
-        else:
-            self._queue(fetch, request)
+        if request is NO_REQUEST:
+            return True
+        if JOB_KEY not in request.meta and (replaced := next(iter(self._left_downloader()), None)):
+            # A middleware has returned a new Request in its place, which carries on its job.
+            request.meta.update(replaced.meta | request.meta)
+            request.callback, request.errback = request.callback or replaced.callback, replaced.errback
+        job: Job | None = request.meta.get(JOB_KEY)
+        if job is None or READ_PAGE_KEY in request.meta:  # or a callback has passed on the meta of a response
+            request.meta.pop(JOB_KEY, None)
+            is_new = request.dont_filter or not self._dupefilter.request_seen(request)
+            self._own.extend([request] * is_new)
+            return is_new
+        state: RetryState = request.meta.get(RETRY_KEY) or RetryState()
+        self._sent.pop(job.id, None)
+        self._retries[job.id] = request
+        self._crawl.hosts.add(job, state.delay, first=state.is_first_after_pause)
         return True
 
-    def _queue(self, fetch: Fetch, request: Request) -> None:
-        fetch.wait = 0.0
-        queue = fetch.lane.internal if fetch.reply else fetch.lane.retries
-        queue.insert(0 if fetch.is_first_in_line else len(queue), request)
-        self._hosts.wake(fetch.lane)
+    def _left_downloader(self) -> list[Request]:
+        """The requests of jobs that have left the downloader with no result."""
+        active = self._crawler.engine.downloader.active
+        left = [self._sent.pop(id_) for id_, request in list(self._sent.items()) if request not in active]
+        return [request for request in left if READ_PAGE_KEY not in request.meta]
 
     def next_request(self) -> Request | None:
-        if self._audit.stop:
-            return None
-        hosts = self._hosts
-        try:
-            request = self._next_from(hosts.ready_on_site)
-            if request is None and hosts.active_elsewhere < ALL_OTHER_HOSTS_CONCURRENCY:
-                request = self._next_from(hosts.ready_elsewhere)
-        except Exception as error:
-            self._audit.fail(error)
-            return None
-        return request or (self._foreign.popleft() if self._foreign else None)
+        self._is_waking = True  # the engine is asking already
+        job = None
+        with self._crawl.catching():
+            job = self._crawl.next_job() if self._has_begun else None
+        if job:
+            if len(self._sent) > 2 * len(self._crawler.engine.downloader.active):
+                self._sent = {id_: one for id_, one in self._sent.items() if READ_PAGE_KEY not in one.meta}
+            retry = self._retries.pop(job.id, None)
+            self._sent[job.id] = retry or self._spider.request_for(job)
+            return self._sent[job.id]
+        self._is_waking = False
+        return self._own.popleft() if self._own and not self._crawl.stopped else None
 
-    def _next_from(self, ready: deque[HostQueue]) -> Request | None:
-        """Lanes take turns. One that has nothing to send leaves the ring until it is woken."""
-        while ready:
-            lane = ready.popleft()
-            request = self._next_in(lane)
-            if request is not None:
-                ready.append(lane)
-                self._hosts.take_slot(request.meta[META_KEY], time.monotonic())
-                return request
-            lane.is_ready = False
-        return None
-
-    def _next_in(self, lane: HostQueue) -> Request | None:
-        host, audit = lane.host, self._audit
-        if not host.given_up:
-            if not lane.has_room():
-                return None
-            wait = lane.opens_at() - time.monotonic()
-            if wait > 0:
-                self._hosts.wake_in(lane, wait)
-                return None
-        if lane.internal:
-            return lane.internal.popleft()
-        if lane.retries and not host.gates:
-            return lane.retries.popleft()
-        while not host.gates and not audit.stop and (fetch := audit.frontier.next_in(lane)):
-            if audit.clear_for_request(fetch):
-                return audit.request_for(lane.fetches.popleft())
-        return None
+    def has_pending_requests(self) -> bool:
+        for request in self._left_downloader():  # Scrapy has dropped the request that a middleware returned for it
+            self._crawl.record(request.meta[JOB_KEY], FetchResult(request.method, failure=IGNORED))
+        return bool(self._own) or (self._has_begun and self._crawl.has_work())
 
     def _on_idle(self) -> None:
-        try:
-            has_more = not self._audit.stop and self._audit.find_more_work()
-        except Exception as error:
-            self._audit.fail(error)
-            return
-        if has_more:
+        """The audit begins when the requests of a subclass's start() are done, as they may log in."""
+        has_work, self._has_begun = not self._has_begun, True
+        with self._crawl.catching():
+            has_work = has_work or self._crawl.on_idle()
+        if has_work or self._crawl.has_work():
+            self._wake_engine()
             raise DontCloseSpider

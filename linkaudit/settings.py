@@ -1,8 +1,7 @@
 """Scrapy settings.
 
-The components stand in the `_BASE` settings, in place of Scrapy's own. Several of those lose links without a word
-(offsite, redirect, URL length, duplicates) or send secrets to every host. It also leaves DOWNLOADER_MIDDLEWARES,
-EXTENSIONS and ITEM_PIPELINES free for a user's additions.
+An audit's spider adds the components below to any that a user's settings name, so it also runs from another project.
+Other spiders in this project get the download handler and the cookies middleware, and the rest turn themselves off.
 """
 
 import os
@@ -15,73 +14,75 @@ ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
 LOG_LEVEL = "ERROR"
 LOG_VERSIONS: list[str] = []
 
-# A spider that runs from another project leaves these to that project.
-process_settings = ("BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE", "ASYNCIO_EVENT_LOOP", "LOG_LEVEL", "LOG_VERSIONS")
-
 LINKAUDIT_BACKOFF = 1.0  # seconds before the first retry; every other wait after a failure is a multiple
 LINKAUDIT_SHOULD_CRAWL = None  # a function from a URL to whether that page is read, or its import path
 LINKAUDIT_CHROMIUM = os.environ.get("LINKAUDIT_CHROMIUM")  # the browser to render with, if none is on PATH
 
-LOG_FORMATTER = "linkaudit.reports.logs.QuietLogFormatter"
-SCHEDULER = "linkaudit.scheduler.HostScheduler"
-DOWNLOADER = "linkaudit.download.internals.DirectDownloader"
-CONCURRENT_REQUESTS = 512  # the scheduler keeps the real limits
-CONCURRENT_ITEMS = 1
-SCRAPER_SLOT_MAX_ACTIVE_SIZE = 32_000_000
-WARN_ON_GENERATOR_RETURN_VALUE = False
-TELNETCONSOLE_ENABLED = False
-REMOTE_CONTROL_ENABLED = False
-
-DEFAULT_REQUEST_HEADERS = {
-    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
-    "Accept-Language": "en,*;q=0.5",
+DOWNLOAD_VERIFY_CERTIFICATES = True
+RETRY_EXCEPTIONS = ["scrapy.exceptions.DownloadFailedError"]  # the default names those of Twisted's client
+DOWNLOAD_HANDLERS = {
+    "http": "linkaudit.download.handler.CurlDownloadHandler",
+    "https": "linkaudit.download.handler.CurlDownloadHandler",
 }
 
-# No file:, data:, ftp: or s3:, so no link can make us read from the disk or a bucket.
-DOWNLOAD_HANDLERS_BASE = {
-    "http": "linkaudit.download.internals.HttpHandler",
-    "https": "linkaudit.download.internals.HttpHandler",
-}
-
-DOWNLOADER_MIDDLEWARES_BASE = {
-    "linkaudit.middlewares.referrers.ReferrerMiddleware": 100,
-    "linkaudit.middlewares.render.RenderMiddleware": 140,
-    "linkaudit.middlewares.pdf.PdfMiddleware": 160,
-    "linkaudit.middlewares.head.HeadFirstMiddleware": 200,
-    "linkaudit.middlewares.retry.RetryMiddleware": 300,
-    "linkaudit.middlewares.auth.IdentityMiddleware": 400,
-    "linkaudit.middlewares.conditional.RevalidationMiddleware": 420,
-    "linkaudit.middlewares.results.AnswerMiddleware": 450,
-    "linkaudit.middlewares.local_files.FolderMiddleware": 700,
-    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
+# Those below 50 act on a response after Scrapy's and a user's middlewares have.
+DOWNLOADER_MIDDLEWARES = {
+    "linkaudit.middlewares.referrers.ReferrerMiddleware": 10,
+    "linkaudit.middlewares.render.RenderMiddleware": 14,
+    "linkaudit.middlewares.pdf.PdfMiddleware": 16,
+    "linkaudit.middlewares.head.HeadFirstMiddleware": 20,
+    "linkaudit.middlewares.retry.RetryMiddleware": 30,
+    "linkaudit.middlewares.conditional.ConditionalRequestMiddleware": 40,
+    "linkaudit.middlewares.results.FetchResultMiddleware": 45,
+    "linkaudit.middlewares.compression.CompressionMiddleware": 590,
+    "linkaudit.middlewares.local_files.LocalFilesMiddleware": 680,
+    "linkaudit.middlewares.auth.CredentialsMiddleware": 690,
+    "linkaudit.middlewares.auth.CookiesMiddleware": 700,
     "linkaudit.middlewares.addresses.AddressMiddleware": 800,
-}
-SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
-
-ITEM_PROCESSOR = "linkaudit.pipelines.FindingsProcessor"
-ITEM_PIPELINES_BASE = {"linkaudit.pipelines.ShowPipeline": 100, "linkaudit.pipelines.DedupePipeline": 200}
-DEFAULT_DROPITEM_LOG_LEVEL = "DEBUG"
-
-EXTENSIONS_BASE = {
-    "scrapy.extensions.corestats.CoreStats": 0,
-    "scrapy.extensions.closespider.CloseSpider": 0,
-    "linkaudit.reports.feeds.Feeds": 0,
-    "linkaudit.extensions.heartbeat.Heartbeat": 0,
-    "linkaudit.extensions.progress.Progress": 0,
-    "linkaudit.extensions.outcome.Outcome": 0,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    # It ignores address ranges in NO_PROXY, and misreads a proxy with no scheme. The handler chooses the proxy.
+    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None,
 }
 
-FEED_EXPORT_ENCODING = "utf-8"
+ITEM_PIPELINES = {"linkaudit.pipelines.ShowPipeline": 100, "linkaudit.pipelines.DedupePipeline": 200}
+
 FEED_EXPORTERS = {
-    "csv": "linkaudit.reports.exporters.CsvExporter",
     "html": "linkaudit.reports.exporters.HtmlExporter",
     "junit": "linkaudit.reports.exporters.JunitExporter",
     "markdown": "linkaudit.reports.exporters.MarkdownExporter",
     "md": "linkaudit.reports.exporters.MarkdownExporter",
 }
-FEED_STORAGES = {
-    "": "linkaudit.reports.storages.FileStorage",
-    "file": "linkaudit.reports.storages.FileStorage",
-    "s3": "linkaudit.reports.storages.S3Storage",
-    "stdout": "linkaudit.reports.storages.StdoutStorage",
+
+EXTENSIONS = {
+    "linkaudit.extensions.Heartbeat": 0,
+    "linkaudit.extensions.Progress": 0,
+    "linkaudit.extensions.SummaryWriter": 0,
+    # These open ports through which the process, and the secrets that it holds, can be reached.
+    "scrapy.extensions.telnet.TelnetConsole": None,
+    "scrapy.extensions.remote_control.RemoteControl": None,
+}
+
+# What only an audit's spider adds. A user's own value wins, and tables are merged.
+audit_settings = {
+    "SCHEDULER": "linkaudit.scheduler.AuditScheduler",
+    "ITEM_PROCESSOR": "linkaudit.pipelines.RowProcessor",
+    "LOG_FORMATTER": "linkaudit.reports.logs.QuietLogFormatter",
+    "CONCURRENT_REQUESTS": 512,  # the scheduler keeps the real limits
+    "CONCURRENT_ITEMS": 1,
+    "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 32_000_000,
+    "WARN_ON_GENERATOR_RETURN_VALUE": False,
+    "DEFAULT_DROPITEM_LOG_LEVEL": "DEBUG",
+    "DEFAULT_REQUEST_HEADERS": {"Accept-Language": "en,*;q=0.5"},
+    "DOWNLOAD_HANDLERS": dict.fromkeys(["data", "file", "ftp", "s3"]),  # no link may read from these
+    "DOWNLOAD_SLOTS": {"linkaudit": {"concurrency": 512, "delay": 0}},
+    "EXTENSIONS": {"scrapy.extensions.feedexport.FeedExporter": None, "linkaudit.reports.feeds.Feeds": 0},
+    "FEED_EXPORT_ENCODING": "utf-8",
+    "FEED_EXPORTERS": {"csv": "linkaudit.reports.exporters.CsvExporter"},
+    "FEED_STORAGES": {
+        "": "linkaudit.reports.storages.FileStorage",
+        "file": "linkaudit.reports.storages.FileStorage",
+        "s3": "linkaudit.reports.storages.S3Storage",
+        "stdout": "linkaudit.reports.storages.StdoutStorage",
+    },
 }

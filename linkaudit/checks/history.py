@@ -1,86 +1,83 @@
 """What changed since the last audit of the site."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 
 from linkaudit.checks import fragments
-from linkaudit.checks.links import LinkChecker, is_flaky, is_gone, was_requested, works
+from linkaudit.checks.context import AuditContext
+from linkaudit.checks.links import LinkChecker, is_gone, may_be_temporary, works
+from linkaudit.checks.scan import Scan
+from linkaudit.checks.summary import Summary
 from linkaudit.core import urls
 from linkaudit.core.models import Need, Verdict
-from linkaudit.core.site import Site
+from linkaudit.core.options.stored import has_same_credential_names, has_same_scope
 from linkaudit.store import Store
 from linkaudit.store.history import Change, HistoryEntry
+from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 _SOURCES_KEPT = 200
 
 
-class HistoryBuilder:
-    def __init__(
-        self, store: Store, site: Site, checker: LinkChecker, is_linked: Callable[[int], bool], read_every_page: bool
-    ) -> None:
-        self._store = store
-        self._site = site
-        self._checker = checker
-        self._is_linked = is_linked
-        self._read_every_page = read_every_page  # a page that this audit never met is no longer part of the site
+def history_entries(
+    context: AuditContext, checker: LinkChecker, scan: Scan, summary: Summary
+) -> Iterator[HistoryEntry]:
+    """One for each target that is broken or failing, or was so last time."""
+    store, site, record, now = context.store, context.site, context.record, context.record.started
+    last = store.database.audits.before(record)
+    entries = Store(store.database, last.id).history.all() if last else ()
+    before = {entry.target_url: entry for entry in entries if entry.change != Change.FIXED}
+    for verdict in (Verdict.BROKEN, Verdict.UNVERIFIED):
+        for total in store.results.totals(verdict):
+            old = before.pop(total.target, None)
+            end = urls.without_fragment(site.from_display(total.final_url or total.target))
+            is_failing = may_be_temporary(total.reason, total.status_code) and not site.owns(end)
+            since, failures = (old.failing_since, old.failures) if old and is_failing else (None, 0)
+            if is_failing and (target := store.targets.find(end)) and target.was_requested:
+                since, failures = since or now, failures + 1
+            entry = HistoryEntry(total.target, None, now, since, total.error, total.pages, [], failures)
+            if verdict == Verdict.BROKEN:
+                rows = store.results.first_rows(verdict, total.target, _SOURCES_KEPT)
+                change, first_seen = (Change.STILL, old.first_seen) if old and old.change else (Change.NEW, now)
+                yield entry._replace(change=change, first_seen=first_seen, sources=[row.source_url for row in rows])
+            elif old and old.change:
+                yield old._replace(change=Change.UNCHECKED, failing_since=since, failures=failures)
+            elif failures and not store.results.first_rows(Verdict.BROKEN, total.target, 1):
+                yield entry
+    if last is None:
+        return
+    # Without the login, pages lack the links that only its holder sees.
+    has_login = has_same_credential_names(last.options, record.options) or not last.options["has_login"]
+    may_fix = has_login and not store.state.get(LOGIN_EXPIRED_SINCE)
+    has_gaps = scan.has_gaps or summary.pages_unread or not summary.complete
+    saw_every_page = not has_gaps and has_same_scope(last.options, record.options)
+    for old in before.values():
+        if not (may_fix and _is_resolved(old, context, checker, scan, saw_every_page)):
+            yield old._replace(change=old.change and Change.UNCHECKED)
+        elif old.change:
+            yield old._replace(change=Change.FIXED)
 
-    def entries(self, previous: Store | None, now: float, may_fix: bool) -> Iterator[HistoryEntry]:
-        """Each target that is broken, failing, or was so last time."""
-        before = {one.target_url: one for one in previous.history.all()} if previous else {}
-        before = {target: one for target, one in before.items() if one.change != Change.FIXED}
-        results = self._store.results
-        for verdict in (Verdict.BROKEN, Verdict.UNVERIFIED):
-            for total in results.totals(verdict):
-                old = before.pop(total.target, None)
-                was_broken = old is not None and old.change is not None
-                flaky = is_flaky(total.reason, total.status_code) and not self._site.owns(
-                    self._site.unshown(total.final_url or total.target)
-                )
-                failing_since, failures = (old.failing_since, old.failures) if old and flaky else (None, 0)
-                if flaky and self._was_requested(total.final_url or total.target):
-                    failing_since, failures = failing_since or now, failures + 1
-                if verdict == Verdict.BROKEN:
-                    sources = [row.source_url for row in results.first_rows(verdict, total.target, _SOURCES_KEPT)]
-                    change, first_seen = (Change.STILL, old.first_seen) if old and was_broken else (Change.NEW, now)
-                    yield HistoryEntry(
-                        total.target, change, first_seen, failing_since, total.error, total.pages, sources, failures
-                    )
-                elif old and was_broken:
-                    yield replace(old, change=Change.UNCHECKED, failing_since=failing_since, failures=failures)
-                elif failures and not results.first_rows(Verdict.BROKEN, total.target, 1):
-                    yield HistoryEntry(total.target, None, now, failing_since, total.error, total.pages, [], failures)
-        for old in before.values():
-            is_settled = may_fix and self._is_settled(old)
-            if old.change is not None:
-                yield replace(old, change=Change.FIXED if is_settled else Change.UNCHECKED)
-            elif not is_settled:
-                yield old
 
-    def _was_requested(self, url: str) -> bool:
-        target = self._store.targets.find(urls.without_fragment(url))
-        return target is not None and was_requested(target)
+def _is_resolved(
+    old: HistoryEntry, context: AuditContext, checker: LinkChecker, scan: Scan, saw_every_page: bool
+) -> bool:
+    """The target was seen to work, or the pages that held the link were seen not to hold it."""
+    store, site = context.store, context.site
 
-    def _is_settled(self, old: HistoryEntry) -> bool:
-        """The target was seen to work, or the pages that held the link were seen not to hold it."""
-        url, _, name = self._site.unshown(old.target_url).partition("#")
-        target = self._store.targets.find(url) if url.startswith(urls.WEB) else None
-        if target and self._is_linked(target.id):
-            checked, chain = self._checker.check(target)
-            if checked.outcome.verdict in (Verdict.SKIPPED, Verdict.UNVERIFIED) or not (
-                chain[-1].result and chain[-1].result.method
-            ):
-                return False
-            anchors = self._store.documents.anchors(chain[-1].id) or ()
-            if works(checked.outcome) and not checked.is_web_page and (not name or fragments.is_present(name, anchors)):
-                return True
-        return all(map(self._was_seen_again, old.sources)) and (bool(old.sources) or self._read_every_page)
-
-    def _was_seen_again(self, source_url: str) -> bool:
-        source = self._store.targets.find(self._site.unshown(source_url))
+    def was_seen_again(source_url: str) -> bool:
+        source = store.targets.find(site.from_display(source_url))
         if source is None:
-            return self._read_every_page
-        checked, chain = self._checker.check(source)
+            return saw_every_page
+        checked, chain = checker.check(source)
         is_deleted = is_gone(checked.outcome) and not source.need & (Need.SITEMAP | Need.START_URL)
-        return self._store.documents.has_links(chain[-1].id) or is_deleted
+        is_unlinked = saw_every_page and not source.need & Need.VISIT and source.need & Need.CHECK_SOFT_404
+        return store.documents.has_links(chain[-1].id) or is_deleted or bool(is_unlinked)
+
+    url, _, name = site.from_display(old.target_url).partition("#")
+    target = store.targets.find(url) if url.startswith(urls.WEB) else None
+    if target and scan.is_linked[target.id]:
+        checked, chain = checker.check(target)
+        if checked.outcome.verdict in (Verdict.SKIPPED, Verdict.UNVERIFIED) or not chain[-1].was_requested:
+            return False
+        anchors = store.documents.anchors(chain[-1].id) or ()
+        if works(checked.outcome) and not checked.is_web_page and (not name or fragments.is_present(name, anchors)):
+            return True
+    return all(map(was_seen_again, old.sources)) and (bool(old.sources) or saw_every_page)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from linkaudit.checks.verdicts import is_permanent
 from linkaudit.core import urls
@@ -25,7 +24,7 @@ class MigrationChecker:
         statuses = [hop.result.status for hop in chain[:-1] if hop.result]
         if self._many_go_home and _redirects_home(chain):
             reason, error = Reason.REDIRECT_TO_HOME, "is one of many addresses that are sent to the home page"
-            outcome = replace(outcome, suggestion=None)
+            outcome = outcome._replace(suggestion=None)
         elif len(statuses) > 1:
             reason, error = Reason.REDIRECT_CHAIN, f"takes {len(statuses)} redirects where one would do"
         elif not is_permanent(chain) and need & Need.LISTED:
@@ -35,4 +34,4 @@ class MigrationChecker:
             )
         else:
             return outcome
-        return replace(outcome, verdict=Verdict.WARNING, reason=reason, error=error)
+        return outcome._replace(verdict=Verdict.WARNING, reason=reason, error=error)

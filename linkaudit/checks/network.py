@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from linkaudit.core import urls
 from linkaudit.core.addresses import AddressScope, known_addresses, scope_of
-from linkaudit.core.models import Reason, Trouble, Verdict
+from linkaudit.core.models import FailureCode, Outcome, Reason, Verdict
 from linkaudit.core.site import Site
 from linkaudit.store import Store
 
-NETWORK_DOWN = Trouble(Verdict.UNVERIFIED, Reason.UNREACHABLE, "our own network seems down: no outside host answered")
+NETWORK_DOWN = Outcome(Verdict.UNVERIFIED, Reason.UNREACHABLE, "our own network seems down: no outside host answered")
 _ENOUGH_HOSTS = 3
 
 
@@ -20,7 +20,7 @@ def _is_remote(url: str) -> bool:
 
 def unreachable_hosts(store: Store, site: Site) -> set[str]:
     """The far hosts that could not be found or reached, if they are several and no far host answered at all."""
-    failed = store.targets.failed_for(Reason.DNS, Reason.CONNECTION)
+    failed = store.targets.failed_with(FailureCode.NO_SUCH_HOST, FailureCode.DNS_NO_ANSWER, FailureCode.CONNECTION)
     hosts = {urls.host_of(target.url) for target in failed if _is_remote(target.url)}
     if len(hosts) < _ENOUGH_HOSTS:
         return set()

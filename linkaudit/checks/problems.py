@@ -91,7 +91,7 @@ class ProblemGrouper:
 
     def _cause(self, total: TargetTotal) -> tuple[str | None, str]:
         """The page whose anchors are at fault, or the outermost folder in which nothing works."""
-        url = self._site.unshown(total.target)
+        url = self._site.from_display(total.target)
         if url.startswith("file:"):
             return "file:", total.reason
         if total.reason == Reason.INVALID_URL or not url.startswith(urls.WEB):
@@ -99,7 +99,7 @@ class ProblemGrouper:
         if "#" in url:
             return urls.without_fragment(total.target), total.reason
         folder = next(filter(self._nothing_works, urls.folders_above(url)), None)
-        return folder and self._site.shown(folder), total.reason
+        return folder and self._site.display(folder), total.reason
 
     def _nothing_works_under(self, folder: str) -> bool:
         working = list(islice(self._store.targets.working_under(self._site.local(folder)), _WORKING_SAMPLED))

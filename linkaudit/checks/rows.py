@@ -1,4 +1,4 @@
-"""Joining judgements with the links that each page holds."""
+"""Joining outcomes with the links that each page holds, and which rows are shown."""
 
 from __future__ import annotations
 
@@ -6,13 +6,29 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import compress
 
+from linkaudit.checks.summary import Summary
 from linkaudit.checks.verdicts import for_link
-from linkaudit.core.models import RANK, Link, Outcome, Row, Verdict
+from linkaudit.core.models import PROBLEMS, RANK, Link, Outcome, Row, Verdict
+from linkaudit.core.options import Options
 from linkaudit.core.site import Site
 from linkaudit.core.text import folded
 from linkaudit.store import Store
 
 _HREF_KEPT = 200  # of a data: URL, which may be megabytes
+
+
+def shown_verdicts(options: Options, summary: Summary) -> frozenset[Verdict]:
+    """Those whose rows go to the reports. An audit with no results has only the row that says why."""
+    return frozenset(PROBLEMS) if summary.has_no_results else options.show
+
+
+def stored_verdicts(options: Options) -> frozenset[Verdict]:
+    """Those that rows are made for. The summary and the database need every problem."""
+    return options.show.union(PROBLEMS)
+
+
+def rechecked_verdicts(options: Options) -> frozenset[Verdict]:
+    return options.show | {Verdict.BROKEN, Verdict.UNVERIFIED}
 
 
 class RowMaker:
@@ -30,10 +46,10 @@ class RowMaker:
         links = zip(refs, self._documents.links(source_id), strict=True)
         for ref, link in compress(links, map(has_rows.__getitem__, refs)):
             checked = self._checked(ref)
-            outcome = for_link(checked.outcome, link[1], checked.target, source_url, checked.is_web_page)
+            outcome = for_link(checked.outcome, link.kind, checked.target, source_url, checked.is_web_page)
             if outcome.verdict != checked.outcome.verdict:
                 self.downgraded.add(checked.url_id)
-            order = (RANK[outcome.verdict], link[3])
+            order = (RANK[outcome.verdict], link.line)
             counts[checked.target] = counts.get(checked.target, 0) + 1
             if checked.target not in worst or order < worst[checked.target][0]:
                 worst[checked.target] = (order, link, outcome)
@@ -43,7 +59,7 @@ class RowMaker:
 
     def row(self, source_url: str, target: str, link: Link, outcome: Outcome, count: int) -> Row:
         href, _, element, line, text = link
-        shown = self._site.shown
+        shown = self._site.display
         suggestion = outcome.suggestion
         if suggestion and "#" not in suggestion and "#" not in target:
             suggestion += "".join(href.strip().partition("#")[1:])

@@ -103,6 +103,10 @@ class Scan:
             if any(map(has_rows.__getitem__, refs)):
                 yield from self.row_maker.rows_of(id_, url, refs, has_rows)
 
+    @property
+    def has_problems(self) -> bool:
+        return bool(self._store.results.row_counts().keys() & {Verdict.BROKEN, Verdict.WARNING})
+
     def url_id_of(self, ref: int) -> int:
         return ref if ref > 0 else self._url_of_fragment[-ref]
 
@@ -116,12 +120,12 @@ class Scan:
         """A few of the links that were skipped as unsafe."""
         outcome = _REASONS.index(Reason.UNSAFE)
         ids = (id_ for id_, one in enumerate(self._outcomes) if one == outcome and self.is_linked[id_])
-        return [self._site.shown(self._store.targets.get(id_).url) for id_ in islice(ids, limit)]
+        return [self._site.display(self._store.targets.get(id_).url) for id_ in islice(ids, limit)]
 
     def unread(self, examples: int) -> tuple[int, list[str]]:
         """How many of the site's pages work but weren't read, and a few of them."""
         found: list[str] = []
         id_ = 0
         while len(found) < examples and (id_ := self._is_unread.find(1, id_ + 1)) > 0:
-            found.append(self._site.shown(self._store.targets.get(id_).url))
+            found.append(self._site.display(self._store.targets.get(id_).url))
         return self._is_unread.count(1), found

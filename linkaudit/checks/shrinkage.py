@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.unsafe import has_sign_out_link
 from linkaudit.core.models import Need, Reason
 from linkaudit.core.options.stored import has_same_scope
 from linkaudit.store import Store
-from linkaudit.store.audits import AuditRecord
 
 ACCEPT_HINT = "Nothing was written. If the site has really changed that much, add --allow-shrink"
 _MIN_LOST_PAGES = 3
@@ -18,8 +18,9 @@ def is_mostly_lost(before: int, lost: int, now: int) -> bool:
     return lost >= _MIN_LOST_PAGES and 2 * lost > before > 2 * now
 
 
-def why_shrunk(store: Store, record: AuditRecord, checker: LinkChecker, pages_read: int) -> str | None:
-    last = store.database.audits.last_complete(record)
+def why_shrunk(context: AuditContext, checker: LinkChecker, pages_read: int) -> str | None:
+    store, record = context.store, context.record
+    last = None if context.options.allow_shrink or record.finished else store.database.audits.last_complete(record)
     if last is None or last.summary is None or not has_same_scope(last.options, record.options):
         return None
     previous, before = Store(store.database, last.id), last.summary["pages_read"]

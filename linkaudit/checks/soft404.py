@@ -3,47 +3,28 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 from linkaudit.checks import login
-from linkaudit.core import urls
-from linkaudit.core.models import FetchResult, PageFeatures, Reason, Trouble, Verdict
+from linkaudit.checks.context import AuditContext
+from linkaudit.core import data, urls
+from linkaudit.core.models import FetchResult, Outcome, PageFeatures, Probe, Reason, Verdict
 from linkaudit.parsers.phrases import address_words, announces_missing, mentions_missing, word_hashes
 
 SHORT_FRACTION = 0.2  # of the site's median text
 
-SUSPECTED = Trouble(Verdict.WARNING, Reason.SOFT_404, "answers 200, but reads like an error page")
-_SAME_PAGE = Trouble(Verdict.BROKEN, Reason.SOFT_404, "answers 200 with the page that a made-up address gets")
-_SAME_END = Trouble(Verdict.BROKEN, Reason.SOFT_404, "redirects to where a made-up address is sent")
-FRAMEWORK_ERROR = Trouble(Verdict.BROKEN, Reason.SOFT_404, "redirects to the site's error page")
-_SAME_WALL = Trouble(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same bot wall or gate")
-_SAME_SHELL = Trouble(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "every address gets the same script shell")
-_SAME_LOGIN = Trouble(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
+SUSPECTED = Outcome(Verdict.WARNING, Reason.SOFT_404, "answers 200, but reads like an error page")
+_SAME_PAGE = Outcome(Verdict.BROKEN, Reason.SOFT_404, "answers 200 with the page that a made-up address gets")
+_SAME_END = Outcome(Verdict.BROKEN, Reason.SOFT_404, "redirects to where a made-up address is sent")
+FRAMEWORK_ERROR = Outcome(Verdict.BROKEN, Reason.SOFT_404, "redirects to the site's error page")
+_SAME_WALL = Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same bot wall or gate")
+_SAME_SHELL = Outcome(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "every address gets the same script shell")
+_SAME_LOGIN = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
 
 
-@dataclass(frozen=True, slots=True)
-class Probe:
-    """What a host did with a made-up path under `folder`."""
-
-    folder: str
-    url: str
-    final_url: str
-    status: int | None
-    features: PageFeatures | None
-    redirect_kind: str = ""  # the marks of its last redirect
-
-    @property
-    def name(self) -> str:
-        return self.url.rpartition("/")[2]
-
-    @property
-    def is_soft(self) -> bool:
-        return self.status is not None and 200 <= self.status < 300
-
-    @property
-    def was_redirected_away(self) -> bool:
-        """A redirect that keeps the made-up name (to https, to a language) says nothing about it."""
-        return self.name not in urls.path_of(self.final_url)
+def applies(context: AuditContext, on_site: bool) -> bool:
+    """Whether soft 404s are looked for on the site, or on other hosts."""
+    mode = context.options.soft_404
+    return mode != "off" and not context.site.is_folder if on_site else mode == "all"
 
 
 def redirect_kind_of(redirect: FetchResult) -> str:
@@ -52,8 +33,7 @@ def redirect_kind_of(redirect: FetchResult) -> str:
 
 
 def is_framework_error(final_url: str) -> bool:
-    """ASP.NET adds this as it redirects to an error page, and may do so only for .aspx, which no probe ends in."""
-    return "aspxerrorpath=" in final_url.partition("?")[2]
+    return data.load("vendors")["error_page_parameter"] in final_url.partition("?")[2]
 
 
 def looks_like_error_page(url: str, features: PageFeatures) -> bool:
@@ -79,7 +59,7 @@ def compare(
     features: PageFeatures | None,
     contrast: PageFeatures | None = None,
     redirect_kind: str = "",
-) -> Trouble | None:
+) -> Outcome | None:
     """What the probe says of a URL whose redirects end, with a 2xx, at `final_url`.
 
     `contrast` is a page of the same host with another title, to tell the site's template from the error's text.
@@ -119,7 +99,7 @@ def _announces_missing(features: PageFeatures | None) -> bool:
     return features is not None and any(map(announces_missing, (features.title, features.heading, features.notice)))
 
 
-def _compare_ends(probe: Probe, url: str, final_url: str, redirect_kind: str) -> Trouble | None:
+def _compare_ends(probe: Probe, url: str, final_url: str, redirect_kind: str) -> Outcome | None:
     end = urls.without_query(probe.final_url)
     if urls.without_query(final_url) != end or urls.path_of(url).rstrip("/") == urls.path_of(end).rstrip("/"):
         return None

@@ -6,21 +6,19 @@ from functools import cache
 from itertools import islice
 
 from linkaudit.checks import soft404
-from linkaudit.checks.soft404 import Probe
+from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import urls
-from linkaudit.core.models import Need, PageFeatures, Target, Trouble
-from linkaudit.core.site import Site
-from linkaudit.store import Store
+from linkaudit.core.models import Need, Outcome, PageFeatures, Probe, Target
 
 _PAGES_SAMPLED = 200
 
 
 class Soft404Checker:
-    def __init__(self, store: Store, site: Site, mode: str) -> None:
-        self._store = store
-        self._site = site
-        self._mode = mode
+    def __init__(self, context: AuditContext) -> None:
+        self._context = context
+        self._store = store = context.store
+        self._site = site = context.site
         self._possible_error_pages = store.documents.possible_error_pages()
         self._contrast = cache(self._find_contrast)
         soft = [probe for probe in store.probes.by_folder().values() if probe.is_soft]
@@ -59,7 +57,7 @@ class Soft404Checker:
             (features for _, features in pages if own and features.words and features.heading != own.heading), None
         )
 
-    def trouble(self, chain: list[Target]) -> Trouble | None:
+    def check(self, chain: list[Target]) -> Outcome | None:
         """For a chain that ends in a 2xx."""
         first, end = chain[0], chain[-1]
         if first.need & Need.START_URL:
@@ -78,21 +76,16 @@ class Soft404Checker:
         )
         for hop in chain:
             for probe in self._probes_over(hop.url) if urls.without_index(hop.url) not in self._homes else ():
-                if trouble := soft404.compare(
+                if outcome := soft404.compare(
                     probe, hop.url, end.url, None if is_home else features, self._contrast(probe.folder), redirect_kind
                 ):
-                    return trouble
-        if (
-            features
-            and self._covers(end.url)
-            and not self._site.is_folder
-            and soft404.reads_like_an_error(chain[0].url, features)
-        ):
+                    return outcome
+        if features and self._covers(end.url) and soft404.reads_like_an_error(chain[0].url, features):
             return soft404.SUSPECTED
         return None
 
     def _covers(self, url: str) -> bool:
-        return self._mode == "all" or (self._mode == "site" and url in self._site)
+        return soft404.applies(self._context, url in self._site)
 
     def _probes_over(self, url: str) -> list[Probe]:
         found = []

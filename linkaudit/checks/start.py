@@ -1,45 +1,56 @@
-"""Whether an audit got under way at all."""
+"""Why an audit could not begin."""
 
-from __future__ import annotations
-
+from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker, works
+from linkaudit.checks.scan import Scan
+from linkaudit.checks.summary import Summary
 from linkaudit.checks.verdicts import for_link
-from linkaudit.core.models import Need, Reason, Target
+from linkaudit.core.models import Need, Reason, Target, Verdict
 from linkaudit.store import Store
 
-_ADVICE = {
+_ADVICE: dict[Reason | None, str] = {
     Reason.ROBOTS: "if the site is yours, add --ignore-robots",
-    Reason.LOGIN: "send a login with --header",
-    Reason.BLOCKED: "have the wall let our user agent through",
-    Reason.LOCAL_ADDRESS: "add --allow-private to go there",
+    Reason.LOGIN: "send a current login with --header",
+    Reason.BLOCKED: "allow our user agent in the site's bot protection",
+    Reason.LOCAL_ADDRESS: "add --allow-private to request it",
 }
 
 
-def start_fault(store: Store, checker: LinkChecker) -> str | None:
-    """Why the start page or the sitemap is of no use, if one is."""
+def why_start_failed(context: AuditContext, checker: LinkChecker) -> str | None:
+    store = context.store
     source = store.targets.find("")
-    for url, kind, *_ in store.documents.links(source.id) if source else ():
-        target = store.targets.find(url)
-        fault = _fault(store, checker, target, kind) if target else None
-        if fault:
-            return f"the {'sitemap' if kind & Need.SITEMAP else 'start page'} {url} can't be read: {fault}"
+    for link in store.documents.links(source.id) if source else ():
+        target = store.targets.find(link.href)
+        if target and (why := _why_unusable(store, checker, target, link.kind)):
+            return f"the {'sitemap' if link.kind & Need.SITEMAP else 'start page'} {link.href} can't be read: {why}"
     return None
 
 
-def _fault(store: Store, checker: LinkChecker, target: Target, kind: int) -> str | None:
+def _why_unusable(store: Store, checker: LinkChecker, target: Target, kind: int) -> str | None:
     checked, chain = checker.check(target)
-    outcome = for_link(checked.outcome, kind, target.url, "", checked.is_web_page)
+    outcome, result = for_link(checked.outcome, kind, target.url, "", checked.is_web_page), chain[-1].result
     if outcome.reason == Reason.NOT_REACHED:
         return None
-    if works(outcome) and outcome.reason != Reason.LOCAL_ADDRESS:
-        if not kind & Need.SITEMAP and chain[-1].result and chain[-1].result.is_html and not chain[-1].result.size:
+    if result and works(outcome) and outcome.reason != Reason.LOCAL_ADDRESS:
+        if not kind & Need.SITEMAP and result.is_html and not result.size:
             return "it is empty"
         if store.documents.kind(chain[-1].id) is not None:
             return None
-        content_type = chain[-1].result and chain[-1].result.content_type
-        hint = "; for a sitemap, use --sitemap" if content_type and "xml" in content_type else ""
-        return f"it is {content_type or 'a file'}, not a web page{hint}"
-    advice = _ADVICE.get(outcome.reason) if outcome.reason else None
+        hint = "; for a sitemap, use --sitemap" if "xml" in (result.content_type or "") else ""
+        return f"it is {result.content_type or 'a file'}, not a web page{hint}"
+    advice = _ADVICE.get(outcome.reason)
     if outcome.reason == Reason.TLS and ("issuer" in str(outcome.error) or "self-signed" in str(outcome.error)):
         advice = "name its authority with --ca-file"
     return f"{outcome.error}; {advice}" if advice else outcome.error
+
+
+def why_no_pages(context: AuditContext, scan: Scan, summary: Summary) -> str | None:
+    has_only_dead_entries = context.options.sitemap and scan.has_site_entry and summary.targets[Verdict.BROKEN]
+    if summary.pages_read or has_only_dead_entries:
+        return None
+    if context.site.is_folder:
+        return "the folder has no HTML file that the options let us read"
+    if not scan.has_site_entry:
+        return f"the sitemap has no entry on {context.site.host}; if it lists another host, give that as the url"
+    is_disallowed = Reason.ROBOTS in summary.reasons[Verdict.SKIPPED]
+    return "none of the sitemap's pages could be read" + f"; {_ADVICE[Reason.ROBOTS]}" * is_disallowed

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 from linkaudit.core.errors import Exit
 from linkaudit.core.models import Row
+from linkaudit.core.text import counted
+
+BASELINE = "in the baseline"
 
 
 class Stop(NamedTuple):
@@ -84,9 +87,13 @@ class Summary:
         """Only where the exit status isn't simply whether anything is broken."""
         if not (self.exempt or self.allowed):
             return None
-        parts = [f"{self.counted:,} counted", f"{self.allowed:,} allowed"]
-        parts += [f"{count:,} {exemption}" for exemption, count in self.exempt.items()]
-        return f"{'Fails' if self.failing else 'Passes'}: of the broken targets, {', '.join(parts)}."
+        new = "new " if BASELINE in self.exempt else ""
+        found = counted(self.counted, f"{new}broken link") if self.counted else f"No {new}broken links"
+        notes = [f"{self.allowed:,} allowed"] if self.allowed else []
+        notes += [
+            f"{count:,} {'known' if exemption == BASELINE else exemption}" for exemption, count in self.exempt.items()
+        ]
+        return f"{found} ({', '.join(notes)})."
 
     @property
     def exit_status(self) -> Exit:

@@ -9,9 +9,10 @@ from functools import lru_cache
 from urllib.parse import unquote, unquote_plus
 
 from linkaudit.core import data, urls
-from linkaudit.core.models import Link, Need
+from linkaudit.core.models import Failure, FailureCode, Link, Need
 
 REDACTED = "~redacted~"
+NEEDS_LOGIN = Failure(FailureCode.UNSAFE, "may change something, and can't be checked without the login")
 
 _DATA = data.load("actions")
 _WORDS = {name: frozenset(value.split()) for name, value in _DATA.items() if isinstance(value, str)}
@@ -75,7 +76,7 @@ def label_flags(text: str) -> int:
 
 
 def has_sign_out_link(links: Iterable[Link]) -> bool:
-    return any(link[1] & Need.SIGN_OUT_LABEL or _SIGN_OUT_HREF.search(link[0]) for link in links)
+    return any(link.kind & Need.SIGN_OUT_LABEL or _SIGN_OUT_HREF.search(link.href) for link in links)
 
 
 def admin_area_of(url: str) -> str | None:

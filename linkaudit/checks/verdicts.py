@@ -1,9 +1,6 @@
-"""From the answers along a link's redirects to its verdict."""
-
-from __future__ import annotations
+"""From the results along a link's redirects to its verdict."""
 
 from collections.abc import Callable, Container, Sequence
-from dataclasses import replace
 from http import HTTPStatus
 from urllib.parse import unquote
 
@@ -12,6 +9,8 @@ from linkaudit.core import limits, urls
 from linkaudit.core.models import (
     PERMANENT_REDIRECTS,
     RANK,
+    Failure,
+    FailureCode,
     FetchResult,
     LinkKind,
     Need,
@@ -19,19 +18,45 @@ from linkaudit.core.models import (
     PageFeatures,
     Reason,
     Target,
-    Trouble,
     Verdict,
 )
 
-NOT_REACHED = Trouble(Verdict.SKIPPED, Reason.NOT_REACHED, "the audit ended before this link was checked")
-LOGIN = Trouble(Verdict.UNVERIFIED, Reason.LOGIN, "redirects to a login")
-_LOOP = Trouble(Verdict.BROKEN, Reason.REDIRECT_LOOP, "redirects in a loop")
-_TOO_LONG = Trouble(Verdict.BROKEN, Reason.REDIRECT_LOOP, f"redirects more than {limits.REDIRECT_HOPS} times")
-_NOT_AN_ASSET = Trouble(
-    Verdict.BROKEN, Reason.SOFT_404, "answers with a web page where a file such as an image or a script should be"
+OK = Outcome(Verdict.OK)
+_NOT_REACHED = Outcome(Verdict.SKIPPED, Reason.NOT_REACHED, "the audit ended before this link was checked")
+_LOOP = Outcome(Verdict.BROKEN, Reason.REDIRECT_LOOP, "redirects in a loop")
+_TOO_LONG = Outcome(Verdict.BROKEN, Reason.REDIRECT_LOOP, f"redirects more than {limits.REDIRECT_HOPS} times")
+_NOT_A_FILE = Outcome(
+    Verdict.BROKEN, Reason.SOFT_404, "answers with a web page where an image, script or file should be"
 )
-_NOT_A_SITEMAP = Trouble(Verdict.BROKEN, Reason.SOFT_404, "answers with a web page where a sitemap should be")
-_INSECURE = Trouble(Verdict.WARNING, Reason.INSECURE, "is loaded over http by an https page")
+_NOT_A_SITEMAP = Outcome(Verdict.BROKEN, Reason.SOFT_404, "answers with a web page where a sitemap should be")
+_INSECURE = Outcome(Verdict.WARNING, Reason.INSECURE, "is loaded over http by an https page")
+_BY_FAILURE = {
+    FailureCode.INVALID_URL: (Verdict.BROKEN, Reason.INVALID_URL),
+    FailureCode.FORBIDDEN: (Verdict.BROKEN, Reason.FORBIDDEN),
+    FailureCode.BAD_REDIRECT: (Verdict.BROKEN, Reason.BAD_REDIRECT),
+    FailureCode.NO_SUCH_HOST: (Verdict.BROKEN, Reason.DNS),
+    FailureCode.CONNECTION: (Verdict.BROKEN, Reason.CONNECTION),
+    FailureCode.TLS: (Verdict.BROKEN, Reason.TLS),
+    FailureCode.DNS_NO_ANSWER: (Verdict.UNVERIFIED, Reason.DNS),
+    FailureCode.TLS_UNTRUSTED: (Verdict.UNVERIFIED, Reason.TLS),
+    FailureCode.TIMEOUT: (Verdict.UNVERIFIED, Reason.TIMEOUT),
+    FailureCode.BOT_WALL: (Verdict.UNVERIFIED, Reason.BLOCKED),
+    FailureCode.RATE_LIMITED: (Verdict.UNVERIFIED, Reason.RATE_LIMITED),
+    FailureCode.LOGIN_EXPIRED: (Verdict.UNVERIFIED, Reason.LOGIN),
+    FailureCode.NEEDS_SCRIPT: (Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT),
+    FailureCode.UNREADABLE: (Verdict.UNVERIFIED, Reason.UNREADABLE),
+    FailureCode.CUT_OFF: (Verdict.UNVERIFIED, Reason.UNREADABLE),
+    FailureCode.UNREACHABLE: (Verdict.UNVERIFIED, Reason.UNREACHABLE),
+    FailureCode.UNREADABLE_PDF: (Verdict.WARNING, Reason.UNREADABLE),
+    FailureCode.LOCAL_ADDRESS: (Verdict.WARNING, Reason.LOCAL_ADDRESS),
+    FailureCode.TRAP: (Verdict.WARNING, Reason.TRAP),
+    FailureCode.SCHEME: (Verdict.SKIPPED, Reason.SCHEME),
+    FailureCode.EXCLUDED: (Verdict.SKIPPED, Reason.EXCLUDED),
+    FailureCode.EXTERNAL: (Verdict.SKIPPED, Reason.EXTERNAL),
+    FailureCode.ROBOTS: (Verdict.SKIPPED, Reason.ROBOTS),
+    FailureCode.UNSAFE: (Verdict.SKIPPED, Reason.UNSAFE),
+    FailureCode.TOO_MANY_HOPS: (Verdict.SKIPPED, Reason.NOT_REACHED),
+}
 _UNVERIFIED_STATUSES = {
     401: Reason.LOGIN,
     405: Reason.HTTP_STATUS,
@@ -51,21 +76,31 @@ def status_line(status: int) -> str:
         return f"status {status}"
 
 
-def trouble_with(result: FetchResult | None, on_site: bool) -> Trouble | None:
-    """What one answer says, redirects aside."""
+def failure_outcome(failure: Failure) -> Outcome:
+    return Outcome(*_BY_FAILURE[failure.code], failure.message)
+
+
+def response_outcome(result: FetchResult | None, on_site: bool) -> Outcome:
+    """For one URL alone, whatever it redirects to."""
     if result is None:
-        return NOT_REACHED
-    if result.trouble or result.status is None or result.status < 400:
-        return result.trouble
+        return _NOT_REACHED
+    if result.failure:
+        return failure_outcome(result.failure)
     status = result.status
+    if status is None or status < 400:
+        return OK
     if status in _UNVERIFIED_STATUSES:
-        return Trouble(Verdict.UNVERIFIED, _UNVERIFIED_STATUSES[status], status_line(status))
+        return Outcome(Verdict.UNVERIFIED, _UNVERIFIED_STATUSES[status], status_line(status))
     proves_nothing = status >= 600 or (not on_site and (status == 403 or status >= 500))
-    return Trouble(Verdict.UNVERIFIED if proves_nothing else Verdict.BROKEN, Reason.HTTP_STATUS, status_line(status))
+    return Outcome(Verdict.UNVERIFIED if proves_nothing else Verdict.BROKEN, Reason.HTTP_STATUS, status_line(status))
 
 
-def chain_from(target: Target, find: Callable[[str], Target | None]) -> tuple[list[Target], Trouble | None]:
-    """The target and each URL that it redirects to, and what is wrong with the chain itself."""
+def is_failing(result: FetchResult | None) -> bool:
+    return response_outcome(result, on_site=True).verdict in (Verdict.BROKEN, Verdict.UNVERIFIED)
+
+
+def chain_from(target: Target, find: Callable[[str], Target | None]) -> tuple[list[Target], Outcome | None]:
+    """The target and each URL that it redirects to, and the outcome if the redirects never end."""
     chain = [target]
     while (result := chain[-1].result) and result.location:
         if len(chain) > limits.REDIRECT_HOPS:
@@ -81,46 +116,44 @@ def is_permanent(chain: Sequence[Target]) -> bool:
     return all(hop.result and hop.result.status in PERMANENT_REDIRECTS for hop in chain[:-1])
 
 
-def outcome_of(chain: Sequence[Target], trouble: Trouble | None) -> Outcome:
-    """Join a chain with what was found wrong with it, if anything."""
+def with_redirects(outcome: Outcome, chain: Sequence[Target]) -> Outcome:
+    """Adds the last status and the final URL. A link that works through a permanent redirect becomes a warning."""
     statuses = [hop.result.status for hop in chain if hop.result and hop.result.status]
     end = chain[-1]
     status = end.result.status if end.result and end.result.method else (statuses[-1] if statuses else None)
     final_url = end.url if len(chain) > 1 else None
-    if trouble:
-        return Outcome(*trouble, status_code=status, final_url=final_url)
-    moved = next((index for index, code in enumerate(statuses) if code not in PERMANENT_REDIRECTS), 0)
-    if not moved:
-        return Outcome(Verdict.OK, status_code=status, final_url=final_url)
-    last_move = chain[moved - 1].result
+    moves = next((index for index, code in enumerate(statuses) if code not in PERMANENT_REDIRECTS), 0)
+    if outcome.verdict != Verdict.OK or not moves:
+        return Outcome(outcome.verdict, outcome.reason, outcome.error, status, final_url)
+    last_move = chain[moves - 1].result
     new_url = last_move.location if last_move else None
-    return Outcome(Verdict.WARNING, Reason.PERMANENT_REDIRECT, "has moved for good", status, final_url, new_url)
+    return Outcome(Verdict.WARNING, Reason.PERMANENT_REDIRECT, "has moved permanently", status, final_url, new_url)
 
 
-def missing_anchor(name: str, anchors: Container[str], features: PageFeatures | None, on_site: bool) -> Trouble | None:
-    """What a page that was read says of a link to `#name`."""
+def missing_anchor(name: str, anchors: Container[str], features: PageFeatures | None, on_site: bool) -> Outcome | None:
+    """For a link to `#name` on a page that was read."""
     if (fragments.is_present if on_site else fragments.is_present_elsewhere)(name, anchors):
         return None
     shown = unquote(name)
     if features and (features.shell or (features.scripted and (features.refresh or fragments.is_for_a_script(name)))):
-        return Trouble(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, f"only a script could supply #{shown}")
+        return Outcome(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, f"only a script could supply #{shown}")
     verdict = Verdict.BROKEN if on_site else Verdict.WARNING
-    return Trouble(verdict, Reason.MISSING_FRAGMENT, f"the page has no anchor #{shown}")
+    return Outcome(verdict, Reason.MISSING_FRAGMENT, f"the page has no anchor #{shown}")
 
 
 def for_link(outcome: Outcome, kind: int, url: str, source_url: str, is_web_page: bool) -> Outcome:
-    """Adjust a target's judgement for what one link uses it for."""
+    """Adjust a target's outcome for what one link uses it for."""
     if kind == LinkKind.FORM and outcome.status_code in _MISSING_FIELDS:
-        return replace(outcome, verdict=Verdict.UNVERIFIED, error=f"{outcome.error} without the form's fields")
+        return outcome._replace(verdict=Verdict.UNVERIFIED, error=f"{outcome.error} without the form's fields")
     if kind & (Need.EMBED | Need.SITEMAP) and is_web_page and outcome.reason != Reason.LOGIN:
-        return downgraded(outcome, _NOT_AN_ASSET if kind & Need.EMBED else _NOT_A_SITEMAP)
+        return downgraded(outcome, _NOT_A_FILE if kind & Need.EMBED else _NOT_A_SITEMAP)
     if kind & Need.LOAD and url.startswith("http:") and source_url.startswith("https:"):
         return downgraded(outcome, _INSECURE, on_a_tie=outcome.reason == Reason.PERMANENT_REDIRECT)
     return outcome
 
 
-def downgraded(outcome: Outcome, trouble: Trouble, on_a_tie: bool = False) -> Outcome:
-    if RANK[trouble.verdict] >= RANK[outcome.verdict] + on_a_tie:
+def downgraded(outcome: Outcome, worse: Outcome, on_a_tie: bool = False) -> Outcome:
+    if RANK[worse.verdict] >= RANK[outcome.verdict] + on_a_tie:
         return outcome
-    suggestion = outcome.suggestion if trouble.verdict == Verdict.WARNING else None
-    return Outcome(*trouble, outcome.status_code, outcome.final_url, suggestion)
+    suggestion = outcome.suggestion if worse.verdict == Verdict.WARNING else None
+    return worse._replace(status_code=outcome.status_code, final_url=outcome.final_url, suggestion=suggestion)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 from linkaudit.cli.exit_status import status_of
-from linkaudit.cli.imports import quick_imports
 
 
 def main() -> None:
@@ -13,7 +13,8 @@ def main() -> None:
 
 
 def _run() -> int:
-    with quick_imports():
-        from linkaudit.cli.parser import parse
+    gc.set_threshold(1_000_000)  # imports make no garbage, and collecting would take a tenth of their time
+    from linkaudit.cli.parser import parse
+
     command, arguments = parse(sys.argv[1:])
     return command(**arguments)

@@ -6,7 +6,6 @@ import os
 from importlib.resources import files
 from typing import Any
 
-from linkaudit.cli.imports import quick_imports
 from linkaudit.core.errors import Exit
 from linkaudit.core.options import load_options
 from linkaudit.core.options.start import start_of
@@ -20,8 +19,7 @@ def run_audit(arguments: dict[str, Any], log_level: str | None = None) -> int:
 
 
 def run_spider(name: str, arguments: dict[str, Any], log_level: str | None = None) -> int:
-    with quick_imports():
-        from linkaudit.cli import runner
+    from linkaudit.cli import runner
 
     process = runner.new_process(log_level)
     return runner.run(process, process.create_crawler(name), arguments).exit_status
@@ -33,7 +31,6 @@ def audit(start: str | None = None, log_level: str | None = None, **options: Any
 
 def demo(**options: Any) -> int:
     """Audit a small site that comes with linkaudit. Needs no network."""
-    folder = str(files("linkaudit.cli") / "demo_site")
-    site = {"url": folder, "base_url": "https://demo.example", "skip_external": True}
+    site = {"url": str(files("linkaudit.cli") / "demo_site"), "base_url": "https://demo.example", "skip_external": True}
     status = run_audit({"config": os.devnull, "show": "broken,unverified,warning", **options, **site})
     return Exit.CLEAN if status == Exit.BROKEN else status  # its links are broken on purpose

@@ -16,7 +16,7 @@ _METAVARS = {
     "REGEX": ("include", "exclude", "forbid"),
     "SECONDS": ("timeout", "delay"),
     "DURATION": ("max_time", "cache_external"),
-    "N": ("max_pages", "max_depth", "concurrency", "keep", "max_broken"),
+    "N": ("max_pages", "max_depth", "concurrency", "retries", "keep", "max_broken"),
     "FOLDER": ("pages_out",),
     "TEXT": ("header", "user_agent"),
     "VERDICTS": ("show",),

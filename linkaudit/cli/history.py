@@ -19,7 +19,7 @@ def report(db: str, **options: Any) -> int:
 
 
 def recheck(db: str, log_level: str | None = None, **options: Any) -> int:
-    """Ask again only for the last audit's problems and their pages."""
+    """Request only the last audit's problems and their pages."""
     return run_spider("linkcheck", {"db": db, "recheck": True, **options}, log_level)
 
 
@@ -44,10 +44,10 @@ def redirects(db: str, server: str) -> int:
     with Database(db, must_exist=True, exclusive=False) as database:
         record = database.last_audit(evaluated=True)
         store, site = Store(database, record.id), record.as_site()
-        rows = store.results.kept_problems((Verdict.BROKEN, Verdict.WARNING))
+        rows = store.results.saved_problems((Verdict.BROKEN, Verdict.WARNING))
         failed = store.results.urls_that_failed()
         with_query = (url for url in store.targets.answering() if "?" in url and url in site)
-        in_use = {urls.path_of(url) for url in with_query if site.shown(url) not in failed}
+        in_use = {urls.path_of(url) for url in with_query if site.display(url) not in failed}
         lines = list(rules(moves_in(rows, site, in_use), server))
     try:
         sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())

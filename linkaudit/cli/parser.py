@@ -7,11 +7,12 @@ import difflib
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from linkaudit import __version__
 from linkaudit.cli import audit, history, schedule
 from linkaudit.cli.flags import add_flags
 from linkaudit.core.errors import UsageError
 from linkaudit.core.options.model import BuildOptions, Options, ReportOptions, ScopeOptions
+from linkaudit.core.text import without_keys
+from linkaudit.core.version import __version__
 
 Command = Callable[..., int]
 
@@ -60,8 +61,10 @@ def parse(words: list[str]) -> tuple[Command, dict[str, Any]]:
     if flag := next((word.partition("=")[0] for word in unknown if word.startswith("-")), None):
         near = difflib.get_close_matches(flag, [f"--{one.replace('_', '-')}" for one in _FLAGS.get(name, ())], 1)
         raise UsageError(f"unknown option {flag}" + (f"; did you mean {near[0]}?" if near else ""))
-    if unknown:  # not shown: it may be the second half of a header
-        parser.error("there is a word too many: give one site at a time, and quote a value that has spaces")
+    if unknown:
+        # After --header it may be the second half of a secret.
+        word = "" if hasattr(namespace, "header") else f": {without_keys(unknown[0])}"
+        parser.error(f"unexpected argument{word}. Give one site at a time, and quote a value that has spaces")
     return _COMMANDS[name] if name else audit.audit, vars(namespace)
 
 

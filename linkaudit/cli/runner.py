@@ -9,15 +9,15 @@ import logging
 import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
 from scrapy.settings import Settings
 
-from linkaudit.checks.summary import INTERRUPTED, Summary
+from linkaudit.checks.summary import Summary
 from linkaudit.core import interrupts
 from linkaudit.core.errors import Exit, LinkauditError, UsageError
-from linkaudit.crawl.controller import Audit
+from linkaudit.extensions import SummaryWriter
 
 _FILE_DESCRIPTORS = 8192
 
@@ -42,16 +42,26 @@ def new_process(log_level: str | None = None, overrides: dict[str, Any] | None =
 def run(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str, Any]) -> Summary:
     """Raises `LinkauditError` if the audit couldn't begin."""
     _tune_process()
-    crawl = asyncio.ensure_future(process.crawl(crawler, **arguments))
+    errors: list[BaseException] = []
+
+    def keep_error(task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            errors.append(error)
+
+    crawl = process.crawl(crawler, **arguments)
+    if isinstance(crawl, asyncio.Task):
+        crawl.add_done_callback(keep_error)
+    else:  # with FORCE_CRAWLER_PROCESS
+        cast(Any, crawl).addErrback(lambda failure: errors.append(failure.value))
     interrupts.install_handlers()
     process.start(install_signal_handlers=False)
     gc.freeze()  # or the interpreter walks all that is left before it exits
-    if crawl.done() and not crawl.cancelled() and (error := crawl.exception()):
-        raise error
-    audit = getattr(crawler.spider, "audit", None)
-    if not isinstance(audit, Audit):
-        raise LinkauditError("the spider is not one of linkaudit's")
-    summary = audit.summary or Summary.of_failure(audit.site.home, audit.stop or INTERRUPTED)
+    if errors:
+        raise errors[0]
+    writer = crawler.get_extension(SummaryWriter)
+    if writer is None or writer.summary is None:
+        raise LinkauditError("the audit ended with no summary; see the error above")
+    summary = writer.summary
     if interrupts.was_interrupted():
         summary.stopped_with = Exit.INTERRUPTED
     return summary

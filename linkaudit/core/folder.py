@@ -11,11 +11,15 @@ from urllib.parse import quote, unquote
 
 from linkaudit.core import urls
 from linkaudit.core.site import bare_host
-from linkaudit.parsers.html import starts_like_html
+from linkaudit.core.text import starts_like_html
 
 _PAGE_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")
+_OUR_CLI_PACKAGE = Path(__file__).resolve().parents[1] / "cli"
 _INDEXES = ("index.html", "index.htm")
 _KEPT_IN_PATHS = "/!$&'()*+,:;=@[]"
+
+
+File = os.DirEntry[str]  # it knows its type without a system call
 
 
 class Folder:
@@ -23,67 +27,68 @@ class Folder:
         self.root = root
         self._home = home
         self._prefix = urls.path_of(home)
-        self._names = lru_cache(maxsize=4096)(_names_in)
+        self._entries = lru_cache(maxsize=4096)(_entries_in)
 
     def page_urls(self) -> Iterator[str]:
-        """The public URL of every HTML file. Symlinks are followed, but not round in a circle."""
-        pending = [(self.root, frozenset({self.root}))]
+        """The public URL of every HTML file. Symlinks are followed, except those that lead to a parent."""
+        pending = [(str(self.root), self._home, frozenset({self.root}))]
         while pending:
-            directory, above = pending.pop()
-            for name in sorted(self._names(directory), key=lambda name: (name not in _INDEXES, name)):
-                path = directory / name
-                if path.is_dir():
-                    if (real := path.resolve()) not in above and name != ".git":
-                        pending.append((path, above | {real}))
-                elif path.is_file() and _is_page(path):
-                    relative = path.relative_to(self.root).as_posix()
-                    public = relative.removesuffix(name) if path == self._index_of(directory) else relative
-                    yield self._home + quote(os.fsencode(public), _KEPT_IN_PATHS)
+            directory, url, above = pending.pop()
+            entries, index = self._entries(directory), self._index_of(directory)
+            for name in sorted(entries, key=lambda name: (name not in _INDEXES, name)):
+                entry, own_url = entries[name], url + quote(os.fsencode(name), _KEPT_IN_PATHS)
+                if entry.is_dir():
+                    if (real := Path(entry).resolve()) not in above and name != ".git":
+                        pending.append((entry.path, f"{own_url}/", above | {real}))
+                elif entry.is_file() and _is_page(entry):
+                    yield url if entry is index else own_url
 
-    def file_for(self, url: str) -> Path | None:
-        """`/a/` is a/index.html, and `/a` is the file a, or a.html."""
-        if not url.startswith(urls.WEB) or bare_host(url) != bare_host(self._home):
+    def display(self, file: File | Path) -> str:
+        """A path as an editor would open it from here. Our own demo site goes by its folder's name."""
+        path = Path(file)
+        base = next((base for base in (_OUR_CLI_PACKAGE, Path.cwd()) if path.is_relative_to(base)), None)
+        return str(path.relative_to(base) if base else path)
+
+    def file_for(self, url: str) -> File | None:
+        """`/a/` is a/index.html, and `/a` is the file a, or a.html.
+
+        Each name must be listed by its directory: that keeps letter case exact on any disk, and `..` out.
+        """
+        path = urls.path_of(url) if url.startswith(urls.WEB) and bare_host(url) == bare_host(self._home) else ""
+        if len(path) < len(self._prefix):
             return None
-        relative = urls.path_of(url)[len(self._prefix) :]
-        if not urls.path_of(url).endswith("/"):
-            candidates = (self._find(relative), self._find(f"{relative}.html")) if relative else ()
-            return next((path for path in candidates if path and path.is_file()), None)
-        directory = self._find(relative)
-        return self._index_of(directory) if directory else None
+        *parents, name = (unquote(part, errors="surrogateescape") for part in path[len(self._prefix) :].split("/"))
+        directory = str(self.root)
+        for parent in filter(None, parents):
+            if (entry := self._entries(directory).get(parent)) is None:
+                return None
+            directory = entry.path
+        candidates = map(self._entries(directory).get, (name, f"{name}.html")) if name else [self._index_of(directory)]
+        return next((entry for entry in candidates if entry and entry.is_file()), None)
 
     def redirect_for(self, url: str) -> str | None:
         """Static hosts add the slash to a directory's name, so that its relative links work."""
         address, mark, query = url.partition("?")
         return f"{address}/{mark}{query}" if not address.endswith("/") and self.file_for(f"{address}/") else None
 
-    def _index_of(self, directory: Path) -> Path | None:
-        return next((directory / name for name in _INDEXES if name in self._names(directory)), None)
-
-    def _find(self, relative: str) -> Path | None:
-        """Each name must be listed by its directory: that keeps letter case exact on any disk, and `..` out."""
-        path = self.root
-        for segment in filter(None, relative.split("/")):
-            name = unquote(segment, errors="surrogateescape")
-            if name not in self._names(path):
-                return None
-            path /= name
-        return path
+    def _index_of(self, directory: str) -> File | None:
+        return next(filter(None, map(self._entries(directory).get, _INDEXES)), None)
 
 
-def _names_in(directory: Path) -> frozenset[str]:
-    return frozenset(entry.name for entry in directory.iterdir()) if directory.is_dir() else frozenset()
+def _entries_in(directory: str) -> dict[str, File]:
+    return {entry.name: entry for entry in os.scandir(directory)} if Path(directory).is_dir() else {}
 
 
-def _is_page(path: Path) -> bool:
-    if path.suffix or path.name.startswith("."):
-        return path.suffix.lower() in _PAGE_SUFFIXES
-    with path.open("rb") as file:
-        return starts_like_html(file.read(512))
+def _is_page(file: File) -> bool:
+    if "." in file.name:
+        return file.name.lower().endswith(_PAGE_SUFFIXES)
+    with Path(file).open("rb") as opened:
+        return starts_like_html(opened.read(512))
 
 
-def content_type_of(path: Path) -> str | None:
+def content_type_of(file: File) -> str | None:
     """None where the name doesn't say, so that the content decides."""
-    if path.suffix.lower() == ".shtml":
+    if file.name.lower().endswith((".html", ".shtml")):
         return "text/html"
-    media_type, encoding = mimetypes.guess_type(path.name)
+    media_type, encoding = mimetypes.guess_type(file.name)
     return "application/octet-stream" if encoding else media_type

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
-from enum import StrEnum
-from typing import Final, NamedTuple, TypeAlias
+from enum import StrEnum, auto
+from functools import partial
+from typing import Final, NamedTuple
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 PDF_TYPE = "application/pdf"
@@ -62,8 +64,50 @@ class Reason(StrEnum):
     NOT_REACHED = "not_reached"
 
 
+class FailureCode(StrEnum):
+    """What went wrong with a request, or why none was sent. `checks` gives each a verdict."""
+
+    INVALID_URL = auto()
+    FORBIDDEN = auto()
+    SCHEME = auto()
+    EXCLUDED = auto()
+    EXTERNAL = auto()
+    ROBOTS = auto()
+    UNSAFE = auto()
+    LOCAL_ADDRESS = auto()
+    TRAP = auto()
+    TOO_MANY_HOPS = auto()
+    NO_SUCH_HOST = auto()
+    DNS_NO_ANSWER = auto()
+    CONNECTION = auto()
+    TLS = auto()
+    TLS_UNTRUSTED = auto()
+    TIMEOUT = auto()
+    UNREACHABLE = auto()
+    BOT_WALL = auto()
+    RATE_LIMITED = auto()
+    LOGIN_EXPIRED = auto()
+    BAD_REDIRECT = auto()
+    CUT_OFF = auto()
+    UNREADABLE = auto()
+    UNREADABLE_PDF = auto()
+    NEEDS_SCRIPT = auto()
+
+
+class Failure(NamedTuple):
+    code: FailureCode
+    message: str
+
+
+DAMAGED: Final = Failure(FailureCode.UNREADABLE, "the response is too damaged to read")
+
+
+def too_large(limit: int) -> Failure:
+    return Failure(FailureCode.UNREADABLE, f"larger than {limit >> 20} MiB, so it was not read")
+
+
 class Need:
-    """What links ask of a URL, as bits that are only ever added. Plain ints: IntFlag is too slow for every link."""
+    """Flags for what links need of a URL. Later links can add flags, never remove them. IntFlag would be too slow."""
 
     STATUS: Final = 0
     EMBED: Final = 1  # an image, script or stylesheet, which must not be a web page
@@ -77,8 +121,8 @@ class Need:
     LOAD: Final = 256  # loaded by the page without a click
     LISTED: Final = 512  # named by a sitemap or a list
     BODY: Final = 1024  # by the browser, whatever its type
-    FIELDS: Final = 2048  # a form's action, which is asked without the form's fields
-    CHECK_SOFT_404: Final = 4096  # it must not be what its host answers for a made-up path
+    FIELDS: Final = 2048  # a form's action, which is requested without the form's fields
+    CHECK_SOFT_404: Final = 4096  # it is compared with its host's answer for a made-up path
     # Signs in a link's markup that it changes something:
     NOFOLLOW: Final = 1 << 13
     CONFIRM: Final = 1 << 14  # a click asks for confirmation
@@ -91,10 +135,11 @@ class Need:
     AFTER_LOGIN: Final = 1 << 19
     OUTSIDE_BASE: Final = 1 << 20  # a link with no host names it, and it is outside the folder's base_url
     LAST_TRY: Final = 1 << 21  # it timed out, and gets one request with a longer timeout
+    MET_BY_PARSING: Final = EMBED | VISIT | CHECK_SOFT_404 | ANCHORS  # one parse of a web page meets them all
 
 
 class LinkKind:
-    """What a link is for, as the needs that it brings."""
+    """What a link is for, as `Need` flags."""
 
     FEED: Final = Need.LINKED | Need.CHECK_SOFT_404  # or anything else for a program to read
     FORM: Final = Need.LINKED | Need.FIELDS
@@ -108,13 +153,21 @@ class LinkKind:
     SITEMAP: Final = Need.LINKED | Need.SITEMAP
 
 
-# href as written, Kind, element, line, text. A bare tuple, as one is made for every link on every page.
-Link: TypeAlias = tuple[str, int, str, int, str]
+class Link(NamedTuple):
+    href: str  # as written
+    kind: int  # a LinkKind, with any of Need.ACTION_SIGNS
+    element: str
+    line: int = 0
+    text: str = ""
+
+
+# Makes a Link from a tuple of all its fields, in a third of the time. There is one for every link on every page.
+new_link: Final[Callable[[Iterable[object]], Link]] = partial(tuple.__new__, Link)
 
 
 @dataclass
 class PageFeatures:
-    """What a web page looks like, in enough detail to tell it from an error page."""
+    """What tells a web page from an error page, a login form or an empty application shell. Stored by field name."""
 
     title: str = ""
     heading: str = ""
@@ -148,17 +201,8 @@ class Document:
     markdown: str | None = None
 
 
-class Trouble(NamedTuple):
-    """Why a link is not plainly fine."""
-
-    verdict: Verdict
-    reason: Reason
-    error: str
-
-
-@dataclass(slots=True)
-class FetchResult:
-    """What came of asking for one URL. A redirect is an answer; it is not followed here."""
+class FetchResult(NamedTuple):
+    """What came of requesting one URL. A redirect is a result of its own, and is not followed here."""
 
     method: str | None = None  # None if no request was sent
     status: int | None = None
@@ -170,9 +214,19 @@ class FetchResult:
     etag: str | None = None
     modified: str | None = None
     anonymous: bool = False  # the login was left out
-    served: int = 0  # the needs that this answer settles
+    served: int = 0  # the needs that it meets
     answered: float | None = None  # set by the store
-    trouble: Trouble | None = None  # what the status alone doesn't say
+    failure: Failure | None = None
+    # The rest is not stored with the URL.
+    sent_at: float = 0.0  # on the monotonic clock
+    charset: str | None = None
+    refresh: str | None = None  # the header
+    retry_after: float | None = None
+    has_body: bool = False  # the body was wanted, and is fit to parse
+    document: Document | None = None
+
+    def failed_with(self, *codes: FailureCode) -> bool:
+        return self.failure is not None and self.failure.code in codes
 
     @property
     def succeeded(self) -> bool:
@@ -190,7 +244,7 @@ class FetchResult:
 
 @dataclass(slots=True)
 class Target:
-    """One URL of an audit, and its answer once there is one."""
+    """One URL of an audit, and its result once there is one."""
 
     id: int
     url: str
@@ -198,14 +252,41 @@ class Target:
     depth: int = 0
     hops: int = 0  # redirects between the nearest link and this URL
     rule: int | None = None  # the spider's rule that chose to follow it
-    rounds: int = 0  # times that it was put back to confirm a failed redirect chain
+    rounds: int = 0  # times that it was queued again to confirm a failure
     is_held: bool = False
     result: FetchResult | None = None
 
+    @property
+    def was_requested(self) -> bool:
+        return self.result is not None and self.result.method is not None
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """The verdict on a link's target, wherever the link stands."""
+
+class Probe(NamedTuple):
+    """What a host answered for a made-up path under `folder`."""
+
+    folder: str
+    url: str
+    final_url: str
+    status: int | None
+    features: PageFeatures | None
+    redirect_kind: str = ""  # of its last redirect
+
+    @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
+    @property
+    def is_soft(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
+
+    @property
+    def was_redirected_away(self) -> bool:
+        """A redirect that keeps the made-up name (to https, to a language) says nothing about it."""
+        return self.name not in self.final_url.partition("?")[0]
+
+
+class Outcome(NamedTuple):
+    """The verdict on a link's target, whichever page holds the link."""
 
     verdict: Verdict
     reason: Reason | None = None

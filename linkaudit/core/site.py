@@ -22,6 +22,7 @@ class Site:
     subdomains: bool = False
     is_folder: bool = False  # then only what lies under `home` is the site
     aliases: frozenset[str] = frozenset()  # other hosts that the site answers for
+    other_hosts: frozenset[str] = frozenset()  # those of a spider's further start URLs
     host: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -29,14 +30,17 @@ class Site:
 
     def move_to(self, home: str) -> None:
         self.home, self.host = home, bare_host(home)
+        self._root = home if self.is_folder else f"{urls.origin_of(home)}/"
 
     def __contains__(self, url: str) -> bool:
+        if url.startswith(self._root):
+            return True
         if not url.startswith(urls.WEB):
             return False
         host = bare_host(url)
         if self.is_folder:
             return host == self.host and f"{urls.path_of(url)}/".startswith(urls.path_of(self.home))
-        return host == self.host or (self.subdomains and host.endswith(f".{self.host}"))
+        return host == self.host or host in self.other_hosts or (self.subdomains and host.endswith(f".{self.host}"))
 
     def owns(self, url: str) -> bool:
         return url in self or self.is_alias(url)
@@ -61,14 +65,14 @@ class Site:
         """A URL of the site, under the alias that `like` uses, so that no suggestion sends visitors to staging."""
         return urls.origin_of(like) + urls.path_and_query(url) if self.is_alias(like) and url in self else url
 
-    def shown_in(self, text: str) -> str:
+    def display_in(self, text: str) -> str:
         return text.replace(f"{FOLDER_ORIGIN}/", "/") if self.is_folder else text
 
-    def shown(self, url: str) -> str:
+    def display(self, url: str) -> str:
         """The URL as reports give it."""
         return url.removeprefix(FOLDER_ORIGIN) if url.startswith(f"{FOLDER_ORIGIN}/") else url
 
-    def unshown(self, url: str) -> str:
+    def from_display(self, url: str) -> str:
         return FOLDER_ORIGIN + url if self.is_folder and url.startswith("/") else url
 
 

@@ -1,4 +1,4 @@
-"""Text from a site, made fit to show."""
+"""Small functions on text, most of it from a site."""
 
 import re
 
@@ -6,6 +6,16 @@ LINK_TEXT_LENGTH = 200
 
 # C0 and C1 controls, line separators, the marks that reorder a line, and what UTF-8 or XML can't hold.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_STARTS_LIKE_HTML = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*"
+    rb"<(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|!--)[\s>]",
+    re.I,
+)
+
+
+def starts_like_html(body: bytes) -> bool:
+    """The test that browsers apply to a body with no declared type."""
+    return _STARTS_LIKE_HTML.match(body) is not None
 
 
 def folded(text: str, length: int = LINK_TEXT_LENGTH) -> str:

@@ -81,6 +81,10 @@ def hostname_of(url: str) -> str:
     return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
 
 
+def port_of(url: str) -> int:
+    return int(host_of(url).rpartition("]")[2].partition(":")[2] or (443 if url.startswith("https:") else 80))
+
+
 def origin_of(url: str) -> str:
     return f"{url[: url.index(':')]}://{host_of(url)}"
 

@@ -1,4 +1,4 @@
-"""max_pages and max_depth. Pages are let in one level at a time, which makes both exact."""
+"""max_pages and max_depth. Pages are released one level at a time, which makes both exact."""
 
 from __future__ import annotations
 
@@ -24,16 +24,16 @@ class Budget:
         return self._max_depth is None or target.depth <= self._max_depth
 
     def advance(self) -> None:
-        """Once the pages that were let in are done, let in the next, or have the rest checked without reading."""
+        """Once the released pages are done, release the next. Past the limit, the rest are checked and not read."""
         if not self._frontier.holds_pages or self._targets.has_pending(Need.CRAWL | Need.SITEMAP):
             return
         room = _BATCH if self._max_pages is None else max(min(self._max_pages - self.pages_read, _BATCH), 1)
-        waiting = self._targets.held(room, in_turn=self._max_pages is not None)
+        waiting = self._targets.held(room, in_order=self._max_pages is not None)
         if waiting and self.allows(waiting[0]):
             for target in waiting:
                 if target.depth == waiting[0].depth:
                     self._frontier.requeue(target)
             return
-        while waiting := self._targets.held(_BATCH, in_turn=False):
+        while waiting := self._targets.held(_BATCH, in_order=False):
             for target in waiting:
                 self._frontier.requeue(target, drop=Need.CRAWL)

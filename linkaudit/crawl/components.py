@@ -1,28 +1,29 @@
-"""How a Scrapy component finds the audit that it serves."""
-
-from __future__ import annotations
+"""How a Scrapy component finds the crawl that it serves."""
 
 from typing import Self
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from linkaudit.crawl.controller import Audit
+from linkaudit.crawl.controller import Crawl
 
 
-def audit_of(crawler: Crawler) -> Audit:
-    audit = getattr(crawler.spider, "audit", None)
-    if not isinstance(audit, Audit):
-        raise NotConfigured("the spider is not one of linkaudit's")
-    return audit
+def crawl_of(crawler: Crawler) -> Crawl | None:
+    """None for a spider that is not an audit."""
+    crawl = getattr(crawler.spider, "crawl", None)
+    return crawl if isinstance(crawl, Crawl) else None
 
 
-class Component:
-    """A middleware, pipeline or extension of an audit."""
+class AuditComponent:
+    """A middleware, pipeline or extension that is off for other spiders."""
 
     def __init__(self, crawler: Crawler) -> None:
+        crawl = crawl_of(crawler)
+        if crawl is None:
+            raise NotConfigured
         self.crawler = crawler
-        self.audit = audit_of(crawler)
+        self.crawl = crawl
+        self.context = crawl.context
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -1,274 +1,295 @@
-"""One run of an audit: its parts, put together, and its course from start to stop."""
-
-from __future__ import annotations
+"""One run of an audit's crawl: which job is next, what its result adds, and when the crawl ends."""
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import islice
-from typing import Protocol
 
-from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
-from twisted.python.failure import Failure
+from scrapy.signalmanager import SignalManager
+from twisted.python.failure import Failure as HandlerFailure
 
 from linkaudit import signals
+from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.evaluate import AuditResult
-from linkaudit.checks.summary import Stop, Summary
-from linkaudit.checks.unsafe import Risk
-from linkaudit.checks.verdicts import trouble_with
+from linkaudit.checks.rows import rechecked_verdicts
+from linkaudit.checks.summary import INTERRUPTED, Stop
+from linkaudit.checks.verdicts import response_outcome
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
-from linkaudit.core.models import FetchResult, Need, Reason, Verdict
-from linkaudit.core.options.values import verdicts_in
+from linkaudit.core.models import FetchResult, Need, Target
+from linkaudit.crawl import retries
 from linkaudit.crawl.budget import Budget
 from linkaudit.crawl.cookies import Cookies
-from linkaudit.crawl.filters import UNSAFE, UrlFilter
-from linkaudit.crawl.frontier import Frontier, trap
-from linkaudit.crawl.hosts import Hosts
+from linkaudit.crawl.filters import UrlFilter
+from linkaudit.crawl.frontier import Frontier
+from linkaudit.crawl.hosts import HostLimiter, HostQueue
 from linkaudit.crawl.internal_requests import InternalRequests
-from linkaudit.crawl.job import Fetch
+from linkaudit.crawl.job import Job
 from linkaudit.crawl.link_resolver import LinkResolver
 from linkaudit.crawl.login import LoginMonitor
-from linkaudit.crawl.outages import Health
-from linkaudit.crawl.previous_audit import memory_for
+from linkaudit.crawl.outages import OutageMonitor
+from linkaudit.crawl.previous_audit import PreviousAudit
 from linkaudit.crawl.probes import Prober
-from linkaudit.crawl.recheck import queue_problems, read_again
-from linkaudit.crawl.recorder import Follower, Recorder
+from linkaudit.crawl.receivers import has_receivers
+from linkaudit.crawl.recorder import Recorder, SpiderRules
 from linkaudit.crawl.redaction import Redactor
-from linkaudit.crawl.resume import Mode
-from linkaudit.crawl.retries import hops_to_ask_again
-from linkaudit.crawl.robots import DISALLOWED, Robots
+from linkaudit.crawl.robots import Robots
+from linkaudit.crawl.saving import evaluate_and_save
 from linkaudit.crawl.seeds import Seeds
-from linkaudit.crawl.session import AuditContext
-from linkaudit.crawl.slow_pages import SlowPages
 from linkaudit.crawl.tasks import Tasks
-from linkaudit.download.resolver import Resolver
-from linkaudit.reports.pages import exported_urls
+from linkaudit.crawl.traps import TrapDetector
 from linkaudit.store.database import StoreError
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 logger = logging.getLogger(__name__)
 
-_ANSWERS_PER_COMMIT = 16
+_RESULTS_PER_COMMIT = 16
 
 
-class Driver(Follower, Protocol):
-    """What an audit asks of its spider."""
-
-    def request_for(self, fetch: Fetch) -> Request: ...
-
-    def is_subclassed(self) -> bool: ...
-
-
-class Audit:
+class Crawl:
     def __init__(
-        self, crawler: Crawler, session: AuditContext, driver: Driver, should_crawl: Callable[[str], bool] | None
-    ):
-        self._signals = crawler.signals
-        self.backoff = crawler.settings.getfloat("LINKAUDIT_BACKOFF")
-        self.session = session
-        self.options = options = session.options
-        self.site = site = session.site
-        self.store = store = session.store
-        self.resolver = Resolver(options.timeout)
-        self.request_for = driver.request_for
-        has_own_rules = driver.is_subclassed()
-        self.memory = memory_for(session, spider_needs_bodies=has_own_rules)
-
-        self.wake_engine: Callable[[], None] = lambda: None  # the scheduler puts the real one here
-        self.hosts = hosts = Hosts(options, lambda: self.wake_engine())
+        self,
+        context: AuditContext,
+        signal_manager: SignalManager,
+        rules: SpiderRules,
+        should_crawl: Callable[[str], bool] | None,
+        backoff: float,
+    ) -> None:
+        self.context = context
+        self.rules = rules
+        self._signals = signal_manager
+        self._store = store = context.store
+        self._robots = Robots(is_obeyed=not (context.options.ignore_robots or context.site.is_folder))
+        self.filter = url_filter = UrlFilter(context, self._robots, should_crawl)
+        self.hosts = hosts = HostLimiter(context.options)
         self.tasks = Tasks(hosts, self.fail)
-        self.url_filter = url_filter = UrlFilter(options, site, session.credentials, should_crawl)
-        self.redactor = Redactor(session.credentials, url_filter)
-        self.cookies = Cookies(store.state, session.credentials, session.record.options.get("salt") or "")
-        holds_pages = options.max_pages is not None or options.max_depth is not None
-        self.frontier = frontier = Frontier(store.targets, site, url_filter, hosts, holds_pages, has_own_rules)
-        self.internal = internal = InternalRequests(site, hosts, url_filter, driver.request_for)
-        self.robots = Robots(internal, url_filter, hosts.site, is_obeyed=not (options.ignore_robots or site.is_folder))
-        self.prober = Prober(session, internal, url_filter, self.robots)
-        self.budget = Budget(options, store, frontier)
-        self._link_resolver = link_resolver = LinkResolver(frontier, store.targets, site, self.redactor)
-        self._seeds = Seeds(session, frontier, link_resolver, url_filter)
-        self._recorder = Recorder(session, frontier, link_resolver, self._seeds, self.budget, self.prober, driver)
-        self._health = Health(hosts.site, frontier, internal, self.tasks, self.record, self.backoff)
-        self._login = LoginMonitor(store, internal, self.tasks, self.redactor, self.prober.may_request, self.halt)
-        self._slow_pages = SlowPages(store.targets, site)
-        self._exported_urls = exported_urls(options.pages_out) if options.pages_out else []
+        self.redactor = Redactor(context.credentials, url_filter)
+        self.cookies = Cookies(context)
+        self.internal = internal = InternalRequests(context, hosts, url_filter)
+        self.previous = PreviousAudit.find(context, spider_needs_bodies=rules.is_subclassed())
+        self._frontier = frontier = Frontier(context, url_filter, hosts, rules.is_subclassed())
+        self._prober = Prober(context, internal, url_filter)
+        self._budget = Budget(context.options, store, frontier)
+        self._traps = TrapDetector(store)
+        self._links = links = LinkResolver(context, frontier, self.redactor)
+        self._seeds = Seeds(context, frontier, links, url_filter)
+        self._recorder = Recorder(context, frontier, links, self._seeds, self._budget, self._prober, self._traps, rules)
+        self._outages = OutageMonitor(hosts, frontier, internal, self.tasks, self._save, backoff)
+        self._login = LoginMonitor(store, frontier, internal, self.tasks, self.redactor, self.stop)
+        self._last_tries: Iterator[Target] = iter(())
+        self._exported_urls: list[str] = []
+        self._pages_read_before = 0  # by earlier runs
 
-        self.began = time.monotonic()
-        self.answers = 0
-        self.pages_read_before = 0  # by earlier runs
-        self.is_done = False
-        self.stop: Stop | None = None
+        self.started = time.monotonic()
+        self.checked = 0
+        self.is_done = context.mode == Mode.REPORT
+        self.stopped: Stop | None = None
         self.result: AuditResult | None = None
-        self.summary: Summary | None = None
 
-    def begin(self) -> None:
-        mode, store = self.session.mode, self.store
-        if mode == Mode.REPORT:
-            self.is_done = True
+    @property
+    def pages_read(self) -> int:
+        return self._budget.pages_read
+
+    @property
+    def pending(self) -> int:
+        return self._frontier.pending
+
+    def start(self, exported_urls: list[str]) -> None:
+        """`exported_urls` are the pages that have a file in pages_out."""
+        context, store = self.context, self._store
+        if self.is_done:
             return
+        self._exported_urls = exported_urls
         self.commit()  # so that a rollback can't remove the audit itself
-        if mode == Mode.RESUME and store.targets.last_id:
-            self.frontier.resume()
-            # What failed through no fault of its own gets another chance.
-            for target in store.targets.failed_for(Reason.UNREACHABLE, Reason.RATE_LIMITED, Reason.BLOCKED):
-                self.frontier.requeue(target)
-            for target in store.targets.failed_for(Reason.TIMEOUT):
-                if target.result and not target.result.method:
-                    self.frontier.requeue(target)
-            if since := store.state.get(LOGIN_EXPIRED_SINCE):
-                answered = store.targets.answered_since(float(since))
-                read_again(store, self.frontier, [target.id for target in answered if target.url in self.site])
-                store.state.delete(LOGIN_EXPIRED_SINCE)
-        elif mode == Mode.RECHECK and (previous := store.previous()):
-            queue_problems(store, previous, self.site, self.frontier, verdicts_in(self.options.show))
-            self._seeds.plant_folder()
+        if context.mode == Mode.RESUME and store.targets.last_id:
+            self._frontier.resume()
+            self._frontier.refetch(retries.to_resume(context))
+            store.state.delete(LOGIN_EXPIRED_SINCE)
+        elif context.mode == Mode.RECHECK and (previous := store.previous()):
+            self._frontier.refetch(retries.to_recheck(context, previous, rechecked_verdicts(context.options)))
+            self._seeds.add_folder()
         else:
-            self._seeds.plant()
-        if self.options.pages_out:
-            read_again(store, self.frontier, store.texts.pages_without())
-        self.budget.pages_read = self.pages_read_before = store.documents.pages_read()
-        self._health.proofs = list(islice((url for _, url, kind, _ in store.documents.sources() if kind == "page"), 1))
-        self.budget.advance()
+            self._seeds.add_all()
+        if context.options.pages_out:
+            self._frontier.refetch(store.texts.pages_without())
+        self._budget.pages_read = self._pages_read_before = store.documents.pages_read()
+        self._outages.control_pages = list(islice(store.documents.page_urls(), 1))
+        self._budget.advance()
 
-    def clear_for_request(self, fetch: Fetch) -> bool:
-        """Whether the fetch at the head of its lane may go now. If not, its host is gated, or it has been answered."""
-        url, need, host = fetch.url, fetch.target.need, fetch.lane.host
-        origin = urls.origin_of(url)
-        refusal = UNSAFE if self.url_filter.risk(url, need) == Risk.UNSAFE else host.given_up
-        fetch.anonymous = self.url_filter.is_anonymous(url, need)
-        fetch.tries_left = 0 if need & Need.LAST_TRY else fetch.tries_left
-        if not refusal and fetch.on_site and not need & Need.SITEMAP:
-            if not self.robots.is_known(origin):
-                self.tasks.start(self.robots.load(origin), threshold=host)
-                return False
-            if not self.robots.allows(url):
-                refusal = DISALLOWED
-            elif need & Need.CRAWL and fetch.target.depth and self._recorder.variants.is_exhausted(url):
-                refusal = trap("endless variants of one page")
-        if refusal:
-            fetch.result = FetchResult(trouble=refusal)
-            self.record(fetch.lane.fetches.popleft())
-            return False
-        if self.memory and (recent := self.memory.recent_answer(fetch)):
-            fetch.result, fetch.document = recent
-            self.record(fetch.lane.fetches.popleft())
-            return False
-        if need & Need.CHECK_SOFT_404 and not need & Need.START_URL and self.prober.is_due(origin, fetch.on_site):
-            self.tasks.start(self.prober.probe(f"{origin}/"), threshold=host)
-            return False
-        fetch.host_is_soft = self.prober.soft_probe(url) is not None
-        fetch.may_be_read_as_pdf = self.options.pdf and fetch.on_site and self.url_filter.may_read(url)
-        return True
+    def next_job(self) -> Job | None:
+        while not self.stopped and (job := self.hosts.acquire(self._new_job)):
+            given_up = self.hosts.queue_of(job).host.given_up
+            if given_up is None:
+                return job
+            self.record(job, FetchResult("GET", failure=given_up))  # it was waiting for a retry
+        return None
 
-    def answered(self, fetch: Fetch, response: Response | None) -> None:
-        """The middlewares are done with the fetch."""
-        if fetch.reply:
-            if not fetch.reply.done():
-                fetch.reply.set_result(response or Response(fetch.url))
-        elif not (fetch.on_site and not self.site.is_folder and self._health.holds_back(fetch)):
-            self.record(fetch, response)
+    def _new_job(self, queue: HostQueue) -> Job | None:
+        """Targets that need no request are recorded on the way."""
+        while not queue.host.paused and not self.stopped and (target := self._frontier.peek(queue)):
+            url, need = target.url, target.need
+            origin, on_site, given_up = urls.origin_of(url), url in self.context.site, queue.host.given_up
+            if on_site and not given_up and not need & Need.SITEMAP and self._robots.is_due(origin):
+                self.tasks.start(self._load_robots(origin), pause=queue.host)
+                break
+            refusal = self.filter.refusal(url, need) or given_up or (self._traps.refusal(target) if on_site else None)
+            result = (
+                FetchResult(failure=refusal) if refusal else self.previous and self.previous.cached(target, on_site)
+            )
+            is_compared = need & Need.CHECK_SOFT_404 and not need & Need.START_URL
+            if not result and is_compared and self._prober.is_due(origin, on_site):
+                self.tasks.start(self._prober.probe(f"{origin}/"), pause=queue.host)
+                break
+            job = self._job_for(queue.targets.popleft(), queue, on_site)
+            if not result:
+                return job
+            self._save(job, result)
+        return None
 
-    def record(self, fetch: Fetch, response: Response | None = None) -> None:
-        if self.stop:
-            return
-        try:
-            self._recorder.record(fetch, response)
-        except StoreError as error:
-            self.fail(error)
-            return
-        if (
-            fetch.on_site
-            and fetch.result.method
-            and not fetch.anonymous
-            and self.session.credentials.apply_to(fetch.url)
-            and not self.site.is_folder
-        ):
-            self._login.note(fetch, fetch.document)
-        self.answers += 1
-        if self.answers % _ANSWERS_PER_COMMIT == 0:
-            self.commit()
-        trouble = trouble_with(fetch.result, fetch.on_site)
-        self.send(
-            signals.checked,
-            url=self.site.shown(fetch.url),
-            status_code=fetch.result.status,
-            verdict=trouble.verdict if trouble else Verdict.OK,
-            error=trouble.error if trouble else None,
+    def _job_for(self, target: Target, queue: HostQueue, on_site: bool) -> Job:
+        options, url, is_last_try = self.context.options, target.url, bool(target.need & Need.LAST_TRY)
+        return Job(
+            next(self.hosts.job_ids),
+            url,
+            target.need,
+            on_site,
+            queue.key,
+            timeout=options.timeout * (retries.LAST_TRY_TIMEOUT_FACTOR if is_last_try else 1),
+            retries=0 if is_last_try else options.retries,
+            anonymous=self.filter.is_anonymous(url, target.need),
+            target_id=target.id,
+            get_only=is_last_try or bool(target.rounds) or not queue.host.supports_head,
+            has_soft_404s=self._prober.has_soft_404s(url),
+            reads_pdf=options.pdf and on_site and self.filter.may_read(url),
         )
 
-    def send(self, signal: object, **arguments: object) -> None:
-        """Scrapy only logs an exception in a signal's handler."""
-        for _, result in self._signals.send_catch_log(signal, **arguments):
-            if isinstance(result, Failure):
-                self.fail(result.value or RuntimeError(), is_logged=True)
+    async def _load_robots(self, origin: str) -> None:
+        self._robots.add(origin, b"")
+        reply = await self.internal.follow(f"{origin}/robots.txt", Need.SITEMAP, retries=1)
+        throttle = self.hosts.site.throttle
+        crawl_delay = self._robots.add(origin, reply.response.body if reply.result.succeeded else b"")
+        throttle.crawl_delay = max(throttle.crawl_delay, crawl_delay)
+        throttle.sent(reply.result.sent_at)
 
-    def commit(self, is_last: bool = False) -> None:
-        database = self.store.database
-        if database.path and (is_last or database.connection.in_transaction) and self.session.mode != Mode.REPORT:
-            try:
-                self.cookies.save(is_last)
-                database.audits.touch(self.store.audit, self.site.home)
-                database.commit()
-            except StoreError as error:
-                self.fail(error)
+    def record(self, job: Job, result: FetchResult, response: Response | None = None) -> Target | None:
+        """Take a job's final result. Returns its target if that is a page whose links were read."""
+        self.hosts.release(job)
+        if not job.target_id:
+            self.internal.deliver(job, result, response)
+        elif not (job.on_site and not self.context.site.is_folder and self._outages.holds(job, result)):
+            return self._save(job, result, response)
+        return None
+
+    def _save(self, job: Job, result: FetchResult, response: Response | None = None) -> Target | None:
+        if self.stopped:
+            return None
+        context, target = self.context, self._frontier.loaded(job.target_id)
+        try:
+            result, was_read = self._recorder.record(job, target, result, response)
+            had_login = result.method and not job.anonymous and context.credentials.apply_to(job.url)
+            if had_login and job.on_site and not context.site.is_folder:
+                self._login.note(job.url, result, was_read)
+        except StoreError as error:
+            self.fail(error)
+            return None
+        self.checked += 1
+        if self.checked % _RESULTS_PER_COMMIT == 0:
+            self.commit()
+        if has_receivers(self._signals, signals.checked):
+            outcome, url = response_outcome(result, job.on_site), context.site.display(job.url)
+            self.send(signals.checked, url=url, status_code=result.status, verdict=outcome.verdict, error=outcome.error)
+        return target if was_read else None
 
     def has_work(self) -> bool:
-        return not self.stop and (self.frontier.pending > 0 or bool(self.tasks))
+        return not self.stopped and (self._frontier.pending > 0 or bool(self.tasks))
 
-    def find_more_work(self) -> bool:
-        """With the queue empty, what was left for the end. False once the audit is done."""
+    def on_idle(self) -> bool:
+        """Start what was left until the queue is empty. False once the crawl is done."""
         if self.is_done:
             return False
-        for id_ in hops_to_ask_again(self.store.targets):
-            self.frontier.ask_again(id_)
-        self.budget.advance()
+        self._frontier.retry(retries.redirects_to_retry(self._store))
+        self._budget.advance()
         for step in (self._retry_slow_page, self._check_exported_pages, self._probe_folders, self._check_login):
-            if not self.has_work() and not self.hosts.site.given_up:
+            if not (self.has_work() or self.stopped or self.hosts.site.given_up):
                 step()
-        self.is_done = not self.has_work()
-        return not self.is_done
+        self.is_done = not (self.has_work() or self.stopped)
+        return self.has_work()
 
     def _retry_slow_page(self) -> None:
-        if target := self._slow_pages.next():
+        try:
+            if (target := next(self._last_tries, None)) is None:
+                self._last_tries = retries.last_tries(self.context)
+                target = next(self._last_tries, None)
+        except TimeoutError:
+            self.stop(Stop("too many pages of the site timed out; try a longer --timeout", Exit.FAILED))
+            return
+        if target:
             target.need |= Need.LAST_TRY
-            self.frontier.requeue(target)
-        elif self._slow_pages.gave_up:
-            self.halt(Stop("too many pages of the site timed out; try a longer --timeout", Exit.FAILED))
+            self._frontier.requeue(target)
 
     def _check_exported_pages(self) -> None:
         """A page that nothing links to any more keeps its file in pages_out, unless it is gone."""
         while self._exported_urls:
-            url = self.site.unshown(self._exported_urls.pop())
-            if url in self.site and not (known := self.frontier.look_up(url)).id:
-                self.frontier.want(known, Need.CHECK_SOFT_404, 0)
+            url = self.context.site.from_display(self._exported_urls.pop())
+            if url in self.context.site and not (known := self._frontier.look_up(url)).id:
+                self._frontier.require(known, Need.CHECK_SOFT_404, 0)
 
     def _probe_folders(self) -> None:
-        for folder in self.prober.folders_due():
-            self.tasks.start(self.prober.probe(folder))
+        for folder in self._prober.folders_due():
+            self.tasks.start(self._prober.probe(folder))
 
     def _check_login(self) -> None:
-        if self.session.credentials:
+        if self.context.credentials:
             self._login.on_idle()
 
-    def free_caches(self) -> None:
-        self._link_resolver.forget()
+    def commit(self, is_last: bool = False) -> None:
+        database = self._store.database
+        if database.path and (is_last or database.connection.in_transaction) and self.context.mode != Mode.REPORT:
+            try:
+                self.cookies.save(is_last)
+                database.audits.touch(self._store.audit, self.context.site.home)
+                database.connection.commit()
+            except StoreError as error:
+                self.fail(error)
 
-    def halt(self, stop: Stop) -> None:
-        """The first cause stands."""
-        self.stop = self.stop or stop
+    def finish(self) -> AuditResult:
+        """Evaluate the links, however the crawl ended."""
+        stop = self.stopped or (None if self.is_done else INTERRUPTED)
+        if cause := self.hosts.site.given_up:
+            stop = self.stopped or Stop(f"the site began refusing requests: {cause.message}", Exit.FAILED)
+        self.commit(is_last=True)
+        self._links.clear_caches()
+        self.result = evaluate_and_save(self.context, stop, self.started, self.pages_read, self._pages_read_before)
+        return self.result
+
+    def send(self, signal: object, **arguments: object) -> None:
+        """Scrapy only logs an exception in a signal's handler."""
+        for _, result in self._signals.send_catch_log(signal, **arguments):
+            if isinstance(result, HandlerFailure):
+                self.fail(result.value or RuntimeError(), is_logged=True)
+
+    def stop(self, reason: Stop) -> None:
+        """The first reason is the one that is reported."""
+        self.stopped = self.stopped or reason
         self.tasks.cancel()
-        self.resolver.close()
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """Scrapy would log an exception here, and then hang or carry on."""
+        try:
+            yield
+        except Exception as error:
+            self.fail(error)
 
     def fail(self, error: BaseException, is_logged: bool = False) -> None:
+        self.result = None  # its rows may not all have reached the feeds
         if isinstance(error, StoreError):
-            self.store.database.rollback()
-            error = self.store.database.explain(error)
+            self._store.database.connection.rollback()
+            error = self._store.database.explain(error)
         elif not isinstance(error, LinkauditError):
             if not is_logged:
                 logger.error("A bug in linkaudit, or in code that extends it", exc_info=error)
             error = LinkauditError(f"an internal error stopped the audit ({type(error).__name__})")
-        self.halt(Stop(str(error), Exit.FAILED))
+        self.stop(Stop(str(error), Exit.FAILED))

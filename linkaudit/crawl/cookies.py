@@ -10,17 +10,15 @@ from http.cookiejar import Cookie, DefaultCookiePolicy
 from typing import Any
 
 from scrapy import Request
-from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
+from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.addresses import is_loopback
-from linkaudit.core.options.credentials import Credentials
 from linkaudit.store.encoding import loads
-from linkaudit.store.state import State
 
 _MAX_HEADER_BYTES = 6000  # servers commonly refuse a header of 8 KiB
-_STATE_NAMES = {False: "cookies", True: "login_cookies"}
+PUBLIC_JAR, LOGIN_JAR = "cookies", "login_cookies"
 
 
 @cache
@@ -46,8 +44,8 @@ class _Rfc6265Policy(DefaultCookiePolicy):
         return not cookie.secure or request.type == "https" or is_loopback(urls.hostname_of(f"{request.full_url}/"))
 
 
-def new_jar() -> CookieJar:
-    return CookieJar(_Rfc6265Policy())
+def new_jars() -> defaultdict[object, CookieJar]:
+    return defaultdict(lambda: CookieJar(_Rfc6265Policy()))
 
 
 def cookie_header(jar: CookieJar, request: Request, given: bytes = b"") -> bytes:
@@ -70,30 +68,42 @@ def _pairs(header: bytes) -> list[bytes]:
 class Cookies:
     """A cookie that was set in answer to the login is a secret: it has its own jar, and is stored encrypted."""
 
-    def __init__(self, state: State, credentials: Credentials, salt: str) -> None:
-        self._state = state
-        self._credentials = credentials
-        self._salt = salt
-        self._changed: set[bool] = set()
+    def __init__(self, context: AuditContext) -> None:
+        self._context = context
+        self._state = context.store.state
         self._save_at = 0.0
-        self.jars: defaultdict[bool, CookieJar] = defaultdict(new_jar)
-        for is_secret, name in _STATE_NAMES.items():
-            if (text := state.get(name)) and (plain := credentials.decrypt(text, salt) if is_secret else text):
-                for attributes in loads(plain):
-                    self.jars[is_secret].set_cookie(Cookie(**attributes, rest={}))
-
-    def extract(self, response: Response, request: Request, is_secret: bool) -> None:
-        self.jars[is_secret].extract_cookies(response, request)
-        self._changed.add(is_secret)
+        self.has_changed = False
+        self.jars = new_jars()
+        for name in (PUBLIC_JAR, LOGIN_JAR):
+            for attributes in loads(self._decrypted(name, text) or "[]") if (text := self._state.get(name)) else ():
+                self.jars[name].set_cookie(Cookie(**attributes, rest={}))
 
     def save(self, is_last: bool = False) -> None:
         """A large jar is saved less often, so that saving takes at most 2% of the time."""
         started = time.monotonic()
-        if not self._changed or (started < self._save_at and not is_last):
+        if not self.has_changed or (started < self._save_at and not is_last):
             return
-        for is_secret in self._changed:
-            jar = self.jars[is_secret]
-            text = json.dumps([{name: value for name, value in vars(one).items() if name != "_rest"} for one in jar])
-            self._state.set(_STATE_NAMES[is_secret], self._credentials.encrypt(text, self._salt) if is_secret else text)
-        self._changed.clear()
-        self._save_at = started + 50 * (time.monotonic() - started)
+        for name in self.jars.keys() & {PUBLIC_JAR, LOGIN_JAR}:
+            text = json.dumps(
+                [{key: value for key, value in vars(one).items() if key != "_rest"} for one in self.jars[name]]
+            )
+            if name == PUBLIC_JAR:
+                self._state.set(str(name), text)
+            elif cipher := self._cipher():
+                self._state.set(LOGIN_JAR, cipher.encrypt(text.encode()).decode())
+        self.has_changed, self._save_at = False, started + 50 * (time.monotonic() - started)
+
+    def _cipher(self) -> Any:
+        from cryptography.fernet import Fernet
+
+        key = self._context.credentials.key(self._context.record.options["salt"])
+        return key and Fernet(key)
+
+    def _decrypted(self, name: str, text: str) -> str | None:
+        """None if it was encrypted with other credentials."""
+        from cryptography.fernet import InvalidToken
+
+        try:
+            return text if name == PUBLIC_JAR else (cipher := self._cipher()) and cipher.decrypt(text).decode()
+        except InvalidToken:
+            return None

@@ -1,27 +1,24 @@
-"""The hosts of an audit, and the lanes in which their requests wait."""
+"""Limits for each host. A job is handed out only when its host has a free slot, so a slow host holds up no other."""
 
 from __future__ import annotations
 
 import asyncio
+import itertools
+import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from linkaudit.core import urls
-from linkaudit.core.models import Trouble
+from linkaudit.core import limits, urls
+from linkaudit.core.models import Failure, Target
 from linkaudit.core.options import Options
-from linkaudit.core.options.values import delay_range
-from linkaudit.crawl.throttle import Spacing, Throttle
+from linkaudit.crawl.job import Job
+from linkaudit.crawl.throttle import Delay, Throttle
 
-if TYPE_CHECKING:
-    from scrapy import Request
-
-    from linkaudit.crawl.job import Fetch
-
-OTHER_HOST_CONCURRENCY = 4
-ALL_OTHER_HOSTS_CONCURRENCY = 96
-SITE = "(site)"  # all the names of the site count as one host
+_OTHER_HOST_CONCURRENCY = 4
+_ALL_OTHER_HOSTS_CONCURRENCY = 96
+_SITE = "(site)"  # all the names of the site count as one host
 
 
 @dataclass(slots=True, eq=False)
@@ -29,102 +26,151 @@ class Host:
     throttle: Throttle
     limit: int
     active: int = 0
-    gates: int = 0  # while robots.txt, a probe or a health check is awaited, only errands go out
-    takes_head: bool = True
-    given_up: Trouble | None = None  # what its remaining links get
-    lanes: list[HostQueue] = field(default_factory=list)
-
-    @property
-    def is_site(self) -> bool:
-        return self.throttle.is_site
+    paused: int = 0  # while this is not 0, only internal requests are sent
+    supports_head: bool = True
+    given_up: Failure | None = None  # what its remaining links get
+    queues: list[HostQueue] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False)
 class HostQueue:
-    """A host has one lane, and one more for each rule that sets a concurrency or a delay."""
+    """A host has one queue, and one more for each rule that sets a concurrency or a delay."""
 
     key: str
     host: Host
     limit: int
-    spacing: Spacing
+    delay: Delay
     active: int = 0
-    internal: deque[Request] = field(default_factory=deque)
-    retries: deque[Request] = field(default_factory=deque)
-    fetches: deque[Fetch] = field(default_factory=deque)  # the head of the lane's queue in the store
-    has_backlog: bool = False
-    taken: int = 0  # loaded from the store, and not yet answered
+    internal: deque[Job] = field(default_factory=deque)
+    retries: deque[Job] = field(default_factory=deque)
+    targets: deque[Target] = field(default_factory=deque)  # the first of those that wait in the store
+    has_backlog: bool = False  # the store may hold more
+    loaded: int = 0  # targets taken from the store that have no result yet
     is_ready: bool = False
-    alarm: asyncio.TimerHandle | None = None
+    timer: asyncio.TimerHandle | None = None
 
-    def has_room(self) -> bool:
+    def has_free_slot(self) -> bool:
         host = self.host
-        most = max(host.limit, self.limit)
-        return self.active < self.limit and host.active < min(most, host.throttle.slowed_to or most)
-
-    def opens_at(self) -> float:
-        return max(self.spacing.next_at, self.host.throttle.spacing.next_at)
+        limit = max(host.limit, self.limit)
+        return self.active < self.limit and host.active < min(limit, host.throttle.slowed_to or limit)
 
 
-class Hosts:
-    def __init__(self, options: Options, wake_engine: Callable[[], None]) -> None:
+class HostLimiter:
+    def __init__(self, options: Options) -> None:
+        self.on_ready: Callable[[], None] = lambda: None  # the scheduler's, to wake the engine
+        self.job_ids = itertools.count(1)
         self._options = options
-        self._wake_engine = wake_engine
-        self._pacing_rules = [rule for rule in options.rule if rule.concurrency or rule.delay]
+        self._rules = [rule for rule in options.rule if rule.concurrency or rule.delay]
         self._hosts: dict[str, Host] = {}
-        self._lanes: dict[str, HostQueue] = {}
-        self.site = self._host(SITE)
-        self.ready_on_site: deque[HostQueue] = deque()
-        self.ready_elsewhere: deque[HostQueue] = deque()
-        self.active_elsewhere = 0
+        self._queues: dict[str, HostQueue] = {}
+        self._slots: dict[int, HostQueue] = {}  # by job id
+        self._ready_on_site: deque[HostQueue] = deque()
+        self._ready_elsewhere: deque[HostQueue] = deque()
+        self._max_active = limits.max_connections()
+        self._max_elsewhere = min(_ALL_OTHER_HOSTS_CONCURRENCY, self._max_active * 3 // 4)
+        self.site = self._host(_SITE)
 
     def _host(self, name: str) -> Host:
         if name not in self._hosts:
-            throttle = Throttle(Spacing(delay_range(self._options.delay)), is_site=name == SITE)
-            self._hosts[name] = Host(throttle, self._options.concurrency if name == SITE else OTHER_HOST_CONCURRENCY)
+            limit = self._options.concurrency
+            throttle = Throttle(Delay(self._options.delay), is_site=name == _SITE)
+            self._hosts[name] = Host(throttle, limit if name == _SITE else min(limit, _OTHER_HOST_CONCURRENCY))
         return self._hosts[name]
 
-    def lane_for(self, url: str, on_site: bool) -> HostQueue:
-        key = name = SITE if on_site else urls.host_of(url)
-        rule = next((rule for rule in self._pacing_rules if rule.matches(url)), None) if self._pacing_rules else None
-        if rule:
-            key = f"{name} {rule.pattern}"
-        if key not in self._lanes:
+    def queue_for(self, url: str, on_site: bool) -> HostQueue:
+        name = _SITE if on_site else urls.host_of(url)
+        rule = next((rule for rule in self._rules if rule.matches(url)), None) if self._rules else None
+        key = f"{name} {rule.pattern.pattern}" if rule else name
+        if key not in self._queues:
             host = self._host(name)
-            spacing = Spacing(delay_range(rule.delay)) if rule and rule.delay else Spacing()
-            self._lanes[key] = HostQueue(key, host, (rule and rule.concurrency) or host.limit, spacing)
-            host.lanes.append(self._lanes[key])
-        return self._lanes[key]
+            delay = Delay(rule.delay) if rule and rule.delay else Delay()
+            self._queues[key] = HostQueue(key, host, (rule and rule.concurrency) or host.limit, delay)
+            host.queues.append(self._queues[key])
+        return self._queues[key]
 
-    def wake(self, lane: HostQueue) -> None:
-        """Have the scheduler look at the lane again."""
-        if not lane.is_ready:
-            lane.is_ready = True
-            (self.ready_on_site if lane.host.is_site else self.ready_elsewhere).append(lane)
-            self._wake_engine()
+    def queue_of(self, job: Job) -> HostQueue:
+        return self._queues[job.queue]
+
+    def acquire(self, new_job: Callable[[HostQueue], Job | None]) -> Job | None:
+        """The next job that may be sent. It holds a slot until `release`."""
+        if len(self._slots) >= self._max_active:
+            return None
+        job = self._acquire_from(self._ready_on_site, new_job)
+        if job is None and len(self._slots) - self.site.active < self._max_elsewhere:
+            job = self._acquire_from(self._ready_elsewhere, new_job)
+        return job
+
+    def _acquire_from(self, ready: deque[HostQueue], new_job: Callable[[HostQueue], Job | None]) -> Job | None:
+        """Round robin. A queue with nothing to send is left out until `wake` is called for it."""
+        while ready:
+            queue = ready.popleft()
+            job = self._next_in(queue, new_job)
+            if job is not None:
+                ready.append(queue)
+                now = time.monotonic()
+                queue.delay.restart(now)
+                queue.host.throttle.sent(now)
+                queue.active += 1
+                queue.host.active += 1
+                self._slots[job.id] = queue
+                return job
+            queue.is_ready = False
+        return None
+
+    def _next_in(self, queue: HostQueue, new_job: Callable[[HostQueue], Job | None]) -> Job | None:
+        host = queue.host
+        if not host.given_up:
+            if not queue.has_free_slot():
+                return None
+            wait = max(queue.delay.ends_at, host.throttle.delay.ends_at) - time.monotonic()
+            if wait > 0:
+                if queue.timer:
+                    queue.timer.cancel()
+                queue.timer = asyncio.get_running_loop().call_later(wait, self.wake, queue)
+                return None
+        if queue.internal:
+            return queue.internal.popleft()
+        if host.paused:
+            return None
+        return queue.retries.popleft() if queue.retries else new_job(queue)
+
+    def release(self, job: Job) -> None:
+        """Does nothing if the job holds no slot."""
+        if queue := self._slots.pop(job.id, None):
+            queue.active -= 1
+            queue.host.active -= 1
+            self.wake_host(queue.host)
+
+    def add(self, job: Job, delay: float = 0.0, first: bool = False) -> None:
+        """Queue a retry or an internal request."""
+        self.release(job)
+        if delay:
+            asyncio.get_running_loop().call_later(delay, self.add, job, 0.0, first)
+            return
+        queue = self.queue_of(job)
+        jobs = queue.retries if job.target_id else queue.internal
+        jobs.insert(0 if first else len(jobs), job)
+        self.wake(queue)
+
+    def wake(self, queue: HostQueue) -> None:
+        if not queue.is_ready:
+            queue.is_ready = True
+            (self._ready_on_site if queue.host is self.site else self._ready_elsewhere).append(queue)
+            self.on_ready()
 
     def wake_host(self, host: Host) -> None:
-        for lane in host.lanes:
-            self.wake(lane)
+        for queue in host.queues:
+            self.wake(queue)
 
-    def wake_in(self, lane: HostQueue, seconds: float) -> None:
-        if lane.alarm:
-            lane.alarm.cancel()
-        lane.alarm = asyncio.get_running_loop().call_later(seconds, self.wake, lane)
+    def give_up(self, host: Host, failure: Failure) -> None:
+        host.given_up = host.given_up or failure
+        self.wake_host(host)
 
-    def take_slot(self, fetch: Fetch, now: float) -> None:
-        lane = fetch.lane
-        fetch.holds_slot, fetch.sent_at = True, now
-        lane.spacing.mark(now)
-        lane.host.throttle.sent(now)
-        self._count(lane, 1)
-
-    def free_slot(self, fetch: Fetch) -> None:
-        if fetch.holds_slot:
-            fetch.holds_slot = False
-            self._count(fetch.lane, -1)
-            self.wake_host(fetch.lane.host)
-
-    def _count(self, lane: HostQueue, change: int) -> None:
-        lane.active += change
-        lane.host.active += change
-        self.active_elsewhere += 0 if lane.host.is_site else change
+    @contextmanager
+    def pausing(self, host: Host) -> Iterator[None]:
+        host.paused += 1
+        try:
+            yield
+        finally:
+            host.paused -= 1
+            self.wake_host(host)

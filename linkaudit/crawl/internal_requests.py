@@ -1,60 +1,69 @@
-"""Requests that the audit makes for its own sake. They obey the limits of a host, and never become rows."""
-
-from __future__ import annotations
+"""Requests for robots.txt, probes, control pages and the browser. They obey a host's limits, and never become rows."""
 
 import asyncio
-from collections.abc import Callable
+from typing import NamedTuple
 
-from scrapy import Request
 from scrapy.http import Response
 
+from linkaudit.checks.context import AuditContext
 from linkaudit.core import limits, urls
-from linkaudit.core.models import Target
-from linkaudit.core.site import Site
+from linkaudit.core.models import FetchResult
+from linkaudit.crawl import parsing
 from linkaudit.crawl.filters import UrlFilter
-from linkaudit.crawl.hosts import Hosts
-from linkaudit.crawl.job import Fetch
+from linkaudit.crawl.hosts import HostLimiter
+from linkaudit.crawl.job import Job
+
+
+class Reply(NamedTuple):
+    job: Job
+    result: FetchResult
+    response: Response
+    redirect: FetchResult | None = None  # the last one that was followed
+
+    def parsed(self, with_links: bool) -> FetchResult:
+        return parsing.parse(self.job, self.result, self.response.body, with_links)
 
 
 class InternalRequests:
-    def __init__(
-        self, site: Site, hosts: Hosts, url_filter: UrlFilter, request_for: Callable[[Fetch], Request]
-    ) -> None:
-        self._site = site
+    def __init__(self, context: AuditContext, hosts: HostLimiter, url_filter: UrlFilter) -> None:
+        self._site = context.site
+        self._options = context.options
         self._hosts = hosts
         self._filter = url_filter
-        self._request_for = request_for
+        self._waiting: dict[int, asyncio.Future[Reply]] = {}
 
-    async def ask(
-        self, url: str, need: int, retries: int = 0, headers: dict[str, str] | None = None
-    ) -> tuple[Fetch, Response]:
-        """One GET. `need` decides whether the body is read."""
-        on_site = url in self._site
-        reply: asyncio.Future[Response] = asyncio.get_running_loop().create_future()
-        fetch = Fetch(Target(0, url, need), self._hosts.lane_for(url, on_site), on_site, reply, retries)
-        fetch.anonymous = self._filter.is_anonymous(url, need)
-        request = self._request_for(fetch)
-        request.headers.update(headers or {})
-        fetch.lane.internal.append(request)
-        self._hosts.wake(fetch.lane)
-        return fetch, await reply
+    async def get(self, url: str, need: int, retries: int = 0, headers: dict[str, str] | None = None) -> Reply:
+        """`need` decides whether the body is downloaded."""
+        on_site, anonymous = url in self._site, self._filter.is_anonymous(url, need)
+        queue, retries = self._hosts.queue_for(url, on_site).key, min(retries, self._options.retries)
+        job = Job(
+            next(self._hosts.job_ids),
+            url,
+            need,
+            on_site,
+            queue,
+            self._options.timeout,
+            retries,
+            anonymous,
+            headers=headers,
+        )
+        self._waiting[job.id] = asyncio.get_running_loop().create_future()
+        self._hosts.add(job)
+        return await self._waiting[job.id]
 
-    async def follow(
-        self,
-        url: str,
-        need: int,
-        may_request: Callable[[str], bool],
-        retries: int = 0,
-        headers: dict[str, str] | None = None,
-    ) -> tuple[Fetch, Response]:
-        """The last answer along the redirects, which is itself a redirect if the next may not be requested."""
-        fetch, response = await self.ask(url, need, retries, headers)
+    async def follow(self, url: str, need: int, retries: int = 0, headers: dict[str, str] | None = None) -> Reply:
+        """The end of the URL's redirects. That is itself a redirect if its target may not be requested."""
+        reply = await self.get(url, need, retries, headers)
         for _ in range(limits.REDIRECT_HOPS):
-            location = fetch.result.location and self._site.local(urls.without_fragment(fetch.result.location))
-            if not location or not may_request(location):
+            location = reply.result.location and self._site.local(urls.without_fragment(reply.result.location))
+            if not location or not self._filter.allows(location):
                 break
             is_same_origin = urls.origin_of(location) == urls.origin_of(url)
-            redirect = fetch.result
-            fetch, response = await self.ask(location, need, retries, headers if is_same_origin else None)
-            fetch.came_by = redirect
-        return fetch, response
+            following = await self.get(location, need, retries, headers if is_same_origin else None)
+            reply = following._replace(redirect=reply.result)
+        return reply
+
+    def deliver(self, job: Job, result: FetchResult, response: Response | None) -> None:
+        reply = self._waiting.pop(job.id, None)
+        if reply and not reply.done():
+            reply.set_result(Reply(job, result, response or Response(job.url)))

@@ -1,49 +1,33 @@
-"""One URL on its way through the scheduler and the middlewares."""
+"""One URL to request, as the crawl hands it to the scheduler and the middlewares."""
 
-from __future__ import annotations
+from typing import NamedTuple
 
-import asyncio
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from scrapy import Request
 
-from linkaudit.core.models import Document, FetchResult, Need, Target
+from linkaudit.core.models import Failure, FailureCode
 
-if TYPE_CHECKING:
-    from scrapy.http import Response
+# In request.meta:
+JOB_KEY = "linkaudit_job"
+RESULT_KEY = "linkaudit_result"
+READ_PAGE_KEY = "linkaudit_read_page"  # set once the result is recorded: the Target, if its links were read, or None
 
-    from linkaudit.crawl.hosts import HostQueue
-
-META_KEY = "linkaudit_fetch"
-PAGE_NEEDS = Need.EMBED | Need.VISIT | Need.CHECK_SOFT_404 | Need.ANCHORS  # one look at a web page settles all of these
+NO_REQUEST = Request("data:,", dont_filter=True)  # the scheduler drops it, and the engine asks for the next
+IGNORED = Failure(FailureCode.EXCLUDED, "was ignored by a downloader middleware")
 
 
-@dataclass(slots=True, eq=False)
-class Fetch:
-    """`target.need` can rise while the request is under way."""
+class Job(NamedTuple):
+    """It stays the same through retries and the fallback to GET."""
 
-    target: Target
-    lane: HostQueue
+    id: int
+    url: str
+    need: int
     on_site: bool
-    reply: asyncio.Future[Response] | None = None  # set for an errand, whose answer isn't stored as a link's
-    tries_left: int = 2
-    anonymous: bool = False  # the login is left out
-    was_sent: bool = False
-    wait: float = 0.0  # before the next try
-    sent_at: float = 0.0
-    holds_slot: bool = False
-    host_is_soft: bool = False  # it answers 200 for made-up paths, so its pages must be looked at
-    may_be_read_as_pdf: bool = False
-    wants_body: bool = False
-    document: Document | None = None  # where a middleware has read the body, or an earlier audit did
-    was_read: bool = False  # a page whose links were recorded
-    came_by: FetchResult | None = None  # the redirect that an errand followed to get here
-    was_refused: bool = False  # with a bare 503
-    is_first_in_line: bool = False
-    charset: str | None = None
-    refresh: str | None = None  # the header
-    retry_after: float | None = None
-    result: FetchResult = field(default_factory=FetchResult)
-
-    @property
-    def url(self) -> str:
-        return self.target.url
+    queue: str  # the key of its HostQueue
+    timeout: float
+    retries: int
+    anonymous: bool  # the login is left out
+    target_id: int = 0  # 0 for an internal request, whose result is no link's
+    get_only: bool = True
+    has_soft_404s: bool = False  # its host answers 200 for made-up paths, so pages must be downloaded and compared
+    reads_pdf: bool = False
+    headers: dict[str, str] | None = None

@@ -7,19 +7,19 @@ from collections.abc import Callable, Iterable
 from datetime import date
 
 from linkaudit.checks import fragments
+from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Need, Target
-from linkaudit.core.site import Site, bare_host
+from linkaudit.core.site import bare_host
 from linkaudit.crawl import traps
 from linkaudit.crawl.filters import INVALID_URL
-from linkaudit.crawl.frontier import Frontier, KnownUrl, trap
+from linkaudit.crawl.frontier import Frontier, KnownUrl
 from linkaudit.crawl.redaction import Redactor
-from linkaudit.store.targets import Targets
 
 # Given the pages that could be read and their link texts, names those to read, each with the rule that chose it.
 Chooser = Callable[[dict[str, str]], Iterable[tuple[str, int | None]]]
 
-_MOST_REMEMBERED = 6_500_000  # in units of about 100 bytes. Past it, the caches start afresh from the store
+_MAX_CACHE_SIZE = 6_500_000  # in units of about 100 bytes. Past it, the caches are emptied
 _SAME_FROM_ANY_FOLDER = ("/", *urls.WEB)
 _HAS_HOST = re.compile(r"\s*(?:\w+:)?[/\\]{2}")
 _UNREQUESTED_KEPT = 200  # characters of a data: or javascript: URL
@@ -30,20 +30,20 @@ def every_page(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
 
 
 class LinkResolver:
-    def __init__(self, frontier: Frontier, targets: Targets, site: Site, redactor: Redactor) -> None:
-        self._site = site
+    def __init__(self, context: AuditContext, frontier: Frontier, redactor: Redactor) -> None:
+        self._site = context.site
         self._redactor = redactor
         self._frontier = frontier
-        self._targets = targets
+        self._targets = context.store.targets
         self._by_href: dict[str, dict[str, KnownUrl]] = {}  # by the origin or folder that the href is resolved against
         self._fragment_refs: dict[str, dict[int, int]] = {}
-        self._remembered = 0
+        self._cache_size = 0
         self._this_year = date.today().year
 
-    def link(self, source: Target, document: Document, choose: Chooser, depth: int) -> list[int]:
+    def resolve(self, source: Target, document: Document, choose: Chooser, depth: int) -> list[int]:
         """Make a target of each link, and return their refs in order."""
-        if self._remembered + 2 * len(self._frontier.known) > _MOST_REMEMBERED:
-            self.forget()
+        if self._cache_size + 2 * len(self._frontier.known) > _MAX_CACHE_SIZE:
+            self.clear_caches()
         self._redactor.document(document, source.url)
         base = document.base or source.url
         is_web = base.startswith(urls.WEB)
@@ -62,7 +62,7 @@ class LinkResolver:
             memo = from_origin if address.startswith(_SAME_FROM_ANY_FOLDER) else from_folder
             known = memo.get(address) or from_page.get(address)
             if known is None:
-                known = self._resolve(address, href, base, document.encoding, memo, from_page)
+                known = self._resolve_href(address, href, base, document.encoding, memo, from_page)
             if fragment:
                 if not need & Need.VISIT or (known.id == source.id and fragment in own_anchors):
                     fragment = ""
@@ -90,12 +90,12 @@ class LinkResolver:
             wanted[known] = wanted.get(known, 0) | Need.CRAWL
         for known, need in wanted.items():
             why = traps.trap_in(known.url, source.url, depth, self._this_year) if need & Need.CRAWL and depth else None
-            self._frontier.want(known, need, depth, rules.get(known.url), refusal=trap(why) if why else None)
+            self._frontier.require(known, need, depth, rules.get(known.url), refusal=traps.trap(why) if why else None)
         for index, known, fragment in unfinished:
             refs[index] = self._fragment_ref(known.id, fragment) if fragment else known.id
         return refs
 
-    def _resolve(
+    def _resolve_href(
         self,
         address: str,
         href: str,
@@ -109,7 +109,7 @@ class LinkResolver:
         url = urls.resolve(href if has_inner_space else address, base, encoding)
         if url is None:
             known = self._frontier.look_up(href)
-            self._frontier.want(known, Need.LINKED, 0, refusal=INVALID_URL)
+            self._frontier.require(known, Need.LINKED, 0, refusal=INVALID_URL)
             return known
         is_web = url.startswith(urls.WEB)
         known = self._frontier.look_up(urls.without_fragment(url) if is_web else url[:_UNREQUESTED_KEPT])
@@ -119,7 +119,7 @@ class LinkResolver:
         if address[:1] > " " and address[0] != "?" and address[-1] > " " and (encoding == "utf-8" or href.isascii()):
             if address.startswith(urls.WEB) or not address.lower().startswith(("http:", "https:")):
                 memo[address] = known
-                self._remembered += 1
+                self._cache_size += 1
         elif not address[-1:].isspace():
             from_page[address] = known
         return known
@@ -128,8 +128,8 @@ class LinkResolver:
         """A link that leaves base_url without naming a host may lack its path, so we check whether it works with it."""
         site = self._site
         if known.url not in site and base in site and bare_host(known.url) == site.host:
-            self._frontier.want(known, Need.OUTSIDE_BASE, 0)
-            self._frontier.want(self._frontier.look_up(site.under_base(known.url)), Need.STATUS, 1)
+            self._frontier.require(known, Need.OUTSIDE_BASE, 0)
+            self._frontier.require(self._frontier.look_up(site.under_base(known.url)), Need.STATUS, 1)
 
     @staticmethod
     def _anchor(known: KnownUrl, fragment: str) -> str:
@@ -139,11 +139,11 @@ class LinkResolver:
         by_url = self._fragment_refs.setdefault(name, {})
         if url_id not in by_url:
             by_url[url_id] = -self._targets.fragment_id(url_id, name)
-            self._remembered += 1 if len(by_url) > 1 else 4
+            self._cache_size += 1 if len(by_url) > 1 else 4
         return by_url[url_id]
 
-    def forget(self) -> None:
+    def clear_caches(self) -> None:
         self._by_href.clear()
         self._fragment_refs.clear()
         self._frontier.known.clear()
-        self._remembered = 0
+        self._cache_size = 0

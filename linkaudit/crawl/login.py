@@ -1,79 +1,73 @@
-"""Noticing that the login has stopped working, by requesting pages again that worked with it."""
-
-from __future__ import annotations
+"""Control requests for an audit with a login: has it expired, and does the site hide pages behind a 404?"""
 
 import time
 from collections.abc import Callable
 
 from linkaudit.checks import login
 from linkaudit.checks.summary import Stop
-from linkaudit.checks.unsafe import has_sign_out_link
+from linkaudit.checks.unsafe import NEEDS_LOGIN, has_sign_out_link
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
-from linkaudit.core.models import Document, FetchResult, Need, Reason, Trouble, Verdict
-from linkaudit.crawl import parsing
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Need
+from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.internal_requests import InternalRequests
-from linkaudit.crawl.job import Fetch
 from linkaudit.crawl.redaction import Redactor
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.store import Store
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
-_LOGIN_EXPIRED = Trouble(Verdict.UNVERIFIED, Reason.LOGIN, "the login stopped working")
-_NEEDS_LOGIN = Trouble(Verdict.SKIPPED, Reason.UNSAFE, "may change something, and can't be checked without the login")
+_LOGIN_EXPIRED = Failure(FailureCode.LOGIN_EXPIRED, "the login stopped working")
 _DENIED = (401, 403, 404)  # many applications answer 404 for what a visitor may not see
 
 
-def _has_sign_out_link(document: Document | None) -> bool:
-    return document is not None and has_sign_out_link(document.links)
+def _is_signed_in(result: FetchResult) -> bool:
+    return result.document is not None and has_sign_out_link(result.document.links)
 
 
-def _is_denied(result: FetchResult, document: Document | None) -> bool:
-    is_form = document is not None and document.features is not None and login.is_login_wall(document.features)
-    return result.status in _DENIED or is_form
+def _is_denied(result: FetchResult) -> bool:
+    features = result.document.features if result.document else None
+    return result.status in _DENIED or (features is not None and login.is_login_wall(features))
 
 
 class LoginMonitor:
     def __init__(
         self,
         store: Store,
+        frontier: Frontier,
         internal: InternalRequests,
         tasks: Tasks,
         redactor: Redactor,
-        may_request: Callable[[str], bool],
-        halt: Callable[[Stop], None],
+        stop: Callable[[Stop], None],
     ) -> None:
         self._store = store
+        self._frontier = frontier
         self._internal = internal
         self._tasks = tasks
         self._redactor = redactor
-        self._halt = halt
-        self._may_request = may_request
+        self._stop = stop
         self._confirmed_at = time.time()
         self._signed_in_page: str | None = None  # the first that had a sign-out link
-        self._is_signed_in_now = False
         self._last_page: str | None = None
-        self._denied: list[str] = []  # since the last check
+        self._last_was_signed_in = False
+        self._denied: list[str] = []  # the first and the last since the last check
         self._denials = 0
         self._checked_anonymous = False
 
-    def note(self, fetch: Fetch, document: Document | None) -> None:
+    def note(self, url: str, result: FetchResult, was_read: bool) -> None:
         """For each response to a request that carried the login."""
-        result = fetch.result
-        if _is_denied(result, document) or (result.location and not urls.is_same_path(fetch.url, result.location)):
-            self._denied = [*self._denied[:1], fetch.url]
+        if _is_denied(result) or (result.location and not urls.is_same_path(url, result.location)):
+            self._denied = [*self._denied[:1], url]
             self._denials += 1
             if self._denials.bit_count() == 1:  # at the 1st, 2nd, 4th and so on, and once more at the end
                 self._start_check()
-        elif fetch.was_read:
-            self._last_page = fetch.url
-            self._is_signed_in_now = _has_sign_out_link(document)
-            if self._is_signed_in_now:
-                self._signed_in_page = self._signed_in_page or fetch.url
+        elif was_read:
+            self._last_page, self._last_was_signed_in = url, _is_signed_in(result)
+            if self._last_was_signed_in:
+                self._signed_in_page = self._signed_in_page or url
 
     def on_idle(self) -> None:
-        if self._denied or (self._signed_in_page and not self._is_signed_in_now):
-            self._is_signed_in_now = True
+        if self._denied or (self._signed_in_page and not self._last_was_signed_in):
+            self._last_was_signed_in = True
             self._start_check()
         elif not self._checked_anonymous:
             self._checked_anonymous = True
@@ -89,49 +83,43 @@ class LoginMonitor:
     async def _check(self, pages: list[str]) -> None:
         started = time.time()
         for url in pages:
-            fetch, response = await self._internal.follow(url, Need.CRAWL | Need.VISIT, self._may_request)
-            result = fetch.result
-            if result.trouble or (result.status or 0) >= 500:
-                continue  # that says nothing about the login
-            document = fetch.document or (parsing.read(fetch, response.body, True) if fetch.wants_body else None)
-            if document:
-                self._redactor.document(document, url)
-            is_signed_out = url == self._signed_in_page and not _has_sign_out_link(document)
-            end = result.location or fetch.url
-            is_sent_away = end != url and (
-                result.location or login.is_login_address(end) or urls.is_home(end) > urls.is_home(url)
+            reply = await self._internal.follow(url, Need.CRAWL | Need.VISIT)
+            result = reply.parsed(with_links=True)
+            if result.failure or (result.status or 0) >= 500:
+                return  # that says nothing about the login
+            if result.document:
+                self._redactor.document(result.document, url)
+            end = reply.job.url
+            is_redirected_away = result.location or (
+                end != url and (login.is_login_address(end) or urls.is_home(end) > urls.is_home(url))
             )
-            if is_sent_away or is_signed_out or (_is_denied(result, document) and not self._was_a_form(url)):
+            is_signed_out = url == self._signed_in_page and not _is_signed_in(result)
+            if is_redirected_away or is_signed_out or (_is_denied(result) and not self._was_a_login_form(url)):
                 self._expire(url)
                 return
         if self._signed_in_page:
             self._confirmed_at = max(self._confirmed_at, started)
 
-    def _was_a_form(self, url: str) -> bool:
+    def _was_a_login_form(self, url: str) -> bool:
         target = self._store.targets.find(url)
         features = target and self._store.documents.features(target.id)
         return bool(features and login.is_login_wall(features))
 
     def _expire(self, url: str) -> None:
-        targets = self._store.targets
-        since = float(self._store.state.get(LOGIN_EXPIRED_SINCE) or self._confirmed_at)
-        self._store.state.set(LOGIN_EXPIRED_SINCE, str(since))
-        for target in targets.answered_since(since):
+        self._store.state.set(LOGIN_EXPIRED_SINCE, str(self._confirmed_at))
+        for target in self._store.targets.answered_since(self._confirmed_at):
             if target.result and target.result.status in _DENIED and urls.host_of(target.url) == urls.host_of(url):
-                target.result.trouble = _LOGIN_EXPIRED
-                targets.record(target.id, target.result)
-        why = f"the login stopped working: {url} worked earlier in the audit, and is no longer served as it was"
-        self._halt(Stop(f"{why}; log in again and pass the new header", Exit.FAILED))
+                self._frontier.set_result(target, target.result._replace(failure=_LOGIN_EXPIRED))
+        why = f"the login stopped working: {url} is no longer served as it was earlier in the audit"
+        self._stop(Stop(f"{why}. Log in again, and pass the new header", Exit.FAILED))
 
     async def _check_anonymous_404s(self) -> None:
         """Without the login, a 404 counts only if the page that holds the link is not a 404 as well."""
-        targets = self._store.targets
-        missing = {target.id: target for target in targets.missing_without_login()}
-        sources = [(url, ids) for _, url, _, refs in self._store.documents.sources() if (ids := missing.keys() & refs)]
-        for source, ids in sources:
-            if source.startswith(urls.WEB) and (ids := ids & missing.keys()):
-                control, _ = await self._internal.ask(source, Need.AFTER_ANONYMOUS)
-                for target in map(missing.pop, ids):
+        missing = {target.id: target for target in self._store.targets.missing_without_login()}
+        sources = self._store.documents.sources() if missing else ()
+        for source, ids in [(url, missing.keys() & refs) for _, url, _, refs in sources if url.startswith(urls.WEB)]:
+            if targets := [missing.pop(id_) for id_ in ids & missing.keys()]:
+                control = await self._internal.get(source, Need.AFTER_ANONYMOUS)
+                for target in targets:
                     if target.result and control.result.status == target.result.status:
-                        target.result.trouble = _NEEDS_LOGIN
-                        targets.record(target.id, target.result)
+                        self._frontier.set_result(target, target.result._replace(failure=NEEDS_LOGIN))

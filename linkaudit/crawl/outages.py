@@ -1,161 +1,141 @@
-"""Before a link of the site is blamed, a page that worked is asked for again."""
-
-from __future__ import annotations
+"""Before a failure on the site is recorded, a page that worked is requested again, to see if the whole site is down."""
 
 import asyncio
 import time
 from collections.abc import Callable
 
 from linkaudit.checks.login import is_login_address
-from linkaudit.core.models import FetchResult, Need, Reason, Target, Trouble, Verdict
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Need
 from linkaudit.crawl.frontier import Frontier
-from linkaudit.crawl.hosts import Host
+from linkaudit.crawl.hosts import HostLimiter
 from linkaudit.crawl.internal_requests import InternalRequests
-from linkaudit.crawl.job import Fetch
+from linkaudit.crawl.job import Job
 from linkaudit.crawl.tasks import Tasks
 
-SITE_FAILING = Trouble(Verdict.UNVERIFIED, Reason.UNREACHABLE, "the site was failing for pages that had worked, too")
-_WAITS = (1, 2, 4)  # in units of back-off, before each further try of a page that worked
-_MOST_ROUNDS = 2
-_GATHERING_STEPS = 20
-_FIRST_STREAK = 10  # a 404 is doubted only in a run of them
-_NOT_THE_SERVERS_DOING = (
-    Reason.UNREADABLE,
-    Reason.NEEDS_SCRIPT,
-    Reason.FORBIDDEN,
-    Reason.BAD_REDIRECT,
-    Reason.LOCAL_ADDRESS,
+_SITE_DOWN = Failure(FailureCode.UNREACHABLE, "the site was failing for pages that had worked, too")
+_WAITS = (1, 2, 4)  # in units of back-off, before each further try of a control page
+_MAX_ROUNDS = 2
+_BATCHING_STEPS = 20
+_FIRST_STREAK = 10  # a 404 is doubted only when this many come in a row
+_SPECIFIC = (FailureCode.BOT_WALL, FailureCode.RATE_LIMITED)
+_OF_A_WHOLE_SITE = (
+    *(*_SPECIFIC, FailureCode.TIMEOUT, FailureCode.CONNECTION, FailureCode.UNREACHABLE),
+    *(FailureCode.NO_SUCH_HOST, FailureCode.DNS_NO_ANSWER, FailureCode.TLS, FailureCode.TLS_UNTRUSTED),
 )
-_OWN_EXPLANATION = (Reason.BLOCKED, Reason.RATE_LIMITED)
 
 
-def _could_be_the_whole_site(result: FetchResult) -> bool:
-    if result.trouble:
-        return result.trouble.verdict != Verdict.SKIPPED and result.trouble.reason not in _NOT_THE_SERVERS_DOING
+def _may_be_an_outage(result: FetchResult) -> bool:
+    if result.failure:
+        return result.failure.code in _OF_A_WHOLE_SITE
     if result.location:
         return is_login_address(result.location)
     return result.status is not None and (result.status >= 500 or result.status in (401, 403, 405, 429))
 
 
-class Health:
+class OutageMonitor:
     def __init__(
         self,
-        host: Host,
+        hosts: HostLimiter,
         frontier: Frontier,
         internal: InternalRequests,
         tasks: Tasks,
-        record: Callable[[Fetch], None],
+        record: Callable[[Job, FetchResult], object],
         backoff: float,
     ) -> None:
-        self._host = host
+        self._hosts = hosts
         self._frontier = frontier
         self._internal = internal
         self._tasks = tasks
         self._record = record
         self._backoff = backoff
-        self.proofs: list[str] = []  # the first page that worked, and the latest
-        self._suspects: list[Fetch] = []
-        self._streak: list[tuple[Target, float]] = []  # each with the time of its failure
+        self.control_pages: list[str] = []  # the first that worked, and the latest
+        self._held: list[tuple[Job, FetchResult]] = []
+        self._streak: list[tuple[int, float]] = []  # the id of each target, and the time of its failure
         self._streak_limit = _FIRST_STREAK
         self._is_checking = False
 
-    def holds_back(self, fetch: Fetch) -> bool:
-        """True if the answer is in doubt. It is then recorded, or asked for again, after the check."""
-        result = fetch.result
-        if fetch.anonymous and (result.status or 500) < 500:
+    def holds(self, job: Job, result: FetchResult) -> bool:
+        """True if the result is in doubt. It is then recorded, or requested again, after the check."""
+        if job.anonymous and (result.status or 500) < 500:
             return False
-        if result.succeeded and not result.trouble:
+        if result.succeeded and not result.failure:
             if result.method == "GET":
-                self.proofs[1:] = [fetch.url]
-                # It vouches only for the failures that came before it was sent.
-                self._streak = [entry for entry in self._streak if entry[1] >= fetch.sent_at]
+                self.control_pages[1:] = [job.url]
+                # It clears only the failures that came before it was sent.
+                self._streak = [entry for entry in self._streak if entry[1] >= result.sent_at]
             return False
-        if not self.proofs or not (_could_be_the_whole_site(result) or (result.status or 0) >= 400):
+        if not self.control_pages or not (_may_be_an_outage(result) or (result.status or 0) >= 400):
             return False
-        if self._host.given_up:
-            _blame_the_site(fetch, self._host.given_up)
+        if given_up := self._hosts.site.given_up:
+            self._record(job, _during_outage(result, given_up))
+            return True
+        if self._add_to_streak(job, result):
             return False
-        if self._joins_streak(fetch):
-            return False
-        self._suspects.append(fetch)
+        self._held.append((job, result))
         if not self._is_checking:
             self._is_checking = True
             self._tasks.start(self._check())
         return True
 
-    def _joins_streak(self, fetch: Fetch) -> bool:
-        """A plain 404 is taken at its word, until too many come in a row."""
-        if _could_be_the_whole_site(fetch.result) or len(self._streak) + 1 >= self._streak_limit:
+    def _add_to_streak(self, job: Job, result: FetchResult) -> bool:
+        """A plain 404 is recorded without a check, until too many come in a row."""
+        if _may_be_an_outage(result) or len(self._streak) + 1 >= self._streak_limit:
             return False
-        self._streak.append((fetch.target, time.monotonic()))
+        self._streak.append((job.target_id, time.monotonic()))
         return True
 
     async def _check(self) -> None:
-        while self._suspects:
-            count = len(self._suspects)  # only a try that starts after a failure can vouch for it
-            if await self._works(0):
-                self._acquit_site(count)
+        while self._held:
+            count = len(self._held)  # a control request counts only for the failures that came before it
+            if await self._site_works(0):
+                self._record_held_failures(count)
             else:
-                await self._ride_out()
-            await self._gather_suspects()
+                await self._wait_for_site()
+            # One check serves many failures, so the next waits a little while more may come.
+            for _ in range(_BATCHING_STEPS):
+                if 0 < len(self._held) < self._frontier.pending:
+                    await asyncio.sleep(self._backoff / 2 / _BATCHING_STEPS)
         self._is_checking = False
 
-    async def _gather_suspects(self) -> None:
-        """One check serves all that failed before it, so the next waits a little while more may fail."""
-        for _ in range(_GATHERING_STEPS):
-            if not 0 < len(self._suspects) < self._frontier.pending:
-                return
-            await asyncio.sleep(self._backoff / 2 / _GATHERING_STEPS)
+    async def _site_works(self, attempt: int) -> bool:
+        result = (await self._internal.get(self.control_pages[attempt % len(self.control_pages)], Need.STATUS)).result
+        return result.status is not None and result.status < 400 and not _may_be_an_outage(result)
 
-    async def _works(self, attempt: int) -> bool:
-        fetch, _ = await self._internal.ask(self.proofs[attempt % len(self.proofs)], Need.STATUS)
-        result = fetch.result
-        return result.status is not None and result.status < 400 and not _could_be_the_whole_site(result)
-
-    def _acquit_site(self, count: int) -> None:
+    def _record_held_failures(self, count: int) -> None:
         if len(self._streak) + 1 >= self._streak_limit:
             self._streak_limit *= 2
             self._streak.clear()
-        suspects, self._suspects = self._suspects, []
-        for index, fetch in enumerate(suspects):
-            if index < count or self._joins_streak(fetch):
-                self._record(fetch)
+        held, self._held = self._held, []
+        for index, (job, result) in enumerate(held):
+            if index < count or self._add_to_streak(job, result):
+                self._record(job, result)
             else:
-                self._suspects.append(fetch)
+                self._held.append((job, result))
 
-    async def _ride_out(self) -> None:
-        """The site is failing. Wait a little for it, and then either ask again for what failed, or give up."""
-        self._host.gates += 1
-        try:
+    async def _wait_for_site(self) -> None:
+        """If it recovers, what failed is requested again. If not, it is given up."""
+        site = self._hosts.site
+        with self._hosts.pausing(site):
             for attempt, wait in enumerate(_WAITS, 1):
-                await asyncio.sleep(0 if self._host.given_up else wait * self._backoff)
-                if await self._works(attempt):
+                await asyncio.sleep(0 if site.given_up else wait * self._backoff)
+                if await self._site_works(attempt):
                     break
             else:
-                cause = next(filter(None, map(_own_explanation, self._suspects)), SITE_FAILING)
-                self._host.given_up = self._host.given_up or cause
-        finally:
-            self._host.gates -= 1
-        suspects, self._suspects = self._suspects, []
-        for fetch in suspects:
-            if self._host.given_up:
-                _blame_the_site(fetch, self._host.given_up)
-            elif fetch.target.rounds < _MOST_ROUNDS:
-                fetch.target.rounds += 1
-                self._frontier.put_back(fetch)
-                continue
-            self._record(fetch)
-        for target, _ in self._streak:
-            self._frontier.ask_again(target.id)
+                specific = (result.failure for _, result in self._held if result.failed_with(*_SPECIFIC))
+                self._hosts.give_up(site, next(specific, None) or _SITE_DOWN)
+        held, self._held = self._held, []
+        for job, result in held:
+            target = self._frontier.loaded(job.target_id)
+            if site.given_up or target.rounds >= _MAX_ROUNDS:
+                self._record(job, _during_outage(result, site.given_up) if site.given_up else result)
+            else:
+                target.rounds += 1
+                self._frontier.requeue(target)
+        self._frontier.retry(id_ for id_, _ in self._streak)
         self._streak.clear()
 
 
-def _blame_the_site(fetch: Fetch, trouble: Trouble) -> None:
-    own = fetch.result.trouble
-    fetch.result.trouble = own if own and own.reason in (trouble.reason, *_OWN_EXPLANATION) else trouble
-    fetch.result.location = None
-
-
-def _own_explanation(fetch: Fetch) -> Trouble | None:
-    trouble = fetch.result.trouble
-    return trouble if trouble and trouble.reason in _OWN_EXPLANATION else None
+def _during_outage(result: FetchResult, cause: Failure) -> FetchResult:
+    return result._replace(
+        failure=result.failure if result.failed_with(cause.code, *_SPECIFIC) else cause, location=None
+    )

@@ -1,87 +1,83 @@
-"""What the last audit of the site can save this one."""
+"""Reusing what the last audit of the site downloaded."""
 
 from __future__ import annotations
 
 import time
 from email.utils import parsedate_to_datetime
 
+from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import PDF_TYPE, Document, FetchResult, Need, Target
+from linkaudit.core.models import PDF_TYPE, FetchResult, Need, Target
 from linkaudit.core.options import Options
-from linkaudit.core.options.values import seconds_in
-from linkaudit.crawl.frontier import lacking
-from linkaudit.crawl.job import Fetch
-from linkaudit.crawl.session import AuditContext
+from linkaudit.crawl.job import Job
+from linkaudit.crawl.retries import unmet_needs
 from linkaudit.store import Store
 
 
-def memory_for(session: AuditContext, spider_needs_bodies: bool) -> PreviousAudit | None:
-    """A page's links are reused only if this version read them, as the same visitor, with no script run."""
-    audits = session.store.database.audits
-    # The start URL's redirects are yet to be seen, so audits are matched by what was typed.
-    earlier = (record for record in reversed(audits.all()) if record.id < session.record.id and record.summary)
-    last = next((one for one in earlier if one.options["url"] == session.record.options["url"]), None)
-    if last is None:
-        return None
-    if any(last.options.get(name) != session.record.options.get(name) for name in ("has_login", "fingerprint")):
-        return None
-    is_alike = all(
-        last.options.get(name) == session.record.options.get(name) for name in ("version", "user_agent", "render")
-    )
-    may_reuse = is_alike and session.options.render == "off" and not (spider_needs_bodies or session.folder)
-    return PreviousAudit(Store(session.store.database, last.id), session.options, may_reuse)
-
-
 class PreviousAudit:
-    def __init__(self, previous: Store, options: Options, may_reuse_pages: bool) -> None:
-        self._previous = previous
+    def __init__(self, store: Store, options: Options, may_reuse_pages: bool) -> None:
+        self._store = store
         self._may_reuse_pages = may_reuse_pages
         self._needs_text = bool(options.pages_out)
-        self._trusted_for = seconds_in(options.cache_external) if options.cache_external else 0.0
-        failed = previous.results.urls_that_failed() if self._trusted_for else ()
-        self._failed = set(map(urls.without_fragment, failed))
+        self._cache_seconds = options.cache_external.seconds if options.cache_external else 0.0
+        self._failed = set(map(urls.without_fragment, store.results.urls_that_failed() if self._cache_seconds else ()))
 
-    def unchanged_if(self, fetch: Fetch) -> tuple[Target, dict[str, str]] | None:
-        """The page as it was last time, and the headers that ask whether it still is so."""
-        if not (self._may_reuse_pages and fetch.on_site and fetch.target.need & (Need.CRAWL | Need.STYLE)):
+    @classmethod
+    def find(cls, context: AuditContext, spider_needs_bodies: bool) -> PreviousAudit | None:
+        """A page's links are reused only if this version read them, as the same visitor, with no script run."""
+        record, database = context.record, context.store.database
+        # The start URL's redirects are not known yet, so audits are matched by the URL as given.
+        earlier = (one for one in reversed(database.audits.all()) if one.id < record.id and one.summary)
+        last = next((one for one in earlier if one.options["url"] == record.options["url"]), None)
+
+        def has_same(*names: str) -> bool:
+            return last is not None and all(last.options.get(name) == record.options.get(name) for name in names)
+
+        if last is None or not has_same("has_login", "fingerprint"):
             return None
-        old = self._previous.targets.find(fetch.url)
+        is_static = context.options.render == "off" and not (spider_needs_bodies or context.folder)
+        return cls(Store(database, last.id), context.options, is_static and has_same("version", "user_agent", "render"))
+
+    def conditions_for(self, job: Job) -> tuple[Target, dict[str, str]] | None:
+        """The page as it was last time, and the headers of a conditional request for it."""
+        if not (self._may_reuse_pages and job.on_site and job.need & (Need.CRAWL | Need.STYLE)):
+            return None
+        old, documents = self._store.targets.find(job.url), self._store.documents
         result = old and old.result
-        if not old or not result or result.status != 200 or result.trouble or result.anonymous != fetch.anonymous:
+        if not old or not result or result.status != 200 or result.failure or result.anonymous != job.anonymous:
             return None
-        if fetch.target.need & Need.SITEMAP or result.content_type == PDF_TYPE:
+        if job.need & Need.SITEMAP or result.content_type == PDF_TYPE or not documents.has_links(old.id):
             return None
-        documents = self._previous.documents
-        if not documents.has_links(old.id) or (
-            self._needs_text and result.is_html and not self._previous.texts.get(old.id)
-        ):
+        if self._needs_text and result.is_html and not self._store.texts.get(old.id):
             return None
-        if fetch.host_is_soft and (features := documents.features(old.id)) and features.words is None:
+        if job.has_soft_404s and (features := documents.features(old.id)) and features.words is None:
             return None
         if result.etag:
             return old, {"If-None-Match": result.etag}
-        return (old, {"If-Modified-Since": result.modified}) if result.modified and _is_settled(result) else None
+        return (old, {"If-Modified-Since": result.modified}) if result.modified and _is_reliable(result) else None
 
-    def document(self, old: Target) -> Document | None:
-        document = self._previous.documents.load(old.id)
+    def result_of(self, old: Target) -> FetchResult:
+        """With its document."""
+        assert old.result is not None
+        document = self._store.documents.load(old.id)
         if document and self._needs_text:
-            document.markdown = self._previous.texts.get(old.id)
-        return document
+            document.markdown = self._store.texts.get(old.id)
+        return old.result._replace(document=document)
 
-    def recent_answer(self, fetch: Fetch) -> tuple[FetchResult, Document | None] | None:
-        """A good answer from another host that `cache_external` says to trust."""
-        if not self._trusted_for or fetch.on_site or fetch.url in self._failed or fetch.target.rounds:
+    def cached(self, target: Target, on_site: bool) -> FetchResult | None:
+        """A good result from another host that is recent enough for `cache_external`."""
+        if not self._cache_seconds or on_site or target.url in self._failed or target.rounds:
             return None
-        old = self._previous.targets.find(fetch.url)
+        old = self._store.targets.find(target.url)
         result = old and old.result
-        if not old or not result or result.trouble or not result.status or result.status >= 400:
+        if not old or not result or result.failure or not result.status or result.status >= 400:
             return None
-        if time.time() - (result.answered or 0) > self._trusted_for or fetch.target.need & Need.SITEMAP:
+        if time.time() - (result.answered or 0) > self._cache_seconds or target.need & Need.SITEMAP:
             return None
-        return None if lacking(fetch.target.need, result, on_site=False) else (result, self.document(old))
+        return None if unmet_needs(target.need, result, on_site=False) else self.result_of(old)
 
 
-def _is_settled(result: FetchResult) -> bool:
+def _is_reliable(result: FetchResult) -> bool:
     """Last-Modified counts whole seconds, so a page fetched in the second that it changed may have changed again."""
     try:
         return parsedate_to_datetime(result.modified or "").timestamp() + 1 <= (result.answered or 0)

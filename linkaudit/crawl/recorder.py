@@ -1,6 +1,4 @@
-"""Storing an answer together with its links and the targets that they add."""
-
-from __future__ import annotations
+"""Storing a result together with its links and the targets that they add."""
 
 from collections.abc import Iterable
 from typing import Protocol
@@ -8,143 +6,127 @@ from typing import Protocol
 from scrapy.http import Response
 
 from linkaudit.checks import login, soft404
+from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Link, LinkKind, Need, PageFeatures, Target, Verdict
-from linkaudit.crawl import parsing, traps
+from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, PageFeatures, Target, Verdict
+from linkaudit.crawl import parsing
 from linkaudit.crawl.budget import Budget
-from linkaudit.crawl.frontier import Frontier, trap
-from linkaudit.crawl.job import PAGE_NEEDS, Fetch
+from linkaudit.crawl.frontier import Frontier
+from linkaudit.crawl.job import Job
 from linkaudit.crawl.link_resolver import LinkResolver, every_page
 from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.seeds import Seeds
-from linkaudit.crawl.session import AuditContext
+from linkaudit.crawl.traps import TrapDetector
 from linkaudit.parsers.html_links import address_in_refresh
 
-_TWINS_COMPARED = 20
-_VARIANT_COST = "variant_cost "  # in the audit's state, before each path
 
+class SpiderRules(Protocol):
+    """What a spider decides."""
 
-class Follower(Protocol):
-    """The spider's say in what is read."""
+    def is_subclassed(self) -> bool: ...
+
+    def sitemap_entries(self, entries: list[Link]) -> list[Link]: ...
 
     def pages_to_read(
         self, response: Response, source: Target, candidates: dict[str, str]
     ) -> Iterable[tuple[str, int | None]]: ...
 
-    def sitemap_entries(self, entries: list[Link]) -> list[Link]: ...
-
 
 class Recorder:
     def __init__(
         self,
-        session: AuditContext,
+        context: AuditContext,
         frontier: Frontier,
-        link_resolver: LinkResolver,
+        links: LinkResolver,
         seeds: Seeds,
         budget: Budget,
         prober: Prober,
-        follower: Follower,
+        traps: TrapDetector,
+        rules: SpiderRules,
     ) -> None:
-        self._store = session.store
-        self._credentials = session.credentials
-        self._with_markdown = bool(session.options.pages_out)
+        self._context = context
+        self._store = context.store
         self._frontier = frontier
-        self._link_resolver = link_resolver
+        self._links = links
         self._seeds = seeds
         self._budget = budget
         self._prober = prober
-        self._follower = follower
-        self.variants = traps.QueryVariants(self._store.state.with_prefix(_VARIANT_COST))
+        self._traps = traps
+        self._rules = rules
 
-    def record(self, fetch: Fetch, response: Response | None) -> None:
-        """Nothing is committed in here, so all of it is stored or none."""
-        target, result = fetch.target, fetch.result
+    def record(
+        self, job: Job, target: Target, result: FetchResult, response: Response | None
+    ) -> tuple[FetchResult, bool]:
+        """Returns the final result, and whether it is a page whose links were read. Commits nothing."""
         with_links = bool(target.need & Need.CRAWL) and self._budget.allows(target)
-        document = fetch.document
-        if document is None and response is not None and fetch.wants_body and (response.body or not result.trouble):
-            document = parsing.read(fetch, response.body, with_links, self._with_markdown)
-            result.served = target.need | PAGE_NEEDS
-        fetch.document = document
+        if response is not None and result.has_body and not result.document:
+            job = job._replace(need=target.need) if job.need != target.need else job
+            result = parsing.parse(job, result, response.body, with_links, bool(self._context.options.pages_out))
+        document, was_read = result.document, False
+        if result.has_body or (document and document.features):
+            result = result._replace(served=target.need | Need.MET_BY_PARSING)
         if document and document.features:
-            self._keep_page(fetch, document, document.features, response if with_links else None)
+            if with_links and response is not None and not self._is_error_page(target, result, document.features):
+                trap = self._traps.repeats(target, document, document.features)
+                result, was_read = result._replace(failure=trap) if trap else result, not trap
+            self._save_page(target, result, document, document.features, response if was_read else None)
         elif document:
-            self._keep_other(target, document)
+            self._save_other(target, document)
         elif target.rounds:
-            self._store.documents.forget(target.id)
-        if self._seeds.is_start_page(target):
-            self._seeds.start_answered(result, fetch.was_read)
-        elif target.need & Need.START_URL and ((result.status or 0) >= 400 or (document and document.features)):
-            self._seeds.sitemap_missing()
-        self._frontier.finish(fetch)
+            self._store.documents.delete(target.id)
+        if target.need & Need.START_URL:
+            self._seeds.on_result(target, result, was_read)
+        self._frontier.finish(target, result)
         if target.need & (Need.CRAWL | Need.SITEMAP):
             self._budget.advance()
+        return result, was_read
 
-    def _keep_page(self, fetch: Fetch, document: Document, features: PageFeatures, response: Response | None) -> None:
+    def _is_error_page(self, target: Target, result: FetchResult, features: PageFeatures) -> bool:
+        """The relative links of a page that is served for every path would lead ever deeper."""
+        if login.is_denial(target.url, features, self._context.credentials.apply_to(target.url)):
+            return True
+        if target.need & Need.START_URL:
+            return not result.size or self._seeds.led_to_login(target, features)
+        outcome = self._prober.compare(target.url, target.url, features)
+        return outcome is not None and outcome.verdict == Verdict.BROKEN
+
+    def _save_page(
+        self, target: Target, result: FetchResult, document: Document, features: PageFeatures, response: Response | None
+    ) -> None:
         """With no response, its links are not wanted."""
-        target, refs = fetch.target, None
-        fetch.result.served = target.need | PAGE_NEEDS
-        if response is not None and not self._is_dead_end(fetch, document, features):
-            if fetch.refresh and (address := address_in_refresh(fetch.refresh)):
-                document.links.append((address, LinkKind.PAGE, "header", 0, ""))
-            refs = self._link_page(target, document, features, response)
-            fetch.was_read = True
+        refs = None
+        if response is None:
+            self._context.credentials.scrub(document)
+        else:
+            if result.refresh and (address := address_in_refresh(result.refresh)):
+                document.links.append(Link(address, LinkKind.PAGE, "header"))
+            refs = self._resolve_links(target, document, features, response)
             self._budget.pages_read += 1
             if document.markdown is not None:
                 self._store.texts.save(target.id, document.markdown)
-        else:
-            self._credentials.scrub(document)
         self._store.documents.save(target.id, document, refs, soft404.looks_like_error_page(target.url, features))
 
-    def _keep_other(self, target: Target, document: Document) -> None:
-        if document.kind == "sitemap":
-            self._seeds.sitemap_read(target, document)
-            document.links = self._follower.sitemap_entries(document.links)
-            refs = self._seeds.link_entries(target, document)
-        else:
-            refs = self._link_resolver.link(target, document, every_page, target.depth + 1)
-        self._store.documents.save(target.id, document, refs)
-
-    def _is_dead_end(self, fetch: Fetch, document: Document, features: PageFeatures) -> bool:
-        """The relative links of a page that is served for every path lead ever deeper."""
-        target = fetch.target
-        if login.is_denial(target.url, features, self._credentials.apply_to(target.url)):
-            return True
-        if target.need & Need.START_URL:
-            return not fetch.result.size or self._seeds.is_login_instead(target, features)
-        probe = self._prober.soft_probe(target.url) if fetch.host_is_soft else None
-        trouble = probe and soft404.compare(probe, target.url, target.url, features)
-        if trouble and trouble.verdict == Verdict.BROKEN:
-            return True
-        if not target.depth or features.words is None or not self._repeats(target.url, document, features):
-            return False
-        fetch.result.trouble = trap("it repeats the pages above it")
-        return True
-
-    def _repeats(self, url: str, document: Document, features: PageFeatures) -> bool:
-        twins_of = self._store.documents.urls_with_digest
-        if any(map(_leads_deeper, document.links)):
-            return sum(traps.is_nested_in(url, variant) for variant in twins_of(features.digest, _TWINS_COMPARED)) >= 2
-        # Filters in the path, as in /shop/red/large.
-        below = f"{urls.path_of(url).rstrip('/')}/"
-        starts = (below, urls.origin_of(url) + below)
-        leads_below = any(link[0].startswith(starts) and link[0] not in starts for link in document.links)
-        return leads_below and len(twins_of(features.digest, traps.MAX_DUPLICATES)) == traps.MAX_DUPLICATES
-
-    def _link_page(self, target: Target, document: Document, features: PageFeatures, response: Response) -> list[int]:
-        path = urls.without_query(target.url)
-        led_elsewhere = False
+    def _resolve_links(
+        self, target: Target, document: Document, features: PageFeatures, response: Response
+    ) -> list[int]:
+        path, query = urls.without_query(target.url), "?" in target.url
+        leads_elsewhere = False
 
         def choose(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
-            nonlocal led_elsewhere
-            led_elsewhere = "?" in target.url and any(urls.without_query(url) != path for url in candidates)
-            return self._follower.pages_to_read(response, target, candidates)
+            nonlocal leads_elsewhere
+            leads_elsewhere = query and any(urls.without_query(url) != path for url in candidates)
+            return self._rules.pages_to_read(response, target, candidates)
 
-        refs = self._link_resolver.link(target, document, choose, target.depth + 1)
-        if "?" in target.url:
-            self._store.state.set(_VARIANT_COST + path, str(self.variants.note(target.url, features, led_elsewhere)))
+        refs = self._links.resolve(target, document, choose, target.depth + 1)
+        if query:
+            self._traps.note_variant(target.url, features, leads_elsewhere)
         return refs
 
-
-def _leads_deeper(link: Link) -> bool:
-    href = link[0]
-    return bool(link[1] & Need.VISIT) and "/" in href and href[0] not in "/#?." and ":" not in href
+    def _save_other(self, target: Target, document: Document) -> None:
+        if document.kind == "sitemap":
+            self._seeds.on_sitemap(target, document)
+            document.links = self._rules.sitemap_entries(document.links)
+            refs = self._seeds.add_entries(target, document)
+        else:
+            refs = self._links.resolve(target, document, every_page, target.depth + 1)
+        self._store.documents.save(target.id, document, refs)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from operator import itemgetter
 
 from linkaudit.checks.unsafe import Risk, label_flags, without_tokens
 from linkaudit.core import urls
@@ -28,13 +29,15 @@ class Redactor:
         if self._credentials:
             document.links = [_with_label_flags(link) for link in document.links]
             self._credentials.scrub(document)
+        elif "?" not in "".join(map(itemgetter(0), document.links)):
+            return
         base = document.base or url
         for index, link in enumerate(document.links):
-            href = link[0]
+            href = link.href
             if "?" in href or (self._credentials and _MAY_HOLD_TOKEN.search(href)):
-                redacted = self._href(href, base, link[1])
+                redacted = self._href(href, base, link.kind)
                 if redacted != href:
-                    document.links[index] = (redacted, *link[1:4], without_tokens(link[4]))
+                    document.links[index] = link._replace(href=redacted, text=without_tokens(link.text))
                     if document.markdown:
                         resolved = urls.resolve(href, base) or href
                         document.markdown = document.markdown.replace(resolved, without_tokens(resolved))
@@ -49,7 +52,7 @@ class Redactor:
 
 
 def _with_label_flags(link: Link) -> Link:
-    href, need, element, line, text = link
+    href, need, _, _, text = link
     is_section = not href or href[0] == "#" or (href.partition("#")[2] and "?" not in href)
     flags = label_flags(text) if text and need & Need.VISIT and not is_section else 0
-    return (href, need | flags, element, line, text) if flags else link
+    return link._replace(kind=need | flags) if flags else link

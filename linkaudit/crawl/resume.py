@@ -1,57 +1,81 @@
-"""Which audit of the database a run works on: a new one, an unfinished one, or a copy of the last."""
+"""Opening an audit: a new one, an unfinished one, or a copy of the last. Mistakes in the input are found here."""
 
-from __future__ import annotations
-
+import secrets
 import time
-from enum import Enum, auto
 from typing import Any
 
+from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.core.errors import UsageError
+from linkaudit.core.folder import Folder
+from linkaudit.core.models import Link, LinkKind
 from linkaudit.core.options import Options
-from linkaudit.core.options.stored import SCOPE, has_same_credential_names
-from linkaudit.store import Database
+from linkaudit.core.options.credentials import Credentials
+from linkaudit.core.options.start import start_of
+from linkaudit.core.options.stored import SCOPE, has_same_credential_names, storable, with_stored
+from linkaudit.crawl.url_lists import read_url_list
+from linkaudit.parsers.baseline import read_baseline
+from linkaudit.store import Database, Store
 from linkaudit.store.audits import AuditRecord
 
-STALE_AFTER = 12 * 3600
+_STALE_AFTER = 12 * 3600
 
 
-class Mode(Enum):
-    NEW = auto()
-    RESUME = auto()
-    RECHECK = auto()  # the last audit's answers, with its problems asked for again
-    REPORT = auto()  # no request at all
+def with_stored_scope(options: Options) -> Options:
+    """For a report or a recheck."""
+    with Database(options.db, must_exist=True, exclusive=False) as database:
+        return with_stored(options, database.last_audit().options)
 
 
-def audit_to_run(database: Database, options: Options, home: str, wanted: dict[str, Any]) -> tuple[AuditRecord, Mode]:
+def open_audit(options: Options, only_reports: bool, more_starts: list[str]) -> AuditContext:
+    """`more_starts` are the entries of a spider's start_urls or sitemap_urls after the first."""
+    start = start_of(options, more_starts, folder_must_exist=not only_reports)
+    credentials = Credentials(options, start)
+    baseline = read_baseline(options.baseline) if options.baseline else frozenset()
+    lists = {} if only_reports or options.recheck else {name: read_url_list(name) for name in options.urls}
+    if start.more:
+        kind = LinkKind.ENTRY if start.url else LinkKind.SITEMAP
+        lists["start_urls"] = [Link(url, kind, "list") for url in start.more]
+    database = Database(options.db, exclusive=not only_reports)
+    with database.explaining():
+        if only_reports:
+            database.begin_snapshot()
+            record, mode = database.last_audit(), Mode.REPORT
+        else:
+            # One salt for the whole file, so that the credentials are hashed once.
+            salts = (record.options.get("salt") for record in database.audits.all())
+            salt = next(filter(None, salts), secrets.token_hex(16)) if options.db else None
+            record, mode = _audit_to_run(database, options, start.home, storable(options, start, credentials, salt))
+        store = Store(database, record.id)
+    folder = Folder(start.folder, start.home) if start.folder else None
+    return AuditContext(options, start, record.as_site(), folder, credentials, baseline, lists, mode, record, store)
+
+
+def _audit_to_run(database: Database, options: Options, home: str, wanted: dict[str, Any]) -> tuple[AuditRecord, Mode]:
     audits = database.audits
     last = next(reversed(audits.all()), None)
-    is_fresh = last is not None and time.time() - last.touched <= STALE_AFTER
-    if last and not last.finished and (is_fresh if options.resume is None else options.resume):
+    is_recent = last is not None and time.time() - last.touched <= _STALE_AFTER
+    if last and not last.finished and (is_recent if options.resume is None else options.resume):
         if changed := [name for name in SCOPE if last.options.get(name) != wanted[name]]:
             before = ", ".join(f"{name} was {last.options.get(name)!r}" for name in changed)
             raise UsageError(
                 f"{database.name} holds an unfinished audit with other options ({before}); "
-                "repeat those to continue it, or add --no-resume to start anew"
+                "repeat those to continue it, or add --no-resume to start a new one"
             )
-        _require_same_credentials(last, wanted, "the unfinished audit", ", or add --no-resume to start anew")
+        _require_same_credentials(last, wanted, ", or add --no-resume to start a new audit")
         return audits.set_options(last.id, wanted), Mode.RESUME
     if not options.recheck:
         return audits.begin(home, wanted), Mode.NEW
     if last is None or not last.finished:
         raise UsageError(f"the last audit in {database.name} is unfinished; add --resume to finish it")
-    _require_same_credentials(last, wanted, "the last audit", "")
-    return audits.copy(last, wanted), Mode.RECHECK
+    _require_same_credentials(last, wanted, "")
+    return audits.copy(last, wanted | {"start_urls": last.options.get("start_urls", [])}), Mode.RECHECK
 
 
-def _require_same_credentials(last: AuditRecord, wanted: dict[str, Any], name: str, advice: str) -> None:
+def _require_same_credentials(last: AuditRecord, wanted: dict[str, Any], advice: str) -> None:
     if not has_same_credential_names(last.options, wanted):
-        had = (
-            ", ".join(last.options.get("credentials") or ["a header or password"])
-            if last.options["has_login"]
-            else "none"
-        )
-        has = ", ".join(wanted["credentials"]) or "none"
+        had = last.options.get("credentials") or ["a header or password"] * last.options["has_login"]
+        before, now = (", ".join(names) or "none" for names in (had, wanted["credentials"]))
         raise UsageError(
-            f"{name} was made with other credentials ({had}; now {has}). They are not stored, "
+            f"the last audit was made with other credentials ({before}; now {now}). They are not stored, "
             f"so give the same --header again{advice}"
         )

@@ -1,102 +1,88 @@
 """Where the crawl begins, and how the start URL's redirects decide what the site is."""
 
-from __future__ import annotations
-
 from linkaudit.checks import login
+from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, PageFeatures, Target
 from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.link_resolver import LinkResolver, every_page
-from linkaudit.crawl.session import AuditContext
 
 
 class Seeds:
-    def __init__(
-        self, session: AuditContext, frontier: Frontier, link_resolver: LinkResolver, url_filter: UrlFilter
-    ) -> None:
-        self._session = session
-        self._start = session.start
-        self._site = session.site
-        self._store = session.store
+    def __init__(self, context: AuditContext, frontier: Frontier, links: LinkResolver, url_filter: UrlFilter) -> None:
+        self._context = context
+        self._start = context.start
+        self._site = context.site
+        self._store = context.store
         self._frontier = frontier
-        self._link_resolver = link_resolver
+        self._links = links
         self._filter = url_filter
-        self._sitemap = session.start.sitemap
+        self._sitemap = context.start.sitemap
 
-    def plant(self) -> None:
-        self.plant_folder()
-        self._plant_typed(with_sitemap=self._start.url is None)
+    def add_all(self) -> None:
+        self.add_folder()
+        self._add_start_urls(with_sitemap=self._start.url is None)
         if self._start.url is None:
-            self._plant_lists()
+            self._add_lists()
 
-    def plant_folder(self) -> None:
-        folder = self._session.folder
-        for url in folder.page_urls() if folder else ():
+    def add_folder(self) -> None:
+        for url in self._context.folder.page_urls() if self._context.folder else ():
             need = LinkKind.PAGE | (Need.CRAWL if self._filter.may_read(url) else 0)
-            self._frontier.want(self._frontier.look_up(url), need, 0)
+            self._frontier.require(self._frontier.look_up(url), need, 0)
 
-    def _plant_lists(self) -> None:
-        for name, links in self._session.lists.items():
+    def _add_lists(self) -> None:
+        for name, links in self._context.url_lists.items():
             source = Target(self._store.targets.source_id(name), name, Need.STATUS)
             document = Document("list", links, base=f"{urls.origin_of(self._site.home)}/")
-            self._store.documents.save(source.id, document, self.link_entries(source, document))
+            self._store.documents.save(source.id, document, self.add_entries(source, document))
 
-    def link_entries(self, source: Target, document: Document) -> list[int]:
+    def add_entries(self, source: Target, document: Document) -> list[int]:
         """The entries of a sitemap or a list are all seeds."""
-        refs = self._link_resolver.link(source, document, every_page, 0)
+        refs = self._links.resolve(source, document, every_page, 0)
         if self._frontier.holds_pages:
             self._store.targets.make_seeds(refs)
         return refs
 
-    def _plant_typed(self, with_sitemap: bool) -> None:
-        """They stand in a document of their own, whose URL is empty, and so become rows like any link."""
-        links: list[Link] = []
-        refs = []
+    def _add_start_urls(self, with_sitemap: bool) -> None:
+        """They are the links of a document whose URL is empty, and so become rows like any link."""
+        links, refs = [], []
         sitemap = self._sitemap if with_sitemap else None
         for url, kind, need in ((self._start.url, LinkKind.PAGE, Need.CRAWL), (sitemap, LinkKind.SITEMAP, 0)):
             if url:
                 known = self._frontier.look_up(url)
-                self._frontier.want(known, kind | need | Need.START_URL, 0)
-                links.append((url, kind, "", 0, ""))
+                self._frontier.require(known, kind | need | Need.START_URL, 0)
+                links.append(Link(url, kind, ""))
                 refs.append(known.id)
         self._store.documents.save(self._store.targets.source_id(""), Document("start", links), refs)
 
-    def is_start_page(self, target: Target) -> bool:
-        return target.need & (Need.START_URL | Need.CRAWL) == Need.START_URL | Need.CRAWL
+    def led_to_login(self, target: Target, features: PageFeatures) -> bool:
+        start = self._start.url
+        return start is not None and login.leads_to_login(start, target.url, features, is_permanent=False)
 
-    def is_login_instead(self, target: Target, features: PageFeatures | None) -> bool:
-        typed = self._start.url
-        return (
-            typed is not None
-            and self.is_start_page(target)
-            and login.leads_to_login(typed, target.url, features, is_permanent=False)
-        )
-
-    def start_answered(self, result: FetchResult, was_read: bool) -> None:
-        """Sitemaps and lists wait for this: until now, we can't tell which of their entries are on the site."""
-        if result.location and result.location.startswith(urls.WEB):
+    def on_result(self, target: Target, result: FetchResult, was_read: bool) -> None:
+        """For the start URL or the sitemap, or a hop of their redirects."""
+        if not target.need & Need.CRAWL:
+            is_missing = (result.status or 0) >= 400 or (result.document and result.document.features)
+            if is_missing and self._sitemap and urls.path_of(self._sitemap) == "/robots.txt":
+                self._sitemap = f"{urls.origin_of(self._sitemap)}/sitemap.xml"
+                self._add_start_urls(with_sitemap=True)
+        elif result.location and result.location.startswith(urls.WEB):
             self._move_site(self._site.local(urls.split_userinfo(urls.without_fragment(result.location))[0]))
-        elif was_read:
-            self._plant_typed(with_sitemap=True)
-            self._plant_lists()
+        elif was_read:  # only now is it known which entries of sitemaps and lists are on the site
+            self._add_start_urls(with_sitemap=True)
+            self._add_lists()
 
-    def sitemap_read(self, target: Target, document: Document) -> None:
+    def on_sitemap(self, target: Target, document: Document) -> None:
         if not target.need & Need.START_URL:
             return
         if urls.path_of(target.url) == "/robots.txt" and not document.links:
-            document.links.append(("/sitemap.xml", LinkKind.SITEMAP, "sitemap", 0, ""))
+            document.links.append(Link("/sitemap.xml", LinkKind.SITEMAP, "sitemap"))
         # A sitemap that redirected may have moved with its site, or only to a CDN. Its entries tell which.
         if self._start.home == self._start.sitemap and target.url not in self._site:
-            entries = (urls.resolve(link[0], target.url) for link in document.links)
+            entries = (urls.resolve(link.href, target.url) for link in document.links)
             if not any(url and url in self._site for url in entries):
                 self._move_site(target.url)
-
-    def sitemap_missing(self) -> None:
-        """With no robots.txt to name one, the sitemap is sought at its usual address."""
-        if self._sitemap and urls.path_of(self._sitemap) == "/robots.txt":
-            self._sitemap = f"{urls.origin_of(self._sitemap)}/sitemap.xml"
-            self._plant_typed(with_sitemap=True)
 
     def _move_site(self, home: str) -> None:
         self._site.move_to(home)

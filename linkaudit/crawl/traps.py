@@ -1,20 +1,22 @@
-"""Telling a space of URLs that never ends from a large site."""
+"""Crawl traps: telling URLs that never end from a large site."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
 
 from linkaudit.core import urls
-from linkaudit.core.models import PageFeatures
+from linkaudit.core.models import Document, Failure, FailureCode, Link, Need, PageFeatures, Target
+from linkaudit.store import Store
 
 MAX_REPEATS = 3
 MAX_SEGMENTS = 40
 MAX_CLICKS = 5000
 CALENDAR_CLICKS = 24
 YEARS_BACK, YEARS_AHEAD = 30, 5
-VARIANT_BUDGET = 5000
+_VARIANT_BUDGET = 5000
+_DUPLICATES_COMPARED = 20
+_COST_KEY = "variant_cost "  # in the audit's state, before each path
 MAX_DUPLICATES = 200
 
 _MONTH = r"(?:0?[1-9]|1[0-2])"
@@ -50,49 +52,61 @@ def trap_in(url: str, source_url: str, depth: int, this_year: int) -> str | None
     return None
 
 
-def is_nested_in(url: str, other: str) -> bool:
-    inner, outer = urls.folder_of(url), urls.folder_of(other)
-    return inner != outer and inner.startswith(outer)
+def trap(why: str) -> Failure:
+    return Failure(FailureCode.TRAP, f"was not read, as it looks like a crawl trap: {why}")
 
 
-@dataclass(slots=True)
-class _Variants:
-    cost: int = 0
-    seen: set[int] = field(default_factory=set)
+class TrapDetector:
+    """Finds the traps that show only in what pages hold."""
 
-    def is_new(self, *feature: object) -> bool:
-        before = len(self.seen)
-        self.seen.add(hash(feature))
-        return len(self.seen) > before
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._costs = Counter({path: int(cost) for path, cost in store.state.with_prefix(_COST_KEY).items()})
+        self._seen: set[int] = set()
 
+    def note_variant(self, url: str, features: PageFeatures, leads_elsewhere: bool) -> None:
+        """Add to a path's cost for a query that shows nothing new, as filters, sort orders and session ids do.
 
-class QueryVariants:
-    """Charges each path for query strings that show nothing new, as filters, sort orders and session ids do.
-
-    A page that has its own title is free, so `index.php?id=N` may serve a site of any size.
-    """
-
-    def __init__(self, costs: dict[str, str]) -> None:
-        self._paths = {path: _Variants(int(cost)) for path, cost in costs.items()}
-
-    def note(self, url: str, features: PageFeatures, led_elsewhere: bool) -> int:
-        """Returns the cost of the path so far."""
+        A page that has its own title costs nothing, so `index.php?id=N` may serve a site of any size.
+        """
         path, _, query = url.partition("?")
-        variants = self._paths.setdefault(path, _Variants())
         names = [parameter.partition("=")[0] for parameter in query.split("&")]
-        new_title = variants.is_new("title", features.title, features.heading)
-        new_text = variants.is_new("text", features.digest) or features.words is None
-        new_names = variants.is_new("names", *names)
-        if led_elsewhere:
-            return variants.cost
-        if not new_text:
-            variants.cost += 25
-        elif len(names) > 1 and (new_names or not new_title):
-            variants.cost += 10
-        elif not new_title:
-            variants.cost += 1
-        return variants.cost
+        new_title = self._is_new(path, "title", features.title, features.heading)
+        new_text = self._is_new(path, "text", features.digest) or features.words is None
+        new_names = self._is_new(path, "names", *names)
+        cost = 25 if not new_text else 10 if len(names) > 1 and (new_names or not new_title) else int(not new_title)
+        if cost and not leads_elsewhere:
+            self._costs[path] += cost
+            self._store.state.set(_COST_KEY + path, str(self._costs[path]))
 
-    def is_exhausted(self, url: str) -> bool:
-        path, _, query = url.partition("?")
-        return bool(query) and path in self._paths and self._paths[path].cost >= VARIANT_BUDGET
+    def _is_new(self, *feature: object) -> bool:
+        before = len(self._seen)
+        self._seen.add(hash(feature))
+        return len(self._seen) > before
+
+    def refusal(self, target: Target) -> Failure | None:
+        path, _, query = target.url.partition("?")
+        is_spent = query and target.need & Need.CRAWL and target.depth and self._costs[path] >= _VARIANT_BUDGET
+        return trap("endless variants of one page") if is_spent else None
+
+    def repeats(self, target: Target, document: Document, features: PageFeatures) -> Failure | None:
+        """For a short page that has the text of the pages above it, and leads deeper."""
+        if not target.depth or features.words is None or target.need & Need.START_URL:
+            return None
+        duplicates_of = self._store.documents.urls_with_digest
+        if len(duplicates_of(features.digest, 2)) < 2:
+            return None
+        if any(map(_leads_deeper, document.links)):
+            folder = urls.folder_of(target.url)
+            above = map(urls.folder_of, duplicates_of(features.digest, _DUPLICATES_COMPARED))
+            is_trap = sum(folder != other and folder.startswith(other) for other in above) >= 2
+        else:  # filters in the path, as in /shop/red/large
+            below = f"{urls.path_of(target.url).rstrip('/')}/"
+            starts = (below, urls.origin_of(target.url) + below)
+            leads_below = any(link.href.startswith(starts) and link.href not in starts for link in document.links)
+            is_trap = leads_below and len(duplicates_of(features.digest, MAX_DUPLICATES)) == MAX_DUPLICATES
+        return trap("it repeats the pages above it") if is_trap else None
+
+
+def _leads_deeper(link: Link) -> bool:
+    return bool(link.kind & Need.VISIT) and "/" in link.href and link.href[0] not in "/#?." and ":" not in link.href

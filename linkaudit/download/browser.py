@@ -1,4 +1,4 @@
-"""Chromium, through scrapy-playwright. It has no network of its own: `Gateway` answers all that it asks for."""
+"""Chromium, through scrapy-playwright. It has no network of its own: `BrowserRequests` answers all that it asks for."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from linkaudit.core.errors import LinkauditError
 from linkaudit.core.limits import PAGE_BYTES
 from linkaudit.core.models import Link
-from linkaudit.crawl.controller import Audit
+from linkaudit.crawl.controller import Crawl
 from linkaudit.download.browser_requests import BrowserRequests, Visit
 from linkaudit.download.extras import find_browser
 
@@ -60,9 +60,9 @@ class Rendering:
 
 
 class Browser:
-    def __init__(self, crawler: Crawler, audit: Audit) -> None:
-        self._audit = audit
-        self._requests = BrowserRequests(audit)
+    def __init__(self, crawler: Crawler, crawl: Crawl) -> None:
+        self._options = crawl.context.options
+        self._requests = BrowserRequests(crawl)
         self._numbers = itertools.count()
         self._has_started = False
         self._handler = ScrapyPlaywrightDownloadHandler(crawler)
@@ -81,7 +81,7 @@ class Browser:
         """The rendered page, or why there is none. Each has its own context, so that none can spoil the next."""
         visit = Visit(url, response)
         pages: list[Page] = []
-        timeout = self._audit.options.timeout
+        timeout = self._options.timeout
         try:
             async with asyncio.timeout(_STARTING) as clock:
                 return await self._render(visit, pages, clock)
@@ -100,8 +100,8 @@ class Browser:
         async def prepare(page: Page, _: Request) -> None:
             self._has_started = True
             pages.append(page)
-            visit.start_clock(clock, self._audit.options.timeout)
-            await page.context.route("**", lambda route: self._requests.result(route, visit))
+            visit.start_clock(clock, self._options.timeout)
+            await page.context.route("**", lambda route: self._requests.answer(route, visit))
             await page.unroute("**")  # scrapy-playwright's own, which would use the network
 
         meta: dict[str, Any] = {
@@ -109,14 +109,14 @@ class Browser:
             "playwright": True,
             "playwright_include_page": True,
             "playwright_context": f"page-{next(self._numbers)}",
-            "playwright_context_kwargs": _CONTEXT | {"user_agent": self._audit.options.user_agent},
+            "playwright_context_kwargs": _CONTEXT | {"user_agent": self._options.user_agent},
             "playwright_page_init_callback": prepare,
             # A script that leaves the page stops every later event.
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
         }
         await self._handler.download_request(Request(visit.url, meta=meta))
         page = pages[-1]
-        await _settle(page, visit, self._audit.options.timeout)
+        await _settle(page, visit, self._options.timeout)
         html = await page.evaluate(_HTML)
         if len(html) > PAGE_BYTES:
             return f"grew larger than {PAGE_BYTES >> 20} MiB in the browser"

@@ -11,7 +11,7 @@ from playwright.async_api import Error, Route
 from scrapy.http import Response
 
 from linkaudit.core.models import Link, LinkKind, Need
-from linkaudit.crawl.controller import Audit
+from linkaudit.crawl.controller import Crawl
 
 _CACHE_BYTES = 64 << 20
 _MAX_REQUESTS = 500  # for one page
@@ -76,7 +76,7 @@ class Visit:
                 self._clock.reschedule(now + self._left)
 
     def load(self, url: str, kind: int, element: str) -> None:
-        self.loads.setdefault(url, (url, kind, element, 0, ""))
+        self.loads.setdefault(url, Link(url, kind, element))
 
 
 def _reply(response: Response) -> _Reply:
@@ -90,12 +90,12 @@ def _reply(response: Response) -> _Reply:
 
 
 class BrowserRequests:
-    def __init__(self, audit: Audit) -> None:
-        self._audit = audit
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
         self._replies: dict[str, asyncio.Task[_Reply | None]] = {}  # every page of an app loads the same scripts
         self._bytes = 0
 
-    async def result(self, route: Route, visit: Visit) -> None:
+    async def answer(self, route: Route, visit: Visit) -> None:
         with contextlib.suppress(Error):  # the page may have been closed meanwhile
             await self._answer(route, visit)
 
@@ -140,7 +140,7 @@ class BrowserRequests:
             visit.note_waiting(-1)
         is_page = reply is not None and "html" in reply.headers.get("content-type", "")
         if reply is None or reply.status >= 400 or (is_page and _NEEDED_TO_RUN[kind] & Need.EMBED):
-            visit.load(url, _NEEDED_TO_RUN[kind], kind)  # the crawl asks again, fairly, and gives the verdict
+            visit.load(url, _NEEDED_TO_RUN[kind], kind)  # the crawl requests it again, with retries
         if reply is None:
             visit.was_blocked = True
             await route.abort()
@@ -149,12 +149,11 @@ class BrowserRequests:
 
     async def _fetch(self, url: str, headers: dict[str, str]) -> _Reply | None:
         """Redirects are followed here, as the browser would follow them past its route."""
-        audit = self._audit
-        url = audit.site.local(url)
-        if not audit.prober.may_request(url):
+        url = self._crawl.context.site.local(url)
+        if not self._crawl.filter.allows(url):
             return None
-        fetch, response = await audit.internal.follow(url, Need.BODY, audit.prober.may_request, 2, headers)
-        if fetch.result.trouble or fetch.result.location:
+        _, result, response, _ = await self._crawl.internal.follow(url, Need.BODY, 2, headers)
+        if result.failure or result.location:
             return None
         self._bytes += len(response.body) + 1000
-        return _reply(response if fetch.wants_body else response.replace(body=b""))
+        return _reply(response if result.has_body else response.replace(body=b""))

@@ -1,87 +1,56 @@
-"""From the exception of a failed download to a verdict and a plain sentence."""
-
-from __future__ import annotations
+"""From libcurl's errors to failure codes and plain sentences."""
 
 import errno
-from collections.abc import Iterator
 
-from OpenSSL import SSL
-from scrapy import exceptions
-from scrapy.core.downloader.handlers.http11 import TunnelError
-from twisted.internet import error as tcp
+import pycurl
+from scrapy.exceptions import DownloadFailedError
 
-from linkaudit.core.models import Reason, Trouble, Verdict
+from linkaudit.core.models import DAMAGED, Failure, FailureCode
 
-REFUSED = Trouble(Verdict.BROKEN, Reason.CONNECTION, "the connection was refused")
-RESET = Trouble(Verdict.BROKEN, Reason.CONNECTION, "the connection was closed with no answer")
-CUT_OFF = Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, "the answer was cut off before its end")
-DAMAGED = Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, "the answer is too damaged to read")
-PROXY_FAILED = Trouble(Verdict.UNVERIFIED, Reason.UNREACHABLE, "the proxy could not be reached, or would not connect")
-NO_ROUTE = Trouble(Verdict.UNVERIFIED, Reason.UNREACHABLE, "our own network has no route to the host")
-_OUT_OF_SOCKETS = Trouble(Verdict.UNVERIFIED, Reason.UNREACHABLE, "this machine could not open a connection")
-_HANDSHAKE = Trouble(Verdict.BROKEN, Reason.TLS, "the TLS handshake failed")
-_NO_TLS = Trouble(Verdict.BROKEN, Reason.TLS, "the port does not speak TLS")
-_FUSSY_TLS = Trouble(Verdict.UNVERIFIED, Reason.TLS, "the server wants a client certificate, or TLS that we lack")
-
-
-class Refusal(Exception):
-    """Raised in place of sending a request."""
-
-    def __init__(self, trouble: Trouble) -> None:
-        super().__init__(trouble.error)
-        self.trouble = trouble
-
-
-def timed_out(seconds: float) -> Trouble:
-    return Trouble(Verdict.UNVERIFIED, Reason.TIMEOUT, f"no full answer within {seconds:g} s")
-
-
-def too_large(limit: int) -> Trouble:
-    return Trouble(Verdict.UNVERIFIED, Reason.UNREADABLE, f"larger than {limit >> 20} MiB, so it was not read")
+CUT_OFF = Failure(FailureCode.CUT_OFF, "the response was cut off before its end")
+PROXY_FAILED = Failure(FailureCode.UNREACHABLE, "the proxy could not be reached, or would not connect")
+_REFUSED = Failure(FailureCode.CONNECTION, "the connection was refused")
+_RESET = Failure(FailureCode.CONNECTION, "the connection was closed with no response")
+_NO_ROUTE = Failure(FailureCode.UNREACHABLE, "our own network has no route to the host")
+_NO_SOCKET = Failure(FailureCode.UNREACHABLE, "this machine could not open a connection")
+_HANDSHAKE = Failure(FailureCode.TLS, "the TLS handshake failed")
+_NO_TLS = Failure(FailureCode.TLS, "the port does not speak TLS")
+_OLD_TLS = Failure(FailureCode.TLS_UNTRUSTED, "the server uses outdated TLS, which a browser may still accept")
+_BY_ERRNO = {
+    errno.ECONNREFUSED: _REFUSED,
+    errno.ECONNRESET: _RESET,
+    errno.ENETUNREACH: _NO_ROUTE,
+    errno.EHOSTUNREACH: _NO_ROUTE,
+}
+# libcurl has one code for all of these, so they go by OpenSSL's message.
+_BY_TLS_MESSAGE = {
+    _NO_TLS: ("wrong version number", "record layer failure", "packet length too long"),
+    _RESET: ("unexpected eof", "connection reset", "connection was reset", "ssl_error_syscall"),
+    _OLD_TLS: ("too small", "legacy renegotiation"),
+}
+CONNECTION_LOST = (pycurl.E_GOT_NOTHING, pycurl.E_SEND_ERROR, pycurl.E_RECV_ERROR, pycurl.E_PARTIAL_FILE)
+E_WEIRD_SERVER_REPLY, E_HTTP2_STREAM, E_PROXY = 8, 92, 97  # libcurl's codes, which pycurl has no names for
+HTTP2_ERRORS = (pycurl.E_HTTP2, E_HTTP2_STREAM)
 
 
-def is_download_error(exception: BaseException) -> bool:
-    modules = ("twisted.", "OpenSSL.", "scrapy.exceptions", "scrapy.core.downloader")
-    is_invalid_output = type(exception).__name__ == "_InvalidOutput"
-    return isinstance(exception, Refusal) or (type(exception).__module__.startswith(modules) and not is_invalid_output)
+class DownloadError(DownloadFailedError):
+    """A request got no response, or was not sent."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
 
 
-def trouble_from(exception: BaseException, timeout: float, by_proxy: bool, tls_refusal: Trouble | None) -> Trouble:
-    if isinstance(exception, Refusal):
-        return exception.trouble
-    if isinstance(exception, exceptions.DownloadTimeoutError | tcp.TCPTimedOutError):
-        return timed_out(timeout)
-    causes = list(_causes(exception))
-    for cause in causes:
-        if isinstance(cause, SSL.Error) and not isinstance(cause, SSL.SysCallError | SSL.ZeroReturnError):
-            return _tls_trouble(str(cause), tls_refusal)
-    if by_proxy and any(isinstance(cause, TunnelError | tcp.ConnectError | tcp.DNSLookupError) for cause in causes):
-        return PROXY_FAILED
-    if isinstance(exception, exceptions.DownloadConnectionRefusedError):
-        return REFUSED
-    if isinstance(exception, tcp.ConnectError):
-        if exception.osError == errno.ECONNRESET:
-            return RESET
-        return NO_ROUTE if exception.osError in (errno.ENETUNREACH, errno.EHOSTUNREACH) else _OUT_OF_SOCKETS
-    if any(isinstance(cause, tcp.ConnectionClosed) for cause in causes):
-        return RESET
+def failure_from(code: int, message: str, os_errno: int, timeout: float, has_status: bool) -> Failure:
+    if code == pycurl.E_OPERATION_TIMEDOUT or (code == pycurl.E_COULDNT_CONNECT and os_errno == errno.ETIMEDOUT):
+        return Failure(FailureCode.TIMEOUT, f"no full response within {timeout:g} s")
+    if code in (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_HOST):
+        return _BY_ERRNO.get(os_errno, _NO_SOCKET)
+    if code == pycurl.E_SSL_CONNECT_ERROR:
+        known = (
+            failure for failure, signs in _BY_TLS_MESSAGE.items() if any(sign in message.lower() for sign in signs)
+        )
+        return next(known, _HANDSHAKE)
+    if code in CONNECTION_LOST or code in HTTP2_ERRORS:
+        return CUT_OFF if has_status else _RESET
     return DAMAGED
-
-
-def _tls_trouble(message: str, refusal: Trouble | None) -> Trouble:
-    if refusal and "verify failed" in message:
-        return refusal
-    if any(sign in message for sign in ("wrong version number", "record layer failure", "packet length too long")):
-        return _NO_TLS
-    if "unexpected eof" in message:
-        return RESET
-    return _FUSSY_TLS if any(sign in message for sign in ("certificate required", "too small")) else _HANDSHAKE
-
-
-def _causes(exception: BaseException) -> Iterator[BaseException]:
-    """Scrapy chains Twisted's errors, and those hold lists of failures."""
-    yield exception
-    if exception.__cause__:
-        yield from _causes(exception.__cause__)
-    for failure in getattr(exception, "reasons", ()):
-        yield from _causes(failure.value)

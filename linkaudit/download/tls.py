@@ -1,103 +1,95 @@
-"""Verifying certificates, and keeping the cause when one is refused."""
-
-from __future__ import annotations
+"""Which certificate authorities are trusted, and why a TLS connection failed."""
 
 import os
+import ssl
+import sys
+import tempfile
+import time
+from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from pathlib import Path
 
-from OpenSSL import SSL, crypto
-from service_identity import CertificateError, VerificationError
-from service_identity.cryptography import verify_certificate_hostname, verify_certificate_ip_address
-from twisted.internet.interfaces import IOpenSSLClientConnectionCreator
-from twisted.web.iweb import IPolicyForHTTPS
-from zope.interface import implementer
+import pycurl
 
-from linkaudit.core.addresses import parse_address
 from linkaudit.core.errors import UsageError
-from linkaudit.core.models import Reason, Trouble, Verdict
+from linkaudit.core.models import Failure, FailureCode
 
-_CODES = SSL.X509VerificationCodes
-# Browsers fetch missing intermediates and carry other roots, so they may well accept these.
-_ISSUER_NOT_FOUND = (
-    _CODES.ERR_UNABLE_TO_GET_ISSUER_CERT,
-    _CODES.ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY,
-    _CODES.ERR_UNABLE_TO_VERIFY_LEAF_SIGNATURE,
-    _CODES.ERR_SELF_SIGNED_CERT_IN_CHAIN,
-)
-UNKNOWN_ISSUER = Trouble(Verdict.UNVERIFIED, Reason.TLS, "certificate is from an issuer that we can't find")
+_SELF_SIGNED = 18  # OpenSSL's verification results
+_ISSUER_NOT_FOUND = (2, 19, 20, 21)  # browsers fetch missing intermediates and carry other roots
+_CLIENT_CERTIFICATE = Failure(FailureCode.TLS_UNTRUSTED, "the server wants a client certificate")
 
 
-@implementer(IPolicyForHTTPS)
-class Trust:
-    """One OpenSSL context for all hosts, where Scrapy would load the authorities again for each."""
+def check_ca_files(ca_file: str | None) -> None:
+    for name, path in (("ca_file", ca_file), ("SSL_CERT_FILE", os.environ.get("SSL_CERT_FILE"))):
+        try:
+            if path and b"CERTIFICATE-----" not in Path(path).read_bytes():
+                raise ssl.SSLError
+            if path and name == "ca_file":  # the other may hold hundreds, which take a while to parse
+                ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+        except OSError:
+            raise UsageError(f"invalid {name}: {path} is not a readable PEM file of certificates") from None
+
+
+class Authorities:
+    """Those in SSL_CERT_FILE, or else the system's and certifi's, and those in `ca_file`."""
 
     def __init__(self, ca_file: str | None) -> None:
         self._ca_file = ca_file
-        self.refusals: dict[tuple[str, int], Trouble] = {}
-        for name, path in (("ca_file", ca_file), ("SSL_CERT_FILE", os.environ.get("SSL_CERT_FILE"))):
-            try:
-                if path:
-                    SSL.Context(SSL.TLS_CLIENT_METHOD).load_verify_locations(path)
-            except SSL.Error:
-                raise UsageError(f"invalid {name}: {path} is not a readable PEM file of certificates") from None
+        self._named = os.environ.get("SSL_CERT_FILE")
+        self._system = ssl.get_default_verify_paths()
 
     @cached_property
-    def context(self) -> SSL.Context:
-        context = SSL.Context(SSL.TLS_CLIENT_METHOD)
-        context.set_options(SSL.OP_ALL | SSL.OP_LEGACY_SERVER_CONNECT)
-        context.set_default_verify_paths()  # SSL_CERT_FILE, or else the system's
-        if not os.environ.get("SSL_CERT_FILE"):
-            import certifi  # OpenSSL finds no system store on macOS or Windows
+    def _bundle(self) -> str:
+        """libcurl parses the authorities once for all connections only if they are in a single file."""
+        import certifi
 
-            context.load_verify_locations(certifi.where())
-        if self._ca_file:
-            context.load_verify_locations(self._ca_file)
-        return context
+        sources = [self._named] if self._named else [self._system.cafile, certifi.where()]
+        self._folder = tempfile.TemporaryDirectory(prefix="linkaudit-")
+        bundle = Path(self._folder.name, "authorities.pem")
+        bundle.write_bytes(b"\n".join(Path(path).read_bytes() for path in [*sources, self._ca_file] if path))
+        return str(bundle)
 
-    def creatorForNetloc(self, hostname: bytes, port: int) -> Any:
-        return _Handshake(self, hostname.decode("ascii"), port)
-
-
-@implementer(IOpenSSLClientConnectionCreator)
-class _Handshake:
-    def __init__(self, trust: Trust, hostname: str, port: int) -> None:
-        self._trust = trust
-        self._key = (hostname, port)
-        self._name = hostname.rstrip(".")
-
-    def clientConnectionForTLS(self, tlsProtocol: Any) -> SSL.Connection:
-        connection = SSL.Connection(self._trust.context, None)
-        connection.set_app_data(tlsProtocol)
-        connection.set_verify(SSL.VERIFY_PEER, self._verify)
-        if not parse_address(self._name):
-            connection.set_tlsext_host_name(self._name.encode())
-        return connection
-
-    def _verify(self, _: SSL.Connection, certificate: crypto.X509, code: int, depth: int, is_valid: int) -> bool:
-        refusal = self._refusal(certificate, code, depth) if depth == 0 or not is_valid else None
-        if refusal is None and not is_valid:
-            refusal = Trouble(Verdict.UNVERIFIED, Reason.TLS, "certificate could not be verified")
-        if refusal:
-            self._trust.refusals[self._key] = refusal
-        return refusal is None
-
-    def _refusal(self, certificate: crypto.X509, code: int, depth: int) -> Trouble | None:
-        if code == _CODES.ERR_DEPTH_ZERO_SELF_SIGNED_CERT:
-            return _broken("certificate is self-signed")
-        details = certificate.to_cryptography()
-        if depth == 0 and certificate.has_expired():
-            return _broken(f"certificate expired on {details.not_valid_after_utc:%Y-%m-%d}")
-        if depth == 0 and code == _CODES.ERR_CERT_NOT_YET_VALID:
-            return _broken(f"certificate is not valid until {details.not_valid_before_utc:%Y-%m-%d}")
-        if depth == 0:
-            verify = verify_certificate_ip_address if parse_address(self._name) else verify_certificate_hostname
-            try:
-                verify(details, self._name)
-            except (VerificationError, CertificateError, ValueError):
-                return _broken(f"certificate is for another name than {self._name}")
-        return UNKNOWN_ISSUER if code in _ISSUER_NOT_FOUND else None
+    def configure(self, curl: pycurl.Curl) -> None:
+        folder = os.environ.get("SSL_CERT_DIR") or (None if self._system.cafile else self._system.capath)
+        curl.setopt(pycurl.CAINFO, self._bundle)
+        curl.setopt(pycurl.CAPATH, folder)
+        curl.setopt(pycurl.PROXY_CAINFO, self._bundle)
+        if sys.platform in ("darwin", "win32") and not self._named:  # their stores are not files
+            curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NATIVE_CA)
+            curl.setopt(pycurl.PROXY_SSL_OPTIONS, pycurl.SSLOPT_NATIVE_CA)
 
 
-def _broken(error: str) -> Trouble:
-    return Trouble(Verdict.BROKEN, Reason.TLS, error)
+class Inspection:
+    """A second handshake, which sends no request. The one that failed leaves no certificate to look at."""
+
+    def __init__(self, curl: pycurl.Curl) -> None:
+        self._curl = curl
+        self._wants_certificate = False
+        curl.setopt(pycurl.CONNECT_ONLY, True)
+        curl.setopt(pycurl.SSL_VERIFYPEER, False)
+        curl.setopt(pycurl.OPT_CERTINFO, True)
+        curl.setopt(pycurl.DEBUGFUNCTION, self._on_debug)
+        curl.setopt(pycurl.VERBOSE, True)
+
+    def _on_debug(self, kind: int, text: bytes) -> None:
+        # Under TLS 1.2 a missing client certificate gives the same alert as any other failed handshake.
+        self._wants_certificate |= kind == pycurl.INFOTYPE_TEXT and b"Request CERT" in text
+
+    def failure(self, hostname: str, code: int, first_code: int, verify_result: int) -> Failure | None:
+        """`first_code` and `verify_result` are those of the request that failed."""
+        if first_code != pycurl.E_PEER_FAILED_VERIFICATION:
+            return _CLIENT_CERTIFICATE if self._wants_certificate else None
+        if verify_result == _SELF_SIGNED:
+            return Failure(FailureCode.TLS, "certificate is self-signed")
+        fields = dict(next(iter(self._curl.getinfo_raw(pycurl.INFO_CERTINFO)), ()))
+        for name, sign, words in ((b"Expire date", 1, "expired on"), (b"Start date", -1, "is not valid until")):
+            if (
+                name in fields
+                and sign * (time.time() - (moment := ssl.cert_time_to_seconds(fields[name].decode()))) > 0
+            ):
+                return Failure(FailureCode.TLS, f"certificate {words} {datetime.fromtimestamp(moment, UTC):%Y-%m-%d}")
+        if code == pycurl.E_PEER_FAILED_VERIFICATION:  # only the name was verified this time
+            return Failure(FailureCode.TLS, f"certificate is for another name than {hostname}")
+        if verify_result in _ISSUER_NOT_FOUND:
+            return Failure(FailureCode.TLS_UNTRUSTED, "certificate is from an issuer that we can't find")
+        return Failure(FailureCode.TLS_UNTRUSTED, "certificate could not be verified")

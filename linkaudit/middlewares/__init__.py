@@ -1,4 +1,4 @@
-"""Downloader middlewares. A request passes them in the order of settings.py, and its response passes them in reverse.
+"""Downloader middlewares. A request passes them in the order of settings.py, and its response in reverse.
 
-A request with no `Fetch` in its meta comes from a user's own callback, and is left alone.
+A request with no `Job` in its meta comes from a user's own code, and is handled by Scrapy's middlewares as usual.
 """

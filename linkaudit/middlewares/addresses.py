@@ -1,61 +1,58 @@
-"""Keeping an audit off addresses that its site has no business with, whether by link, redirect or DNS answer."""
-
-from __future__ import annotations
+"""Refusing private and link-local addresses, whether a link, a redirect or a DNS answer names them."""
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
 from linkaudit.core import urls
 from linkaudit.core.addresses import AddressScope, known_addresses, scope_of
-from linkaudit.core.models import Reason, Trouble, Verdict
-from linkaudit.crawl.components import Component
-from linkaudit.crawl.job import META_KEY, Fetch
-from linkaudit.download.errors import Refusal
+from linkaudit.core.models import Failure, FailureCode
+from linkaudit.crawl.components import AuditComponent
+from linkaudit.download.errors import DownloadError
+from linkaudit.download.proxies import proxy_for
+from linkaudit.download.resolver import Addresses, Resolver
+from linkaudit.download.transfer import ADDRESSES_KEY
 
 _REFUSALS = {
-    AddressScope.PRIVATE: Trouble(
-        Verdict.WARNING, Reason.LOCAL_ADDRESS, "is a private address, so it was not requested"
-    ),
-    AddressScope.LINK_LOCAL: Trouble(
-        Verdict.WARNING, Reason.LOCAL_ADDRESS, "is a link-local address, so it was not requested"
-    ),
+    AddressScope.PRIVATE: Failure(FailureCode.LOCAL_ADDRESS, "is a private address, so it was not requested"),
+    AddressScope.LINK_LOCAL: Failure(FailureCode.LOCAL_ADDRESS, "is a link-local address, so it was not requested"),
 }
+_NOT_WEB = Failure(FailureCode.SCHEME, "is not an http or https link")
 
 
-class AddressMiddleware(Component):
+class AddressMiddleware(AuditComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        start = self.audit.session.start
-        self._typed = {urls.hostname_of(url) for url in (start.url, start.sitemap) if url}
-        self._vetted: set[str] = set()
+        start = self.context.start
+        self._resolver = Resolver(self.context.options.timeout)
+        self._start_hosts = {urls.hostname_of(url) for url in (start.url, start.sitemap, *start.more) if url}
+        self._vetted: dict[str, Addresses] = {}
 
     async def process_request(self, request: Request) -> None:
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch and fetch.lane.host.given_up:
-            raise Refusal(fetch.lane.host.given_up)
-        hostname = urls.hostname_of(fetch.url if fetch else f"{request.url}/")
-        if hostname in self._vetted:
-            return
-        addresses = await self.audit.resolver.resolve(hostname)
-        if isinstance(addresses, Trouble):
-            if request.meta.get("proxy") and known_addresses(hostname) is None:
-                return  # the proxy may know names that we don't
-            raise Refusal(addresses)
-        scope = max(map(scope_of, addresses))
-        if hostname not in self._typed and scope > AddressScope.PUBLIC and scope > await self._allowed_reach():
-            raise Refusal(_REFUSALS[scope])
-        self._vetted.add(hostname)
+        if not request.url.startswith(urls.WEB):  # so that no link can make us read from the disk or a bucket
+            raise DownloadError(_NOT_WEB)
+        hostname = urls.hostname_of(request.url)
+        addresses = self._vetted.get(hostname) or await self.crawl.tasks.run(self._vet(hostname))
+        if not isinstance(addresses, Failure):
+            request.meta[ADDRESSES_KEY] = self._vetted[hostname] = addresses
+        elif proxy_for(request) and addresses.code != FailureCode.LOCAL_ADDRESS and known_addresses(hostname) is None:
+            request.meta.pop(ADDRESSES_KEY, None)  # the proxy may know names that we don't
+        else:
+            raise DownloadError(addresses)
 
-    async def _allowed_reach(self) -> AddressScope:
-        """The site is private if the address that the user typed is. A folder is public, unless base_url isn't."""
-        audit = self.audit
-        if audit.options.allow_private:
+    async def _vet(self, hostname: str) -> Addresses | Failure:
+        addresses = await self._resolver.resolve(hostname)
+        if isinstance(addresses, Failure) or hostname in self._start_hosts:
+            return addresses
+        scope = max(map(scope_of, addresses))
+        return _REFUSALS[scope] if scope > AddressScope.PUBLIC and scope > await self._allowed_scope() else addresses
+
+    async def _allowed_scope(self) -> AddressScope:
+        """The site is private if its start URL is. A folder is public, unless its base_url is not."""
+        if self.context.options.allow_private:
             return AddressScope.PRIVATE
-        hostname = urls.hostname_of(audit.session.start.home)
-        addresses = (
-            (known_addresses(hostname) or ()) if audit.session.folder else await audit.resolver.resolve(hostname)
-        )
+        hostname = urls.hostname_of(self.context.start.home)
+        addresses = known_addresses(hostname) if self.context.folder else await self._resolver.resolve(hostname)
         is_private = (
-            addresses and not isinstance(addresses, Trouble) and min(map(scope_of, addresses)) > AddressScope.PUBLIC
+            addresses and not isinstance(addresses, Failure) and min(map(scope_of, addresses)) > AddressScope.PUBLIC
         )
         return AddressScope.PRIVATE if is_private else AddressScope.PUBLIC

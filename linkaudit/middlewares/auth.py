@@ -1,55 +1,105 @@
-"""The headers of a request: who we are, cookies, and the user's secrets. Worked out anew for every hop."""
+"""The user's headers and cookies. They are chosen for each request, so none follows a redirect to another host."""
 
-from __future__ import annotations
+from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Headers, Response
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
 
 from linkaudit.core import urls
-from linkaudit.core.models import Need
 from linkaudit.core.options.credentials import basic_authorization
-from linkaudit.core.site import FOLDER_ORIGIN
-from linkaudit.crawl.components import Component
-from linkaudit.crawl.cookies import cookie_header
-from linkaudit.crawl.job import META_KEY, Fetch
+from linkaudit.crawl.components import AuditComponent, crawl_of
+from linkaudit.crawl.cookies import LOGIN_JAR, PUBLIC_JAR, cookie_header, new_jars
+from linkaudit.crawl.job import JOB_KEY, Job
+
+_ADDED_HEADERS_KEY = "linkaudit_added_headers"
+_COOKIE_HEADERS_KEY = "linkaudit_cookie_headers"  # the one that the request came with, and the one that was sent
 
 
-class IdentityMiddleware(Component):
+class CredentialsMiddleware(AuditComponent):
+    def process_request(self, request: Request) -> None:
+        job: Job | None = request.meta.get(JOB_KEY)
+        for name in request.meta.pop(_ADDED_HEADERS_KEY, ()):
+            request.headers.pop(name, None)
+        headers = {}
+        if job and "@" in job.url and (own := urls.split_userinfo(job.url))[1] and own[0] == request.url:
+            headers["Authorization"] = basic_authorization(own[1] or "")
+        if self.context.credentials and not (job and job.anonymous) and request.url.startswith(urls.WEB):
+            headers |= self.context.credentials.headers_for(request.url)
+        if headers:
+            request.headers.update(headers)
+            request.meta[_ADDED_HEADERS_KEY] = list(headers)
+
+
+class CookiesMiddleware:
+    """For every spider. Scrapy's own sends host-only cookies to subdomains, and downloads the public suffix list."""
+
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        common = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS") | {"User-Agent": self.audit.options.user_agent}
-        self._common = list(Headers(common).items())
+        if not crawler.settings.getbool("COOKIES_ENABLED"):
+            raise NotConfigured
+        self._crawl = crawl_of(crawler)
+        self._jars = self._crawl.cookies.jars if self._crawl else new_jars()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def _jar_name(self, request: Request) -> object:
+        job: Job | None = request.meta.get(JOB_KEY)
+        credentials = self._crawl.context.credentials if self._crawl else None
+        if credentials is None or "cookiejar" in request.meta:
+            return request.meta.get("cookiejar")
+        has_login = credentials.apply_to(request.url) and not job.anonymous if job else credentials.is_site(request.url)
+        return LOGIN_JAR if has_login else PUBLIC_JAR
 
     def process_request(self, request: Request) -> None:
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        headers = request.headers
-        if fetch and fetch.target.need & Need.EMBED:
-            headers.setdefault(b"Accept", b"*/*")  # an image host sends its viewer to whoever prefers HTML
-        for name, values in self._common:
-            dict.setdefault(headers, name, values.copy())  # they are in normal form already
-        if fetch is None:
+        if (
+            not (self._jars or request.cookies)
+            or request.meta.get("dont_merge_cookies")
+            or not request.url.startswith(urls.WEB)
+        ):
             return
-        url, home = fetch.url, self.audit.site.home
-        # As browsers do across sites: the origin alone, and never from https to http.
-        if not home.startswith(FOLDER_ORIGIN) and (url.startswith("https:") or home.startswith("http:")):
-            headers[b"Referer"] = f"{urls.origin_of(home)}/"
-        if "@" in url and (login := urls.split_userinfo(url)[1]):
-            headers[b"Authorization"] = basic_authorization(login)
-        secrets, jars = self._secrets(fetch), self.audit.cookies.jars
-        if jars or secrets:
-            given = Headers(secrets)
-            cookies = cookie_header(jars[bool(secrets)], request, given.get(b"Cookie") or b"")
-            headers.update(given)
-            if cookies:
-                headers[b"Cookie"] = cookies
-
-    def _secrets(self, fetch: Fetch) -> dict[str, str]:
-        credentials = self.audit.session.credentials
-        return credentials.headers_for(fetch.url) if credentials and not fetch.anonymous else {}
+        jar = self._jars[self._jar_name(request)]
+        if request.cookies:
+            self._extract(request, Response(request.url, headers={"Set-Cookie": _as_set_cookie(request)}))
+        given, (given_before, sent_before) = (
+            request.headers.get(b"Cookie") or b"",
+            request.meta.get(_COOKIE_HEADERS_KEY, (b"", b"")),
+        )
+        given = given_before if given and given == sent_before else given
+        if header := cookie_header(jar, request, given):
+            request.headers[b"Cookie"] = header
+        request.meta[_COOKIE_HEADERS_KEY] = (given, header)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch and fetch.result.sets_cookie:
-            self.audit.cookies.extract(response, request, bool(self._secrets(fetch)))
+        if b"Set-Cookie" in response.headers and not request.meta.get("dont_merge_cookies"):
+            self._extract(request, response)
         return response
+
+    def _extract(self, request: Request, response: Response) -> None:
+        name = self._jar_name(request)
+        self._jars[name].extract_cookies(response, request)
+        if self._crawl:
+            self._crawl.cookies.has_changed = True
+            self._crawl.context.credentials.has_session |= name == LOGIN_JAR and JOB_KEY not in request.meta
+
+
+def _as_set_cookie(request: Request) -> list[str]:
+    """`Request.cookies` is a mapping of names to values, or a list of cookies with attributes."""
+    cookies = request.cookies
+    listed = (
+        [{"name": name, "value": value} for name, value in cookies.items()] if isinstance(cookies, dict) else cookies
+    )
+    texts = [
+        {key: value.decode() if isinstance(value, bytes) else value for key, value in one.items()} for one in listed
+    ]
+    return [
+        "; ".join(
+            [
+                f"{one['name']}={one['value']}",
+                *(f"{key}={one[key]}" for key in ("path", "domain", "secure") if one.get(key)),
+            ]
+        )
+        for one in texts
+    ]

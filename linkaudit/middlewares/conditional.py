@@ -1,36 +1,31 @@
-"""Confirming that a page is unchanged since the last audit, in place of downloading and parsing it."""
-
-from __future__ import annotations
-
-from dataclasses import replace
+"""Conditional requests for the pages that the last audit read. On 304 their stored links are used."""
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.http import Response
 
-from linkaudit.crawl.components import Component
-from linkaudit.crawl.job import META_KEY, Fetch
+from linkaudit.core.models import FetchResult
+from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
+from linkaudit.middlewares.base import ResultMiddleware
 
-_OLD_KEY = "linkaudit_last_time"
+_PREVIOUS_KEY = "linkaudit_previous"
 
 
-class RevalidationMiddleware(Component):
+class ConditionalRequestMiddleware(ResultMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if self.audit.memory is None:
+        if self.crawl.previous is None:
             raise NotConfigured
-        self._memory = self.audit.memory
+        self._previous = self.crawl.previous
 
     def process_request(self, request: Request) -> None:
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch and not fetch.reply and request.method == "GET" and (known := self._memory.unchanged_if(fetch)):
-            request.meta[_OLD_KEY], conditions = known
+        job: Job | None = request.meta.get(JOB_KEY)
+        if job and job.target_id and request.method == "GET" and (known := self._previous.conditions_for(job)):
+            request.meta[_PREVIOUS_KEY], conditions = known
             request.headers.update({name: value.encode("latin-1") for name, value in conditions.items()})
 
-    def process_response(self, request: Request, response: Response) -> Response:
-        old = request.meta.get(_OLD_KEY)
-        if old and (fetch := request.meta[META_KEY]).result.status == 304:
-            fetch.result = replace(old.result, seconds=fetch.result.seconds, answered=None, served=fetch.target.need)
-            fetch.document = self._memory.document(old)
-        return response
+    def process_result(self, request: Request, job: Job, result: FetchResult) -> None:
+        if result.status == 304 and (old := request.meta.get(_PREVIOUS_KEY)):
+            request.meta[RESULT_KEY] = self._previous.result_of(old)._replace(
+                seconds=result.seconds, answered=None, served=job.need, sent_at=result.sent_at
+            )

@@ -1,41 +1,23 @@
-"""HEAD for what need not be read, and GET whenever HEAD doesn't settle it."""
-
-from __future__ import annotations
+"""HEAD for what need not be read, and GET if the HEAD fails."""
 
 from scrapy import Request
-from scrapy.http import Response
 
-from linkaudit.core.models import Need, Reason
+from linkaudit.core.models import FetchResult
 from linkaudit.crawl import parsing
-from linkaudit.crawl.components import Component
-from linkaudit.crawl.job import META_KEY, Fetch
+from linkaudit.crawl.job import JOB_KEY, Job
+from linkaudit.crawl.retries import needs_get
+from linkaudit.middlewares.base import ResultMiddleware
 
-# These come before any request is sent, so the method makes no difference.
-_SAME_FOR_GET = (Reason.DNS, Reason.TLS, Reason.LOCAL_ADDRESS)
+_METHOD_CHOSEN_KEY = "linkaudit_method_chosen"
 
 
-class HeadFirstMiddleware(Component):
+class HeadFirstMiddleware(ResultMiddleware):
     def process_request(self, request: Request) -> None:
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        if (
-            fetch is None
-            or fetch.reply
-            or fetch.result.method
-            or fetch.target.rounds
-            or fetch.target.need & Need.LAST_TRY
-            or not fetch.lane.host.takes_head
-        ):
-            return
-        if not parsing.expects_to_read(fetch):
-            request.method = "HEAD"
+        job: Job | None = request.meta.get(JOB_KEY)
+        if job and _METHOD_CHOSEN_KEY not in request.meta:
+            request.meta[_METHOD_CHOSEN_KEY] = True
+            if not job.get_only and not parsing.expects_body(job):
+                request.method = "HEAD"
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch is None or request.method != "HEAD":
-            return response
-        result = fetch.result
-        if result.trouble:
-            is_settled = result.trouble.reason in _SAME_FOR_GET
-        else:
-            is_settled = result.status is not None and result.status < 400 and not fetch.wants_body
-        return response if is_settled or fetch.lane.host.given_up else request.replace(method="GET")
+    def process_result(self, request: Request, job: Job, result: FetchResult) -> Request | None:
+        return request.replace(method="GET") if request.method == "HEAD" and needs_get(job, result) else None

@@ -1,43 +1,40 @@
-"""Answering for a folder's site from the disk, as a static host would."""
+"""Answering requests for a folder's site from the disk, as a static host would."""
 
-from __future__ import annotations
+from pathlib import Path
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from linkaudit.core.folder import content_type_of
-from linkaudit.crawl import parsing
-from linkaudit.crawl.components import Component
-from linkaudit.crawl.job import META_KEY, Fetch
-from linkaudit.middlewares.results import TOO_LARGE
+from linkaudit.crawl.components import AuditComponent
+from linkaudit.download.handler import BODY_LIMIT_KEY, STOPPED_FLAG
 
 
-class FolderMiddleware(Component):
+class LocalFilesMiddleware(AuditComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if self.audit.session.folder is None:
+        if self.context.folder is None:
             raise NotConfigured
-        self._folder = self.audit.session.folder
+        self._folder = self.context.folder
 
     def process_request(self, request: Request) -> Response | None:
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch is None or not fetch.on_site:
-            return None
         url = request.url
+        if BODY_LIMIT_KEY not in request.meta or url not in self.context.site:
+            return None
         try:
             path = self._folder.file_for(url)
             if path is None:
                 location = self._folder.redirect_for(url)
-                return (
-                    Response(url, status=301, headers={"Location": location}) if location else Response(url, status=404)
-                )
-            size, fetch.result.content_type = path.stat().st_size, content_type_of(path)
-            headers = {"Content-Length": size, "Content-Type": fetch.result.content_type}
-            if request.method == "HEAD" or size > parsing.size_limit(fetch):
-                return Response(url, headers=headers, flags=[] if request.method == "HEAD" else [TOO_LARGE])
-            return responsetypes.from_filename(path.name)(url, headers=headers, body=path.read_bytes())
+                return Response(url, 301, {"Location": location}) if location else Response(url, 404)
+            size, content_type = path.stat().st_size, content_type_of(path)
+            headers = Headers({"Content-Length": size, "Content-Type": content_type or ""})
+            if request.method == "HEAD" or size > request.meta[BODY_LIMIT_KEY](200, headers):
+                return Response(url, headers=headers, flags=[STOPPED_FLAG])
+            response = responsetypes.from_mimetype(content_type or "text/html")(url, body=Path(path).read_bytes())
+            response.headers = headers
+            return response
         except PermissionError:
-            return Response(url, status=403)
+            return Response(url, 403)

@@ -1,43 +1,43 @@
 """`pdf`: reading the site's PDFs."""
 
-from __future__ import annotations
-
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from linkaudit.core.models import Reason, Trouble, Verdict
+from linkaudit.core.models import Failure, FailureCode, FetchResult
 from linkaudit.crawl import parsing
-from linkaudit.crawl.components import Component
-from linkaudit.crawl.job import META_KEY, Fetch
-from linkaudit.crawl.workshop import Workshop
+from linkaudit.crawl.components import AuditComponent
+from linkaudit.crawl.job import JOB_KEY, RESULT_KEY
+from linkaudit.crawl.tasks import ProcessingLimit
 from linkaudit.parsers.pdf_process import read_pdf_in_subprocess
 
 _AT_ONCE = 2
 
 
-class PdfMiddleware(Component):
-    """A PDF that can't be read is a warning: its own link works."""
-
+class PdfMiddleware(AuditComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if not self.audit.options.pdf:
+        if not self.context.options.pdf:
             raise NotConfigured
-        self._workshop = Workshop(self.audit.hosts, _AT_ONCE)
+        self._limit = ProcessingLimit(self.crawl.hosts, _AT_ONCE)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch is None or not (fetch.result.succeeded and parsing.is_pdf_to_read(fetch)):
-            return response
-        if trouble := fetch.result.trouble:
-            if trouble.reason != Reason.BLOCKED:
-                fetch.result.trouble = Trouble(Verdict.WARNING, Reason.UNREADABLE, trouble.error)
-            return response
-        async with self._workshop.turn():
-            result = await read_pdf_in_subprocess(response.body)
-        if isinstance(result, str):
-            fetch.result.trouble = Trouble(Verdict.WARNING, Reason.UNREADABLE, f"the PDF {result}, so it was not read")
-        else:
-            fetch.document = result
+        result: FetchResult | None = request.meta.get(RESULT_KEY)
+        if result and result.succeeded and parsing.is_pdf_to_read(request.meta[JOB_KEY], result):
+            request.meta[RESULT_KEY] = await self.crawl.tasks.run(self._read(result, response.body))
         return response
+
+    async def _read(self, result: FetchResult, body: bytes) -> FetchResult:
+        if result.failure:
+            is_wall = result.failed_with(FailureCode.BOT_WALL)
+            return (
+                result if is_wall else result._replace(failure=result.failure._replace(code=FailureCode.UNREADABLE_PDF))
+            )
+        async with self._limit.acquire():
+            document = await read_pdf_in_subprocess(body)
+        if isinstance(document, str):
+            return result._replace(
+                failure=Failure(FailureCode.UNREADABLE_PDF, f"the PDF {document}, so it was not read")
+            )
+        return result._replace(document=document)

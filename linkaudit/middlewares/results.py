@@ -1,161 +1,133 @@
-"""Turning whatever comes back, a response or an exception, into an `Answer`."""
-
-from __future__ import annotations
+"""Building a job's `FetchResult` from its response or its exception, after users' middlewares have run."""
 
 import re
 import time
 from email.utils import parsedate_to_datetime
-from functools import partial
-from typing import Any
+from functools import lru_cache, partial
 from urllib.parse import quote_from_bytes
 
 from scrapy import Request
-from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
-from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
+from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
 
 from linkaudit import signals
 from linkaudit.checks.bot_walls import bot_wall_in
 from linkaudit.core import urls
-from linkaudit.core.models import PDF_TYPE, REDIRECTS, FetchResult, Reason, Trouble, Verdict
+from linkaudit.core.models import PDF_TYPE, REDIRECTS, Failure, FailureCode, FetchResult, too_large
 from linkaudit.crawl import parsing
-from linkaudit.crawl.components import Component
-from linkaudit.crawl.job import META_KEY, Fetch
-from linkaudit.download import errors as failures
-from linkaudit.download.internals import ON_HEADERS_KEY
+from linkaudit.crawl.components import AuditComponent
+from linkaudit.crawl.job import IGNORED, JOB_KEY, RESULT_KEY, Job
+from linkaudit.crawl.receivers import has_receivers
+from linkaudit.crawl.retries import rate_limit_in
+from linkaudit.download.errors import DownloadError
+from linkaudit.download.handler import BODY_FAILURE_KEY, BODY_LIMIT_KEY, STOPPED_FLAG
 
-TOO_LARGE = "too_large"  # a flag on a response whose body was left out
-
-_READ_ANYWAY = 64 * 1024  # a body this small costs less than a new connection
+_SENT_AT_KEY = "linkaudit_sent_at"
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 _ASCII = bytes(range(0x20, 0x7F))
 _NOT_FOR_REDIRECTS = ("file:", "data:", "javascript:", "about:", "blob:")
-_IGNORED = Trouble(Verdict.SKIPPED, Reason.EXCLUDED, "was turned down by a downloader middleware")
 
 
-class AnswerMiddleware(Component):
-    """The middlewares above this one see only responses, and read what happened from `fetch.answer`."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._compression = HttpCompressionMiddleware.from_crawler(crawler)
-
+class FetchResultMiddleware(AuditComponent):
     def process_request(self, request: Request) -> None:
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        self._compression.process_request(request)
-        if fetch:
-            fetch.result, fetch.wants_body, fetch.retry_after = (
-                FetchResult(request.method, anonymous=fetch.anonymous),
-                False,
-                None,
+        meta = request.meta
+        if job := meta.get(JOB_KEY):
+            meta.pop(RESULT_KEY, None)
+            meta.pop(BODY_FAILURE_KEY, None)
+            meta[_SENT_AT_KEY] = time.monotonic()
+            meta[BODY_LIMIT_KEY] = partial(_body_limit, job, request.method, meta)
+            if has_receivers(self.crawler.signals, signals.about_to_request):
+                self.crawl.send(signals.about_to_request, url=self.context.site.display(job.url), method=request.method)
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        """Any other exception is a bug. It gets no result, and stops the audit in the request's errback."""
+        if (job := request.meta.get(JOB_KEY)) and isinstance(exception, DownloadError | IgnoreRequest | StopDownload):
+            failure = exception.failure if isinstance(exception, DownloadError) else IGNORED
+            sent_at = request.meta.get(_SENT_AT_KEY, 0.0)
+            request.meta[RESULT_KEY] = FetchResult(
+                request.method, anonymous=job.anonymous, failure=failure, sent_at=sent_at
             )
-            request.meta[ON_HEADERS_KEY] = partial(self._on_headers, fetch, request.meta)
-            url = self.audit.site.shown(fetch.url)
-            self.audit.send(signals.about_to_request, url=url, method=request.method)
 
-    def _on_headers(
-        self, fetch: Fetch, meta: dict[str, Any], status: int, headers: Headers, body_length: int | None
-    ) -> bool:
-        """Whether to download the body."""
-        self._describe(fetch, status, headers)
-        meta["download_maxsize"] = parsing.size_limit(fetch)
-        return fetch.wants_body or (body_length is not None and body_length <= _READ_ANYWAY)
+    def process_response(self, request: Request, response: Response) -> Response:
+        if job := request.meta.get(JOB_KEY):
+            result = self._from_headers(job, request, response)
+            if request.method == "GET" and not result.failure and parsing.wants_body(job, result):
+                result = _with_body(job, result, response, request.meta.get(BODY_FAILURE_KEY))
+            request.meta[RESULT_KEY] = result
+        return response
 
-    def _describe(self, fetch: Fetch, status: int, headers: Headers) -> None:
-        fields = {name.decode("latin-1").lower(): values[-1] for name, values in dict.items(headers) if values}
+    def _from_headers(self, job: Job, request: Request, response: Response) -> FetchResult:
+        fields = {name: values[-1].decode("latin-1") for name, values in dict.items(response.headers) if values}
+        status, sent_at = response.status, request.meta.get(_SENT_AT_KEY) or time.monotonic()
+        content_type, charset = _content_type(job.url, fields.get(b"Content-Type", ""))
+        result = FetchResult(
+            request.method,
+            status,
+            content_type,
+            size=_size(fields.get(b"Content-Length", "")),
+            seconds=round(time.monotonic() - sent_at, 4),
+            sets_cookie=b"Set-Cookie" in fields,
+            etag=fields.get(b"Etag"),
+            modified=fields.get(b"Last-Modified"),
+            anonymous=job.anonymous,
+            served=job.need,
+            sent_at=sent_at,
+            charset=charset,
+            refresh=fields.get(b"Refresh") if status != 304 else None,
+        )
+        if wall := bot_wall_in(status, fields):
+            return result._replace(failure=Failure(FailureCode.BOT_WALL, wall))
+        if status in REDIRECTS:
+            return self._with_redirect(job, result, fields.get(b"Location"), request.meta.get(BODY_FAILURE_KEY))
+        if status in (429, 503):
+            result = result._replace(retry_after=_seconds_to_wait(fields.get(b"Retry-After"), fields.get(b"Date")))
+            return result._replace(failure=rate_limit_in(result))
+        return result
 
-        def field(name: str) -> str | None:
-            return fields[name].decode("latin-1") if name in fields else None
-
-        result = fetch.result
-        result.status = status
-        content_type = field("content-type") or ""
-        result.content_type = re.split("[;,]", content_type)[0].strip().lower() or None
-        if result.content_type in (None, "application/octet-stream") and fetch.url.lower().endswith(".pdf"):
-            result.content_type = PDF_TYPE
-        fetch.charset = charset[1] if (charset := _CHARSET.search(content_type)) else None
-        length = field("content-length") or ""
-        result.size = int(length) if length.isdecimal() and len(length) < 18 else None
-        result.etag, result.modified = field("etag"), field("last-modified")
-        fetch.refresh = field("refresh") if status != 304 else None
-        result.sets_cookie = "set-cookie" in fields
-        result.served = fetch.target.need
-        if wall := bot_wall_in(status, field):
-            result.trouble = Trouble(Verdict.UNVERIFIED, Reason.BLOCKED, wall)
-        elif status in REDIRECTS:
-            self._note_redirect(fetch, fields.get("location"))
-        elif status in (429, 503):
-            fetch.retry_after = _seconds_to_wait(field("retry-after"), field("date"))
-        fetch.wants_body = parsing.wants_body(fetch)
-
-    def _note_redirect(self, fetch: Fetch, location: bytes | None) -> None:
-        url = None if location is None else urls.resolve(quote_from_bytes(location, _ASCII), fetch.url)
+    def _with_redirect(
+        self, job: Job, result: FetchResult, location: str | None, damage: Failure | None
+    ) -> FetchResult:
+        url = None if location is None else urls.resolve(quote_from_bytes(location.encode("latin-1"), _ASCII), job.url)
         if url and not url.startswith(_NOT_FOR_REDIRECTS):
-            fetch.result.location = self.audit.redactor.url(url)
-            return
+            return result._replace(location=self.crawl.redactor.url(url))
         where = f"a {url.partition(':')[0]}: URL" if url else "nowhere" if location is None else "an invalid URL"
-        fetch.result.trouble = Trouble(Verdict.BROKEN, Reason.BAD_REDIRECT, f"redirects to {where}")
+        return result._replace(failure=damage or Failure(FailureCode.BAD_REDIRECT, f"redirects to {where}"))
 
-    def process_exception(self, request: Request, exception: Exception) -> Response | None:
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch is None:
-            return None
-        if isinstance(exception, IgnoreRequest):
-            trouble = _IGNORED
-        elif isinstance(exception, DownloadCancelledError):
-            trouble = failures.too_large(parsing.size_limit(fetch))
-        elif not failures.is_download_error(exception):
-            return None  # a bug, which the errback reports
-        else:
-            port = int(urls.host_of(fetch.url).rpartition("]")[2].partition(":")[2] or 443)
-            refusal = self.audit.session.trust.refusals.get((urls.hostname_of(fetch.url), port))
-            trouble = failures.trouble_from(
-                exception, request.meta["download_timeout"], bool(request.meta.get("proxy")), refusal
-            )
-        if fetch.result.status is None:
-            fetch.result.trouble = trouble
-            if trouble is fetch.lane.host.given_up and not fetch.was_sent:
-                fetch.result.method = None
-        else:
-            self._lose_body(fetch, trouble if trouble.reason != Reason.CONNECTION else failures.CUT_OFF)
-            fetch.wants_body = False
-        return Response(request.url, status=fetch.result.status or 0, flags=["failed"])
 
-    @staticmethod
-    def _lose_body(fetch: Fetch, trouble: Trouble) -> None:
-        """The status has shown that the link works. That is enough, unless the body holds links to check."""
-        if fetch.wants_body and (fetch.reply or parsing.holds_links(fetch)):
-            fetch.result.trouble = trouble
-        else:
-            fetch.wants_body = False
+def _with_body(job: Job, result: FetchResult, response: Response, failure: Failure | None) -> FetchResult:
+    if STOPPED_FLAG in response.flags:
+        failure = too_large(parsing.size_limit(job, result))
+    if failure is None:
+        return result._replace(has_body=True, size=len(response.body))
+    # The status has shown that the link works. That is enough, unless the body holds links to check.
+    if job.target_id and not parsing.holds_links(job, result):
+        return result
+    return result._replace(failure=failure, has_body=failure.code == FailureCode.CUT_OFF and bool(response.body))
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:
-        fetch: Fetch | None = request.meta.get(META_KEY)
-        if fetch is None:
-            return self._compression.process_response(request, response)
-        self.audit.hosts.free_slot(fetch)
-        result, fetch.was_sent = fetch.result, True
-        result.seconds = round(time.monotonic() - fetch.sent_at, 4)
-        if "failed" in response.flags:
-            return response
-        if result.status is None:  # it didn't come over the network
-            self._describe(fetch, response.status, response.headers)
-        if not fetch.wants_body or request.method == "HEAD":
-            return response
-        if TOO_LARGE in response.flags:
-            self._lose_body(fetch, failures.too_large(parsing.size_limit(fetch)))
-        if "dataloss" in response.flags:
-            self._lose_body(fetch, failures.CUT_OFF)
-        try:
-            decoded = self._compression.process_response(request, response)
-        except Exception as error:  # each codec has errors of its own
-            is_large = isinstance(error, IgnoreRequest)
-            self._lose_body(fetch, failures.too_large(parsing.size_limit(fetch)) if is_large else failures.DAMAGED)
-            fetch.wants_body = False
-            return response
-        result.size = len(decoded.body)
-        return decoded
+
+def _body_limit(job: Job, method: str, meta: dict[str, object], status: int, headers: Headers) -> int:
+    content_type, length = (
+        dict.get(headers, name, [b""])[-1].decode("latin-1") for name in (b"Content-Type", b"Content-Length")
+    )
+    result = FetchResult(method, status, _content_type(job.url, content_type)[0], _size(length))
+    meta["download_maxsize"] = parsing.size_limit(job, result)  # after decompression
+    return parsing.bytes_to_download(job, result)
+
+
+def _size(content_length: str) -> int | None:
+    return int(content_length) if content_length.isdecimal() and len(content_length) < 18 else None
+
+
+def _content_type(url: str, header: str) -> tuple[str | None, str | None]:
+    media_type, charset = _parse_content_type(header)
+    is_pdf = media_type in (None, "application/octet-stream") and url.lower().endswith(".pdf")
+    return PDF_TYPE if is_pdf else media_type, charset
+
+
+@lru_cache(maxsize=256)
+def _parse_content_type(header: str) -> tuple[str | None, str | None]:
+    charset = _CHARSET.search(header)
+    return re.split(r"[;,\s]", header.strip())[0].lower() or None, charset and charset[1]
 
 
 def _seconds_to_wait(retry_after: str | None, server_date: str | None) -> float | None:

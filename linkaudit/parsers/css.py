@@ -52,10 +52,10 @@ def links_in_css(css: str, element: str, first_line: int) -> list[Link]:
                 if href.strip() and not href.lstrip().startswith("#") and not has_no_base:
                     kind = LinkKind.STYLESHEET if at_rule == "import" else LinkKind.ASSET
                     href = _SURROGATE.sub("\ufffd", href)
-                    links.append((href, kind, element, first_line + token.source_line - 1, ""))
+                    links.append(Link(href, kind, element, first_line + token.source_line - 1))
             elif token.type == "function" and at_rule != "import":
                 pending.append((token.arguments, token.lower_name.endswith("image-set")))
-    return sorted(links, key=lambda link: link[3])
+    return sorted(links, key=lambda link: link.line)
 
 
 def _address_in(token: Any, strings_are_urls: bool) -> str | None:

@@ -1,4 +1,4 @@
-"""Parsing a web page. With its two neighbours, `html_links` and `html_look`, this is all that knows turbohtml."""
+"""Parsing a web page. With its two neighbours, `html_links` and `html_features`, this is all that knows turbohtml."""
 
 from __future__ import annotations
 
@@ -12,18 +12,8 @@ from linkaudit.core.models import Document
 from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT, features_of
 from linkaudit.parsers.html_links import links_in
 
-_STARTS_LIKE_HTML = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*"
-    rb"<(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|!--)[\s>]",
-    re.I,
-)
 # XML closes any element with "/>". An HTML parser would take the rest of the page as the text of these.
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|noscript|template|select|a)(\s[^<>]*)?/>")
-
-
-def starts_like_html(body: bytes) -> bool:
-    """The test that browsers apply to a body with no declared type."""
-    return _STARTS_LIKE_HTML.match(body) is not None
 
 
 def parse(body: bytes, charset: str | None = None, is_xhtml: bool = False) -> turbohtml.Document:

@@ -7,7 +7,7 @@ import zlib
 
 import turbohtml
 
-from linkaudit.core import urls
+from linkaudit.core import data, urls
 from linkaudit.core.models import PageFeatures
 from linkaudit.core.text import folded
 from linkaudit.parsers.html_links import refresh_address
@@ -20,10 +20,7 @@ _MESSAGE_LENGTH = 400
 _NOT_MAIN_TEXT = "script, style, noscript, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
 _MEDIA = "img, video, audio, iframe, frame, embed, object, canvas"
 _SCRIPT = "script:not([type]), script[type=''], script[type*=script i], script[type=module i]"
-_MOUNT_POINTS = (
-    "#app, #root, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, app, app-root, [ng-view], [ui-view]"
-)
-_API_VIEWERS = "#swagger-ui, #redoc, #redoc-container, redoc, rapi-doc"
+_MOUNT_POINTS, _API_VIEWERS = (data.load("vendors")[name] for name in ("mount_points", "api_viewers"))
 _SPINNERS = ", ".join(f"[{name}*={word} i]" for name in ("id", "class") for word in ("spinner", "splash", "loading"))
 _CAPTION_LENGTH = 40
 _PLACEHOLDER = re.compile(r"\W*(?:loading|please wait|.{0,80}javascript.{0,80})?\W*", re.I)

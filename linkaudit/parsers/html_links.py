@@ -8,7 +8,8 @@ from collections.abc import Iterator
 import turbohtml
 from turbohtml import Element
 
-from linkaudit.core.models import HTML_TYPES, Link, LinkKind, Need
+from linkaudit.core import data
+from linkaudit.core.models import HTML_TYPES, Link, LinkKind, Need, new_link
 from linkaudit.parsers.css import links_in_css
 
 _TEXT_KEPT = 400  # before white space is folded
@@ -32,19 +33,15 @@ _ADDRESS_ATTRIBUTES: dict[str, tuple[tuple[str, int], ...]] = {
 }
 _TAGS = ("a", "button", "form", "input", "link", "meta", "style", *_ADDRESS_ATTRIBUTES)
 
-_RELS_NOT_FOLLOWED = frozenset(
-    """preconnect dns-prefetch pingback edituri wlwmanifest profile shortlink https://api.w.org/ webmention micropub
-    microsub hub authorization_endpoint token_endpoint openid.server openid.delegate openid2.provider
-    openid2.local_id service.post service.edit""".split()
-)
+_VENDORS = data.load("vendors")
+_RELS_NOT_FOLLOWED = frozenset(_VENDORS["rels_not_followed"].split())
 _RELS_OF_ASSETS = frozenset({"icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon", "modulepreload"})
 _SOCIAL_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"})
-_METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
-_CONFIRM_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "data-ajax-confirm", "up-confirm", "hx-confirm")
+_METHOD_ATTRIBUTES, _CONFIRM_ATTRIBUTES = _VENDORS["method_attributes"], _VENDORS["confirm_attributes"]
 _MAY_ACT = (
     f"a:is([rel~=nofollow i], [onclick], {', '.join(f'[{name}]' for name in _METHOD_ATTRIBUTES + _CONFIRM_ATTRIBUTES)})"
 )
-_HIDDEN_EMAIL = "/cdn-cgi/l/email-protection"
+_HIDDEN_EMAIL = _VENDORS["hidden_email_path"]
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.*)", re.I | re.S)
 
@@ -65,23 +62,23 @@ def links_in(tree: turbohtml.Document, depth: int = 0) -> list[Link]:
             if href is not None and not is_clone and _HIDDEN_EMAIL not in href:
                 text = element.text.strip() or _label(element)
                 kind = flagged.get(element, LinkKind.PAGE) if flagged else LinkKind.PAGE
-                links.append((href, kind, tag, element.source_line or 0, text[:_TEXT_KEPT]))
+                links.append(new_link((href, kind, tag, element.source_line or 0, text[:_TEXT_KEPT])))
             continue
         line = element.source_line or 0
         if tag == "style":
             links += links_in_css(element.text, tag, line)
         elif tag == "iframe" and (markup := element.attr("srcdoc")) is not None:
             inner = links_in(turbohtml.parse(markup), depth + 1) if depth < _SRCDOC_DEPTH else []
-            links += [(href, kind, name, line, text) for href, kind, name, _, text in inner if href[:1] != "#"]
+            links += [link._replace(line=line) for link in inner if link.href[:1] != "#"]
         else:
             for href, kind in _addresses(element, tag):
                 if href and href.strip() and (kind == LinkKind.PAGE or not href.startswith("#")):
-                    links.append((href, kind, tag, line, (element.attr("alt") or "")[:_TEXT_KEPT]))
+                    links.append(Link(href, kind, tag, line, (element.attr("alt") or "")[:_TEXT_KEPT]))
     for element in tree.select("[style], table[background], td[background], th[background]"):
         line = element.source_line or 0
         links += links_in_css(element.attr("style") or "", element.tag, line)
         if element.tag != "body" and (background := element.attr("background")):
-            links.append((background, LinkKind.ASSET, element.tag, line, ""))
+            links.append(Link(background, LinkKind.ASSET, element.tag, line))
     return links
 
 

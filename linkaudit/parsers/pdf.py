@@ -27,7 +27,7 @@ def read_pdf(body: bytes) -> Document:
         addresses = dict.fromkeys(
             address for annotation in _of(page, "/Annots") or () for address in _addresses(annotation)
         )
-        links += [(address, LinkKind.PAGE, "pdf", number, "") for address in addresses]
+        links += [Link(address, LinkKind.PAGE, "pdf", number) for address in addresses]
     pages = [f"page={number}" for number in range(1, len(reader.pages) + 1)]
     names = [_text(name).removeprefix("/") for name in reader.named_destinations]
     return Document("pdf", links, [*pages, *names])

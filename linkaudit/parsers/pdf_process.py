@@ -1,17 +1,16 @@
-"""Reading a PDF in a process of its own, which can be killed if the file sends pypdf round in circles."""
+"""Reading a PDF in a process of its own, which can be killed if pypdf never finishes."""
 
 from __future__ import annotations
 
-import asyncio
-import contextlib
 import json
-import os
-import sys
-from asyncio.subprocess import DEVNULL, PIPE
+import subprocess
+from subprocess import DEVNULL, PIPE
 
-from linkaudit.core.models import Document
+from linkaudit.core.interrupts import in_daemon_thread
+from linkaudit.core.models import Document, new_link
+from linkaudit.core.processes import python_command
 
-SECONDS = 60
+_SECONDS = 60
 _MEMORY_BYTES = 2 << 30
 _WORKER = f"""
 import contextlib, json, sys
@@ -28,27 +27,17 @@ except EncryptedError:
 
 
 async def read_pdf_in_subprocess(body: bytes) -> Document | str:
-    """The document, or why it can't be read."""
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}  # Scrapyd's egg is only there
-    process = await asyncio.create_subprocess_exec(
-        sys.executable,
-        "-P",
-        "-c",
-        _WORKER,
-        stdin=PIPE,
-        stdout=PIPE,
-        stderr=DEVNULL,
-        env=environment,
-        start_new_session=True,
+    """The document, or why it can't be read. It waits in a thread, as Scrapy's event loop on Windows has no pipes."""
+    process = subprocess.Popen(
+        **python_command(_WORKER), stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True
     )
     try:
-        output, _ = await asyncio.wait_for(process.communicate(body), SECONDS)
-    except TimeoutError:
-        return f"took over {SECONDS} s to parse"
+        output, _ = await in_daemon_thread(lambda: process.communicate(body, _SECONDS))
+    except subprocess.TimeoutExpired:
+        return f"took over {_SECONDS} s to parse"
     finally:
-        with contextlib.suppress(ProcessLookupError):
-            process.kill()
+        process.kill()
     if process.returncode:
         return "is damaged"
     result = json.loads(output)
-    return Document("pdf", list(map(tuple, result[0])), result[1]) if result else "is encrypted"
+    return Document("pdf", list(map(new_link, result[0])), result[1]) if result else "is encrypted"

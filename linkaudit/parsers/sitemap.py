@@ -55,7 +55,7 @@ def read_sitemap(body: bytes, charset: str | None = None, is_robots_file: bool =
 def _lines(text: str, pattern: re.Pattern[str], kind: int) -> Iterator[Link]:
     for number, line in enumerate(_LINE_END.split(text), 1):
         if entry := pattern.match(line):
-            yield entry[1].strip(), kind, "sitemap", number, ""
+            yield Link(entry[1].strip(), kind, "sitemap", number)
 
 
 def _xml_entries(text: str, root: str) -> Iterator[Link]:
@@ -70,7 +70,7 @@ def _xml_entries(text: str, root: str) -> Iterator[Link]:
             href = _address(match)
             line, counted_to = line + text.count("\n", counted_to, match.start()), match.start()
             if href:
-                yield href, LinkKind.ASSET if match["prefix"] == "image" else kind, tag, line, ""
+                yield Link(href, LinkKind.ASSET if match["prefix"] == "image" else kind, tag, line)
 
 
 def _address(match: re.Match[str]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import os
 import tempfile
+from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 from urllib.parse import urlparse
 
@@ -14,11 +15,10 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.conf import feed_complete_default_values_from_settings
 
 from linkaudit.core.errors import UsageError, using
+from linkaudit.core.models import Row
 from linkaudit.core.options import Options
 from linkaudit.core.options.loading import DEFAULT_CONFIG
 from linkaudit.core.text import without_keys
-from linkaudit.download.internals import feed_uri_params
-from linkaudit.items import Row
 from linkaudit.reports.pages import check_folder
 from linkaudit.reports.storages import is_a_stream
 
@@ -32,12 +32,13 @@ FORMAT_OPTIONS = {
 }
 STDOUT = "stdout:"
 _NAMES_OF_STDOUT = ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+_ROW_FORMATS = ("html", "junit", "markdown", "md")
 _BASELINE_FORMATS = ("json", "jsonlines", "jsonl", "jl", "csv")
 
 
 def prepare_feeds(spider: Spider, settings: BaseSettings, options: Options) -> None:
     """Add a feed for each `*_out` option, and refuse any feed that can't work."""
-    feeds = [(uri_of(str(place), settings), feed) for place, feed in settings.getdict("FEEDS").items()]
+    feeds = [(uri_of(str(place), settings), dict(feed)) for place, feed in settings.getdict("FEEDS").items()]
     for option, format_name in FORMAT_OPTIONS.items():
         if place := getattr(options, option):
             uri = uri_of(place, settings)
@@ -48,6 +49,9 @@ def prepare_feeds(spider: Spider, settings: BaseSettings, options: Options) -> N
         feed = feed_complete_default_values_from_settings(given, settings, uri)
         if feed.get("format") not in formats:
             raise UsageError(f"{without_keys(uri)} has no format that we know; use one of {', '.join(formats)}")
+        has_own_items = feed["fields"] or given.keys() & {"item_classes", "item_filter"}
+        if feed["format"] in _ROW_FORMATS or (feed["format"] == "csv" and not has_own_items):
+            given["item_classes"] = [Row]  # a subclass's own items have no place in it
         # A user's own function may add placeholders.
         places.append((uri if feed["uri_params"] else filled_in(uri, spider), feed["format"]))
     if options.summary_out:
@@ -68,8 +72,13 @@ def uri_of(place: str, settings: BaseSettings) -> str:
 
 def filled_in(uri: str, spider: Spider) -> str:
     """With Scrapy's placeholders, such as `%(time)s`, replaced."""
+    now = datetime.now(UTC)
+    times = {"time": now.replace(microsecond=0), "batch_time": now}
+    values = {name: getattr(spider, name) for name in dir(spider)} | {"batch_id": 1}
     try:
-        return apply_uri_params(uri, feed_uri_params(spider))
+        return apply_uri_params(
+            uri, values | {name: time.isoformat().replace(":", "-") for name, time in times.items()}
+        )
     except KeyError as error:
         raise _refusal(uri, f"%({error.args[0]})s is unknown; try %(time)s") from None
     except TypeError as error:
@@ -99,8 +108,8 @@ def _check_places(places: list[tuple[str, str | None]], settings: BaseSettings, 
             _check_s3(uri)
         elif scheme in ("", "file"):
             identity = os.path.realpath(FileFeedStorage(uri).path)
-            spared = inputs if format_name in _BASELINE_FORMATS else [*inputs, options.baseline]
-            if identity in map(os.path.realpath, filter(None, spared)):
+            protected = inputs if format_name in _BASELINE_FORMATS else [*inputs, options.baseline]
+            if identity in map(os.path.realpath, filter(None, protected)):
                 raise _refusal(uri, "it is one of the audit's inputs")
             with using(uri, "write to"):
                 _check_file(uri, Path(identity))

@@ -1,7 +1,8 @@
-"""Feed formats, where Scrapy's own won't do."""
+"""Feed formats, in addition to Scrapy's and in place of its CSV."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import IO, Any, Self
 
 from itemadapter import ItemAdapter
@@ -9,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 
 from linkaudit.core.models import ROW_FIELDS
-from linkaudit.crawl.components import audit_of
+from linkaudit.crawl.components import crawl_of
 from linkaudit.reports.csv import CsvWriter
 from linkaudit.reports.html import HtmlWriter
 from linkaudit.reports.junit import JunitWriter
@@ -22,20 +23,28 @@ class CsvExporter(BaseItemExporter):
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(dont_fail=True, **options)
-        fields = self.fields_to_export or ROW_FIELDS
-        self._fields = list(fields)
-        self._header = list(fields.values()) if isinstance(fields, dict) else self._fields
+        self._fields: list[str] = []
         # A report that is being appended to has its header already.
         self._has_header = self._kwargs.pop("include_headers_line", not (file.seekable() and file.tell()))
         self._writer = CsvWriter(file, self.encoding or "utf-8", **self._kwargs)
 
-    def start_exporting(self) -> None:
+    def _start(self, default_fields: Iterable[str]) -> None:
+        """Unless the feed names its fields, they are those of the first item."""
+        fields = self.fields_to_export or default_fields
+        self._fields = list(fields)
         if self._has_header:
-            self._writer.write(self._header)
+            self._writer.write(fields.values() if isinstance(fields, dict) else self._fields)
 
     def export_item(self, item: Any) -> None:
         row = ItemAdapter(item)
-        self._writer.write([row.get(field) for field in self._fields])
+        if not self._fields:
+            self._start(row.field_names())
+        if any(field in row for field in self._fields):
+            self._writer.write([row.get(field) for field in self._fields])
+
+    def finish_exporting(self) -> None:
+        if not self._fields:
+            self._start(ROW_FIELDS)
 
 
 class ReportExporter(BaseItemExporter):
@@ -49,9 +58,9 @@ class ReportExporter(BaseItemExporter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **_: Any) -> Self:
-        result = audit_of(crawler).result
-        assert result is not None
-        return cls(cls.writer_class(file, result))
+        crawl = crawl_of(crawler)
+        assert crawl is not None and crawl.result is not None
+        return cls(cls.writer_class(file, crawl.result))
 
     def export_item(self, item: Any) -> None:
         self._writer.row(item)

@@ -1,4 +1,4 @@
-"""Feeds whose failures reach the exit status, and that never cost the user an earlier report."""
+"""Feeds whose failures reach the exit status, and that never replace a report with a worse one."""
 
 from __future__ import annotations
 
@@ -10,12 +10,13 @@ from urllib.parse import urlparse
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot
+from scrapy.extensions.postprocessing import PostProcessingManager
 from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from linkaudit.core.errors import UsageError
 from linkaudit.core.text import without_keys
-from linkaudit.crawl.components import audit_of
+from linkaudit.crawl.components import crawl_of
 from linkaudit.reports.destinations import STDOUT
 from linkaudit.reports.storages import FileStorage, S3Storage
 
@@ -38,7 +39,9 @@ class Feeds(FeedExporter):
     """Scrapy's feed exports, with every failure kept for the exit status."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._audit = audit_of(crawler)
+        crawl = crawl_of(crawler)
+        assert crawl is not None
+        self._crawl = crawl
         try:
             super().__init__(crawler)
         except Exception as error:
@@ -50,16 +53,14 @@ class Feeds(FeedExporter):
         self.written: list[str] = []
 
     def open_spider(self, spider: Spider) -> None:
-        try:
+        with self._crawl.catching():
             super().open_spider(spider)
-        except Exception as error:  # Scrapy would log it, and crawl on without the feeds
-            self._audit.fail(error)
 
     def item_scraped(self, item: Any, spider: Spider) -> None:
-        self._spare_earlier_reports()
+        self._protect_earlier_reports()
         slots, kept = self.slots, []
         for slot in slots:
-            self.slots = [slot]  # one at a time, so that a failure is laid to its own feed and spares the rest
+            self.slots = [slot]  # one at a time, so that a failure affects only its own feed
             try:
                 super().item_scraped(item, spider)
                 kept += self.slots
@@ -68,8 +69,8 @@ class Feeds(FeedExporter):
         self.slots = kept
 
     async def close_spider(self, spider: Spider) -> None:
-        self._spare_earlier_reports()
-        summary = self._audit.summary
+        self._protect_earlier_reports()
+        summary = self._crawl.result.summary if self._crawl.result else None
         deliveries = []
         for slot in self.slots:
             if summary is None or (summary.has_no_results and not slot.itemcount):
@@ -80,21 +81,27 @@ class Feeds(FeedExporter):
         self.slots = []
         await super().close_spider(spider)
 
-    def _spare_earlier_reports(self) -> None:
+    def _protect_earlier_reports(self) -> None:
         """An audit that read no page replaces no file, and an incomplete one doesn't replace its baseline."""
-        summary, baseline = self._audit.summary, self._audit.options.baseline
-        if summary and summary.has_no_results:
-            self.slots = [slot for slot in self.slots if slot.uri == STDOUT or _is_new_file(slot)]
-        elif summary and baseline and not summary.complete:
-            for slot in [slot for slot in self.slots if _is_file(slot, baseline)]:
+        summary, baseline = self._crawl.result and self._crawl.result.summary, self._crawl.context.options.baseline
+        for slot in list(self.slots) if summary and not summary.complete else ():
+            is_baseline = baseline and _is_file(slot, baseline)
+            if summary and (is_baseline or (summary.has_no_results and slot.uri != STDOUT and not _is_new_file(slot))):
                 self.slots.remove(slot)
-                summary.hints.append(f"{baseline} is the baseline, so this incomplete audit did not replace it.")
+                _discard(slot)
+                summary.hints += [f"{baseline} is the baseline, so this incomplete audit did not replace it."] * bool(
+                    is_baseline
+                )
 
     async def _deliver(self, slot: FeedSlot) -> None:
         try:
             slot.start_exporting()
             slot.finish_exporting()
-            await ensure_awaitable(slot.storage.store(self._get_file(slot)))
+            file: Any = slot.file
+            if isinstance(file, PostProcessingManager):
+                file.close()
+                file = file.file
+            await ensure_awaitable(slot.storage.store(file))
         except Exception as error:
             self._fail(slot, error)
         else:

@@ -46,9 +46,9 @@ def _exported(folder: Path) -> dict[str, str | None]:
     return exported
 
 
-def write_pages(name: str, result: AuditResult, allow_shrink: bool) -> None:
+def write_pages(name: str, result: AuditResult) -> None:
     summary, folder = result.summary, Path(name).resolve()
-    if result.store.texts.pages_without():
+    if result.context.store.texts.pages_without():
         summary.fail(
             Stop(f"can't write to {name}: the audit was made without pages_out, and kept no text", Exit.FAILED)
         )
@@ -56,7 +56,7 @@ def write_pages(name: str, result: AuditResult, allow_shrink: bool) -> None:
     try:
         ours = _exported(folder)
         gone = {relative for relative, url in ours.items() if url and summary.complete and _is_gone(url, result)}
-        if is_mostly_lost(len(ours), len(gone), summary.pages_read) and not allow_shrink:
+        if is_mostly_lost(len(ours), len(gone), summary.pages_read) and not result.context.options.allow_shrink:
             why = f"{len(gone):,} of the {len(ours):,} pages in {name} seem to be gone, as behind a maintenance page"
             summary.fail(Stop(f"{why}. If they are, add --allow-shrink to remove their files", Exit.FAILED))
             return
@@ -84,13 +84,13 @@ def write_pages(name: str, result: AuditResult, allow_shrink: bool) -> None:
 
 def _is_gone(url: str, result: AuditResult) -> bool:
     """True if the page was seen to be missing, or to have moved permanently."""
-    target = result.store.targets.find(result.site.unshown(url))
+    target = result.context.store.targets.find(result.context.site.from_display(url))
     outcome = result.checker.check(target)[0].outcome if target else None
     return outcome is not None and (is_gone(outcome) or outcome.reason == Reason.PERMANENT_REDIRECT)
 
 
 def _pages(result: AuditResult) -> Iterator[tuple[str, str]]:
-    store, site = result.store, result.site
+    store, site = result.context.store, result.context.site
     for id_ in store.texts.ids():
         target, features = store.targets.get(id_), store.documents.features(id_)
         if not (target.result and features) or features.shell or features.refresh or id_ in result.scan.error_pages:
@@ -101,10 +101,10 @@ def _pages(result: AuditResult) -> Iterator[tuple[str, str]]:
             # A JSON string is a YAML string, and can't end the front matter.
             url, title = (
                 json.dumps(text, ensure_ascii=not text.isprintable())
-                for text in (site.shown(target.url), features.title)
+                for text in (site.display(target.url), features.title)
             )
             front_matter = f"---\nurl: {url}\ntitle: {title}\nfetched: {fetched}\n---\n\n"
             yield (
                 file_name(target.url, site.home),
-                front_matter + site.shown_in(store.texts.get(id_) or "").strip() + "\n",
+                front_matter + site.display_in(store.texts.get(id_) or "").strip() + "\n",
             )

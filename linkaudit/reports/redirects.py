@@ -22,7 +22,7 @@ def moves_in(rows: Iterable[Row], site: Site, in_use: Container[str] = ()) -> di
     """
     moves: dict[bytes, tuple[str, set[str]]] = {}
     for row in rows:
-        old, new = site.unshown(row.target_url), site.unshown(row.suggestion or "")
+        old, new = site.from_display(row.target_url), site.from_display(row.suggestion or "")
         if row.reason not in _FIXED_BY_A_RULE or not (_is_on_main_host(old, site) and _is_on_main_host(new, site)):
             continue
         # An anchor that the link lacked, or a host that it named as a folder, is a fault in that one link.

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shlex
-from collections.abc import Collection
 
+from linkaudit.checks.context import AuditContext
 from linkaudit.checks.problems import ALWAYS_LISTED
+from linkaudit.checks.rows import shown_verdicts
 from linkaudit.checks.summary import Problem, Summary
-from linkaudit.core.folder import Folder
 from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
-from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.core.text import counted, shortened
 from linkaudit.reports.console import Console, Part
 
@@ -29,7 +27,8 @@ _SKIPPED_AS = {
 }
 
 
-def print_summary(console: Console, summary: Summary, folder: Folder | None, shown: Collection[Verdict]) -> None:
+def print_summary(console: Console, summary: Summary, context: AuditContext) -> None:
+    shown = shown_verdicts(context.options, summary)
     for verdict in PROBLEMS:
         problems = [problem for problem in summary.problems if problem.verdict == verdict]
         if verdict == Verdict.WARNING and verdict not in shown:
@@ -38,7 +37,7 @@ def print_summary(console: Console, summary: Summary, folder: Folder | None, sho
         else:
             total = summary.problem_counts[verdict]
         if problems:
-            _print_problems(console, verdict, problems, total, folder)
+            _print_problems(console, verdict, problems, total, context)
     console.line()
     _print_figures(console, summary)
     for hint in summary.hints:
@@ -46,7 +45,7 @@ def print_summary(console: Console, summary: Summary, folder: Folder | None, sho
 
 
 def _print_problems(
-    console: Console, verdict: Verdict, problems: list[Problem], total: int, folder: Folder | None
+    console: Console, verdict: Verdict, problems: list[Problem], total: int, context: AuditContext
 ) -> None:
     console.line()
     console.line(
@@ -75,7 +74,9 @@ def _print_problems(
         for row in problem.places:
             text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
             console.line(
-                ("    on ", "dim"), _place(row, folder), (text if row.element not in ("", "list", "pdf") else "", "dim")
+                ("    on ", "dim"),
+                _place(row, context),
+                (text if row.element not in ("", "list", "pdf") else "", "dim"),
             )
         if problem.pages > len(problem.places):
             console.line((f"    and {counted(problem.pages - len(problem.places), 'more page')}", "dim"))
@@ -100,7 +101,7 @@ def _cause(problem: Problem) -> str:
     )
 
 
-def _place(row: Row, folder: Folder | None) -> str:
+def _place(row: Row, context: AuditContext) -> str:
     if not row.source_url:
         return "the command line"
     place = shortened(row.source_url, _LONGEST_URL)
@@ -108,9 +109,8 @@ def _place(row: Row, folder: Folder | None) -> str:
         return f"{place}:{row.line}" if row.line else place
     if row.element == "pdf":
         return f"{place} page {row.line}"
-    if folder and (file := folder.file_for(FOLDER_ORIGIN + place if place.startswith("/") else place)):
-        relative = os.path.relpath(file)
-        return f"{file if relative.startswith('..') else relative}:{row.line or 1}"
+    if (folder := context.folder) and (file := folder.file_for(context.site.from_display(place))):
+        return f"{folder.display(file)}:{row.line or 1}"
     return f"{place} line {row.line}" if row.line else place
 
 

@@ -1,1 +1,1 @@
-"""The two spiders. They differ in where they start and in how a subclass steers them."""
+"""The spiders: `linkcheck` starts at a page, `sitemap` at a sitemap, and `report` requests nothing."""

@@ -1,111 +1,120 @@
-"""What both spiders share: options, the audit, and requests."""
+"""What the spiders share: options, the crawl, and requests."""
 
-from __future__ import annotations
-
-import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable
+import difflib
+import inspect
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from typing import Any, Self
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
-from scrapy.utils.misc import load_object
-from twisted.internet.defer import CancelledError
 from twisted.python.failure import Failure
 
-from linkaudit import settings as defaults
 from linkaudit.core import urls
-from linkaudit.core.errors import UsageError
-from linkaudit.core.models import Link, Need, Target
+from linkaudit.core.models import FetchResult, Link, Need, Target
 from linkaudit.core.options import Options, load_options
-from linkaudit.crawl.controller import Audit
-from linkaudit.crawl.job import META_KEY, Fetch
+from linkaudit.crawl.controller import Crawl
+from linkaudit.crawl.job import IGNORED, JOB_KEY, READ_PAGE_KEY, Job
 from linkaudit.crawl.link_resolver import every_page
-from linkaudit.crawl.session import completed, open_session
-from linkaudit.crawl.slow_pages import TIMEOUT_FACTOR
+from linkaudit.crawl.resume import open_audit, with_stored_scope
 from linkaudit.download.extras import check_extras
-from linkaudit.download.internals import pass_over_scraper
+from linkaudit.download.tls import check_ca_files
 from linkaudit.reports.destinations import prepare_feeds
 from linkaudit.reports.logs import SCRAPYD_JOB
+from linkaudit.spiders.configuration import add_audit_settings, apply_options, options_in, should_crawl_in
 
-_SCRAPYD_ARGUMENTS = ("_job", "_version")
+# Our own middlewares do these things for a job. Scrapy's still do them for a subclass's own requests.
+_JOB_META = dict.fromkeys(
+    ("verbatim_url", "dont_redirect", "dont_retry", "dont_obey_robotstxt", "handle_httpstatus_all"), True
+)
 
 
 class AuditSpider(Spider):
     options: Options
-    audit: Audit
+    crawl: Crawl
     only_reports = False
-
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        """The spiders bring their components along, so they also run from another project."""
-        for name in dir(defaults):
-            if name.isupper() and name not in defaults.process_settings and not settings.getpriority(name):
-                settings.set(name, getattr(defaults, name), priority="default")
-        super().update_settings(settings)
+    start_option = "url"
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        own = {name: kwargs.pop(name) for name in _SCRAPYD_ARGUMENTS if name in kwargs}
+        settings = crawler.settings
+        own = {name: kwargs.pop(name) for name in list(kwargs) if cls._is_own_argument(name)}
         if "_job" in own:
-            crawler.settings.setdict({SCRAPYD_JOB: True, "LOG_LEVEL": "INFO"}, priority="spider")
+            settings.setdict({SCRAPYD_JOB: True, "LOG_LEVEL": "INFO"}, priority="spider")
         spider = super().from_crawler(crawler, *args, **own)
-        spider.options = options = completed(load_options(spider.default_options() | kwargs), cls.only_reports)
-        prepare_feeds(spider, crawler.settings, options)
+        more: list[str] = []
+        if not kwargs.get(cls.start_option) and spider.start_addresses():
+            kwargs[cls.start_option], *more = spider.start_addresses()
+        options = load_options(kwargs, options_in(settings))
+        spider.options = options = with_stored_scope(options) if cls.only_reports or options.recheck else options
+        add_audit_settings(settings)
+        apply_options(settings, options)
+        prepare_feeds(spider, settings, options)
         if not cls.only_reports:
-            check_extras(options, crawler.settings)
-        should_crawl = _predicate_in(crawler.settings)
-        session = open_session(options, cls.only_reports)
-        with session.store.database.explaining():
-            spider.audit = Audit(crawler, session, spider, should_crawl)
+            check_extras(options, settings)
+            check_ca_files(options.ca_file)
+        should_crawl, backoff = should_crawl_in(settings), settings.getfloat("LINKAUDIT_BACKOFF")
+        context = open_audit(options, cls.only_reports, more)
+        with context.store.database.explaining():
+            spider.crawl = Crawl(context, crawler.signals, spider, should_crawl, backoff)
         for signal in (signals.spider_error, signals.item_error):
             crawler.signals.connect(spider._on_logged_error, signal)
-        crawler.signals.connect(spider._set_up_engine, signals.engine_started)
         return spider
 
-    def default_options(self) -> dict[str, Any]:
-        """Options that a subclass states as Scrapy's usual attributes."""
-        return {}
+    @classmethod
+    def _is_own_argument(cls, name: str) -> bool:
+        """Scrapyd's, or a subclass's. A name close to an option's is taken for a typo, unless the class has it."""
+        if name.startswith("_"):
+            return True
+        key = name.lower().replace("-", "_")
+        if not cls.is_subclassed() or key in Options.model_fields:
+            return False
+        is_declared = hasattr(cls, name) or name in inspect.signature(cls.__init__).parameters
+        return is_declared or not difflib.get_close_matches(key, Options.model_fields, cutoff=0.85)
+
+    @classmethod
+    def is_subclassed(cls) -> bool:
+        """A subclass may look at pages and choose among them, so every page is downloaded and passed to it."""
+        return cls.__module__.partition(".")[0] != "linkaudit"
+
+    def start_addresses(self) -> Sequence[str]:
+        """The values for `start_option` that a subclass gives in Scrapy's usual attribute."""
+        return ()
 
     async def start(self) -> AsyncIterator[Any]:
         """The scheduler takes the seeds from the store, which is what lets an audit resume."""
         for _ in ():
             yield
 
-    def _set_up_engine(self) -> None:
-        if not self.settings.getdict("SPIDER_MIDDLEWARES"):
-            pass_over_scraper(self.crawler.engine, self._has_callback)
-
-    def _has_callback(self, response: Response) -> bool:
-        fetch: Fetch | None = response.meta.get(META_KEY)
-        return fetch is None or (fetch.was_read and self.callback_for(fetch.target) is not None)
-
-    def request_for(self, fetch: Fetch) -> Request:
-        return Request(
-            urls.split_userinfo(fetch.url)[0] if "@" in fetch.url else fetch.url,
-            callback=self._on_response,
-            errback=self._on_failure,
-            dont_filter=True,
-            meta={
-                META_KEY: fetch,
-                "verbatim_url": True,
-                "download_timeout": self.options.timeout * (TIMEOUT_FACTOR if fetch.target.need & Need.LAST_TRY else 1),
-            },
-        )
+    def request_for(self, job: Job) -> Request:
+        url = urls.split_userinfo(job.url)[0] if "@" in job.url else job.url
+        meta = {JOB_KEY: job, "download_timeout": job.timeout, **_JOB_META}
+        if urls.hostname_of(url) not in self.settings["DOWNLOAD_SLOTS"]:
+            meta["download_slot"] = "linkaudit"
+        # An image host sends its viewer page to whoever prefers HTML.
+        headers = job.headers or ({"Accept": "*/*"} if job.need & Need.EMBED else None)
+        return Request(url, self._on_response, headers=headers, meta=meta, dont_filter=True, errback=self._on_failure)
 
     def _on_response(self, response: Response) -> Any:
-        fetch: Fetch = response.meta[META_KEY]
-        callback = self.callback_for(fetch.target) if fetch.was_read else None
+        page: Target | None = response.meta.get(READ_PAGE_KEY)
+        callback = page and self.is_subclassed() and self.callback_for(page)
         return callback(response) if callback else None
 
     def _on_failure(self, failure: Failure) -> None:
-        """A failed download is an answer, and never comes here. This is a fault in code, or the audit closing."""
-        if not isinstance(failure.value, asyncio.CancelledError | CancelledError):
-            self.audit.fail(failure.value or RuntimeError())
+        """A failed download has been recorded already. What is left is a bug, or a middleware ignoring a response."""
+        request: Request = failure.request  # type: ignore[attr-defined]
+        if READ_PAGE_KEY in request.meta:
+            return
+        if isinstance(failure.value, IgnoreRequest):
+            request.meta[READ_PAGE_KEY] = self.crawl.record(
+                request.meta[JOB_KEY], FetchResult(request.method, failure=IGNORED)
+            )
+        else:
+            self.crawl.fail(failure.value or RuntimeError())
 
     def _on_logged_error(self, failure: Failure) -> None:
-        self.audit.fail(failure.value or RuntimeError(), is_logged=True)
+        self.crawl.fail(failure.value or RuntimeError(), is_logged=True)
 
     def callback_for(self, target: Target) -> Callable[[Response], Any] | None:
         """A subclass's callback for a page that was read."""
@@ -116,17 +125,9 @@ class AuditSpider(Spider):
     ) -> Iterable[tuple[str, int | None]]:
         return every_page(candidates)
 
-    def is_subclassed(self) -> bool:
-        """A subclass's code may look at pages and choose among them, so no shortcut may go round it."""
-        return type(self).__module__.partition(".")[0] != "linkaudit"
-
     def sitemap_entries(self, entries: list[Link]) -> list[Link]:
         return entries
 
-
-def _predicate_in(settings: BaseSettings) -> Callable[[str], bool] | None:
-    named = settings.get("LINKAUDIT_SHOULD_CRAWL")
-    try:
-        return load_object(named) if named else None
-    except (ImportError, NameError, TypeError, ValueError) as error:
-        raise UsageError(f"invalid LINKAUDIT_SHOULD_CRAWL: {error}") from None
+    def bound(self, method: Any) -> Any:
+        """A rule may name a method of the spider."""
+        return getattr(self, method, None) if isinstance(method, str) else method

@@ -1,8 +1,6 @@
 """`scrapy crawl linkcheck -a url=...`"""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,54 +11,54 @@ from scrapy.spiders import CrawlSpider, Rule
 from w3lib.url import canonicalize_url
 
 from linkaudit.core.models import Need, Target
-from linkaudit.download.internals import compiled_rules
 from linkaudit.linkextractors import CANDIDATES_KEY, PageLinkExtractor
 from linkaudit.spiders.base import AuditSpider
 
+_DEFAULT_PROCESS_REQUEST = Rule().process_request
+
 
 class LinkCheckSpider(AuditSpider, CrawlSpider):
-    """Every link of a page is checked. The rules decide which of the site's pages are read in turn."""
+    """Every link of a page is checked. The rules decide which of the site's pages are read next."""
 
     name = "linkcheck"
     rules = (Rule(PageLinkExtractor(), follow=True),)  # type: ignore[arg-type]
 
-    def default_options(self) -> dict[str, Any]:
-        return {"url": self.start_urls[0]} if self.start_urls else {}
+    def start_addresses(self) -> Sequence[str]:
+        return self.start_urls
+
+    def _rule_of(self, target: Target) -> Rule | None:
+        return self.rules[target.rule] if target.rule is not None and target.rule < len(self.rules) else None
 
     def pages_to_read(
         self, response: Response, source: Target, candidates: dict[str, str]
     ) -> Iterator[tuple[str, int | None]]:
-        rules = compiled_rules(self)
-        if source.rule is not None and source.rule < len(rules) and not rules[source.rule].follow:
+        if (own_rule := self._rule_of(source)) and not own_rule.follow:
             return
         response.meta[CANDIDATES_KEY] = left = dict(candidates)
-        for index, rule in enumerate(rules):
+        for index, rule in enumerate(self.rules):
             if not isinstance(rule.link_extractor, PageLinkExtractor) and not isinstance(response, TextResponse):
                 continue
-            links = rule.process_links(rule.link_extractor.extract_links(response))  # type: ignore[operator,arg-type]
+            links = self.bound(rule.process_links)(rule.link_extractor.extract_links(response))  # type: ignore[arg-type]
             for url in _among(links, left):
-                if self._lets_through(index, url, response):
+                if self._accepts(rule, url, response):
                     del left[url]
                     yield url, index
 
-    def _lets_through(self, index: int, url: str, response: Response) -> bool:
-        """A rule's `process_request` may turn a page down. The request that is sent is built later, from the store."""
-        process = compiled_rules(self)[index].process_request
-        if process is _AS_IT_IS:
+    def _accepts(self, rule: Rule, url: str, response: Response) -> bool:
+        """A rule's `process_request` may reject a page. The request that is sent is built later, from the store."""
+        if rule.process_request is _DEFAULT_PROCESS_REQUEST:
             return True
-        return process(Request(url, meta={"verbatim_url": True}), response) is not None  # type: ignore[operator]
+        return self.bound(rule.process_request)(Request(url, meta={"verbatim_url": True}), response) is not None
 
     def callback_for(self, target: Target) -> Callable[[Response], Any] | None:
-        rules = compiled_rules(self)
-        if target.need & Need.START_URL:
+        rule = self._rule_of(target)
+        if target.need & Need.START_URL or (target.depth == 0 and target.url in self.crawl.context.start.more):
             return partial(self.parse_with_rules, callback=self.parse_start_url, cb_kwargs={}, follow=False)
-        rule = rules[target.rule] if target.rule is not None and target.rule < len(rules) else None
-        if rule is None or not callable(rule.callback):
+        if rule is None or not rule.callback:
             return None
-        return partial(self.parse_with_rules, callback=rule.callback, cb_kwargs=rule.cb_kwargs, follow=False)
-
-
-_AS_IT_IS = Rule().process_request
+        return partial(
+            self.parse_with_rules, callback=self.bound(rule.callback), cb_kwargs=rule.cb_kwargs, follow=False
+        )
 
 
 def _among(links: list[Link], candidates: dict[str, str]) -> list[str]:

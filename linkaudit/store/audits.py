@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from linkaudit.core.options.start import aliases_in
-from linkaudit.core.site import Site
+from linkaudit.core.site import Site, bare_host
 from linkaudit.store.encoding import loads
 
 _OBSERVATIONS = ("urls", "fragments", "documents", "probes", "texts")
@@ -28,7 +28,8 @@ class AuditRecord:
 
     def as_site(self) -> Site:
         is_folder = "://" not in (self.options["url"] or "://")
-        return Site(self.site, self.options["subdomains"], is_folder, aliases_in(self.options["alias"]))
+        other_hosts = frozenset(map(bare_host, self.options.get("start_urls", ())))
+        return Site(self.site, self.options["subdomains"], is_folder, aliases_in(self.options["alias"]), other_hosts)
 
     @property
     def subject(self) -> tuple[str, str | None]:
@@ -72,7 +73,7 @@ class Audits:
         return [other for other in records if other.id < record.id and other.subject == subject]
 
     def before(self, record: AuditRecord) -> AuditRecord | None:
-        """The last of those that was judged."""
+        """The last of those that was evaluated."""
         return next((other for other in reversed(self.earlier(record)) if other.summary), None)
 
     def copy(self, original: AuditRecord, options: dict[str, Any]) -> AuditRecord:
@@ -105,7 +106,7 @@ class Audits:
     def touch(self, audit: int, site: str) -> None:
         self._db.execute("UPDATE audits SET touched = ?, site = ? WHERE id = ?", (time.time(), site, audit))
 
-    def conclude(self, audit: int, summary: dict[str, Any], is_finished: bool) -> None:
+    def finish(self, audit: int, summary: dict[str, Any], is_finished: bool) -> None:
         finished = time.time() if is_finished else None
         self._db.execute(
             "UPDATE audits SET finished = ?, summary = ? WHERE id = ?", (finished, json.dumps(summary), audit)

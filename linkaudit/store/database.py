@@ -130,12 +130,6 @@ class Database:
         """Read the file as it is now, even while an audit goes on writing to it."""
         self.connection.execute("BEGIN")
 
-    def commit(self) -> None:
-        self.connection.commit()
-
-    def rollback(self) -> None:
-        self.connection.rollback()
-
     def close(self) -> None:
         self.connection.close()
         if self._lock:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator
 
-from linkaudit.core.models import Document, Link, PageFeatures
+from linkaudit.core.models import Document, Link, PageFeatures, new_link
 from linkaudit.store.encoding import compress_json, decompress_json, dumps, loads
 
 _WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = url_id WHERE documents.audit = ?"
@@ -53,7 +53,7 @@ class Documents:
             ),
         )
 
-    def forget(self, url_id: int) -> None:
+    def delete(self, url_id: int) -> None:
         for table in ("documents", "texts"):
             self._db.execute(f"DELETE FROM {table} WHERE audit = ? AND url_id = ?", (self._audit, url_id))
 
@@ -75,7 +75,7 @@ class Documents:
     def links(self, url_id: int) -> list[Link]:
         query = "SELECT links FROM documents WHERE audit = ? AND url_id = ? AND links IS NOT NULL"
         row = self._db.execute(query, (self._audit, url_id)).fetchone()
-        return list(zip(*decompress_json(row[0]), strict=True)) if row else []
+        return list(map(new_link, zip(*decompress_json(row[0]), strict=True))) if row else []
 
     def refs(self, url_id: int) -> list[int]:
         return list(loads(self._column("targets", url_id) or "[]"))
@@ -142,8 +142,8 @@ class Documents:
         query = "SELECT url_id FROM documents WHERE audit = ? AND gives_cause"
         return {id_ for (id_,) in self._db.execute(query, (self._audit,))}
 
-    def suspects(self, shorter_than: float, whole_under: int) -> Iterator[str]:
-        """URLs of pages that give cause, are very short, or have the whole text of another page."""
+    def short_or_repeated(self, shorter_than: float, whole_under: int) -> Iterator[str]:
+        """URLs of pages that look like an error page, are very short, or have the whole text of another page."""
         variants = "SELECT digest FROM documents WHERE audit = ? AND length < ? GROUP BY digest HAVING count(*) > 1"
         query = f"SELECT url FROM {_WITH_URL} AND (gives_cause OR length < ? OR digest IN ({variants}))"
         return (url for (url,) in self._db.execute(query, (self._audit, shorter_than, self._audit, whole_under)))

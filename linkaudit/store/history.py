@@ -1,12 +1,12 @@
-"""How each broken target of one audit stands against the audit before."""
+"""Each broken target of one audit, compared with the audit before."""
 
 from __future__ import annotations
 
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from linkaudit.store.encoding import loads
 
@@ -18,8 +18,7 @@ class Change(StrEnum):
     UNCHECKED = "unchecked"
 
 
-@dataclass(frozen=True)
-class HistoryEntry:
+class HistoryEntry(NamedTuple):
     target_url: str
     change: Change | None  # None for a target that is failing, but not yet broken
     first_seen: float
@@ -37,23 +36,8 @@ class History:
 
     def replace(self, entries: Iterable[HistoryEntry]) -> None:
         self._db.execute("DELETE FROM history WHERE audit = ?", (self._audit,))
-        self._db.executemany(
-            "INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                (
-                    self._audit,
-                    one.target_url,
-                    one.change,
-                    one.first_seen,
-                    one.failing_since,
-                    one.error,
-                    one.pages,
-                    json.dumps(one.sources),
-                    one.failures,
-                )
-                for one in entries
-            ),
-        )
+        rows = ((self._audit, *entry[:6], json.dumps(entry.sources), entry.failures) for entry in entries)
+        self._db.executemany("INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def all(self) -> Iterator[HistoryEntry]:
         rows = self._db.execute("SELECT * FROM history WHERE audit = ? ORDER BY target_url", (self._audit,))

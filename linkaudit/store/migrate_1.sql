@@ -1,6 +1,17 @@
 -- From format 1 to format 2.
 
 ALTER TABLE urls ADD COLUMN anonymous INTEGER;
+ALTER TABLE urls ADD COLUMN failure TEXT;
+UPDATE urls SET failure = CASE trouble_verdict || ' ' || trouble_reason
+    WHEN 'broken dns' THEN 'no_such_host'
+    WHEN 'unverified dns' THEN 'dns_no_answer'
+    WHEN 'unverified tls' THEN 'tls_untrusted'
+    WHEN 'unverified blocked' THEN 'bot_wall'
+    WHEN 'warning unreadable' THEN 'unreadable_pdf'
+    WHEN 'skipped not_reached' THEN 'too_many_hops'
+    ELSE trouble_reason
+END
+WHERE trouble_reason IS NOT NULL;
 
 -- Format 1 didn't count the audits in which a link failed. One that it called broken stays so while it fails.
 ALTER TABLE history ADD COLUMN failures INTEGER NOT NULL DEFAULT 0;

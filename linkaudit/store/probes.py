@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 
-from linkaudit.checks.soft404 import Probe
+from linkaudit.core.models import Probe
 from linkaudit.store.documents import dump_features, load_features
 
 

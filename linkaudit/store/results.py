@@ -1,4 +1,4 @@
-"""Judgements and rows. They are worked out in temporary tables, so that SQLite sorts them on disk."""
+"""Outcomes and rows. They are kept in temporary tables, so that SQLite sorts them on disk."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ _ROW = ", ".join(ROW_FIELDS)
 _row_values = attrgetter(*ROW_FIELDS)
 _DOUBTS = (Reason.SOFT_404, Reason.MISSING_FRAGMENT)
 _WORKSPACE = (
-    "DROP TABLE IF EXISTS temp.judged",
+    "DROP TABLE IF EXISTS temp.checked",
     "DROP TABLE IF EXISTS temp.rows",
-    "CREATE TEMP TABLE judged (ref INTEGER PRIMARY KEY, url_id, target, is_web_page, "
+    "CREATE TEMP TABLE checked (ref INTEGER PRIMARY KEY, url_id, target, is_web_page, "
     "verdict, reason, error, status_code, final_url, suggestion)",
     f"CREATE TEMP TABLE rows (rank, {_ROW})",
 )
@@ -26,7 +26,7 @@ def _ranks(verdicts: Iterable[Verdict]) -> str:
 
 
 class Checked(NamedTuple):
-    """What a ref came to. `target` has a fragment only where the fragment is the fault."""
+    """The outcome for a ref. `target` has a fragment only where the fragment is the fault."""
 
     ref: int
     url_id: int
@@ -57,14 +57,11 @@ class Results:
             self._db.execute(statement)
 
     def add_checked(self, checked: Iterable[Checked]) -> None:
-        values = attrgetter("verdict", "reason", "error", "status_code", "final_url", "suggestion")
-        self._db.executemany(
-            "INSERT OR REPLACE INTO judged VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((*one[:4], *values(one.outcome)) for one in checked),
-        )
+        rows = ((*one[:4], *one.outcome) for one in checked)
+        self._db.executemany("INSERT OR REPLACE INTO checked VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def checked(self, ref: int) -> Checked:
-        row = self._db.execute("SELECT * FROM judged WHERE ref = ?", (ref,)).fetchone()
+        row = self._db.execute("SELECT * FROM checked WHERE ref = ?", (ref,)).fetchone()
         outcome = Outcome(Verdict(row[4]), Reason(row[5]) if row[5] else None, *row[6:])
         return Checked(row[0], row[1], row[2], bool(row[3]), outcome)
 
@@ -117,23 +114,23 @@ class Results:
     def row_counts(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT verdict, count(*) FROM rows GROUP BY rank"))
 
-    def keep_problems(self) -> None:
+    def save_problems(self) -> None:
         self._db.execute("DELETE FROM findings WHERE audit = ?", (self._audit,))
         self._db.execute(
             f"INSERT INTO findings SELECT ?, {_ROW} FROM rows WHERE rank < ? ORDER BY rank, source_url, target_url",
             (self._audit, len(PROBLEMS)),
         )
 
-    def kept_problems(self, verdicts: Collection[Verdict]) -> Iterator[Row]:
+    def saved_problems(self, verdicts: Collection[Verdict]) -> Iterator[Row]:
         rows = (
             Row(*values) for values in self._db.execute(f"SELECT {_ROW} FROM findings WHERE audit = ?", (self._audit,))
         )
         return (row for row in rows if row.verdict in verdicts)
 
     def urls_in_problems(self, verdicts: Collection[Verdict]) -> set[str]:
-        return {url for row in self.kept_problems(verdicts) for url in (row.source_url, row.target_url)}
+        return {url for row in self.saved_problems(verdicts) for url in (row.source_url, row.target_url)}
 
     def urls_that_failed(self) -> set[str]:
-        rows = self.kept_problems(PROBLEMS)
+        rows = self.saved_problems(PROBLEMS)
         failed = (row for row in rows if row.verdict != Verdict.WARNING or row.reason in _DOUBTS)
         return {url for row in failed for url in (row.target_url, row.final_url) if url}

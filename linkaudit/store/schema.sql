@@ -36,6 +36,7 @@ CREATE TABLE urls (
     trouble_reason TEXT,
     trouble_error TEXT,
     anonymous INTEGER,
+    failure TEXT,
     PRIMARY KEY (audit, id)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX urls_by_url ON urls (audit, url);

@@ -1,4 +1,4 @@
-"""The URLs of one audit: the queue while they wait, and their answers afterwards."""
+"""The URLs of one audit: the queue while they wait, and their results afterwards."""
 
 from __future__ import annotations
 
@@ -7,29 +7,30 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, Final
 
-from linkaudit.core.models import FetchResult, Need, Reason, Target, Trouble, Verdict
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Outcome, Target
 
 PENDING: Final = "pending"
 HELD: Final = "held"  # a page that waits to learn whether max_pages and max_depth let it be read
 DONE: Final = "done"
 
-_ANSWER = (
-    "method, status, content_type, size, seconds, location, sets_cookie, etag, modified, anonymous, served, answered, "
-    "trouble_verdict, trouble_reason, trouble_error"
+_FACTS = (
+    "method, status, content_type, size, seconds, location, sets_cookie, etag, modified, anonymous, served, answered"
 )
-_SELECT = f"SELECT id, url, need, depth, hops, rule, rounds, state, {_ANSWER} FROM urls"
+_SELECT = f"SELECT id, url, need, depth, hops, rule, rounds, state, {_FACTS}, failure, trouble_error FROM urls"
 # The partial index is used only by a query that repeats its condition.
 _WAITING = "INDEXED BY urls_waiting WHERE audit = ? AND state != 'done'"
-_RECORD = f"UPDATE urls SET state = 'done', ({_ANSWER}) = ({', '.join('?' * 15)}) WHERE audit = ? AND id = ?"
+_RECORD = (
+    f"UPDATE urls SET state = 'done', ({_FACTS}, failure, trouble_verdict, trouble_reason, trouble_error) "
+    f"= ({', '.join('?' * 16)}) WHERE audit = ? AND id = ?"
+)
 _PAST_EVERY_URL = "\U0010ffff"
 
 
 def _target(row: tuple[Any, ...]) -> Target:
     result = None
     if row[7] == DONE:
-        trouble = Trouble(Verdict(row[20]), Reason(row[21]), row[22]) if row[20] else None
-        result = FetchResult(*row[8:20])
-        result.trouble = trouble
+        fields: tuple[Any, ...] = (*row[8:20], Failure(FailureCode(row[20]), row[21]) if row[20] else None)
+        result = FetchResult(*fields)
     return Target(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7] == HELD, result)
 
 
@@ -61,18 +62,18 @@ class Targets:
     def all(self) -> Iterator[Target]:
         return self._many("WHERE audit = ? ORDER BY id")
 
-    def add(self, target: Target, lane: str) -> None:
+    def add(self, target: Target, queue: str) -> None:
         """Gives the target its id."""
         target.id = self.last_id = self.last_id + 1
-        state, lane = (HELD, "") if target.is_held else (PENDING, lane)
+        state, queue = (HELD, "") if target.is_held else (PENDING, queue)
         self._db.execute(
             "INSERT INTO urls (audit, id, url, need, depth, hops, rule, lane, state) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (self._audit, target.id, target.url, target.need, target.depth, target.hops, target.rule, lane, state),
+            (self._audit, target.id, target.url, target.need, target.depth, target.hops, target.rule, queue, state),
         )
 
     def source_id(self, name: str) -> int:
-        """The id of a holder of links that is no URL, such as the command line."""
+        """The id of a source of links that is not a URL, such as the command line."""
         source = self.find(name)
         if source is None:
             source = Target(0, name, Need.STATUS)
@@ -80,37 +81,30 @@ class Targets:
             self.record(source.id, FetchResult())
         return source.id
 
-    def update(self, target: Target, lane: str) -> None:
-        """A target with no answer goes back into the queue."""
-        state, lane = (DONE, "") if target.result else (HELD, "") if target.is_held else (PENDING, lane)
+    def update(self, target: Target, queue: str) -> None:
+        """A target with no result goes back into the queue."""
+        state, queue = (DONE, "") if target.result else (HELD, "") if target.is_held else (PENDING, queue)
         self._db.execute(
             "UPDATE urls SET (need, depth, hops, rule, rounds, lane, state) = (?, ?, ?, ?, ?, ?, ?) "
             "WHERE audit = ? AND id = ?",
-            (target.need, target.depth, target.hops, target.rule, target.rounds, lane, state, self._audit, target.id),
+            (target.need, target.depth, target.hops, target.rule, target.rounds, queue, state, self._audit, target.id),
         )
 
-    def record(self, id_: int, result: FetchResult) -> None:
-        facts = (result.method, result.status, result.content_type, result.size, result.seconds, result.location)
-        more = (
-            result.sets_cookie,
-            result.etag,
-            result.modified,
-            result.anonymous,
-            result.served,
-            result.answered or time.time(),
-        )
-        self._db.execute(_RECORD, (*facts, *more, *(result.trouble or (None, None, None)), self._audit, id_))
+    def record(self, id_: int, result: FetchResult, failure_outcome: Outcome | None = None) -> None:
+        """The verdict and reason of a failure are stored only for users' queries."""
+        failure = (result.failure.code, *failure_outcome[:3]) if result.failure and failure_outcome else (None,) * 4
+        self._db.execute(_RECORD, (*result[:11], result.answered or time.time(), *failure, self._audit, id_))
 
-    def pending(self, lane: str, limit: int) -> list[Target]:
+    def pending(self, queue: str, limit: int) -> list[Target]:
         return list(
-            self._many(f"{_WAITING} AND state = 'pending' AND lane = ? ORDER BY depth, id LIMIT ?", lane, limit)
+            self._many(f"{_WAITING} AND state = 'pending' AND lane = ? ORDER BY depth, id LIMIT ?", queue, limit)
         )
 
-    def assign_lanes(self, lane_of: Callable[[str], str]) -> int:
+    def assign_queues(self, queue_of: Callable[[str], str]) -> int:
         """Returns how many URLs are pending."""
-        self._db.create_function("lane_of", 1, lane_of)
+        self._db.create_function("queue_of", 1, queue_of)
         pending = f"SELECT id FROM urls {_WAITING} AND state = 'pending'"
-        query = f"UPDATE urls SET lane = lane_of(url) WHERE audit = ? AND id IN ({pending})"
+        query = f"UPDATE urls SET lane = queue_of(url) WHERE audit = ? AND id IN ({pending})"
         return self._db.execute(query, (self._audit, self._audit)).rowcount
 
     def has_pending(self, need: int) -> bool:
@@ -118,9 +112,9 @@ class Targets:
             self._number(f"SELECT EXISTS (SELECT 1 FROM urls {_WAITING} AND state = 'pending' AND need & ?)", need)
         )
 
-    def held(self, limit: int, in_turn: bool) -> list[Target]:
-        """Shallowest first. In turn, the start page's links keep their order; deeper ids depend on timing."""
-        order = "depth, CASE WHEN depth <= 1 THEN id END, url" if in_turn else "depth"
+    def held(self, limit: int, in_order: bool) -> list[Target]:
+        """Shallowest first. With `in_order`, the start page's links keep their order; deeper ids depend on timing."""
+        order = "depth, CASE WHEN depth <= 1 THEN id END, url" if in_order else "depth"
         return list(self._many(f"{_WAITING} AND state = 'held' AND lane = '' ORDER BY {order} LIMIT ?", limit))
 
     def make_seeds(self, ids: list[int]) -> None:
@@ -130,9 +124,10 @@ class Targets:
     def redirecting(self) -> Iterator[Target]:
         return self._many("WHERE audit = ? AND location IS NOT NULL AND state = 'done' AND need & ?", Need.LINKED)
 
-    def failed_for(self, *reasons: Reason) -> list[Target]:
-        marks = ", ".join("?" * len(reasons))
-        return list(self._many(f"WHERE audit = ? AND state = 'done' AND trouble_reason IN ({marks})", *reasons))
+    def failed_with(self, *codes: FailureCode) -> list[Target]:
+        return list(
+            self._many(f"WHERE audit = ? AND state = 'done' AND failure IN ({', '.join('?' * len(codes))})", *codes)
+        )
 
     def answered_since(self, timestamp: float) -> list[Target]:
         return list(
@@ -140,10 +135,10 @@ class Targets:
         )
 
     def missing_without_login(self) -> Iterator[Target]:
-        return self._many("WHERE audit = ? AND anonymous AND status = 404 AND trouble_reason IS NULL")
+        return self._many("WHERE audit = ? AND anonymous AND status = 404 AND failure IS NULL")
 
     def answered(self) -> Iterator[str]:
-        """URLs that got an HTTP answer of any kind."""
+        """URLs that got an HTTP response of any kind."""
         rows = self._db.execute("SELECT url FROM urls WHERE audit = ? AND status IS NOT NULL", (self._audit,))
         return (url for (url,) in rows)
 

@@ -42,7 +42,7 @@ def test_a_baseline_from_staging_serves_for_production(site, new_site, other, au
     assert audit(baseline="baseline.csv").status == 0
     site.page("/", "/old", other.url("/old"), other.url("/rot"))
     run = audit(baseline="baseline.csv", junit_out="junit.xml")
-    assert (run.status, len(run.rows), "1 counted, 0 allowed, 2 in the baseline" in run.out) == (1, 3, True)
+    assert (run.status, len(run.rows), "1 new broken link (2 known)." in run.out) == (1, 3, True)
     assert JUnitXml.fromfile(str(audit.folder / "junit.xml")).failures == 1
 
 

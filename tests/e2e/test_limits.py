@@ -52,8 +52,8 @@ def test_what_is_too_large_or_damaged_gets_a_row_and_the_audit_goes_on(site, aud
     assert audit().found("verdict", "error") == {
         "/endless": ("unverified", "larger than 32 MiB, so it was not read"),
         "/bomb": ("unverified", "larger than 32 MiB, so it was not read"),
-        "/garbled": ("unverified", "the answer is too damaged to read"),
-        "/cut": ("unverified", "the answer was cut off before its end"),
+        "/garbled": ("unverified", "the response is too damaged to read"),
+        "/cut": ("unverified", "the response was cut off before its end"),
         "/gone": ("broken", "404 Not Found"),
     }
 

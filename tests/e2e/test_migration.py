@@ -8,7 +8,7 @@ from support.programs import folder, nginx
 from support.web import moved, urlset
 
 from linkaudit.core.errors import UsageError
-from linkaudit.parsers.url_lists import read_seeds
+from linkaudit.crawl.url_lists import read_url_list
 
 
 def test_an_alias_is_answered_by_the_site(site, other, audit):
@@ -89,7 +89,7 @@ ANALYTICS = (
 )
 def test_seed_files_as_people_save_them(tmp_path, saved, expected):
     (tmp_path / "f").write_bytes(saved)
-    assert [(link[0], link[3]) for link in read_seeds(str(tmp_path / "f"))] == expected
+    assert [(link[0], link[3]) for link in read_url_list(str(tmp_path / "f"))] == expected
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_seed_files_as_people_save_them(tmp_path, saved, expected):
 def test_seed_files_that_are_unclear(tmp_path, saved, message):
     (tmp_path / "f").write_bytes(saved)
     with pytest.raises(UsageError, match=message):
-        read_seeds(str(tmp_path / "f"))
+        read_url_list(str(tmp_path / "f"))
 
 
 DELETED = ["faq/gui.html", "library/code.html", "tutorial/stdlib2.html"]

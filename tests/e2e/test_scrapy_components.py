@@ -5,8 +5,6 @@ import json
 import pytest
 from support.web import Say, anchors, html, moved, sequence
 
-pytestmark = pytest.mark.xfail(run=False, reason="not yet compatible")
-
 COMPONENTS = """
 from scrapy import Request, Spider, signals
 from scrapy.exceptions import IgnoreRequest

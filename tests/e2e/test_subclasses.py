@@ -3,7 +3,6 @@
 import csv
 import json
 
-import pytest
 from support.web import Say, urlset
 
 SPIDERS = """
@@ -77,7 +76,6 @@ def test_sitemap_rules_choose_among_the_entries(site, audit):
     assert set(crawl(audit, "docs_only", sitemap=site.url("/sitemap.xml")).found()) == {"/docs/gone"}
 
 
-@pytest.mark.xfail(run=False, reason="not yet compatible")
 def test_every_start_url_is_audited(site, other, audit):
     site.page("/", "/gone1")
     site.page("/unlinked", "/gone2")
@@ -86,7 +84,6 @@ def test_every_start_url_is_audited(site, other, audit):
     assert set(run.found()) == {"/gone1", "/gone2", other.url("/gone3")}
 
 
-@pytest.mark.xfail(run=False, reason="not yet compatible")
 def test_own_items_and_arguments(site, audit):
     site.page("/", "/a", "/gone")
     site.pages("/a")
@@ -97,7 +94,6 @@ def test_own_items_and_arguments(site, audit):
     assert "did you mean max_pages" in crawl(audit, "titles", url=site.url(), max_page=1).err
 
 
-@pytest.mark.xfail(run=False, reason="not yet compatible")
 def test_a_login_in_start_follows_redirects_and_serves_the_audit(site, audit):
     def members_only(page):
         return lambda seen: page if "session=1" in seen.headers.get("cookie", "") else Say(401)

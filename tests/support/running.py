@@ -7,11 +7,14 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.forked import run_module
+
 ROOT = Path(__file__).parents[2]
 
 
 def environment(**extra):
     kept = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    kept.pop("PYTHONDONTWRITEBYTECODE", None)  # or each run would compile the package again
     path = os.pathsep.join(filter(None, [str(ROOT), str(ROOT / "tests"), str(extra.pop("PYTHONPATH", ""))]))
     values = {name: value if isinstance(value, str) else json.dumps(value) for name, value in extra.items()}
     return kept | {"PYTHONPATH": path, "SCRAPY_SETTINGS_MODULE": "support.settings", "PYTHONUTF8": "1"} | values
@@ -67,12 +70,20 @@ class Runner:
             out, err = process.communicate(timeout=120)
         finally:
             process.kill()
+        return self._run(process.returncode, out, err)
+
+    def _run(self, status, out, err):
         assert "Traceback" not in f"{out}{err}", err
         rows = json.loads(self.report.read_text()) if self.report.exists() else None
-        return Run(process.returncode, out, err, rows, self.origin)
+        return Run(status, out, err, rows, self.origin)
 
-    def command(self, *words, **how):
-        return self.finish(self.start(*words, **how))
+    def command(self, *words, module="linkaudit", env=None, **popen):
+        needs_new_interpreter = popen or any(
+            name.startswith(("PYTHON", "LINKAUDIT_CHROMIUM", "LC_", "TMP")) for name in env or ()
+        )
+        if needs_new_interpreter:
+            return self.finish(self.start(*words, module=module, env=env, **popen))
+        return self._run(*run_module(module, list(map(str, words)), self.folder, environment(**env or {}), 120))
 
     def __call__(self, url=..., *, env=None, **options):
         """`linkaudit URL`, of the site's home page unless told otherwise."""

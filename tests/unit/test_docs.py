@@ -39,7 +39,7 @@ def test_links_between_the_docs_work():
                 assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize(("flag", "answer"), [("--help", "--max-pages"), ("--version", "1.")])
+@pytest.mark.parametrize(("flag", "result"), [("--help", "--max-pages"), ("--version", "1.")])
 def test_help_and_version_do_not_import_scrapy(audit, flag, result):
     run = audit.command(flag, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert (run.status, result in run.out) == (0, True)

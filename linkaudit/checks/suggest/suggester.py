@@ -7,10 +7,9 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from linkaudit.checks import fragments
-from linkaudit.checks.suggest import hrefs
 from linkaudit.checks.suggest.anchors import AnchorFinder, can_have_moved
 from linkaudit.checks.suggest.pages import PageFinder
-from linkaudit.core import urls
+from linkaudit.core import hrefs, urls
 from linkaudit.core.models import Link, Reason, Row, Verdict
 from linkaudit.core.site import Site
 from linkaudit.core.text import folded
@@ -47,14 +46,14 @@ class Suggester:
                     self._missing_anchors[total.target] = urls.without_fragment(
                         self._local(total.final_url or total.target)
                     )
-                elif _is_missing_page(total, verdict) and site.owns(site.unshown(total.target)):
+                elif _is_missing_page(total, verdict) and site.owns(site.from_display(total.target)):
                     self._missing_pages[total.target] = verdict
         if self._missing_pages or self._missing_anchors:
             fixes = dict(self._page_fixes()) | dict(self._anchor_fixes())
             results.set_suggestions(_VERDICTS, lambda row: self._for_row(row, fixes.get(row.target_url)))
 
     def _local(self, shown_url: str) -> str:
-        return self._site.local(self._site.unshown(shown_url))
+        return self._site.local(self._site.from_display(shown_url))
 
     def _for_row(self, row: Row, fix: str | None) -> str | None:
         if row.target_url in self._missing_pages:
@@ -67,7 +66,7 @@ class Suggester:
                 fix and (name := row.href.strip().partition("#")[2]) and fragments.is_present(name, self._anchors(fix))
             ):
                 fix = urls.resolve(f"#{name}", fix)
-        return fix and self._site.shown(self._site.as_written(fix, self._site.unshown(row.target_url)))
+        return fix and self._site.display(self._site.as_written(fix, self._site.from_display(row.target_url)))
 
     def _unless_dead(self, address: str) -> str | None:
         url = urls.resolve(address, "about:blank")
@@ -75,7 +74,7 @@ class Suggester:
         return None if known and known.result and known.result.status in _GONE else url
 
     def _with_forgotten_hash(self, row: Row) -> str | None:
-        source = self._site.unshown(row.source_url)
+        source = self._site.from_display(row.source_url)
         if row.element not in ("a", "area") or not source.startswith(urls.WEB):
             return None
         for page, anchor in hrefs.with_a_hash(row.href):
@@ -121,7 +120,7 @@ class Suggester:
     def _is_another_page(self, target: str, url: str) -> bool:
         """Evidence that the dead page was deleted, and that its near namesake is about something else."""
         targets = self._store.targets
-        dead, candidate = targets.find(self._site.unshown(target)), targets.find(url)
+        dead, candidate = targets.find(self._site.from_display(target)), targets.find(url)
         if dead is None or candidate is None:
             return False
         wanted = targets.fragments_of(dead.id)
@@ -135,13 +134,13 @@ class Suggester:
         refs = [candidate.id, *(-id_ for id_, _ in targets.fragments_of(candidate.id))]
         for row in rows:
             by_ref = self._links(row.source_url) if row.link_text else {}
-            texts = {folded(link[4]) for ref in refs for link in by_ref.get(ref, ()) if link[4]}
+            texts = {folded(link.text) for ref in refs for link in by_ref.get(ref, ()) if link.text}
             if texts and row.link_text not in texts:
                 return True  # one page lists both, under different names
         return False
 
     def _links_by_target(self, source_url: str) -> dict[int, list[Link]]:
-        source = self._store.targets.find(self._site.unshown(source_url))
+        source = self._store.targets.find(self._site.from_display(source_url))
         refs = self._store.documents.refs(source.id) if source else []
         by_ref: dict[int, list[Link]] = {}
         if source and len(refs) <= _LONGEST_CONSULTED:

@@ -12,10 +12,16 @@ from linkaudit.cli.exit_status import status_of
 from linkaudit.cli.runner import run
 from linkaudit.core.errors import Exit, LinkauditError, UsageError
 from linkaudit.reports.logs import log_outcome
+from linkaudit.spiders.base import AuditSpider
 
 
 class Command(crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.crawler_process is not None
+        loader = self.crawler_process.spider_loader
+        if len(args) == 1 and args[0] in loader.list() and not issubclass(loader.load(args[0]), AuditSpider):
+            super().run(args, opts)
+            return
         status = status_of(lambda: self._crawl(args, opts.spargs))
         self.exitcode = int(Exit.CLEAN if status == Exit.BROKEN else status)
 

@@ -17,7 +17,7 @@ from linkaudit.core.options.loading import normal_keys, read_toml, validated
 from linkaudit.core.text import without_keys
 
 _KEYS = ("nodes", "project", "defaults", "site")
-_SECRET_HEADER = re.compile(r"[^:]*(?:auth|cookie|token|key|secret|pass|session|jwt|signature|credential)[^:]*:", re.I)
+_SECRET_HEADER = re.compile("auth|cookie|token|key|secret|pass|session|jwt|signature|credential", re.I)
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,8 @@ def _check_no_secrets(options: Options, where: str) -> None:
                 f"{where}{name} holds keys, and Scrapyd would log them; set them in the node's environment"
             )
     for header in (*options.header, *(header for rule in options.rule for header in rule.header)):
-        if _SECRET_HEADER.match(header) and "${" not in header:
-            raise UsageError(f"{where}{header.partition(':')[0]} holds a secret, and {advice}")
+        if _SECRET_HEADER.search(header.name) and "${" not in header.template:
+            raise UsageError(f"{where}{header.name} holds a secret, and {advice}")
 
 
 def _check_outputs_differ(jobs: list[Job], path: Path) -> None:

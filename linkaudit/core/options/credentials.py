@@ -9,13 +9,10 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
-from cryptography.fernet import Fernet, InvalidToken
-
 from linkaudit.core import urls
 from linkaudit.core.models import Document
 from linkaudit.core.options.model import Options
 from linkaudit.core.options.start import Start
-from linkaudit.core.options.values import header_pair
 from linkaudit.core.site import is_same_site_origin
 
 # As it is written in a URL, or percent-encoded in the query of another.
@@ -33,13 +30,14 @@ def basic_authorization(login: str) -> str:
 
 class Credentials:
     def __init__(self, options: Options, start: Start) -> None:
+        self.has_session = False  # a spider's own request got a cookie from the site, as after a login
         self._home = start.home
         self._logins = start.logins
-        self._site_headers = dict(map(header_pair, options.header))
-        self._rules = [(rule, dict(map(header_pair, rule.header))) for rule in options.rule if rule.header]
+        self._site_headers = {header.name: header.value() for header in options.header}
+        self._rules = [(rule, {one.name: one.value() for one in rule.header}) for rule in options.rule if rule.header]
 
     def __bool__(self) -> bool:
-        return bool(self._logins or self._site_headers or self._rules)
+        return bool(self.has_session or self._logins or self._site_headers or self._rules)
 
     def headers_for(self, url: str) -> dict[str, str]:
         """Secrets go to an origin that the user typed, whatever the site turns out to be."""
@@ -47,7 +45,7 @@ class Credentials:
         for typed, login in self._logins.items():
             if is_same_site_origin(url, typed):
                 headers["Authorization"] = basic_authorization(login)
-        is_home_origin = is_same_site_origin(url, self._home)
+        is_home_origin = self.is_site(url)
         if is_home_origin:
             headers |= self._site_headers
         for rule, rule_headers in self._rules:
@@ -56,30 +54,24 @@ class Credentials:
         return headers
 
     def apply_to(self, url: str) -> bool:
-        return bool(self) and bool(self.headers_for(url))
+        return bool(self) and (bool(self.headers_for(url)) or (self.has_session and self.is_site(url)))
+
+    def is_site(self, url: str) -> bool:
+        return is_same_site_origin(url, self._home)
 
     def names(self) -> list[str]:
         """What was given, with no value."""
         names = {name.title() for name in self._site_headers}
-        names |= {f"{name.title()} for {rule.pattern}" for rule, headers in self._rules for name in headers}
+        names |= {f"{name.title()} for {rule.pattern.pattern}" for rule, headers in self._rules for name in headers}
         return sorted(names | {"Authorization"} if self._logins else names)
 
     def fingerprint(self, salt: str) -> str | None:
         """Tells whether two audits had the same credentials. It is too slow to compute for guessing a password."""
         return self._keys(salt)[:16].hex() if self else None
 
-    def encrypt(self, text: str, salt: str) -> str:
-        return self._cipher(salt).encrypt(text.encode()).decode()
-
-    def decrypt(self, text: str, salt: str) -> str | None:
-        """None if it was encrypted with other credentials."""
-        try:
-            return self._cipher(salt).decrypt(text).decode()
-        except InvalidToken:
-            return None
-
-    def _cipher(self, salt: str) -> Fernet:
-        return Fernet(base64.urlsafe_b64encode(self._keys(salt)[32:]))
+    def key(self, salt: str) -> bytes | None:
+        """For Fernet, to encrypt the cookies of the login."""
+        return base64.urlsafe_b64encode(self._keys(salt)[32:]) if self.names() else None
 
     def _keys(self, salt: str) -> bytes:
         values = (self._logins, self._site_headers, [headers for _, headers in self._rules])
@@ -97,9 +89,7 @@ class Credentials:
         if not self._logins:
             return
         clean = self.without_login
-        document.links = [
-            (clean(href), kind, element, line, clean(text)) for href, kind, element, line, text in document.links
-        ]
+        document.links = [link._replace(href=clean(link.href), text=clean(link.text)) for link in document.links]
         document.base = document.base and clean(document.base)
         document.markdown = document.markdown and clean(document.markdown)
         if features := document.features:

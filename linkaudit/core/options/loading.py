@@ -18,18 +18,17 @@ from linkaudit.core.options.rules import UrlRule
 DEFAULT_CONFIG = Path("linkaudit.toml")
 
 
-def load_options(arguments: Mapping[str, Any]) -> Options:
-    """Arguments win over the file."""
+def load_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> Options:
+    """Arguments win over the file, and the file over `defaults`."""
     given = {name: value for name, value in normal_keys(arguments).items() if value is not None and value != ""}
-    named = given.get("config")
-    if named is None and not DEFAULT_CONFIG.is_file():
-        return validated(given)
-    path = Path(validated({"config": named}).config or DEFAULT_CONFIG)
-    from_file = normal_keys(read_toml(path))
-    if "verbose" in given:
-        from_file.pop("quiet", None)
-    validated({name: value for name, value in from_file.items() if name not in given}, f"{path}: ")
-    return validated(from_file | given)
+    from_file: dict[str, Any] = {}
+    if "config" in given or DEFAULT_CONFIG.is_file():
+        path = Path(validated({"config": given.get("config")}).config or DEFAULT_CONFIG)
+        from_file = normal_keys(read_toml(path))
+        if "verbose" in given:
+            from_file.pop("quiet", None)
+        validated({name: value for name, value in from_file.items() if name not in given}, f"{path}: ")
+    return validated({**(defaults or {}), **from_file, **given})
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -2,32 +2,37 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from linkaudit import __version__
 from linkaudit.core.options.rules import UrlRules
 from linkaudit.core.options.values import (
-    Allowance,
     AnyCase,
-    Delay,
+    DelayRange,
     Duration,
     Entries,
     Headers,
     Location,
     Locations,
+    MaxBroken,
     Patterns,
     Verdicts,
 )
+from linkaudit.core.version import __version__
 
 USER_AGENT = f"Mozilla/5.0 (compatible; linkaudit/{__version__}; link checker)"
 
 
-class Section(BaseModel):
-    """Options that stand under one heading."""
+def _text(default: str) -> Any:
+    """A default as a user would write it. It is parsed like any value, and shown in `--help`."""
+    return default
 
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+
+class Section(BaseModel):
+    """Options that are listed under one heading."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False, validate_default=True)
 
 
 class ScopeOptions(Section):
@@ -63,12 +68,15 @@ class ScopeOptions(Section):
 
 
 class RequestOptions(Section):
-    """How to ask"""
+    """Requests"""
 
     timeout: float = Field(15, gt=0, le=3600, description="Seconds for one whole request.")
+    retries: int = Field(2, ge=0, le=20, description="More tries after a timeout, a failed connection or a 5xx.")
     max_time: Duration | None = Field(None, description="Stop after this long (30m), and call the audit incomplete.")
-    concurrency: int = Field(8, ge=1, le=256, description="Most requests at once to the site. Other hosts get 4.")
-    delay: Delay = Field("0", description="Least seconds between two requests to a host: 0.5, or 1-2.5 at random.")
+    concurrency: int = Field(8, ge=1, le=256, description="Most requests at once to the site. Other hosts get up to 4.")
+    delay: DelayRange = Field(
+        _text("0"), description="Least seconds between two requests to a host: 0.5, or 1-2.5 at random."
+    )
     header: Headers = Field(
         [], repr=False, description="'Name: value', sent to the site only. ${NAME} is read from the environment."
     )
@@ -79,7 +87,7 @@ class RequestOptions(Section):
 class ReportOptions(Section):
     """Reports"""
 
-    show: Verdicts = Field("broken,unverified", description="The verdicts that become rows, or 'all'.")
+    show: Verdicts = Field(_text("broken,unverified"), description="The verdicts that become rows, or 'all'.")
     json_out: Location | None = Field(
         None, description="Write the rows as JSON: a file, an s3:// URL, or - for stdout."
     )
@@ -97,7 +105,7 @@ class ReportOptions(Section):
 class BuildOptions(Section):
     """When to fail"""
 
-    max_broken: Allowance = Field("0", description="Exit with 1 only past this many broken targets: 5, or 2%.")
+    max_broken: MaxBroken = Field(_text("0"), description="Exit with 1 only past this many broken targets: 5, or 2%.")
     fail_on: Annotated[Literal["all", "site"], AnyCase] = Field(
         "all", description="Whose broken targets count: everyone's, or only the site's own."
     )
@@ -114,7 +122,7 @@ class StorageOptions(Section):
     resume: bool | None = Field(
         None, description="Continue an unfinished audit however old, or (off) start anew. Default: within 12 hours."
     )
-    recheck: bool = Field(False, description="Ask again only for the problems of the db's last audit, and their pages.")
+    recheck: bool = Field(False, description="Request only the problems of the db's last audit, and their pages.")
     allow_shrink: bool = Field(False, description="Accept that most pages of the last audit are gone or need a login.")
     keep: int = Field(30, ge=2, description="How many audits of the site the db keeps.")
     cache_external: Duration | None = Field(

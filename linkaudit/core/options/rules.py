@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from linkaudit.core import urls
-from linkaudit.core.options.values import Delay, Headers, Pattern, Patterns
+from linkaudit.core.options.values import DelayRange, Headers, Pattern, Patterns
 
 # A name with a dot or a port, unless it follows a single slash or an equals sign, as in a path or a query.
 _HOST = re.compile(r"(?:(?<=//)|(?<![\w/=-]))(?<![\w-]\.)([\w-]+(?:\.[\w-]+)+(?::\d+)?|[\w-]+:\d+)")
@@ -35,16 +35,16 @@ class UrlRule(BaseModel):
     ignore_anchors: Annotated[Patterns, BeforeValidator(_anchor_patterns)] = []
     allow_unsafe: bool = False
     concurrency: Annotated[int, Field(ge=1, le=256)] | None = None
-    delay: Delay | None = None
+    delay: DelayRange | None = None
     header: Headers = Field(default=[], validation_alias=AliasChoices("header", "headers"), exclude=True, repr=False)
 
     def matches(self, url: str) -> bool:
-        return re.search(self.pattern, url) is not None
+        return self.pattern.search(url) is not None
 
     @cached_property
     def hosts(self) -> list[str]:
         """The hosts that the pattern spells out in full."""
-        names = _HOST.findall(self.pattern.replace("\\", "").lower())
+        names = _HOST.findall(self.pattern.pattern.replace("\\", "").lower())
         return [name for name in names if not _FILE_NAME.search(name)]
 
     def sends_headers_to(self, url: str, is_site: bool) -> bool:
@@ -56,7 +56,7 @@ class UrlRule(BaseModel):
         host = urls.host_of(url)
         is_named = any(name in (host, host.removeprefix("www.")) for name in self.hosts)
         is_named = is_named or (is_site and urls.hostname_of(url).removeprefix("www.") in self.hosts)
-        return is_named and (is_site or url.startswith("https:") or "http://" in self.pattern.replace("\\", ""))
+        return is_named and (is_site or url.startswith("https:") or "http://" in self.pattern.pattern.replace("\\", ""))
 
 
 UrlRules = Annotated[

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,17 +25,18 @@ class Start:
     sitemap: str | None
     folder: Path | None
     logins: dict[str, str]
+    more: list[str]  # a spider's further start URLs or sitemaps
 
 
-def start_of(options: Options, folder_must_exist: bool = True) -> Start:
-    start = _start(options, folder_must_exist)
+def start_of(options: Options, more: Sequence[str] = (), folder_must_exist: bool = True) -> Start:
+    start = _start(options, more, folder_must_exist)
     if (options.alias or options.urls) and not options.url:
         raise UsageError(f"{'alias' if options.alias else 'urls'} needs a url: the site on which to check")
     if bare_host(start.home) in aliases_in(options.alias):
         raise UsageError("invalid alias: it is the site itself; url is the new site, and alias the old")
     if options.cache_external and not options.db:
         raise UsageError("cache_external needs a db to keep the answers in")
-    if not start.folder and (pattern := next((one for one in options.forbid if re.search(one, start.home)), None)):
+    if not start.folder and (pattern := next((one.pattern for one in options.forbid if one.search(start.home)), None)):
         raise UsageError(f"invalid forbid: {pattern!r} matches the site itself")
     return start
 
@@ -46,7 +48,7 @@ def aliases_in(typed: list[str]) -> frozenset[str]:
     return frozenset(bare_host(url) for url in origins if url)
 
 
-def _start(options: Options, folder_must_exist: bool) -> Start:
+def _start(options: Options, more_texts: Sequence[str], folder_must_exist: bool) -> Start:
     logins: dict[str, str] = {}
 
     def address(name: str, text: str) -> str:
@@ -59,6 +61,7 @@ def _start(options: Options, folder_must_exist: bool) -> Start:
             logins[url] = login
         return url
 
+    more = [address("start_urls", text) for text in more_texts]
     sitemap = address("sitemap", options.sitemap) if options.sitemap else None
     if sitemap and urls.path_and_query(sitemap) == "/":
         sitemap += "robots.txt"
@@ -67,14 +70,14 @@ def _start(options: Options, folder_must_exist: bool) -> Start:
         folder = _folder(options.url) if folder_must_exist else Path(options.url)
     if folder:
         home = urls.without_query(address("base_url", options.base_url or FOLDER_ORIGIN)).rstrip("/") + "/"
-        return Start(home, None, sitemap, folder, logins)
+        return Start(home, None, sitemap, folder, logins, more)
     if options.base_url:
         raise UsageError("base_url is the public address of a folder, and url names no folder")
     url = address("url", options.url) if options.url else None
     if url:
-        return Start(url, url, sitemap, None, logins)
+        return Start(url, url, sitemap, None, logins, more)
     if sitemap:
-        return Start(sitemap, None, sitemap, None, logins)
+        return Start(sitemap, None, sitemap, None, logins, more)
     raise UsageError("nothing to audit: give a url, a folder or a sitemap")
 
 

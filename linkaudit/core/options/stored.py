@@ -1,14 +1,14 @@
-"""The options that an audit keeps in its database, to be resumed and judged again by."""
+"""The options that an audit keeps in its database, for a resume, a recheck or a report."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from linkaudit import __version__
 from linkaudit.core.options.credentials import Credentials
 from linkaudit.core.options.loading import validated
 from linkaudit.core.options.model import Options, ScopeOptions
 from linkaudit.core.options.start import Start
+from linkaudit.core.version import __version__
 
 SCOPE = tuple(ScopeOptions.model_fields)
 _UNLESS_GIVEN = ("rule", "show", "keep")
@@ -21,6 +21,7 @@ def storable(options: Options, start: Start, credentials: Credentials, salt: str
         "url": str(start.folder) if start.folder else start.url,
         "sitemap": start.sitemap,
         "base_url": start.home if options.base_url else None,
+        "start_urls": start.more,
         "version": __version__,
         "has_login": bool(credentials),
         "credentials": credentials.names(),

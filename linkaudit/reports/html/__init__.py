@@ -37,8 +37,8 @@ class HtmlWriter(Writer):
         self._script = '"use strict";\n' + "\n".join(map(_asset, _SCRIPTS))
         style = _asset("report.css")
         allowed = f"img-src data:; style-src {_source_hash(style)}; script-src {_source_hash(self._script)}"
-        url_filter = f"default-src 'none'; {allowed}"
-        self.write(_asset("page.html").format(site=html.escape(self.summary.site), url_filter=url_filter, style=style))
+        policy = f"default-src 'none'; {allowed}"
+        self.write(_asset("page.html").format(site=html.escape(self.summary.site), policy=policy, style=style))
         self.write('<script type="application/json" id="data">{"rows":[')
         self._rows = 0
         self._sources: dict[str, int] = {}
@@ -54,9 +54,9 @@ class HtmlWriter(Writer):
             self.write(("," if self._rows > 1 else "") + _json(values) + "\n")
 
     def finish(self) -> None:
-        site = self.result.site
+        site = self.result.context.site
         targets = [
-            [url, verdict, reason, error, self._chain(url) if final_url else [], site.owns(site.unshown(url))]
+            [url, verdict, reason, error, self._chain(url) if final_url else [], site.owns(site.from_display(url))]
             for url, verdict, reason, error, final_url in self._targets
         ]
         rest = {
@@ -66,20 +66,20 @@ class HtmlWriter(Writer):
             "folders": [
                 [one.target, one.verdict, one.reason, one.suggestion] for one in self.summary.problems if one.is_folder
             ],
-            "started": self.result.record.started,
+            "started": self.result.context.record.started,
             "trend": self._trend(),
             "rowsLeftOut": max(self._rows - MAX_ROWS, 0),
         }
         self.write(f"],{_json(rest)[1:]}</script>\n<script>{self._script}</script>\n</body>\n</html>\n")
 
     def _chain(self, shown_url: str) -> list[tuple[str, int | None]]:
-        site = self.result.site
-        target = self.result.store.targets.find(urls.without_fragment(site.unshown(shown_url)))
+        site = self.result.context.site
+        target = self.result.context.store.targets.find(urls.without_fragment(site.from_display(shown_url)))
         chain = self.result.checker.chain(target)[0] if target else []
-        return [(site.shown(hop.url), hop.result.status if hop.result else None) for hop in chain]
+        return [(site.display(hop.url), hop.result.status if hop.result else None) for hop in chain]
 
     def _trend(self) -> list[tuple[float, int]]:
-        record = self.result.record
-        earlier = self.result.store.database.audits.earlier(record)
+        record = self.result.context.record
+        earlier = self.result.context.store.database.audits.earlier(record)
         points = [(one.started, one.summary["targets"]["broken"]) for one in earlier if one.finished and one.summary]
         return [*points, (record.started, self.summary.targets["broken"])]

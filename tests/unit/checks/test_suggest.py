@@ -3,9 +3,9 @@ import random
 import pytest
 
 from linkaudit.checks.suggest.anchors import AnchorFinder, can_have_moved
-from linkaudit.checks.suggest.hrefs import with_its_scheme
 from linkaudit.checks.suggest.pages import PageFinder
 from linkaudit.checks.suggest.typos import Names
+from linkaudit.core.hrefs import with_its_scheme
 
 WORKING = """/ /about/ /about/index.html /docs/install.html /docs/usage.html /docs/role.html /docs/rule.html
 /api/usage.html /manual/ /manual/one.html /manual/two.html /manual/usage.html /p/1234 /img/logo.webp

@@ -3,10 +3,9 @@ import pytest
 from linkaudit.checks import soft404
 from linkaudit.checks.bot_walls import bot_wall_in
 from linkaudit.checks.login import leads_to_login
-from linkaudit.checks.soft404 import Probe
-from linkaudit.checks.verdicts import trouble_with
-from linkaudit.core.models import FetchResult
-from linkaudit.crawl.throttle import Spacing, Throttle
+from linkaudit.checks.verdicts import response_outcome
+from linkaudit.core.models import FetchResult, Probe
+from linkaudit.crawl.throttle import Delay, Throttle
 from linkaudit.parsers.html import read_page
 from linkaudit.parsers.phrases import announces_missing
 
@@ -22,8 +21,8 @@ MENU = (
 @pytest.mark.parametrize(
     ("status", "on_site", "elsewhere"),
     [
-        (200, None, None),
-        (304, None, None),
+        (200, "ok", "ok"),
+        (304, "ok", "ok"),
         (400, "broken", "broken"),
         (401, "unverified", "unverified"),
         (403, "broken", "unverified"),
@@ -35,8 +34,8 @@ MENU = (
     ],
 )
 def test_statuses(status, on_site, elsewhere):
-    troubles = [trouble_with(FetchResult("GET", status), is_own) for is_own in (True, False)]
-    assert [trouble and trouble.verdict for trouble in troubles] == [on_site, elsewhere]
+    outcomes = [response_outcome(FetchResult("GET", status), is_own) for is_own in (True, False)]
+    assert [outcome.verdict for outcome in outcomes] == [on_site, elsewhere]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +54,7 @@ def test_statuses(status, on_site, elsewhere):
     ],
 )
 def test_bot_walls(status, headers, vendor):
-    wall = bot_wall_in(status, headers.get)
+    wall = bot_wall_in(status, {name.title().encode(): value for name, value in headers.items()})
     assert vendor in wall if vendor else wall is None
 
 
@@ -88,8 +87,8 @@ def features(text, title="Shop", heading=""):
 )
 def test_comparing_with_a_probe(probe, page, verdict):
     url = f"{HOST}/old-roses"
-    trouble = soft404.compare(Probe(f"{HOST}/", MADE_UP, MADE_UP, 200, probe), url, url, page)
-    assert (trouble and trouble.verdict) == verdict
+    outcome = soft404.compare(Probe(f"{HOST}/", MADE_UP, MADE_UP, 200, probe), url, url, page)
+    assert (outcome and outcome.verdict) == verdict
 
 
 def test_an_error_page_with_changing_offers_in_an_unknown_language():
@@ -140,15 +139,15 @@ def test_redirects_to_a_login(url, end, text, expected):
 
 
 def test_a_host_is_slowed_by_a_rate_limit_and_recovers_by_degrees():
-    throttle = Throttle(Spacing(), is_site=False)
+    throttle = Throttle(Delay(), is_site=False)
     assert throttle.pause(now=0, retry_after=None)
-    assert (throttle.slowed_to, throttle.spacing.next_at) == (1, 1)
+    assert (throttle.slowed_to, throttle.delay.ends_at) == (1, 1)
     for _ in range(30):
         throttle.answered(sent_at=2)
     assert throttle.slowed_to == 4
 
 
 def test_the_budget_of_waiting():
-    assert not Throttle(Spacing(), is_site=False).pause(0, retry_after=3600)
-    throttle = Throttle(Spacing(), is_site=False)
+    assert not Throttle(Delay(), is_site=False).pause(0, retry_after=3600)
+    throttle = Throttle(Delay(), is_site=False)
     assert [throttle.pause(now, retry_after=1) for now in range(4)] == [True, True, True, False]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from linkaudit.core.errors import UsageError
@@ -20,7 +22,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
         ("skip_external", "YES", True),
         ("skip_external", "False", False),
         ("subdomains", "1", True),
-        ("exclude", "a,b\r\n\nc{1,2}", ["a,b", "c{1,2}"]),
+        ("exclude", "a,b\r\n\nc{1,2}", [re.compile("a,b"), re.compile("c{1,2}")]),
         ("soft_404", "Off", "off"),
     ],
 )
@@ -60,7 +62,7 @@ def test_mistakes_are_named(arguments, message):
 def test_the_config_file_as_people_save_it(tmp_path, saved):
     (tmp_path / "linkaudit.toml").write_bytes(saved.encode())
     options = load_options({})
-    assert (options.max_pages, options.exclude, options.rule[0].accept) == (25, ["\\.zip$"], [403])
+    assert (options.max_pages, options.exclude, options.rule[0].accept) == (25, [re.compile(r"\.zip$")], [403])
     assert load_options({"max_pages": 3, "skip_external": False}).max_pages == 3
 
 

@@ -73,7 +73,7 @@ def test_what_is_an_anchor(fragment, anchor):
 
 
 @pytest.mark.parametrize(
-    ("reach", "addresses"),
+    ("scope", "addresses"),
     [
         (AddressScope.PUBLIC, "93.184.216.34 2606:4700::1"),
         (
@@ -83,7 +83,7 @@ def test_what_is_an_anchor(fragment, anchor):
         (AddressScope.LINK_LOCAL, "169.254.169.254 fe80::1 ::ffff:169.254.169.254 fd00:ec2::254"),
     ],
 )
-def test_reach(scope, addresses):
+def test_the_scope_of_an_address(scope, addresses):
     assert {scope_of(address) for address in addresses.split()} == {scope}
 
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from linkaudit.checks.suggest.hrefs import with_its_scheme
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError, using
+from linkaudit.core.hrefs import with_its_scheme
 from linkaudit.core.limits import INPUT_BYTES
 from linkaudit.core.models import Link, LinkKind, Verdict
 from linkaudit.core.site import Site, bare_host
@@ -30,7 +30,7 @@ _FIGURE = re.compile(r"[\d.,:%$€£-]*")
 _NOT_THE_PAGE = re.compile(r"title|referr|views|count|new|redirect")
 
 
-def read_seeds(name: str) -> list[Link]:
+def read_url_list(name: str) -> list[Link]:
     """Each has the address as written, but for a missing scheme, and its line."""
     if _is_database(name):
         links = _from_database(name)
@@ -53,7 +53,7 @@ def _is_database(name: str) -> bool:
 
 
 def _link(address: str, line: int) -> Link:
-    return address, LinkKind.ENTRY, ELEMENT, line, ""
+    return Link(address, LinkKind.ENTRY, ELEMENT, line)
 
 
 def _from_database(name: str) -> list[Link]:
@@ -63,7 +63,7 @@ def _from_database(name: str) -> list[Link]:
         store, site = Store(database, record.id), Site(record.site, record.options["subdomains"])
         failed = store.results.urls_that_failed()
         working = (url for url in store.targets.answering() if url in site)
-        return [_link(url, 0) for url in map(site.shown, working) if url not in failed]
+        return [_link(url, 0) for url in map(site.display, working) if url not in failed]
 
 
 def _from_text(text: str, data: bytes, name: str) -> list[Link]:
@@ -71,7 +71,7 @@ def _from_text(text: str, data: bytes, name: str) -> list[Link]:
         sitemap = read_sitemap(data)
         if sitemap is None:
             raise UsageError(f"invalid urls: {name} is markup, but not a sitemap")
-        return [(checked_url(href, name, line), kind, ELEMENT, line, "") for href, kind, _, line, _ in sitemap.links]
+        return [Link(checked_url(href, name, line), kind, ELEMENT, line) for href, kind, _, line, _ in sitemap.links]
     if (entries := report_entries(text, name)) is not None:
         return list(_from_report(entries))
     if text.lstrip().startswith(("[", "{")):

@@ -1,0 +1,34 @@
+"""What is fixed before an audit's first request."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from linkaudit.core.folder import Folder
+from linkaudit.core.models import Link
+from linkaudit.core.options import Options
+from linkaudit.core.options.credentials import Credentials
+from linkaudit.core.options.start import Start
+from linkaudit.core.site import Site
+from linkaudit.store import Store
+from linkaudit.store.audits import AuditRecord
+
+
+class Mode(Enum):
+    NEW = auto()
+    RESUME = auto()
+    RECHECK = auto()  # a copy of the last audit, whose problems are requested again
+    REPORT = auto()  # no request is sent
+
+
+@dataclass(frozen=True)
+class AuditContext:
+    options: Options
+    start: Start
+    site: Site
+    folder: Folder | None
+    credentials: Credentials
+    baseline: frozenset[str]
+    url_lists: dict[str, list[Link]]  # by the name of the file
+    mode: Mode
+    record: AuditRecord
+    store: Store

@@ -1,0 +1,167 @@
+"""The download handler for http and https, on libcurl."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable
+
+import pycurl
+from scrapy import Request, signals
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadCancelledError, IgnoreRequest, StopDownload
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
+from twisted.python.failure import Failure as HandlerFailure
+
+from linkaudit.core import limits, urls
+from linkaudit.core.models import Failure
+from linkaudit.crawl.receivers import has_receivers
+from linkaudit.download import errors
+from linkaudit.download.proxies import proxy_for
+from linkaudit.download.tls import Authorities, Inspection
+from linkaudit.download.transfer import Transfer
+from linkaudit.signals import crawl_stopped
+
+# In request.meta. The first is a function from a status and headers to the number of bytes to download. A request that
+# has one gets its response even if the body is incomplete, with the reason under the second.
+BODY_LIMIT_KEY = "linkaudit_body_limit"
+BODY_FAILURE_KEY = "linkaudit_body_failure"
+STOPPED_FLAG = "download_stopped"  # on a response whose body is longer than the limit
+
+_PROXY_ERRORS = (pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_COULDNT_CONNECT, errors.E_PROXY)
+_TLS_ERRORS = (pycurl.E_SSL_CONNECT_ERROR, pycurl.E_PEER_FAILED_VERIFICATION)
+_PROTOCOL_ERRORS = (pycurl.E_UNSUPPORTED_PROTOCOL, errors.E_WEIRD_SERVER_REPLY, *errors.CONNECTION_LOST)
+
+
+class CurlDownloadHandler(BaseDownloadHandler):
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._authorities = Authorities(crawler.settings.get("LINKAUDIT_CA_FILE"))
+        self._verifies = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+        self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE") or 1 << 62
+        self._multi = pycurl.AsyncCurlMulti()
+        # Idle connections. There is one handler for each of the two schemes.
+        self._multi.setopt(pycurl.M_MAXCONNECTS, limits.max_connections() // 2)
+        self._idle: list[Transfer] = []
+        self._is_stopped = False
+        crawler.signals.connect(self._abort, crawl_stopped)
+
+    def new_transfer(self) -> Transfer:
+        return Transfer()
+
+    async def download_request(self, request: Request) -> Response:
+        transfer = self._idle.pop() if self._idle else self.new_transfer()
+        code, message = await self._perform(transfer, request)
+        is_repeatable = request.method in ("GET", "HEAD") and not request.body
+        was_reused = not transfer.curl.getinfo(pycurl.NUM_CONNECTS)
+        # A body that a server sent after HEAD is still on the connection, and is read as the next response.
+        is_stale = code in _PROTOCOL_ERRORS and was_reused and not transfer.status
+        if is_repeatable and (is_stale or code in errors.HTTP2_ERRORS):
+            transfer, is_repeatable = self.new_transfer(), False
+            transfer.curl.setopt(pycurl.FRESH_CONNECT, True)
+            transfer.curl.setopt(pycurl.HTTP_VERSION, pycurl.CURL_HTTP_VERSION_1_1)
+            code, message = await self._perform(transfer, request)
+        try:
+            return self._response(transfer, request, code and await self._failure(transfer, request, code, message))
+        finally:
+            transfer.chunks = []
+            if is_repeatable:  # the others have options that would stay set
+                self._idle.append(transfer)
+
+    async def _perform(self, transfer: Transfer, request: Request) -> tuple[int, str]:
+        """Returns libcurl's error code, which is 0 for none, and its message."""
+        if self._is_stopped:
+            raise IgnoreRequest
+        started, proxy = time.monotonic(), proxy_for(request)
+
+        def on_headers(status: int, headers: Headers) -> int:
+            request.meta["download_latency"] = time.monotonic() - started
+            length = dict.get(headers, b"Content-Length", [b""])[-1]
+            size = int(length) if length.isdigit() and len(length) < 19 else None
+            if not self._send(signals.headers_received, request, headers=headers, body_length=size):
+                return 0
+            body_limit: Callable[[int, Headers], int] | None = request.meta.get(BODY_LIMIT_KEY)
+            return body_limit(status, headers) if body_limit else request.meta.get("download_maxsize") or self._max_size
+
+        def on_data(data: bytes) -> bool:
+            return self._send(signals.bytes_received, request, data=data)
+
+        transfer.prepare(request, proxy, request.meta.get("download_timeout", 180), on_headers, on_data)
+        if not transfer.has_authorities and (request.url.startswith("https:") or proxy):
+            transfer.has_authorities = True
+            self._authorities.configure(transfer.curl)
+            if not self._verifies:
+                transfer.curl.setopt(pycurl.SSL_VERIFYPEER, 0)
+                transfer.curl.setopt(pycurl.SSL_VERIFYHOST, 0)
+        try:
+            await self._multi.perform(transfer.curl)
+        except pycurl.error as error:
+            if transfer.bug:
+                raise transfer.bug from None
+            return (0, "") if transfer.was_stopped else error.args
+        return 0, ""
+
+    def _send(self, signal: object, request: Request, **arguments: object) -> bool:
+        """False if a handler of the signal stops the download."""
+        manager = self.crawler.signals
+        if not has_receivers(manager, signal):
+            return True
+        for _, result in manager.send_catch_log(signal, request=request, spider=self.crawler.spider, **arguments):
+            if isinstance(result, HandlerFailure) and isinstance(result.value, StopDownload):
+                request.meta["linkaudit_stop_download"] = result.value
+                return False
+        return True
+
+    async def _failure(self, transfer: Transfer, request: Request, code: int, message: str) -> Failure | None:
+        curl, is_https, proxy = transfer.curl, request.url.startswith("https:"), proxy_for(request)
+        if code == pycurl.E_RECV_ERROR and "eof" in message and transfer.ends_with_connection:
+            return None  # the server left out TLS's close_notify, which browsers accept
+        if proxy and not transfer.status and code != pycurl.E_OPERATION_TIMEDOUT:
+            has_no_tunnel = not proxy.startswith("socks") and curl.getinfo(pycurl.HTTP_CONNECTCODE) != 200
+            if code in _PROXY_ERRORS or (has_no_tunnel and (is_https or code in _TLS_ERRORS)):
+                return errors.PROXY_FAILED
+        may_be_tls = code in _TLS_ERRORS or code in errors.CONNECTION_LOST or code in errors.HTTP2_ERRORS
+        if is_https and may_be_tls and not transfer.status:
+            second = self.new_transfer()
+            self._authorities.configure(second.curl)
+            inspection, second.has_authorities = Inspection(second.curl), True
+            second_code, _ = await self._perform(second, request)
+            hostname, verify_result = urls.hostname_of(request.url), curl.getinfo(pycurl.SSL_VERIFYRESULT)
+            if failure := inspection.failure(hostname, second_code, code, verify_result):
+                return failure
+        timeout = request.meta.get("download_timeout", 180)
+        return errors.failure_from(code, message, curl.getinfo(pycurl.OS_ERRNO), timeout, bool(transfer.status))
+
+    def _response(self, transfer: Transfer, request: Request, failure: Failure | int | None) -> Response:
+        meta, flags = request.meta, [STOPPED_FLAG] * transfer.was_stopped
+        if isinstance(failure, Failure):
+            keeps_part = BODY_LIMIT_KEY in meta or (
+                failure == errors.CUT_OFF and meta.get("download_fail_on_dataloss") is False
+            )
+            if transfer.status < 200 or not keeps_part:
+                raise errors.DownloadError(failure)
+            meta[BODY_FAILURE_KEY], flags = failure, ["dataloss"]
+        headers, body = transfer.headers or transfer.finish_headers(), b"".join(transfer.chunks)
+        response_class = responsetypes.from_args(headers=headers, url=request.url, body=body)
+        response = response_class(request.url, transfer.status, body=body, flags=flags)
+        response.headers = headers
+        stop: StopDownload | None = meta.pop("linkaudit_stop_download", None)
+        if stop and stop.fail:
+            stop.response = response
+            raise stop
+        if transfer.was_stopped and not stop and BODY_LIMIT_KEY not in meta:
+            raise DownloadCancelledError(f"{request.url} is larger than DOWNLOAD_MAXSIZE")
+        return response
+
+    def _abort(self) -> None:
+        """Scrapy waits for every download before it closes, which could take a whole timeout."""
+        self._is_stopped = True
+        for future in self._multi.futures():
+            with contextlib.suppress(asyncio.InvalidStateError):
+                future.set_exception(IgnoreRequest())
+
+    async def close(self) -> None:
+        await self._multi.aclose()

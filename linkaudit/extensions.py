@@ -1,0 +1,177 @@
+"""Scrapy extensions: the timer, the progress display, and the summary at the end."""
+
+import asyncio
+import json
+import sys
+import time
+
+from scrapy import Spider
+from scrapy import signals as scrapy_signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from linkaudit import signals
+from linkaudit.checks.context import Mode
+from linkaudit.checks.summary import INTERRUPTED, Stop, Summary
+from linkaudit.core import interrupts
+from linkaudit.core.errors import Exit
+from linkaudit.core.models import Verdict
+from linkaudit.core.text import counted, without_keys
+from linkaudit.crawl.components import AuditComponent
+from linkaudit.reports.destinations import STDOUT, filled_in, uri_of
+from linkaudit.reports.feeds import Feeds, cause_of, deliver
+from linkaudit.reports.logs import console_for, log_outcome
+from linkaudit.reports.terminal import print_summary
+
+_HEARTBEAT_SECONDS = 0.1
+_REDRAW_SECONDS = 0.2
+_LOG_SECONDS = 15  # between lines of progress in a log
+_DEAD_LINKS_SHOWN = 50
+_INTERRUPTED_LATE = Stop("interrupted after the last link was checked", Exit.INTERRUPTED)
+
+
+class Heartbeat(AuditComponent):
+    """Does what must happen even while no response arrives: commits, max_time, and stopping."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._closing: asyncio.Task[None] | None = None
+        # Not engine_started: the engine doesn't run until every handler of that signal has returned.
+        crawler.signals.connect(self._begin, scrapy_signals.scheduler_empty)
+
+    def _begin(self) -> None:
+        self.crawler.signals.disconnect(self._begin, scrapy_signals.scheduler_empty)
+        self._schedule()
+
+    def _schedule(self) -> None:
+        asyncio.get_running_loop().call_later(_HEARTBEAT_SECONDS, self._beat)
+
+    def _beat(self) -> None:
+        crawl, engine, max_time = self.crawl, self.crawler.engine, self.context.options.max_time
+        if crawl.is_done or crawl.result or engine.spider is None:
+            return
+        # No signal says that the spider is closing until its last download has ended.
+        is_busy = engine.downloader.needs_backout() or (engine.scraper.slot and engine.scraper.slot.needs_backout())
+        is_closing = engine.needs_backout() and not is_busy
+        if interrupts.was_interrupted() or not engine.running:
+            crawl.stop(INTERRUPTED)
+        elif is_closing:
+            crawl.stop(Stop("Scrapy closed the spider early", Exit.FAILED))
+        elif max_time and time.monotonic() > crawl.started + max_time.seconds:
+            crawl.stop(Stop(f"stopped at max_time ({max_time.text})", Exit.FAILED))
+        if not crawl.stopped:
+            crawl.commit()
+            self._schedule()
+            return
+        self.crawler.signals.send_catch_log(signals.crawl_stopped)
+        if not is_closing:
+            self._closing = asyncio.create_task(engine.close_spider_async(reason="incomplete"))
+
+
+class Progress(AuditComponent):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if self.context.options.quiet or self.context.mode == Mode.REPORT:
+            raise NotConfigured
+        self._console = console_for(crawler.settings, sys.stderr)
+        self._dead = 0
+        self._timer: asyncio.TimerHandle | None = None
+        crawler.signals.connect(self._begin, scrapy_signals.spider_opened)
+        crawler.signals.connect(self._checked, signals.checked)
+        crawler.signals.connect(self._end, signals.crawl_ended)
+
+    def _begin(self) -> None:
+        crawl, start = self.crawl, self.context.start
+        name = self.context.folder.display(start.folder) if self.context.folder and start.folder else start.home
+        if self.context.mode == Mode.RECHECK:
+            self._console.line(f"Rechecking {counted(crawl.pending, 'URL')} of {name}")
+        elif self.context.mode == Mode.RESUME:
+            self._console.line(
+                f"Resuming the audit of {name}: {counted(crawl.pages_read, 'page')} read, {crawl.pending:,} URLs queued"
+            )
+        else:
+            self._console.line(f"Auditing {name}")
+        self._schedule()
+
+    def _schedule(self) -> None:
+        seconds = _REDRAW_SECONDS if self._console.is_terminal else _LOG_SECONDS
+        self._timer = asyncio.get_running_loop().call_later(seconds, self._show_status)
+
+    def _show_status(self) -> None:
+        crawl = self.crawl
+        crawl_delay, rate = crawl.hosts.site.throttle.crawl_delay, crawl.checked / (time.monotonic() - crawl.started)
+        self._console.status(
+            f"{counted(crawl.pages_read, 'page')} read · {counted(crawl.checked, 'link')} checked · "
+            f"{crawl.pending:,} queued · {rate:,.0f}/s · {self._dead:,} dead"
+            + (f" · robots.txt asks for {crawl_delay:g} s between requests" if crawl_delay else "")
+        )
+        self._schedule()
+
+    def _checked(self, url: str, status_code: int | None, verdict: Verdict, error: str | None) -> None:
+        is_dead = verdict == Verdict.BROKEN
+        self._dead += is_dead
+        if self.context.options.verbose or (is_dead and self._dead <= _DEAD_LINKS_SHOWN):
+            note = "" if error is None or error.startswith(str(status_code)) else f"  {error}"
+            self._console.line((f"{status_code or '---':>5} ", verdict), url, (note, "dim"))
+        elif is_dead and self._dead == _DEAD_LINKS_SHOWN + 1:
+            self._console.line(("      … and more; the summary groups them", "dim"))
+
+    def _end(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._console.close()
+
+
+class SummaryWriter(AuditComponent):
+    """Once the feeds are written: the summary, the stats and the `finished` signal."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.summary: Summary | None = None
+        self._uri: str | None = None
+        has_feeds = bool(crawler.settings.getdict("FEEDS"))
+        crawler.signals.connect(
+            self._finish, scrapy_signals.feed_exporter_closed if has_feeds else scrapy_signals.spider_closed
+        )
+        crawler.signals.connect(self._name_summary, scrapy_signals.spider_opened)
+
+    def _name_summary(self, spider: Spider) -> None:
+        """At the moment that the feeds are named, so that `%(time)s` is the same in all."""
+        if place := self.context.options.summary_out:
+            self._uri = filled_in(uri_of(place, self.crawler.settings), spider)
+
+    async def _finish(self) -> None:
+        crawl = self.crawl
+        summary = (
+            crawl.result.summary
+            if crawl.result
+            else Summary.of_failure(self.context.site.home, crawl.stopped or INTERRUPTED)
+        )
+        if feeds := self.crawler.get_extension(Feeds):
+            summary.reports += [uri for uri in feeds.written if uri != STDOUT]
+            for uri, cause in feeds.failures.items():
+                summary.fail(Stop(f"can't write to {uri}: {cause}", Exit.FAILED))
+        if interrupts.was_interrupted() and summary.complete:
+            summary.fail(_INTERRUPTED_LATE)
+        if self._uri:
+            try:
+                await deliver(self.crawler, self._uri, json.dumps(summary.to_dict(), indent=2).encode() + b"\n")
+            except Exception as error:
+                summary.fail(Stop(f"can't write to {without_keys(self._uri)}: {cause_of(error)}", Exit.FAILED))
+        for name, value in summary.to_stats().items():
+            self.crawler.stats.set_value(f"linkaudit/{name}", value)
+        self._print(summary)
+        log_outcome(summary)
+        self.summary = summary
+        for _, result in await self.crawler.signals.send_catch_log_async(signals.finished, summary=summary):
+            if isinstance(result, Exception):
+                summary.fail(Stop(f"a handler of the finished signal raised {type(result).__name__}", Exit.FAILED))
+        self.context.store.database.close()
+
+    def _print(self, summary: Summary) -> None:
+        options, settings = self.context.options, self.crawler.settings
+        if not options.quiet and not summary.has_no_results:
+            has_piped_report = STDOUT in settings.getdict("FEEDS") or self._uri == STDOUT
+            print_summary(console_for(settings, sys.stderr if has_piped_report else sys.stdout), summary, self.context)
+        if summary.why:
+            console_for(settings, sys.stderr).error(summary.why)

@@ -1,1 +1,0 @@
-"""Scrapy extensions: the clock, the live display, and the end of an audit."""

@@ -1,0 +1,27 @@
+"""Scrapy's decompression, with a damaged or oversized body as a job's failure and not as an exception."""
+
+from scrapy import Request, Spider
+from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from linkaudit.core.models import DAMAGED, too_large
+from linkaudit.crawl.job import JOB_KEY
+from linkaudit.download.handler import BODY_FAILURE_KEY, STOPPED_FLAG
+
+
+class CompressionMiddleware(HttpCompressionMiddleware):
+    def process_response(
+        self, request: Request, response: Response, spider: Spider | None = None
+    ) -> Request | Response:
+        if JOB_KEY not in request.meta:
+            return super().process_response(request, response)
+        if not response.body or STOPPED_FLAG in response.flags:
+            return response
+        try:
+            return super().process_response(request, response)
+        except IgnoreRequest:
+            request.meta[BODY_FAILURE_KEY] = too_large(request.meta.get("download_maxsize", 0))
+        except Exception:  # each codec has exceptions of its own
+            request.meta.setdefault(BODY_FAILURE_KEY, DAMAGED)
+        return response.replace(body=b"")

@@ -1,0 +1,88 @@
+"""From Scrapy's settings to an audit's options, and the settings that an audit needs."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from linkaudit import settings as project
+from linkaudit.core.errors import UsageError
+from linkaudit.core.options import Options
+from linkaudit.core.options.loading import validated
+
+_PROJECT_WIDE = (
+    *("DOWNLOAD_HANDLERS", "DOWNLOADER_MIDDLEWARES", "ITEM_PIPELINES", "EXTENSIONS", "FEED_EXPORTERS"),
+    *("DOWNLOAD_VERIFY_CERTIFICATES", "RETRY_EXCEPTIONS", "LINKAUDIT_BACKOFF", "LINKAUDIT_CHROMIUM"),
+)
+_OPTIONS: dict[str, tuple[str, Callable[[BaseSettings, str], Any]]] = {
+    "USER_AGENT": ("user_agent", BaseSettings.get),
+    "ROBOTSTXT_OBEY": ("ignore_robots", lambda settings, name: not settings.getbool(name)),
+    "DEPTH_LIMIT": ("max_depth", lambda settings, name: settings.getint(name) or None),
+    "CONCURRENT_REQUESTS_PER_DOMAIN": ("concurrency", BaseSettings.get),
+    "DOWNLOAD_TIMEOUT": ("timeout", BaseSettings.get),
+    "DOWNLOAD_DELAY": ("delay", BaseSettings.get),
+    "RETRY_TIMES": ("retries", BaseSettings.get),
+    "RETRY_ENABLED": ("retries", lambda settings, name: None if settings.getbool(name) else 0),
+    "JOBDIR": ("db", lambda settings, name: settings[name] and Path(settings[name], "linkaudit.db")),
+}
+_UNSUPPORTED = {
+    "AUTOTHROTTLE_ENABLED": "an audit slows down by itself when a host limits it; set delay or concurrency for more",
+    "HTTPCACHE_ENABLED": "a cached response can't show that a link is dead; set db and cache_external",
+    "HTTPAUTH_USER": "set header, or put the login in url",
+}
+
+
+def options_in(settings: BaseSettings) -> dict[str, Any]:
+    """The defaults that a user's settings give to options."""
+    for name, advice in _UNSUPPORTED.items():
+        if settings.getbool(name) if name.endswith("_ENABLED") else settings.get(name):
+            raise UsageError(f"the setting {name} can't be used in an audit: {advice}")
+    if settings.getpriority("DOWNLOAD_VERIFY_CERTIFICATES") and not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+        raise UsageError("an audit can't turn DOWNLOAD_VERIFY_CERTIFICATES off; name your authority as ca_file")
+    defaults = {}
+    for name, (option, read) in _OPTIONS.items():
+        try:
+            value = read(settings, name) if settings.getpriority(name) else None
+        except ValueError:
+            raise UsageError(f"the setting {name}, for {option}: {settings[name]!r} is not valid") from None
+        if value is not None:
+            validated({option: value}, f"the setting {name}: ")
+            defaults[option] = value
+    return defaults
+
+
+def add_audit_settings(settings: BaseSettings) -> None:
+    ours = [(name, getattr(project, name)) for name in _PROJECT_WIDE] + list(project.audit_settings.items())
+    for name, value in ours:
+        priority = settings.getpriority(name) or 0
+        if isinstance(value, dict):
+            theirs = settings.getdict(name)
+            settings.set(name, value | theirs if priority else theirs | value, priority)
+        elif not priority:
+            settings.set(name, value, priority)
+    # Scrapy imports a component that is set to None, and for these that takes a fifth of a second.
+    for name in ("EXTENSIONS", "DOWNLOADER_MIDDLEWARES"):
+        for path in [path for path, order in getattr(project, name).items() if order is None]:
+            if settings[name][path] is None:
+                del settings[name][path]
+                settings[f"{name}_BASE"].pop(path, None)
+
+
+def apply_options(settings: BaseSettings, options: Options) -> None:
+    """For the components that read settings."""
+    values = {
+        "USER_AGENT": options.user_agent,
+        "DOWNLOAD_TIMEOUT": options.timeout,
+        "LINKAUDIT_CA_FILE": options.ca_file,
+    }
+    settings.setdict(values, "cmdline")
+
+
+def should_crawl_in(settings: BaseSettings) -> Callable[[str], bool] | None:
+    named = settings.get("LINKAUDIT_SHOULD_CRAWL")
+    try:
+        return load_object(named) if named else None
+    except (ImportError, NameError, TypeError, ValueError) as error:
+        raise UsageError(f"invalid LINKAUDIT_SHOULD_CRAWL: {error}") from None
