@@ -4,8 +4,6 @@ Twisted's reactor can't be started twice, and may clash with the caller's event 
 process.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import pickle

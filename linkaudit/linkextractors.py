@@ -1,7 +1,5 @@
 """The link extractor of the default rule."""
 
-from __future__ import annotations
-
 from scrapy.http import Response
 from scrapy.link import Link
 

@@ -1,7 +1,5 @@
 """Whether a fragment names something on a page."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container
 from urllib.parse import unquote

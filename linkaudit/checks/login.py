@@ -1,7 +1,5 @@
 """Redirects that end at a login rather than at the page."""
 
-from __future__ import annotations
-
 import re
 from urllib.parse import unquote
 

@@ -1,7 +1,5 @@
 """Redirects as a move to a new site needs them: one hop, permanent, and to the page's own successor."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from linkaudit.checks.verdicts import is_permanent

@@ -1,7 +1,5 @@
 """Telling our own network's failure from that of other hosts."""
 
-from __future__ import annotations
-
 from linkaudit.core import urls
 from linkaudit.core.addresses import AddressScope, known_addresses, scope_of
 from linkaudit.core.models import FailureCode, Outcome, Reason, Verdict

@@ -1,7 +1,5 @@
 """Grouping rows by cause, so that a thousand rows with one cause don't bury the others."""
 
-from __future__ import annotations
-
 import heapq
 import os
 from collections import Counter

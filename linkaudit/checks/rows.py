@@ -1,7 +1,5 @@
 """Joining outcomes with the links that each page holds, and which rows are shown."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import compress

@@ -1,7 +1,5 @@
 """One pass over an audit's URLs to judge them, and one over its documents to find who links to what."""
 
-from __future__ import annotations
-
 from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator

@@ -1,7 +1,5 @@
 """Noticing an audit that saw far less than the last one, as behind a maintenance page or with an expired cookie."""
 
-from __future__ import annotations
-
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.unsafe import has_sign_out_link

@@ -1,7 +1,5 @@
 """Where the sitemap and the site's own links disagree."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from linkaudit.checks.context import AuditContext

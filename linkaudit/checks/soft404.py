@@ -1,7 +1,5 @@
 """Pages that say 200 and mean 404, found by comparing them with the answer to a made-up path."""
 
-from __future__ import annotations
-
 import re
 
 from linkaudit.checks import login

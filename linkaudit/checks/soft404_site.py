@@ -1,7 +1,5 @@
 """Applying an audit's probes to its pages."""
 
-from __future__ import annotations
-
 from functools import cache
 from itertools import islice
 

@@ -1,7 +1,5 @@
 """Which broken targets fail a build, and whether they point to a fault in the site's structure."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Whether requesting a link might change something: log out, delete a record, fill a cart."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum

@@ -1,7 +1,5 @@
 """The `linkaudit` command. Scrapy is imported only by the commands that crawl, so `--help` is quick."""
 
-from __future__ import annotations
-
 import gc
 import sys
 

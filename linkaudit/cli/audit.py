@@ -1,7 +1,5 @@
 """`linkaudit URL` and `linkaudit demo`."""
 
-from __future__ import annotations
-
 import os
 from importlib.resources import files
 from typing import Any

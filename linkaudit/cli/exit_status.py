@@ -1,7 +1,5 @@
 """How a command ends: with a documented exit status, whatever became of it or of its output."""
 
-from __future__ import annotations
-
 import os
 import sys
 import traceback

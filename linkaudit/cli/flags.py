@@ -1,7 +1,5 @@
 """Flags made from the options model."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Collection
 from typing import Any, Literal, get_args, get_origin

@@ -1,7 +1,5 @@
 """The commands that work from a database: report, diff, recheck and redirects."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 

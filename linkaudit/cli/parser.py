@@ -1,7 +1,5 @@
 """From the words of a command line to a command and its arguments."""
 
-from __future__ import annotations
-
 import argparse
 import difflib
 from collections.abc import Callable

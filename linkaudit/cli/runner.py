@@ -1,7 +1,5 @@
 """Running one audit to its end, for `linkaudit` and for `scrapy crawl`."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import gc

@@ -1,7 +1,5 @@
 """Which network addresses an audit may contact."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 

@@ -1,7 +1,5 @@
 """A built site on disk, read as a static host would serve it."""
 
-from __future__ import annotations
-
 import mimetypes
 import os
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Links that were typed with a part left out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from urllib.parse import unquote

@@ -1,7 +1,5 @@
 """Ctrl-C, SIGTERM and SIGHUP: the audit stops, its reports are written, and the exit status is 130."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import signal

@@ -1,7 +1,5 @@
 """The values that pass between the crawl, the store and the reports."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from enum import StrEnum, auto

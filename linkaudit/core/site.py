@@ -1,7 +1,5 @@
 """Which URLs belong to the site."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from linkaudit.core import urls

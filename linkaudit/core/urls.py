@@ -1,7 +1,5 @@
 """URLs as browsers read them. Every function but `resolve` and `from_typed` takes a resolved URL."""
 
-from __future__ import annotations
-
 import re
 from urllib.parse import quote, unquote
 

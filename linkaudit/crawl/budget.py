@@ -1,7 +1,5 @@
 """max_pages and max_depth. Pages are released one level at a time, which makes both exact."""
 
-from __future__ import annotations
-
 from linkaudit.core.models import Need, Target
 from linkaudit.core.options import Options
 from linkaudit.crawl.frontier import Frontier

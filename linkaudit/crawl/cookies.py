@@ -1,7 +1,5 @@
 """An audit's cookies: those that belong to the login, and all others."""
 
-from __future__ import annotations
-
 import json
 import time
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """From a document's links to the targets that they name. Every link of a site passes through here."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from datetime import date

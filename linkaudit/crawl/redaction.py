@@ -1,7 +1,5 @@
 """Removing passwords and tokens from what a site sends, before any of it is stored or printed."""
 
-from __future__ import annotations
-
 import re
 from operator import itemgetter
 

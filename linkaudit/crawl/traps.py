@@ -1,7 +1,5 @@
 """Crawl traps: telling URLs that never end from a large site."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 

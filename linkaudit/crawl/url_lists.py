@@ -1,7 +1,5 @@
 """The addresses in a file that `urls` names."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Chromium, through scrapy-playwright. It has no network of its own: `BrowserRequests` answers all that it asks for."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import itertools

@@ -1,7 +1,5 @@
 """Answering the browser's requests through the crawler, so that one set of rules holds for both."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 from dataclasses import dataclass, field

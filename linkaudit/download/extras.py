@@ -1,7 +1,5 @@
 """Rendering and PDFs. Their libraries are imported only by an audit that asks for them."""
 
-from __future__ import annotations
-
 import shutil
 from importlib.util import find_spec
 

@@ -1,7 +1,5 @@
 """The targets that an earlier report found broken."""
 
-from __future__ import annotations
-
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
 from linkaudit.core.models import Verdict

@@ -1,7 +1,5 @@
 """Links in CSS: url(), @import and image-set()."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

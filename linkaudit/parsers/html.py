@@ -1,7 +1,5 @@
 """Parsing a web page. With its two neighbours, `html_links` and `html_features`, this is all that knows turbohtml."""
 
-from __future__ import annotations
-
 import re
 
 import turbohtml

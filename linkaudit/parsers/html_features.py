@@ -1,7 +1,5 @@
 """What a page looks like: its title and main text, and the signs of an error page, a login or a script shell."""
 
-from __future__ import annotations
-
 import re
 import zlib
 

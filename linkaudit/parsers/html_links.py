@@ -1,7 +1,5 @@
 """What a browser would load from a page, or a visitor could follow."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

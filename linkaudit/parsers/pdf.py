@@ -1,7 +1,5 @@
 """The links of a PDF, and the places in it that a link can name."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """Reading a PDF in a process of its own, which can be killed if pypdf never finishes."""
 
-from __future__ import annotations
-
 import json
 import subprocess
 from subprocess import DEVNULL, PIPE

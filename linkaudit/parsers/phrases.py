@@ -1,7 +1,5 @@
 """The words of a page: hashed for comparison, and searched for "not found" and the like in many languages."""
 
-from __future__ import annotations
-
 import re
 import zlib
 from functools import cache, lru_cache

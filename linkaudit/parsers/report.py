@@ -1,7 +1,5 @@
 """Reading back a report of ours: JSON, JSON Lines or CSV."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

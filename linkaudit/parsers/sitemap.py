@@ -4,8 +4,6 @@ Real sitemaps are often not well-formed (a bare `&`, a warning printed before th
 then loses or alters entries. So this scans for the few tags that matter.
 """
 
-from __future__ import annotations
-
 import gzip
 import html
 import io

@@ -1,7 +1,5 @@
 """Text and tables as editors and spreadsheets save them."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """CSV that is safe to open in a spreadsheet."""
 
-from __future__ import annotations
-
 import codecs
 import csv
 import re

@@ -1,7 +1,5 @@
 """Where reports go. A place that can't work is refused before the crawl."""
 
-from __future__ import annotations
-
 import importlib.util
 import os
 import tempfile

@@ -1,7 +1,5 @@
 """What `linkaudit diff` prints."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from datetime import datetime
 

@@ -1,7 +1,5 @@
 """Feed formats, in addition to Scrapy's and in place of its CSV."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import IO, Any, Self
 

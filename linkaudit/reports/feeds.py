@@ -1,7 +1,5 @@
 """Feeds whose failures reach the exit status, and that never replace a report with a worse one."""
 
-from __future__ import annotations
-
 import asyncio
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """A file name for each URL: one that mirrors it, is no other URL's on any disk, and stays in its folder."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from urllib.parse import unquote

@@ -1,7 +1,5 @@
 """JUnit XML: a test case for each row, and one for the audit itself."""
 
-from __future__ import annotations
-
 import shutil
 import tempfile
 from collections import Counter

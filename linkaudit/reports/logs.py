@@ -1,7 +1,5 @@
 """Scrapy's log."""
 
-from __future__ import annotations
-
 import json
 import logging
 from typing import Any, Self, TextIO

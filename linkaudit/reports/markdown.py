@@ -1,7 +1,5 @@
 """Markdown for a pull-request comment or a job summary."""
 
-from __future__ import annotations
-
 import re
 from typing import IO
 

@@ -1,7 +1,5 @@
 """`pages_out`: each good page as a Markdown file."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Redirect rules for a web server. Whatever a URL holds, it stays one literal argument of one rule."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from urllib.parse import quote, unquote_to_bytes

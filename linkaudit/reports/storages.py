@@ -1,7 +1,5 @@
 """Where feeds go. A write that fails costs neither the earlier report nor this one."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import secrets

@@ -1,7 +1,5 @@
 """The summary that ends an audit."""
 
-from __future__ import annotations
-
 import re
 import shlex
 

@@ -1,7 +1,5 @@
 """What a report's writer is given, and what it does."""
 
-from __future__ import annotations
-
 from typing import IO
 
 from linkaudit.checks.evaluate import AuditResult

@@ -1,7 +1,5 @@
 """`scrapy crawl report -a db=site.db`"""
 
-from __future__ import annotations
-
 from linkaudit.spiders.base import AuditSpider
 
 

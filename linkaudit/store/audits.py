@@ -1,7 +1,5 @@
 """The list of audits in a database."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 import time

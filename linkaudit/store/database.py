@@ -1,7 +1,5 @@
 """Opening the SQLite file: is it ours, can we read it, and is anyone else writing to it."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

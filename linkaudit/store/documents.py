@@ -3,8 +3,6 @@
 A link's target is a *ref*: the id of a URL, or minus the id of a fragment.
 """
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The JSON and compression of stored values. SQLite has no checksums, so damage may show only here."""
 
-from __future__ import annotations
-
 import sqlite3
 import sys
 import zlib

@@ -1,7 +1,5 @@
 """Each broken target of one audit, compared with the audit before."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator

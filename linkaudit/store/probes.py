@@ -1,7 +1,5 @@
 """The answers that one audit got for made-up paths."""
 
-from __future__ import annotations
-
 import sqlite3
 
 from linkaudit.core.models import Probe

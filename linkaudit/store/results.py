@@ -1,7 +1,5 @@
 """Outcomes and rows. They are kept in temporary tables, so that SQLite sorts them on disk."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import attrgetter

@@ -1,7 +1,5 @@
 """What a resumed audit needs besides its URLs: cookies, counters, and when the login expired."""
 
-from __future__ import annotations
-
 import sqlite3
 
 LOGIN_EXPIRED_SINCE = "login_expired_since"  # a resumed audit requests the pages again that were read after this time

@@ -1,7 +1,5 @@
 """The URLs of one audit: the queue while they wait, and their results afterwards."""
 
-from __future__ import annotations
-
 import sqlite3
 import time
 from collections.abc import Callable, Iterator

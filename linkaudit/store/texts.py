@@ -1,7 +1,5 @@
 """The Markdown of one audit's pages, kept until the end says which of them are good."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterator
 

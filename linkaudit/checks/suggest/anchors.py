@@ -1,7 +1,5 @@
 """The anchor that a missing one was meant to be."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection

@@ -1,7 +1,5 @@
 """The working address that a dead one was meant to be. Addresses here are paths, with their queries."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator

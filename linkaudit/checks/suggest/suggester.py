@@ -1,7 +1,5 @@
 """Filling in `suggestion` from what the audit knows to work."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import unquote

@@ -1,7 +1,5 @@
 """The one name that is a slip of the finger away."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable

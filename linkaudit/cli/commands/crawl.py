@@ -1,7 +1,5 @@
 """`scrapy crawl`, with an exit status that tells a finished audit from a failed one."""
 
-from __future__ import annotations
-
 import argparse
 
 from scrapy.commands import crawl

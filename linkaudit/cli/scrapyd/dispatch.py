@@ -1,7 +1,5 @@
 """Giving each job to the least busy node, and waiting for how it went."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field

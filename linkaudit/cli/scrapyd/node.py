@@ -1,7 +1,5 @@
 """One Scrapyd node, through its HTTP API."""
 
-from __future__ import annotations
-
 import http.client
 import json
 import re

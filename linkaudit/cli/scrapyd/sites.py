@@ -1,7 +1,5 @@
 """sites.toml: the nodes, the shared defaults and the sites."""
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re

@@ -1,7 +1,5 @@
 """Which of the user's secrets go with a request."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import json

@@ -1,7 +1,5 @@
 """From arguments and a TOML file to options, or to one line that says what is wrong."""
 
-from __future__ import annotations
-
 import difflib
 import tomllib
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The options, as one model. Each description is also the option's line in `--help` and in docs/options.md."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field

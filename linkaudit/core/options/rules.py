@@ -1,7 +1,5 @@
 """A user's special cases, by URL pattern."""
 
-from __future__ import annotations
-
 import json
 import re
 from functools import cached_property

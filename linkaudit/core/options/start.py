@@ -1,7 +1,5 @@
 """Where an audit starts, worked out from `url`, `base_url` and `sitemap`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

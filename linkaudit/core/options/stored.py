@@ -1,7 +1,5 @@
 """The options that an audit keeps in its database, for a resume, a recheck or a report."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from linkaudit.core.options.credentials import Credentials

@@ -1,7 +1,5 @@
 """The report page: one file that works offline. The rows are data in it, which its script puts on screen as text."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import html
