@@ -26,13 +26,13 @@ def is_present_elsewhere(name: str, anchors: Container[str]) -> bool:
     return is_present(name, anchors) or is_present(f"user-content-{name.lower()}", anchors)
 
 
-def missing_in_pdf(fragment: str, places: Container[str]) -> str | None:
-    """What a PDF lacks for this fragment. `places` has its named destinations, and `page=N` for each of its pages."""
+def missing_in_pdf(fragment: str, destinations: Container[str]) -> str | None:
+    """What a PDF lacks for this fragment. `destinations` has its named destinations, and `page=N` for each of its pages."""
     for parameter in re.split("[&#]", fragment):
         key, equals, value = parameter.partition("=")
         if key.lower() == "page" and (number := re.match(r"0*(\d+)", value)):
-            if f"page={number[1]}" not in places:
+            if f"page={number[1]}" not in destinations:
                 return f"the PDF has no page {number[1]}"
-        elif parameter and (not equals or key.lower() == "nameddest") and not is_present(value or key, places):
+        elif parameter and (not equals or key.lower() == "nameddest") and not is_present(value or key, destinations):
             return f"the PDF has no destination {unquote(value or key)}"
     return None

@@ -11,13 +11,13 @@ _ENOUGH_HOSTS = 3
 
 
 def _is_remote(url: str) -> bool:
-    """False for what this machine can answer by itself."""
+    """False for a host that needs no network, such as localhost."""
     addresses = known_addresses(urls.hostname_of(url))
     return addresses is None or any(scope_of(address) == AddressScope.PUBLIC for address in addresses)
 
 
 def unreachable_hosts(store: Store, site: Site) -> set[str]:
-    """The far hosts that could not be found or reached, if they are several and no far host answered at all."""
+    """The remote hosts that could not be found or reached, if they are several and no remote host responded."""
     failed = store.targets.failed_with(FailureCode.NO_SUCH_HOST, FailureCode.DNS_NO_ANSWER, FailureCode.CONNECTION)
     hosts = {urls.host_of(target.url) for target in failed if _is_remote(target.url)}
     if len(hosts) < _ENOUGH_HOSTS:

@@ -1,4 +1,4 @@
-"""One pass over an audit's URLs to judge them, and one over its documents to find who links to what."""
+"""One pass over an audit's URLs to give each an outcome, and one over its documents to find who links to what."""
 
 from array import array
 from collections import Counter
@@ -13,14 +13,14 @@ from linkaudit.core.site import Site
 from linkaudit.store import Store
 from linkaudit.store.results import Checked
 
-# One byte says what a URL came to: fine, skipped for one of the reasons, or a problem.
+# One byte holds a URL's outcome: ok, skipped for one of the reasons, or a problem.
 _REASONS: list[Reason | None] = [None, *Reason]
 _PROBLEM = 255
 _MAY_PASS = (Reason.HTTP_STATUS, Reason.CONNECTION, Reason.REDIRECT_LOOP, Reason.TIMEOUT)
 
 
 class Scan:
-    """Holds a few bytes for each URL. Judgements and rows go to the store."""
+    """Holds a few bytes for each URL. Outcomes and rows go to the store."""
 
     def __init__(self, store: Store, site: Site, checker: LinkChecker, wanted: Collection[Verdict]) -> None:
         self._store = store

@@ -1,4 +1,4 @@
-"""Pages that say 200 and mean 404, found by comparing them with the answer to a made-up path."""
+"""Soft 404s: error pages with status 200, found by comparing them with the response to a made-up path."""
 
 import re
 
@@ -14,7 +14,7 @@ SUSPECTED = Outcome(Verdict.WARNING, Reason.SOFT_404, "answers 200, but reads li
 _SAME_PAGE = Outcome(Verdict.BROKEN, Reason.SOFT_404, "answers 200 with the page that a made-up address gets")
 _SAME_END = Outcome(Verdict.BROKEN, Reason.SOFT_404, "redirects to where a made-up address is sent")
 FRAMEWORK_ERROR = Outcome(Verdict.BROKEN, Reason.SOFT_404, "redirects to the site's error page")
-_SAME_WALL = Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same bot wall or gate")
+_SAME_WALL = Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same bot wall or consent page")
 _SAME_SHELL = Outcome(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "every address gets the same script shell")
 _SAME_LOGIN = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
 
@@ -26,7 +26,7 @@ def applies(context: AuditContext, on_site: bool) -> bool:
 
 
 def redirect_kind_of(redirect: FetchResult) -> str:
-    """What tells one rule of a server from another that leads to the same place."""
+    """What tells one rule of a server from another that leads to the same URL."""
     return f"{redirect.status}{' cookie' * redirect.sets_cookie}{' fragment' * ('#' in (redirect.location or ''))}"
 
 
@@ -35,7 +35,7 @@ def is_framework_error(final_url: str) -> bool:
 
 
 def looks_like_error_page(url: str, features: PageFeatures) -> bool:
-    """Signs, in the page alone, that its folder is worth a probe."""
+    """Signs, in the page alone, that its folder should be probed."""
     has_signs = features.says_missing or urls.points_home(features.refresh) or urls.points_home(features.canonical)
     return has_signs and not is_surely_home(url, features)
 
@@ -61,7 +61,7 @@ def compare(
     """What the probe says of a URL whose redirects end, with a 2xx, at `final_url`.
 
     `contrast` is a page of the same host with another title, to tell the site's template from the error's text.
-    `sent_by` has the marks of the URL's last redirect.
+    `redirect_kind` is that of the URL's last redirect.
     """
     if not probe.is_soft or is_surely_home(url, probe.features):
         return None

@@ -45,8 +45,8 @@ class Soft404Checker:
         targets = (
             target for target in self._store.targets.working_under(folder) if target.result and target.result.is_html
         )
-        looks = ((target, self._store.documents.features(target.id)) for target in islice(targets, _PAGES_SAMPLED))
-        return [(target, features) for target, features in looks if features]
+        pages = ((target, self._store.documents.features(target.id)) for target in islice(targets, _PAGES_SAMPLED))
+        return [(target, features) for target, features in pages if features]
 
     def _find_contrast(self, folder: str) -> PageFeatures | None:
         own = self._probes[folder].features

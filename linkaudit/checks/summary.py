@@ -1,4 +1,4 @@
-"""What an audit came to, small enough to hold in memory."""
+"""The summary of an audit, which is small enough to hold in memory."""
 
 from __future__ import annotations
 
@@ -54,12 +54,12 @@ class Summary:
     targets: dict[str, int] = field(default_factory=dict)  # distinct targets by verdict
     rows: dict[str, int] = field(default_factory=dict)  # by verdict
     reasons: dict[str, dict[str, int]] = field(default_factory=dict)  # distinct targets by verdict and reason
-    statuses: dict[int, int] = field(default_factory=dict)  # URLs by the status that each itself answered
+    statuses: dict[int, int] = field(default_factory=dict)  # URLs by their own status, before any redirect
     problems: list[Problem] = field(default_factory=list)  # the largest few of each verdict
     problem_counts: dict[str, int] = field(default_factory=dict)
     counted: int = 0  # broken targets that count towards the exit status
     allowed: int = 0  # by max_broken
-    exempt: dict[str, int] = field(default_factory=dict)  # the other broken targets, by excuse
+    exempt: dict[str, int] = field(default_factory=dict)  # the other broken targets, by exemption
     changes: dict[str, int] = field(default_factory=dict)  # broken targets, against the audit before
     structural: str | None = None
     hints: list[str] = field(default_factory=list)

@@ -26,9 +26,9 @@ class UsageError(LinkauditError):
 
 
 @contextmanager
-def using(place: str, verb: str = "read") -> Iterator[None]:
+def using(path: str, verb: str = "read") -> Iterator[None]:
     """Around work on a path that the user named."""
     try:
         yield
     except OSError as error:
-        raise UsageError(f"can't {verb} {place}: {error.strerror}") from None
+        raise UsageError(f"can't {verb} {path}: {error.strerror}") from None

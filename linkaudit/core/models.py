@@ -120,7 +120,7 @@ class Need:
     LISTED: Final = 512  # named by a sitemap or a list
     BODY: Final = 1024  # by the browser, whatever its type
     FIELDS: Final = 2048  # a form's action, which is requested without the form's fields
-    CHECK_SOFT_404: Final = 4096  # it is compared with its host's answer for a made-up path
+    CHECK_SOFT_404: Final = 4096  # it is compared with its host's response to a made-up path
     # Signs in a link's markup that it changes something:
     NOFOLLOW: Final = 1 << 13
     CONFIRM: Final = 1 << 14  # a click asks for confirmation
@@ -200,7 +200,7 @@ class Document:
 
 
 class FetchResult(NamedTuple):
-    """What came of requesting one URL. A redirect is a result of its own, and is not followed here."""
+    """The result of requesting one URL. A redirect is a result of its own, and is not followed here."""
 
     method: str | None = None  # None if no request was sent
     status: int | None = None
@@ -236,7 +236,7 @@ class FetchResult(NamedTuple):
 
     @property
     def is_alias(self) -> bool:
-        """The URL was not requested, as the site answers for it at `location`."""
+        """The URL was not requested, as the site serves it at `location`."""
         return self.method is None and self.location is not None
 
 
@@ -260,7 +260,7 @@ class Target:
 
 
 class Probe(NamedTuple):
-    """What a host answered for a made-up path under `folder`."""
+    """A host's response to a made-up path under `folder`."""
 
     folder: str
     url: str

@@ -19,7 +19,7 @@ class Site:
     home: str
     subdomains: bool = False
     is_folder: bool = False  # then only what lies under `home` is the site
-    aliases: frozenset[str] = frozenset()  # other hosts that the site answers for
+    aliases: frozenset[str] = frozenset()  # other hosts whose URLs are checked on the site
     other_hosts: frozenset[str] = frozenset()  # those of a spider's further start URLs
     host: str = field(init=False)
 
@@ -56,7 +56,7 @@ class Site:
         return self.home + urls.path_and_query(url)[1:]
 
     def local(self, url: str) -> str:
-        """Where the site answers for the URL."""
+        """The URL on the site's own host, if it is on an alias."""
         return urls.origin_of(self.home) + urls.path_and_query(url) if self.is_alias(url) else url
 
     def as_written(self, url: str, like: str) -> str:

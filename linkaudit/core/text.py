@@ -35,6 +35,6 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def without_keys(place: str) -> str:
+def without_keys(uri: str) -> str:
     """A storage URI without the login that it may hold. An AWS secret can have slashes."""
-    return re.sub(r"://(?:[^/@:]*:.*|[^/]*)@", "://", place)
+    return re.sub(r"://(?:[^/@:]*:.*|[^/]*)@", "://", uri)

@@ -1,1 +1,1 @@
-"""The running audit: what to ask next, when a host may be asked, and what to keep of the answers."""
+"""The running audit: which URL is requested next, when, and what is stored of the response."""

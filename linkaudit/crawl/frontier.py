@@ -193,7 +193,7 @@ class Frontier:
         return queue.targets[0] if queue.targets else None
 
     def loaded(self, target_id: int) -> Target:
-        """A target that is under way. More may have come to be needed of it since its job was made."""
+        """A target that is under way. Links may have added needs to it since its job was made."""
         return self._loaded[target_id][0]
 
     def finish(self, target: Target, result: FetchResult) -> None:

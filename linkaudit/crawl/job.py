@@ -28,6 +28,6 @@ class Job(NamedTuple):
     anonymous: bool  # the login is left out
     target_id: int = 0  # 0 for an internal request, whose result is no link's
     get_only: bool = True
-    has_soft_404s: bool = False  # its host answers 200 for made-up paths, so pages must be downloaded and compared
+    has_soft_404s: bool = False  # its host returns 200 for made-up paths, so pages must be downloaded and compared
     reads_pdf: bool = False
     headers: dict[str, str] | None = None

@@ -17,7 +17,7 @@ from linkaudit.store import Store
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 _LOGIN_EXPIRED = Failure(FailureCode.LOGIN_EXPIRED, "the login stopped working")
-_DENIED = (401, 403, 404)  # many applications answer 404 for what a visitor may not see
+_DENIED = (401, 403, 404)  # many applications return 404 for what a visitor may not see
 
 
 def _is_signed_in(result: FetchResult) -> bool:

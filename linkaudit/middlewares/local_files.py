@@ -1,4 +1,4 @@
-"""Answering requests for a folder's site from the disk, as a static host would."""
+"""Serving a folder's site from the disk, as a static host would."""
 
 from pathlib import Path
 

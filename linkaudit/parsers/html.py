@@ -1,4 +1,4 @@
-"""Parsing a web page. With its two neighbours, `html_links` and `html_features`, this is all that knows turbohtml."""
+"""Parsing a web page. Only the html modules of this package use turbohtml."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What a page looks like: its title and main text, and the signs of an error page, a login or a script shell."""
+"""The features of a page: its title and main text, and the signs of an error page, a login or a script shell."""
 
 import re
 import zlib
@@ -11,7 +11,7 @@ from linkaudit.core.text import folded
 from linkaudit.parsers.html_links import refresh_address
 from linkaudit.parsers.phrases import announces_missing, mentions_challenge, mentions_missing, word_hashes
 
-# Characters of main text that are read. Error pages are short, so most pages need only the brief look.
+# Characters of main text that are read. Error pages are short, so most pages need only the lower limit.
 SHORT_TEXT_LIMIT, LONG_TEXT_LIMIT = 1500, 50_000
 
 _MESSAGE_LENGTH = 400

@@ -50,7 +50,7 @@ def links_in(tree: turbohtml.Document, depth: int = 0) -> list[Link]:
     flagged = {element: _link_kind(element) for element in tree.select(_MAY_ACT)}
     for element in tree.iter_elements(_TAGS):
         tag = element.tag
-        if tag == "a":  # nearly every link, so it takes the short way
+        if tag == "a":  # nearly every link, so it has a fast path
             href = element.attr("href")
             if href is None:
                 href = element.attr("xlink:href")

@@ -1,4 +1,4 @@
-"""The links of a PDF, and the places in it that a link can name."""
+"""The links of a PDF, and the destinations in it that a link can name."""
 
 import io
 from collections.abc import Iterator
@@ -50,6 +50,6 @@ def _addresses(annotation: Any) -> Iterator[str]:
         address = _text(raw or uri).strip("\0 ")
         yield f"http://{address}" if address.lower().startswith("www.") else address  # as viewers do
     elif _of(action, "/S") == "/GoToR" and (file := _of(action, "/F")):
-        name, place = _of(file, "/UF") or _of(file, "/F") or file, _of(action, "/D")
+        name, anchor = _of(file, "/UF") or _of(file, "/F") or file, _of(action, "/D")
         if isinstance(name, str | bytes):
-            yield _text(name) + (f"#nameddest={quote(_text(place))}" if isinstance(place, str | bytes) else "")
+            yield _text(name) + (f"#nameddest={quote(_text(anchor))}" if isinstance(anchor, str | bytes) else "")

@@ -1,1 +1,1 @@
-"""What a broken link should have been. A wrong suggestion is worse than none, so each guess must stand alone."""
+"""What a broken link should have been. A wrong suggestion is worse than none, so a guess must be the only match."""

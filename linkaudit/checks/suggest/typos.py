@@ -1,4 +1,4 @@
-"""The one name that is a slip of the finger away."""
+"""The one name that differs from a given name by a typo."""
 
 import re
 from collections import defaultdict
@@ -8,8 +8,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 _SHORTEST = 3
-_LONG = 12  # a name this long may have two slips
-_FEW = 2000  # among more names than this, two slips find too many neighbours
+_LONG = 12  # a name this long may have two typos
+_FEW = 2000  # among more names than this, two typos would match too many
 _NUMBERS = re.compile(r"\d+")
 
 
@@ -30,7 +30,7 @@ class Names:
                     self._buckets[bucket].append(name)
 
     def _buckets_of(self, name: str, length: int) -> tuple[_Bucket, ...]:
-        """One slip leaves either the first half of a name as it was, or the last."""
+        """One typo leaves either the first half of a name as it was, or the last."""
         numbers, half = _NUMBERS.findall(name), (length - 2) // 2
         if not self._are_many or half < 1:
             return ((length, *numbers),)
