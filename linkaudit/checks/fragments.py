@@ -27,7 +27,7 @@ def is_present_elsewhere(name: str, anchors: Container[str]) -> bool:
 
 
 def missing_in_pdf(fragment: str, destinations: Container[str]) -> str | None:
-    """What a PDF lacks for this fragment. `destinations` has its named destinations, and `page=N` for each of its pages."""
+    """What a PDF lacks for this fragment. `destinations` has the named ones, and `page=N` for each page."""
     for parameter in re.split("[&#]", fragment):
         key, equals, value = parameter.partition("=")
         if key.lower() == "page" and (number := re.match(r"0*(\d+)", value)):
