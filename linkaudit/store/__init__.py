@@ -1,7 +1,5 @@
 """All SQL. A `Database` is the file; a `Store` is one audit in it."""
 
-from __future__ import annotations
-
 from linkaudit.store.database import Database
 from linkaudit.store.documents import Documents
 from linkaudit.store.history import History
@@ -26,7 +24,7 @@ class Store:
         self.state = State(database.connection, audit)
         self.texts = Texts(database.connection, audit)
 
-    def previous(self) -> Store | None:
+    def previous(self) -> "Store | None":
         """The site's audit before this one."""
         audits = self.database.audits
         record = audits.before(audits.get(self.audit))

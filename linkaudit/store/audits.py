@@ -10,8 +10,8 @@ from linkaudit.core.options.start import aliases_in
 from linkaudit.core.site import Site, bare_host
 from linkaudit.store.encoding import loads
 
-_OBSERVATIONS = ("urls", "fragments", "documents", "probes", "texts")
-_TABLES = (*_OBSERVATIONS, "findings", "history", "state")
+_CRAWL_TABLES = ("urls", "fragments", "documents", "probes", "texts")
+_TABLES = (*_CRAWL_TABLES, "findings", "history", "state")
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class AuditRecord:
 
     @property
     def subject(self) -> tuple[str, str | None]:
-        """The same for every audit of one site. A folder with no public address goes by its path."""
+        """The same for every audit of one site. A folder with no public address is identified by its path."""
         site = self.as_site()
         return site.host, self.options["base_url"] or self.options["url"] if site.is_folder else None
 
@@ -50,10 +50,8 @@ class Audits:
 
     def begin(self, site: str, options: dict[str, Any]) -> AuditRecord:
         now = time.time()
-        self._db.execute(
-            "INSERT INTO audits (site, options, started, touched) VALUES (?, ?, ?, ?)",
-            (site, json.dumps(options), now, now),
-        )
+        query = "INSERT INTO audits (site, options, started, touched) VALUES (?, ?, ?, ?)"
+        self._db.execute(query, (site, json.dumps(options), now, now))
         return self.all()[-1]
 
     def set_options(self, audit: int, options: dict[str, Any]) -> AuditRecord:
@@ -66,20 +64,19 @@ class Audits:
     def earlier(self, record: AuditRecord) -> list[AuditRecord]:
         """The site's audits before this one, oldest first."""
         records = self.all()
-        # The start URL may have led to another host since the record was read.
+        # The start URL may have redirected to another host since the record was read.
         subject = next((other for other in records if other.id == record.id), record).subject
         return [other for other in records if other.id < record.id and other.subject == subject]
 
     def before(self, record: AuditRecord) -> AuditRecord | None:
-        """The last of those that was evaluated."""
+        """The site's last evaluated audit before this one."""
         return next((other for other in reversed(self.earlier(record)) if other.summary), None)
 
     def copy(self, original: AuditRecord, options: dict[str, Any]) -> AuditRecord:
         record = self.begin(original.site, options)
-        for table in _OBSERVATIONS:
-            columns = ", ".join(
-                name for _, name, *_ in self._db.execute(f"PRAGMA table_info({table})") if name != "audit"
-            )
+        for table in _CRAWL_TABLES:
+            names = [name for _, name, *_ in self._db.execute(f"PRAGMA table_info({table})")]
+            columns = ", ".join(name for name in names if name != "audit")
             query = f"INSERT INTO {table} (audit, {columns}) SELECT ?, {columns} FROM {table} WHERE audit = ?"
             self._db.execute(query, (record.id, original.id))
         return record
@@ -88,7 +85,7 @@ class Audits:
         return next((one for one in reversed(self.earlier(record)) if one.summary and one.summary["complete"]), None)
 
     def prune(self, latest: int, keep: int) -> None:
-        """The last finished audit is among those kept. Only the latest finished one with the pages' text keeps that."""
+        """Keep `keep` audits, including the last finished one. Page texts are kept until newer ones are complete."""
         record = self.get(latest)
         newest_first = [record, *reversed(self.earlier(record))]
         last_finished = next((one for one in newest_first if one.finished), None)
@@ -105,10 +102,8 @@ class Audits:
         self._db.execute("UPDATE audits SET touched = ?, site = ? WHERE id = ?", (time.time(), site, audit))
 
     def finish(self, audit: int, summary: dict[str, Any], is_finished: bool) -> None:
-        finished = time.time() if is_finished else None
-        self._db.execute(
-            "UPDATE audits SET finished = ?, summary = ? WHERE id = ?", (finished, json.dumps(summary), audit)
-        )
+        values = (time.time() if is_finished else None, json.dumps(summary), audit)
+        self._db.execute("UPDATE audits SET finished = ?, summary = ? WHERE id = ?", values)
 
     def delete(self, audit: int) -> None:
         for table in _TABLES:

@@ -1,4 +1,4 @@
-"""Opening the SQLite file: is it ours, can we read it, and is anyone else writing to it."""
+"""Opening, locking and migrating the SQLite file."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -45,9 +45,8 @@ class Database:
         version = self._version(may_be_empty=not must_exist)
         if self.path and exclusive:
             self._take_lock(self.path)
-            self.connection.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 20000;"
-            )
+            pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 20000;"
+            self.connection.executescript(pragmas)
         elif version < SCHEMA_VERSION and self.path:
             # A reader leaves an older file as it is: it may be read-only, or in use by an older linkaudit.
             original, self.connection = self.connection, sqlite3.connect("")
@@ -57,10 +56,8 @@ class Database:
         if version < SCHEMA_VERSION:
             names = [f"migrate_{step}.sql" for step in range(version, SCHEMA_VERSION)] if version else ["schema.sql"]
             script = "".join(files(__package__).joinpath(name).read_text(encoding="utf-8") for name in names)
-            self.connection.executescript(
-                f"BEGIN; {script} PRAGMA application_id = {APPLICATION_ID}; "
-                f"PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
-            )
+            pragmas = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
+            self.connection.executescript(f"BEGIN; {script} {pragmas} COMMIT;")
 
     def _version(self, may_be_empty: bool) -> int:
         """0 if the file is empty. Writes nothing."""
@@ -70,13 +67,13 @@ class Database:
         if may_be_empty and not (owner or version or tables):
             return 0
         if owner != APPLICATION_ID or version < 1:
-            raise self._not_ours()
+            raise self._wrong_file_error()
         if version > SCHEMA_VERSION:
             raise UsageError(f"{self.name} was written by a newer linkaudit (format {version}); upgrade to open it")
         return int(version)
 
     def _take_lock(self, path: Path) -> None:
-        """An open transaction on a second file: it leaves readers free, and it ends with the process."""
+        """An open transaction on a second file: it doesn't block readers, and it ends with the process."""
         lock = sqlite3.connect(f"{path}-lock", timeout=0, isolation_level=None)
         try:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
@@ -87,18 +84,18 @@ class Database:
             raise LinkauditError(f"{self.name} is in use by another audit; wait for it, or name another db") from None
         self._lock = lock
 
-    def _not_ours(self) -> UsageError:
+    def _wrong_file_error(self) -> UsageError:
         return UsageError(f"{self.name} is not a linkaudit database; it was left as it is")
 
     def explain(self, error: StoreError) -> LinkauditError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_NOTADB:
-            return self._not_ours()
+            return self._wrong_file_error()
         if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
             return UsageError(f"can't write to {self.name}: {error}")
         if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            advice = "make room and repeat the command to resume" if self.path else "make room, or name a db elsewhere"
-            return LinkauditError(f"can't write to {self.name}: the disk is full or failing; {advice}")
+            advice = "and repeat the command to resume" if self.path else "or put db on another disk"
+            return LinkauditError(f"can't write to {self.name}: the disk is full or failing; free some space {advice}")
         if code == sqlite3.SQLITE_CORRUPT or isinstance(error, DamagedError):
             return LinkauditError(f"{self.name} is damaged ({error}); restore it from a backup, or name another db")
         return LinkauditError(f"{self.name} can't be used: {error}")
@@ -121,7 +118,7 @@ class Database:
     def last_audit(self, evaluated: bool = False) -> AuditRecord:
         records = [record for record in self.audits.all() if record.summary or not evaluated]
         if not records:
-            raise UsageError(f"{self.name} holds no {'finished ' * evaluated}audit")
+            raise UsageError(f"{self.name} has no {'finished ' * evaluated}audit")
         return records[-1]
 
     def begin_snapshot(self) -> None:

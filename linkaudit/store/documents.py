@@ -3,11 +3,12 @@
 A link's target is a *ref*: the id of a URL, or minus the id of a fragment.
 """
 
-import sqlite3
 from collections.abc import Iterator
+from typing import Any
 
 from linkaudit.core.models import Document, Link, PageFeatures, new_link
 from linkaudit.store.encoding import compress_json, decompress_json, dumps, loads
+from linkaudit.store.table import AuditTable
 
 _WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = url_id WHERE documents.audit = ?"
 
@@ -15,50 +16,40 @@ _WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = u
 def dump_features(features: PageFeatures | None) -> str | None:
     if features is None:
         return None
-    values = vars(features).items()
-    return dumps({name: value for name, value in values if value or value == []})
+    return dumps({name: value for name, value in vars(features).items() if value or value == []})
 
 
 def load_features(text: str | None) -> PageFeatures | None:
     return PageFeatures(**loads(text)) if text else None
 
 
-class Documents:
-    def __init__(self, connection: sqlite3.Connection, audit: int) -> None:
-        self._db = connection
-        self._audit = audit
-
+class Documents(AuditTable):
     def save(
         self, url_id: int, document: Document, refs: list[int] | None, looks_like_error_page: bool = False
     ) -> None:
         """`refs` has the target of each link, or is None if the document's links were not wanted."""
         features = document.features
         columns = list(zip(*document.links, strict=True))  # smaller than rows, and quicker to read back
-        self._db.execute(
+        self._execute(
             "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                self._audit,
-                url_id,
-                document.kind,
-                *((features.title, features.length, features.digest) if features else (None, None, None)),
-                looks_like_error_page,
-                document.base,
-                document.encoding,
-                dump_features(features),
-                None if document.anchors is None else dumps(document.anchors),
-                None if refs is None else dumps(refs),
-                None if refs is None else compress_json(columns),
-            ),
+            url_id,
+            document.kind,
+            *((features.title, features.length, features.digest) if features else (None, None, None)),
+            looks_like_error_page,
+            document.base,
+            document.encoding,
+            dump_features(features),
+            None if document.anchors is None else dumps(document.anchors),
+            None if refs is None else dumps(refs),
+            None if refs is None else compress_json(columns),
         )
 
     def delete(self, url_id: int) -> None:
         for table in ("documents", "texts"):
-            self._db.execute(f"DELETE FROM {table} WHERE audit = ? AND url_id = ?", (self._audit, url_id))
+            self._execute(f"DELETE FROM {table} WHERE audit = ? AND url_id = ?", url_id)
 
-    def _column(self, name: str, url_id: int) -> str | None:
-        query = f"SELECT {name} FROM documents WHERE audit = ? AND url_id = ?"
-        row = self._db.execute(query, (self._audit, url_id)).fetchone()
-        return row[0] if row else None
+    def _column(self, name: str, url_id: int) -> Any | None:
+        return self._scalar(f"SELECT {name} FROM documents WHERE audit = ? AND url_id = ?", url_id)
 
     def kind(self, url_id: int) -> str | None:
         return self._column("kind", url_id)
@@ -71,9 +62,8 @@ class Documents:
         return None if text is None else set(loads(text))
 
     def links(self, url_id: int) -> list[Link]:
-        query = "SELECT links FROM documents WHERE audit = ? AND url_id = ? AND links IS NOT NULL"
-        row = self._db.execute(query, (self._audit, url_id)).fetchone()
-        return list(map(new_link, zip(*decompress_json(row[0]), strict=True))) if row else []
+        data = self._column("links", url_id)
+        return [] if data is None else list(map(new_link, zip(*decompress_json(data), strict=True)))
 
     def refs(self, url_id: int) -> list[int]:
         return list(loads(self._column("targets", url_id) or "[]"))
@@ -83,25 +73,24 @@ class Documents:
 
     def load(self, url_id: int) -> Document | None:
         query = "SELECT kind, anchors, look, base, encoding FROM documents WHERE audit = ? AND url_id = ?"
-        for kind, anchors, features, base, encoding in self._db.execute(query, (self._audit, url_id)):
-            return Document(
-                kind, self.links(url_id), anchors and loads(anchors), load_features(features), base, encoding
-            )
+        for kind, anchors, features, base, encoding in self._execute(query, url_id):
+            links = self.links(url_id)
+            return Document(kind, links, anchors and loads(anchors), load_features(features), base, encoding)
         return None
 
     def all_anchors(self) -> Iterator[tuple[int, str, int, list[str]]]:
         """Id, URL, digest and anchors of each page."""
         query = f"SELECT url_id, url, digest, anchors FROM {_WITH_URL} AND kind = 'page'"
-        return ((*row[:3], loads(row[3])) for row in self._db.execute(query, (self._audit,)))
+        return ((*row[:3], loads(row[3])) for row in self._execute(query))
 
     def sources(self) -> Iterator[tuple[int, str, str, list[int]]]:
         """Id, URL, kind and refs of each document whose links were read."""
         query = f"SELECT url_id, url, kind, targets FROM {_WITH_URL} AND targets IS NOT NULL"
-        return ((id_, url, kind, loads(refs)) for id_, url, kind, refs in self._db.execute(query, (self._audit,)))
+        return ((id_, url, kind, loads(refs)) for id_, url, kind, refs in self._execute(query))
 
     def pages_read(self) -> int:
         query = "SELECT count(*) FROM documents WHERE audit = ? AND kind = 'page' AND targets IS NOT NULL"
-        return int(self._db.execute(query, (self._audit,)).fetchone()[0])
+        return self._scalar(query) or 0
 
     def pages_beside(self, url: str) -> list[str]:
         """The pages before and after the URL in sort order, among those that were read with the login."""
@@ -113,35 +102,32 @@ class Documents:
         return [page for query in queries for (page,) in self._db.execute(query, {"audit": self._audit, "url": url})]
 
     def page_urls(self) -> Iterator[str]:
-        query = f"SELECT url FROM {_WITH_URL} AND kind = 'page' AND targets IS NOT NULL"
-        return (url for (url,) in self._db.execute(query, (self._audit,)))
+        return self._scalars(f"SELECT url FROM {_WITH_URL} AND kind = 'page' AND targets IS NOT NULL")
 
     def with_password_field(self) -> set[int]:
         query = "SELECT url_id FROM documents WHERE audit = ? AND instr(look, '\"password\":true')"
-        return {id_ for (id_,) in self._db.execute(query, (self._audit,))}
+        return set(self._scalars(query))
 
     def urls_with_digest(self, digest: int, limit: int) -> list[str]:
-        """Those that were read first."""
-        query = f"SELECT url FROM {_WITH_URL} AND digest = ? LIMIT ?"
-        return [url for (url,) in self._db.execute(query, (self._audit, digest, limit))]
+        """The first `limit` that were read."""
+        return list(self._scalars(f"SELECT url FROM {_WITH_URL} AND digest = ? LIMIT ?", digest, limit))
 
     def median_length(self) -> int:
-        pages = "FROM documents WHERE audit = :audit AND length IS NOT NULL"
+        pages = "FROM documents WHERE audit = ? AND length IS NOT NULL"
         query = f"SELECT length {pages} ORDER BY length LIMIT 1 OFFSET (SELECT count(*) / 2 {pages})"
-        row = self._db.execute(query, {"audit": self._audit}).fetchone()
-        return int(row[0]) if row else 0
+        return self._scalar(query, self._audit) or 0
 
     def shells(self) -> Iterator[str]:
-        brief = "SELECT url_id FROM documents WHERE audit = ? AND length < 400"
-        query = f"SELECT url FROM {_WITH_URL} AND url_id IN ({brief}) AND json_extract(look, '$.shell')"
-        return (url for (url,) in self._db.execute(query, (self._audit, self._audit)))
+        """URLs of pages that are empty until their scripts run."""
+        short = "SELECT url_id FROM documents WHERE audit = ? AND length < 400"
+        query = f"SELECT url FROM {_WITH_URL} AND url_id IN ({short}) AND json_extract(look, '$.shell')"
+        return self._scalars(query, self._audit)
 
     def possible_error_pages(self) -> set[int]:
-        query = "SELECT url_id FROM documents WHERE audit = ? AND gives_cause"
-        return {id_ for (id_,) in self._db.execute(query, (self._audit,))}
+        return set(self._scalars("SELECT url_id FROM documents WHERE audit = ? AND gives_cause"))
 
     def short_or_repeated(self, shorter_than: float, whole_under: int) -> Iterator[str]:
         """URLs of pages that look like an error page, are very short, or have the whole text of another page."""
-        variants = "SELECT digest FROM documents WHERE audit = ? AND length < ? GROUP BY digest HAVING count(*) > 1"
-        query = f"SELECT url FROM {_WITH_URL} AND (gives_cause OR length < ? OR digest IN ({variants}))"
-        return (url for (url,) in self._db.execute(query, (self._audit, shorter_than, self._audit, whole_under)))
+        repeated = "SELECT digest FROM documents WHERE audit = ? AND length < ? GROUP BY digest HAVING count(*) > 1"
+        query = f"SELECT url FROM {_WITH_URL} AND (gives_cause OR length < ? OR digest IN ({repeated}))"
+        return self._scalars(query, shorter_than, self._audit, whole_under)

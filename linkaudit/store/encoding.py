@@ -1,4 +1,4 @@
-"""The JSON and compression of stored values. SQLite has no checksums, so damage may show only here."""
+"""The JSON and compression of stored values. SQLite has no checksums, so corruption may be detected only here."""
 
 import sqlite3
 import sys

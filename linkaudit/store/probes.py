@@ -1,30 +1,18 @@
-"""The answers that one audit got for made-up paths."""
-
-import sqlite3
+"""One audit's responses for paths that don't exist, which show what a site's error page looks like."""
 
 from linkaudit.core.models import Probe
 from linkaudit.store.documents import dump_features, load_features
+from linkaudit.store.table import AuditTable
 
 
-class Probes:
-    def __init__(self, connection: sqlite3.Connection, audit: int) -> None:
-        self._db = connection
-        self._audit = audit
-
+class Probes(AuditTable):
     def save(self, probe: Probe) -> None:
-        facts = (
-            probe.folder,
-            probe.url,
-            probe.final_url,
-            probe.status,
-            dump_features(probe.features),
-            probe.redirect_kind,
-        )
-        self._db.execute("INSERT OR REPLACE INTO probes VALUES (?, ?, ?, ?, ?, ?, ?)", (self._audit, *facts))
+        values = (probe.folder, probe.url, probe.final_url, probe.status, dump_features(probe.features))
+        self._execute("INSERT OR REPLACE INTO probes VALUES (?, ?, ?, ?, ?, ?, ?)", *values, probe.redirect_kind)
 
     def by_folder(self) -> dict[str, Probe]:
         query = "SELECT folder, url, final_url, status, look, sent_by FROM probes WHERE audit = ?"
         return {
             folder: Probe(folder, url, final, status, load_features(features), redirect_kind)
-            for folder, url, final, status, features, redirect_kind in self._db.execute(query, (self._audit,))
+            for folder, url, final, status, features, redirect_kind in self._execute(query)
         }

@@ -1,16 +1,16 @@
 """Outcomes and rows. They are kept in temporary tables, so that SQLite sorts them on disk."""
 
-import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
 from linkaudit.core.models import PROBLEMS, RANK, ROW_FIELDS, Outcome, Reason, Row, Verdict
+from linkaudit.store.table import AuditTable
 
 _ROW = ", ".join(ROW_FIELDS)
 _row_values = attrgetter(*ROW_FIELDS)
-_DOUBTS = (Reason.SOFT_404, Reason.MISSING_FRAGMENT)
-_WORKSPACE = (
+_FAILURE_WARNINGS = (Reason.SOFT_404, Reason.MISSING_FRAGMENT)
+_TEMP_TABLES = (
     "DROP TABLE IF EXISTS temp.checked",
     "DROP TABLE IF EXISTS temp.rows",
     "CREATE TEMP TABLE checked (ref INTEGER PRIMARY KEY, url_id, target, is_web_page, "
@@ -24,7 +24,7 @@ def _ranks(verdicts: Iterable[Verdict]) -> str:
 
 
 class Checked(NamedTuple):
-    """The outcome for a ref. `target` has a fragment only where the fragment is the fault."""
+    """The outcome for a ref. `target` has a fragment only if the problem is with the fragment."""
 
     ref: int
     url_id: int
@@ -45,13 +45,9 @@ class TargetTotal(NamedTuple):
     pages: int
 
 
-class Results:
-    def __init__(self, connection: sqlite3.Connection, audit: int) -> None:
-        self._db = connection
-        self._audit = audit
-
+class Results(AuditTable):
     def clear(self) -> None:
-        for statement in _WORKSPACE:
+        for statement in _TEMP_TABLES:
             self._db.execute(statement)
 
     def add_checked(self, checked: Iterable[Checked]) -> None:
@@ -64,13 +60,11 @@ class Results:
         return Checked(row[0], row[1], row[2], bool(row[3]), outcome)
 
     def add_rows(self, rows: Iterable[Row]) -> None:
-        self._db.executemany(
-            f"INSERT INTO rows VALUES (?{', ?' * len(ROW_FIELDS)})",
-            ((RANK[Verdict(row.verdict)], *_row_values(row)) for row in rows),
-        )
+        values = ((RANK[Verdict(row.verdict)], *_row_values(row)) for row in rows)
+        self._db.executemany(f"INSERT INTO rows VALUES (?{', ?' * len(ROW_FIELDS)})", values)
 
     def add_warnings(self, rows: Collection[Row]) -> None:
-        """Each takes the place of the row that said its link was fine."""
+        """Each replaces the `ok` row of its link."""
         query = "DELETE FROM rows WHERE rank = ? AND target_url = ? AND source_url = ?"
         self._db.executemany(query, ((RANK[Verdict.OK], row.target_url, row.source_url) for row in rows))
         self.add_rows(rows)
@@ -78,9 +72,8 @@ class Results:
     def set_suggestions(self, verdicts: Collection[Verdict], suggest: Callable[[Row], str | None]) -> None:
         rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows WHERE +rank IN ({_ranks(verdicts)})")
         suggestions = ((suggest(Row(*values)), rowid) for rowid, *values in rows)
-        self._db.executemany(
-            "UPDATE rows SET suggestion = ? WHERE rowid = ?", (pair for pair in suggestions if pair[0])
-        )
+        found = (pair for pair in suggestions if pair[0])
+        self._db.executemany("UPDATE rows SET suggestion = ? WHERE rowid = ?", found)
 
     def first_rows(self, verdict: Verdict, target: str, limit: int) -> list[Row]:
         query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? ORDER BY source_url LIMIT ?"
@@ -113,16 +106,12 @@ class Results:
         return dict(self._db.execute("SELECT verdict, count(*) FROM rows GROUP BY rank"))
 
     def save_problems(self) -> None:
-        self._db.execute("DELETE FROM findings WHERE audit = ?", (self._audit,))
-        self._db.execute(
-            f"INSERT INTO findings SELECT ?, {_ROW} FROM rows WHERE rank < ? ORDER BY rank, source_url, target_url",
-            (self._audit, len(PROBLEMS)),
-        )
+        self._execute("DELETE FROM findings WHERE audit = ?")
+        problems = "FROM rows WHERE rank < ? ORDER BY rank, source_url, target_url"
+        self._execute(f"INSERT INTO findings SELECT ?, {_ROW} {problems}", len(PROBLEMS))
 
     def saved_problems(self, verdicts: Collection[Verdict]) -> Iterator[Row]:
-        rows = (
-            Row(*values) for values in self._db.execute(f"SELECT {_ROW} FROM findings WHERE audit = ?", (self._audit,))
-        )
+        rows = (Row(*values) for values in self._execute(f"SELECT {_ROW} FROM findings WHERE audit = ?"))
         return (row for row in rows if row.verdict in verdicts)
 
     def urls_in_problems(self, verdicts: Collection[Verdict]) -> set[str]:
@@ -130,5 +119,5 @@ class Results:
 
     def urls_that_failed(self) -> set[str]:
         rows = self.saved_problems(PROBLEMS)
-        failed = (row for row in rows if row.verdict != Verdict.WARNING or row.reason in _DOUBTS)
+        failed = (row for row in rows if row.verdict != Verdict.WARNING or row.reason in _FAILURE_WARNINGS)
         return {url for row in failed for url in (row.target_url, row.final_url) if url}

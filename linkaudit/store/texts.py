@@ -1,32 +1,23 @@
-"""The Markdown of one audit's pages, kept until the end says which of them are good."""
+"""The Markdown of one audit's pages, kept until the verdicts show which pages to export."""
 
-import sqlite3
 from collections.abc import Iterator
 
 from linkaudit.store.encoding import compress_text, decompress_text
+from linkaudit.store.table import AuditTable
 
 
-class Texts:
-    def __init__(self, connection: sqlite3.Connection, audit: int) -> None:
-        self._db = connection
-        self._audit = audit
-
+class Texts(AuditTable):
     def save(self, url_id: int, markdown: str) -> None:
-        self._db.execute(
-            "INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", (self._audit, url_id, compress_text(markdown))
-        )
+        self._execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", url_id, compress_text(markdown))
 
     def get(self, url_id: int) -> str | None:
-        row = self._db.execute(
-            "SELECT markdown FROM texts WHERE audit = ? AND url_id = ?", (self._audit, url_id)
-        ).fetchone()
-        return decompress_text(row[0]) if row else None
+        data = self._scalar("SELECT markdown FROM texts WHERE audit = ? AND url_id = ?", url_id)
+        return None if data is None else decompress_text(data)
 
     def pages_without(self) -> list[int]:
         """The pages that were read by a run that kept no text."""
-        pages = "SELECT url_id FROM documents WHERE audit = :audit AND kind = 'page' AND targets IS NOT NULL"
-        query = f"{pages} EXCEPT SELECT url_id FROM texts WHERE audit = :audit"
-        return [id_ for (id_,) in self._db.execute(query, {"audit": self._audit})]
+        pages = "SELECT url_id FROM documents WHERE audit = ? AND kind = 'page' AND targets IS NOT NULL"
+        return list(self._scalars(f"{pages} EXCEPT SELECT url_id FROM texts WHERE audit = ?", self._audit))
 
     def ids(self) -> Iterator[int]:
-        return (id_ for (id_,) in self._db.execute("SELECT url_id FROM texts WHERE audit = ?", (self._audit,)))
+        return self._scalars("SELECT url_id FROM texts WHERE audit = ?")
