@@ -41,7 +41,7 @@ def audit(
     """Audit a site or a folder. `options` are those of the command, and `settings` are Scrapy's.
 
     Raises `UsageError` for a wrong option, and `LinkauditError` if no page could be read. An audit that stopped
-    part of the way is returned, with `summary.complete` false.
+    early is returned, with `summary.complete` false.
     """
     arguments = {"url": url, "quiet": not options.get("verbose"), **options}
     load_options(arguments)
@@ -51,7 +51,7 @@ def audit(
         raise UsageError(f"a function in settings must be importable, or given by its import path: {error}") from None
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "result")
-        command = python_command("from linkaudit.api import _serve; _serve()", str(result))
+        command = python_command("from linkaudit.api import _run_child; _run_child()", str(result))
         with subprocess.Popen(**command, stdin=subprocess.PIPE) as child:
             assert child.stdin is not None
             child.stdin.write(job)
@@ -67,24 +67,24 @@ def audit(
     return outcome
 
 
-def _serve() -> None:
+def _run_child() -> None:
     from scrapy import signals
 
     from linkaudit.cli import runner
 
     rows: list[Row] = []
 
-    def keep(item: object) -> None:
+    def collect(item: object) -> None:
         if isinstance(item, Row):
             rows.append(item)
 
     outcome: Report | LinkauditError
     try:
-        arguments, settings = _job()
+        arguments, settings = _read_job()
         threading.Thread(target=_stop_with_parent, daemon=True).start()
         process = runner.new_process(overrides=settings)
         crawler = process.create_crawler("linkcheck")
-        crawler.signals.connect(keep, signals.item_scraped)
+        crawler.signals.connect(collect, signals.item_scraped)
         outcome = Report(rows, runner.run(process, crawler, arguments))
     except LinkauditError as error:
         outcome = error
@@ -93,13 +93,13 @@ def _serve() -> None:
 
 
 def _stop_with_parent() -> None:
-    """The caller holds our standard input open, so it ends when the caller does, even after `kill -9`."""
+    """The parent keeps stdin open, so the read returns when the parent exits, even after `kill -9`."""
     os.read(0, 1)
     shutil.rmtree(Path(sys.argv[1]).parent, ignore_errors=True)
     signal.raise_signal(signal.SIGTERM)
 
 
-def _job() -> tuple[dict[str, Any], dict[str, Any]]:
+def _read_job() -> tuple[dict[str, Any], dict[str, Any]]:
     try:
         arguments, settings = pickle.load(sys.stdin.buffer)
     except (AttributeError, ImportError) as error:

@@ -18,7 +18,7 @@ from linkaudit.core.errors import Exit
 from linkaudit.core.models import Verdict
 from linkaudit.core.text import counted, without_keys
 from linkaudit.crawl.components import AuditComponent
-from linkaudit.reports.destinations import STDOUT, filled_in, uri_of
+from linkaudit.reports.destinations import STDOUT, expand_placeholders, uri_of
 from linkaudit.reports.feeds import Feeds, cause_of, deliver
 from linkaudit.reports.logs import console_for, log_outcome
 from linkaudit.reports.terminal import print_summary
@@ -31,16 +31,16 @@ _INTERRUPTED_LATE = Stop("interrupted after the last link was checked", Exit.INT
 
 
 class Heartbeat(AuditComponent):
-    """Does what must happen even while no response arrives: commits, max_time, and stopping."""
+    """A timer that commits, enforces max_time and stops the crawl, even while no response arrives."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._closing: asyncio.Task[None] | None = None
         # Not engine_started: the engine doesn't run until every handler of that signal has returned.
-        crawler.signals.connect(self._begin, scrapy_signals.scheduler_empty)
+        crawler.signals.connect(self._start, scrapy_signals.scheduler_empty)
 
-    def _begin(self) -> None:
-        self.crawler.signals.disconnect(self._begin, scrapy_signals.scheduler_empty)
+    def _start(self) -> None:
+        self.crawler.signals.disconnect(self._start, scrapy_signals.scheduler_empty)
         self._schedule()
 
     def _schedule(self) -> None:
@@ -76,19 +76,18 @@ class Progress(AuditComponent):
         self._console = console_for(crawler.settings, sys.stderr)
         self._dead = 0
         self._timer: asyncio.TimerHandle | None = None
-        crawler.signals.connect(self._begin, scrapy_signals.spider_opened)
+        crawler.signals.connect(self._start, scrapy_signals.spider_opened)
         crawler.signals.connect(self._checked, signals.checked)
         crawler.signals.connect(self._end, signals.crawl_ended)
 
-    def _begin(self) -> None:
+    def _start(self) -> None:
         crawl, start = self.crawl, self.context.start
         name = self.context.folder.display(start.folder) if self.context.folder and start.folder else start.home
         if self.context.mode == Mode.RECHECK:
             self._console.line(f"Rechecking {counted(crawl.pending, 'URL')} of {name}")
         elif self.context.mode == Mode.RESUME:
-            self._console.line(
-                f"Resuming the audit of {name}: {counted(crawl.pages_read, 'page')} read, {crawl.pending:,} URLs queued"
-            )
+            pages = counted(crawl.pages_read, "page")
+            self._console.line(f"Resuming the audit of {name}: {pages} read, {crawl.pending:,} URLs queued")
         else:
             self._console.line(f"Auditing {name}")
         self._schedule()
@@ -123,30 +122,25 @@ class Progress(AuditComponent):
 
 
 class SummaryWriter(AuditComponent):
-    """Once the feeds are written: the summary, the stats and the `finished` signal."""
+    """After the feeds are written, writes the summary and the stats, and sends the `finished` signal."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self.summary: Summary | None = None
         self._uri: str | None = None
         has_feeds = bool(crawler.settings.getdict("FEEDS"))
-        crawler.signals.connect(
-            self._finish, scrapy_signals.feed_exporter_closed if has_feeds else scrapy_signals.spider_closed
-        )
-        crawler.signals.connect(self._name_summary, scrapy_signals.spider_opened)
+        last_signal = scrapy_signals.feed_exporter_closed if has_feeds else scrapy_signals.spider_closed
+        crawler.signals.connect(self._finish, last_signal)
+        crawler.signals.connect(self._expand_uri, scrapy_signals.spider_opened)
 
-    def _name_summary(self, spider: Spider) -> None:
-        """At the moment that the feeds are named, so that `%(time)s` is the same in all."""
-        if place := self.context.options.summary_out:
-            self._uri = filled_in(uri_of(place, self.crawler.settings), spider)
+    def _expand_uri(self, spider: Spider) -> None:
+        """Runs when Scrapy expands the feeds' URIs, so that `%(time)s` is the same in all of them."""
+        if output := self.context.options.summary_out:
+            self._uri = expand_placeholders(uri_of(output, self.crawler.settings), spider)
 
     async def _finish(self) -> None:
-        crawl = self.crawl
-        summary = (
-            crawl.result.summary
-            if crawl.result
-            else Summary.of_failure(self.context.site.home, crawl.stopped or INTERRUPTED)
-        )
+        audit, stop = self.crawl.result, self.crawl.stopped or INTERRUPTED
+        summary = audit.summary if audit else Summary.of_failure(self.context.site.home, stop)
         if feeds := self.crawler.get_extension(Feeds):
             summary.reports += [uri for uri in feeds.written if uri != STDOUT]
             for uri, cause in feeds.failures.items():

@@ -9,10 +9,11 @@ from linkaudit.core.options import load_options
 from linkaudit.core.options.start import start_of
 
 
-def run_audit(arguments: dict[str, Any], log_level: str | None = None) -> int:
+def audit(start: str | None = None, log_level: str | None = None, **flags: Any) -> int:
+    arguments = {"url": start, **flags}
     options = load_options(arguments)
     if not options.recheck:
-        start_of(options)  # mistakes are reported before Scrapy is loaded
+        start_of(options)  # so that usage errors are reported before Scrapy is loaded
     return run_spider("sitemap" if options.sitemap and not options.url else "linkcheck", arguments, log_level)
 
 
@@ -23,12 +24,8 @@ def run_spider(name: str, arguments: dict[str, Any], log_level: str | None = Non
     return runner.run(process, process.create_crawler(name), arguments).exit_status
 
 
-def audit(start: str | None = None, log_level: str | None = None, **options: Any) -> int:
-    return run_audit({"url": start, **options}, log_level)
-
-
 def demo(**options: Any) -> int:
     """Audit a small site that comes with linkaudit. Needs no network."""
     site = {"url": str(files("linkaudit.cli") / "demo_site"), "base_url": "https://demo.example", "skip_external": True}
-    status = run_audit({"config": os.devnull, "show": "broken,unverified,warning", **options, **site})
+    status = audit(**{"config": os.devnull, "show": "broken,unverified,warning", **options, **site})
     return Exit.CLEAN if status == Exit.BROKEN else status  # its links are broken on purpose

@@ -1,4 +1,4 @@
-"""How a command ends: with a documented exit status, whatever became of it or of its output."""
+"""Maps every way that a command can end to a documented exit status."""
 
 import os
 import sys
@@ -10,7 +10,7 @@ from linkaudit.reports.console import Console
 
 
 def status_of(command: Callable[[], int]) -> int:
-    """Left to Python, a crash would exit with 1, which means broken links, and a closed pipe with 120."""
+    """By default a crash would exit with 1, which means broken links, and a closed pipe with 120."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # as after `2>&-`
             setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115

@@ -28,7 +28,7 @@ def add_flags(parser: argparse.ArgumentParser, names: Collection[str]) -> None:
         for name, field in section.model_fields.items():
             if name in names:
                 flags = filter(None, (_SHORT.get(name), f"--{name.replace('_', '-')}"))
-                group.add_argument(*flags, help=described(name, field).replace("%", "%%"), **_how(name, field))
+                group.add_argument(*flags, help=described(name, field).replace("%", "%%"), **_action_for(name, field))
 
 
 def described(name: str, field: FieldInfo) -> str:
@@ -36,7 +36,7 @@ def described(name: str, field: FieldInfo) -> str:
     return f"{field.description} Default: {field.default}." if has_default else str(field.description)
 
 
-def _how(name: str, field: FieldInfo) -> dict[str, Any]:
+def _action_for(name: str, field: FieldInfo) -> dict[str, Any]:
     annotation = field.annotation
     if bool in (annotation, *get_args(annotation)):
         # The negative form overrides the TOML file.

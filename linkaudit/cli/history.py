@@ -30,7 +30,7 @@ def diff(db: str) -> int:
     with Database(db, must_exist=True, exclusive=False) as database:
         record = database.last_audit(evaluated=True)
         history = Store(database, record.id).history
-        print_diff(Console(sys.stdout), record, database.audits.before(record), history.all())
+        print_diff(Console(sys.stdout), record, database.audits.before(record), history)
         return Exit.BROKEN if history.changes().get(Change.NEW) else Exit.CLEAN
 
 

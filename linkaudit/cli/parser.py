@@ -1,4 +1,4 @@
-"""From the words of a command line to a command and its arguments."""
+"""Parses the command line into a command function and its arguments."""
 
 import argparse
 import difflib
@@ -22,12 +22,12 @@ _COMMANDS: dict[str, Command] = {
     "redirects": history.redirects,
     "schedule": schedule.schedule,
 }
-_EVERY = Options.model_fields.keys() - {"url", "recheck"}
+_ALL_FLAGS = Options.model_fields.keys() - {"url", "recheck"}
 _FLAGS = {
-    None: _EVERY,
-    "demo": _EVERY - {"base_url", "sitemap", "skip_external"},
+    None: _ALL_FLAGS,
+    "demo": _ALL_FLAGS - {"base_url", "sitemap", "skip_external"},
     "report": {*ReportOptions.model_fields, *BuildOptions.model_fields, "config"} - {"verbose"},
-    "recheck": _EVERY - {*ScopeOptions.model_fields, "db"},
+    "recheck": _ALL_FLAGS - {*ScopeOptions.model_fields, "db"},
 }
 _ABOUT = "Find the broken links of a site: on which page and line, why, and what to put there instead."
 _EXIT_STATUS = "Exit status: 0 nothing is broken, 1 something is, 2 usage, 3 the audit failed,\n130 interrupted."
@@ -47,15 +47,14 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}; see {self.prog} --help")
 
 
-def parse(words: list[str]) -> tuple[Command, dict[str, Any]]:
-    name = words[0] if words and words[0] in _COMMANDS else None
+def parse(argv: list[str]) -> tuple[Command, dict[str, Any]]:
+    name = argv[0] if argv and argv[0] in _COMMANDS else None
     parser = _command_parser(name) if name else _audit_parser()
     if name in (None, "recheck"):
-        parser.add_argument(
-            "--log-level", metavar="LEVEL", help="Show Scrapy's log from this level: DEBUG, INFO or WARNING."
-        )
+        about = "Show Scrapy's log from this level: DEBUG, INFO or WARNING."
+        parser.add_argument("--log-level", metavar="LEVEL", help=about)
     add_flags(parser, _FLAGS.get(name, ()))
-    namespace, unknown = parser.parse_known_args(words[1:] if name else words)
+    namespace, unknown = parser.parse_known_args(argv[1:] if name else argv)
     if flag := next((word.partition("=")[0] for word in unknown if word.startswith("-")), None):
         near = difflib.get_close_matches(flag, [f"--{one.replace('_', '-')}" for one in _FLAGS.get(name, ())], 1)
         raise UsageError(f"unknown option {flag}" + (f"; did you mean {near[0]}?" if near else ""))
@@ -82,18 +81,16 @@ def _audit_parser() -> _Parser:
 
 def _command_parser(name: str) -> _Parser:
     operand = {"demo": "", "schedule": " SITES"}.get(name, " DB")
-    parser = _Parser(
-        prog=f"linkaudit {name}", usage=f"%(prog)s{operand} [options]", description=_COMMANDS[name].__doc__
-    )
+    usage = f"%(prog)s{operand} [options]"
+    parser = _Parser(prog=f"linkaudit {name}", usage=usage, description=_COMMANDS[name].__doc__)
     if name == "schedule":
         parser.add_argument("sites", metavar="SITES", help="A TOML file of nodes, defaults and sites.")
-        parser.add_argument("--wait", action="store_true", help="Wait for the audits, and report how they went.")
+        parser.add_argument("--wait", action="store_true", help="Wait for the audits, and report their results.")
     elif operand:
         parser.add_argument("db", metavar="DB", help="The file that an audit was given as --db.")
     if name == "redirects":
         from linkaudit.reports.redirects import FORMATS
 
-        parser.add_argument(
-            "--format", dest="server", required=True, choices=FORMATS, help="The server that will read the rules."
-        )
+        about = "The server that will read the rules."
+        parser.add_argument("--format", dest="server", required=True, choices=FORMATS, help=about)
     return parser

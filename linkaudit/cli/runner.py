@@ -53,7 +53,7 @@ def run(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str, Any]
         cast(Any, crawl).addErrback(lambda failure: errors.append(failure.value))
     interrupts.install_handlers()
     process.start(install_signal_handlers=False)
-    gc.freeze()  # or the interpreter walks all that is left before it exits
+    gc.freeze()  # skips a slow full collection at exit
     if errors:
         raise errors[0]
     writer = crawler.get_extension(SummaryWriter)
@@ -66,7 +66,7 @@ def run(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str, Any]
 
 
 def _tune_process() -> None:
-    # Each page makes thousands of short-lived objects, and the collector would walk every import for each batch.
+    # Each page makes thousands of short-lived objects, and each collection would also scan every imported module.
     gc.freeze()
     gc.set_threshold(20_000, 20, 50)
     if sys.platform != "win32":

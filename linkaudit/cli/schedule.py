@@ -31,17 +31,17 @@ def schedule(sites: str, wait: bool = False) -> int:
     for cells, style in zip(table, ["bold", *(_OUTCOMES[one.status][1] for one in jobs)], strict=True):
         padded = [f"{cell:{'>' if 2 <= index <= 4 else '<'}{widths[index]}}  " for index, cell in enumerate(cells)]
         console.line(padded[0], (padded[1], style), "".join(padded[2:]).rstrip())
-    return max(dispatch.status for dispatch in jobs)
+    return max(scheduled.status for scheduled in jobs)
 
 
-def _cells(dispatch: ScheduledJob) -> tuple[str, ...]:
-    outcome = dispatch.outcome
+def _cells(scheduled: ScheduledJob) -> tuple[str, ...]:
+    outcome = scheduled.outcome
     targets = outcome.get("targets", {})
-    to_dict = (outcome.get("pages_read"), targets.get("broken"), targets.get("unverified"))
+    counts = (outcome.get("pages_read"), targets.get("broken"), targets.get("unverified"))
     return (
-        dispatch.job.name,
-        _OUTCOMES[dispatch.status][0] if outcome else "scheduled",
-        *("" if figure is None else f"{figure:,}" for figure in to_dict),
-        dispatch.node.url if dispatch.node else "",
-        (outcome.get("why") or "") if outcome else f"job {dispatch.job_id}",
+        scheduled.job.name,
+        _OUTCOMES[scheduled.status][0] if outcome else "scheduled",
+        *("" if count is None else f"{count:,}" for count in counts),
+        scheduled.node.url if scheduled.node else "",
+        (outcome.get("why") or "") if outcome else f"job {scheduled.job_id}",
     )

@@ -1,1 +1,1 @@
-"""Reports, one module for each format. None of them needs Scrapy."""
+"""Report formats, and the feed exports that write them."""

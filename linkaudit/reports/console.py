@@ -21,7 +21,7 @@ class Console:
         self._status: Status | None = None
         self.is_terminal = stream.isatty()
         if self.is_terminal:
-            from rich.console import Console  # only a terminal pays for the import
+            from rich.console import Console  # slow to import, and only a terminal needs it
 
             self._console = Console(file=stream, highlight=False, soft_wrap=True)
 

@@ -1,4 +1,4 @@
-"""Where reports go. A place that can't work is refused before the crawl."""
+"""Output paths and URIs of reports, which are validated before the crawl."""
 
 import importlib.util
 import os
@@ -18,7 +18,7 @@ from linkaudit.core.options import Options
 from linkaudit.core.options.loading import DEFAULT_CONFIG
 from linkaudit.core.text import without_keys
 from linkaudit.reports.pages import check_folder
-from linkaudit.reports.storages import is_a_stream
+from linkaudit.reports.storages import is_stream
 
 FORMAT_OPTIONS = {
     "json_out": "json",
@@ -36,54 +36,53 @@ _BASELINE_FORMATS = ("json", "jsonlines", "jsonl", "jl", "csv")
 
 def prepare_feeds(spider: Spider, settings: BaseSettings, options: Options) -> None:
     """Add a feed for each `*_out` option, and refuse any feed that can't work."""
-    feeds = [(uri_of(str(place), settings), dict(feed)) for place, feed in settings.getdict("FEEDS").items()]
+    feeds = [(uri_of(str(output), settings), dict(feed)) for output, feed in settings.getdict("FEEDS").items()]
     for option, format_name in FORMAT_OPTIONS.items():
-        if place := getattr(options, option):
-            uri = uri_of(place, settings)
+        if output := getattr(options, option):
+            uri = uri_of(output, settings)
             feeds.append((uri, {"format": format_name, "overwrite": uri != STDOUT, "item_classes": [Row]}))
     formats = settings.getwithbase("FEED_EXPORTERS")
-    places: list[tuple[str, str | None]] = []
+    outputs: list[tuple[str, str | None]] = []
     for uri, given in feeds:
         feed = feed_complete_default_values_from_settings(given, settings, uri)
         if feed.get("format") not in formats:
-            raise UsageError(f"{without_keys(uri)} has no format that we know; use one of {', '.join(formats)}")
+            raise UsageError(f"{without_keys(uri)} has no known format; use one of {', '.join(formats)}")
         has_own_items = feed["fields"] or given.keys() & {"item_classes", "item_filter"}
         if feed["format"] in _ROW_FORMATS or (feed["format"] == "csv" and not has_own_items):
-            given["item_classes"] = [Row]  # a subclass's own items have no place in it
+            given["item_classes"] = [Row]  # a subclass's own items don't fit these formats
         # A user's own function may add placeholders.
-        places.append((uri if feed["uri_params"] else filled_in(uri, spider), feed["format"]))
+        outputs.append((uri if feed["uri_params"] else expand_placeholders(uri, spider), feed["format"]))
     if options.summary_out:
-        places.append((filled_in(uri_of(options.summary_out, settings), spider), None))
-    _check_places(places, settings, options)
+        outputs.append((expand_placeholders(uri_of(options.summary_out, settings), spider), None))
+    _check_outputs(outputs, settings, options)
     if options.pages_out:
         check_folder(options.pages_out)
     settings.set("FEEDS", dict(feeds), priority="cmdline")
 
 
-def uri_of(place: str, settings: BaseSettings) -> str:
-    if place in _NAMES_OF_STDOUT:
+def uri_of(output: str, settings: BaseSettings) -> str:
+    if output in _NAMES_OF_STDOUT:
         return STDOUT
-    # The colon in report-02:30.json ends no scheme.
-    is_a_name = ":/" not in place and _scheme_of(place) not in settings.getwithbase("FEED_STORAGES")
-    return f"./{place}" if is_a_name else place
+    # The colon in report-02:30.json is not part of a scheme.
+    is_file_name = ":/" not in output and _scheme_of(output) not in settings.getwithbase("FEED_STORAGES")
+    return f"./{output}" if is_file_name else output
 
 
-def filled_in(uri: str, spider: Spider) -> str:
-    """With Scrapy's placeholders, such as `%(time)s`, replaced."""
+def expand_placeholders(uri: str, spider: Spider) -> str:
+    """Replace Scrapy's feed URI parameters, such as `%(time)s`."""
     now = datetime.now(UTC)
     times = {"time": now.replace(microsecond=0), "batch_time": now}
     values = {name: getattr(spider, name) for name in dir(spider)} | {"batch_id": 1}
+    values |= {name: time.isoformat().replace(":", "-") for name, time in times.items()}
     try:
-        return apply_uri_params(
-            uri, values | {name: time.isoformat().replace(":", "-") for name, time in times.items()}
-        )
+        return apply_uri_params(uri, values)
     except KeyError as error:
-        raise _refusal(uri, f"%({error.args[0]})s is unknown; try %(time)s") from None
+        raise _write_error(uri, f"%({error.args[0]})s is unknown; try %(time)s") from None
     except TypeError as error:
-        raise _refusal(uri, str(error)) from None
+        raise _write_error(uri, str(error)) from None
 
 
-def _refusal(uri: str, why: str) -> UsageError:
+def _write_error(uri: str, why: str) -> UsageError:
     return UsageError(f"can't write to {without_keys(uri)}: {why}")
 
 
@@ -91,24 +90,24 @@ def _scheme_of(uri: str) -> str:
     try:
         return "" if PureWindowsPath(uri).drive else urlparse(uri).scheme
     except ValueError:
-        raise _refusal(uri, "it is not a valid address") from None
+        raise _write_error(uri, "it is not a valid URL") from None
 
 
-def _check_places(places: list[tuple[str, str | None]], settings: BaseSettings, options: Options) -> None:
-    """`places` has the URI and the format of each report."""
+def _check_outputs(outputs: list[tuple[str, str | None]], settings: BaseSettings, options: Options) -> None:
+    """`outputs` has the URI and the format of each report."""
     inputs = [options.db, options.config or str(DEFAULT_CONFIG), options.ca_file, *options.urls]
     taken = set()
-    for uri, format_name in places:
+    for uri, format_name in outputs:
         scheme, identity = _scheme_of(uri), uri
         if scheme not in settings.getwithbase("FEED_STORAGES"):
-            raise _refusal(uri, f"{scheme}: is not a kind of storage that we know")
+            raise _write_error(uri, f"{scheme}: is not a supported storage scheme")
         if scheme == "s3":
             _check_s3(uri)
         elif scheme in ("", "file"):
             identity = os.path.realpath(FileFeedStorage(uri).path)
             protected = inputs if format_name in _BASELINE_FORMATS else [*inputs, options.baseline]
             if identity in map(os.path.realpath, filter(None, protected)):
-                raise _refusal(uri, "it is one of the audit's inputs")
+                raise _write_error(uri, "it is one of the audit's inputs")
             with using(uri, "write to"):
                 _check_file(uri, Path(identity))
         if identity in taken:
@@ -119,19 +118,19 @@ def _check_places(places: list[tuple[str, str | None]], settings: BaseSettings, 
 def _check_s3(uri: str) -> None:
     parts = urlparse(uri)
     if not importlib.util.find_spec("boto3"):
-        raise _refusal(uri, "S3 needs boto3; run: pip install boto3")
+        raise _write_error(uri, "S3 needs boto3; run: pip install boto3")
     if without_keys(uri) != uri and "@" not in parts.netloc:
-        raise _refusal(uri, "this secret can't stand in an address; put it in AWS_SECRET_ACCESS_KEY")
+        raise _write_error(uri, "this secret key is not valid in a URL; put it in AWS_SECRET_ACCESS_KEY")
     if not (parts.hostname and parts.path.strip("/")) or parts.query or parts.fragment:
-        raise _refusal(uri, "write it as s3://bucket/name, with no # or ?")
+        raise _write_error(uri, "write it as s3://bucket/name, with no # or ?")
 
 
 def _check_file(uri: str, path: Path) -> None:
     if path.is_dir():
-        raise _refusal(uri, "it is a folder")
+        raise _write_error(uri, "it is a folder")
     if path.is_symlink():
-        raise _refusal(uri, "it is a loop of symbolic links")
+        raise _write_error(uri, "it is a loop of symbolic links")
     if path.exists() and not os.access(path, os.W_OK):
-        raise _refusal(uri, "Permission denied")
-    if not is_a_stream(Path(uri)):
+        raise _write_error(uri, "Permission denied")
+    if not is_stream(Path(uri)):
         tempfile.TemporaryFile(dir=next(parent for parent in path.parents if parent.exists())).close()

@@ -1,12 +1,11 @@
 """What `linkaudit diff` prints."""
 
-from collections.abc import Iterable
 from datetime import datetime
 
 from linkaudit.core.text import counted
 from linkaudit.reports.console import Console
 from linkaudit.store.audits import AuditRecord
-from linkaudit.store.history import Change, HistoryEntry
+from linkaudit.store.history import Change, History
 
 _HEADINGS = {
     Change.NEW: ("New", "broken"),
@@ -20,16 +19,12 @@ def _when(timestamp: float) -> str:
     return f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}"
 
 
-def print_diff(
-    console: Console, record: AuditRecord, previous: AuditRecord | None, entries: Iterable[HistoryEntry]
-) -> None:
+def print_diff(console: Console, record: AuditRecord, previous: AuditRecord | None, history: History) -> None:
     against = f"against that of {_when(previous.started)}" if previous else "with no earlier one kept"
     console.line(f"The {'' if record.finished else 'unfinished '}audit of {_when(record.started)}, {against}")
-    groups: dict[Change | None, list[HistoryEntry]] = {}
-    for entry in entries:
-        groups.setdefault(entry.change, []).append(entry)
+    entries = list(history.all())
     for change, (heading, style) in _HEADINGS.items():
-        group = groups.get(change, [])
+        group = [entry for entry in entries if entry.change == change]
         if group or change != Change.UNCHECKED:
             console.line()
             console.line((heading, style), (f"  {counted(len(group), 'target')}", "dim"))

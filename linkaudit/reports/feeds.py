@@ -1,4 +1,4 @@
-"""Feeds whose failures reach the exit status, and that never replace a report with a worse one."""
+"""Feed exports that set the exit status when they fail, and that keep the earlier report when an audit fails."""
 
 import asyncio
 from pathlib import Path
@@ -16,7 +16,7 @@ from linkaudit.core.errors import UsageError
 from linkaudit.core.text import without_keys
 from linkaudit.crawl.components import crawl_of
 from linkaudit.reports.destinations import STDOUT
-from linkaudit.reports.storages import FileStorage, S3Storage
+from linkaudit.reports.storages import FileStorage, TempFileStorage
 
 
 async def deliver(crawler: Crawler, uri: str, data: bytes) -> None:
@@ -34,8 +34,6 @@ def cause_of(error: Exception) -> str:
 
 
 class Feeds(FeedExporter):
-    """Scrapy's feed exports, with every failure kept for the exit status."""
-
     def __init__(self, crawler: Crawler) -> None:
         crawl = crawl_of(crawler)
         assert crawl is not None
@@ -45,7 +43,7 @@ class Feeds(FeedExporter):
         except Exception as error:
             if not crawler.settings.getdict("FEEDS"):
                 raise
-            # For some faults Scrapy only logs, and goes on without any feed.
+            # For some errors Scrapy would only log, and crawl without any feed.
             raise UsageError(f"can't set up the reports: {str(error) or 'see the error above'}") from None
         self.failures: dict[str, str] = {}
         self.written: list[str] = []
@@ -75,21 +73,22 @@ class Feeds(FeedExporter):
                 _discard(slot)
             elif slot.itemcount or (slot.store_empty and slot.batch_id == 1):
                 deliveries.append(self._deliver(slot))
-        await asyncio.gather(*deliveries)  # a slow upload holds back no other report
+        await asyncio.gather(*deliveries)  # so that a slow upload doesn't delay the other reports
         self.slots = []
         await super().close_spider(spider)
 
     def _protect_earlier_reports(self) -> None:
         """An audit that read no page replaces no file, and an incomplete one doesn't replace its baseline."""
         summary, baseline = self._crawl.result and self._crawl.result.summary, self._crawl.context.options.baseline
-        for slot in list(self.slots) if summary and not summary.complete else ():
+        if not summary or summary.complete:
+            return
+        for slot in list(self.slots):
             is_baseline = baseline and _is_file(slot, baseline)
-            if summary and (is_baseline or (summary.has_no_results and slot.uri != STDOUT and not _is_new_file(slot))):
+            if is_baseline:
+                summary.hints.append(f"{baseline} is the baseline, so this incomplete audit did not replace it.")
+            if is_baseline or (summary.has_no_results and slot.uri != STDOUT and not _is_new_file(slot)):
                 self.slots.remove(slot)
                 _discard(slot)
-                summary.hints += [f"{baseline} is the baseline, so this incomplete audit did not replace it."] * bool(
-                    is_baseline
-                )
 
     async def _deliver(self, slot: FeedSlot) -> None:
         try:
@@ -121,5 +120,5 @@ def _is_file(slot: FeedSlot, name: str) -> bool:
 
 
 def _discard(slot: FeedSlot) -> None:
-    if isinstance(slot.storage, FileStorage | S3Storage):
+    if isinstance(slot.storage, TempFileStorage):
         slot.storage.discard()

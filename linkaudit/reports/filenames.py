@@ -1,4 +1,4 @@
-"""A file name for each URL: one that mirrors it, is no other URL's on any disk, and stays in its folder."""
+"""A relative file name for each URL, which resembles it and is unique even on a case-insensitive file system."""
 
 import hashlib
 import re
@@ -13,18 +13,18 @@ _LONGEST_BYTES = 600
 
 
 def file_name(url: str, home: str) -> str:
-    """No plain name has a `~`, so a name that was altered, and marked with a hash, can't meet a plain one."""
+    """An altered name gets `~` and a hash. No unaltered name has a `~`, so the two can't collide."""
     path, mark, query = urls.path_and_query(url).partition("?")
     *folders, leaf = path[1:].split("/")
-    parts = [name if _PLAIN.fullmatch(name) and not name.endswith(".md") else _marked(name, name) for name in folders]
+    parts = [name if _PLAIN.fullmatch(name) and not name.endswith(".md") else _hashed(name, name) for name in folders]
     if not url.startswith(f"{urls.origin_of(home)}/"):
-        parts.insert(0, "~" + _marked(urls.host_of(url), url.removesuffix(urls.path_and_query(url))))
+        parts.insert(0, "~" + _hashed(urls.host_of(url), url.removesuffix(urls.path_and_query(url))))
     if mark or leaf == "index" or (leaf and not _PLAIN.fullmatch(leaf)):
-        leaf = _marked(f"{leaf or 'index'}{mark}{query}", f"{leaf}{mark}{query}")
+        leaf = _hashed(f"{leaf or 'index'}{mark}{query}", f"{leaf}{mark}{query}")
     name = "/".join([*parts, f"{leaf or 'index'}.md"])
-    return name if len(name.encode()) <= _LONGEST_BYTES else f"~long/{_marked(leaf, url)}.md"
+    return name if len(name.encode()) <= _LONGEST_BYTES else f"~long/{_hashed(leaf, url)}.md"
 
 
-def _marked(text: str, identity: str) -> str:
+def _hashed(text: str, identity: str) -> str:
     readable = _NOT_KEPT.sub("-", unquote(text)).replace(".", "-")[:_LETTERS_KEPT].strip("-")
     return f"{readable}~{hashlib.sha256(identity.encode()).hexdigest()[:12]}"

@@ -3,29 +3,26 @@
 import shutil
 import tempfile
 from collections import Counter
-from typing import IO
 from xml.sax.saxutils import quoteattr
 
-from linkaudit.checks.evaluate import AuditResult
 from linkaudit.core.models import Row, Verdict
 from linkaudit.core.text import printable
-from linkaudit.reports.writer import Writer
+from linkaudit.reports.base import ReportExporter
 
 
 def _attribute(text: str) -> str:
     return quoteattr(printable(text))
 
 
-class JunitWriter(Writer):
+class JunitExporter(ReportExporter):
     """Only what counts towards the exit status is a failure. Any other problem is a skipped case."""
 
-    def __init__(self, file: IO[bytes], result: AuditResult) -> None:
-        super().__init__(file, result)
+    def start_exporting(self) -> None:
         self._cases = tempfile.TemporaryFile()  # noqa: SIM115 - the counts come first in the file, and are known last
         self._counts: Counter[str | None] = Counter()
         self._case("linkaudit", "the audit is complete", "error" if self.summary.why else None, self.summary.why or "")
 
-    def row(self, row: Row) -> None:
+    def export_item(self, row: Row) -> None:
         message = f"{row.verdict}: {row.error}" + (f" (line {row.line})" if row.line else "")
         message += f"; use {row.suggestion}" if row.suggestion else ""
         result = None if row.verdict == Verdict.OK else "skipped"
@@ -41,7 +38,7 @@ class JunitWriter(Writer):
         case = f"<testcase classname={_attribute(page)} name={_attribute(name)}>{inside}</testcase>\n"
         self._cases.write(case.encode())
 
-    def finish(self) -> None:
+    def finish_exporting(self) -> None:
         counts = self._counts
         if self.summary.failing and not counts["failure"]:  # `show` has hidden the broken rows
             self._case("linkaudit", "no link is broken", "failure", f"broken targets: {self.summary.counted}")

@@ -1,42 +1,38 @@
 """Markdown for a pull-request comment or a job summary."""
 
 import re
-from typing import IO
 
-from linkaudit.checks.evaluate import AuditResult
 from linkaudit.checks.summary import Problem
 from linkaudit.core.models import PROBLEMS, Row
 from linkaudit.core.text import counted, printable, shortened
-from linkaudit.reports.writer import Writer
+from linkaudit.reports.base import ReportExporter
 
 MAX_BYTES = 60_000  # a GitHub comment holds 65,536 characters
-_LONGEST_CODE = 200
 
 
-def _code(text: str, length: int = _LONGEST_CODE) -> str:
+def _code(text: str, length: int = 200) -> str:
     """In a code span nothing is markup, a link or a mention."""
     text = shortened(printable(text), length)
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
-class MarkdownWriter(Writer):
+class MarkdownExporter(ReportExporter):
     """Lists problems as the terminal groups them, for each verdict that has rows."""
 
-    def __init__(self, file: IO[bytes], result: AuditResult) -> None:
-        super().__init__(file, result)
+    def start_exporting(self) -> None:
         self._verdicts: set[str] = set()
 
-    def row(self, row: Row) -> None:
+    def export_item(self, row: Row) -> None:
         self._verdicts.add(row.verdict)
 
-    def finish(self) -> None:
+    def finish_exporting(self) -> None:
         summary = self.summary
         broken = summary.targets.get("broken", 0)
         outcome = counted(broken, "broken link") if broken else "no broken links"
         text = f"## linkaudit: {outcome}{'' if summary.complete else ' so far'}\n\n"
-        to_dict = " · ".join(f"{count:,} {verdict}" for verdict, count in summary.targets.items() if count)
-        text += f"{_code(summary.site)} · {counted(summary.pages_read, 'page')} read · {to_dict}\n"
+        counts = " · ".join(f"{count:,} {verdict}" for verdict, count in summary.targets.items() if count)
+        text += f"{_code(summary.site)} · {counted(summary.pages_read, 'page')} read · {counts}\n"
         text += f"\n**The audit is incomplete:** {_code(summary.why)}\n" if summary.why else ""
         text += f"\n{summary.threshold_sentence()}\n" if summary.threshold_sentence() else ""
         text += f"\n{_code(summary.structural, 400)}\n" if summary.structural else ""
@@ -64,9 +60,8 @@ def _entry(problem: Problem) -> str:
         lines.append(f"  - {'they seem to be under' if problem.is_folder else 'use'} {_code(problem.suggestion)}")
     for row in problem.places:
         text = f": {_code(row.link_text)}" if row.link_text else ""
-        lines.append(
-            f"  - on {_code(row.source_url or 'the command line')}{f', line {row.line}' if row.line else ''}{text}"
-        )
+        line = f", line {row.line}" if row.line else ""
+        lines.append(f"  - on {_code(row.source_url or 'the command line')}{line}{text}")
     if problem.pages > len(problem.places):
         lines.append(f"  - and {counted(problem.pages - len(problem.places), 'more page')}")
     return "\n".join(lines) + "\n"

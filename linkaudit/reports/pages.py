@@ -1,4 +1,4 @@
-"""`pages_out`: each good page as a Markdown file."""
+"""`pages_out`: each working page as a Markdown file."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from linkaudit.core.errors import Exit, UsageError, using
 from linkaudit.core.models import Reason, Verdict
 from linkaudit.reports.filenames import file_name
 
-MANIFEST = ".linkaudit-pages"  # the files that we wrote, which are the only ones that we replace or remove
+MANIFEST = ".linkaudit-pages"  # lists the exported files; no other file is replaced or removed
 _URL_LINE = re.compile(r'---\nurl: ("(?:[^"\\\x00-\x1f]|\\["\\]|\\u[0-9a-f]{4})*")\n')
 
 
@@ -23,7 +23,7 @@ def check_folder(name: str) -> None:
     with using(name, "write to"):
         folder.mkdir(parents=True, exist_ok=True)
         if not (folder / MANIFEST).exists() and any(folder.rglob("*.md")):
-            raise UsageError(f"invalid pages_out: {name} holds Markdown files that aren't ours; name another folder")
+            raise UsageError(f"invalid pages_out: {name} has other Markdown files; use another folder")
         (folder / MANIFEST).touch()
 
 
@@ -33,7 +33,7 @@ def exported_urls(name: str) -> list[str]:
 
 
 def _exported(folder: Path) -> dict[str, str | None]:
-    """Our files that still exist, each with the URL in its front matter."""
+    """The exported files that still exist, each with the URL in its front matter."""
     exported = {}
     for relative in (folder / MANIFEST).read_text(encoding="utf-8").splitlines():
         path = folder / relative
@@ -47,33 +47,32 @@ def _exported(folder: Path) -> dict[str, str | None]:
 def write_pages(name: str, result: AuditResult) -> None:
     summary, folder = result.summary, Path(name).resolve()
     if result.context.store.texts.pages_without():
-        summary.fail(
-            Stop(f"can't write to {name}: the audit was made without pages_out, and kept no text", Exit.FAILED)
-        )
+        why = "the audit was made without pages_out, and kept no text"
+        summary.fail(Stop(f"can't write to {name}: {why}", Exit.FAILED))
         return
     try:
-        ours = _exported(folder)
-        gone = {relative for relative, url in ours.items() if url and summary.complete and _is_gone(url, result)}
-        if is_mostly_lost(len(ours), len(gone), summary.pages_read) and not result.context.options.allow_shrink:
-            why = f"{len(gone):,} of the {len(ours):,} pages in {name} seem to be gone, as behind a maintenance page"
+        exported = _exported(folder)
+        gone = {relative for relative, url in exported.items() if url and summary.complete and _is_gone(url, result)}
+        if is_mostly_lost(len(exported), len(gone), summary.pages_read) and not result.context.options.allow_shrink:
+            why = f"{len(gone):,} of the {len(exported):,} pages in {name} seem to be gone, as during maintenance"
             summary.fail(Stop(f"{why}. If they are, add --allow-shrink to remove their files", Exit.FAILED))
             return
         written = 0
         with (folder / MANIFEST).open("a", encoding="utf-8") as manifest:
             for relative, text in _pages(result):
                 path = folder / relative
-                if not path.resolve().is_relative_to(folder) or (relative not in ours and path.exists()):
-                    raise FileExistsError(0, f"{relative} is there already, and is not ours")
-                if relative not in ours:
+                if not path.resolve().is_relative_to(folder) or (relative not in exported and path.exists()):
+                    raise FileExistsError(0, f"{relative} already exists, and linkaudit did not write it")
+                if relative not in exported:
                     print(relative, file=manifest, flush=True)
-                    ours[relative] = None
+                    exported[relative] = None
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, encoding="utf-8", newline="\n")
                 gone.discard(relative)
                 written += 1
         for relative in gone:
             (folder / relative).unlink()
-        (folder / MANIFEST).write_text("".join(f"{one}\n" for one in ours if one not in gone), encoding="utf-8")
+        (folder / MANIFEST).write_text("".join(f"{one}\n" for one in exported if one not in gone), encoding="utf-8")
     except OSError as error:
         summary.fail(Stop(f"can't write to {name}: {error.strerror}", Exit.FAILED))
     else:
@@ -97,12 +96,8 @@ def _pages(result: AuditResult) -> Iterator[tuple[str, str]]:
         if outcome.verdict in (Verdict.OK, Verdict.WARNING) and outcome.reason != Reason.SOFT_404:
             fetched = datetime.fromtimestamp(target.result.answered or 0, UTC).isoformat(timespec="seconds")
             # A JSON string is a YAML string, and can't end the front matter.
-            url, title = (
-                json.dumps(text, ensure_ascii=not text.isprintable())
-                for text in (site.display(target.url), features.title)
-            )
-            front_matter = f"---\nurl: {url}\ntitle: {title}\nfetched: {fetched}\n---\n\n"
-            yield (
-                file_name(target.url, site.home),
-                front_matter + site.display_in(store.texts.get(id_) or "").strip() + "\n",
-            )
+            values = (site.display(target.url), features.title)
+            url, title = (json.dumps(text, ensure_ascii=not text.isprintable()) for text in values)
+            body = site.display_in(store.texts.get(id_) or "").strip()
+            front_matter = f"---\nurl: {url}\ntitle: {title}\nfetched: {fetched}\n---"
+            yield file_name(target.url, site.home), f"{front_matter}\n\n{body}\n"

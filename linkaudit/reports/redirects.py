@@ -1,4 +1,4 @@
-"""Redirect rules for a web server. Whatever a URL holds, it stays one literal argument of one rule."""
+"""Redirect rules for a web server. URLs are escaped, so that none can inject configuration."""
 
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
@@ -14,28 +14,23 @@ _CONTROLS = re.compile(rb"[\x00-\x1f\x7f]")
 
 
 def moves_in(rows: Iterable[Row], site: Site, in_use: Container[str] = ()) -> dict[str, str]:
-    """From each lost path of the site to the working path that was suggested for it.
+    """Maps each missing path of the site to the working path that was suggested for it.
 
-    A rule takes over its path whatever the query, so a path that is `in_use` gets none.
+    A rule matches its path with any query, so a path that is `in_use` gets none.
     """
     moves: dict[bytes, tuple[str, set[str]]] = {}
     for row in rows:
         old, new = site.from_display(row.target_url), site.from_display(row.suggestion or "")
         if row.reason not in _FIXED_BY_A_RULE or not (_is_on_main_host(old, site) and _is_on_main_host(new, site)):
             continue
-        # An anchor that the link lacked, or a host that it named as a folder, is a fault in that one link.
+        # A missing anchor, or a host name written without a scheme, must be fixed in the link itself.
         if ("#" in new and "#" not in row.href) or urls.host_of(new) in row.href.split("/")[:1]:
             continue
         source, destination = urls.path_of(old), urls.path_of(urls.without_fragment(new))
         decoded = unquote_to_bytes(source)
-        if source in in_use:
-            continue
         is_plain = not _CONTROLS.search(decoded) and b"//" not in decoded and "//" not in destination
-        if (
-            is_plain
-            and decoded != unquote_to_bytes(destination)
-            and max(len(source), len(destination)) <= _LONGEST_PATH
-        ):
+        is_short = max(len(source), len(destination)) <= _LONGEST_PATH
+        if is_plain and is_short and source not in in_use and decoded != unquote_to_bytes(destination):
             moves.setdefault(decoded, (source, set()))[1].add(destination)
     return dict(sorted((source, ends.pop()) for source, ends in moves.values() if len(ends) == 1))
 
@@ -45,7 +40,7 @@ def _is_on_main_host(url: str, site: Site) -> bool:
 
 
 def _encoded(path: str) -> str:
-    """With nothing left that any of the three formats reads as syntax."""
+    """Percent-encode every character that is syntax in one of the three formats."""
     return quote(path, safe="/%@+,=!()")
 
 
@@ -59,9 +54,8 @@ def _nginx(old: str, new: str) -> str | None:
 
 
 def _apache(old: str, new: str) -> str:
-    pattern = re.sub(
-        rb"[^\w/-]", lambda byte: b"\\." if byte[0] == b"." else b"\\x%02x" % byte[0][0], unquote_to_bytes(old)[1:]
-    )
+    path = unquote_to_bytes(old)[1:]
+    pattern = re.sub(rb"[^\w/-]", lambda byte: b"\\." if byte[0] == b"." else b"\\x%02x" % byte[0][0], path)
     literal = _encoded(new).replace("%", "\\%")
     return f"RewriteRule ^/?{pattern.decode()}$ {literal} [R=301,NE,L]"
 
@@ -71,12 +65,10 @@ def _netlify(old: str, new: str) -> str | None:
     return None if old.rstrip("/") == new.rstrip("/") else f"{_encoded(old)} {_encoded(new)} 301"
 
 
+_APACHE_HEADING = "# Include this in the site's virtual host, or in the .htaccess at its root.\nRewriteEngine On"
 FORMATS: dict[str, tuple[str, Callable[[str, str], str | None]]] = {
     "nginx": ("# Include this file in the site's server block.", _nginx),
-    "apache": (
-        "# Include this in the site's virtual host, or in the .htaccess at its root.\nRewriteEngine On",
-        _apache,
-    ),
+    "apache": (_APACHE_HEADING, _apache),
     "netlify": ("# Add this to the site's _redirects file.", _netlify),
 }
 

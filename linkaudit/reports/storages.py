@@ -1,4 +1,4 @@
-"""Where feeds go. A write that fails costs neither the earlier report nor this one."""
+"""Feed storages that write to a temporary file first, so that a failed write loses no report."""
 
 import contextlib
 import os
@@ -20,7 +20,7 @@ _UPLOAD_SECONDS = 60
 _SLOWEST_BYTES_PER_SECOND = 50_000
 
 
-def is_a_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     return path.exists() and (not path.is_file() or path.parts[:2] == ("/", "dev"))
 
 
@@ -29,41 +29,41 @@ class StdoutStorage(StdoutFeedStorage):
         file.flush()  # so that a failure comes while it can still set the exit status
 
 
-class FileStorage(FileFeedStorage):
-    """Writes beside the old report, and puts the new one in its place only when it is whole."""
+class TempFileStorage:
+    _temp_path: Path | None = None
 
-    _draft: Path | None = None
+    def discard(self) -> None:
+        if self._temp_path:
+            self._temp_path.unlink(missing_ok=True)
+
+
+class FileStorage(TempFileStorage, FileFeedStorage):
+    """Replaces the old report atomically, once the new one is complete."""
 
     def open(self, spider: Spider) -> IO[bytes]:
-        if self.write_mode != "wb" or is_a_stream(Path(self.path)):
+        if self.write_mode != "wb" or is_stream(Path(self.path)):
             return super().open(spider)
         path = Path(self.path).resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._draft = path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.part")
-        return self._draft.open("wb")
+        self._temp_path = path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.part")
+        return self._temp_path.open("wb")
 
     def store(self, file: IO[bytes]) -> None:
         file.close()
-        if self._draft:
+        if self._temp_path:
             path = Path(self.path).resolve()
             if path.exists():
-                shutil.copymode(path, self._draft)
-            self._draft.replace(path)
-
-    def discard(self) -> None:
-        if self._draft:
-            self._draft.unlink(missing_ok=True)
+                shutil.copymode(path, self._temp_path)
+            self._temp_path.replace(path)
 
 
-class S3Storage(S3FeedStorage):
+class S3Storage(TempFileStorage, S3FeedStorage):
     """Keeps the report in a local file if the upload fails."""
-
-    _draft: Path | None = None
 
     def open(self, spider: Spider) -> IO[bytes]:
         name = self.keyname.rpartition("/")[2][-100:]
         handle, path = tempfile.mkstemp(f"-{name}", "undelivered-", spider.settings["FEED_TEMPDIR"])
-        self._draft = Path(path)
+        self._temp_path = Path(path)
         return os.fdopen(handle, "w+b")
 
     def store(self, file: IO[bytes]) -> Any:
@@ -71,14 +71,13 @@ class S3Storage(S3FeedStorage):
         return deferred_from_coro(self._store())
 
     def _upload(self, path: Path) -> None:
+        acl = {"ACL": self.acl} if self.acl else {}
         with path.open("rb") as file:  # upload_file would use threads that Python waits for at exit
-            self.s3_client.put_object(
-                Bucket=self.bucketname, Key=self.keyname, Body=file, **({"ACL": self.acl} if self.acl else {})
-            )
+            self.s3_client.put_object(Bucket=self.bucketname, Key=self.keyname, Body=file, **acl)
 
     async def _store(self) -> None:
-        assert self._draft is not None
-        kept, self._draft = self._draft, None
+        assert self._temp_path is not None
+        kept, self._temp_path = self._temp_path, None
         seconds = _UPLOAD_SECONDS + kept.stat().st_size / _SLOWEST_BYTES_PER_SECOND
         try:
             await unless_interrupted(in_daemon_thread(partial(self._upload, kept)), seconds)
@@ -87,7 +86,3 @@ class S3Storage(S3FeedStorage):
                 kept = Path(shutil.move(kept, Path.cwd()))
             raise LinkauditError(f"{str(error).rstrip('.')}; the report is kept in {kept}") from error
         kept.unlink()
-
-    def discard(self) -> None:
-        if self._draft:
-            self._draft.unlink(missing_ok=True)

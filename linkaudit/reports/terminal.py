@@ -35,57 +35,41 @@ def print_summary(console: Console, summary: Summary, context: AuditContext) -> 
         else:
             total = summary.problem_counts[verdict]
         if problems:
-            _print_problems(console, verdict, problems, total, context)
+            console.line()
+            console.line((verdict.capitalize(), verdict), (f"  {counted(total, 'problem')}", "dim"))
+            listed = problems[: _MAX_SHOWN[verdict]]
+            for problem in listed:
+                _print_problem(console, problem, context)
+            if total > len(listed):
+                more = counted(total - len(listed), "more problem")
+                console.line()
+                console.line((f"  … and {more}; a report (--csv-out FILE) has them all", "dim"))
     console.line()
-    _print_figures(console, summary)
+    _print_totals(console, summary)
     for hint in summary.hints:
         console.line(("Hint      ", "dim"), hint)
 
 
-def _print_problems(
-    console: Console, verdict: Verdict, problems: list[Problem], total: int, context: AuditContext
-) -> None:
+def _print_problem(console: Console, problem: Problem, context: AuditContext) -> None:
+    target = shortened(problem.target, _LONGEST_URL)
+    exemption = f" ({problem.exemption})" if problem.exemption else ""
     console.line()
-    console.line(
-        (verdict.capitalize(), verdict),
-        (f"  {counted(total, 'problem')}", "dim"),
-    )
-    listed = problems[: _MAX_SHOWN[verdict]]
-    for problem in listed:
-        exemption = f" ({problem.exemption})" if problem.exemption else ""
-        console.line()
-        console.line(
-            "  ",
-            (shortened(problem.target, _LONGEST_URL), "bold"),
-            "  ",
-            (_cause(problem), verdict),
-            (exemption, "dim"),
-        )
-        if problem.examples:
-            names = (shortened(url.removeprefix(problem.target), _LONGEST_TEXT) for url in problem.examples)
-            console.line(("    such as ", "dim"), ", ".join(names))
-        if problem.suggestion:
-            console.line(
-                ("    they seem to be under " if problem.is_folder else "    use ", "dim"),
-                (shortened(problem.suggestion, _LONGEST_URL), "ok"),
-            )
-        for row in problem.places:
-            text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
-            console.line(
-                ("    on ", "dim"),
-                _place(row, context),
-                (text if row.element not in ("", "list", "pdf") else "", "dim"),
-            )
-        if problem.pages > len(problem.places):
-            console.line((f"    and {counted(problem.pages - len(problem.places), 'more page')}", "dim"))
-        if problem.is_folder and verdict != Verdict.WARNING:
-            pattern = "^" + re.sub(r"([.^$*+?()\[\]{}|\\])", r"\\\1", problem.target)
-            console.line(("    to leave them out: ", "dim"), f"--exclude {shlex.quote(pattern)}")
-    if total > len(listed):
-        console.line()
-        console.line(
-            (f"  … and {counted(total - len(listed), 'more problem')}; a report (--csv-out FILE) has them all", "dim")
-        )
+    console.line("  ", (target, "bold"), "  ", (_cause(problem), problem.verdict), (exemption, "dim"))
+    if problem.examples:
+        names = (shortened(url.removeprefix(problem.target), _LONGEST_TEXT) for url in problem.examples)
+        console.line(("    such as ", "dim"), ", ".join(names))
+    if problem.suggestion:
+        label = "    they seem to be under " if problem.is_folder else "    use "
+        console.line((label, "dim"), (shortened(problem.suggestion, _LONGEST_URL), "ok"))
+    for row in problem.places:
+        text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
+        is_element = row.element not in ("", "list", "pdf")
+        console.line(("    on ", "dim"), _location(row, context), (text if is_element else "", "dim"))
+    if problem.pages > len(problem.places):
+        console.line((f"    and {counted(problem.pages - len(problem.places), 'more page')}", "dim"))
+    if problem.is_folder and problem.verdict != Verdict.WARNING:
+        pattern = "^" + re.sub(r"([.^$*+?()\[\]{}|\\])", r"\\\1", problem.target)
+        console.line(("    to leave them out: ", "dim"), f"--exclude {shlex.quote(pattern)}")
 
 
 def _cause(problem: Problem) -> str:
@@ -94,65 +78,56 @@ def _cause(problem: Problem) -> str:
     if problem.is_folder:
         nothing = ", and nothing there works" if problem.verdict == Verdict.BROKEN else ""
         return f"{problem.targets:,} targets{nothing}: {problem.error}"
-    return (
-        f"{problem.targets:,} anchors {'are missing' if problem.reason == Reason.MISSING_FRAGMENT else 'are in doubt'}"
-    )
+    state = "are missing" if problem.reason == Reason.MISSING_FRAGMENT else "could not be verified"
+    return f"{problem.targets:,} anchors {state}"
 
 
-def _place(row: Row, context: AuditContext) -> str:
+def _location(row: Row, context: AuditContext) -> str:
     if not row.source_url:
         return "the command line"
-    place = shortened(row.source_url, _LONGEST_URL)
+    source = shortened(row.source_url, _LONGEST_URL)
     if row.element == "list":
-        return f"{place}:{row.line}" if row.line else place
+        return f"{source}:{row.line}" if row.line else source
     if row.element == "pdf":
-        return f"{place} page {row.line}"
-    if (folder := context.folder) and (file := folder.file_for(context.site.from_display(place))):
+        return f"{source} page {row.line}"
+    if (folder := context.folder) and (file := folder.file_for(context.site.from_display(source))):
         return f"{folder.display(file)}:{row.line or 1}"
-    return f"{place} line {row.line}" if row.line else place
+    return f"{source} line {row.line}" if row.line else source
 
 
-def _print_figures(console: Console, summary: Summary) -> None:
-    def figure(label: str, *parts: Part) -> None:
+def _print_totals(console: Console, summary: Summary) -> None:
+    def field(label: str, *parts: Part) -> None:
         console.line((f"{label:10}", "dim"), *parts)
 
     if summary.moved_from:
-        figure("Site", f"{summary.moved_from} led to another host, so the site is {summary.site}")
-    figure(
-        "Pages",
-        f"{summary.pages_read:,} read in {_duration(summary.seconds)}",
-        ("" if summary.complete else ", incomplete", "broken"),
-    )
+        field("Site", f"{summary.moved_from} led to another host, so the site is {summary.site}")
+    incomplete = "" if summary.complete else ", incomplete"
+    field("Pages", f"{summary.pages_read:,} read in {_duration(summary.seconds)}", (incomplete, "broken"))
     if summary.pages_unread:
         more = ", …" if summary.pages_unread > len(summary.unread_examples) else ""
-        figure("Unread", f"{summary.pages_unread:,} checked but not read: {', '.join(summary.unread_examples)}{more}")
+        field("Unread", f"{summary.pages_unread:,} checked but not read: {', '.join(summary.unread_examples)}{more}")
     counts: list[Part] = []
     for verdict, count in summary.targets.items():
         if count or verdict in (Verdict.BROKEN, Verdict.OK):
             counts += [" · ", (f"{count:,} {verdict}", verdict if count else "ok")]
-    figure("Links", *counts[1:])
-    figure("Statuses", " · ".join(f"{status} × {count:,}" for status, count in sorted(summary.statuses.items())))
+    field("Links", *counts[1:])
+    field("Statuses", " · ".join(f"{status} × {count:,}" for status, count in sorted(summary.statuses.items())))
     if warnings := summary.reasons.get(Verdict.WARNING):
-        figure("Warnings", " · ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in warnings.items()))
+        field("Warnings", " · ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in warnings.items()))
     if skipped := summary.reasons.get(Verdict.SKIPPED):
-        figure("Skipped", " · ".join(f"{count:,} {_SKIPPED_AS[reason]}" for reason, count in skipped.items()))
+        field("Skipped", " · ".join(f"{count:,} {_SKIPPED_AS[reason]}" for reason, count in skipped.items()))
     for index, url in enumerate(summary.unsafe_examples):
-        figure("" if index else "Unsafe", shortened(url, _LONGEST_URL))
+        field("" if index else "Unsafe", shortened(url, _LONGEST_URL))
     if (more_unsafe := (skipped or {}).get(Reason.UNSAFE, 0) - len(summary.unsafe_examples)) > 0:
-        figure("", (f"and {more_unsafe:,} more; a report with --show skipped lists them", "dim"))
-    if summary.changes:
-        figure(
-            "Changes",
-            " · ".join(
-                f"{summary.changes[name]:,} {words}" for name, words in _CHANGES.items() if name in summary.changes
-            ),
-        )
+        field("", (f"and {more_unsafe:,} more; a report with --show skipped lists them", "dim"))
+    if changes := summary.changes:
+        field("Changes", " · ".join(f"{changes[name]:,} {text}" for name, text in _CHANGES.items() if name in changes))
     if summary.structural:
-        figure("Structure", (summary.structural, "unverified"))
+        field("Structure", (summary.structural, "unverified"))
     if sentence := summary.threshold_sentence():
-        figure("Build", (sentence, "broken" if summary.failing else "ok"))
+        field("Build", (sentence, "broken" if summary.failing else "ok"))
     if summary.reports:
-        figure("Reports", ", ".join(summary.reports))
+        field("Reports", ", ".join(summary.reports))
 
 
 def _duration(seconds: float) -> str:

@@ -44,8 +44,8 @@ class AuditSpider(Spider):
             settings.setdict({SCRAPYD_JOB: True, "LOG_LEVEL": "INFO"}, priority="spider")
         spider = super().from_crawler(crawler, *args, **own)
         more: list[str] = []
-        if not kwargs.get(cls.start_option) and spider.start_addresses():
-            kwargs[cls.start_option], *more = spider.start_addresses()
+        if not kwargs.get(cls.start_option) and spider.start_values():
+            kwargs[cls.start_option], *more = spider.start_values()
         options = load_options(kwargs, options_in(settings))
         spider.options = options = with_stored_scope(options) if cls.only_reports or options.recheck else options
         add_audit_settings(settings)
@@ -64,7 +64,7 @@ class AuditSpider(Spider):
 
     @classmethod
     def _is_own_argument(cls, name: str) -> bool:
-        """Scrapyd's, or a subclass's. A name close to an option's is taken for a typo, unless the class has it."""
+        """True for Scrapyd's and a subclass's arguments. An undeclared name close to an option's is a typo."""
         if name.startswith("_"):
             return True
         key = name.lower().replace("-", "_")
@@ -75,10 +75,10 @@ class AuditSpider(Spider):
 
     @classmethod
     def is_subclassed(cls) -> bool:
-        """A subclass may look at pages and choose among them, so every page is downloaded and passed to it."""
+        """A subclass may inspect and filter pages, so every page is downloaded and passed to it."""
         return cls.__module__.partition(".")[0] != "linkaudit"
 
-    def start_addresses(self) -> Sequence[str]:
+    def start_values(self) -> Sequence[str]:
         """The values for `start_option` that a subclass gives in Scrapy's usual attribute."""
         return ()
 
@@ -92,7 +92,7 @@ class AuditSpider(Spider):
         meta = {JOB_KEY: job, "download_timeout": job.timeout, **_JOB_META}
         if urls.hostname_of(url) not in self.settings["DOWNLOAD_SLOTS"]:
             meta["download_slot"] = "linkaudit"
-        # An image host sends its viewer page to whoever prefers HTML.
+        # Image hosts return a viewer page instead of the image if Accept prefers HTML.
         headers = job.headers or ({"Accept": "*/*"} if job.need & Need.EMBED else None)
         return Request(url, self._on_response, headers=headers, meta=meta, dont_filter=True, errback=self._on_failure)
 
@@ -102,14 +102,13 @@ class AuditSpider(Spider):
         return callback(response) if callback else None
 
     def _on_failure(self, failure: Failure) -> None:
-        """A failed download has been recorded already. What is left is a bug, or a middleware ignoring a response."""
+        """A failed download has been recorded already. This handles bugs, and responses that a middleware ignored."""
         request: Request = failure.request  # type: ignore[attr-defined]
         if READ_PAGE_KEY in request.meta:
             return
         if isinstance(failure.value, IgnoreRequest):
-            request.meta[READ_PAGE_KEY] = self.crawl.record(
-                request.meta[JOB_KEY], FetchResult(request.method, failure=IGNORED)
-            )
+            result = FetchResult(request.method, failure=IGNORED)
+            request.meta[READ_PAGE_KEY] = self.crawl.record(request.meta[JOB_KEY], result)
         else:
             self.crawl.fail(failure.value or RuntimeError())
 

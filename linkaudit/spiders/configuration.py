@@ -28,7 +28,7 @@ _OPTIONS: dict[str, tuple[str, Callable[[BaseSettings, str], Any]]] = {
     "JOBDIR": ("db", lambda settings, name: settings[name] and Path(settings[name], "linkaudit.db")),
 }
 _UNSUPPORTED = {
-    "AUTOTHROTTLE_ENABLED": "an audit slows down by itself when a host limits it; set delay or concurrency for more",
+    "AUTOTHROTTLE_ENABLED": "an audit already backs off when it is rate-limited; set delay or concurrency to go slower",
     "HTTPCACHE_ENABLED": "a cached response can't show that a link is dead; set db and cache_external",
     "HTTPAUTH_USER": "set header, or put the login in url",
 }
@@ -40,7 +40,7 @@ def options_in(settings: BaseSettings) -> dict[str, Any]:
         if settings.getbool(name) if name.endswith("_ENABLED") else settings.get(name):
             raise UsageError(f"the setting {name} can't be used in an audit: {advice}")
     if settings.getpriority("DOWNLOAD_VERIFY_CERTIFICATES") and not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
-        raise UsageError("an audit can't turn DOWNLOAD_VERIFY_CERTIFICATES off; name your authority as ca_file")
+        raise UsageError("an audit can't turn DOWNLOAD_VERIFY_CERTIFICATES off; give your CA certificate as ca_file")
     defaults = {}
     for name, (option, read) in _OPTIONS.items():
         try:
@@ -54,12 +54,12 @@ def options_in(settings: BaseSettings) -> dict[str, Any]:
 
 
 def add_audit_settings(settings: BaseSettings) -> None:
-    ours = [(name, getattr(project, name)) for name in _PROJECT_WIDE] + list(project.audit_settings.items())
-    for name, value in ours:
+    audit_values = [(name, getattr(project, name)) for name in _PROJECT_WIDE] + list(project.audit_settings.items())
+    for name, value in audit_values:
         priority = settings.getpriority(name) or 0
         if isinstance(value, dict):
-            theirs = settings.getdict(name)
-            settings.set(name, value | theirs if priority else theirs | value, priority)
+            current = settings.getdict(name)
+            settings.set(name, value | current if priority else current | value, priority)
         elif not priority:
             settings.set(name, value, priority)
     # Scrapy imports a component that is set to None, and for these that takes a fifth of a second.
@@ -72,12 +72,9 @@ def add_audit_settings(settings: BaseSettings) -> None:
 
 def apply_options(settings: BaseSettings, options: Options) -> None:
     """For the components that read settings."""
-    values = {
-        "USER_AGENT": options.user_agent,
-        "DOWNLOAD_TIMEOUT": options.timeout,
-        "LINKAUDIT_CA_FILE": options.ca_file,
-    }
-    settings.setdict(values, "cmdline")
+    settings.set("USER_AGENT", options.user_agent, "cmdline")
+    settings.set("DOWNLOAD_TIMEOUT", options.timeout, "cmdline")
+    settings.set("LINKAUDIT_CA_FILE", options.ca_file, "cmdline")
 
 
 def should_crawl_in(settings: BaseSettings) -> Callable[[str], bool] | None:

@@ -23,7 +23,7 @@ class LinkCheckSpider(AuditSpider, CrawlSpider):
     name = "linkcheck"
     rules = (Rule(PageLinkExtractor(), follow=True),)  # type: ignore[arg-type]
 
-    def start_addresses(self) -> Sequence[str]:
+    def start_values(self) -> Sequence[str]:
         return self.start_urls
 
     def _rule_of(self, target: Target) -> Rule | None:
@@ -39,7 +39,7 @@ class LinkCheckSpider(AuditSpider, CrawlSpider):
             if not isinstance(rule.link_extractor, PageLinkExtractor) and not isinstance(response, TextResponse):
                 continue
             links = self.bound(rule.process_links)(rule.link_extractor.extract_links(response))  # type: ignore[arg-type]
-            for url in _among(links, left):
+            for url in _matching_candidates(links, left):
                 if self._accepts(rule, url, response):
                     del left[url]
                     yield url, index
@@ -56,13 +56,12 @@ class LinkCheckSpider(AuditSpider, CrawlSpider):
             return partial(self.parse_with_rules, callback=self.parse_start_url, cb_kwargs={}, follow=False)
         if rule is None or not rule.callback:
             return None
-        return partial(
-            self.parse_with_rules, callback=self.bound(rule.callback), cb_kwargs=rule.cb_kwargs, follow=False
-        )
+        callback = self.bound(rule.callback)
+        return partial(self.parse_with_rules, callback=callback, cb_kwargs=rule.cb_kwargs, follow=False)
 
 
-def _among(links: list[Link], candidates: dict[str, str]) -> list[str]:
-    """A stock extractor escapes URLs in its own way, so those that differ are matched in canonical form."""
+def _matching_candidates(links: list[Link], candidates: dict[str, str]) -> list[str]:
+    """Scrapy's LinkExtractor escapes URLs in its own way, so those that differ are matched in canonical form."""
     chosen = {link.url for link in links}
     if not chosen <= candidates.keys():
         canonical = set(map(canonicalize_url, chosen))

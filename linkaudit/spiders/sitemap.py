@@ -17,7 +17,7 @@ class SitemapAuditSpider(AuditSpider, SitemapSpider):
     name = "sitemap"
     start_option = "sitemap"
 
-    def start_addresses(self) -> Sequence[str]:
+    def start_values(self) -> Sequence[str]:
         return self.sitemap_urls
 
     def sitemap_entries(self, entries: list[Link]) -> list[Link]:

@@ -1,4 +1,4 @@
-"""`scrapy crawl`, with an exit status that tells a finished audit from a failed one."""
+"""`scrapy crawl`, with an exit status that distinguishes a finished audit from a failed one."""
 
 import argparse
 

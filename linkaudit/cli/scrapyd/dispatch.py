@@ -1,4 +1,4 @@
-"""Giving each job to the least busy node, and waiting for how it went."""
+"""Sends each job to the least busy node, and waits for the results."""
 
 import time
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from linkaudit.cli.scrapyd.sites import Job, SitesFile
 from linkaudit.core.errors import Exit
 
 _POLL_SECONDS = 1.0
-_LOST_AFTER = 120.0  # seconds in which a node that has jobs of ours doesn't answer
+_NODE_TIMEOUT = 120.0  # a node's jobs fail after this many seconds without a response
 
 
 @dataclass
@@ -25,7 +25,7 @@ class ScheduledJob:
 
     @property
     def status(self) -> Exit:
-        """Of an audit that couldn't be done, for whatever reason, `FAILED`."""
+        """A usage error or an interrupt on the node counts as `FAILED`."""
         status = Exit(self.outcome.get("exit_status", Exit.CLEAN))
         return status if status in (Exit.CLEAN, Exit.BROKEN) else Exit.FAILED
 
@@ -36,44 +36,44 @@ def send(sites_file: SitesFile, warn: Callable[[str], None]) -> list[ScheduledJo
         try:
             loads[node] = node.load()
         except NodeError as error:
-            warn(f"passing over the node {node.url}: {error}")
+            warn(f"skipping the node {node.url}: {error}")
     jobs = [ScheduledJob(job) for job in sites_file.jobs]
-    for dispatch in jobs:
-        while loads and dispatch.node is None:
+    for scheduled in jobs:
+        while loads and scheduled.node is None:
             node = min(loads, key=loads.__getitem__)
             try:
-                dispatch.job_id, dispatch.node = node.schedule(dispatch.job), node
+                scheduled.job_id, scheduled.node = node.schedule(scheduled.job), node
                 loads[node] += 1
             except NodeError as error:
-                warn(f"passing over the node {node.url}: {error}")
+                warn(f"skipping the node {node.url}: {error}")
                 del loads[node]
-        if dispatch.node is None:
-            dispatch.fail("no node took the job")
+        if scheduled.node is None:
+            scheduled.fail("no node accepted the job")
     return jobs
 
 
 def wait_for(jobs: list[ScheduledJob]) -> None:
-    last_heard = {dispatch.node: time.monotonic() for dispatch in jobs if dispatch.node}
-    while running := [dispatch for dispatch in jobs if not dispatch.outcome]:
+    last_response = {scheduled.node: time.monotonic() for scheduled in jobs if scheduled.node}
+    while running := [scheduled for scheduled in jobs if not scheduled.outcome]:
         time.sleep(_POLL_SECONDS)
-        for node in last_heard:
-            its_own = [dispatch for dispatch in running if dispatch.node is node]
+        for node in last_response:
+            on_node = [scheduled for scheduled in running if scheduled.node is node]
             try:
-                unfinished = node.unfinished() if its_own else set()
+                unfinished = node.unfinished() if on_node else set()
             except NodeError as error:
-                for dispatch in its_own if time.monotonic() - last_heard[node] > _LOST_AFTER else ():
-                    dispatch.fail(f"the node stopped answering: {error}")
+                for scheduled in on_node if time.monotonic() - last_response[node] > _NODE_TIMEOUT else ():
+                    scheduled.fail(f"the node stopped responding: {error}")
                 continue
-            last_heard[node] = time.monotonic()
-            for dispatch in its_own:
-                if dispatch.job_id not in unfinished:
-                    _collect(node, dispatch)
+            last_response[node] = time.monotonic()
+            for scheduled in on_node:
+                if scheduled.job_id not in unfinished:
+                    _collect(node, scheduled)
 
 
-def _collect(node: Node, dispatch: ScheduledJob) -> None:
+def _collect(node: Node, scheduled: ScheduledJob) -> None:
     try:
-        dispatch.outcome = node.outcome(dispatch.job, dispatch.job_id) or {}
+        scheduled.outcome = node.outcome(scheduled.job, scheduled.job_id) or {}
     except NodeError as error:
-        dispatch.fail(f"its log can't be read: {error}")
-    if not dispatch.outcome:
-        dispatch.fail(f"it ended with no outcome; see {node.log_url(dispatch.job, dispatch.job_id)}")
+        scheduled.fail(f"its log can't be read: {error}")
+    if not scheduled.outcome:
+        scheduled.fail(f"it ended with no outcome; see {node.log_url(scheduled.job, scheduled.job_id)}")

@@ -16,20 +16,21 @@ from linkaudit.core.options.values import with_variables
 
 _TIMEOUT = 10
 _SCHEDULE_TIMEOUT = 120  # the first job of a new version makes Scrapyd list its spiders
+_NOT_SCRAPYD = "its response is not from the Scrapyd API"
 _OUTCOME_LINE = re.compile(rb"[\d:\- ]+\[linkaudit\] INFO: Outcome: (\{.*\})\s*")
 
 
 class NodeError(Exception):
-    """The node is down, or turned the request down."""
+    """The node is down, or rejected the request."""
 
 
 class Node:
     def __init__(self, number: int, address: str, project: str) -> None:
         scheme, _, rest = with_variables(address, "a node").rpartition("://")
-        login, _, place = rest.rpartition("@")
-        url = urls.from_typed(f"{scheme or 'http'}://{place}")
+        login, _, host = rest.rpartition("@")
+        url = urls.from_typed(f"{scheme or 'http'}://{host}")
         if url is None:
-            raise UsageError(f"node {number} is not an http or https address")  # not shown: it may hold a password
+            raise UsageError(f"node {number} is not an http or https address")  # not shown: it may contain a password
         self.url = url.rstrip("/")
         self._headers = {"Authorization": basic_authorization(login)} if login else {}
         self._project = project
@@ -50,7 +51,7 @@ class Node:
         return f"{self.url}/logs/{self._project}/{job.spider}/{job_id}.log"
 
     def outcome(self, job: Job, job_id: str) -> dict[str, Any] | None:
-        """Scrapyd calls every job finished, so how it went is read from its log."""
+        """Scrapyd reports no exit status, so the result is read from the job's log."""
         lines = self._read(self.log_url(job, job_id)).splitlines()
         match = next(filter(None, map(_OUTCOME_LINE.fullmatch, reversed(lines))), None)
         return json.loads(match[1]) if match else None
@@ -59,9 +60,9 @@ class Node:
         try:
             reply = dict(json.loads(self._read(f"{self.url}/{path}", form)))
         except (ValueError, TypeError):
-            raise NodeError("it does not answer as Scrapyd does") from None
+            raise NodeError(_NOT_SCRAPYD) from None
         if reply.get("status") != "ok":
-            raise NodeError(str(reply.get("message") or "it does not answer as Scrapyd does").strip().splitlines()[-1])
+            raise NodeError(str(reply.get("message") or _NOT_SCRAPYD).strip().splitlines()[-1])
         return reply
 
     def _read(self, url: str, form: bytes | None = None) -> bytes:
@@ -72,7 +73,7 @@ class Node:
             with urlopen(request, timeout=_SCHEDULE_TIMEOUT if form else _TIMEOUT) as response:
                 return bytes(response.read())
         except HTTPError as error:
-            raise NodeError(f"it answered {error.code} {error.reason}") from None
+            raise NodeError(f"it returned {error.code} {error.reason}") from None
         except (OSError, http.client.HTTPException) as error:
             cause = getattr(error, "reason", error)
             raise NodeError(getattr(cause, "strerror", None) or str(cause)) from None

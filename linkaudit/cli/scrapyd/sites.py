@@ -83,24 +83,21 @@ def _check_no_secrets(options: Options, where: str) -> None:
     advice = "Scrapyd would log it; use a header that names a variable of the node, such as 'Authorization: ${TOKEN}'"
     for text in filter(None, (options.url, options.sitemap)):
         if (url := urls.from_typed(text)) and urls.split_userinfo(url)[1]:
-            raise UsageError(f"{where}the address holds a password, and {advice}")
-    for name, place in options:
-        if name.endswith("_out") and place and without_keys(place) != place:
-            raise UsageError(
-                f"{where}{name} holds keys, and Scrapyd would log them; set them in the node's environment"
-            )
+            raise UsageError(f"{where}the URL contains a password, and {advice}")
+    for name, output in options:
+        if name.endswith("_out") and output and without_keys(output) != output:
+            raise UsageError(f"{where}{name} has keys, which Scrapyd would log; set them in the node's environment")
     for header in (*options.header, *(header for rule in options.rule for header in rule.header)):
         if _SECRET_HEADER.search(header.name) and "${" not in header.template:
-            raise UsageError(f"{where}{header.name} holds a secret, and {advice}")
+            raise UsageError(f"{where}{header.name} contains a secret, and {advice}")
 
 
 def _check_outputs_differ(jobs: list[Job], path: Path) -> None:
     taken: set[str] = set()
     for job in jobs:
-        for key, place in job.arguments.items():
-            if _names_a_file(key) and key != "baseline" and place:
-                if posixpath.normpath(place) in taken:
-                    raise UsageError(
-                        f"{path}: two sites would write to {place}; put {{site}} in {key}, or give each a name"
-                    )
-                taken.add(posixpath.normpath(place))
+        for key, output in job.arguments.items():
+            if not _names_a_file(key) or key == "baseline" or not output:
+                continue
+            if posixpath.normpath(output) in taken:
+                raise UsageError(f"{path}: two sites would write to {output}; put {{site}} in {key}, or name each site")
+            taken.add(posixpath.normpath(output))

@@ -1,4 +1,4 @@
-"""The one options model, and how it is filled."""
+"""The options model and its loader."""
 
 from linkaudit.core.options.loading import load_options
 from linkaudit.core.options.model import Options

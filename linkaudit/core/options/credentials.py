@@ -38,7 +38,7 @@ class Credentials:
         return bool(self.has_session or self._logins or self._site_headers or self._rules)
 
     def headers_for(self, url: str) -> dict[str, str]:
-        """Secrets go to an origin that the user typed, whatever the site turns out to be."""
+        """Secrets are sent only to origins that the user gave, even if the start URL redirects to another."""
         headers = {}
         for typed, login in self._logins.items():
             if is_same_site_origin(url, typed):
@@ -58,13 +58,13 @@ class Credentials:
         return is_same_site_origin(url, self._home)
 
     def names(self) -> list[str]:
-        """What was given, with no value."""
+        """The names of the headers, without their values."""
         names = {name.title() for name in self._site_headers}
         names |= {f"{name.title()} for {rule.pattern.pattern}" for rule, headers in self._rules for name in headers}
         return sorted(names | {"Authorization"} if self._logins else names)
 
     def fingerprint(self, salt: str) -> str | None:
-        """Tells whether two audits had the same credentials. It is too slow to compute for guessing a password."""
+        """Tells whether two audits had the same credentials. scrypt makes guessing a password from it slow."""
         return self._keys(salt)[:16].hex() if self else None
 
     def key(self, salt: str) -> bytes | None:
@@ -92,7 +92,5 @@ class Credentials:
         document.markdown = document.markdown and clean(document.markdown)
         if features := document.features:
             features.title, features.heading = clean(features.title), clean(features.heading)
-            features.canonical, features.refresh = (
-                features.canonical and clean(features.canonical),
-                features.refresh and clean(features.refresh),
-            )
+            features.canonical = features.canonical and clean(features.canonical)
+            features.refresh = features.refresh and clean(features.refresh)

@@ -1,4 +1,4 @@
-"""From arguments and a TOML file to options, or to one line that says what is wrong."""
+"""Loads options from arguments and a TOML file. A validation error becomes a one-line `UsageError`."""
 
 import difflib
 import tomllib
@@ -17,7 +17,7 @@ DEFAULT_CONFIG = Path("linkaudit.toml")
 
 
 def load_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> Options:
-    """Arguments win over the file, and the file over `defaults`."""
+    """Arguments override the file, and the file overrides `defaults`."""
     given = {name: value for name, value in normal_keys(arguments).items() if value is not None and value != ""}
     from_file: dict[str, Any] = {}
     if "config" in given or DEFAULT_CONFIG.is_file():
@@ -58,20 +58,20 @@ def validated(values: Mapping[str, Any], where: str = "") -> Options:
     try:
         return Options.model_validate(values)
     except ValidationError as error:
-        raise UsageError(where + _sentence(error.errors()[0])) from None
+        raise UsageError(where + _error_message(error.errors()[0])) from None
 
 
-def _sentence(error: ErrorDetails) -> str:
-    place = error["loc"]
-    in_rule = place[0] == "rule" and len(place) > 2
-    name = str(place[2] if in_rule else place[0])
-    prefix = f"rule {int(place[1]) + 1}: " if in_rule else ""
+def _error_message(error: ErrorDetails) -> str:
+    location = error["loc"]
+    in_rule = location[0] == "rule" and len(location) > 2
+    name = str(location[2] if in_rule else location[0])
+    prefix = f"rule {int(location[1]) + 1}: " if in_rule else ""
     if error["type"] == "extra_forbidden":
         if in_rule and name in Options.model_fields:
             return f"{prefix}{name} is not part of a rule; move it above the first [[rule]]"
         near = difflib.get_close_matches(name, (UrlRule if in_rule else Options).model_fields, 1)
         return f"{prefix}unknown option {name}" + (f"; did you mean {near[0]}?" if near else "")
-    if place == ("rule",):
+    if location == ("rule",):
         return "rule: write each one as a [[rule]] table in the TOML file"
     message = error["msg"].removeprefix("Value error, ")
     if error["type"] != "value_error":

@@ -41,12 +41,12 @@ class UrlRule(BaseModel):
 
     @cached_property
     def hosts(self) -> list[str]:
-        """The hosts that the pattern spells out in full."""
+        """The hosts that appear literally in the pattern."""
         names = _HOST.findall(self.pattern.pattern.replace("\\", "").lower())
         return [name for name in names if not _FILE_NAME.search(name)]
 
     def sends_headers_to(self, url: str, is_site: bool) -> bool:
-        """A pattern that names a host is for that host alone, whatever other URL holds the name in its query."""
+        """A pattern that names a host applies only to that host, not to a URL with the name in its query."""
         if not self.matches(url):
             return False
         if not self.hosts:

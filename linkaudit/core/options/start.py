@@ -33,7 +33,7 @@ def start_of(options: Options, more: Sequence[str] = (), folder_must_exist: bool
     if bare_host(start.home) in aliases_in(options.alias):
         raise UsageError("invalid alias: it is the site itself; url is the new site, and alias the old")
     if options.cache_external and not options.db:
-        raise UsageError("cache_external needs a db to keep the answers in")
+        raise UsageError("cache_external needs a db to store the results in")
     if not start.folder and (pattern := next((one.pattern for one in options.forbid if one.search(start.home)), None)):
         raise UsageError(f"invalid forbid: {pattern!r} matches the site itself")
     return start
@@ -42,7 +42,7 @@ def start_of(options: Options, more: Sequence[str] = (), folder_must_exist: bool
 def aliases_in(typed: list[str]) -> frozenset[str]:
     origins = [urls.from_typed(text) for text in typed]
     if not all(url and urls.path_and_query(url) == "/" and "@" not in url for url in origins):
-        raise UsageError("invalid alias: give an origin alone, such as https://example.org")
+        raise UsageError("invalid alias: give only an origin, such as https://example.org")
     return frozenset(bare_host(url) for url in origins if url)
 
 
@@ -72,10 +72,8 @@ def _start(options: Options, more_texts: Sequence[str], folder_must_exist: bool)
     if options.base_url:
         raise UsageError("base_url is the public address of a folder, and url names no folder")
     url = address("url", options.url) if options.url else None
-    if url:
-        return Start(url, url, sitemap, None, logins, more)
-    if sitemap:
-        return Start(sitemap, None, sitemap, None, logins, more)
+    if start_url := url or sitemap:
+        return Start(start_url, url, sitemap, None, logins, more)
     raise UsageError("nothing to audit: give a url, a folder or a sitemap")
 
 
@@ -85,7 +83,7 @@ def _folder(text: str) -> Path | None:
         if path.is_dir():
             return path.resolve()
     if path.is_file():
-        raise UsageError(f"invalid url: {text} is a file; name the folder that holds the site")
+        raise UsageError(f"invalid url: {text} is a file; name the folder that contains the site")
     if _LOOKS_LIKE_A_PATH.match(text):
         raise UsageError(f"invalid url: there is no folder {text}; for a host, write https://{text.lstrip('./')}")
     return None

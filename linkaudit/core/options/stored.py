@@ -31,9 +31,9 @@ def storable(options: Options, start: Start, credentials: Credentials, salt: str
 
 def with_stored(options: Options, stored: dict[str, Any]) -> Options:
     """The stored audit's scope, and its rules, `show` and `keep` unless others are given."""
-    theirs = validated({name: value for name, value in stored.items() if name in Options.model_fields})
+    earlier = validated({name: value for name, value in stored.items() if name in Options.model_fields})
     names = [*SCOPE, *(name for name in _UNLESS_GIVEN if name not in options.model_fields_set)]
-    return options.model_copy(update={name: getattr(theirs, name) for name in names})
+    return options.model_copy(update={name: getattr(earlier, name) for name in names})
 
 
 def has_same_credential_names(one: dict[str, Any], other: dict[str, Any]) -> bool:

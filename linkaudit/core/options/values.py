@@ -1,4 +1,4 @@
-"""Option values, read alike from the command line, from `-a` and from TOML."""
+"""Option values, parsed the same way from the command line, from `-a` and from TOML."""
 
 import os
 import re
@@ -35,13 +35,13 @@ class Allowance(NamedTuple):
 
 class Header(NamedTuple):
     name: str
-    template: str  # it may have variables, which on Scrapyd are the node's
+    template: str  # may use environment variables; on Scrapyd, those of the node
 
     def value(self) -> str:
-        """No message shows it, as it may be a secret."""
+        """The value may be a secret, so errors don't show it."""
         value = with_variables(self.template, f"the header {self.name}")
         if not value.replace("\t", " ").isprintable():
-            raise UsageError(f"the header {self.name} holds a control character")
+            raise UsageError(f"the header {self.name} contains a control character")
         return value
 
 
@@ -67,7 +67,7 @@ def _pattern(text: Any) -> re.Pattern[str]:
     if not text:
         raise ValueError("an empty regular expression would match every URL")
     if "\b" in text:
-        raise ValueError(f"{text!r} holds a backspace; {_QUOTES_HINT}")
+        raise ValueError(f"{text!r} contains a backspace; {_QUOTES_HINT}")
     try:
         return re.compile(text)
     except (re.error, OverflowError, RecursionError) as error:
@@ -120,7 +120,7 @@ def _verdicts(value: Any) -> frozenset[Verdict]:
 def _path(value: Any) -> Any:
     """No shell expands `~` in a TOML file or in `-a db=~/site.db`."""
     if isinstance(value, str) and re.search(r"[\x00-\x1f]", value):
-        raise ValueError(f"it holds a control character; {_QUOTES_HINT}")
+        raise ValueError(f"it contains a control character; {_QUOTES_HINT}")
     return os.path.expanduser(value) if isinstance(value, str | os.PathLike) else value  # noqa: PTH111
 
 
@@ -133,10 +133,8 @@ Pattern = Annotated[re.Pattern[str], PlainValidator(_pattern), PlainSerializer(l
 Patterns = Annotated[list[Pattern], BeforeValidator(_entries)]
 Headers = Annotated[list[Annotated[Header, PlainValidator(_header)]], BeforeValidator(_header_entries)]
 Duration = Annotated[TimeSpan, PlainValidator(_duration)]
-DelayRange = Annotated[
-    tuple[float, float], PlainValidator(_delay), PlainSerializer(lambda pair: f"{pair[0]:f}-{pair[1]:f}")
-]
+_DelayText = PlainSerializer(lambda pair: f"{pair[0]:f}-{pair[1]:f}")
+DelayRange = Annotated[tuple[float, float], PlainValidator(_delay), _DelayText]
 MaxBroken = Annotated[Allowance, PlainValidator(_allowance)]
-Verdicts = Annotated[
-    frozenset[Verdict], PlainValidator(_verdicts), PlainSerializer(lambda value: ",".join(sorted(value)))
-]
+_VerdictsText = PlainSerializer(lambda value: ",".join(sorted(value)))
+Verdicts = Annotated[frozenset[Verdict], PlainValidator(_verdicts), _VerdictsText]

@@ -1,18 +1,17 @@
-"""The report page: one file that works offline. The rows are data in it, which its script puts on screen as text."""
+"""The report page: one file that works offline. The rows are embedded as JSON, which its script renders."""
 
 import base64
 import hashlib
 import html
 import json
 from importlib.resources import files
-from typing import IO, Any
+from typing import Any
 
-from linkaudit.checks.evaluate import AuditResult
 from linkaudit.core import urls
 from linkaudit.core.models import Row
-from linkaudit.reports.writer import Writer
+from linkaudit.reports.base import ReportExporter
 
-MAX_ROWS = 200_000  # the worst come first; past this a browser would labour
+MAX_ROWS = 200_000  # more would make a browser slow; the most severe rows come first
 _SCRIPTS = ("dom.js", "model.js", "charts.js", "views.js", "app.js")
 
 
@@ -25,13 +24,12 @@ def _source_hash(text: str) -> str:
 
 
 def _json(value: Any) -> str:
-    """With no `<`, nothing in it can close the element that holds it."""
+    """With no `<`, nothing in it can close the script element."""
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 
-class HtmlWriter(Writer):
-    def __init__(self, file: IO[bytes], result: AuditResult) -> None:
-        super().__init__(file, result)
+class HtmlExporter(ReportExporter):
+    def start_exporting(self) -> None:
         self._script = '"use strict";\n' + "\n".join(map(_asset, _SCRIPTS))
         style = _asset("report.css")
         allowed = f"img-src data:; style-src {_source_hash(style)}; script-src {_source_hash(self._script)}"
@@ -42,28 +40,27 @@ class HtmlWriter(Writer):
         self._sources: dict[str, int] = {}
         self._targets: dict[tuple[Any, ...], int] = {}
 
-    def row(self, row: Row) -> None:
+    def export_item(self, row: Row) -> None:
         self._rows += 1
         if self._rows <= MAX_ROWS:
             source = self._sources.setdefault(row.source_url, len(self._sources))
-            facts = (row.target_url, row.verdict, row.reason, row.error, row.final_url)
-            target = self._targets.setdefault(facts, len(self._targets))
+            key = (row.target_url, row.verdict, row.reason, row.error, row.final_url)
+            target = self._targets.setdefault(key, len(self._targets))
             values = [source, target, row.href, row.link_text, row.element, row.line, row.count, row.suggestion]
             self.write(("," if self._rows > 1 else "") + _json(values) + "\n")
 
-    def finish(self) -> None:
+    def finish_exporting(self) -> None:
         site = self.result.context.site
         targets = [
             [url, verdict, reason, error, self._chain(url) if final_url else [], site.owns(site.from_display(url))]
             for url, verdict, reason, error, final_url in self._targets
         ]
+        folders = [problem for problem in self.summary.problems if problem.is_folder]
         rest = {
             "sources": list(self._sources),
             "targets": targets,
             "summary": self.summary.to_dict(),
-            "folders": [
-                [one.target, one.verdict, one.reason, one.suggestion] for one in self.summary.problems if one.is_folder
-            ],
+            "folders": [[one.target, one.verdict, one.reason, one.suggestion] for one in folders],
             "started": self.result.context.record.started,
             "trend": self._trend(),
             "rowsLeftOut": max(self._rows - MAX_ROWS, 0),

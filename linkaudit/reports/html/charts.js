@@ -1,7 +1,7 @@
 function barChart(title, entries) {
   const most = Math.max(1, ...entries.map(([, count]) => count));
-  const cells = entries.flatMap(([label, count, tone]) => {
-    const bar = element("div", { className: `bar ${tone}` });
+  const cells = entries.flatMap(([label, count, className]) => {
+    const bar = element("div", { className: `bar ${className}` });
     bar.style.width = `${(100 * count) / most}%`;
     return [element("span", {}, label), element("div", {}, bar), element("span", {}, number(count))];
   });
@@ -19,7 +19,7 @@ function trendChart(points) {
   const ends = [points[0], points.at(-1)].map((point) => element("span", {}, label(point)));
   return element(
     "div", { className: "card" },
-    element("h3", {}, "Broken links, audit by audit"),
+    element("h3", {}, "Broken links, per audit"),
     element("div", { className: "trend", role: "img", ariaLabel: points.map(label).join("; ") }, columns),
     element("div", { className: "ends" }, ends),
   );
@@ -32,6 +32,6 @@ function charts({ summary, trend }) {
     .slice(0, 6)
     .sort()
     .map(([code, count]) => [code, count, code < 300 ? "ok" : code < 400 ? "warning" : "broken"]);
-  const cards = [barChart("Links by verdict", verdicts), barChart("Answers by status", statuses)];
+  const cards = [barChart("Links by verdict", verdicts), barChart("Responses by status", statuses)];
   return trend.length > 1 ? [...cards, trendChart(trend)] : cards;
 }

@@ -11,8 +11,8 @@ const rows = data.rows.map(([source, target, href, text, tag, line, count, sugge
   source: data.sources[source], target: targets[target], href, text, tag, line, count, suggestion,
 }));
 
-// The site's own addresses are easier to scan as paths.
-const brief = (url) => (origin && url.startsWith(origin + "/") && url !== origin + "/" ? url.slice(origin.length) : url || "(the start)");
+// The site's own URLs are easier to scan as paths.
+const shortUrl = (url) => (origin && url.startsWith(origin + "/") && url !== origin + "/" ? url.slice(origin.length) : url || "(the start)");
 
 function grouped(items, keyOf) {
   const groups = new Map();

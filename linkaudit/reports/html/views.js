@@ -1,9 +1,9 @@
 const ROWS_AT_ONCE = 30;
 const badge = (verdict) => element("span", { className: `badge ${verdict}` }, verdict);
-const advice = (url, lead = "Use ") => url && element("p", { className: "ok" }, lead, link(url, brief(url)));
+const suggestionNote = (url, lead = "Use ") => url && element("p", { className: "ok" }, lead, link(url, shortUrl(url)));
 
 // A text fragment makes the browser scroll to the link and mark it.
-function atText(row) {
+function textFragmentUrl(row) {
   if (row.tag === "pdf") return `${row.source}#page=${row.line}`;
   if (row.tag !== "a" || !row.text) return row.source;
   const words = row.text.split(" ").slice(0, 12).join(" ");
@@ -11,25 +11,25 @@ function atText(row) {
 }
 
 function occurrence(row) {
-  const place = row.line && `${row.tag === "pdf" ? "page" : "line"} ${row.line}`;
-  const facts = [place, row.text ? `“${row.text}”` : row.tag && `<${row.tag}>`, row.count > 1 && `${row.count} times`];
-  return element("p", { className: "muted" }, facts.filter(Boolean).join(" · "), row.href && [" · ", element("code", {}, row.href)]);
+  const position = row.line && `${row.tag === "pdf" ? "page" : "line"} ${row.line}`;
+  const details = [position, row.text ? `“${row.text}”` : row.tag && `<${row.tag}>`, row.count > 1 && `${row.count} times`];
+  return element("p", { className: "muted" }, details.filter(Boolean).join(" · "), row.href && [" · ", element("code", {}, row.href)]);
 }
 
-function aboutTarget(target) {
-  const hops = target.chain.flatMap(([url, status], index) => [index ? " → " : "", link(url, brief(url)), status ? ` (${status})` : ""]);
-  const isDeadOutside = target.verdict === "broken" && !target.isOwn && isWeb(target.url) && target.reason !== "forbidden";
+function targetDetails(target) {
+  const hops = target.chain.flatMap(([url, status], index) => [index ? " → " : "", link(url, shortUrl(url)), status ? ` (${status})` : ""]);
+  const isBrokenExternal = target.verdict === "broken" && !target.isOwn && isWeb(target.url) && target.reason !== "forbidden";
   return [
     hops.length > 0 && element("p", { className: "muted" }, "Redirects: ", hops),
-    isDeadOutside && element("p", {}, link(`https://web.archive.org/web/2/${target.url}`, "Look for it in the Wayback Machine")),
+    isBrokenExternal && element("p", {}, link(`https://web.archive.org/web/2/${target.url}`, "Look for it in the Wayback Machine")),
   ];
 }
 
 function templateNote(group) {
-  return isInTemplate(group) && `It is the same link on ${counted(group.length, "page")}, so it is probably in a shared template: one fix mends them all.`;
+  return isInTemplate(group) && `It is the same link on ${counted(group.length, "page")}, so it is probably in a shared template: one edit fixes them all.`;
 }
 
-// The inside is built only when it is opened.
+// The content is built on first opening, which keeps long lists fast.
 function expandable(heading, build) {
   const details = element("details", {}, element("summary", {}, heading));
   details.ontoggle = () => {
@@ -56,25 +56,25 @@ function heading(verdict, name, why, tally) {
 function targetView(group) {
   const { target, suggestion } = group[0];
   const isShared = group.every((row) => row.suggestion === suggestion);
-  const why = [target.error, isShared && suggestion && `use ${brief(suggestion)}`].filter(Boolean).join(" · ");
-  return expandable(heading(target.verdict, brief(target.url), why, counted(group.length, "page")), () => [
+  const why = [target.error, isShared && suggestion && `use ${shortUrl(suggestion)}`].filter(Boolean).join(" · ");
+  return expandable(heading(target.verdict, shortUrl(target.url), why, counted(group.length, "page")), () => [
     isWeb(target.url) && element("p", {}, link(target.url, "Open the target")),
-    isShared && advice(suggestion),
-    ...aboutTarget(target),
+    isShared && suggestionNote(suggestion),
+    ...targetDetails(target),
     templateNote(group) && element("p", {}, templateNote(group)),
-    listOf(group, (row) => [element("p", {}, link(atText(row), brief(row.source))), occurrence(row), !isShared && advice(row.suggestion)]),
+    listOf(group, (row) => [element("p", {}, link(textFragmentUrl(row), shortUrl(row.source))), occurrence(row), !isShared && suggestionNote(row.suggestion)]),
   ]);
 }
 
 function pageView(group) {
   const { source, target } = group[0];
-  return expandable(heading(target.verdict, brief(source), "", counted(group.length, "link")), () => [
+  return expandable(heading(target.verdict, shortUrl(source), "", counted(group.length, "link")), () => [
     listOf(group, (row) => [
-      element("p", {}, badge(row.target.verdict), " ", link(row.target.url, brief(row.target.url)), " ", muted(row.target.error)),
+      element("p", {}, badge(row.target.verdict), " ", link(row.target.url, shortUrl(row.target.url)), " ", muted(row.target.error)),
       occurrence(row),
-      advice(row.suggestion),
-      ...aboutTarget(row.target),
-      isWeb(source) && element("p", {}, link(atText(row), "Show it on the page")),
+      suggestionNote(row.suggestion),
+      ...targetDetails(row.target),
+      isWeb(source) && element("p", {}, link(textFragmentUrl(row), "Show it on the page")),
     ]),
   ]);
 }
@@ -86,11 +86,11 @@ function firstFix({ group, folder }, show) {
   const scope = folder
     ? `Nothing in this folder works: ${counted(new Set(group.map((row) => row.target)).size, "target")}, linked from ${pages}.`
     : templateNote(group) || `Linked from ${pages}.`;
-  const button = element("button", { className: "plain", type: "button", onclick: () => show(url) }, brief(url));
+  const button = element("button", { className: "plain", type: "button", onclick: () => show(url) }, shortUrl(url));
   return element(
     "li", {},
     element("p", {}, button, " ", element("span", { className: "broken" }, target.error)),
     element("p", { className: "muted" }, scope),
-    folder ? advice(folder[3], "They seem to be under ") : advice(group[0].suggestion),
+    folder ? suggestionNote(folder[3], "They seem to be under ") : suggestionNote(group[0].suggestion),
   );
 }

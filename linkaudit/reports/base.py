@@ -1,0 +1,26 @@
+"""The base class of the HTML, JUnit and Markdown exporters, which need the audit's result as well as its rows."""
+
+from typing import IO, Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy.exporters import BaseItemExporter
+
+from linkaudit.checks.evaluate import AuditResult
+from linkaudit.crawl.components import crawl_of
+
+
+class ReportExporter(BaseItemExporter):
+    def __init__(self, file: IO[bytes], result: AuditResult) -> None:
+        super().__init__()
+        self.file = file
+        self.result = result
+        self.summary = result.summary
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: IO[bytes], **_: Any) -> Self:
+        crawl = crawl_of(crawler)
+        assert crawl is not None and crawl.result is not None
+        return cls(file, crawl.result)
+
+    def write(self, text: str) -> None:
+        self.file.write(text.encode(errors="replace"))
