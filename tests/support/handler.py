@@ -26,7 +26,9 @@ class LoopbackTransfer(Transfer):
                 print(f"{address}:{port}", file=log)
         self._is_rerouted = address != LOOPBACK and not proxy
         stand_in = ROUTES.get(f"{address}:{port}", _closed.getsockname()[1])
-        self.curl.setopt(pycurl.CONNECT_TO, [f"::{LOOPBACK}:{stand_in}"] if self._is_rerouted else [])
+        self.curl.setopt(
+            pycurl.CONNECT_TO, [f"::{LOOPBACK}:{stand_in}"] if self._is_rerouted else None
+        )  # [] is ignored
 
     def _open_socket(self, purpose, address):
         if address.addr[0] != LOOPBACK:

@@ -32,21 +32,22 @@ def is_listening(port):
 
 
 @contextlib.contextmanager
-def nginx(work, root, rules=""):
-    """Yields the origin of an nginx that serves `root` with those lines in its server block."""
+def nginx(work, root, rules="", listen=""):
+    """Yields the origin of an nginx that serves `root` with those lines in its server block and `listen` parameters."""
     port = free_port()
     scratch = " ".join(f"{name}_temp_path {work};" for name in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     types = "types { text/html html htm php; text/css css; text/xml xml; } default_type application/octet-stream;"
     config = work / f"nginx-{port}.conf"
     config.write_text(
         f"daemon off; master_process off; pid {work}/{port}.pid; error_log stderr crit; events {{}}\n"
-        f"http {{ access_log off; {scratch} {types}\nserver {{ listen 127.0.0.1:{port}; root {root};\n{rules}\n}} }}"
+        f"http {{ access_log off; {scratch} {types}\n"
+        f"server {{ listen 127.0.0.1:{port} {listen}; root {root};\n{rules}\n}} }}"
     )
     process = subprocess.Popen([program("nginx"), "-e", "stderr", "-c", config])
     try:
         wait_until(lambda: is_listening(port) or process.poll() is not None)
         assert process.poll() is None, "nginx refused its configuration"
-        yield f"http://127.0.0.1:{port}"
+        yield f"{'https' if 'ssl' in listen else 'http'}://127.0.0.1:{port}"
     finally:
         process.terminate()
         process.wait()

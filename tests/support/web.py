@@ -2,6 +2,7 @@
 
 import contextlib
 import socket
+import ssl
 import struct
 import threading
 import time
@@ -19,7 +20,8 @@ class Seen:
 
 @dataclass
 class Say:
-    """`quirk` is one of: silence, reset, short (less than Content-Length), stream (no end), stall (after headers)."""
+    """`quirk` is one of: silence, reset, short (less than Content-Length), stream (no end), stall (after headers),
+    raw (`body` is the whole response). `stray` is sent ahead of the next response on the same connection."""
 
     status: int = 200
     body: str | bytes = ""
@@ -27,6 +29,14 @@ class Say:
     headers: dict = field(default_factory=dict)
     wait: float = 0
     quirk: str | None = None
+    stray: bytes = b""
+
+
+def serving(certificate):
+    """A server's TLS context for a certificate from trustme."""
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    certificate.configure_cert(context)
+    return context
 
 
 def html(body="", title="A page", head=""):
@@ -59,6 +69,7 @@ def urlset(*locations):
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    stray = b""
 
     def handle(self):
         with contextlib.suppress(OSError):
@@ -81,7 +92,12 @@ class _Handler(BaseHTTPRequestHandler):
         with site.lock:
             site.busy -= 1
         self.close_connection = self.close_connection or say.quirk is not None
-        if say.quirk == "silence":
+        if self.stray:
+            self.wfile.write(self.stray)
+        self.stray = say.stray
+        if say.quirk == "raw":
+            self.wfile.write(say.body)
+        elif say.quirk == "silence":
             self.rfile.read()
         elif say.quirk == "reset":
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
@@ -114,13 +130,13 @@ class _Server(ThreadingHTTPServer):
 
 
 class Site:
-    def __init__(self, tls=None):
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+    def __init__(self, tls=None, address="127.0.0.1", port=0):
+        self._server = _Server((address, port), _Handler)
         self._server.site = self
         self.port = self._server.socket.getsockname()[1]
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
-        self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
+        self.origin = f"{'https' if tls else 'http'}://{address}:{self.port}"
         self.routes = {}
         self.otherwise = Say(404, html("Nothing here.", "Missing"))
         self.seen = []
