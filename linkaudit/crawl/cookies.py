@@ -21,7 +21,7 @@ PUBLIC_JAR, LOGIN_JAR = "cookies", "login_cookies"
 
 @cache
 def _suffix_list() -> Any:
-    from tldextract import TLDExtract  # slow to import, and most cookies name no parent domain
+    from tldextract import TLDExtract  # slow to import, and many cookies name no domain
 
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)  # never downloaded
 
@@ -34,9 +34,13 @@ class _Rfc6265Policy(DefaultCookiePolicy):
 
     def set_ok_domain(self, cookie: Cookie, request: Any) -> bool:
         domain, host = cookie.domain.lstrip("."), urls.hostname_of(f"{request.full_url}/")
-        if not cookie.domain_specified or domain == host:
+        if not cookie.domain_specified:
             return True
-        return host.endswith(f".{domain}") and not host[-1].isdigit() and bool(_suffix_list()(domain).domain)
+        if "." in domain and _suffix_list()(domain).domain and not host[-1].isdigit():
+            return f".{host}".endswith(f".{domain}")
+        # An address or a public suffix may name only itself, and the cookie is then host-only.
+        cookie.domain, cookie.domain_specified = host if "." in host else f"{host}.local", False  # the jar's spelling
+        return domain == host
 
     def return_ok_secure(self, cookie: Cookie, request: Any) -> bool:
         return not cookie.secure or request.type == "https" or is_loopback(urls.hostname_of(f"{request.full_url}/"))

@@ -54,19 +54,14 @@ class CookiesMiddleware:
         return LOGIN_JAR if has_login else PUBLIC_JAR
 
     def process_request(self, request: Request) -> None:
-        if (
-            not (self._jars or request.cookies)
-            or request.meta.get("dont_merge_cookies")
-            or not request.url.startswith(urls.WEB)
-        ):
+        has_cookies = self._jars or request.cookies
+        if not has_cookies or request.meta.get("dont_merge_cookies") or not request.url.startswith(urls.WEB):
             return
         jar = self._jars[self._jar_name(request)]
         if request.cookies:
             self._extract(request, Response(request.url, headers={"Set-Cookie": _as_set_cookie(request)}))
-        given, (given_before, sent_before) = (
-            request.headers.get(b"Cookie") or b"",
-            request.meta.get(_COOKIE_HEADERS_KEY, (b"", b"")),
-        )
+        given = request.headers.get(b"Cookie") or b""
+        given_before, sent_before = request.meta.get(_COOKIE_HEADERS_KEY, (b"", b""))
         given = given_before if given and given == sent_before else given
         if header := cookie_header(jar, request, given):
             request.headers[b"Cookie"] = header

@@ -1,4 +1,4 @@
-"""Cookies that a crawl collects in numbers and in an order that no visitor would."""
+"""Cookies follow RFC 6265, though a crawl collects them in numbers and in an order that no visitor would."""
 
 from support.web import Say, anchors, html, moved
 
@@ -25,3 +25,43 @@ def test_nonces_do_not_pile_up(site, audit):
     cookies = [seen.headers["cookie"] for seen in site.seen if seen.path in members]
     assert 5000 < max(map(len, cookies)) < 8000
     assert all("session=1" in header for header in cookies)
+
+
+def test_which_cookies_are_sent_where(site, other, audit):
+    """One chain of redirects sets the cookies, and then visits each URL. The order is therefore known."""
+    given = {
+        "www.shop.test/set": [
+            *("id=short; Path=/", "id=long; Path=/deep", "wide=1; Domain=shop.test"),
+            *("foreign=1; Domain=else.test", "secure=1; Secure", "old=1; Max-Age=0"),
+        ],
+        "me.github.io/set": ["suffix=1; Domain=github.io", "own=1; Domain=me.github.io"],
+        "github.io/set": ["itself=1; Domain=github.io"],
+        "localhost/set": ["secure=1; Secure", "named=1; Domain=localhost"],
+    }
+    expected = {
+        "www.shop.test/deep/page": "id=long; id=short; wide=1",
+        "www.shop.test/deeper": "id=short; wide=1",
+        "sub.www.shop.test/": "wide=1",
+        "shop.test/": "wide=1",
+        "myshop.test/": None,
+        "else.test/": None,
+        "me.github.io/": "own=1",
+        "you.github.io/": None,
+        "github.io/": "itself=1",
+        "localhost/": "secure=1; named=1",
+    }
+    chain, sent = [*given, *expected], {}
+    links = [f"http://{place.replace('/', f':{other.port}/', 1)}" for place in chain]
+
+    def answer(seen):
+        place = seen.headers["host"].partition(":")[0] + seen.path
+        if place not in chain:
+            return Say(404)
+        sent.setdefault(place, seen.headers.get("cookie"))
+        cookies = "\r\nSet-Cookie: ".join(given.get(place, ())) or None
+        return Say() if place == chain[-1] else moved(links[chain.index(place) + 1], 302, Set_Cookie=cookies)
+
+    other.otherwise = answer
+    site.page("/", links[0])
+    assert audit(env={"STUB_NAMES": {"*": ["127.0.0.1"]}}).found() == {}
+    assert {place: sent[place] for place in expected} == expected
