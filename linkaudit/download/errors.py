@@ -1,6 +1,7 @@
 """From libcurl's errors to failure codes and plain sentences."""
 
 import errno
+import re
 
 import pycurl
 from scrapy.exceptions import DownloadFailedError
@@ -13,6 +14,7 @@ _REFUSED = Failure(FailureCode.CONNECTION, "the connection was refused")
 _RESET = Failure(FailureCode.CONNECTION, "the connection was closed with no response")
 _NO_ROUTE = Failure(FailureCode.UNREACHABLE, "our own network has no route to the host")
 _NO_SOCKET = Failure(FailureCode.UNREACHABLE, "this machine could not open a connection")
+_BAD_CA_FILE = Failure(FailureCode.UNREACHABLE, "our own file of certificate authorities (SSL_CERT_FILE) is damaged")
 _HANDSHAKE = Failure(FailureCode.TLS, "the TLS handshake failed")
 _NO_TLS = Failure(FailureCode.TLS, "the port does not speak TLS")
 _OLD_TLS = Failure(FailureCode.TLS_UNTRUSTED, "the server uses outdated TLS, which a browser may still accept")
@@ -24,9 +26,9 @@ _BY_ERRNO = {
 }
 # libcurl has one code for all of these, so they go by OpenSSL's message.
 _BY_TLS_MESSAGE = {
-    _NO_TLS: ("wrong version number", "record layer failure", "packet length too long"),
-    _RESET: ("unexpected eof", "connection reset", "connection was reset", "ssl_error_syscall"),
-    _OLD_TLS: ("too small", "legacy renegotiation"),
+    _NO_TLS: "wrong version number|record layer failure|packet length too long",
+    _RESET: "unexpected (tls )?eof|connection (was )?reset|ssl_error_syscall",
+    _OLD_TLS: "too small|legacy renegotiation",
 }
 CONNECTION_LOST = (pycurl.E_GOT_NOTHING, pycurl.E_SEND_ERROR, pycurl.E_RECV_ERROR, pycurl.E_PARTIAL_FILE)
 E_WEIRD_SERVER_REPLY, E_HTTP2_STREAM, E_PROXY = 8, 92, 97  # libcurl's codes, which pycurl has no names for
@@ -47,10 +49,7 @@ def failure_from(code: int, message: str, os_errno: int, timeout: float, has_sta
     if code in (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_HOST):
         return _BY_ERRNO.get(os_errno, _NO_SOCKET)
     if code == pycurl.E_SSL_CONNECT_ERROR:
-        known = (
-            failure for failure, signs in _BY_TLS_MESSAGE.items() if any(sign in message.lower() for sign in signs)
-        )
-        return next(known, _HANDSHAKE)
+        return next((known for known, signs in _BY_TLS_MESSAGE.items() if re.search(signs, message, re.I)), _HANDSHAKE)
     if code in CONNECTION_LOST or code in HTTP2_ERRORS:
         return CUT_OFF if has_status else _RESET
-    return DAMAGED
+    return _BAD_CA_FILE if code == pycurl.E_SSL_CACERT_BADFILE else DAMAGED

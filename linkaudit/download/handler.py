@@ -15,7 +15,7 @@ from scrapy.responsetypes import responsetypes
 from twisted.python.failure import Failure as HandlerFailure
 
 from linkaudit.core import limits, urls
-from linkaudit.core.models import Failure
+from linkaudit.core.models import DAMAGED, Failure
 from linkaudit.crawl.receivers import has_receivers
 from linkaudit.download import errors
 from linkaudit.download.proxies import proxy_for
@@ -56,9 +56,8 @@ class CurlDownloadHandler(BaseDownloadHandler):
         transfer = self._idle.pop() if self._idle else self.new_transfer()
         code, message = await self._perform(transfer, request)
         is_repeatable = request.method in ("GET", "HEAD") and not request.body
-        was_reused = not transfer.curl.getinfo(pycurl.NUM_CONNECTS)
-        # A body that a server sent after HEAD is still on the connection, and is read as the next response.
-        is_stale = code in _PROTOCOL_ERRORS and was_reused and not transfer.status
+        # A body that a server sent after HEAD is still on a reused connection, and is read as the next response.
+        is_stale = code in _PROTOCOL_ERRORS and not transfer.curl.getinfo(pycurl.NUM_CONNECTS) and not transfer.status
         if is_repeatable and (is_stale or code in errors.HTTP2_ERRORS):
             transfer, is_repeatable = self.new_transfer(), False
             transfer.curl.setopt(pycurl.FRESH_CONNECT, True)
@@ -77,10 +76,8 @@ class CurlDownloadHandler(BaseDownloadHandler):
             raise IgnoreRequest
         started, proxy = time.monotonic(), proxy_for(request)
 
-        def on_headers(status: int, headers: Headers) -> int:
+        def on_headers(status: int, headers: Headers, size: int | None) -> int:
             request.meta["download_latency"] = time.monotonic() - started
-            length = dict.get(headers, b"Content-Length", [b""])[-1]
-            size = int(length) if length.isdigit() and len(length) < 19 else None
             if not self._send(signals.headers_received, request, headers=headers, body_length=size):
                 return 0
             body_limit: Callable[[int, Headers], int] | None = request.meta.get(BODY_LIMIT_KEY)
@@ -117,11 +114,11 @@ class CurlDownloadHandler(BaseDownloadHandler):
 
     async def _failure(self, transfer: Transfer, request: Request, code: int, message: str) -> Failure | None:
         curl, is_https, proxy = transfer.curl, request.url.startswith("https:"), proxy_for(request)
-        if code == pycurl.E_RECV_ERROR and "eof" in message and transfer.ends_with_connection:
+        if code == pycurl.E_RECV_ERROR and "eof" in message.lower() and transfer.ends_with_connection:
             return None  # the server left out TLS's close_notify, which browsers accept
-        if proxy and not transfer.status and code != pycurl.E_OPERATION_TIMEDOUT:
+        if proxy and not transfer.status and code not in (pycurl.E_OPERATION_TIMEDOUT, pycurl.E_SSL_CACERT_BADFILE):
             has_no_tunnel = not proxy.startswith("socks") and curl.getinfo(pycurl.HTTP_CONNECTCODE) != 200
-            if code in _PROXY_ERRORS or (has_no_tunnel and (is_https or code in _TLS_ERRORS)):
+            if code in _PROXY_ERRORS or has_no_tunnel:
                 return errors.PROXY_FAILED
         may_be_tls = code in _TLS_ERRORS or code in errors.CONNECTION_LOST or code in errors.HTTP2_ERRORS
         if is_https and may_be_tls and not transfer.status:
@@ -137,6 +134,8 @@ class CurlDownloadHandler(BaseDownloadHandler):
 
     def _response(self, transfer: Transfer, request: Request, failure: Failure | int | None) -> Response:
         meta, flags = request.meta, [STOPPED_FLAG] * transfer.was_stopped
+        if transfer.status < 200:  # libcurl reports success for some responses that have no final status
+            failure = failure or DAMAGED
         if isinstance(failure, Failure):
             keeps_part = BODY_LIMIT_KEY in meta or (
                 failure == errors.CUT_OFF and meta.get("download_fail_on_dataloss") is False

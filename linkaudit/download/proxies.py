@@ -17,6 +17,12 @@ def proxy_for(request: Request) -> str | None:
     return _from_environment(urls.origin_of(request.url))
 
 
+def sends_name(request: Request) -> bool:
+    """True if a proxy looks the host up. For socks4 and socks5 libcurl would, and its answer is not vetted."""
+    proxy = proxy_for(request)
+    return proxy is not None and not proxy.lower().startswith(("socks:", "socks4:", "socks5:"))
+
+
 @lru_cache(maxsize=1024)
 def _from_environment(origin: str) -> str | None:
     proxies, hostname = getproxies(), urls.hostname_of(origin)

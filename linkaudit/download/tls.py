@@ -83,10 +83,8 @@ class Inspection:
             return Failure(FailureCode.TLS, "certificate is self-signed")
         fields = dict(next(iter(self._curl.getinfo_raw(pycurl.INFO_CERTINFO)), ()))
         for name, sign, words in ((b"Expire date", 1, "expired on"), (b"Start date", -1, "is not valid until")):
-            if (
-                name in fields
-                and sign * (time.time() - (moment := ssl.cert_time_to_seconds(fields[name].decode()))) > 0
-            ):
+            moment = name in fields and ssl.cert_time_to_seconds(fields[name].decode())
+            if moment and sign * (time.time() - moment) > 0:
                 return Failure(FailureCode.TLS, f"certificate {words} {datetime.fromtimestamp(moment, UTC):%Y-%m-%d}")
         if code == pycurl.E_PEER_FAILED_VERIFICATION:  # only the name was verified this time
             return Failure(FailureCode.TLS, f"certificate is for another name than {hostname}")

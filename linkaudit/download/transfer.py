@@ -1,5 +1,6 @@
 """One libcurl handle, which makes one request at a time."""
 
+import re
 import socket
 from collections.abc import Callable
 from typing import Any
@@ -16,6 +17,7 @@ ADDRESSES_KEY = "linkaudit_addresses"  # in request.meta: the only IP addresses 
 _ABORT = -1  # from a callback
 _SUPPRESS_CONNECT_HEADERS = 265  # libcurl's option, which pycurl has no name for
 _NO_BODY = (204, 304)
+_STATUS_LINE = re.compile(rb"HTTP/[\d.]+\s+(\d{3})", re.I)
 
 
 class Transfer:
@@ -37,7 +39,7 @@ class Transfer:
         request: Request,
         proxy: str | None,
         timeout: float,
-        on_headers: Callable[[int, Headers], int],
+        on_headers: Callable[[int, Headers, int | None], int],
         on_data: Callable[[bytes], bool],
     ) -> None:
         """`on_headers` returns how many bytes of the body to download, and `on_data` whether to go on."""
@@ -85,16 +87,15 @@ class Transfer:
         name, colon, value = line.partition(b":")
         if self.headers is not None:  # a trailer
             return None
-        if line.startswith(b"HTTP/"):
-            self.status, self._fields = int(line.split()[1][:3]), {}
+        if match := _STATUS_LINE.match(line):
+            self.status, self._fields = int(match[1]), {}
         elif colon:
             self._fields.setdefault(name.strip().title(), []).append(value.strip())
         elif not line.strip() and self.status >= 200:
-            headers = self.finish_headers()
-            self._room = self._guarded(self._on_headers, self.status, headers)
             length = self._fields.get(b"Content-Length", [b""])[-1]
-            size = int(length) if length.isdigit() and len(length) < 19 else 1
-            if size > self._room and not (self._is_head or self.status in _NO_BODY):
+            size = int(length) if length.isdigit() and len(length) < 19 else None
+            self._room = self._guarded(self._on_headers, self.status, self.finish_headers(), size)
+            if (1 if size is None else size) > self._room and not (self._is_head or self.status in _NO_BODY):
                 return self._stop()
         return None
 
@@ -124,8 +125,5 @@ class Transfer:
     def ends_with_connection(self) -> bool:
         """True for a response whose end is marked only by the server closing the connection."""
         is_http1 = self.curl.getinfo(pycurl.INFO_HTTP_VERSION) < pycurl.CURL_HTTP_VERSION_2_0
-        return (
-            self.headers is not None
-            and is_http1
-            and not self._fields.keys() & {b"Content-Length", b"Transfer-Encoding"}
-        )
+        has_framing = self._fields.keys() & {b"Content-Length", b"Transfer-Encoding"}
+        return self.headers is not None and is_http1 and not has_framing

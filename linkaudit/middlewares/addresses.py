@@ -8,7 +8,7 @@ from linkaudit.core.addresses import AddressScope, known_addresses, scope_of
 from linkaudit.core.models import Failure, FailureCode
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.download.errors import DownloadError
-from linkaudit.download.proxies import proxy_for
+from linkaudit.download.proxies import sends_name
 from linkaudit.download.resolver import Addresses, Resolver
 from linkaudit.download.transfer import ADDRESSES_KEY
 
@@ -34,7 +34,7 @@ class AddressMiddleware(AuditComponent):
         addresses = self._vetted.get(hostname) or await self.crawl.tasks.run(self._vet(hostname))
         if not isinstance(addresses, Failure):
             request.meta[ADDRESSES_KEY] = self._vetted[hostname] = addresses
-        elif proxy_for(request) and addresses.code != FailureCode.LOCAL_ADDRESS and known_addresses(hostname) is None:
+        elif addresses.code != FailureCode.LOCAL_ADDRESS and known_addresses(hostname) is None and sends_name(request):
             request.meta.pop(ADDRESSES_KEY, None)  # the proxy may know names that we don't
         else:
             raise DownloadError(addresses)
