@@ -25,7 +25,7 @@ HREF = re.compile(r"""<a\s[^<>]*?href=(["'])([^"'<>]+)\1""")
 ID = re.compile(r"""\b(?:id|name)=["']([^"']+)["']""")
 
 
-def slip(name, generator):
+def typo(name, generator):
     index = generator.choice([index for index, letter in enumerate(name) if letter.isalpha()] or [0])
     before, letter, after, other = (
         name[:index],
@@ -51,8 +51,8 @@ def damages(generator):
         "letter case": in_name(lambda stem: f"{stem.swapcase()}.html"),
         "trailing slash": in_name(lambda stem: f"{stem}.html/"),
         "extension": in_name(lambda stem: stem + generator.choice([".htm", ".php", ""])),
-        "typo": in_name(lambda stem: f"{slip(stem, generator)}.html"),
-        "anchor typo": lambda page, fragment: fragment and "//" not in page and f"{page}#{slip(fragment, generator)}",
+        "typo": in_name(lambda stem: f"{typo(stem, generator)}.html"),
+        "anchor typo": lambda page, fragment: fragment and "//" not in page and f"{page}#{typo(fragment, generator)}",
         "forgotten #": lambda page, fragment: not page and fragment,
         "no scheme": lambda page, _: page.startswith("https://") and page.removeprefix("https://"),
     }
@@ -65,7 +65,7 @@ class Trial:
         paths = sorted(root.rglob("*.html"))
         self.pages = {f"/{path.relative_to(root)}": path.read_text(errors="surrogateescape") for path in paths}
         self.before = {row.target_url for row in self.audit()}
-        self.by_link, self.by_target = {}, {}  # what was done, and the right answer
+        self.by_link, self.by_target = {}, {}  # what was done, and the expected suggestion
 
     def audit(self):
         return linkaudit.audit(self.root, skip_external=True).broken
@@ -155,7 +155,7 @@ def time_at_scale(seed):
     generator = random.Random(seed)
     words = ["".join(generator.choices(string.ascii_lowercase, k=generator.randint(3, 9))) for _ in range(3000)]
     names = ["-".join(generator.sample(words, 3)) for _ in range(100_000)]
-    dead = [f"/blog/{slip(name, generator)}" for name in generator.sample(names, 10_000)]
+    dead = [f"/blog/{typo(name, generator)}" for name in generator.sample(names, 10_000)]
     began = time.perf_counter()
     finder = PageFinder(dead, (f"/blog/{name}" for name in names))
     found = sum(finder.guess(address) is not None for address in dead)

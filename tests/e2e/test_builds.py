@@ -1,15 +1,9 @@
 """What fails a build, and the reports that builds show."""
 
-import csv
-import io
 import json
 
-import pytest
 from junitparser import Failure, JUnitXml, Skipped
 from support.web import Say, moved
-
-from linkaudit.core.errors import UsageError
-from linkaudit.parsers.baseline import read_baseline
 
 
 def test_max_broken_counts_distinct_targets(site, audit):
@@ -29,12 +23,19 @@ def test_fail_on_site(site, other, audit):
     assert audit(fail_on="site").status == 1
 
 
-def test_many_missing_targets_are_called_a_structural_fault(site, audit):
+def test_a_missing_folder_is_called_a_structural_fault(site, audit):
     site.page("/", "/gone", *(f"/docs/v1/{part}/{number}" for part in "ab" for number in range(5)))
     assert f"10 of them under {site.url('/docs/v1/')}. That suggests a structural fault" in audit(max_broken=99).out
 
 
-def test_a_baseline_from_staging_serves_for_production(site, new_site, other, audit):
+def test_five_unrelated_dead_links_are_not_a_structural_fault(site, audit):
+    site.page("/", "/gone", "/blog/draft", "/docs/old", "/img/logo.png", "/shop/item")
+    run = audit(summary_out="summary.json")
+    assert (len(run.rows), "structural" in run.out) == (5, False)
+    assert json.loads((audit.folder / "summary.json").read_text())["structural"] is None
+
+
+def test_a_baseline_from_staging_works_for_production(site, new_site, other, audit):
     staging = new_site()
     for host in (staging, site):
         host.page("/", "/old", "/#rot", other.url("/old"))
@@ -44,45 +45,6 @@ def test_a_baseline_from_staging_serves_for_production(site, new_site, other, au
     run = audit(baseline="baseline.csv", junit_out="junit.xml")
     assert (run.status, len(run.rows), "1 new broken link (2 known)." in run.out) == (1, 3, True)
     assert JUnitXml.fromfile(str(audit.folder / "junit.xml")).failures == 1
-
-
-ROWS = [
-    {"source_url": "https://s.test/", "target_url": "https://s.test/a?b=1,2", "verdict": "broken", "link_text": "é;"},
-    {"source_url": "https://s.test/", "target_url": "https://o.test/x", "verdict": "broken", "link_text": "a\nb"},
-    {"source_url": "https://s.test/", "target_url": "https://o.test/y", "verdict": "unverified", "link_text": ""},
-]
-
-
-def as_csv(delimiter=",", heading=str):
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows([map(heading, ROWS[0]), *(row.values() for row in ROWS)])
-    return text.getvalue()
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        json.dumps(ROWS, indent=2).encode("utf-8-sig"),
-        "\r\n".join(map(json.dumps, ROWS)).encode(),
-        as_csv().encode(),
-        ("sep=;\r\nMy report;;\r\n;;\r\n" + as_csv(";") + ";;;\r\n").encode("cp1252"),
-        as_csv("\t", lambda name: name.replace("_", " ").title()).replace("broken", "BROKEN").encode("utf-16"),
-    ],
-    ids=["json", "jsonl", "csv", "excel", "unicode text"],
-)
-def test_a_baseline_as_people_save_it(tmp_path, saved):
-    (tmp_path / "b").write_bytes(saved)
-    assert read_baseline(str(tmp_path / "b")) == {"https://s.test/a?b=1,2", "/a?b=1,2", "https://o.test/x"}
-
-
-@pytest.mark.parametrize(
-    ("saved", "message"),
-    [(b"a,b\n1,2", "no target_url"), (b"PK\x03\x04", "save the sheet as CSV"), (b'[{"a', "cut short")],
-)
-def test_a_baseline_that_is_none(tmp_path, saved, message):
-    (tmp_path / "b").write_bytes(saved)
-    with pytest.raises(UsageError, match=message):
-        read_baseline(str(tmp_path / "b"))
 
 
 def test_junit_markdown_and_the_summary(site, other, audit):
@@ -114,7 +76,7 @@ def test_the_summary_of_a_failed_audit_says_why(site, audit):
     assert (summary["complete"], summary["exit_status"], "404" in summary["why"]) == (False, 3, True)
 
 
-def test_a_baseline_of_listed_paths_serves_for_another_host(site, other, audit):
+def test_a_baseline_of_listed_paths_works_for_another_host(site, other, audit):
     (audit.folder / "old.txt").write_text("/gone")
     for host in (site, other):
         host.page("/")

@@ -1,4 +1,4 @@
-"""Bad input gets one line, and an audit that got nowhere never looks clean."""
+"""Bad input gets one line, and an audit that read no page never exits with 0."""
 
 import signal
 import time
@@ -81,7 +81,7 @@ def test_usage_errors_through_scrapy(site, audit, words, message):
     ],
     ids=["down", "401", "login", "loop", "empty", "file", "robots"],
 )
-def test_an_audit_that_got_nowhere_keeps_the_earlier_report(site, audit, routes, message):
+def test_an_audit_that_read_no_page_keeps_the_earlier_report(site, audit, routes, message):
     site.routes.update(routes)
     audit.report.write_text('["earlier"]')
     run = audit.command(site.url(), "--json-out", audit.report, "--quiet")
@@ -173,7 +173,7 @@ def test_a_signal_while_the_reports_are_written(site, audit, name):
         ("EXTENSIONS", "InHandler"),
     ],
 )
-def test_a_bug_is_never_a_verdict(site, audit, setting, name):
+def test_an_internal_error_fails_the_audit(site, audit, setting, name):
     site.page("/", "/a")
     process = start_with(audit, site, setting, name)
     out, err = process.communicate(timeout=60)

@@ -31,7 +31,7 @@ def test_text_never_becomes_a_formula(site, audit):
     assert {row["href"][0] for row in table} == {"'"}
 
 
-def test_a_feed_that_fails_exits_3_and_spares_the_old_report(site, audit):
+def test_a_feed_that_fails_exits_3_and_keeps_the_old_report(site, audit):
     site.page("/", *(f"/gone{number}" for number in range(100)))
     audit.report.write_text('["earlier"]')
 
@@ -44,7 +44,7 @@ def test_a_feed_that_fails_exits_3_and_spares_the_old_report(site, audit):
     assert sorted(path.name for path in audit.folder.iterdir()) == ["report.json", "small.csv"]
 
 
-def test_a_name_may_hold_the_time(site, audit):
+def test_a_file_name_may_contain_the_time(site, audit):
     site.page("/")
     audit.command(site.url(), "--csv-out", "night-02:30.csv", "--summary-out", "%(time)s.json")
     summary, table = sorted(audit.folder.iterdir())
@@ -60,7 +60,7 @@ def test_a_feed_that_cannot_be_opened_stops_the_audit(site, audit):
     assert (process.returncode, site.seen) == (3, [])
 
 
-def test_long_names_that_begin_alike(site, audit):
+def test_long_names_with_the_same_prefix(site, audit):
     site.page("/")
     stem = "a" * 200
     assert audit.command(site.url(), "--json-out", f"{stem}.json", "--csv-out", f"{stem}.csv").status == 0

@@ -44,7 +44,7 @@ def test_a_folder_is_read_as_a_static_host_serves_it(audit):
     assert "http://localhost:3000/  is a private address" in run.out
 
 
-def test_base_url_answers_absolute_links_from_the_folder(audit):
+def test_base_url_maps_absolute_links_to_the_folder(audit):
     hrefs = ["https://example.org/docs/b.html", "https://example.org/docs/gone", "/docs/b", "/outside", "/"]
     write_files(audit.folder / "site", {"a.html": "".join(f"<a href={href}>x</a>" for href in hrefs), "b.html": ""})
     run = audit("site", base_url="example.org/docs", skip_external=True, show="broken,skipped")
@@ -55,7 +55,7 @@ def test_base_url_answers_absolute_links_from_the_folder(audit):
     }
 
 
-def test_a_link_that_lacks_the_base_path_is_the_sites_own_fault(other, audit):
+def test_a_link_that_lacks_the_base_path_counts_as_internal(other, audit):
     hrefs = ["/guide.html", "/logo.png", "/blog/", "/nowhere", other.url("/sibling/")]
     write_files(audit.folder / "site", {"index.html": anchors(*hrefs), "guide.html": "", "logo.png": ""})
     other.pages("/blog/", "/sibling/")
@@ -72,3 +72,10 @@ def test_the_demo(audit):
     assert run.status == 0
     assert "6 broken" in run.out
     assert not (audit.folder / "tried").exists()
+
+
+def test_the_demo_prints_short_file_names(audit):
+    run = audit.command("demo")
+    assert run.err.startswith("Auditing demo_site\n")
+    assert "    on demo_site/index.html:" in run.out
+    assert "/demo_site" not in run.text

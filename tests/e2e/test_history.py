@@ -63,7 +63,7 @@ def test_diff(site, other, audit):
     assert set(diff(audit, site)[1]["Still broken"]) == {"/stays", "/fresh", "/hidden", other.url("/outside")}
 
 
-def test_a_week_of_failing_makes_an_outside_link_broken(site, other, audit):
+def test_a_week_of_failing_makes_an_external_link_broken(site, other, audit):
     site.page("/", other.url("/down"), other.url("/up-once"), other.url("/locked"))
     other["/down"], other["/up-once"], other["/locked"] = Say(503), Say(500), Say(403)
 
@@ -81,7 +81,7 @@ def test_a_week_of_failing_makes_an_outside_link_broken(site, other, audit):
     assert "in every audit since" in run.rows[0]["error"]
 
 
-def test_recheck_asks_only_for_the_problems_and_their_pages(site, audit):
+def test_recheck_requests_only_the_problems_and_their_pages(site, audit):
     site.page("/", "/a", "/b", "/fine")
     site.page("/a", "/typo", "/stays")
     site.page("/b", "/via")
@@ -134,7 +134,7 @@ def test_unchanged_pages_are_confirmed_and_their_targets_still_checked(site, aud
     assert sorted(confirmed) == ["/", "/", "/a", "/a", "/b", "/s.css", "/s.css"]
 
 
-def test_cache_external_trusts_only_recent_good_answers(site, other, audit):
+def test_cache_external_reuses_only_recent_successful_responses(site, other, audit):
     site.page("/", other.url("/good"), other.url("/page#x"), other.url("/gone"), other.url("/via"))
     other.pages("/good")
     other.page("/page", body="<p id=x>")
@@ -169,7 +169,7 @@ def test_the_sitemap_is_compared_with_the_links(site, audit):
     assert "orphan" not in audit(sitemap=site.url("/sitemap.xml"), max_pages=1, show="warning").found("reason").values()
 
 
-def test_a_page_that_is_down_fixes_none_of_its_links(site, audit):
+def test_links_on_a_page_that_is_down_are_not_reported_as_fixed(site, audit):
     site.page("/", "/a", "/deleted")
     site.page("/a", "/b", "/dead1")
     site.page("/b", "/dead2")

@@ -1,4 +1,4 @@
-"""Crawl traps, size limits, and servers that do anything at all."""
+"""Crawl traps, size limits, and servers that misbehave at random."""
 
 import gzip
 import random
@@ -35,14 +35,14 @@ def test_traps_are_cut_off_and_reported(site, audit, trap, most):
     assert "crawl trap" in run.out
 
 
-def test_a_long_archive_is_no_trap(site, audit):
+def test_a_long_archive_is_not_a_trap(site, audit):
     for number in range(2000):
         site[f"/archive?page={number}"] = Say(body=html(f"Post {number}" + anchors(f"?page={number + 1}"), "Archive"))
     site.page("/", "/archive?page=0")
     assert audit(show="broken,warning").found("verdict") == {"/archive?page=2000": "broken"}
 
 
-def test_what_is_too_large_or_damaged_gets_a_row_and_the_audit_goes_on(site, audit):
+def test_an_oversized_or_corrupt_body_gets_a_row_and_the_audit_continues(site, audit):
     site["/endless"] = Say(quirk="stream")
     site["/bomb"] = Say(body=gzip.compress(b" " * 40_000_000, 1), headers={"Content-Encoding": "gzip"})
     site["/garbled"] = Say(body=b"not gzip", headers={"Content-Encoding": "gzip"})
@@ -101,7 +101,7 @@ def test_filters_in_the_path(site, audit):
     assert len(site.seen) < 10_000  # of 109,601
 
 
-def test_a_gallery_is_no_trap(site, audit):
+def test_a_gallery_is_not_a_trap(site, audit):
     photos = [f"/photo?id={number}" for number in range(250)]
     for path in photos:
         site[path] = Say(body=f'<img src="/file{path}">')

@@ -93,7 +93,7 @@ def test_anchors(site, other, audit):
     assert site.methods("/t") == ["GET"]
 
 
-def test_needs_only_rise(site, other, audit):
+def test_later_links_can_add_checks_to_a_url(site, other, audit):
     """A URL first met as a resource is fetched again when it turns out to be a page, or to need anchors."""
     site.page("/", "/slow", other.url("/o"), head="<link rel=preload as=document href=/two>")
     site["/slow"] = Say(body=html(anchors("/two", other.url("/o#gone"))), wait=0.4)
@@ -136,7 +136,7 @@ def test_an_invalid_url_that_resembles_the_site_and_a_refresh_header(site, audit
     assert audit(db="a.db", html_out="a.html").found("reason") == {invalid: "invalid_url", "/gone": "http_status"}
 
 
-def test_fragments_that_speak_to_a_script(site, audit):
+def test_fragments_that_are_meant_for_a_script(site, audit):
     site.page("/", "#0", "#tab=2", "#gone", "/api#tag/Users", body="<script>go()</script>")
     site.page("/api", body=f"{'A long header. ' * 40}<div id=redoc></div><script>go()</script>")
     expected = dict.fromkeys(["/#0", "/#tab=2", "/api#tag/Users"], "needs_script") | {"/#gone": "missing_fragment"}

@@ -1,4 +1,4 @@
-"""An audit with a login changes nothing, and a login that expires is never good news."""
+"""An audit with a login changes nothing, and an expired login is reported."""
 
 import pytest
 from support.web import Say, anchors, html, moved
@@ -13,7 +13,7 @@ def sent_with_login(site):
     return {seen.path for seen in site.seen if "cookie" in seen.headers}
 
 
-def test_links_that_may_act_never_get_the_login(site, audit):
+def test_links_that_may_change_data_are_requested_without_the_login(site, audit):
     never = {
         f"/index.php?action=rollback&token={TOKEN}": ">rollback",
         "/admin/users": ">Users",
@@ -106,7 +106,7 @@ def test_a_cookie_that_expired_since_the_last_audit(members, audit):
     assert (run.status, "the login stopped working" in run.err) == (3, True)
 
 
-def test_a_page_that_our_login_may_not_see_is_no_expired_session(members, audit):
+def test_a_forbidden_page_is_not_an_expired_session(members, audit):
     members.page("/", "/members/0", "/members/board")
     members["/members/board"] = moved("/login?next=x", 302)
     run = audit(header=LOGIN)

@@ -1,17 +1,12 @@
-"""Will the old addresses work on the new site?"""
+"""Checking that a site's old URLs work after a migration."""
 
-import gzip
 import shutil
 
-import pytest
 from support.programs import folder, nginx
 from support.web import moved, urlset
 
-from linkaudit.core.errors import UsageError
-from linkaudit.crawl.url_lists import read_url_list
 
-
-def test_an_alias_is_answered_by_the_site(site, other, audit):
+def test_links_to_an_alias_are_checked_on_the_site(site, other, audit):
     other.file(
         "/index.xml", "text/xml", f"<sitemapindex><sitemap><loc>{other.url('/s.xml')}</loc></sitemap></sitemapindex>"
     )
@@ -39,7 +34,7 @@ def test_forbid(site, other, audit):
     assert (run.status, other.seen) == (1, [])
 
 
-def test_redirects_are_judged_as_a_move_needs(site, audit):
+def test_redirects_of_listed_urls_are_checked_for_a_migration(site, audit):
     site.pages("/", "/new")
     site.routes |= {"/good": moved("/new"), "/twice": moved("/good"), "/for-now": moved("/new", 302)}
     site.routes |= dict.fromkeys(["/a", "/b", "/c"], moved("/"))
@@ -65,49 +60,6 @@ def test_an_earlier_report_or_database_gives_the_seeds(site, other, audit):
     assert "--alias" in audit(urls="old.db").out
 
 
-ANALYTICS = (
-    "# Pages and screens\n# 20260101-20261231\n\nPage title,Page path and screen class,Views\nA,/a,12\n,(not set),3\n"
-)
-
-
-@pytest.mark.parametrize(
-    ("saved", "expected"),
-    [
-        (b"/a\n\n/b,c;d\n", [("/a", 1), ("/b,c;d", 3)]),
-        ('\ufeffURL\r\n "/é" \r\nwww.h.example/b # note\r\n'.encode(), [("/é", 2), ("https://www.h.example/b", 3)]),
-        ("/a\r/é".encode("utf-16"), [("/a", 1), ("/é", 2)]),
-        (ANALYTICS.encode() + b'"B, and more","/b,c","1,200"\n', [("/a", 5), ("/b,c", 7)]),
-        (ANALYTICS.replace(",", ";").encode("cp1252") + b"Caf\xe9;/b;1,5\n;;\nTotal;;13\n", [("/a", 5), ("/b", 7)]),
-        (b"sep=\t\nMy export\nReferrer\tLanding page\nhttp://g.test/\t/a\n", [("/a", 4)]),
-        (b"Top pages,Clicks\nhttps://h.test/a,3\n", [("https://h.test/a", 2)]),
-        (b"/a,12\n/b,7\n", [("/a", 1), ("/b", 2)]),
-        (b"/a?x=1,2\n/b?y=3,4\n", [("/a?x=1,2", 1), ("/b?y=3,4", 2)]),
-        (b"/a;v=1\n/b;v=2\n", [("/a;v=1", 1), ("/b;v=2", 2)]),
-        (b"Page,Views\n/a,1\nb.html,2\n", [("/a", 2), ("b.html", 3)]),
-        (gzip.compress(urlset("/a", "/b").encode()), [("/a", 2), ("/b", 3)]),
-    ],
-)
-def test_seed_files_as_people_save_them(tmp_path, saved, expected):
-    (tmp_path / "f").write_bytes(saved)
-    assert [(link[0], link[3]) for link in read_url_list(str(tmp_path / "f"))] == expected
-
-
-@pytest.mark.parametrize(
-    ("saved", "message"),
-    [
-        (b"", "holds no URL"),
-        (b"/a\n/caf\xe9\n", "line 2: this is not UTF-8"),
-        (b"/a\nsee the other list\n", "line 2"),
-        (b"From,To\n/a,/b\n", "'From' and 'To'"),
-        (b"<html></html>", "not a sitemap"),
-    ],
-)
-def test_seed_files_that_are_unclear(tmp_path, saved, message):
-    (tmp_path / "f").write_bytes(saved)
-    with pytest.raises(UsageError, match=message):
-        read_url_list(str(tmp_path / "f"))
-
-
 DELETED = ["faq/gui.html", "library/code.html", "tutorial/stdlib2.html"]
 
 
@@ -115,7 +67,7 @@ def new_name(path):
     return path.replace("library/", "stdlib/") if not path.startswith("howto/") else path.replace(".html", ".htm")
 
 
-def test_the_story_of_docs_migration_md(audit):
+def test_the_example_in_docs_migration_md(audit):
     """The Python docs move: a section is renamed, another changes its extension, and three pages are deleted."""
     old, new = folder("/usr/share/doc/python3.11/html"), audit.folder / "new"
     pages = [path.relative_to(old).as_posix() for path in old.rglob("*.html")]

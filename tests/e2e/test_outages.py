@@ -1,4 +1,4 @@
-"""We check ourselves, and the site as a whole, before we blame a link."""
+"""An outage of the local network or of the whole site doesn't mark links as broken."""
 
 import datetime
 import ssl
@@ -21,7 +21,7 @@ def test_a_site_that_starts_refusing_everything(site, audit, refusal):
     assert (run.status, "began refusing" in run.err) == (3, True)
 
 
-def test_a_short_outage_is_ridden_out(site, audit):
+def test_a_short_outage_gives_no_broken_links(site, audit):
     def answer(seen):
         if seen.path == "/" and len(site.methods("/")) == 1:
             return Say(body=html(anchors(*PATHS, "/gone")))
@@ -41,10 +41,10 @@ def test_many_dead_links_on_a_healthy_site_are_broken(site, audit):
     assert (run.status, set(run.found("verdict").values()), len(run.rows)) == (1, {"broken"}, 26)
 
 
-def test_the_last_failures_do_not_wait_for_others_to_join_them(site, audit):
+def test_the_last_failures_are_recorded_without_waiting(site, audit):
     site.page("/", *PATHS)
     site.otherwise = lambda seen: Say(403, wait=0.01)
-    run = audit(env={"STUB_BACKOFF": "600"})  # a wait would outlast the test's patience
+    run = audit(env={"STUB_BACKOFF": "600"})  # any backoff would make the test time out
     assert run.found("status_code") == dict.fromkeys(PATHS, 403)
 
 
@@ -63,7 +63,7 @@ def test_names(site, other, audit):
 @pytest.mark.parametrize(
     "names", [{"*": "AGAIN"}, {}, {"*": ["93.184.216.34"]}], ids=["no answer", "no names", "firewall"]
 )
-def test_our_own_network_being_down_is_said(site, audit, names):
+def test_a_local_network_outage_is_reported(site, audit, names):
     site.page("/", *(f"http://host{number}.test/" for number in range(4)))
     run = audit(env={"STUB_NAMES": names})
     assert (run.status, set(run.found().values())) == (0, {("unverified", "unreachable")})
@@ -111,7 +111,7 @@ def test_certificates(new_site, site, audit, named_by):
     assert {row["target_url"]: (row["verdict"], row["error"]) for row in run.rows} == expected
 
 
-def test_an_outage_midway_blames_no_link_and_a_resume_clears_it(site, audit):
+def test_an_outage_midway_marks_no_link_broken_and_a_resume_finishes(site, audit):
     site.page("/", *PATHS, *(f"{path}x" for path in PATHS))
     working = {**site.routes, **{path + end: Say(body=html(path), wait=0.02) for path in PATHS for end in ("", "x")}}
     site.routes = {}

@@ -1,13 +1,5 @@
-import random
-from pathlib import PurePosixPath
-
 import pytest
 from support.web import Say, anchors, html, wait_until
-
-from linkaudit.core import urls
-from linkaudit.reports.filenames import file_name
-
-HOME = "https://example.org/"
 
 
 def exported(audit):
@@ -16,7 +8,7 @@ def exported(audit):
     )
 
 
-def test_good_pages_and_no_others(site, audit):
+def test_only_working_pages_are_exported(site, audit):
     main = "<main><h1>Roses</h1><p>See <a href='../pots#clay'>pots</a>.</p><script>track()</script></main>"
     site.page("/", "/plants/roses", "/soft", "/gone", "/walled")
     site["/plants/roses"] = Say(body=html(f"<nav>Menu</nav>{main}<footer>Imprint</footer>", 'Roses: "a" guide'))
@@ -59,50 +51,6 @@ def test_a_folder_of_someone_elses_markdown_is_refused(site, audit):
     assert (audit(pages_out=".").status, site.seen) == (2, [])
 
 
-@pytest.mark.parametrize(
-    ("path", "name"), [("", "index.md"), ("docs/", "docs/index.md"), ("docs/a.html", "docs/a.html.md")]
-)
-def test_names_mirror_urls(path, name):
-    assert file_name(HOME + path, HOME) == name
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_names_never_collide_or_escape(seed):
-    generator = random.Random(seed)
-    pieces = [
-        "a",
-        "A",
-        "/",
-        "/",
-        "index",
-        ".md",
-        "?",
-        "%2F",
-        "%2e%2e%2f",
-        "é",
-        "É",
-        "con",
-        "~",
-        ".",
-        " ",
-        "x" * 200,
-        "%00",
-        "%5C",
-    ]
-    starts = [HOME, HOME, "http://example.org/", "https://www.example.org/"]
-    addresses = {
-        urls.resolve(generator.choice(starts) + "".join(generator.choices(pieces, k=generator.randrange(7))), HOME)
-        for _ in range(3000)
-    }
-    names = [PurePosixPath(file_name(url, HOME).casefold()) for url in addresses]
-    assert len(set(names)) == len(addresses)
-    assert not set(names) & {parent for name in names for parent in name.parents}
-    assert not any(
-        name.is_absolute() or ".." in name.parts or max(len(part.encode()) for part in name.parts) > 255
-        for name in names
-    )
-
-
 def test_no_file_is_lost_to_a_recheck_or_to_a_page_that_is_down(site, audit):
     site.page("/", "/a", "/c")
     site.page("/a", "/b")
@@ -128,7 +76,7 @@ def test_only_pages_seen_to_be_gone_lose_their_files(site, audit):
 
 
 @pytest.mark.parametrize("options", [{}, {"db": "site.db"}], ids=["no db", "db"])
-def test_a_maintenance_page_costs_no_file(site, audit, options):
+def test_a_maintenance_page_deletes_no_file(site, audit, options):
     paths = [f"/p{number}" for number in range(10)]
     site.page("/", *paths)
     site.pages(*paths)

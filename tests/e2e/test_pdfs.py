@@ -20,7 +20,7 @@ def pdf(*links_by_page, destination=None, password=None):
     return file.getvalue()
 
 
-def test_links_in_pdfs_and_places_in_them(site, other, audit):
+def test_links_in_pdfs_and_fragments_of_pdfs(site, other, audit):
     good = ["page=2", "intro", "nameddest=intro", "page=1&zoom=50", "zoom=50"]
     site.page(
         "/", *(f"/d/a.pdf#{place}" for place in (*good, "page=3", "outro")), "/download", other.url("/b.pdf#page=9")

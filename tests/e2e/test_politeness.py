@@ -1,4 +1,4 @@
-"""Limits for each host, rate limits, and hosts that don't answer."""
+"""Limits for each host, rate limits, and hosts that don't respond."""
 
 import time
 from email.utils import formatdate
@@ -43,7 +43,7 @@ def test_retry_after_pauses_that_host_alone(site, other, audit, as_date):
     assert site.seen[-1].time < other.seen[1].time
 
 
-def test_a_limit_with_no_retry_after_slows_us_down(site, other, audit):
+def test_a_rate_limit_with_no_retry_after_slows_the_crawl(site, other, audit):
     served = [0.0]
 
     def ten_a_second(seen):
@@ -59,7 +59,7 @@ def test_a_limit_with_no_retry_after_slows_us_down(site, other, audit):
 
 
 @pytest.mark.parametrize("headers", [{"Retry-After": "3600"}, {}])
-def test_a_limit_that_never_lifts_costs_little(site, other, audit, headers):
+def test_a_permanent_rate_limit_gets_few_requests(site, other, audit, headers):
     other.otherwise = Say(429, headers=headers)
     site.page("/", *(other.url(f"/{number}") for number in range(100)))
     run = audit()
@@ -67,14 +67,14 @@ def test_a_limit_that_never_lifts_costs_little(site, other, audit, headers):
     assert (run.status, len(other.seen) < 10) == (0, True)
 
 
-def test_a_host_that_never_answers_costs_a_few_timeouts(site, other, audit):
+def test_an_unresponsive_host_is_skipped_after_a_few_timeouts(site, other, audit):
     other.otherwise = Say(quirk="silence")
     site.page("/", *(other.url(f"/{number}") for number in range(300)))
     assert list(audit(timeout=1).found().values()) == [("unverified", "timeout")] * 300
     assert len(other.seen) <= 12
 
 
-def test_a_few_slow_pages_do_not_cost_a_host_its_other_links(site, other, audit):
+def test_a_hosts_other_links_are_checked_despite_a_few_slow_pages(site, other, audit):
     other["/slow1"] = other["/slow2"] = Say(quirk="silence")
     site.page("/", other.url("/slow1"), other.url("/slow2"), other.url("/gone"))
     assert sorted(audit(timeout=1).found("reason").values()) == ["http_status", "timeout", "timeout"]
@@ -111,7 +111,7 @@ def test_a_site_whose_pages_all_hang_has_a_budget_too(site, audit):
     assert len(site.seen) < 120
 
 
-def test_a_limiter_that_answers_503(site, audit):
+def test_a_rate_limiter_that_returns_503(site, audit):
     allowed_at = [0.0]
 
     def limited(seen):  # 100 a second, in bursts of 10

@@ -59,7 +59,7 @@ def test_the_subclass_example(examples, site, audit):
     assert run.pairs() == [("/", "/gone")]
 
 
-def test_a_fault_in_a_hook_fails_the_audit(site, audit):
+def test_an_exception_in_a_hook_fails_the_audit(site, audit):
     site.page("/", "/a")
     process = audit.start(
         "crawl", "linkcheck", "-a", f"url={site.url()}", "-s", "LINKAUDIT_SHOULD_CRAWL=math.sqrt", module="scrapy"

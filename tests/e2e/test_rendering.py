@@ -78,14 +78,14 @@ def test_the_browser_obeys_the_rules_of_the_crawler(chromium, site, other, audit
     assert "s3cret" not in str(other.seen)
 
 
-def test_the_browser_of_a_public_site_keeps_off_private_addresses(chromium, other, audit):
+def test_the_browser_blocks_private_addresses_for_a_public_site(chromium, other, audit):
     (audit.folder / "site").mkdir()
     (audit.folder / "site/index.html").write_text(shell(f"fetch('{other.url('/x')}');" + writes("")).body)
     run = audit("site", base_url="http://site.test", render="auto", show="warning")
     assert (run.found("reason"), other.seen) == ({other.url("/x"): "local_address"}, [])
 
 
-def test_a_page_that_hangs_or_crashes_costs_that_page_alone(chromium, site, audit):
+def test_a_page_that_hangs_or_crashes_affects_no_other_page(chromium, site, audit):
     site.page("/", "/hangs", "/hangs-later", "/crashes", "/leaves", "/leaves-at-once", "/polls", "/fine")
     site["/hangs"] = shell("for (;;);")
     site["/hangs-later"] = shell("setTimeout(() => { for (;;); }, 200)")
@@ -109,7 +109,7 @@ def test_a_page_that_hangs_or_crashes_costs_that_page_alone(chromium, site, audi
         ("nothing", {"render": "all"}, "apt install chromium"),
     ],
 )
-def test_what_is_missing_is_said_at_once(site, audit, missing, options, command):
+def test_a_missing_dependency_is_reported_before_the_crawl(site, audit, missing, options, command):
     (audit.folder / "sitecustomize.py").write_text(f"import sys; sys.modules['{missing}'] = None")
     run = audit(env={"PYTHONPATH": audit.folder, "LINKAUDIT_CHROMIUM": "no-such-browser"}, **options)
     assert (run.status, site.seen, command in run.err) == (2, [], True)

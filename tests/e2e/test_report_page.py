@@ -14,20 +14,20 @@ def open_report(audit):
         browser = playwright.chromium.launch(
             executable_path=program("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
         )
-        troubles = []
+        errors = []
 
         def open_page(**context):
             page = browser.new_page(**context)
-            page.on("pageerror", lambda error: troubles.append(error))
-            page.on("dialog", lambda dialog: troubles.append(dialog.message))
-            page.on("console", lambda message: troubles.append(message.text))
-            page.on("request", lambda request: request.url.startswith("file:") or troubles.append(request.url))
+            page.on("pageerror", lambda error: errors.append(error))
+            page.on("dialog", lambda dialog: errors.append(dialog.message))
+            page.on("console", lambda message: errors.append(message.text))
+            page.on("request", lambda request: request.url.startswith("file:") or errors.append(request.url))
             page.goto((audit.folder / "report.html").as_uri())
             return page
 
         yield open_page
         browser.close()
-    assert troubles == []
+    assert errors == []
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_search_filters_and_views_by_keyboard(audited, other, open_report):
     expect(page.locator("#count")).to_have_text("Nothing matches.")
 
 
-def test_a_phone_in_the_dark(audited, open_report):
+def test_a_phone_screen_in_dark_mode(audited, open_report):
     page = open_report(viewport={"width": 360, "height": 700}, color_scheme="dark")
     page.locator("#first button").first.click()
     assert page.evaluate("document.documentElement.scrollWidth") == 360

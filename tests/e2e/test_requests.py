@@ -8,7 +8,7 @@ from support.web import Say, anchors, by_method, html, moved, sequence
 FINE = Say(body=html("A page that works."))
 
 
-def test_head_serves_for_what_need_not_be_read(site, other, audit):
+def test_head_is_used_when_the_body_is_not_needed(site, other, audit):
     site.page("/", "/page", "/big.zip", "/page.txt", other.url("/page"), body="<img src=/i.png>")
     site.pages("/page")
     site.page("/page.txt", "/gone")
@@ -26,7 +26,7 @@ def test_head_serves_for_what_need_not_be_read(site, other, audit):
     assert "/robots.txt" not in other.paths()
 
 
-def test_only_a_get_may_condemn(site, other, audit):
+def test_a_failed_head_is_retried_with_get(site, other, audit):
     heads = {f"/{status}": Say(status) for status in (400, 404, 405, 500)}
     heads |= {"/reset": Say(quirk="reset"), "/silent": Say(quirk="silence"), "/astray": moved("/nowhere", 302)}
     for path, head in heads.items():
@@ -43,7 +43,7 @@ def test_one_head_timeout_switches_the_host_to_get(site, other, audit):
     assert sum(seen.method == "HEAD" for seen in other.seen) == 4
 
 
-def test_a_get_stops_once_its_headers_tell_enough(site, other, audit):
+def test_a_get_stops_after_the_headers_when_the_body_is_not_needed(site, other, audit):
     other["/radio"] = by_method(Say(405), Say(type="audio/mpeg", quirk="stream"))
     other["/stalls"] = by_method(Say(405), Say(type="image/png", quirk="stall"))
     site["/live"] = Say(type="video/mp4", quirk="stream")
@@ -73,7 +73,7 @@ def test_connections_that_fail(site, other, audit):
     }
 
 
-def test_answers_that_browsers_put_up_with(site, audit):
+def test_malformed_responses_that_browsers_accept(site, audit):
     page = html(anchors("/gone")).encode()
     site["/huge-header"] = Say(headers={"Content-Security-Policy": "x" * 100_000})
     site["/zipped"] = Say(body=gzip.compress(page), headers={"Content-Encoding": "gzip"})
@@ -127,7 +127,7 @@ def test_a_link_may_carry_its_own_login(site, other, audit):
     assert audit().rows == []
 
 
-def test_we_say_who_we_are(site, other, audit):
+def test_the_user_agent_names_linkaudit(site, other, audit):
     site.page("/private-title", other.url("/p"))
     audit(site.url("/private-title"))
     assert "linkaudit" in other.seen[-1].headers["user-agent"]

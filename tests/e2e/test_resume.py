@@ -1,4 +1,4 @@
-"""A named database: nothing that was learnt is lost, however a run ends."""
+"""A named database: no result is lost, however a run ends."""
 
 import random
 import resource
@@ -37,7 +37,7 @@ def query(audit, statement):
 
 
 @pytest.mark.parametrize(("seed", "limit"), [(1, {}), (2, {}), (3, {"max_pages": 350})])
-def test_kills_at_random_moments_give_the_rows_of_an_unbroken_run(large, audit, seed, limit):
+def test_kills_at_random_moments_give_the_rows_of_an_uninterrupted_run(large, audit, seed, limit):
     unbroken = audit(show="all", **limit)
     needed = len(large.seen)
     large.seen.clear()
@@ -74,7 +74,7 @@ def test_changed_scope_is_refused_and_a_second_process_too(large, audit):
     assert len(query(audit, "SELECT * FROM audits")) == 2
 
 
-def test_files_that_are_not_ours_are_left_alone(site, audit):
+def test_files_that_are_not_linkaudit_databases_are_not_modified(site, audit):
     site.page("/")
     (audit.folder / "notes.txt").write_text("My notes, which are long enough to be taken for a header. " * 5)
     audit(db="newer.db")

@@ -50,7 +50,7 @@ def test_missing_boto3_fails_before_the_crawl(site, audit):
     assert (run.status, site.seen, "pip install boto3" in run.err) == (2, [], True)
 
 
-def test_an_endpoint_that_never_answers_holds_back_no_local_report_and_ends_on_ctrl_c(site, audit):
+def test_a_hung_upload_delays_no_local_report_and_ends_on_ctrl_c(site, audit):
     site.page("/", "/gone")
     with socket.create_server(("127.0.0.1", 0)) as silent:
         env = KEYS | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{silent.getsockname()[1]}"}

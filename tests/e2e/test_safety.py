@@ -1,4 +1,4 @@
-"""An audit leaks nothing, changes nothing, and keeps off addresses that it has no business with."""
+"""An audit leaks nothing, changes nothing, and doesn't connect to private addresses."""
 
 from urllib.parse import quote
 
@@ -41,7 +41,7 @@ def test_secrets_do_not_follow_the_start_url_to_another_host(site, other, audit)
     assert "s3cret" not in str(site.seen)
 
 
-def test_links_that_act_are_never_requested(site, audit):
+def test_links_that_change_data_are_never_requested(site, audit):
     acting = ["/accounts/logout/", "/posts/3/delete", "/?add-to-cart=1"]
     site.page("/", *acting, "/leave", "/blog/how-to-delete-things")
     site["/leave"] = moved("/logout", 302)

@@ -1,4 +1,4 @@
-"""What is read, what is only checked, and what is left alone."""
+"""What is read, what is only checked, and what is never requested."""
 
 from support.web import Say, anchors, html, moved
 
@@ -94,7 +94,7 @@ def test_robots_txt(site, audit):
     assert audit(ignore_robots=True).pairs() == [("/", "/private/gone")]
 
 
-def test_the_end_of_a_redirect_is_as_near_as_its_nearest_link(site, audit):
+def test_a_redirect_target_gets_the_depth_of_its_shallowest_link(site, audit):
     site.page("/", "/a", "/b")
     site.page("/a", "/b/")
     site["/b"] = Say(301, headers={"Location": "/b/"}, wait=0.4)

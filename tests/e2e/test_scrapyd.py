@@ -12,9 +12,6 @@ import pytest
 from support.running import ROOT, environment
 from support.web import Say, free_port, urlset, wait_until
 
-from linkaudit.cli.scrapyd.sites import read_sites_file
-from linkaudit.core.errors import UsageError
-
 pytestmark = pytest.mark.xdist_group("scrapyd")
 
 
@@ -139,34 +136,3 @@ def test_schedule_spreads_the_sites_and_reports_the_worst_first(nodes, new_site,
     assert (run.status, down in run.err, "can't read absent.csv" in run.out) == (3, True, True)
     assert [sum(node in row for row in table) for node in nodes] == [2, 2]
     assert "/gone" in (audit.folder / f"rotten-{date.today()}.csv").read_text()
-
-
-@pytest.mark.parametrize(
-    ("sites", "message"),
-    [
-        ("[[site]]\nurl = 'a.test'\nmax_page = 1", "site 1: unknown option max_page"),
-        ("[[site]]\nurl = 'a.test'\nheader = ['Cookie: id=1']", "Scrapyd would log it"),
-        ("[[site]]\nurl = 'https://me:pw@a.test'", "Scrapyd would log it"),
-        (
-            "[defaults]\ndb = 'x.db'\n[[site]]\nurl = 'a.test'\n[[site]]\nurl = 'b.test'",
-            "two sites would write to x.db",
-        ),
-        ("[[site]]\nurl = 'a.test'\ncsv_out = 's3://key:secret@bucket/a.csv'", "Scrapyd would log them"),
-        ("[[site]]\nurl = 'a.test'\ndb = 'x'\n[[site]]\nurl = 'b.test'\ndb = './x'", "two sites would write"),
-        ("[site]\nurl = 'a.test'", r"\[\[site\]\]"),
-    ],
-)
-def test_mistakes_in_sites_toml(tmp_path, sites, message):
-    (tmp_path / "sites.toml").write_text(f"nodes = ['n']\n{sites}")
-    with pytest.raises(UsageError, match=message):
-        read_sites_file(tmp_path / "sites.toml", date.today())
-
-
-def test_sites_toml_as_people_save_it(tmp_path):
-    (tmp_path / "sites.toml").write_bytes(
-        "\ufeffNodes = 'n'\r\n[[Sites]]\r\nURL = 'a.test'\r\nCSV-out = '{site}'\r\n".encode()
-    )
-    assert read_sites_file(tmp_path / "sites.toml", date.today()).jobs[0].arguments == {
-        "url": "a.test",
-        "csv_out": "a.test",
-    }

@@ -70,14 +70,14 @@ def test_a_sitemap_that_redirects(site, other, audit, has_moved_site):
     ],
     ids=["dead", "page", "empty", "bomb"],
 )
-def test_a_sitemap_of_no_use_fails_the_audit(site, audit, answer, message):
+def test_an_unusable_sitemap_fails_the_audit(site, audit, answer, message):
     site["/sitemap.xml"] = answer
     run = audit(None, sitemap=site.url("/sitemap.xml"))
     assert run.status == 3
     assert message in run.err
 
 
-def test_an_entry_is_no_trap_even_if_a_page_links_to_it_first(site, audit):
+def test_an_entry_is_not_a_trap_even_if_a_page_links_to_it_first(site, audit):
     site.page("/", "/a/a/a/a/a")
     site.page("/a/a/a/a/a", "/gone")
     site.file("/sitemap.xml", "text/xml", urlset("/a/a/a/a/a"))
@@ -85,7 +85,7 @@ def test_an_entry_is_no_trap_even_if_a_page_links_to_it_first(site, audit):
 
 
 @pytest.mark.parametrize("robots", [Say(403), moved("/", 302)], ids=["refused", "sent home"])
-def test_the_usual_address_is_tried_when_robots_txt_cannot_be_had(site, audit, robots):
+def test_the_default_sitemap_url_is_tried_when_robots_txt_is_unavailable(site, audit, robots):
     site["/robots.txt"], site["/sitemap.xml"] = robots, Say(body=urlset(site.url(), site.url("/gone")), type="text/xml")
     site.page("/")
     run = audit(None, sitemap=site.url())

@@ -43,7 +43,7 @@ def test_unknown_paths_that_get_the_home_page(site, other, audit):
     assert audit().found("reason") == {"/gone": "soft_404", other.url("/gone"): "soft_404"}
 
 
-def test_a_section_that_is_soft(site, audit):
+def test_a_section_with_soft_404s(site, audit):
     sections = {
         "/shop/": shop("Product not found", "Try another."),
         "/duka/": Say(body=html("<main>Hakuna kitu hapa.</main>", "Duka")),
@@ -59,7 +59,7 @@ def test_a_section_that_is_soft(site, audit):
     assert audit().found("reason") == {f"{section}gone": "soft_404" for section in sections}
 
 
-def test_pages_that_only_resemble_one(site, audit):
+def test_pages_that_only_resemble_an_error_page(site, audit):
     site.otherwise = lambda seen: shop("Pruning", "A short note.") if seen.path.startswith("/post/7/") else Say(404)
     site["/blog/fixing"] = shop("Fixing 404 Not Found errors", "When a page is not found, look at the log.")
     site["/blog/lost"] = shop("Page not found", "Sorry.")
@@ -70,26 +70,26 @@ def test_pages_that_only_resemble_one(site, audit):
     assert audit(show=ALL).found() == {"/blog/lost": ("warning", "soft_404")}
 
 
-def test_shells_logins_and_walls_are_unverified(site, new_site, audit):
-    shell, gated, walled = new_site(), new_site(), new_site()
+def test_app_shells_login_pages_and_bot_walls_are_unverified(site, new_site, audit):
+    shell, with_login, walled = new_site(), new_site(), new_site()
     shell.otherwise = Say(
         body=html('<noscript>Turn on scripts</noscript><div id="app"></div><script src="/a.js"></script>')
     )
-    gated.otherwise = lambda seen: (
+    with_login.otherwise = lambda seen: (
         moved(f"/entrar?next={seen.path}", 302) if "entrar" not in seen.path else Say(body="<input type=password>")
     )
     walled.otherwise = Say(202, headers={"x-amzn-waf-action": "challenge"})
     walled["/gone"] = Say(404, headers={"x-datadome": "protected"})
-    site.page("/", shell.url("/"), shell.url("/a"), gated.url("/a"), walled.url("/a"), walled.url("/gone"))
+    site.page("/", shell.url("/"), shell.url("/a"), with_login.url("/a"), walled.url("/a"), walled.url("/gone"))
     assert audit().found() == {
         shell.url("/a"): ("unverified", "needs_script"),
-        gated.url("/a"): ("unverified", "login"),
+        with_login.url("/a"): ("unverified", "login"),
         walled.url("/a"): ("unverified", "blocked"),
         walled.url("/gone"): ("broken", "http_status"),
     }
 
 
-def test_a_web_page_is_a_fault_only_for_the_links_that_embed_it(site, audit):
+def test_an_html_response_is_a_problem_only_for_links_that_embed_it(site, audit):
     site.page("/", "/photo", "/two")
     site.page("/two", body="<script src=/photo></script>")
     site.pages("/photo")
@@ -133,7 +133,7 @@ def test_feeds_and_manifests_that_get_the_error_page(site, audit):
     assert site.methods("/rss") == ["HEAD"]
 
 
-def test_a_host_that_answers_alike_for_every_path_without_an_error(site, new_site, audit):
+def test_a_host_that_returns_the_same_ordinary_page_for_every_path(site, new_site, audit):
     pages = {
         "<div id=app>Wird geladen …</div><script src=/a.js></script>": "needs_script",
         "<div id=splash><img src=/logo.png></div><script src=/a.js></script>": "needs_script",
@@ -154,7 +154,7 @@ def test_a_host_that_answers_alike_for_every_path_without_an_error(site, new_sit
     assert audit().found("reason") == expected | {by_email.url("/a"): "login"}
 
 
-def test_redirects_of_their_own_that_end_where_unknown_paths_do(site, other, audit):
+def test_real_redirects_to_the_same_page_as_unknown_paths(site, other, audit):
     site.otherwise, other.otherwise = moved("/", 302), moved("/docs/latest/", 302)
     own = {"/contact": moved("/#contact", 302), "/lang/de": moved("/", 302, Set_Cookie="a=b"), "/welcome": moved("/")}
     site.routes.update(own)
@@ -163,7 +163,7 @@ def test_redirects_of_their_own_that_end_where_unknown_paths_do(site, other, aud
     assert set(audit().found()) == {"/gone"}
 
 
-def test_sections_with_quieter_signs(site, audit):
+def test_sections_with_less_obvious_soft_404s(site, audit):
     filler = "Our shop is open on weekdays. " * 20
     sections = {
         "/shop/": shop("Shop", f"<h2>Page not found</h2>{filler}"),
@@ -178,7 +178,7 @@ def test_sections_with_quieter_signs(site, audit):
     assert set(audit().found()) == {"/shop/gone", "/haus/gone", "/jobs/gone", "/apps/gone"}
 
 
-def test_a_soft_site_with_a_second_error_page_and_an_article_on_404(site, audit):
+def test_a_soft_404_site_with_a_second_error_page_and_an_article_on_404(site, audit):
     site.otherwise = lambda seen: shop("Seite nicht gefunden" if seen.path[:4] == "/de/" else "404 Not Found", "Sorry.")
     site["/status/404"] = shop("404 Not Found", "A server sends this status when it has nothing at an address.")
     site.page("/", "/de/weg", "/old/gone", "/status/404")
@@ -186,7 +186,7 @@ def test_a_soft_site_with_a_second_error_page_and_an_article_on_404(site, audit)
     assert sum("linkaudit-" in path for path in site.paths()) == 3  # none for /old/
 
 
-def test_what_an_embedded_file_is_answered_with(site, audit):
+def test_responses_to_requests_for_embedded_files(site, audit):
     site["/photo"] = lambda seen: shop("Viewer", "") if "html" in seen.headers["accept"] else Say(type="image/gif")
     site["/lost"], site["/writer"] = Say(body="<center>No image</center>"), Say(body='write("<html></html>");')
     site.page("/", body="<img src=/photo><img src=/lost><script src=/writer></script>")

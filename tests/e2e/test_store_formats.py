@@ -12,10 +12,8 @@ from contextlib import closing
 import pytest
 from support.running import ROOT
 
-from linkaudit.store import Database
-
 FIXTURES = ROOT / "tests/support/fixtures"
-FACTS = ("source_url", "target_url", "status_code", "verdict", "reason", "href", "line", "final_url", "suggestion")
+FIELDS = ("source_url", "target_url", "status_code", "verdict", "reason", "href", "line", "final_url", "suggestion")
 
 
 @pytest.fixture
@@ -23,37 +21,20 @@ def old(audit):
     return shutil.copy(FIXTURES / "format-1.db", audit.folder / "old.db")
 
 
-def facts(rows):
-    return [[row[name] for name in FACTS] for row in rows]
+def fields(rows):
+    return [[row[name] for name in FIELDS] for row in rows]
 
 
 def test_reading_gives_the_same_report_and_leaves_the_file_as_it_is(old, audit):
     run = audit.command("report", old, "--show", "all", "--json-out", audit.report, "--pages-out", "pages")
-    assert facts(run.rows) == facts(map(json.loads, (FIXTURES / "format-1.jsonl").read_text().splitlines()))
+    assert fields(run.rows) == fields(map(json.loads, (FIXTURES / "format-1.jsonl").read_text().splitlines()))
     assert (audit.folder / "pages/guide.md").exists()
     assert "Fixed  1 target\n  http://site.test/was-gone" in audit.command("diff", old).out
     assert old.read_bytes() == (FIXTURES / "format-1.db").read_bytes()
 
 
-def tables(connection):
-    query = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.name NOT GLOB 'sqlite*'"
-    found = {}
-    for table, column in connection.execute(query):
-        found.setdefault(table, []).append(column)
-    return found
-
-
-def test_the_migration_keeps_every_value_and_gives_the_current_schema(old):
-    with closing(sqlite3.connect(old)) as connection:
-        queries = [f"SELECT {', '.join(columns)} FROM {table}" for table, columns in tables(connection).items()]
-        before = [set(connection.execute(query)) for query in queries]
-    with Database(str(old)) as migrated, Database() as new:
-        assert [set(migrated.connection.execute(query)) for query in queries] == before
-        assert tables(migrated.connection) == tables(new.connection)
-
-
 @pytest.mark.parametrize("unfinished", [False, True])
-def test_an_audit_goes_on_from_it(old, site, audit, unfinished):
+def test_an_audit_continues_from_a_format_1_database(old, site, audit, unfinished):
     if unfinished:
         with closing(sqlite3.connect(old)) as connection, connection:
             connection.execute("UPDATE audits SET finished = NULL, summary = NULL WHERE id = 2")

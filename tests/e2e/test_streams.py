@@ -25,13 +25,13 @@ def test_a_closed_pipe_fails_only_a_report(site, audit, closed_pipe, words, stat
 
 
 @pytest.mark.parametrize("descriptor", [1, 2])
-def test_a_closed_stream_costs_no_report(site, audit, descriptor):
+def test_reports_are_written_despite_a_closed_stream(site, audit, descriptor):
     site.page("/")
     run = audit.command(site.url(), "--json-out", audit.report, preexec_fn=lambda: os.close(descriptor))
     assert (run.status, run.rows) == (0, [])
 
 
-def test_dev_stdout_holds_the_report_alone(site, audit):
+def test_dev_stdout_gets_only_the_report(site, audit):
     site.page("/", "/gone")
     run = audit.command(site.url(), "--json-out", "/dev/stdout")
     assert [row["target_url"] for row in json.loads(run.out)] == [site.url("/gone")]

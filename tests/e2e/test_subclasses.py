@@ -1,4 +1,4 @@
-"""A user's own spiders, with Scrapy's stock means of steering."""
+"""A user's own spiders, with Scrapy's standard rules and callbacks."""
 
 import csv
 import json

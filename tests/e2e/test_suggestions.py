@@ -1,10 +1,6 @@
 from support.programs import nginx, write_files
 from support.web import anchors, moved
 
-from linkaudit.core.models import Row
-from linkaudit.core.site import Site
-from linkaudit.reports.redirects import moves_in, rules
-
 
 def test_what_the_link_should_be(site, audit):
     expected = {
@@ -23,14 +19,14 @@ def test_what_the_link_should_be(site, audit):
     assert {row["href"]: row["suggestion"] for row in audit().rows} == expected
 
 
-def test_a_deleted_page_is_not_taken_for_its_near_namesake(site, audit):
+def test_a_similar_name_is_not_suggested_for_a_deleted_page(site, audit):
     site.page("/", "/two", body='<a href="/create-role">CREATE ROLE</a> <a href="/create-rule">CREATE RULE</a>')
     site.page("/two", "/api/code#compile", "/library/code")
     site.pages("/create-rule", "/library/code")
     assert audit().found("suggestion") == {"/create-role": None, "/api/code": None}
 
 
-def test_the_rules_mend_the_links_in_a_real_nginx(audit):
+def test_the_rules_fix_the_links_in_a_real_nginx(audit):
     hostile = 'x";return 200 "$uri\\'
     dead = ["/About.html", "/old/caf%C3%A9%20menu.html", "/old/x%22%3Breturn%20200%20%22$uri%5C.html", "/deleted.html"]
     pages = ["about.html", "new/café menu.html", f"new/{hostile}.html"]
@@ -42,33 +38,6 @@ def test_the_rules_mend_the_links_in_a_real_nginx(audit):
     assert written.err == "3 rules\n"
     with nginx(audit.folder, root, written.out) as origin:
         assert [row["href"] for row in audit(origin).rows] == ["/deleted.html"]
-
-
-def moves(*pairs):
-    rows = [
-        Row("", f"http://h{old}", 404, "", "broken", "http_status", old, "", "a", 1, 1, None, new) for old, new in pairs
-    ]
-    return moves_in(rows, Site("http://h/"))
-
-
-def test_rules_in_the_other_formats():
-    found = moves(("/a%20b.c", "http://h/$1%20*:x"), ("/dir", "http://h/dir/"))
-    assert list(rules(found, "apache"))[1:] == [
-        r"RewriteRule ^/?a\x20b\.c$ /\%241\%20\%2A\%3Ax [R=301,NE,L]",
-        "RewriteRule ^/?dir$ /dir/ [R=301,NE,L]",
-    ]
-    assert list(rules(found, "netlify"))[1:] == ["/a%20b.c /%241%20%2A%3Ax 301"]
-
-
-def test_what_gets_no_rule():
-    assert not moves(
-        ("/new%0Aline", "http://h/a"),
-        ("/away", "https://elsewhere.test/"),
-        ("/open", "http://h//elsewhere.test/"),
-        ("/anchor", "http://h/#anchor"),
-        ("/two?a", "http://h/one"),
-        ("/two?b", "http://h/other"),
-    )
 
 
 def test_a_path_that_is_in_use_with_another_query_gets_no_rule(site, audit):

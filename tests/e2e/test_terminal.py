@@ -29,7 +29,7 @@ def test_verbose_and_quiet(site, audit):
     assert audit(quiet=True).text == ""
 
 
-def test_a_terminal_gets_live_figures_and_no_control_characters_from_pages(site, audit):
+def test_a_terminal_gets_live_progress_and_no_control_characters_from_pages(site, audit):
     site.page("/", "/slow", "http://[\x1b]0;owned\x07", body='<a href="/gone">\x1b[2J\x9b\u202e[bold]x</a>')
     site["/slow"] = Say(body=html(), wait=0.8)
     ours, theirs = pty.openpty()

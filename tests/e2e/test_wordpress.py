@@ -1,4 +1,4 @@
-"""What a real WordPress site puts on its pages, logged in, and how it answers."""
+"""What a real WordPress site puts on its pages, logged in, and its responses."""
 
 from support.web import Say, moved
 

@@ -70,12 +70,12 @@ def test_a_missing_scheme(href, expected):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_one_slip_is_found_among_many_names_wherever_it_falls(seed):
+def test_one_typo_at_any_position_is_found_among_many_names(seed):
     generator = random.Random(seed)
     names = ["".join(generator.choices("abcdefghijklmnop", k=generator.randint(9, 14))) for _ in range(3000)]
     many = Names(names)
     for name in names[:40]:
         for at in range(len(name)):
             head, tail = name[:at], name[at:]
-            slips = (head + tail[1:], f"{head}z{tail}", f"{head}z{tail[1:]}", head + tail[1::-1] + tail[2:])
-            assert {many.nearest(slip) for slip in slips} == {name}
+            typos = (head + tail[1:], f"{head}z{tail}", f"{head}z{tail[1:]}", head + tail[1::-1] + tail[2:])
+            assert {many.nearest(typo) for typo in typos} == {name}

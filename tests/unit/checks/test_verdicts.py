@@ -5,7 +5,6 @@ from linkaudit.checks.bot_walls import bot_wall_in
 from linkaudit.checks.login import leads_to_login
 from linkaudit.checks.verdicts import response_outcome
 from linkaudit.core.models import FetchResult, Probe
-from linkaudit.crawl.throttle import Delay, Throttle
 from linkaudit.parsers.html import read_page
 from linkaudit.parsers.phrases import announces_missing
 
@@ -136,18 +135,3 @@ def test_titles_of_error_pages(title, expected):
 )
 def test_redirects_to_a_login(url, end, text, expected):
     assert leads_to_login(HOST + url, HOST + end, features(text), is_permanent=False) is expected
-
-
-def test_a_host_is_slowed_by_a_rate_limit_and_recovers_by_degrees():
-    throttle = Throttle(Delay(), is_site=False)
-    assert throttle.pause(now=0, retry_after=None)
-    assert (throttle.slowed_to, throttle.delay.ends_at) == (1, 1)
-    for _ in range(30):
-        throttle.answered(sent_at=2)
-    assert throttle.slowed_to == 4
-
-
-def test_the_budget_of_waiting():
-    assert not Throttle(Delay(), is_site=False).pause(0, retry_after=3600)
-    throttle = Throttle(Delay(), is_site=False)
-    assert [throttle.pause(now, retry_after=1) for now in range(4)] == [True, True, True, False]

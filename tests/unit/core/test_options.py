@@ -44,7 +44,7 @@ def test_values_given_as_text(name, text, value):
         ({"config": "absent.toml"}, "can't read absent.toml"),
     ],
 )
-def test_mistakes_are_named(arguments, message):
+def test_errors_name_the_option(arguments, message):
     with pytest.raises(UsageError) as caught:
         load_options(arguments)
     assert message in str(caught.value)

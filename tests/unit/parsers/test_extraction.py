@@ -129,7 +129,7 @@ def test_an_index_and_robots_txt_name_sitemaps():
 
 
 @pytest.mark.parametrize("body", [b"", b"hello", b"<html><a href='http://h/'>\nhttp://h/a\n</html>"])
-def test_what_is_no_sitemap(body):
+def test_files_that_are_not_sitemaps(body):
     assert read_sitemap(body) is None
 
 

@@ -1,0 +1,37 @@
+from datetime import date
+
+import pytest
+
+from linkaudit.cli.scrapyd.sites import read_sites_file
+from linkaudit.core.errors import UsageError
+
+
+@pytest.mark.parametrize(
+    ("sites", "message"),
+    [
+        ("[[site]]\nurl = 'a.test'\nmax_page = 1", "site 1: unknown option max_page"),
+        ("[[site]]\nurl = 'a.test'\nheader = ['Cookie: id=1']", "Scrapyd would log it"),
+        ("[[site]]\nurl = 'https://me:pw@a.test'", "Scrapyd would log it"),
+        (
+            "[defaults]\ndb = 'x.db'\n[[site]]\nurl = 'a.test'\n[[site]]\nurl = 'b.test'",
+            "two sites would write to x.db",
+        ),
+        ("[[site]]\nurl = 'a.test'\ncsv_out = 's3://key:secret@bucket/a.csv'", "keys, which Scrapyd would log"),
+        ("[[site]]\nurl = 'a.test'\ndb = 'x'\n[[site]]\nurl = 'b.test'\ndb = './x'", "two sites would write"),
+        ("[site]\nurl = 'a.test'", r"\[\[site\]\]"),
+    ],
+)
+def test_errors_in_sites_toml(tmp_path, sites, message):
+    (tmp_path / "sites.toml").write_text(f"nodes = ['n']\n{sites}")
+    with pytest.raises(UsageError, match=message):
+        read_sites_file(tmp_path / "sites.toml", date.today())
+
+
+def test_sites_toml_as_people_save_it(tmp_path):
+    (tmp_path / "sites.toml").write_bytes(
+        "\ufeffNodes = 'n'\r\n[[Sites]]\r\nURL = 'a.test'\r\nCSV-out = '{site}'\r\n".encode()
+    )
+    assert read_sites_file(tmp_path / "sites.toml", date.today()).jobs[0].arguments == {
+        "url": "a.test",
+        "csv_out": "a.test",
+    }

@@ -1,0 +1,30 @@
+import re
+from importlib.resources import files
+
+import pytest
+from cssselect import HTMLTranslator
+
+from linkaudit.core import data
+
+NAMES = sorted(file.name.removesuffix(".toml") for file in files(data).iterdir() if file.name.endswith(".toml"))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_file_loads_and_has_no_empty_value(name):
+    table = data.load(name)
+    assert table
+    assert [key for key, value in table.items() if not value] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "key"), [("actions", "unsafe_patterns"), *(("phrases", key) for key in data.load("phrases"))]
+)
+def test_patterns_compile_and_do_not_match_empty_text(name, key):
+    for pattern in data.load(name)[key]:
+        assert "\b" not in pattern  # in double quotes, TOML reads a word boundary as a backspace
+        assert re.compile(pattern).search("") is None
+
+
+@pytest.mark.parametrize("key", ["mount_points", "api_viewers"])
+def test_css_selectors_compile(key):
+    assert HTMLTranslator().css_to_xpath(data.load("vendors")[key])
