@@ -8,6 +8,8 @@ from support.running import ROOT
 from linkaudit.cli.flags import described
 from linkaudit.core.models import ROW_FIELDS, Reason
 from linkaudit.core.options import Options
+from linkaudit.settings import DOWNLOADER_MIDDLEWARES
+from linkaudit.spiders import configuration
 from linkaudit.store import Database
 
 
@@ -29,8 +31,32 @@ def test_every_reason_field_and_column_is_explained():
     assert {name for name in names - set(ROW_FIELDS) if f"`{name}`" not in doc("database.md")} == set()
 
 
+def test_every_setting_that_is_mapped_or_refused_is_listed():
+    rows = dict(re.findall(r"^\| `([A-Z_]+)` \| (.*)", doc("extending.md"), re.M))
+    assert [name for name, (option, _) in configuration._OPTIONS.items() if option not in rows.get(name, "")] == []
+    assert configuration._UNSUPPORTED.keys() <= rows.keys()
+
+
+def test_the_architecture_page_has_the_real_modules_and_middleware_orders():
+    page = doc("architecture.md")
+    assert [path for path in re.findall(r"`([\w/]+\.py)`", page) if not (ROOT / "linkaudit" / path).exists()] == []
+    listed = {
+        name: int(order)
+        for orders, names in re.findall(r"^ +\| ([\d, ]+) \| (.*?) \|", page, re.M)
+        for order, name in zip(orders.split(", "), re.findall(r"\w+", names), strict=True)
+    }
+    assert listed == {path.rpartition(".")[2]: order for path, order in DOWNLOADER_MIDDLEWARES.items() if order}
+
+
+def test_the_readme_shows_the_demos_real_output(audit):
+    sample = (ROOT / "README.md").read_text(encoding="utf-8").partition("```text\n")[2].partition("```")[0]
+    printed = audit.command("demo").out.splitlines()
+    assert sample
+    assert [line for line in sample.splitlines() if line not in printed] == []
+
+
 def test_links_between_the_docs_work():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")]:
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / name if name else page
             assert target.exists(), f"{page.name} links to {name}"
