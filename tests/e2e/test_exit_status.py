@@ -24,7 +24,7 @@ from support.web import Say, moved, wait_until
         (["URL", "--summary-out", "-", "--json-out", "/dev/stdout"], "two reports"),
         (["URL", "--csv-out", "s3://key:s3cret/s3cret@bucket/a.csv"], "AWS_SECRET_ACCESS_KEY"),
         (["URL", "--csv-out", "s3://bucket/a#1.csv"], "no # or ?"),
-        (["URL", "--csv-out", "s3://[bucket/a.csv"], "not a valid address"),
+        (["URL", "--csv-out", "s3://[bucket/a.csv"], "not a valid URL"),
         (["URL", "--csv-out", "a" * 300], "too long"),
         (["URL", "--urls", "a" * 300], "too long"),
         (["./" + "a" * 300], "too long"),
