@@ -68,6 +68,7 @@ class Inspection:
         curl.setopt(pycurl.CONNECT_ONLY, True)
         curl.setopt(pycurl.SSL_VERIFYPEER, False)
         curl.setopt(pycurl.OPT_CERTINFO, True)
+        curl.setopt(pycurl.SSL_SESSIONID_CACHE, False)  # a resumed session shows no certificate
         curl.setopt(pycurl.DEBUGFUNCTION, self._on_debug)
         curl.setopt(pycurl.VERBOSE, True)
 
