@@ -45,6 +45,8 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     scan = Scan(store, site, checker, stored_verdicts(context.options))
     summary = Summary(site.display(site.home), pages_read=scan.pages_read)
     summary.pages_unread, summary.unread_examples = scan.unread(_UNREAD_EXAMPLES)
+    summary.not_content, summary.not_content_patterns = scan.patterns.unread_count, scan.patterns.unread()
+    summary.busiest_patterns = scan.patterns.busiest()
     summary.unsafe_examples = scan.unsafe(_UNSAFE_EXAMPLES)
     start_url, sitemap = context.record.options["url"], context.record.options["sitemap"]
     if start_url and start_url.startswith(urls.WEB) and bare_host(start_url) != site.host:
@@ -55,7 +57,7 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     if scan.has_problems:
         from linkaudit.checks.suggest.suggester import Suggester  # it imports rapidfuzz
 
-        Suggester(store, site, scan.error_pages).fill()
+        Suggester(store, site, scan.error_pages | scan.not_content).fill()
     _count(summary, context, scan, threshold)
 
     if not stop and (why := why_start_failed(context, checker) or why_no_pages(context, scan, summary)):

@@ -21,9 +21,9 @@ def is_present(name: str, anchors: Container[str]) -> bool:
     return name in anchors or unquote(name) in anchors
 
 
-def is_present_elsewhere(name: str, anchors: Container[str]) -> bool:
+def is_present_with_prefix(name: str, anchors: Container[str]) -> bool:
     """Code hosts prefix the anchors of rendered Markdown, and a script of theirs makes up for it."""
-    return is_present(name, anchors) or is_present(f"user-content-{name.lower()}", anchors)
+    return is_present(name, anchors) or any(is_present(f"user-content-{one}", anchors) for one in (name, name.lower()))
 
 
 def missing_in_pdf(fragment: str, destinations: Container[str]) -> str | None:

@@ -10,7 +10,7 @@ from linkaudit.core.models import Need, Reason, Verdict
 
 _BY_REASON = {
     Reason.ROBOTS: "robots.txt kept some pages from being checked. If the site is yours, add --ignore-robots.",
-    Reason.LOGIN: "Some links need a login. For the site's own, send a current one with --header 'Cookie: ...'.",
+    Reason.LOGIN: "Some links need a login. For the site's own, add a [login] table, or --cookies FILE.",
     Reason.TIMEOUT: "Some requests timed out. Try a longer --timeout.",
     Reason.RATE_LIMITED: "Some hosts limit their rate. Try a --delay, or a [[rule]] for the host.",
     Reason.LOCAL_ADDRESS: "Visitors can't reach private addresses. To check them anyway, add --allow-private.",

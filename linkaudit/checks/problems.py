@@ -21,7 +21,7 @@ ALWAYS_LISTED = (
     *(Reason.REDIRECT_CHAIN, Reason.TEMPORARY_REDIRECT, Reason.REDIRECT_TO_HOME),
 )
 MANY = 5  # targets with one cause that make a group
-_PLACES = 3
+_ROWS_SHOWN = 3
 _EXAMPLES = 3
 _WORKING_SAMPLED = 50
 
@@ -50,7 +50,7 @@ class ProblemGrouper:
 
         entries = heapq.nlargest(most, self._problems(verdict), key=weight)
         for problem, first, last in entries:
-            problem.pages, problem.places = self._store.results.places(verdict, first, last, _PLACES)
+            problem.pages, problem.first_rows = self._store.results.pages_with(verdict, first, last, _ROWS_SHOWN)
         return [problem for problem, _, _ in sorted(entries, key=weight, reverse=True)]
 
     def _problems(self, verdict: Verdict) -> Iterator[tuple[Problem, str, str]]:

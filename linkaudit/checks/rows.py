@@ -1,12 +1,13 @@
 """Joining outcomes with the links that each page holds, and which rows are shown."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import compress
 
 from linkaudit.checks.summary import Summary
 from linkaudit.checks.verdicts import for_link
-from linkaudit.core.models import PROBLEMS, RANK, Link, Outcome, Row, Verdict
+from linkaudit.core.models import PROBLEMS, RANK, Link, Need, Outcome, Row, Verdict
 from linkaudit.core.options import Options
 from linkaudit.core.site import Site
 from linkaudit.core.text import folded
@@ -40,7 +41,7 @@ class RowMaker:
     def rows_of(self, source_id: int, source_url: str, refs: list[int], has_rows: bytearray) -> Iterator[Row]:
         """One for each target: the worst verdict among its links, and the first link that has it."""
         worst: dict[str, tuple[tuple[int, int], Link, Outcome]] = {}
-        counts: dict[str, int] = {}
+        counts: Counter[tuple[str, int]] = Counter()
         links = zip(refs, self._documents.links(source_id), strict=True)
         for ref, link in compress(links, map(has_rows.__getitem__, refs)):
             checked = self._checked(ref)
@@ -48,15 +49,16 @@ class RowMaker:
             if outcome.verdict != checked.outcome.verdict:
                 self.downgraded.add(checked.url_id)
             order = (RANK[outcome.verdict], link.line)
-            counts[checked.target] = counts.get(checked.target, 0) + 1
+            counts[checked.target, link.kind & Need.NO_HREF] += 1
             if checked.target not in worst or order < worst[checked.target][0]:
                 worst[checked.target] = (order, link, outcome)
         for target, (_, link, outcome) in worst.items():
             if outcome.verdict in self._wanted:
-                yield self.row(source_url, target, link, outcome, counts[target])
+                yield self.row(source_url, target, link, outcome, counts[target, link.kind & Need.NO_HREF])
 
     def row(self, source_url: str, target: str, link: Link, outcome: Outcome, count: int) -> Row:
-        href, _, element, line, text = link
+        href, kind, element, line, text = link
+        href = "" if kind & Need.NO_HREF else href
         shown = self._site.display
         suggestion = outcome.suggestion
         if suggestion and "#" not in suggestion and "#" not in target:

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
 
+from linkaudit.checks.duplicates import find_duplicates
 from linkaudit.checks.links import LinkChecker, is_gone, works
 from linkaudit.checks.rows import RowMaker
+from linkaudit.checks.url_patterns import PatternCounter
 from linkaudit.core import urls
 from linkaudit.core.models import Need, Reason, Row, Target, Verdict
 from linkaudit.core.site import Site
@@ -33,15 +35,19 @@ class Scan:
         self.is_linked = bytearray(size + fragments)
         self._outcomes = bytearray(size)
         self._url_of_fragment = array("i", [0]) * fragments
+        self._missing_anchors: set[int] = set()
         self._is_unread = bytearray(size)
         self.error_pages: set[int] = set()
+        self.not_content: set[int] = set()
         self.has_site_entry = False
         self.has_gaps = False  # something on the site that may hold links could not be read
         self.has_excluded_pages = False
         self.pages_read = 0
+        self.patterns = PatternCounter()
         self.row_maker = RowMaker(store, site, wanted)
         store.results.clear()
         store.results.add_checked(self._checked_targets())
+        self._duplicates = find_duplicates(store, checker, self._is_problem, self._content_id)
         store.results.add_rows(self._rows())
         store.results.index_rows()
         for fragment, url_id in enumerate(self._url_of_fragment):
@@ -52,11 +58,14 @@ class Scan:
         for target in self._store.targets.all():
             checked, chain = self._checker.check(target)
             self._note(target, checked)
-            depends_on_link = checked.is_web_page or (target.need & Need.LOAD and self._may_be_insecure(target.url))
+            may_be_insecure = target.need & Need.LOAD and self._may_be_insecure(target.url)
+            depends_on_link = checked.is_web_page or may_be_insecure or target.need & Need.DEAD_BY_MARKUP
             anchors = self._checker.check_anchors(checked, chain) if target.need & Need.ANCHORS else ()
             for one in (checked, *anchors):
                 if one.ref < 0:
                     self._url_of_fragment[-one.ref] = target.id
+                    if one.outcome is not checked.outcome:
+                        self._missing_anchors.add(one.ref)
                 if depends_on_link or one.outcome.verdict in self._wanted:
                     self._has_rows[one.ref] = 1
                     yield one
@@ -77,12 +86,25 @@ class Scan:
         if not urls.names_a_file(target.url):
             self.has_gaps |= verdict == Verdict.BROKEN and reason in _MAY_PASS and not is_gone(checked.outcome)
             self.has_excluded_pages |= reason == Reason.EXCLUDED
-        result = target.result
+        result, is_check_only = target.result, reason == Reason.NOT_CONTENT and target.need & Need.LINKED != 0
         if result and result.succeeded and result.is_html and reason not in (Reason.LOGIN, Reason.UNSAFE):
             if (verdict, reason) == (Verdict.BROKEN, Reason.SOFT_404) or self._checker.soft404.is_error_page(target):
                 self.error_pages.add(target.id)
+            elif target.is_check_only:
+                is_check_only = True
+                self.not_content.add(target.id)
             else:
                 self._is_unread[target.id] = self._is_a_page_of_its_own(target)
+        if not self._site.is_folder:
+            self.patterns.add(target.url, is_check_only and not target.need & Need.MARKED_MISSING, target.was_requested)
+
+    def _is_problem(self, ref: int) -> bool:
+        return self._outcomes[self.url_id_of(ref)] == _PROBLEM or ref in self._missing_anchors
+
+    def _content_id(self, ref: int) -> int | None:
+        id_ = self.url_id_of(ref)
+        is_checked = not self._outcomes[id_] or self._outcomes[id_] == _REASONS.index(Reason.EXTERNAL)
+        return id_ if is_checked and id_ not in self.not_content else None
 
     def _is_a_page_of_its_own(self, target: Target) -> bool:
         """In a folder, a file is read under one address, and links may know it by others."""
@@ -98,7 +120,7 @@ class Scan:
                 self._is_unread[id_] = 0
             for ref in refs:
                 is_linked[ref] = 1
-            if any(map(has_rows.__getitem__, refs)):
+            if id_ not in self._duplicates and any(map(has_rows.__getitem__, refs)):
                 yield from self.row_maker.rows_of(id_, url, refs, has_rows)
 
     @property

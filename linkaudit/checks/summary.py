@@ -22,6 +22,12 @@ class Stop(NamedTuple):
 INTERRUPTED = Stop("interrupted, so the audit is incomplete", Exit.INTERRUPTED)
 
 
+class UrlPattern(NamedTuple):
+    label: str  # such as /list?sort=*
+    regex: str
+    urls: int
+
+
 @dataclass
 class Problem:
     """One thing to fix: a target, or many that share a cause."""
@@ -36,7 +42,7 @@ class Problem:
     suggestion: str | None = None
     exemption: str | None = None  # why it doesn't count towards the exit status
     pages: int = 0
-    places: list[Row] = field(default_factory=list)  # a row from each of the first pages
+    first_rows: list[Row] = field(default_factory=list)  # a row from each of the first pages
 
 
 @dataclass
@@ -50,6 +56,9 @@ class Summary:
     pages_read: int = 0
     pages_unread: int = 0
     unread_examples: list[str] = field(default_factory=list)
+    not_content: int = 0  # URLs that were left unread for that reason
+    not_content_patterns: list[UrlPattern] = field(default_factory=list)
+    busiest_patterns: list[UrlPattern] = field(default_factory=list)
     unsafe_examples: list[str] = field(default_factory=list)
     targets: dict[str, int] = field(default_factory=dict)  # distinct targets by verdict
     rows: dict[str, int] = field(default_factory=dict)  # by verdict
@@ -105,6 +114,7 @@ class Summary:
         return {name: getattr(self, name) for name in names} | {
             "exit_status": int(self.exit_status),
             "statuses": {str(status): count for status, count in self.statuses.items()},
+            "not_content": {pattern.label: pattern.urls for pattern in self.not_content_patterns},
             "structural": self.structural,
             "changes": self.changes,
             "reports": self.reports,
@@ -112,8 +122,8 @@ class Summary:
 
     def to_stats(self) -> dict[str, Any]:
         """For Scrapy's stats."""
-        to_dict = self.to_dict()
-        flat = {name: value for name, value in to_dict.items() if not isinstance(value, dict | list)}
+        values = self.to_dict()
+        flat = {name: value for name, value in values.items() if not isinstance(value, dict | list)}
         for group in ("targets", "rows", "statuses"):
-            flat |= {f"{group}/{name}": count for name, count in to_dict[group].items()}
+            flat |= {f"{group}/{name}": count for name, count in values[group].items()}
         return flat

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
+from itertools import chain
 from urllib.parse import unquote, unquote_plus
 
-from linkaudit.core import data, urls
+from linkaudit.core import applications, data, urls
 from linkaudit.core.models import Failure, FailureCode, Link, Need
 
 REDACTED = "~redacted~"
@@ -14,7 +15,8 @@ NEEDS_LOGIN = Failure(FailureCode.UNSAFE, "may change something, and can't be ch
 
 _DATA = data.load("actions")
 _WORDS = {name: frozenset(value.split()) for name, value in _DATA.items() if isinstance(value, str)}
-_UNSAFE_PATTERN = re.compile("|".join(_DATA["unsafe_patterns"]))
+_DOUBTFUL_PATTERN = re.compile("|".join(_DATA["doubtful_patterns"]))
+_UNSAFE_PATTERN = re.compile("|".join(chain(_DATA["unsafe_patterns"], *(one.unsafe for one in applications.known()))))
 _CSRF_NAME = re.compile("|".join(_WORDS["csrf_parameters"]))
 _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
 _EXTENSION = re.compile(r"\.\w{1,6}$")
@@ -110,6 +112,8 @@ def risk_of(url: str, need: int, *, has_login: bool, start_admin_area: str | Non
         return Risk.UNSAFE if Risk.UNSAFE in risks else Risk.SAFE
     if any(_is_token(name, value) for name, value in parameters):
         risks.append(_token_risk(url, parameters, max(risks, default=Risk.SAFE), has_login))
+    if has_login and _DOUBTFUL_PATTERN.search(urls.path_and_query(url).lower()):
+        risks.append(Risk.DOUBTFUL)
     if has_login and (area := admin_area_of(url)) and area != start_admin_area and not urls.names_a_file(url):
         is_top_level = area.count("/") == 1 and not url.endswith(_STATIC_PAGES)
         risks.append(Risk.UNSAFE if is_top_level else Risk.DOUBTFUL)

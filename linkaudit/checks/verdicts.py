@@ -30,6 +30,8 @@ _NOT_A_FILE = Outcome(
 )
 _NOT_A_SITEMAP = Outcome(Verdict.BROKEN, Reason.SOFT_404, "answers with a web page where a sitemap should be")
 _INSECURE = Outcome(Verdict.WARNING, Reason.INSECURE, "is loaded over http by an https page")
+_MISSING_PAGE = Outcome(Verdict.BROKEN, Reason.MISSING_PAGE, "the site marks this link as leading to no page")
+_NO_HREF = Outcome(Verdict.WARNING, Reason.MISSING_HREF, "has a link with no href")
 _BY_FAILURE = {
     FailureCode.INVALID_URL: (Verdict.BROKEN, Reason.INVALID_URL),
     FailureCode.FORBIDDEN: (Verdict.BROKEN, Reason.FORBIDDEN),
@@ -55,6 +57,7 @@ _BY_FAILURE = {
     FailureCode.EXTERNAL: (Verdict.SKIPPED, Reason.EXTERNAL),
     FailureCode.ROBOTS: (Verdict.SKIPPED, Reason.ROBOTS),
     FailureCode.UNSAFE: (Verdict.SKIPPED, Reason.UNSAFE),
+    FailureCode.NOT_CONTENT: (Verdict.SKIPPED, Reason.NOT_CONTENT),
     FailureCode.TOO_MANY_HOPS: (Verdict.SKIPPED, Reason.NOT_REACHED),
 }
 _UNVERIFIED_STATUSES = {
@@ -132,7 +135,8 @@ def with_redirects(outcome: Outcome, chain: Sequence[Target]) -> Outcome:
 
 def missing_anchor(name: str, anchors: Container[str], features: PageFeatures | None, on_site: bool) -> Outcome | None:
     """For a link to `#name` on a page that was read."""
-    if (fragments.is_present if on_site else fragments.is_present_elsewhere)(name, anchors):
+    may_have_prefix = not on_site or (features is not None and features.scripted)
+    if (fragments.is_present_with_prefix if may_have_prefix else fragments.is_present)(name, anchors):
         return None
     shown = unquote(name)
     if features and (features.shell or (features.scripted and (features.refresh or fragments.is_for_a_script(name)))):
@@ -143,6 +147,10 @@ def missing_anchor(name: str, anchors: Container[str], features: PageFeatures | 
 
 def for_link(outcome: Outcome, kind: int, url: str, source_url: str, is_web_page: bool) -> Outcome:
     """Adjust a target's outcome for what one link uses it for."""
+    if kind & Need.NO_HREF:
+        return _NO_HREF
+    if kind & Need.MARKED_MISSING and outcome.reason != Reason.EXCLUDED:
+        return downgraded(outcome, _MISSING_PAGE)
     if kind == LinkKind.FORM and outcome.status_code in _MISSING_FIELDS:
         return outcome._replace(verdict=Verdict.UNVERIFIED, error=f"{outcome.error} without the form's fields")
     if kind & (Need.EMBED | Need.SITEMAP) and is_web_page and outcome.reason != Reason.LOGIN:

@@ -11,7 +11,7 @@ from linkaudit.core.options.model import SECTIONS
 _SHORT = {"verbose": "-v", "quiet": "-q", "header": "-H"}
 _METAVARS = {
     "URL": ("base_url", "sitemap", "alias"),
-    "REGEX": ("include", "exclude", "forbid"),
+    "REGEX": ("include", "exclude", "forbid", "read"),
     "SECONDS": ("timeout", "delay"),
     "DURATION": ("max_time", "cache_external"),
     "N": ("max_pages", "max_depth", "concurrency", "retries", "keep", "max_broken"),

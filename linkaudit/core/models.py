@@ -37,6 +37,7 @@ class Reason(StrEnum):
     MISSING_BASE_PATH = "missing_base_path"
     SOFT_404 = "soft_404"
     MISSING_FRAGMENT = "missing_fragment"
+    MISSING_PAGE = "missing_page"
     BLOCKED = "blocked"
     LOGIN = "login"
     RATE_LIMITED = "rate_limited"
@@ -46,6 +47,7 @@ class Reason(StrEnum):
     UNREACHABLE = "unreachable"
     PERMANENT_REDIRECT = "permanent_redirect"
     INSECURE = "insecure"
+    MISSING_HREF = "missing_href"
     LOCAL_ADDRESS = "local_address"
     TRAP = "trap"
     FORBIDDEN = "forbidden"
@@ -59,6 +61,7 @@ class Reason(StrEnum):
     EXTERNAL = "external"
     ROBOTS = "robots"
     UNSAFE = "unsafe"
+    NOT_CONTENT = "not_content"
     NOT_REACHED = "not_reached"
 
 
@@ -72,6 +75,7 @@ class FailureCode(StrEnum):
     EXTERNAL = auto()
     ROBOTS = auto()
     UNSAFE = auto()
+    NOT_CONTENT = auto()
     LOCAL_ADDRESS = auto()
     TRAP = auto()
     TOO_MANY_HOPS = auto()
@@ -133,6 +137,14 @@ class Need:
     AFTER_LOGIN: Final = 1 << 19
     OUTSIDE_BASE: Final = 1 << 20  # a link with no host names it, and it is outside the folder's base_url
     LAST_TRY: Final = 1 << 21  # it timed out, and gets one request with a longer timeout
+    FROM_CONTENT: Final = 1 << 22  # a page that showed something new links to it
+    CHECK_ONLY: Final = 1 << 23  # a page that is not read, as its link or the page itself shows that it is not content
+    MARKED_MISSING: Final = 1 << 24  # the link's markup says that there is no such page
+    NO_HREF: Final = 1 << 25  # an <a> that has lost its href. Its target is the page that holds it
+    DEAD_BY_MARKUP: Final = MARKED_MISSING | NO_HREF
+    NEW_VISITOR: Final = 1 << 26  # it is requested with no cookies but the login's
+    WITH_COOKIES: Final = 1 << 27  # only in `FetchResult.served`: the request carried other cookies
+    REPEATED: Final = 1 << 28  # only in `FetchResult.served`: the page was read, and showed nothing new
     MET_BY_PARSING: Final = EMBED | VISIT | CHECK_SOFT_404 | ANCHORS  # one parse of a web page meets them all
 
 
@@ -182,6 +194,8 @@ class PageFeatures:
     password: bool = False
     only_form: bool = False  # it has next to no text or links besides the form with the password field
     noindex: bool = False
+    robots: str = ""  # which of noindex, nofollow and follow it says, in a <meta> or a header
+    generator: str = ""
     canonical: str | None = None
     refresh: str | None = None
 
@@ -197,6 +211,7 @@ class Document:
     base: str | None = None
     encoding: str = "utf-8"
     markdown: str | None = None
+    texts: list[str] | None = None  # the text nodes of a page's main content, up to a limit. They are not stored
 
 
 class FetchResult(NamedTuple):
@@ -219,6 +234,7 @@ class FetchResult(NamedTuple):
     sent_at: float = 0.0  # on the monotonic clock
     charset: str | None = None
     refresh: str | None = None  # the header
+    robots: str | None = None  # the X-Robots-Tag header
     retry_after: float | None = None
     has_body: bool = False  # the body was wanted, and is fit to parse
     document: Document | None = None
@@ -257,6 +273,12 @@ class Target:
     @property
     def was_requested(self) -> bool:
         return self.result is not None and self.result.method is not None
+
+    @property
+    def is_check_only(self) -> bool:
+        """True for a page that was not read because it is not content."""
+        is_nofollow = self.need & (Need.CHECK_ONLY | Need.CRAWL) == Need.CHECK_ONLY
+        return is_nofollow or bool(self.need & Need.CRAWL and self.result and self.result.served & Need.CHECK_ONLY)
 
 
 class Probe(NamedTuple):

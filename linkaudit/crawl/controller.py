@@ -21,14 +21,17 @@ from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.models import FetchResult, Need, Target
 from linkaudit.crawl import retries
 from linkaudit.crawl.budget import Budget
+from linkaudit.crawl.content import ContentFilter
 from linkaudit.crawl.cookies import Cookies
 from linkaudit.crawl.filters import UrlFilter
+from linkaudit.crawl.form_login import FormLogin
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.hosts import HostLimiter, HostQueue
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.link_resolver import LinkResolver
 from linkaudit.crawl.login import LoginMonitor
+from linkaudit.crawl.new_visitor import NewVisitor
 from linkaudit.crawl.outages import OutageMonitor
 from linkaudit.crawl.previous_audit import PreviousAudit
 from linkaudit.crawl.probes import Prober
@@ -36,10 +39,11 @@ from linkaudit.crawl.receivers import has_receivers
 from linkaudit.crawl.recorder import Recorder, SpiderRules
 from linkaudit.crawl.redaction import Redactor
 from linkaudit.crawl.robots import Robots
+from linkaudit.crawl.sampling import needs_whole_text
 from linkaudit.crawl.saving import evaluate_and_save
 from linkaudit.crawl.seeds import Seeds
+from linkaudit.crawl.session import Session
 from linkaudit.crawl.tasks import Tasks
-from linkaudit.crawl.traps import TrapDetector
 from linkaudit.store.database import StoreError
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
@@ -72,12 +76,16 @@ class Crawl:
         self._frontier = frontier = Frontier(context, url_filter, hosts, rules.is_subclassed())
         self._prober = Prober(context, internal, url_filter)
         self._budget = Budget(context.options, store, frontier)
-        self._traps = TrapDetector(store)
-        self._links = links = LinkResolver(context, frontier, self.redactor)
+        self._content = content = ContentFilter(context)
+        self._links = links = LinkResolver(context, frontier, self.redactor, content.is_forced)
         self._seeds = Seeds(context, frontier, links, url_filter)
-        self._recorder = Recorder(context, frontier, links, self._seeds, self._budget, self._prober, self._traps, rules)
-        self._outages = OutageMonitor(hosts, frontier, internal, self.tasks, self._save, backoff)
-        self._login = LoginMonitor(store, frontier, internal, self.tasks, self.redactor, self.stop)
+        self._recorder = Recorder(context, frontier, links, self._seeds, self._budget, self._prober, content, rules)
+        session = None
+        if context.options.login:
+            session = Session(FormLogin(context, internal, self.cookies), frontier, internal, hosts)
+        self._login = login = LoginMonitor(store, frontier, internal, self.tasks, self.redactor, self.stop, session)
+        self._outages = OutageMonitor(hosts, frontier, internal, self.tasks, self._save, login.renew, backoff)
+        self._new_visitor = NewVisitor(context, frontier, internal, self.cookies, self.tasks)
         self._last_tries: Iterator[Target] = iter(())
         self._exported_urls: list[str] = []
         self._pages_read_before = 0  # by earlier runs
@@ -103,6 +111,8 @@ class Crawl:
             return
         self._exported_urls = exported_urls
         self.commit()  # so that a rollback can't remove the audit itself
+        if context.options.login:
+            self.tasks.start(self._login.log_in(), pause=self.hosts.site)
         if context.mode == Mode.RESUME and store.targets.last_id:
             self._frontier.resume()
             self._frontier.refetch(retries.to_resume(context))
@@ -134,7 +144,7 @@ class Crawl:
             if on_site and not given_up and not need & Need.SITEMAP and self._robots.is_due(origin):
                 self.tasks.start(self._load_robots(origin), pause=queue.host)
                 break
-            refusal = self.filter.refusal(url, need) or given_up or (self._traps.refusal(target) if on_site else None)
+            refusal = self.filter.refusal(url, need) or given_up or (self._content.refusal(target) if on_site else None)
             result = (
                 FetchResult(failure=refusal) if refusal else self.previous and self.previous.cached(target, on_site)
             )
@@ -162,6 +172,7 @@ class Crawl:
             target_id=target.id,
             get_only=is_last_try or bool(target.rounds) or not queue.host.supports_head,
             has_soft_404s=self._prober.has_soft_404s(url),
+            needs_whole_text=on_site and not self.context.site.is_folder and needs_whole_text(url, target.depth),
             reads_pdf=options.pdf and on_site and self.filter.may_read(url),
         )
 
@@ -190,7 +201,7 @@ class Crawl:
             result, was_read = self._recorder.record(job, target, result, response)
             had_login = result.method and not job.anonymous and context.credentials.apply_to(job.url)
             if had_login and job.on_site and not context.site.is_folder:
-                self._login.note(job.url, result, was_read)
+                self._login.note(target, result, was_read)
         except StoreError as error:
             self.fail(error)
             return None
@@ -211,7 +222,8 @@ class Crawl:
             return False
         self._frontier.retry(retries.redirects_to_retry(self._store))
         self._budget.advance()
-        for step in (self._retry_slow_page, self._check_exported_pages, self._probe_folders, self._check_login):
+        first = (self._retry_slow_page, self._check_exported_pages, self._new_visitor.on_idle)
+        for step in (*first, self._probe_folders, self._check_login):
             if not (self.has_work() or self.stopped or self.hosts.site.given_up):
                 step()
         self.is_done = not (self.has_work() or self.stopped)

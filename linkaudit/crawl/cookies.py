@@ -8,6 +8,7 @@ from http.cookiejar import Cookie, DefaultCookiePolicy
 from typing import Any
 
 from scrapy import Request
+from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
 from linkaudit.checks.context import AuditContext
@@ -53,7 +54,8 @@ def new_jars() -> defaultdict[object, CookieJar]:
 def cookie_header(jar: CookieJar, request: Request, given: bytes = b"") -> bytes:
     """The jar's cookies for the request, and the `given` ones in place of any with the same names."""
     request.headers.pop(b"Cookie", None)
-    jar.add_cookie_header(request)
+    if len(jar):
+        jar.add_cookie_header(request)
     fixed, pairs = _pairs(given), _pairs(request.headers.get(b"Cookie") or b"")
     names = {pair.partition(b"=")[0] for pair in fixed}
     pairs = [pair for pair in pairs if pair.partition(b"=")[0] not in names]
@@ -67,6 +69,12 @@ def _pairs(header: bytes) -> list[bytes]:
     return [pair.strip() for pair in header.split(b";") if pair.strip()]
 
 
+def _copy(source: CookieJar, destination: CookieJar) -> None:
+    destination.clear()
+    for cookie in source:
+        destination.set_cookie(cookie)
+
+
 class Cookies:
     """A cookie that was set in answer to the login is a secret: it has its own jar, and is stored encrypted."""
 
@@ -75,10 +83,29 @@ class Cookies:
         self._state = context.store.state
         self._save_at = 0.0
         self.has_changed = False
-        self.jars = new_jars()
+        self.jars, self.new_visitors = new_jars(), new_jars()
         for name in (PUBLIC_JAR, LOGIN_JAR):
             for attributes in loads(self._decrypted(name, text) or "[]") if (text := self._state.get(name)) else ():
                 self.jars[name].set_cookie(Cookie(**attributes, rest={}))
+        self._add_file_cookies()
+
+    def _add_file_cookies(self) -> None:
+        for url, header in self._context.credentials.file_cookies:
+            self.jars[LOGIN_JAR].extract_cookies(Response(url, headers={"Set-Cookie": header}), Request(url))
+            self.remember_login()
+
+    def forget_login(self) -> None:
+        self.jars[LOGIN_JAR].clear()
+        self._add_file_cookies()
+
+    def remember_login(self) -> None:
+        _copy(self.jars[LOGIN_JAR], self.new_visitors[LOGIN_JAR])
+
+    def reset(self) -> None:
+        """Keep only what a new visitor has."""
+        for name in (PUBLIC_JAR, LOGIN_JAR):
+            _copy(self.new_visitors[name], self.jars[name])
+        self.has_changed = True
 
     def save(self, is_last: bool = False) -> None:
         """A large jar is saved less often, so that saving takes at most 2% of the time."""

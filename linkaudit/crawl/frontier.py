@@ -14,7 +14,7 @@ from linkaudit.crawl.retries import unmet_needs
 _BATCH = 200
 _NOT_INHERITED = (
     Need.LINKED | Need.LISTED | Need.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Need.OUTSIDE_BASE
-) | Need.LAST_TRY
+) | (Need.LAST_TRY | Need.DEAD_BY_MARKUP | Need.NEW_VISITOR)
 _TOO_MANY_HOPS = Failure(FailureCode.TOO_MANY_HOPS, "comes after the last redirect that a browser would follow")
 
 
@@ -121,6 +121,10 @@ class Frontier:
             return target.hops <= limits.REDIRECT_HOPS
         if result.failed_with(FailureCode.TRAP):
             return bool(added & Need.LISTED)
+        if result.failed_with(FailureCode.NOT_CONTENT):
+            return bool(added & (Need.LISTED | Need.FROM_CONTENT | Need.LOAD))
+        if result.served & Need.CHECK_ONLY and added & Need.LISTED:
+            return True
         if result.is_alias:
             return bool(added & Need.SITEMAP)
         if result.method is None:
@@ -159,12 +163,12 @@ class Frontier:
                 target.rounds += 1
                 self.requeue(target)
 
-    def refetch(self, ids: Iterable[int]) -> None:
-        """Request these as if they were new."""
+    def refetch(self, ids: Iterable[int], add: int = 0) -> None:
+        """Request these as if they were new, with the needs in `add` as well."""
         for target in map(self._targets.get, sorted(ids)):
             self._context.store.documents.delete(target.id)
             if target.result:
-                target.rounds = 0
+                target.rounds, target.need = 0, target.need | add
                 self.requeue(target, drop=Need.LAST_TRY)
 
     def _unload(self, target: Target) -> None:

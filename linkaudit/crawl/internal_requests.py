@@ -7,7 +7,7 @@ from scrapy.http import Response
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import limits, urls
-from linkaudit.core.models import FetchResult
+from linkaudit.core.models import FetchResult, Need
 from linkaudit.crawl import parsing
 from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.hosts import HostLimiter
@@ -34,19 +34,17 @@ class InternalRequests:
 
     async def get(self, url: str, need: int, retries: int = 0, headers: dict[str, str] | None = None) -> Reply:
         """`need` decides whether the body is downloaded."""
+        return await self._send(self._job(url, need, retries)._replace(headers=headers))
+
+    async def post(self, url: str, headers: dict[str, str], body: bytes) -> Reply:
+        return await self._send(self._job(url, Need.BODY, 0)._replace(headers=headers, body=body))
+
+    def _job(self, url: str, need: int, retries: int) -> Job:
         on_site, anonymous = url in self._site, self._filter.is_anonymous(url, need)
         queue, retries = self._hosts.queue_for(url, on_site).key, min(retries, self._options.retries)
-        job = Job(
-            next(self._hosts.job_ids),
-            url,
-            need,
-            on_site,
-            queue,
-            self._options.timeout,
-            retries,
-            anonymous,
-            headers=headers,
-        )
+        return Job(next(self._hosts.job_ids), url, need, on_site, queue, self._options.timeout, retries, anonymous)
+
+    async def _send(self, job: Job) -> Reply:
         self._waiting[job.id] = asyncio.get_running_loop().create_future()
         self._hosts.add(job)
         return await self._waiting[job.id]

@@ -9,6 +9,7 @@ from linkaudit.core.models import Failure, FailureCode
 # In request.meta:
 JOB_KEY = "linkaudit_job"
 RESULT_KEY = "linkaudit_result"
+OTHER_COOKIES_KEY = "linkaudit_other_cookies"  # true if it carries any cookie that a new visitor lacks
 READ_PAGE_KEY = "linkaudit_read_page"  # set once the result is recorded: the Target, if its links were read, or None
 
 NO_REQUEST = Request("data:,", dont_filter=True)  # the scheduler drops it, and the engine asks for the next
@@ -30,4 +31,6 @@ class Job(NamedTuple):
     get_only: bool = True
     has_soft_404s: bool = False  # its host returns 200 for made-up paths, so pages must be downloaded and compared
     reads_pdf: bool = False
+    needs_whole_text: bool = False
     headers: dict[str, str] | None = None
+    body: bytes | None = None  # only the login form has one, and is sent by POST

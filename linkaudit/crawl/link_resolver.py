@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import date
 
 from linkaudit.checks import fragments
 from linkaudit.checks.context import AuditContext
@@ -28,7 +27,10 @@ def every_page(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
 
 
 class LinkResolver:
-    def __init__(self, context: AuditContext, frontier: Frontier, redactor: Redactor) -> None:
+    def __init__(
+        self, context: AuditContext, frontier: Frontier, redactor: Redactor, is_forced: Callable[[str], bool]
+    ) -> None:
+        self._is_forced = is_forced
         self._site = context.site
         self._redactor = redactor
         self._frontier = frontier
@@ -36,10 +38,9 @@ class LinkResolver:
         self._by_href: dict[str, dict[str, KnownUrl]] = {}  # by the origin or folder that the href is resolved against
         self._fragment_refs: dict[str, dict[int, int]] = {}
         self._cache_size = 0
-        self._this_year = date.today().year
 
-    def resolve(self, source: Target, document: Document, choose: Chooser, depth: int) -> list[int]:
-        """Make a target of each link, and return their refs in order."""
+    def resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int = 0) -> list[int]:
+        """Make a target of each link, and return their refs in order. `flags` are added to the needs of each."""
         if self._cache_size + 2 * len(self._frontier.known) > _MAX_CACHE_SIZE:
             self.clear_caches()
         self._redactor.document(document, source.url)
@@ -56,6 +57,7 @@ class LinkResolver:
         unfinished: list[tuple[int, KnownUrl, str]] = []
 
         for href, need, _, _, text in document.links:
+            need |= flags
             address, _, fragment = href.partition("#")
             memo = from_origin if address.startswith(_SAME_FROM_ANY_FOLDER) else from_folder
             known = memo.get(address) or from_page.get(address)
@@ -74,10 +76,13 @@ class LinkResolver:
                     continue
                 fragment = fragment and self._anchor(known, fragment)
                 need |= Need.ANCHORS if fragment else 0
+            if known.may_read and need & Need.VISIT and not known.need & Need.CRAWL:
+                if need & Need.NOFOLLOW and not self._is_forced(known.url):
+                    need |= Need.CHECK_ONLY
+                else:
+                    candidates.setdefault(known.url, text)
             if need & ~known.need:
                 wanted[known] = wanted.get(known, 0) | need
-            if known.may_read and need & Need.VISIT and not known.need & Need.CRAWL:
-                candidates.setdefault(known.url, text)
             if fragment or not known.id:
                 unfinished.append((len(refs), known, fragment))
             refs.append(known.id)
@@ -87,7 +92,7 @@ class LinkResolver:
             known = self._frontier.look_up(url)
             wanted[known] = wanted.get(known, 0) | Need.CRAWL
         for known, need in wanted.items():
-            why = traps.trap_in(known.url, source.url, depth, self._this_year) if need & Need.CRAWL and depth else None
+            why = traps.trap_in(known.url, depth) if need & Need.CRAWL and depth else None
             self._frontier.require(known, need, depth, rules.get(known.url), refusal=traps.trap(why) if why else None)
         for index, known, fragment in unfinished:
             refs[index] = self._fragment_ref(known.id, fragment) if fragment else known.id

@@ -8,15 +8,17 @@ from linkaudit.checks.summary import Stop
 from linkaudit.checks.unsafe import NEEDS_LOGIN, has_sign_out_link
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Need
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Target
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.redaction import Redactor
+from linkaudit.crawl.session import Session
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.store import Store
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 _LOGIN_EXPIRED = Failure(FailureCode.LOGIN_EXPIRED, "the login stopped working")
+_PAGES_PER_CHECK = 10  # with a form, among those that don't show the login themselves
 _DENIED = (401, 403, 404)  # many applications return 404 for what a visitor may not see
 
 
@@ -38,7 +40,9 @@ class LoginMonitor:
         tasks: Tasks,
         redactor: Redactor,
         stop: Callable[[Stop], None],
+        session: Session | None,
     ) -> None:
+        self._session = session
         self._store = store
         self._frontier = frontier
         self._internal = internal
@@ -48,26 +52,50 @@ class LoginMonitor:
         self._confirmed_at = time.time()
         self._signed_in_page: str | None = None  # the first that had a sign-out link
         self._last_page: str | None = None
-        self._last_was_signed_in = False
+        self._may_be_signed_out = False  # by the last page
+        self._doubtful_pages = 0
         self._denied: list[str] = []  # the first and the last since the last check
         self._denials = 0
         self._checked_anonymous = False
 
-    def note(self, url: str, result: FetchResult, was_read: bool) -> None:
+    async def log_in(self) -> None:
+        assert self._session is not None
+        landing = await self._session.log_in()
+        result = landing.parsed(with_links=True)
+        if result.document and self._session.landing_page:
+            self._redactor.document(result.document, landing.job.url)
+            self._signed_in_page = landing.job.url if _is_signed_in(result) else None
+
+    async def renew(self) -> bool:
+        return self._session is not None and await self._session.renew()
+
+    def note(self, target: Target, result: FetchResult, was_read: bool) -> None:
         """For each response to a request that carried the login."""
-        if _is_denied(result) or (result.location and not urls.is_same_path(url, result.location)):
+        url, session, is_signed_in = target.url, self._session, was_read and _is_signed_in(result)
+        is_denied = _is_denied(result) or (result.location and not urls.is_same_path(url, result.location))
+        can_tell = self._signed_in_page or (session and session.keeps_success_text)
+        may_be_signed_out = was_read and can_tell and not is_signed_in
+        if session and (is_denied or may_be_signed_out):
+            if not session.doubt(target, result):
+                return
+        elif session and was_read:
+            session.confirm(result.sent_at if is_signed_in else 0, is_progress=True)
+        if is_denied:
             self._denied = [*self._denied[:1], url]
             self._denials += 1
             if self._denials.bit_count() == 1:  # at the 1st, 2nd, 4th and so on, and once more at the end
                 self._start_check()
         elif was_read:
-            self._last_page, self._last_was_signed_in = url, _is_signed_in(result)
-            if self._last_was_signed_in:
+            self._last_page, self._may_be_signed_out = url, bool(may_be_signed_out)
+            self._doubtful_pages += self._may_be_signed_out
+            if is_signed_in:
                 self._signed_in_page = self._signed_in_page or url
+            elif session and may_be_signed_out and self._doubtful_pages % _PAGES_PER_CHECK == 0:
+                self._start_check()
 
     def on_idle(self) -> None:
-        if self._denied or (self._signed_in_page and not self._last_was_signed_in):
-            self._last_was_signed_in = True
+        if self._denied or self._may_be_signed_out:
+            self._may_be_signed_out = False
             self._start_check()
         elif not self._checked_anonymous:
             self._checked_anonymous = True
@@ -76,12 +104,13 @@ class LoginMonitor:
     def _start_check(self) -> None:
         # The pages beside one that was denied are the likeliest to need the login too.
         nearby = [page for url in self._denied for page in self._store.documents.pages_beside(url)]
-        pages = dict.fromkeys(filter(None, [self._signed_in_page, *nearby, self._last_page]))
+        landing_page = self._session.landing_page if self._session else None
+        pages = dict.fromkeys(filter(None, [self._signed_in_page, landing_page, *nearby, self._last_page]))
         self._denied = []
         self._tasks.start(self._check(list(pages)))
 
     async def _check(self, pages: list[str]) -> None:
-        started = time.time()
+        started, sent_at, session = time.time(), time.monotonic(), self._session
         for url in pages:
             reply = await self._internal.follow(url, Need.CRAWL | Need.VISIT)
             result = reply.parsed(with_links=True)
@@ -94,9 +123,18 @@ class LoginMonitor:
                 end != url and (login.is_login_address(end) or urls.is_home(end) > urls.is_home(url))
             )
             is_signed_out = url == self._signed_in_page and not _is_signed_in(result)
+            is_signed_out |= session is not None and session.has_lost_success_text(url, reply)
             if is_redirected_away or is_signed_out or (_is_denied(result) and not self._was_a_login_form(url)):
-                self._expire(url)
+                if session and await session.renew(sent_at, denies_with_404=result.status == 404):
+                    self._denials, self._confirmed_at = 0, time.time()
+                else:
+                    self._expire(url)
                 return
+            if session and (
+                url == self._signed_in_page or (url == session.landing_page and session.keeps_success_text)
+            ):
+                session.confirm(sent_at)
+                break
         if self._signed_in_page:
             self._confirmed_at = max(self._confirmed_at, started)
 
@@ -111,7 +149,10 @@ class LoginMonitor:
             if target.result and target.result.status in _DENIED and urls.host_of(target.url) == urls.host_of(url):
                 self._frontier.set_result(target, target.result._replace(failure=_LOGIN_EXPIRED))
         why = f"the login stopped working: {url} is no longer served as it was earlier in the audit"
-        self._stop(Stop(f"{why}. Log in again, and pass the new header", Exit.FAILED))
+        advice = (
+            "Logging in again did not help" if self._session else "Log in again, and pass the new cookies or header"
+        )
+        self._stop(Stop(f"{why}. {advice}", Exit.FAILED))
 
     async def _check_anonymous_404s(self) -> None:
         """Without the login, a 404 counts only if the page that holds the link is not a 404 as well."""

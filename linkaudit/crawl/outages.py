@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from linkaudit.checks.login import is_login_address
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Need
@@ -32,6 +32,10 @@ def _may_be_an_outage(result: FetchResult) -> bool:
     return result.status is not None and (result.status >= 500 or result.status in (401, 403, 405, 429))
 
 
+def _works(result: FetchResult) -> bool:
+    return result.status is not None and result.status < 400 and not _may_be_an_outage(result)
+
+
 class OutageMonitor:
     def __init__(
         self,
@@ -40,6 +44,7 @@ class OutageMonitor:
         internal: InternalRequests,
         tasks: Tasks,
         record: Callable[[Job, FetchResult], object],
+        renew_login: Callable[[], Awaitable[bool]],
         backoff: float,
     ) -> None:
         self._hosts = hosts
@@ -47,6 +52,7 @@ class OutageMonitor:
         self._internal = internal
         self._tasks = tasks
         self._record = record
+        self._renew_login = renew_login
         self._backoff = backoff
         self.control_pages: list[str] = []  # the first that worked, and the latest
         self._held: list[tuple[Job, FetchResult]] = []
@@ -98,8 +104,13 @@ class OutageMonitor:
         self._is_checking = False
 
     async def _site_works(self, attempt: int) -> bool:
-        result = (await self._internal.get(self.control_pages[attempt % len(self.control_pages)], Need.STATUS)).result
-        return result.status is not None and result.status < 400 and not _may_be_an_outage(result)
+        """Tried with the cookies that the audit collected and without, as one of them may be the cause."""
+        url = self.control_pages[attempt % len(self.control_pages)]
+        result = (await self._internal.get(url, Need.STATUS)).result
+        if not _works(result) and result.served & Need.WITH_COOKIES:
+            result = (await self._internal.get(url, Need.NEW_VISITOR)).result
+            return result.succeeded and _works(result)
+        return _works(result)
 
     def _record_held_failures(self, count: int) -> None:
         if len(self._streak) + 1 >= self._streak_limit:
@@ -116,7 +127,9 @@ class OutageMonitor:
         """If it recovers, what failed is requested again. If not, it is given up."""
         site = self._hosts.site
         with self._hosts.pausing(site):
-            for attempt, wait in enumerate(_WAITS, 1):
+            is_denial = any(result.location or result.status in (401, 403, 404) for _, result in self._held)
+            waits = (0, *_WAITS) if is_denial and await self._renew_login() else _WAITS
+            for attempt, wait in enumerate(waits, 1):
                 await asyncio.sleep(0 if site.given_up else wait * self._backoff)
                 if await self._site_works(attempt):
                     break

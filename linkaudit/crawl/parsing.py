@@ -8,7 +8,7 @@ from linkaudit.core.text import starts_like_html
 from linkaudit.crawl.job import Job
 from linkaudit.parsers import html
 from linkaudit.parsers.css import read_stylesheet
-from linkaudit.parsers.html_features import LONG_TEXT_LIMIT, SHORT_TEXT_LIMIT
+from linkaudit.parsers.html_features import LONG_TEXT_LIMIT, SHORT_TEXT_LIMIT, add_robots
 from linkaudit.parsers.sitemap import read_sitemap, unzipped
 
 _OPENING_TAG = re.compile(rb"\s*<(?!svg)[a-z]", re.I)
@@ -60,8 +60,8 @@ def wants_body(job: Job, result: FetchResult) -> bool:
 def bytes_to_download(job: Job, result: FetchResult) -> int:
     if wants_body(job, result):
         return size_limit(job, result)
-    if result.is_html and job.need & Need.CRAWL and (result.status or 0) >= 400:
-        return _ERROR_PAGE_BYTES  # a user's middleware may change the status
+    if result.is_html and job.need & (Need.CRAWL | Need.BODY) and (result.status or 0) >= 400:
+        return _ERROR_PAGE_BYTES  # it may hold a login form, or a user's middleware may change the status
     return _SMALL_BODY if result.size is not None else 0
 
 
@@ -91,7 +91,10 @@ def parse(job: Job, result: FetchResult, body: bytes, with_links: bool, with_mar
             with_links=with_links,
             with_markdown=with_markdown and with_links,
             text_limit=text_limit(job),
+            whole_text=with_links and job.needs_whole_text,
         )
+        if result.robots and document.features:
+            add_robots(document.features, result.robots)
         return result._replace(document=document)
     is_stylesheet = job.need & Need.STYLE and job.on_site
     return result._replace(document=read_stylesheet(body, result.charset)) if is_stylesheet else result

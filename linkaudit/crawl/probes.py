@@ -17,6 +17,10 @@ from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT
 _WEAK_SIGN_PROBES = 25
 
 
+def made_up_url(folder: str) -> str:
+    return f"{folder}linkaudit-{secrets.token_hex(8)}0"  # with a digit, so that its echo is not counted as a word
+
+
 class Prober:
     def __init__(self, context: AuditContext, internal: InternalRequests, url_filter: UrlFilter) -> None:
         self._context = context
@@ -41,7 +45,7 @@ class Prober:
 
     async def probe(self, folder: str) -> None:
         self._requested.add(folder)
-        url = f"{folder}linkaudit-{secrets.token_hex(8)}0"  # with a digit, so that its echo is not counted as a word
+        url = made_up_url(folder)
         if not self._filter.allows(url):
             return
         reply = await self._internal.follow(url, Need.ANCHORS, retries=2)

@@ -1,6 +1,7 @@
 """Storing a result together with its links and the targets that they add."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Protocol
 
 from scrapy.http import Response
@@ -11,12 +12,13 @@ from linkaudit.core import urls
 from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, PageFeatures, Target, Verdict
 from linkaudit.crawl import parsing
 from linkaudit.crawl.budget import Budget
+from linkaudit.crawl.content import ContentFilter, Reading
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.link_resolver import LinkResolver, every_page
 from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.seeds import Seeds
-from linkaudit.crawl.traps import TrapDetector
+from linkaudit.crawl.traps import trap_in_page
 from linkaudit.parsers.html_links import address_in_refresh
 
 
@@ -41,7 +43,7 @@ class Recorder:
         seeds: Seeds,
         budget: Budget,
         prober: Prober,
-        traps: TrapDetector,
+        content: ContentFilter,
         rules: SpiderRules,
     ) -> None:
         self._context = context
@@ -51,7 +53,7 @@ class Recorder:
         self._seeds = seeds
         self._budget = budget
         self._prober = prober
-        self._traps = traps
+        self._content = content
         self._rules = rules
 
     def record(
@@ -62,18 +64,27 @@ class Recorder:
         if response is not None and result.has_body and not result.document:
             job = job._replace(need=target.need) if job.need != target.need else job
             result = parsing.parse(job, result, response.body, with_links, bool(self._context.options.pages_out))
-        document, was_read = result.document, False
+        document, reading = result.document, None
         if result.has_body or (document and document.features):
-            result = result._replace(served=target.need | Need.MET_BY_PARSING)
-        if document and document.features:
-            if with_links and response is not None and not self._is_error_page(target, result, document.features):
-                trap = self._traps.repeats(target, document, document.features)
-                result, was_read = result._replace(failure=trap) if trap else result, not trap
-            self._save_page(target, result, document, document.features, response if was_read else None)
+            result = result._replace(served=_served(result, target))
+        if document and (features := document.features):
+            if with_links and response is not None and not self._is_error_page(target, result, features):
+                if trap := trap_in_page(self._store, target, document, features):
+                    result = result._replace(failure=trap)
+                else:
+                    reading = self._content.reading_of(target, document, features, response)
+            if reading in (Reading.FOLLOWED, Reading.NONE):
+                result = result._replace(served=result.served | Need.CHECK_ONLY)
+            elif reading == Reading.REPEATED:
+                result = result._replace(served=result.served | Need.REPEATED)
+            self._save_page(target, result, document, features, response, reading or Reading.NONE)
         elif document:
             self._save_other(target, document)
         elif target.rounds:
             self._store.documents.delete(target.id)
+        was_read = reading in (Reading.NEW, Reading.REPEATED)
+        if reading is None and job.on_site:
+            self._content.note_unread(target, result)
         if target.need & Need.START_URL:
             self._seeds.on_result(target, result, was_read)
         self._frontier.finish(target, result)
@@ -91,36 +102,36 @@ class Recorder:
         return outcome is not None and outcome.verdict == Verdict.BROKEN
 
     def _save_page(
-        self, target: Target, result: FetchResult, document: Document, features: PageFeatures, response: Response | None
+        self,
+        target: Target,
+        result: FetchResult,
+        document: Document,
+        features: PageFeatures,
+        response: Response | None,
+        reading: Reading,
     ) -> None:
-        """With no response, its links are not wanted."""
         refs = None
-        if response is None:
+        if response is None or reading == Reading.NONE:
             self._context.credentials.scrub(document)
+        elif reading == Reading.FOLLOWED:
+            self._follow(target, document, response)
         else:
             if result.refresh and (address := address_in_refresh(result.refresh)):
                 document.links.append(Link(address, LinkKind.PAGE, "header"))
-            refs = self._resolve_links(target, document, features, response)
+            choose = partial(self._rules.pages_to_read, response, target)
+            flags = Need.FROM_CONTENT if reading == Reading.NEW else 0
+            refs = self._links.resolve(target, document, choose, target.depth + 1, flags)
             self._budget.pages_read += 1
             if document.markdown is not None:
                 self._store.texts.save(target.id, document.markdown)
         self._store.documents.save(target.id, document, refs, soft404.looks_like_error_page(target.url, features))
 
-    def _resolve_links(
-        self, target: Target, document: Document, features: PageFeatures, response: Response
-    ) -> list[int]:
-        path, query = urls.without_query(target.url), "?" in target.url
-        leads_elsewhere = False
-
-        def choose(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
-            nonlocal leads_elsewhere
-            leads_elsewhere = query and any(urls.without_query(url) != path for url in candidates)
-            return self._rules.pages_to_read(response, target, candidates)
-
-        refs = self._links.resolve(target, document, choose, target.depth + 1)
-        if query:
-            self._traps.note_variant(target.url, features, leads_elsewhere)
-        return refs
+    def _follow(self, target: Target, document: Document, response: Response) -> None:
+        """Lists that say "noindex, follow" may be the only way to older content."""
+        base, site = document.base or target.url, self._context.site
+        pages = (link for link in document.links if link.kind & (Need.VISIT | Need.NOFOLLOW) == Need.VISIT)
+        document.links = [link for link in pages if (urls.resolve(link.href, base) or "") in site]
+        self._links.resolve(target, document, partial(self._rules.pages_to_read, response, target), target.depth + 1)
 
     def _save_other(self, target: Target, document: Document) -> None:
         if document.kind == "sitemap":
@@ -130,3 +141,7 @@ class Recorder:
         else:
             refs = self._links.resolve(target, document, every_page, target.depth + 1)
         self._store.documents.save(target.id, document, refs)
+
+
+def _served(result: FetchResult, target: Target) -> int:
+    return (target.need & ~Need.CHECK_ONLY) | Need.MET_BY_PARSING | (result.served & Need.WITH_COOKIES)

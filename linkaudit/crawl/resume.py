@@ -55,7 +55,7 @@ def _audit_to_run(database: Database, options: Options, home: str, wanted: dict[
     last = next(reversed(audits.all()), None)
     is_recent = last is not None and time.time() - last.touched <= _STALE_AFTER
     if last and not last.finished and (is_recent if options.resume is None else options.resume):
-        if changed := [name for name in SCOPE if last.options.get(name) != wanted[name]]:
+        if changed := [name for name in SCOPE if last.options.get(name, wanted[name]) != wanted[name]]:
             before = ", ".join(f"{name} was {last.options.get(name)!r}" for name in changed)
             raise UsageError(
                 f"{database.name} holds an unfinished audit with other options ({before}); "
@@ -77,5 +77,5 @@ def _require_same_credentials(last: AuditRecord, wanted: dict[str, Any], advice:
         before, now = (", ".join(names) or "none" for names in (had, wanted["credentials"]))
         raise UsageError(
             f"the last audit was made with other credentials ({before}; now {now}). They are not stored, "
-            f"so give the same --header again{advice}"
+            f"so give them again{advice}"
         )

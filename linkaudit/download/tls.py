@@ -54,6 +54,7 @@ class Authorities:
         curl.setopt(pycurl.CAINFO, self._bundle)
         curl.setopt(pycurl.CAPATH, folder)
         curl.setopt(pycurl.PROXY_CAINFO, self._bundle)
+        curl.setopt(pycurl.PROXY_CAPATH, folder)
         if sys.platform in ("darwin", "win32") and not self._named:  # their stores are not files
             curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NATIVE_CA)
             curl.setopt(pycurl.PROXY_SSL_OPTIONS, pycurl.SSLOPT_NATIVE_CA)

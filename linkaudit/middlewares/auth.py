@@ -8,10 +8,11 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from linkaudit.core import urls
+from linkaudit.core.models import Need
 from linkaudit.core.options.credentials import basic_authorization
 from linkaudit.crawl.components import AuditComponent, crawl_of
 from linkaudit.crawl.cookies import LOGIN_JAR, PUBLIC_JAR, cookie_header, new_jars
-from linkaudit.crawl.job import JOB_KEY, Job
+from linkaudit.crawl.job import JOB_KEY, OTHER_COOKIES_KEY, Job
 
 _ADDED_HEADERS_KEY = "linkaudit_added_headers"
 _COOKIE_HEADERS_KEY = "linkaudit_cookie_headers"  # the one that the request came with, and the one that was sent
@@ -40,6 +41,7 @@ class CookiesMiddleware:
             raise NotConfigured
         self._crawl = crawl_of(crawler)
         self._jars = self._crawl.cookies.jars if self._crawl else new_jars()
+        self._new_visitors = self._crawl.cookies.new_visitors if self._crawl else new_jars()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -57,18 +59,25 @@ class CookiesMiddleware:
         has_cookies = self._jars or request.cookies
         if not has_cookies or request.meta.get("dont_merge_cookies") or not request.url.startswith(urls.WEB):
             return
-        jar = self._jars[self._jar_name(request)]
+        name = self._jar_name(request)
         if request.cookies:
             self._extract(request, Response(request.url, headers={"Set-Cookie": _as_set_cookie(request)}))
         given = request.headers.get(b"Cookie") or b""
         given_before, sent_before = request.meta.get(_COOKIE_HEADERS_KEY, (b"", b""))
         given = given_before if given and given == sent_before else given
-        if header := cookie_header(jar, request, given):
+        header = least = cookie_header(self._new_visitors[name], request, given)
+        if not _is_new_visitor(request):
+            header = cookie_header(self._jars[name], request, given)
+        request.headers.pop(b"Cookie", None)
+        if header:
             request.headers[b"Cookie"] = header
+        request.meta[OTHER_COOKIES_KEY] = header != least
         request.meta[_COOKIE_HEADERS_KEY] = (given, header)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if b"Set-Cookie" in response.headers and not request.meta.get("dont_merge_cookies"):
+        if b"Set-Cookie" in response.headers and not (
+            request.meta.get("dont_merge_cookies") or _is_new_visitor(request)
+        ):
             self._extract(request, response)
         return response
 
@@ -77,7 +86,13 @@ class CookiesMiddleware:
         self._jars[name].extract_cookies(response, request)
         if self._crawl:
             self._crawl.cookies.has_changed = True
-            self._crawl.context.credentials.has_session |= name == LOGIN_JAR and JOB_KEY not in request.meta
+            if name == LOGIN_JAR and JOB_KEY not in request.meta:  # a spider has logged in
+                self._crawl.context.credentials.has_session = True
+                self._crawl.cookies.remember_login()
+
+
+def _is_new_visitor(request: Request) -> bool:
+    return JOB_KEY in request.meta and bool(request.meta[JOB_KEY].need & Need.NEW_VISITOR)
 
 
 def _as_set_cookie(request: Request) -> list[str]:

@@ -1,5 +1,7 @@
 """`render`: running a page's scripts before its links are taken."""
 
+from dataclasses import replace
+
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -53,8 +55,9 @@ class RenderMiddleware(AuditComponent):
         if isinstance(rendering, str):
             return result._replace(failure=Failure(FailureCode.UNREADABLE, rendering)), response
         body = rendering.html.encode(errors="replace")
+        limit = parsing.text_limit(job)
         rendered = read_page(
-            body, rendering.url, "utf-8", with_markdown=with_markdown, text_limit=parsing.text_limit(job)
+            body, rendering.url, "utf-8", with_markdown=with_markdown, text_limit=limit, whole_text=True
         )
         features = rendered.features
         if features and features.captioned and features.digest != plain.features.digest:
@@ -78,4 +81,4 @@ def _merged(url: str, plain: Document, rendered: Document, rendered_url: str, lo
     known.update(urls.resolve(link.href, base, plain.encoding) or "" for link in links)
     links += [link for link in loads if link.href not in known]
     anchors = sorted({*(plain.anchors or ()), *(rendered.anchors or ())})
-    return Document("page", links, anchors, rendered.features, plain.base, plain.encoding, rendered.markdown)
+    return replace(rendered, links=links, anchors=anchors, base=plain.base, encoding=plain.encoding)

@@ -13,10 +13,10 @@ from scrapy.http import Headers, Response
 from linkaudit import signals
 from linkaudit.checks.bot_walls import bot_wall_in
 from linkaudit.core import urls
-from linkaudit.core.models import PDF_TYPE, REDIRECTS, Failure, FailureCode, FetchResult, too_large
+from linkaudit.core.models import PDF_TYPE, REDIRECTS, Failure, FailureCode, FetchResult, Need, too_large
 from linkaudit.crawl import parsing
 from linkaudit.crawl.components import AuditComponent
-from linkaudit.crawl.job import IGNORED, JOB_KEY, RESULT_KEY, Job
+from linkaudit.crawl.job import IGNORED, JOB_KEY, OTHER_COOKIES_KEY, RESULT_KEY, Job
 from linkaudit.crawl.receivers import has_receivers
 from linkaudit.crawl.retries import rate_limit_in
 from linkaudit.download.errors import DownloadError
@@ -51,7 +51,7 @@ class FetchResultMiddleware(AuditComponent):
     def process_response(self, request: Request, response: Response) -> Response:
         if job := request.meta.get(JOB_KEY):
             result = self._from_headers(job, request, response)
-            if request.method == "GET" and not result.failure and parsing.wants_body(job, result):
+            if request.method != "HEAD" and not result.failure and parsing.wants_body(job, result):
                 result = _with_body(job, result, response, request.meta.get(BODY_FAILURE_KEY))
             request.meta[RESULT_KEY] = result
         return response
@@ -70,9 +70,10 @@ class FetchResultMiddleware(AuditComponent):
             etag=fields.get(b"Etag"),
             modified=fields.get(b"Last-Modified"),
             anonymous=job.anonymous,
-            served=job.need,
+            served=job.need & ~Need.CHECK_ONLY | Need.WITH_COOKIES * request.meta.get(OTHER_COOKIES_KEY, False),
             sent_at=sent_at,
             charset=charset,
+            robots=fields.get(b"X-Robots-Tag"),
             refresh=fields.get(b"Refresh") if status != 304 else None,
         )
         if wall := bot_wall_in(status, fields):

@@ -34,6 +34,7 @@ def read_page(
     with_links: bool = True,
     with_markdown: bool = False,
     text_limit: int = SHORT_TEXT_LIMIT,
+    whole_text: bool = False,
 ) -> Document:
     tree = parse(body, charset, is_xhtml)
     tree.remove("template:not([shadowrootmode])")
@@ -43,13 +44,12 @@ def read_page(
     base = urls.resolve(base_element.attr("href") or "", url) if base_element else None
     if base and base.startswith(("data:", "javascript:")):
         base = None
-    links = links_in(tree) if with_links else []
+    links = links_in(tree, own_href=url if base else "") if with_links else []
     encoding = resolve_encoding(tree.encoding or "utf-8") or "utf-8"
-    features = features_of(tree, base or url, text_limit)  # it takes out the menus and scripts
+    features, texts = features_of(tree, base or url, text_limit, whole_text)  # it takes out the menus and scripts
     markdown = _markdown(tree, base or url) if with_markdown else None
-    return Document(
-        "page", links, anchors, features, base, "utf-8" if encoding.startswith("utf") else encoding, markdown
-    )
+    encoding = "utf-8" if encoding.startswith("utf") else encoding
+    return Document("page", links, anchors, features, base, encoding, markdown, texts)
 
 
 def _markdown(tree: turbohtml.Document, base: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from itertools import islice
 
 import turbohtml
 
@@ -15,7 +16,9 @@ from linkaudit.parsers.phrases import announces_missing, mentions_challenge, men
 SHORT_TEXT_LIMIT, LONG_TEXT_LIMIT = 1500, 50_000
 
 _MESSAGE_LENGTH = 400
+_MAX_TEXT_NODES = 20_000
 _NOT_MAIN_TEXT = "script, style, noscript, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
+_PASSWORD = "input[type=password i]"
 _MEDIA = "img, video, audio, iframe, frame, embed, object, canvas"
 _SCRIPT = "script:not([type]), script[type=''], script[type*=script i], script[type=module i]"
 _MOUNT_POINTS, _API_VIEWERS = (data.load("vendors")[name] for name in ("mount_points", "api_viewers"))
@@ -24,8 +27,10 @@ _CAPTION_LENGTH = 40
 _PLACEHOLDER = re.compile(r"\W*(?:loading|please wait|.{0,80}javascript.{0,80})?\W*", re.I)
 
 
-def features_of(tree: turbohtml.Document, base: str, text_limit: int) -> PageFeatures:
-    """Takes the menus and scripts out of `tree`."""
+def features_of(
+    tree: turbohtml.Document, base: str, text_limit: int, whole_text: bool
+) -> tuple[PageFeatures, list[str]]:
+    """With the text nodes that were read. Takes the menus and scripts out of `tree`."""
     features = PageFeatures(scripted=tree.select_one(_SCRIPT) is not None)
     _read_head(tree, base, features)
     tree.remove(_NOT_MAIN_TEXT)
@@ -35,8 +40,8 @@ def features_of(tree: turbohtml.Document, base: str, text_limit: int) -> PageFea
     heading = main.select_one("h1")
     features.heading = folded(heading.text) if heading else ""
 
-    pieces = []
-    for piece in main.stripped_strings:
+    pieces, strings = [], iter(main.stripped_strings)
+    for piece in strings:
         pieces.append(piece)
         features.length += len(piece)
         if features.length > text_limit:
@@ -55,28 +60,40 @@ def features_of(tree: turbohtml.Document, base: str, text_limit: int) -> PageFea
         if len(subheadings) == 1 and announces_missing(notice := folded(subheadings[0].text)):
             features.notice, features.says_missing = notice, True
         features.challenge = mentions_challenge(f"{features.title} {text[:_MESSAGE_LENGTH]}")
-        if password := tree.select_one("input[type=password i]"):
+        if password := tree.select_one(_PASSWORD):
             features.password, features.only_form = True, _is_only_form(main, password.closest("form"), features)
         if features.scripted:
             _read_shell(tree, main, text, features)
     features.length = min(features.length, SHORT_TEXT_LIMIT)
-    return features
+    return features, [*pieces, *islice(strings, _MAX_TEXT_NODES)] if whole_text else pieces
 
 
 def _is_only_form(main: turbohtml.Node, form: turbohtml.Element | None, features: PageFeatures) -> bool:
+    if form and len(form.select(_PASSWORD)) > 1:  # it changes a password, or registers
+        return False
     text, links = (sum(map(len, form.stripped_strings)), len(form.select("a[href]"))) if form else (0, 0)
     return features.length - text - len(features.heading) <= _CAPTION_LENGTH and len(main.select("a[href]")) <= links
 
 
 def _read_head(tree: turbohtml.Document, base: str, features: PageFeatures) -> None:
     head = tree.select_one("head") or tree
-    for element in head.select("meta[http-equiv], meta[name=robots i], link[rel=canonical i]"):
+    for element in head.select("meta[http-equiv], meta[name=robots i], meta[name=generator i], link[rel=canonical i]"):
         if element.tag == "link":
             features.canonical = urls.resolve(element.attr("href") or "", base)
         elif address := refresh_address(element):
             features.refresh = urls.resolve(address, base)
-        elif "noindex" in (element.attr("content") or "").lower():
-            features.noindex = True
+        elif (element.attr("name") or "").lower() == "generator":
+            features.generator = features.generator or (element.attr("content") or "")[:_CAPTION_LENGTH]
+        else:
+            add_robots(features, element.attr("content") or "")
+
+
+def add_robots(features: PageFeatures, directives: str) -> None:
+    """Those for one named crawler, as in "googlebot: noindex", are not for us."""
+    words = set(re.findall(r"[\w-]+", re.sub(r"(?<![\w-])(?!max-|unavailable)[\w-]+:.*", "", directives.lower())))
+    words |= {"noindex", "nofollow"} if "none" in words and "preview" not in directives else set()
+    features.robots = " ".join(sorted({*features.robots.split(), *words & {"noindex", "nofollow", "follow"}}))
+    features.noindex = "noindex" in features.robots
 
 
 def _read_shell(tree: turbohtml.Document, main: turbohtml.Node, text: str, features: PageFeatures) -> None:

@@ -9,6 +9,7 @@ from turbohtml import Element
 from linkaudit.core import data
 from linkaudit.core.models import HTML_TYPES, Link, LinkKind, Need, new_link
 from linkaudit.parsers.css import links_in_css
+from linkaudit.parsers.html_marks import has_lost_its_href, is_marked_missing, missing_link_selector
 
 _TEXT_KEPT = 400  # before white space is folded
 _SRCDOC_DEPTH = 3
@@ -36,24 +37,27 @@ _RELS_NOT_FOLLOWED = frozenset(_VENDORS["rels_not_followed"].split())
 _RELS_OF_ASSETS = frozenset({"icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon", "modulepreload"})
 _SOCIAL_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"})
 _METHOD_ATTRIBUTES, _CONFIRM_ATTRIBUTES = _VENDORS["method_attributes"], _VENDORS["confirm_attributes"]
-_MAY_ACT = (
-    f"a:is([rel~=nofollow i], [onclick], {', '.join(f'[{name}]' for name in _METHOD_ATTRIBUTES + _CONFIRM_ATTRIBUTES)})"
-)
+_WITH_ATTRIBUTES = ", ".join(f"[{name}]" for name in ("onclick", *_METHOD_ATTRIBUTES, *_CONFIRM_ATTRIBUTES))
+_WITH_FLAGS = f"a:is([rel~=nofollow i], {_WITH_ATTRIBUTES}, {missing_link_selector()})"
+_NO_HREF = Need.LINKED | Need.NO_HREF
 _HIDDEN_EMAIL = _VENDORS["hidden_email_path"]
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.*)", re.I | re.S)
 
 
-def links_in(tree: turbohtml.Document, depth: int = 0) -> list[Link]:
+def links_in(tree: turbohtml.Document, depth: int = 0, own_href: str = "") -> list[Link]:
+    """`own_href` leads to the page itself."""
     links: list[Link] = []
     last, last_href = None, None
-    flagged = {element: _link_kind(element) for element in tree.select(_MAY_ACT)}
+    flagged = {element: _link_kind(element) for element in tree.select(_WITH_FLAGS)}
     for element in tree.iter_elements(_TAGS):
         tag = element.tag
         if tag == "a":  # nearly every link, so it has a fast path
             href = element.attr("href")
             if href is None:
                 href = element.attr("xlink:href")
+                if href is None and has_lost_its_href(element):
+                    links.append(Link(own_href, _NO_HREF, tag, element.source_line or 0, element.text[:_TEXT_KEPT]))
             # The parser clones an <a> that is left open across other elements.
             is_clone = href == last_href and last is not None and element.position == last.position
             last, last_href = element, href
@@ -81,14 +85,15 @@ def links_in(tree: turbohtml.Document, depth: int = 0) -> list[Link]:
 
 
 def _link_kind(anchor: Element) -> int:
-    """With the signs in its attributes that following the link changes something."""
+    """With the signs in its attributes that following the link changes something, or leads to no page."""
     if (anchor.attr("href") or "#").startswith("#"):
         return LinkKind.PAGE
     if any((anchor.attr(name) or "get").lower() != "get" for name in _METHOD_ATTRIBUTES):
         return Need.LINKED | Need.NOT_GET
     confirms = "confirm" in (anchor.attr("onclick") or "").lower() or any(map(anchor.attr, _CONFIRM_ATTRIBUTES))
     is_nofollow = "nofollow" in (anchor.attr("rel") or "").lower()
-    return LinkKind.PAGE | Need.CONFIRM * confirms | Need.NOFOLLOW * is_nofollow
+    flags = Need.CONFIRM * confirms | Need.NOFOLLOW * is_nofollow | Need.MARKED_MISSING * is_marked_missing(anchor)
+    return LinkKind.PAGE | flags
 
 
 def refresh_address(meta: Element) -> str | None:

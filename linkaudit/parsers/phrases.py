@@ -60,6 +60,18 @@ def mentions_challenge(text: str) -> bool:
     return _phrase("bot_challenge").search(text.lower()) is not None
 
 
+def mentions_failed_login(text: str) -> bool:
+    return _phrase("login_failed").search(text.lower()) is not None
+
+
+def says_empty(text: str) -> bool:
+    return _phrase("empty").search(text.lower()) is not None
+
+
+def is_only_a_date(text: str) -> bool:
+    return not any(map(str.isalpha, _phrase("date_words").sub("", text.lower())))
+
+
 def _announces(phrase: re.Pattern[str], title: str) -> bool:
     return any(
         phrase.search(part) and len(_phrase("filler").sub("", phrase.sub("", part))) <= _SUBJECT_LETTERS

@@ -58,10 +58,10 @@ def _entry(problem: Problem) -> str:
     lines = [f"- {_code(problem.target)}{many}: {_code(problem.error)}{exemption}"]
     if problem.suggestion:
         lines.append(f"  - {'they seem to be under' if problem.is_folder else 'use'} {_code(problem.suggestion)}")
-    for row in problem.places:
+    for row in problem.first_rows:
         text = f": {_code(row.link_text)}" if row.link_text else ""
         line = f", line {row.line}" if row.line else ""
         lines.append(f"  - on {_code(row.source_url or 'the command line')}{line}{text}")
-    if problem.pages > len(problem.places):
-        lines.append(f"  - and {counted(problem.pages - len(problem.places), 'more page')}")
+    if problem.pages > len(problem.first_rows):
+        lines.append(f"  - and {counted(problem.pages - len(problem.first_rows), 'more page')}")
     return "\n".join(lines) + "\n"

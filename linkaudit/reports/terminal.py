@@ -1,12 +1,12 @@
 """The summary that ends an audit."""
 
-import re
 import shlex
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.problems import ALWAYS_LISTED
 from linkaudit.checks.rows import shown_verdicts
-from linkaudit.checks.summary import Problem, Summary
+from linkaudit.checks.summary import Problem, Summary, UrlPattern
+from linkaudit.core.families import escaped
 from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
 from linkaudit.core.text import counted, shortened
 from linkaudit.reports.console import Console, Part
@@ -21,6 +21,7 @@ _SKIPPED_AS = {
     "external": "external",
     "robots": "disallowed by robots.txt",
     "unsafe": "unsafe to request (log out, delete, cart)",
+    "not_content": "not content",
     "not_reached": "not reached",
 }
 
@@ -61,14 +62,14 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
     if problem.suggestion:
         label = "    they seem to be under " if problem.is_folder else "    use "
         console.line((label, "dim"), (shortened(problem.suggestion, _LONGEST_URL), "ok"))
-    for row in problem.places:
+    for row in problem.first_rows:
         text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
         is_element = row.element not in ("", "list", "pdf")
         console.line(("    on ", "dim"), _location(row, context), (text if is_element else "", "dim"))
-    if problem.pages > len(problem.places):
-        console.line((f"    and {counted(problem.pages - len(problem.places), 'more page')}", "dim"))
+    if problem.pages > len(problem.first_rows):
+        console.line((f"    and {counted(problem.pages - len(problem.first_rows), 'more page')}", "dim"))
     if problem.is_folder and problem.verdict != Verdict.WARNING:
-        pattern = "^" + re.sub(r"([.^$*+?()\[\]{}|\\])", r"\\\1", problem.target)
+        pattern = f"^{escaped(problem.target)}"
         console.line(("    to leave them out: ", "dim"), f"--exclude {shlex.quote(pattern)}")
 
 
@@ -106,6 +107,12 @@ def _print_totals(console: Console, summary: Summary) -> None:
     if summary.pages_unread:
         more = ", …" if summary.pages_unread > len(summary.unread_examples) else ""
         field("Unread", f"{summary.pages_unread:,} checked but not read: {', '.join(summary.unread_examples)}{more}")
+    if summary.not_content:
+        field("Not read", f"{counted(summary.not_content, 'URL')} with no content of their own. --read-all reads them")
+    for pattern in summary.not_content_patterns:
+        field("", *_pattern_line(pattern, "--read"))
+    for index, pattern in enumerate(summary.busiest_patterns):
+        field("" if index else "Requests", *_pattern_line(pattern, "--exclude"))
     counts: list[Part] = []
     for verdict, count in summary.targets.items():
         if count or verdict in (Verdict.BROKEN, Verdict.OK):
@@ -128,6 +135,11 @@ def _print_totals(console: Console, summary: Summary) -> None:
         field("Build", (sentence, "broken" if summary.failing else "ok"))
     if summary.reports:
         field("Reports", ", ".join(summary.reports))
+
+
+def _pattern_line(pattern: UrlPattern, flag: str) -> list[Part]:
+    option = f"  {flag} {shlex.quote(pattern.regex)}" if len(pattern.regex) < _LONGEST_URL else ""
+    return [f"{pattern.urls:,} × {shortened(pattern.label, _LONGEST_URL)}", (option, "dim")]
 
 
 def _duration(seconds: float) -> str:

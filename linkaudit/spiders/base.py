@@ -94,7 +94,10 @@ class AuditSpider(Spider):
             meta["download_slot"] = "linkaudit"
         # Image hosts return a viewer page instead of the image if Accept prefers HTML.
         headers = job.headers or ({"Accept": "*/*"} if job.need & Need.EMBED else None)
-        return Request(url, self._on_response, headers=headers, meta=meta, dont_filter=True, errback=self._on_failure)
+        method = "GET" if job.body is None else "POST"
+        return Request(
+            url, self._on_response, method, headers, job.body, meta=meta, dont_filter=True, errback=self._on_failure
+        )
 
     def _on_response(self, response: Response) -> Any:
         page: Target | None = response.meta.get(READ_PAGE_KEY)

@@ -117,6 +117,13 @@ class Documents(AuditTable):
         query = f"SELECT length {pages} ORDER BY length LIMIT 1 OFFSET (SELECT count(*) / 2 {pages})"
         return self._scalar(query, self._audit) or 0
 
+    def with_other_canonical(self) -> Iterator[tuple[int, str]]:
+        """Id and canonical URL of each page that was read, and that names another URL as canonical."""
+        canonical = "json_extract(look, '$.canonical')"
+        return self._execute(
+            f"SELECT url_id, {canonical} FROM {_WITH_URL} AND targets IS NOT NULL AND {canonical} != url"
+        )
+
     def shells(self) -> Iterator[str]:
         """URLs of pages that are empty until their scripts run."""
         short = "SELECT url_id FROM documents WHERE audit = ? AND length < 400"

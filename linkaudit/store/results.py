@@ -94,7 +94,7 @@ class Results(AuditTable):
         )
         return (TargetTotal(*values[:7]) for values in self._db.execute(query, (RANK[verdict],)))
 
-    def places(self, verdict: Verdict, first: str, last: str, limit: int) -> tuple[int, list[Row]]:
+    def pages_with(self, verdict: Verdict, first: str, last: str, limit: int) -> tuple[int, list[Row]]:
         """How many pages link to the targets from `first` to `last`, and a row from each of the first few."""
         among = "FROM rows WHERE rank = ? AND target_url BETWEEN ? AND ?"
         values = (RANK[verdict], first, last)

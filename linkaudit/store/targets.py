@@ -117,6 +117,15 @@ class Targets(AuditTable):
         clauses = "WHERE audit = ? AND state = 'done' AND method IS NOT NULL AND answered >= ?"
         return list(self._select(clauses, timestamp))
 
+    def sent_with_cookies(self, also: set[int]) -> list[Target]:
+        """Those that didn't return 2xx, or whose id is in `also`."""
+        sent = "WHERE audit = ? AND state = 'done' AND served & ?"
+        failed = "(status >= 300 OR id IN (SELECT value FROM json_each(?)))"
+        return list(self._select(f"{sent} AND {failed}", Need.WITH_COOKIES, str(list(also))))
+
+    def served_as(self, flag: int) -> list[Target]:
+        return list(self._select("WHERE audit = ? AND state = 'done' AND served & ?", flag))
+
     def missing_without_login(self) -> Iterator[Target]:
         return self._select("WHERE audit = ? AND anonymous AND status = 404 AND failure IS NULL")
 

@@ -1,5 +1,6 @@
 """Cookies follow RFC 6265, though a crawl collects them in numbers and in an order that no visitor would."""
 
+import pytest
 from support.web import Say, anchors, html, moved
 
 
@@ -65,3 +66,38 @@ def test_which_cookies_are_sent_where(site, other, audit):
     site.page("/", links[0])
     assert audit(env={"STUB_NAMES": {"*": ["127.0.0.1"]}}).found() == {}
     assert {place: sent[place] for place in expected} == expected
+
+
+@pytest.mark.parametrize("spoiled", [Say(404), moved("/fr/gone", 302), Say(500)], ids=["404", "redirect", "500"])
+def test_a_language_switch_does_not_make_pages_broken(site, audit, spoiled):
+    def english_only(page):
+        return lambda seen: spoiled if "lang=fr" in seen.headers.get("cookie", "") else page
+
+    guides = [f"/guide{number}" for number in range(30)]
+    site.page("/", "/switch", "/contents")
+    site["/switch"] = moved("/", 302, Set_Cookie="lang=fr")
+    site["/contents"] = Say(body=anchors(*guides), wait=0.3)
+    for path in guides:
+        site[path] = english_only(Say(body=f"About {path}" + anchors("/gone") * (path == guides[-1])))
+    assert audit(header="Cookie: session=1").pairs() == [(guides[-1], "/gone")]
+    assert all("session=1" in seen.headers["cookie"] for seen in site.seen if seen.path in guides)
+
+
+def test_a_consent_page_for_new_visitors_does_not_hide_a_dead_link(site, audit):
+    consent = Say(body="Do you agree?")
+    site.otherwise = lambda seen: Say(404) if "agreed" in seen.headers.get("cookie", "") else consent
+    site.page("/", "/agree")
+    site["/agree"] = Say(body=anchors("/gone"), headers={"Set-Cookie": "agreed=1"})
+    assert audit().pairs() == [("/agree", "/gone")]
+
+
+def test_a_language_that_is_kept_in_the_session_does_not_make_pages_broken(site, audit):
+    def page(seen):
+        is_french = "/switch" in site.paths() and "session=1" in seen.headers.get("cookie", "")
+        return Say(404) if is_french else Say(body="A guide")
+
+    site["/"] = Say(body=anchors("/switch", "/contents"), headers={"Set-Cookie": "session=1"})
+    site["/switch"] = moved("/", 302)
+    site["/contents"] = Say(body=anchors("/guide", "/gone"), wait=0.3)
+    site["/guide"] = page
+    assert audit().pairs() == [("/contents", "/gone")]

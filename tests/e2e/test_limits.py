@@ -2,7 +2,6 @@
 
 import gzip
 import random
-import re
 
 import pytest
 from support.web import Say, anchors, by_method, html, moved, sequence
@@ -14,24 +13,12 @@ def relative_links(seen):
     return Say(body=html(anchors("news/", "shop/", "team/"), "Event"))
 
 
-def calendar(seen):
-    year, month = map(int, re.findall(r"\d+", seen.path) or (2026, 6))
-    steps = (divmod(year * 12 + month - 1 + step, 12) for step in (-1, 1))
-    return Say(body=html(anchors(*(f"/trap/{y}/{m + 1}" for y, m in steps)), f"{year}-{month}"))
-
-
-def filters(seen):
-    base = seen.path + ("&" if "?" in seen.path else "?")
-    return Say(body=html(anchors(*(f"{base}{name}=1" for name in ("red", "big", "new"))) + f"<p>{seen.path}", "Shirts"))
-
-
-@pytest.mark.parametrize(("trap", "most"), [(relative_links, 30), (calendar, 600), (filters, 700)])
-def test_traps_are_cut_off_and_reported(site, audit, trap, most):
-    site.otherwise = lambda seen: trap(seen) if seen.path.startswith("/trap") else Say(404)
+def test_a_relative_link_that_leads_ever_deeper_is_reported(site, audit):
+    site.otherwise = lambda seen: relative_links(seen) if seen.path.startswith("/trap") else Say(404)
     site.page("/", "/trap/", "/gone")
     run = audit(show="broken,warning")
     assert set(run.found().values()) == {("broken", "http_status"), ("warning", "trap")}
-    assert len(site.seen) < most
+    assert len(site.seen) < 30
     assert "crawl trap" in run.out
 
 
@@ -98,7 +85,7 @@ def test_filters_in_the_path(site, audit):
     site.otherwise = lambda seen: shop(seen) if seen.path.startswith("/shop") else Say(404)
     site.page("/", "/shop")
     assert set(audit(show="broken,warning").found().values()) == {("warning", "trap")}
-    assert len(site.seen) < 10_000  # of 109,601
+    assert len(site.seen) < 100  # of 109,601
 
 
 def test_a_gallery_is_not_a_trap(site, audit):

@@ -44,7 +44,7 @@ def test_many_dead_links_on_a_healthy_site_are_broken(site, audit):
 def test_the_last_failures_are_recorded_without_waiting(site, audit):
     site.page("/", *PATHS)
     site.otherwise = lambda seen: Say(403, wait=0.01)
-    run = audit(env={"STUB_BACKOFF": "600"})  # any backoff would make the test time out
+    run = audit(env={"STUB_BACKOFF": "250"})  # any backoff would make the test time out
     assert run.found("status_code") == dict.fromkeys(PATHS, 403)
 
 

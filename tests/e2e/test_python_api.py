@@ -49,7 +49,7 @@ def test_the_hooks_example(examples, site, audit):
     # As the installed command runs: without the current folder on the path.
     run = audit(quiet=True, env={"SCRAPY_SETTINGS_MODULE": "my_settings", "PYTHONSAFEPATH": "1"})
     lines = run.out.splitlines()
-    assert {f"asking HEAD {site.url('/archive/a')}", f"checked {site.url('/gone')} 404 broken"} <= set(lines)
+    assert {f"requesting HEAD {site.url('/archive/a')}", f"checked {site.url('/gone')} 404 broken"} <= set(lines)
     assert lines[-1] == "finished with 1 broken"
     assert "/never" not in site.paths()
 

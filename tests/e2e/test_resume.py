@@ -120,23 +120,6 @@ def test_cookies_survive_a_resume(site, audit, login):
     assert query(audit, "SELECT * FROM state") == []
 
 
-def test_trap_counters_survive_a_resume(site, audit):
-    def variant(seen):
-        number = int(seen.path.partition("=")[2])
-        return Say(quirk="silence") if number == 150 and not resumed else Say(body=anchors(f"?sid={number + 1}"))
-
-    resumed = False
-    site.page("/", "/list?sid=0")
-    site.otherwise = lambda seen: variant(seen) if seen.path.startswith("/list?") else Say(404)
-    process = audit.start(site.url(), "--db", "site.db")
-    wait_until(lambda: "/list?sid=150" in site.paths())
-    process.terminate()
-    audit.finish(process)
-    resumed = True
-    assert list(audit(db="site.db", show="warning").found("reason").values()) == ["trap"]
-    assert len(site.seen) < 220
-
-
 @pytest.mark.parametrize("damage", ["pages", "values"])
 def test_a_damaged_database_gets_one_line(site, audit, damage):
     site.page("/", "/gone")

@@ -136,7 +136,8 @@ def test_settings_are_the_defaults_of_options(site, crawl):
     assert {(seen.headers["user-agent"], seen.headers.get("cookie")) for seen in site.seen} == {("Mine", None)}
     assert (site.most_busy, len(site.methods("/down"))) == (2, 5)
     site.seen.clear()
-    assert set(crawl(*settings, "RETRY_ENABLED=0", user_agent="Option", max_depth=2).found()) == {"/down", "/too-deep"}
+    settings += ("RETRY_ENABLED=0", "COOKIES_ENABLED=0")
+    assert set(crawl(*settings, user_agent="Option", max_depth=2).found()) == {"/down", "/too-deep"}
     assert ({seen.headers["user-agent"] for seen in site.seen}, len(site.methods("/down"))) == ({"Option"}, 1)
 
 

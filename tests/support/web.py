@@ -1,4 +1,4 @@
-"""Real HTTP servers on loopback, told what to answer."""
+"""Real HTTP servers on loopback, with scripted responses."""
 
 import contextlib
 import socket
@@ -16,6 +16,7 @@ class Seen:
     path: str
     headers: dict
     time: float
+    body: str = ""
 
 
 @dataclass
@@ -51,9 +52,9 @@ def moved(location, status=301, **headers):
     return Say(status, headers={"Location": location, **{k.replace("_", "-"): v for k, v in headers.items()}})
 
 
-def sequence(*answers):
-    """Each answer once, and the last for good."""
-    left = list(answers)
+def sequence(*responses):
+    """Each response once, and the last from then on."""
+    left = list(responses)
     return lambda seen: left.pop(0) if len(left) > 1 else left[0]
 
 
@@ -78,10 +79,11 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *args):
         pass
 
-    def answer(self):
+    def respond(self):
         site = self.server.site
         path = self.requestline.split(" ")[1]
         seen = Seen(self.command, path, {name.lower(): value for name, value in self.headers.items()}, time.monotonic())
+        seen.body = self.rfile.read(int(seen.headers.get("content-length", 0))).decode()
         with site.lock:
             site.seen.append(seen)
             route = site.routes.get(path, site.otherwise)
@@ -104,7 +106,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.say(say)
 
-    do_GET = do_HEAD = do_POST = answer
+    do_GET = do_HEAD = do_POST = respond
 
     def say(self, say):
         body = say.body.encode() if isinstance(say.body, str) else say.body
@@ -179,5 +181,5 @@ def free_port():
 def wait_until(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
+        assert time.monotonic() < deadline, "timed out"
         time.sleep(0.01)

@@ -71,7 +71,7 @@ def _names_a_file(key: str) -> bool:
 
 
 def _as_argument(key: str, value: Any) -> str:
-    if key == "rule":
+    if key in ("rule", "login"):
         return json.dumps(value)
     if isinstance(value, dict):
         value = [f"{name}: {text}" for name, text in value.items()]
@@ -87,6 +87,10 @@ def _check_no_secrets(options: Options, where: str) -> None:
     for name, output in options:
         if name.endswith("_out") and output and without_keys(output) != output:
             raise UsageError(f"{where}{name} has keys, which Scrapyd would log; set them in the node's environment")
+    if options.login and not any("${" in text for text in options.login.fields.values()):
+        raise UsageError(
+            f"{where}Scrapyd would log the login's password; name a variable of the node, as in ${{PASSWORD}}"
+        )
     for header in (*options.header, *(header for rule in options.rule for header in rule.header)):
         if _SECRET_HEADER.search(header.name) and "${" not in header.template:
             raise UsageError(f"{where}{header.name} contains a secret, and {advice}")

@@ -8,7 +8,9 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from linkaudit.core import urls
+from linkaudit.core.errors import UsageError
 from linkaudit.core.models import Document
+from linkaudit.core.options.cookie_file import read_cookie_file
 from linkaudit.core.options.model import Options
 from linkaudit.core.options.start import Start
 from linkaudit.core.site import is_same_site_origin
@@ -28,8 +30,16 @@ def basic_authorization(login: str) -> str:
 
 class Credentials:
     def __init__(self, options: Options, start: Start) -> None:
-        self.has_session = False  # a spider's own request got a cookie from the site, as after a login
         self._home = start.home
+        self.file_cookies = read_cookie_file(options.cookies, start.home) if options.cookies else []
+        self.form_values = options.login.values() if options.login else {}
+        self.form_url = (options.login and urls.resolve(options.login.url, start.home)) or ""
+        if options.login and (
+            start.folder or not self.form_url.startswith(urls.WEB) or not self.is_site(self.form_url)
+        ):
+            raise UsageError("login: url must be a page of the site that is audited, and https if the site is")
+        # Also set when a spider's own request gets a cookie from the site.
+        self.has_session = bool(self.file_cookies or self.form_values)
         self._logins = start.logins
         self._site_headers = {header.name: header.value() for header in options.header}
         self._rules = [(rule, {one.name: one.value() for one in rule.header}) for rule in options.rule if rule.header]
@@ -61,7 +71,8 @@ class Credentials:
         """The names of the headers, without their values."""
         names = {name.title() for name in self._site_headers}
         names |= {f"{name.title()} for {rule.pattern.pattern}" for rule, headers in self._rules for name in headers}
-        return sorted(names | {"Authorization"} if self._logins else names)
+        others = {"Authorization": self._logins, "cookies": self.file_cookies, "login": self.form_values}
+        return sorted(names | {name for name, given in others.items() if given})
 
     def fingerprint(self, salt: str) -> str | None:
         """Tells whether two audits had the same credentials. scrypt makes guessing a password from it slow."""
@@ -72,7 +83,8 @@ class Credentials:
         return base64.urlsafe_b64encode(self._keys(salt)[32:]) if self.names() else None
 
     def _keys(self, salt: str) -> bytes:
-        values = (self._logins, self._site_headers, [headers for _, headers in self._rules])
+        rules = [headers for _, headers in self._rules]
+        values = (self._logins, self._site_headers, rules, self.file_cookies, self.form_values)
         return _scrypt(json.dumps(values, sort_keys=True), salt)
 
     def without_login(self, text: str) -> str:

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from linkaudit.core.errors import UsageError, using
+from linkaudit.core.options.login import LoginForm
 from linkaudit.core.options.model import Options
 from linkaudit.core.options.rules import UrlRule
 
@@ -58,21 +59,32 @@ def validated(values: Mapping[str, Any], where: str = "") -> Options:
     try:
         return Options.model_validate(values)
     except ValidationError as error:
-        raise UsageError(where + _error_message(error.errors()[0])) from None
+        raise UsageError(where + _error_message(min(error.errors(), key=_is_missing))) from None
+
+
+def _is_missing(error: ErrorDetails) -> bool:
+    """A misspelled key is also a missing one, and is the better of the two to report."""
+    return error["type"] == "missing"
 
 
 def _error_message(error: ErrorDetails) -> str:
     location = error["loc"]
-    in_rule = location[0] == "rule" and len(location) > 2
-    name = str(location[2] if in_rule else location[0])
-    prefix = f"rule {int(location[1]) + 1}: " if in_rule else ""
+    table: type[BaseModel] = Options
+    name, prefix, heading = str(location[0]), "", ""
+    if name == "rule" and len(location) > 2:
+        table, name, prefix, heading = UrlRule, str(location[2]), f"rule {int(location[1]) + 1}: ", "the first [[rule]]"
+    elif name == "login" and len(location) > 1:
+        table, name, prefix, heading = LoginForm, str(location[1]), "login: ", "[login]"
     if error["type"] == "extra_forbidden":
-        if in_rule and name in Options.model_fields:
-            return f"{prefix}{name} is not part of a rule; move it above the first [[rule]]"
-        near = difflib.get_close_matches(name, (UrlRule if in_rule else Options).model_fields, 1)
-        return f"{prefix}unknown option {name}" + (f"; did you mean {near[0]}?" if near else "")
+        if heading and name in Options.model_fields:
+            return f"{prefix}{name} is not part of a {location[0]}; move it above {heading}"
+        near = difflib.get_close_matches(name, table.model_fields, 1)
+        advice = '; the form\'s fields go in fields = { name = "value" }' if table is LoginForm else ""
+        return f"{prefix}unknown option {name}" + (f"; did you mean {near[0]}?" if near else advice)
     if location == ("rule",):
         return "rule: write each one as a [[rule]] table in the TOML file"
+    if location == ("login",):
+        return "login: write it as a [login] table in the TOML file, or as a JSON object"
     message = error["msg"].removeprefix("Value error, ")
     if error["type"] != "value_error":
         message = message[0].lower() + message[1:]

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from linkaudit.core.options.login import Login
 from linkaudit.core.options.rules import UrlRules
 from linkaudit.core.options.values import (
     AnyCase,
@@ -38,19 +39,23 @@ class ScopeOptions(Section):
 
     url: Location | None = _option(None, "Where to start: a URL, a bare host name (https) or a folder.")
     base_url: str | None = _option(None, "A folder's public address. Links under it are read from the folder.")
-    sitemap: str | None = _option(None, "A sitemap, sitemap index or robots.txt URL whose entries are seeds.")
-    urls: Locations = _option([], "A file of more seeds: a list, a sitemap, a CSV, or a report or db of ours.")
+    sitemap: str | None = _option(None, "A sitemap, sitemap index or robots.txt URL whose entries are audited.")
+    urls: Locations = _option(
+        [], "A file of more URLs to audit: a list, a sitemap, a CSV, or a linkaudit report or db."
+    )
     alias: Entries = _option([], "An origin whose links and sitemap entries are checked on the site instead.")
     skip_external: bool = _option(False, "Send no request off the site, not even by a redirect.")
     subdomains: bool = _option(False, "Count subdomains as part of the site.")
     include: Patterns = _option([], "Read only pages that match a regex. Links to others are still checked.")
     exclude: Patterns = _option([], "Never request a URL that matches a regex.")
     forbid: Patterns = _option([], "Call a link or redirect that matches a regex broken, and never request it.")
+    read: Patterns = Field([], description="Read pages that match a regex even if they seem not to be content.")
+    read_all: bool = Field(False, description="Read every page: nofollow, noindex, sort orders and the like too.")
     max_pages: int | None = _option(None, "Read this many pages, breadth first.", ge=1)
     max_depth: int | None = _option(None, "Read pages up to this many clicks from the start.", ge=0)
     ignore_robots: bool = _option(False, "Read what robots.txt disallows, and ignore its Crawl-delay.")
     soft_404: Annotated[Literal["all", "site", "off"], AnyCase] = _option(
-        "all", "Where to look for error pages that answer 200."
+        "all", "Where to look for error pages that return 200."
     )
     allow_private: bool = _option(False, "Let a public site's links reach loopback and private addresses.")
     render: Annotated[Literal["off", "auto", "all"], AnyCase] = _option(
@@ -70,6 +75,7 @@ class RequestOptions(Section):
     header: Headers = _option(
         [], "'Name: value', sent to the site only. ${NAME} is read from the environment.", repr=False
     )
+    cookies: Location | None = Field(None, description="A cookies.txt from a browser or curl, with the site's login.")
     user_agent: str = _option(USER_AGENT, "The User-Agent header.", pattern=r"^[^\x00-\x1f]+$")
     ca_file: Location | None = _option(None, "A PEM file of certificate authorities to trust as well.")
 
@@ -81,7 +87,7 @@ class ReportOptions(Section):
     json_out: Location | None = _option(None, "Write the rows as JSON: a file, an s3:// URL, or - for stdout.")
     jsonl_out: Location | None = _option(None, "Write the rows as JSON Lines.")
     csv_out: Location | None = _option(None, "Write the rows as CSV.")
-    html_out: Location | None = _option(None, "Write a report page: one HTML file that works offline.")
+    html_out: Location | None = _option(None, "Write an HTML report: one file that works offline.")
     junit_out: Location | None = _option(None, "Write the rows as JUnit XML.")
     markdown_out: Location | None = _option(None, "Write Markdown for a pull request or a job summary.")
     summary_out: Location | None = _option(None, "Write the outcome as a small JSON object.")
@@ -111,7 +117,7 @@ class StorageOptions(Section):
     recheck: bool = _option(False, "Request only the problems of the db's last audit, and their pages.")
     allow_shrink: bool = _option(False, "Accept that most pages of the last audit are gone or need a login.")
     keep: int = _option(30, "How many audits of the site the db keeps.", ge=2)
-    cache_external: Duration | None = _option(None, "Trust the db's good answers from other hosts this long (1d).")
+    cache_external: Duration | None = _option(None, "Trust the db's good results for other hosts this long (1d).")
 
 
 SECTIONS: tuple[type[Section], ...] = (ScopeOptions, RequestOptions, ReportOptions, BuildOptions, StorageOptions)
@@ -121,3 +127,4 @@ class Options(StorageOptions, BuildOptions, ReportOptions, RequestOptions, Scope
     """Everything that `linkaudit`, `scrapy crawl -a` and linkaudit.toml accept."""
 
     rule: UrlRules = _option([], "Special cases by URL pattern: tables in TOML, or JSON in -a.")
+    login: Login = Field(None, description="A login form to submit: a table in TOML, or JSON in -a.")

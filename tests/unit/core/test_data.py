@@ -4,7 +4,7 @@ from importlib.resources import files
 import pytest
 from cssselect import HTMLTranslator
 
-from linkaudit.core import data
+from linkaudit.core import applications, data
 
 NAMES = sorted(file.name.removesuffix(".toml") for file in files(data).iterdir() if file.name.endswith(".toml"))
 
@@ -28,3 +28,11 @@ def test_patterns_compile_and_do_not_match_empty_text(name, key):
 @pytest.mark.parametrize("key", ["mount_points", "api_viewers"])
 def test_css_selectors_compile(key):
     assert HTMLTranslator().css_to_xpath(data.load("vendors")[key])
+
+
+@pytest.mark.parametrize("application", applications.known(), ids=lambda application: application.name)
+def test_an_application_can_be_recognized_and_its_rules_leave_ordinary_pages_alone(application):
+    assert application.generator or application.header or application.link
+    for pattern in (*application.unsafe, *application.not_read, *application.not_requested):
+        assert not any(re.search(pattern, path) for path in ("/", "/index.php?title=Guide", "/docs/guide.html"))
+    assert applications.recognize(generator="Hugo 0.120", header="Server: nginx", link="/style.css") == []

@@ -1,0 +1,49 @@
+"""Dead links that only an application's markup shows, and the rules in its data file."""
+
+from support.web import Say, anchors
+
+MEDIAWIKI = '<meta name="generator" content="MediaWiki 1.39">'
+
+
+def red_link(title):
+    return f'<a class="new" href="/index.php?title={title}&amp;action=edit&amp;redlink=1">{title}</a>'
+
+
+def test_a_link_to_a_missing_wiki_page_is_broken_in_content_and_not_in_a_tab(site, audit):
+    tab = f'<li id="ca-talk">{red_link("Talk:Home")}</li><nav>{red_link("User:Ann")}</nav>'
+    site.page("/", head=MEDIAWIKI, body=f'{tab}<p>{red_link("Gone")} <a class="wikilink2" href="/doku">x</a>')
+    site.page("/doku")
+    missing = ("broken", "missing_page")
+    assert audit().found() == {"/index.php?title=Gone&action=edit&redlink=1": missing, "/doku": missing}
+    assert not any("redlink" in path for path in site.paths())
+
+
+def test_a_link_that_lost_its_href_is_a_warning(site, audit):
+    on_purpose = (
+        '<p><a id="top">Top</a> <a class="button">Open</a> <a> </a> <code><a>type</a></code></p>'
+        '<nav><p><a>Here</a></nav><ul><li class="active"><a>Current</a></li><li><a>2</a></li></ul>'
+    )
+    site.page("/", "/fine", "#", body="<p>See\n<a>our prices</a>.</p>")
+    site.page("/fine", body=on_purpose)
+    run = audit(show="broken,warning")
+    assert run.found("reason", "link_text", "line", "count") == {"/": ("missing_href", "our prices", 6, 1)}
+    assert run.status == 0
+
+
+def test_the_tools_of_an_application_are_skipped_only_on_its_own_sites(site, audit):
+    site.page("/", "/index.php?title=Home&oldid=3")
+    site.page("/index.php?title=Home&oldid=3", "/gone")
+    assert set(audit().found()) == {"/gone"}
+    site.page("/", "/index.php?title=Home&oldid=3", head=MEDIAWIKI)
+    assert audit(show="all").found()["/index.php?title=Home&oldid=3"] == ("skipped", "not_content")
+
+
+def test_an_application_is_recognized_by_a_header_and_may_say_noindex_on_content(site, audit):
+    site["/"] = Say(body=anchors("/?id=new", "/?id=new&rev=1"), headers={"Set-Cookie": "DokuWiki=1"})
+    site.page("/?id=new", "/gone", head='<meta name="robots" content="noindex,nofollow">')
+    assert (set(audit().found()), "/?id=new&rev=1" in site.paths()) == ({"/gone"}, False)
+
+
+def test_a_forge_adds_a_prefix_to_anchors_and_a_script_makes_up_for_it(site, audit):
+    site.page("/", "#setup", "#other", body='<h2 id="user-content-setup">Setup</h2><script>go()</script>')
+    assert set(audit().found()) == {"/#other"}
