@@ -46,3 +46,24 @@ def test_a_path_that_is_in_use_with_another_query_gets_no_rule(site, audit):
     site.pages("/item/")
     audit(db="site.db")
     assert audit.command("redirects", "site.db", "--format", "nginx").err == "0 rules\n"
+
+
+def test_a_menu_that_links_to_the_right_page_does_not_hide_a_typo(site, audit):
+    menu = '<nav><a href="/installation/">Getting it</a></nav>'
+    site.page("/", body=f'{menu}<a href="/instalation/">set it up first</a>')
+    site.page("/installation/", body=f'{menu}<a href="/maria/">Our designer</a> <a href="/mario/">Our cook</a>')
+    site.page("/maria/")
+    assert audit().found("suggestion") == {"/instalation/": site.url("/installation/"), "/mario/": None}
+
+
+def test_a_namesake_is_not_suggested(site, audit):
+    images = '<img src="/assets/logo.png"><img src="/repo/logo.png"><img src="/ann/demo/raw/branch/main/icon.png">'
+    site.page(
+        "/", "/clients/#instances", "/wiki/File:Gone", "/wiki/LinksTo/File:Gone", body=f"{images}<h2 id=instances>"
+    )
+    site.page("/clients/", body='<img src="/assets/img/icon.png">')
+    site.page("/wiki/LinksTo/File:Gone", head="<meta name=robots content=noindex>")
+    site.file("/assets/logo.png")
+    site.file("/assets/img/icon.png")
+    suggestions = audit().found("suggestion")
+    assert (len(suggestions), set(suggestions.values())) == (4, {None})

@@ -16,6 +16,7 @@ _ENDING_WITH_TYPO = re.compile(r"\.[html]{3,5}$")
 _INDEX = "index"
 _MAX_SAME_NAME = 200
 _SECTION_VOTES = 2
+_MAX_FOLDERS_CHANGED = 4
 
 
 class Guess(NamedTuple):
@@ -115,7 +116,7 @@ class PageFinder:
         if folder not in self._live_folders:
             mistyped = [other for other in same_name if is_typo_of(folder, other.rpartition("/")[0])]
             same_name = mistyped or same_name
-        return same_name[0] if len(same_name) == 1 else None
+        return same_name[0] if len(same_name) == 1 and _are_near(key, same_name[0]) else None
 
     def _with_a_typo(self, key: str) -> str | None:
         folder, _, name = key.rpartition("/")
@@ -128,6 +129,11 @@ class PageFinder:
             [self._by_key[key], *self._variants.get(key, ())],
             key=lambda variant: (OSA.distance(variant, address), variant),
         )
+
+
+def _are_near(key: str, other: str) -> bool:
+    """A page that has moved keeps most of its folders, or had few."""
+    return len(set(key.split("/")) ^ set(other.split("/"))) <= _MAX_FOLDERS_CHANGED
 
 
 def _prefixes(key: str, other: str) -> Iterator[tuple[str, str]]:

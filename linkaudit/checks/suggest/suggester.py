@@ -1,12 +1,13 @@
 """Filling in `suggestion` from what the audit knows to work."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
 from linkaudit.checks import fragments
 from linkaudit.checks.suggest.anchors import AnchorFinder, can_have_moved
-from linkaudit.checks.suggest.pages import PageFinder
+from linkaudit.checks.suggest.pages import PageFinder, loose
 from linkaudit.core import hrefs, urls
 from linkaudit.core.models import Link, Reason, Row, Verdict
 from linkaudit.core.site import Site
@@ -17,6 +18,8 @@ from linkaudit.store.results import TargetTotal
 _VERDICTS = (Verdict.BROKEN, Verdict.WARNING)
 _SOURCES_CONSULTED = 4
 _LONGEST_CONSULTED = 5000  # links; a sitemap or a full index says little, and is slow to read
+_LIKE_A_PATH = re.compile(r"/|\.\w+$")
+_PAGER = re.compile(r"^\W*(?:next|prev|previous|up)\b", re.I)
 _GONE = (403, 404, 410)
 
 
@@ -24,6 +27,14 @@ def _is_missing_page(total: TargetTotal, verdict: Verdict) -> bool:
     if verdict == Verdict.WARNING:
         return total.reason == Reason.REDIRECT_TO_HOME
     return total.reason == Reason.SOFT_404 or (total.reason == Reason.HTTP_STATUS and total.status_code in _GONE)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.lower()))
+
+
+def _name_words(url: str) -> set[str]:
+    return _words(loose(urls.without_query(url)).rpartition("/")[2])
 
 
 class Suggester:
@@ -64,7 +75,13 @@ class Suggester:
                 fix and (name := row.href.strip().partition("#")[2]) and fragments.is_present(name, self._anchors(fix))
             ):
                 fix = urls.resolve(f"#{name}", fix)
+        elif fix and self._is_a_namesake_on_the_source(row, urls.without_fragment(fix)):
+            return None
         return fix and self._site.display(self._site.as_written(fix, self._site.from_display(row.target_url)))
+
+    def _is_a_namesake_on_the_source(self, row: Row, page: str) -> bool:
+        """A section often links to the longer treatment of its subject, under the same heading on another page."""
+        return page == self._local(row.source_url) and page != self._missing_anchors.get(row.target_url)
 
     def _unless_dead(self, address: str) -> str | None:
         url = urls.resolve(address, "about:blank")
@@ -129,12 +146,25 @@ class Suggester:
         title = f" {features.title} {features.heading} ".lower() if features else ""
         if any(row.link_text and f" {row.link_text.lower()} " in title for row in rows):
             return False
+        own_words = _name_words(target) - _name_words(url)
+        names = (row.link_text for row in rows if " " in row.link_text or not _LIKE_A_PATH.search(row.link_text))
+        if own_words and any(own_words <= _words(name) for name in names):
+            return True  # a link's text would not repeat a typo
         refs = [candidate.id, *(-id_ for id_, _ in targets.fragments_of(candidate.id))]
+
+        def links_from(page: str) -> list[Link]:
+            return [link for ref in refs for link in self._links(page).get(ref, ())]
+
+        # A menu is on the candidate's own page too, and names it by its title or as the next page.
+        menu = {folded(link.text) for link in links_from(self._site.display(url))}
         for row in rows:
-            by_ref = self._links(row.source_url) if row.link_text else {}
-            texts = {folded(link.text) for ref in refs for link in by_ref.get(ref, ()) if link.text}
-            if texts and row.link_text not in texts:
-                return True  # one page lists both, under different names
+            links = links_from(row.source_url)
+            texts = {folded(link.text) for link in links if link.text} - menu
+            texts = {text for text in texts if not _PAGER.search(text) and f" {text.lower()} " not in title}
+            if (links and row.element != "a" and not own_words) or (
+                texts and row.link_text and row.link_text not in texts
+            ):
+                return True  # one page has both, as two files or under different names
         return False
 
     def _links_by_target(self, source_url: str) -> dict[int, list[Link]]:
