@@ -28,6 +28,7 @@ DOWNLOAD_HANDLERS = {
 # Those below 50 act on a response after Scrapy's and a user's middlewares have.
 DOWNLOADER_MIDDLEWARES = {
     "linkaudit.middlewares.referrers.ReferrerMiddleware": 10,
+    "linkaudit.middlewares.parsing.ParserProcessMiddleware": 12,
     "linkaudit.middlewares.render.RenderMiddleware": 14,
     "linkaudit.middlewares.pdf.PdfMiddleware": 16,
     "linkaudit.middlewares.head.HeadFirstMiddleware": 20,

@@ -1,9 +1,10 @@
 """Which bodies are downloaded, and how they are parsed."""
 
 import re
+from typing import Any
 
 from linkaudit.core import limits, urls
-from linkaudit.core.models import DAMAGED, PDF_TYPE, Failure, FailureCode, FetchResult, Need, too_large
+from linkaudit.core.models import DAMAGED, PDF_TYPE, Document, Failure, FailureCode, FetchResult, Need, too_large
 from linkaudit.core.text import starts_like_html
 from linkaudit.crawl.job import Job
 from linkaudit.parsers import html
@@ -83,21 +84,29 @@ def parse(job: Job, result: FetchResult, body: bytes, with_links: bool, with_mar
         is_page = starts_like_html(body) or (result.is_html and _is_markup(body))
         result = result._replace(content_type="text/html" if is_page else None)
     if result.is_html:
-        document = html.read_page(
-            body,
-            job.url,
-            result.charset,
-            is_xhtml=result.content_type != "text/html",
-            with_links=with_links,
-            with_markdown=with_markdown and with_links,
-            text_limit=text_limit(job),
-            whole_text=with_links and job.needs_whole_text,
-        )
-        if result.robots and document.features:
-            add_robots(document.features, result.robots)
-        return result._replace(document=document)
+        return with_page(result, html.read_page(**page_arguments(job, result, body, with_links, with_markdown)))
     is_stylesheet = job.need & Need.STYLE and job.on_site
     return result._replace(document=read_stylesheet(body, result.charset)) if is_stylesheet else result
+
+
+def page_arguments(job: Job, result: FetchResult, body: bytes, with_links: bool, with_markdown: bool) -> dict[str, Any]:
+    """For `html.read_page`."""
+    return {
+        "body": body,
+        "url": job.url,
+        "charset": result.charset,
+        "is_xhtml": result.content_type != "text/html",
+        "with_links": with_links,
+        "with_markdown": with_markdown and with_links,
+        "text_limit": text_limit(job),
+        "whole_text": with_links and job.needs_whole_text,
+    }
+
+
+def with_page(result: FetchResult, document: Document) -> FetchResult:
+    if result.robots and document.features:
+        add_robots(document.features, result.robots)
+    return result._replace(document=document)
 
 
 def _is_markup(body: bytes) -> bool:

@@ -28,7 +28,7 @@ class Seeds:
 
     def add_folder(self) -> None:
         for url in self._context.folder.page_urls() if self._context.folder else ():
-            need = LinkKind.PAGE | (Need.CRAWL if self._filter.may_read(url) else 0)
+            need = LinkKind.PAGE | Need.FROM_CONTENT | (Need.CRAWL if self._filter.may_read(url) else 0)
             self._frontier.require(self._frontier.look_up(url), need, 0)
 
     def _add_lists(self) -> None:

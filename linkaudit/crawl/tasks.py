@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, nullcontext
 from typing import Any, TypeVar
 
 from scrapy.exceptions import IgnoreRequest
@@ -64,7 +64,7 @@ class ProcessingLimit:
 
     @asynccontextmanager
     async def acquire(self) -> AsyncIterator[None]:
-        with self._hosts.pausing(self._hosts.site):
+        with self._hosts.pausing(self._hosts.site) if self._semaphore.locked() else nullcontext():
             await self._semaphore.acquire()
         try:
             yield

@@ -34,7 +34,8 @@ class ReferrerMiddleware(AuditComponent):
         meta = request.meta
         if result := meta.pop(RESULT_KEY, None):
             job = meta[JOB_KEY]
-            if result.has_body and (result.seconds or 0) > _SLOW_RESPONSE and self.crawl.hosts.queue_of(job).targets:
+            is_to_parse = result.has_body and not result.document
+            if is_to_parse and (result.seconds or 0) > _SLOW_RESPONSE and self.crawl.hosts.queue_of(job).targets:
                 self.crawl.hosts.on_ready()
                 await asyncio.sleep(0.001)  # the next request goes out first, and the server works while we parse
             response.request = request  # for the spider's rules

@@ -1,0 +1,42 @@
+"""A large site's pages are parsed in a second process."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+from support.web import Say, anchors, wait_until
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux" or os.cpu_count() < 2, reason="needs /proc and two cores")
+PAGES = [f"/{number}" for number in range(400)]
+
+
+def start_audit(site, audit):
+    """Returns its process, and the id of the parser's."""
+    site.page("/", *PAGES)
+    for path in PAGES:
+        site[path] = Say(body=f"<h2 id=here>{path}</h2>" + anchors("#here", f"{path}.png"), wait=0.02)
+    process = audit.start(site.url(), "--json-out", audit.report)
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    wait_until(children.read_text)
+    return process, int(children.read_text())
+
+
+def test_the_rows_are_the_same_if_it_dies(site, audit):
+    process, parser = start_audit(site, audit)
+    wait_until(lambda: PAGES[250] in site.paths())
+    os.kill(parser, signal.SIGKILL)
+    assert audit.finish(process).pairs() == sorted((path, f"{path}.png") for path in PAGES)
+
+
+def test_it_ends_when_the_audit_is_killed(site, audit):
+    def state():
+        status = Path(f"/proc/{parser}/stat")
+        return status.read_text().rpartition(")")[2].split()[0] if status.exists() else "gone"
+
+    process, parser = start_audit(site, audit)
+    process.kill()
+    process.communicate()
+    wait_until(lambda: state() in ("Z", "gone"))
+    assert process.returncode == -signal.SIGKILL
