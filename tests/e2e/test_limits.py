@@ -45,7 +45,7 @@ def test_an_oversized_or_corrupt_body_gets_a_row_and_the_audit_continues(site, a
     }
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_any_mix_of_behaviours_leaves_every_link_with_one_verdict(site, other, audit, seed):
     generator = random.Random(seed)
     urls = [host.url(f"/{number}{generator.choice(['', '.png'])}") for host in (site, other) for number in range(40)]

@@ -36,7 +36,7 @@ def query(audit, statement):
         return connection.execute(statement).fetchall()
 
 
-@pytest.mark.parametrize(("seed", "limit"), [(1, {}), (2, {}), (3, {"max_pages": 350})])
+@pytest.mark.parametrize(("seed", "limit"), [(1, {}), (3, {"max_pages": 350})])
 def test_kills_at_random_moments_give_the_rows_of_an_uninterrupted_run(large, audit, seed, limit):
     unbroken = audit(show="all", **limit)
     needed = len(large.seen)

@@ -3,15 +3,24 @@
 import atexit
 import multiprocessing
 import os
+import pkgutil
 import runpy
 import sys
 import tempfile
 
+from scrapy.settings.default_settings import DOWNLOADER_MIDDLEWARES_BASE, SPIDER_MIDDLEWARES_BASE
+
+from linkaudit import middlewares
+
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
-        *("linkaudit.cli.parser", "linkaudit.cli.runner", "linkaudit.scheduler", "linkaudit.download.handler"),
-        *("scrapy.cmdline", "scrapy.core.downloader", "itemadapter", "uvloop", "protego", "rapidfuzz.process"),
+        *("linkaudit.cli.parser", "linkaudit.cli.runner", "linkaudit.scheduler", "linkaudit.pipelines"),
+        *(f"linkaudit.middlewares.{module.name}" for module in pkgutil.iter_modules(middlewares.__path__)),
+        *(f"linkaudit.reports.{name}" for name in ("exporters", "storages")),
+        *("linkaudit.spiders.linkcheck", "linkaudit.spiders.sitemap", "linkaudit.checks.suggest.suggester"),
+        *(path.rpartition(".")[0] for path in (*DOWNLOADER_MIDDLEWARES_BASE, *SPIDER_MIDDLEWARES_BASE)),
+        *("scrapy.cmdline", "scrapy.core.downloader", "uvloop", "protego", "rich.console", "cryptography.fernet"),
     ]
 )
 
