@@ -1,6 +1,7 @@
 """Families of URLs: those that differ only in the numbers and ids of their paths, and in their parameters' values."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from linkaudit.core import urls
@@ -35,6 +36,7 @@ def escaped(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", text)
 
 
+@lru_cache(maxsize=256)
 def family_of(url: str) -> Family | None:
     """None for a URL with no query and no number or id in its path."""
     path, _, query = urls.path_and_query(url).partition("?")

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
 
 from linkaudit.checks.login import is_login_address
 from linkaudit.core import urls
@@ -44,6 +45,7 @@ class _Sample:
             self.details, self.repeats = self.details + cost, 0
 
 
+@lru_cache(maxsize=256)
 def needs_whole_text(url: str, depth: int) -> bool:
     """For the other URLs, a new title or opening is enough to make a page new. That keeps most pages cheap."""
     family = family_of(url)

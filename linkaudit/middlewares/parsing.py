@@ -1,5 +1,7 @@
 """Handing the site's pages to a second process to parse. What it doesn't take is parsed when it is recorded."""
 
+import asyncio
+
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -11,6 +13,7 @@ from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
 from linkaudit.crawl.tasks import ProcessingLimit
 from linkaudit.parsers.html_process import ParserProcess
 
+_SLOW_RESPONSE = 0.025
 _AT_ONCE = 16
 _NEEDS = Need.CRAWL | Need.VISIT
 
@@ -25,12 +28,16 @@ class ParserProcessMiddleware(AuditComponent):
 
     async def process_response(self, request: Request, response: Response) -> Response:
         result: FetchResult | None = request.meta.get(RESULT_KEY)
-        if result and result.has_body and result.is_html and not result.document:
-            job: Job = request.meta[JOB_KEY]
-            if job.target_id and job.need & (_NEEDS | Need.SITEMAP) == _NEEDS:
-                arguments = parsing.page_arguments(job, result, response.body, True, self._with_markdown)
-                async with self._limit.acquire():
-                    document = await self._process.read_page(arguments)
-                if document:
-                    request.meta[RESULT_KEY] = parsing.with_page(result, document)
+        if result is None or not result.has_body or result.document:
+            return response
+        job: Job = request.meta[JOB_KEY]
+        if (result.seconds or 0) > _SLOW_RESPONSE and self.crawl.hosts.queue_of(job).targets:
+            self.crawl.hosts.on_ready()
+            await asyncio.sleep(0.001)  # the next request goes out first, and the server works while we parse
+        if result.is_html and job.target_id and job.need & (_NEEDS | Need.SITEMAP) == _NEEDS:
+            arguments = parsing.page_arguments(job, result, response.body, True, self._with_markdown)
+            async with self._limit.acquire():
+                document = await self._process.read_page(arguments)
+            if document:
+                request.meta[RESULT_KEY] = parsing.with_page(result, document)
         return response

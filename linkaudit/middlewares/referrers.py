@@ -1,7 +1,5 @@
 """Sending the Referer header, and recording each page's links, so that every referrer of a URL is known."""
 
-import asyncio
-
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -10,8 +8,6 @@ from linkaudit.core import urls
 from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY, NO_REQUEST, READ_PAGE_KEY, RESULT_KEY
-
-_SLOW_RESPONSE = 0.025
 
 
 class ReferrerMiddleware(AuditComponent):
@@ -30,14 +26,10 @@ class ReferrerMiddleware(AuditComponent):
         ):
             request.headers[b"Referer"] = f"{urls.origin_of(home)}/"
 
-    async def process_response(self, request: Request, response: Response) -> Request | Response:
+    def process_response(self, request: Request, response: Response) -> Request | Response:
         meta = request.meta
         if result := meta.pop(RESULT_KEY, None):
             job = meta[JOB_KEY]
-            is_to_parse = result.has_body and not result.document
-            if is_to_parse and (result.seconds or 0) > _SLOW_RESPONSE and self.crawl.hosts.queue_of(job).targets:
-                self.crawl.hosts.on_ready()
-                await asyncio.sleep(0.001)  # the next request goes out first, and the server works while we parse
             response.request = request  # for the spider's rules
             meta[READ_PAGE_KEY] = self.crawl.record(job, result, response)
             if self._skips_scraper:
