@@ -15,7 +15,7 @@ _METAVARS = {
     "SECONDS": ("timeout", "delay"),
     "DURATION": ("max_time", "cache_external"),
     "N": ("max_pages", "max_depth", "concurrency", "retries", "keep", "max_broken"),
-    "FOLDER": ("pages_out",),
+    "FOLDER": ("pages_out", "source"),
     "TEXT": ("header", "user_agent"),
     "VERDICTS": ("show",),
 }

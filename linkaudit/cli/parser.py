@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from linkaudit.cli import audit, history, schedule
 from linkaudit.cli.flags import add_flags
 from linkaudit.core.errors import UsageError
-from linkaudit.core.options.model import BuildOptions, Options, ReportOptions, ScopeOptions
+from linkaudit.core.options.model import BuildOptions, Options, ReportOptions, ScopeOptions, SourceOptions
 from linkaudit.core.text import without_keys
 from linkaudit.core.version import __version__
 
@@ -26,7 +26,8 @@ _ALL_FLAGS = Options.model_fields.keys() - {"url", "recheck"}
 _FLAGS = {
     None: _ALL_FLAGS,
     "demo": _ALL_FLAGS - {"base_url", "sitemap", "skip_external"},
-    "report": {*ReportOptions.model_fields, *BuildOptions.model_fields, "config"} - {"verbose"},
+    "report": {*ReportOptions.model_fields, *SourceOptions.model_fields, *BuildOptions.model_fields, "config"}
+    - {"verbose"},
     "recheck": _ALL_FLAGS - {*ScopeOptions.model_fields, "db"},
 }
 _ABOUT = "Find the broken links of a site: on which page and line, why, and what to put there instead."

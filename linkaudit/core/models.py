@@ -333,6 +333,8 @@ class Row:
     count: int
     final_url: str | None
     suggestion: str | None
+    source_file: str | None = None
+    source_line: int | None = None
 
 
 ROW_FIELDS: Final = tuple(column.name for column in fields(Row))

@@ -19,6 +19,9 @@ UPDATE history SET failures = CASE WHEN change IS NULL THEN 1 ELSE 2 END
 WHERE failing_since IS NOT NULL AND error NOT LIKE 'was not requested%';
 UPDATE history SET failing_since = NULL WHERE failures = 0;
 
+ALTER TABLE findings ADD COLUMN source_file TEXT;
+ALTER TABLE findings ADD COLUMN source_line INTEGER;
+
 CREATE TABLE state (
     audit INTEGER NOT NULL,
     name TEXT NOT NULL,

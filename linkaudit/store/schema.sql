@@ -94,7 +94,9 @@ CREATE TABLE findings (
     line INTEGER,
     count INTEGER NOT NULL,
     final_url TEXT,
-    suggestion TEXT
+    suggestion TEXT,
+    source_file TEXT,
+    source_line INTEGER
 );
 CREATE INDEX findings_by_audit ON findings (audit);
 

@@ -96,6 +96,15 @@ class ReportOptions(Section):
     quiet: bool = _option(False, "Print nothing but errors.")
 
 
+class SourceOptions(Section):
+    """Source files"""
+
+    source: Location | None = _option(None, "The folder that the site is built from. Rows then name its files.")
+    fix: bool = _option(False, "Replace broken links in the source files, where the suggestion is certain.")
+    diff: bool = _option(False, "Print what --fix would change as a patch, and change nothing.")
+    fix_redirects: bool = _option(False, "With --fix or --diff, also update external links that moved permanently.")
+
+
 class BuildOptions(Section):
     """When to fail"""
 
@@ -120,10 +129,17 @@ class StorageOptions(Section):
     cache_external: Duration | None = _option(None, "Trust the db's good results for other hosts this long (1d).")
 
 
-SECTIONS: tuple[type[Section], ...] = (ScopeOptions, RequestOptions, ReportOptions, BuildOptions, StorageOptions)
+SECTIONS: tuple[type[Section], ...] = (
+    ScopeOptions,
+    RequestOptions,
+    ReportOptions,
+    SourceOptions,
+    BuildOptions,
+    StorageOptions,
+)
 
 
-class Options(StorageOptions, BuildOptions, ReportOptions, RequestOptions, ScopeOptions):
+class Options(StorageOptions, BuildOptions, SourceOptions, ReportOptions, RequestOptions, ScopeOptions):
     """Everything that `linkaudit`, `scrapy crawl -a` and linkaudit.toml accept."""
 
     rule: UrlRules = _option([], "Special cases by URL pattern: tables in TOML, or JSON in -a.")
