@@ -1,6 +1,7 @@
 """Pages that only repeat another. Their rows are reported once, under the other's URL."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import urls
@@ -15,13 +16,17 @@ def find_duplicates(
     duplicates: set[int] = set()
     documents = store.documents
 
+    @lru_cache(maxsize=16)
+    def links_of(original: int) -> tuple[set[int], set[str]]:
+        without_href = {link.text for link in documents.links(original) if link.kind & Need.NO_HREF}
+        return set(documents.refs(original)), without_href
+
     def added_links(id_: int, original_url: str) -> Iterator[tuple[int, Link, int]] | None:
         named = store.targets.find(urls.without_fragment(original_url))
         original = checker.chain(named)[0][-1].id if named else id_
         if original == id_ or original in duplicates or not documents.has_links(original):  # two may name each other
             return None
-        known = set(documents.refs(original))
-        without_href = {link.text for link in documents.links(original) if link.kind & Need.NO_HREF}
+        known, without_href = links_of(original)
         links = zip(documents.refs(id_), documents.links(id_), strict=True)
         return (
             (ref, link, original)

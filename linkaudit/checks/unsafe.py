@@ -8,7 +8,7 @@ from itertools import chain
 from urllib.parse import unquote, unquote_plus
 
 from linkaudit.core import applications, data, urls
-from linkaudit.core.models import Failure, FailureCode, Link, Need
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Need
 
 REDACTED = "~redacted~"
 NEEDS_LOGIN = Failure(FailureCode.UNSAFE, "may change something, and can't be checked without the login")
@@ -77,6 +77,10 @@ def label_flags(text: str) -> int:
 
 def has_sign_out_link(links: Iterable[Link]) -> bool:
     return any(link.kind & Need.SIGN_OUT_LABEL or _SIGN_OUT_HREF.search(link.href) for link in links)
+
+
+def is_signed_in(result: FetchResult) -> bool:
+    return result.document is not None and has_sign_out_link(result.document.links)
 
 
 def admin_area_of(url: str) -> str | None:

@@ -92,6 +92,7 @@ class Cookies:
     def _add_file_cookies(self) -> None:
         for url, header in self._context.credentials.file_cookies:
             self.jars[LOGIN_JAR].extract_cookies(Response(url, headers={"Set-Cookie": header}), Request(url))
+        if self._context.credentials.file_cookies:
             self.remember_login()
 
     def forget_login(self) -> None:

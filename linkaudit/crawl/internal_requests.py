@@ -1,6 +1,7 @@
 """Requests for robots.txt, probes, control pages and the browser. They obey a host's limits, and never become rows."""
 
 import asyncio
+from collections.abc import Callable
 from typing import NamedTuple
 
 from scrapy.http import Response
@@ -51,13 +52,18 @@ class InternalRequests:
 
     async def follow(self, url: str, need: int, retries: int = 0, headers: dict[str, str] | None = None) -> Reply:
         """The end of the URL's redirects. That is itself a redirect if its target may not be requested."""
-        reply = await self.get(url, need, retries, headers)
+        return await self.follow_from(await self.get(url, need, retries, headers), self._filter.allows, headers)
+
+    async def follow_from(
+        self, reply: Reply, allows: Callable[[str], bool], headers: dict[str, str] | None = None
+    ) -> Reply:
+        first = reply.job
         for _ in range(limits.REDIRECT_HOPS):
             location = reply.result.location and self._site.local(urls.without_fragment(reply.result.location))
-            if not location or not self._filter.allows(location):
+            if not location or not allows(location):
                 break
-            is_same_origin = urls.origin_of(location) == urls.origin_of(url)
-            following = await self.get(location, need, retries, headers if is_same_origin else None)
+            is_same_origin = urls.origin_of(location) == urls.origin_of(first.url)
+            following = await self.get(location, first.need, first.retries, headers if is_same_origin else None)
             reply = following._replace(redirect=reply.result)
         return reply
 

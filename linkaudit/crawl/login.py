@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from linkaudit.checks import login
 from linkaudit.checks.summary import Stop
-from linkaudit.checks.unsafe import NEEDS_LOGIN, has_sign_out_link
+from linkaudit.checks.unsafe import NEEDS_LOGIN, is_signed_in
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Target
@@ -20,10 +20,6 @@ from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 _LOGIN_EXPIRED = Failure(FailureCode.LOGIN_EXPIRED, "the login stopped working")
 _PAGES_PER_CHECK = 10  # with a form, among those that don't show the login themselves
 _DENIED = (401, 403, 404)  # many applications return 404 for what a visitor may not see
-
-
-def _is_signed_in(result: FetchResult) -> bool:
-    return result.document is not None and has_sign_out_link(result.document.links)
 
 
 def _is_denied(result: FetchResult) -> bool:
@@ -53,7 +49,7 @@ class LoginMonitor:
         self._signed_in_page: str | None = None  # the first that had a sign-out link
         self._last_page: str | None = None
         self._may_be_signed_out = False  # by the last page
-        self._doubtful_pages = 0
+        self._pages_without_sign_out = 0
         self._denied: list[str] = []  # the first and the last since the last check
         self._denials = 0
         self._checked_anonymous = False
@@ -64,22 +60,24 @@ class LoginMonitor:
         result = landing.parsed(with_links=True)
         if result.document and self._session.landing_page:
             self._redactor.document(result.document, landing.job.url)
-            self._signed_in_page = landing.job.url if _is_signed_in(result) else None
+            self._signed_in_page = landing.job.url if is_signed_in(result) else None
 
     async def renew(self) -> bool:
         return self._session is not None and await self._session.renew()
 
     def note(self, target: Target, result: FetchResult, was_read: bool) -> None:
         """For each response to a request that carried the login."""
-        url, session, is_signed_in = target.url, self._session, was_read and _is_signed_in(result)
+        url, session, has_sign_out = target.url, self._session, was_read and is_signed_in(result)
         is_denied = _is_denied(result) or (result.location and not urls.is_same_path(url, result.location))
         can_tell = self._signed_in_page or (session and session.keeps_success_text)
-        may_be_signed_out = was_read and can_tell and not is_signed_in
+        may_be_signed_out = was_read and can_tell and not has_sign_out
         if session and (is_denied or may_be_signed_out):
-            if not session.doubt(target, result):
+            if not session.note_denial(target, result):
                 return
         elif session and was_read:
-            session.confirm(result.sent_at if is_signed_in else 0, is_progress=True)
+            session.note_progress()
+            if has_sign_out:
+                session.confirm(result.sent_at)
         if is_denied:
             self._denied = [*self._denied[:1], url]
             self._denials += 1
@@ -87,10 +85,10 @@ class LoginMonitor:
                 self._start_check()
         elif was_read:
             self._last_page, self._may_be_signed_out = url, bool(may_be_signed_out)
-            self._doubtful_pages += self._may_be_signed_out
-            if is_signed_in:
+            self._pages_without_sign_out += self._may_be_signed_out
+            if has_sign_out:
                 self._signed_in_page = self._signed_in_page or url
-            elif session and may_be_signed_out and self._doubtful_pages % _PAGES_PER_CHECK == 0:
+            elif session and may_be_signed_out and self._pages_without_sign_out % _PAGES_PER_CHECK == 0:
                 self._start_check()
 
     def on_idle(self) -> None:
@@ -122,7 +120,7 @@ class LoginMonitor:
             is_redirected_away = result.location or (
                 end != url and (login.is_login_address(end) or urls.is_home(end) > urls.is_home(url))
             )
-            is_signed_out = url == self._signed_in_page and not _is_signed_in(result)
+            is_signed_out = url == self._signed_in_page and not is_signed_in(result)
             is_signed_out |= session is not None and session.has_lost_success_text(url, reply)
             if is_redirected_away or is_signed_out or (_is_denied(result) and not self._was_a_login_form(url)):
                 if session and await session.renew(sent_at, denies_with_404=result.status == 404):
@@ -145,7 +143,7 @@ class LoginMonitor:
 
     def _expire(self, url: str) -> None:
         self._store.state.set(LOGIN_EXPIRED_SINCE, str(self._confirmed_at))
-        for target in self._store.targets.answered_since(self._confirmed_at):
+        for target in self._store.targets.received_since(self._confirmed_at):
             if target.result and target.result.status in _DENIED and urls.host_of(target.url) == urls.host_of(url):
                 self._frontier.set_result(target, target.result._replace(failure=_LOGIN_EXPIRED))
         why = f"the login stopped working: {url} is no longer served as it was earlier in the audit"

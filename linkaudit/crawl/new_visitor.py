@@ -27,6 +27,8 @@ class NewVisitor:
         self._accepts_any_path: dict[str, bool] = {}  # by origin
 
     def on_idle(self) -> None:
+        if not self._cookies.jars:
+            return
         targets, error_pages = self._store.targets, self._store.documents.possible_error_pages()
         for target in targets.sent_with_cookies(error_pages):
             if target.id not in self._tried and not target.need & Need.MARKED_MISSING:

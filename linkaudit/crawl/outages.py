@@ -16,7 +16,7 @@ _SITE_DOWN = Failure(FailureCode.UNREACHABLE, "the site was failing for pages th
 _WAITS = (1, 2, 4)  # in units of back-off, before each further try of a control page
 _MAX_ROUNDS = 2
 _BATCHING_STEPS = 20
-_FIRST_STREAK = 10  # a 404 is doubted only when this many come in a row
+_FIRST_STREAK = 10  # a 404 gets a control request only when this many come in a row
 _SPECIFIC = (FailureCode.BOT_WALL, FailureCode.RATE_LIMITED)
 _OF_A_WHOLE_SITE = (
     *(*_SPECIFIC, FailureCode.TIMEOUT, FailureCode.CONNECTION, FailureCode.UNREACHABLE),

@@ -182,7 +182,7 @@ def to_resume(context: AuditContext) -> set[int]:
     failed = targets.failed_with(FailureCode.UNREACHABLE, FailureCode.RATE_LIMITED, FailureCode.BOT_WALL)
     failed += [target for target in targets.failed_with(FailureCode.TIMEOUT) if not target.was_requested]
     if since := context.store.state.get(LOGIN_EXPIRED_SINCE):
-        failed += [target for target in targets.answered_since(float(since)) if target.url in context.site]
+        failed += [target for target in targets.received_since(float(since)) if target.url in context.site]
     return {target.id for target in failed}
 
 

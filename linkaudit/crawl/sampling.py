@@ -25,7 +25,7 @@ _USUAL_DEPTH = 20
 _DIGITS = re.compile(r"\d+")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Sample:
     details: int = 0  # the cost of the pages since the last new word
     repeats: int = 0  # the cost of those in a row that had nothing new at all
@@ -76,15 +76,16 @@ class Sampler:
         url, family = target.url, family_of(target.url)
         if family is None or document.features is None:
             return is_content
+        own, whole = self._samples_of(url, family)
         if not is_content:
             novelty = Novelty.EMPTY
         elif not needs_whole_text(url, target.depth) and self._seen.is_new(family, [document.features.digest]):
+            own.repeats = 0
             return True
         else:
             novelty = self._seen.novelty_of(url, family, document)
-        own, whole = self._samples_of(url, family)
         cost = self._cost_of(target, family, novelty, whole)
-        for sample in (own,) if own is whole else (own, whole):
+        for sample in {own, whole}:
             sample.add(cost)
             if novelty == Novelty.WORDS:
                 sample.details = 0
@@ -118,7 +119,7 @@ class Sampler:
         if result.method and (family := family_of(target.url)):
             is_nofollow_page = result.succeeded and result.is_html and target.need & Need.CHECK_ONLY
             is_tool = is_nofollow_page or (result.location and not target.need & Need.FROM_CONTENT)
-            for sample in self._samples_of(target.url, family):
+            for sample in set(self._samples_of(target.url, family)):
                 if is_tool and not sample.has_content:
                     sample.add(_REPEAT_COST)
                 elif not (result.succeeded and result.is_html):

@@ -21,7 +21,7 @@ class Session:
         self._lock = asyncio.Lock()
         self._logins_without_progress = 0
         # Results that may have come after it expired, by target id: when each arrived, and its status.
-        self._doubted: dict[int, tuple[float, int | None]] = {}
+        self._unconfirmed: dict[int, tuple[float, int | None]] = {}
         self._repeated: set[int] = set()
         self.landing_page: str | None = None  # where the form led
         self.keeps_success_text = False  # the landing page has that text every time, so it shows the login
@@ -38,20 +38,23 @@ class Session:
     def has_lost_success_text(self, url: str, reply: Reply) -> bool:
         return self.keeps_success_text and url == self.landing_page and not self._form.shows_success(reply)
 
-    def doubt(self, target: Target, result: FetchResult) -> bool:
+    def note_denial(self, target: Target, result: FetchResult) -> bool:
         """False if it is repeated at once, as it was under way while we logged in again."""
         if result.sent_at < self._form.finished_at:
             self._frontier.refetch([target.id])
             return False
-        self._doubted[target.id] = (time.monotonic(), result.status)
+        self._unconfirmed[target.id] = (time.monotonic(), result.status)
         return True
 
-    def confirm(self, sent_at: float, is_progress: bool = False) -> None:
+    def note_progress(self) -> None:
+        self._logins_without_progress = 0
+
+    def confirm(self, sent_at: float) -> None:
         """A request that was sent then still had the login."""
-        before = len(self._doubted)
-        self._doubted = {id_: entry for id_, entry in self._doubted.items() if entry[0] > sent_at}
-        if is_progress or len(self._doubted) < before:
-            self._logins_without_progress = 0
+        before = len(self._unconfirmed)
+        self._unconfirmed = {id_: entry for id_, entry in self._unconfirmed.items() if entry[0] > sent_at}
+        if len(self._unconfirmed) < before:
+            self.note_progress()
 
     async def renew(self, since: float | None = None, denies_with_404: bool = True) -> bool:
         """Log in again, unless that has happened `since`. False if that has stopped helping."""
@@ -62,17 +65,17 @@ class Session:
             # A 404 that came again after a new login is real, unless the site denies with that status.
             again = [
                 id_
-                for id_, (_, status) in self._doubted.items()
+                for id_, (_, status) in self._unconfirmed.items()
                 if denies_with_404 or status != 404 or id_ not in self._repeated
             ]
-            has_progress = len(again) < len(self._doubted)
+            has_progress = len(again) < len(self._unconfirmed)
             self._logins_without_progress = 1 if has_progress else self._logins_without_progress + 1
             if self._logins_without_progress > _MAX_LOGINS_WITHOUT_PROGRESS:
                 return False
-            self._doubted = {}
+            self._unconfirmed = {}
             with self._hosts.pausing(self._hosts.site):
                 await self.log_in()
             self._repeated.update(again)
-            self._frontier.refetch([*again, *self._doubted])
-            self._doubted = {}
+            self._frontier.refetch([*again, *self._unconfirmed])
+            self._unconfirmed = {}
             return True

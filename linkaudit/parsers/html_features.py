@@ -19,6 +19,8 @@ _MESSAGE_LENGTH = 400
 _MAX_TEXT_NODES = 20_000
 _NOT_MAIN_TEXT = "script, style, noscript, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
 _PASSWORD = "input[type=password i]"
+_TEXT_FIELDS = "textarea, input:not([type]), input:is([type=text i], [type=email i], [type=url i])"
+_LOGIN_FIELDS = 3  # besides the password: a name, a domain and a one-time code
 _MEDIA = "img, video, audio, iframe, frame, embed, object, canvas"
 _SCRIPT = "script:not([type]), script[type=''], script[type*=script i], script[type=module i]"
 _MOUNT_POINTS, _API_VIEWERS = (data.load("vendors")[name] for name in ("mount_points", "api_viewers"))
@@ -69,7 +71,8 @@ def features_of(
 
 
 def _is_only_form(main: turbohtml.Node, form: turbohtml.Element | None, features: PageFeatures) -> bool:
-    if form and len(form.select(_PASSWORD)) > 1:  # it changes a password, or registers
+    # Such a form registers, changes a password, or stores one for another service.
+    if form and (len(form.select(_PASSWORD)) > 1 or len(form.select(_TEXT_FIELDS)) > _LOGIN_FIELDS):
         return False
     text, links = (sum(map(len, form.stripped_strings)), len(form.select("a[href]"))) if form else (0, 0)
     return features.length - text - len(features.heading) <= _CAPTION_LENGTH and len(main.select("a[href]")) <= links

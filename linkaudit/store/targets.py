@@ -113,7 +113,7 @@ class Targets(AuditTable):
         marks = ", ".join("?" * len(codes))
         return list(self._select(f"WHERE audit = ? AND state = 'done' AND failure IN ({marks})", *codes))
 
-    def answered_since(self, timestamp: float) -> list[Target]:
+    def received_since(self, timestamp: float) -> list[Target]:
         clauses = "WHERE audit = ? AND state = 'done' AND method IS NOT NULL AND answered >= ?"
         return list(self._select(clauses, timestamp))
 
@@ -129,7 +129,7 @@ class Targets(AuditTable):
     def missing_without_login(self) -> Iterator[Target]:
         return self._select("WHERE audit = ? AND anonymous AND status = 404 AND failure IS NULL")
 
-    def answered(self) -> Iterator[str]:
+    def with_response(self) -> Iterator[str]:
         """URLs that got an HTTP response of any kind."""
         return self._scalars("SELECT url FROM urls WHERE audit = ? AND status IS NOT NULL")
 

@@ -122,13 +122,26 @@ def test_a_cookie_file_serves_the_site_alone(site, other, audit):
     assert "m0ney" not in str(site.seen)
 
 
-@pytest.mark.parametrize("refusal", [Say(body="Wrong password."), Say(body="Sorry."), moved("/sorry", 302)])
+@pytest.mark.parametrize(
+    "refusal",
+    [Say(body="Wrong password."), Say(body="Sorry."), moved("/sorry", 302), moved("/news", 302, Set_Cookie="a=b")],
+)
 def test_a_refusal_with_no_form_is_noticed(site, audit, refusal):
     members = Members(site)
     site["/login"] = lambda seen: refusal if seen.method == "POST" else members.form
     site["/sorry"] = Say(body="Login failed.")
+    site.pages("/news")
     run = with_login(audit)
-    assert (run.status, "the login failed" in run.err, site.methods("/login")) == (3, True, ["GET", "POST"])
+    assert (run.status, "the login failed" in run.err, site.methods("/login").count("POST")) == (3, True, 1)
+
+
+def test_a_login_with_no_sign_out_link_and_a_form_that_stores_another_password(site, audit):
+    members = Members(site)
+    members.sign_out = ""
+    site["/"] = members.page("Home", *PAGES, "/mirror")
+    fields = "".join(f"<input name={name}>" for name in ("address", "user", "name", "note"))
+    site["/mirror"] = Say(body=html(f"<form method=post>{fields}<input type=password></form>", "New mirror"))
+    assert with_login(audit).pairs() == EXPECTED
 
 
 def test_the_password_is_not_sent_to_a_form_for_signing_up(site, audit):
