@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
+from re import Pattern
 
-from linkaudit.checks import fragments, login, verdicts
+from linkaudit.checks import login, placeholders, verdicts
+from linkaudit.checks.anchors import AnchorChecker
 from linkaudit.checks.context import AuditContext
+from linkaudit.checks.controls import ControlChecker
 from linkaudit.checks.migration import MigrationChecker
 from linkaudit.checks.network import NETWORK_DOWN, unreachable_hosts
 from linkaudit.checks.soft404_site import Soft404Checker
 from linkaudit.checks.unsafe import NEEDS_LOGIN
+from linkaudit.checks.verdicts import works as works
 from linkaudit.core import urls
-from linkaudit.core.models import PDF_TYPE, Need, Outcome, Reason, Target, Verdict
+from linkaudit.core.models import Need, Outcome, Reason, Target, Verdict
 from linkaudit.core.options.rules import UrlRule
 from linkaudit.store import Store
 from linkaudit.store.results import Checked
@@ -19,8 +23,7 @@ from linkaudit.store.results import Checked
 _MIN_FAILED_AUDITS = 3
 _WEEK = 7 * 86400 - 3600  # a nightly job never starts at quite the same second
 _LOGIN_REDIRECT = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "redirects to a login")
-_LOGIN_FORM = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "answers 200 with a login form in place of the page")
-_UNREAD = Outcome(Verdict.UNVERIFIED, Reason.UNREADABLE, "the page could not be read to look for the anchor")
+_LOGIN_FORM = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "returns a login form in place of the page")
 
 
 def may_be_temporary(reason: str | None, status: int | None) -> bool:
@@ -35,10 +38,6 @@ def is_gone(outcome: Outcome) -> bool:
     return outcome.verdict == Verdict.BROKEN and is_missing(outcome.reason, outcome.status_code)
 
 
-def works(outcome: Outcome) -> bool:
-    return outcome.verdict in (Verdict.OK, Verdict.WARNING)
-
-
 class LinkChecker:
     def __init__(self, context: AuditContext, previous: Store | None) -> None:
         self._store = store = context.store
@@ -46,7 +45,10 @@ class LinkChecker:
         self._rules = [rule for rule in context.options.rule if rule.accept or rule.ignore_anchors]
         self._find = lru_cache(maxsize=10_000)(store.targets.find)
         self._has_login = context.record.options["has_login"]
-        self._with_password_field = store.documents.with_password_field()
+        self._unusual_pages = unusual = store.documents.unusual_pages()
+        stubs = {id_: features.forwards_to for id_, features in unusual.items() if features.forwards_to}
+        self._anchors = AnchorChecker(context, stubs, self._follow)
+        self._controls = ControlChecker(store, self._follow, self._outcome_at_end)
         failing = previous.history.failing_since(_MIN_FAILED_AUDITS - 1) if previous else {}
         self._failing_for_a_week = {
             url: since for url, since in failing.items() if context.record.started - since >= _WEEK
@@ -63,6 +65,9 @@ class LinkChecker:
             chain = [hop for hop in chain if not (hop.result and hop.result.is_alias)] or chain
         return chain, loop
 
+    def _follow(self, url: str) -> list[Target]:
+        return self.chain(self._find(url) or Target(0, url, Need.STATUS))[0]
+
     def check(self, target: Target) -> tuple[Checked, list[Target]]:
         """The target's outcome, and its chain of redirects."""
         chain, loop = self.chain(target)
@@ -76,6 +81,8 @@ class LinkChecker:
         outcome = verdicts.with_redirects(at_end, chain)
         if len(chain) > 1 and at_end.verdict == Verdict.OK:
             outcome = self._as_a_move(outcome, target, chain)
+            if target.need & Need.VISIT and not target.need & Need.START_URL:
+                outcome = self._anchors.check_redirect(outcome, chain, self._ignored_anchors(chain))
         elif (
             (since := self._failing_for_a_week.get(target.url))
             and end.was_requested
@@ -98,6 +105,10 @@ class LinkChecker:
             return outcome
         if outcome.reason in (Reason.DNS, Reason.CONNECTION) and urls.host_of(end.url) in self.unreachable_hosts:
             return NETWORK_DOWN
+        if not on_site and (platform := self._controls.platform_outcome(chain, outcome)):
+            return platform
+        if not on_site and end is not first and placeholders.ends_at_parking(chain):
+            return placeholders.PARKED
         may_be_login = end is not first and (
             outcome.verdict != Verdict.BROKEN or (end.result and end.result.status == 403)
         )
@@ -105,14 +116,28 @@ class LinkChecker:
             first.url, end.url, documents.features(end.id), verdicts.is_permanent(chain)
         ):
             return _LOGIN_REDIRECT
-        if not works(outcome):
-            return outcome
-        if end.id in self._with_password_field:
-            has_login = self._has_login and on_site and not login.is_login_address(first.url)
-            if login.is_denial(end.url, documents.features(end.id), has_login):
-                return _LOGIN_FORM
-        is_compared = first.need & Need.CHECK_SOFT_404 and end.result and end.result.succeeded
-        return (self.soft404.check(chain) if is_compared else None) or outcome
+        if outcome.verdict == Verdict.BROKEN:
+            return self._controls.adjusted(end, outcome, on_site)
+        if works(outcome) and end.id in self._unusual_pages and (unusual := self._outcome_of_page(chain, on_site)):
+            return unusual
+        # A folder's types are chosen by its host.
+        is_typed = first.need & Need.TYPED and not (on_site and self._site.is_folder)
+        if is_typed and works(outcome) and end.result and (refusal := verdicts.wrong_type(first.need, end.result)):
+            return refusal
+        has_page = works(outcome) and end.result and end.result.succeeded
+        is_compared = first.need & Need.CHECK_SOFT_404 and (has_page or outcome.reason == Reason.ROBOTS)
+        soft = self.soft404.check(chain) if is_compared else None
+        return verdicts.downgraded(outcome, soft) if soft else outcome
+
+    def _outcome_of_page(self, chain: list[Target], on_site: bool) -> Outcome | None:
+        first, end = chain[0], chain[-1]
+        features = self._unusual_pages[end.id]
+        has_login = self._has_login and on_site and not login.is_login_address(first.url)
+        if login.is_denial(end.url, features, has_login):
+            return _LOGIN_FORM
+        if on_site and self._site.is_folder:
+            return None
+        return placeholders.outcome_of_page(chain, features, on_site, self.soft404.is_parked(first.url))
 
     @staticmethod
     def _adjusted_for_request(outcome: Outcome, chain: list[Target]) -> Outcome:
@@ -162,28 +187,8 @@ class LinkChecker:
             statuses |= {hop.result.status for hop in chain if hop.result}
         return any(statuses.intersection(rule.accept) for rule in self._rules_for(chain))
 
+    def _ignored_anchors(self, chain: list[Target]) -> list[Pattern[str]]:
+        return [pattern for rule in self._rules_for(chain) for pattern in rule.ignore_anchors] if self._rules else []
+
     def check_anchors(self, checked: Checked, chain: list[Target]) -> Iterator[Checked]:
-        """One for each fragment that links put after the URL."""
-        end, documents = chain[-1], self._store.documents
-        # A redirect that has a fragment of its own replaces the link's.
-        result = None if any(hop.result and "#" in (hop.result.location or "") for hop in chain) else end.result
-        is_pdf = result is not None and result.content_type == PDF_TYPE
-        is_page = result is not None and result.succeeded and result.is_html and works(checked.outcome)
-        anchors = documents.anchors(end.id) if is_page or is_pdf else None  # None unless it was read
-        ignored = [pattern for rule in self._rules_for(chain) for pattern in rule.ignore_anchors]
-        for id_, name in self._store.targets.fragments_of(checked.url_id):
-            missing = None
-            if (anchors and name in anchors) or any(pattern.search(name) for pattern in ignored):
-                pass
-            elif is_page:
-                features, on_site = documents.features(end.id), end.url in self._site
-                missing = _UNREAD if anchors is None else verdicts.missing_anchor(name, anchors, features, on_site)
-            elif anchors is not None and (error := fragments.missing_in_pdf(name, anchors)):
-                missing = Outcome(Verdict.BROKEN, Reason.MISSING_FRAGMENT, error)
-            if missing is None:
-                yield Checked(-id_, *checked[1:])
-            else:
-                outcome = missing._replace(status_code=checked.outcome.status_code, final_url=checked.outcome.final_url)
-                yield Checked(
-                    -id_, checked.url_id, urls.resolve(f"#{name}", checked.target) or checked.target, False, outcome
-                )
+        return self._anchors.check_links(checked, chain, self._ignored_anchors(chain))

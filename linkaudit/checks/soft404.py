@@ -1,6 +1,7 @@
 """Soft 404s: error pages with status 200, found by comparing them with the response to a made-up path."""
 
 import re
+from urllib.parse import unquote
 
 from linkaudit.checks import login
 from linkaudit.checks.context import AuditContext
@@ -10,12 +11,17 @@ from linkaudit.parsers.phrases import address_words, announces_missing, mentions
 
 SHORT_FRACTION = 0.2  # of the site's median text
 
-SUSPECTED = Outcome(Verdict.WARNING, Reason.SOFT_404, "answers 200, but reads like an error page")
-_SAME_PAGE = Outcome(Verdict.BROKEN, Reason.SOFT_404, "answers 200 with the page that a made-up address gets")
+SUSPECTED = Outcome(Verdict.WARNING, Reason.SOFT_404, "returns 200, but reads like an error page")
+_SAME_PAGE = Outcome(Verdict.BROKEN, Reason.SOFT_404, "returns 200 with the page that a made-up address gets")
 _SAME_END = Outcome(Verdict.BROKEN, Reason.SOFT_404, "redirects to where a made-up address is sent")
 FRAMEWORK_ERROR = Outcome(Verdict.BROKEN, Reason.SOFT_404, "redirects to the site's error page")
 _SAME_WALL = Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same bot wall or consent page")
 _SAME_SHELL = Outcome(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "every address gets the same script shell")
+UNCONFIRMED = Outcome(Verdict.WARNING, Reason.SOFT_404, "returns the same page as a made-up address beside it")
+ONLY_PAGE = Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same notice, even the home page")
+_GENERATED = Outcome(Verdict.UNVERIFIED, Reason.SOFT_404, "the host returns such a page for any name")
+_DATE_OR_VERSION = re.compile(r"/(?:(?:19|20)\d\d(?:[/-]\d\d?){0,2}|v\d+|v?\d+(?:\.(?:\d+|x))+)(?=/)")
+_MESSAGE_LENGTH = 400
 _SAME_LOGIN = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
 
 
@@ -76,6 +82,8 @@ def compare(
         return None
     if probe.name in urls.without_query(probe.features.refresh or ""):
         return None  # the host has moved, and passes each path on
+    if not probe.is_of_host and not features.says_missing and _is_about(probe.features, _last_segment(final_url)):
+        return None  # the folder names the page, and the server ignores the rest
     echoed = address_words(final_url) | address_words(probe.url)
     if not _is_same_page(features, probe.features, echoed, contrast, may_be_an_article=_is_named_missing(final_url)):
         return None
@@ -85,21 +93,45 @@ def compare(
         return _SAME_WALL
     if login.is_login_page(features):
         return None if login.is_login_address(url) else _SAME_LOGIN
-    return _SAME_PAGE
+    is_named = probe.name in f"{probe.features.title} {probe.features.heading}".split()
+    return _GENERATED if is_named and not features.says_missing else _SAME_PAGE
+
+
+def is_same_page_as(probe: Probe, url: str, features: PageFeatures) -> bool:
+    echoed = address_words(url) | address_words(probe.url)
+    return probe.features is not None and _is_same_page(features, probe.features, echoed, None, False)
+
+
+def _last_segment(url: str) -> str:
+    return urls.path_of(url).rstrip("/").rpartition("/")[2]
+
+
+def _is_about(features: PageFeatures, name: str) -> bool:
+    words = address_words(re.sub(r"\.\w+$", "", name))
+    return 2 * len(words & word_hashes(f"{features.title} {features.heading}")) > len(words)
+
+
+def names_a_record(folder: str) -> bool:
+    """True for /questions/123/, /@ann/ and /page.php/, where the server may ignore whatever follows."""
+    return re.search(r"[\d@~.]", _DATE_OR_VERSION.sub("", unquote(urls.path_of(folder)))) is not None
 
 
 def is_surely_home(url: str, served: PageFeatures | None) -> bool:
     """`/fr/` and `/?p=123` pass for the home page, unless what is served says that it is missing."""
-    return urls.is_home(url) and (urls.without_index(url) == urls.origin_of(url) or not _announces_missing(served))
+    return urls.is_home(url) and (urls.without_index(url) == urls.origin_of(url) or not announces_an_error(served))
 
 
-def _announces_missing(features: PageFeatures | None) -> bool:
+def announces_an_error(features: PageFeatures | None) -> bool:
     return features is not None and any(map(announces_missing, (features.title, features.heading, features.notice)))
+
+
+def _is_same_folder(url: str, other: str) -> bool:
+    return urls.without_index(urls.path_of(url)) == urls.without_index(urls.path_of(other))
 
 
 def _compare_ends(probe: Probe, url: str, final_url: str, redirect_kind: str) -> Outcome | None:
     end = urls.without_query(probe.final_url)
-    if urls.without_query(final_url) != end or urls.path_of(url).rstrip("/") == urls.path_of(end).rstrip("/"):
+    if urls.without_query(final_url) != end or _is_same_folder(url, end):
         return None
     says_missing = _is_named_missing(end) or (probe.features is not None and probe.features.says_missing)
     query = final_url.partition("?")[2]
@@ -129,7 +161,7 @@ def _is_same_page(
     pairs = ((page.title, probe.title), (page.heading, probe.heading), (page.notice, probe.notice))
     if any(words(ours) != words(theirs) for ours, theirs in pairs):
         return False
-    if _announces_missing(probe) and not may_be_an_article:
+    if announces_an_error(probe) and not may_be_an_article:
         return True
     if page.words is None or probe.words is None:
         return False
@@ -138,22 +170,46 @@ def _is_same_page(
     # One word may differ, for an id that happens to have no digit.
     if own == lacking == 0 or (own <= 1 and lacking <= 1 and len(ours) >= 5):
         return page.media == probe.media
-    if contrast is None or contrast.words is None or not words(probe.heading):
+    if probe.varying and not lacking and len(theirs) >= 3 and 2 * own <= 3 * probe.varying + 4:
+        return True
+    if contrast is None or contrast.words is None or not (probe.varying or words(probe.heading)):
         return False
     # An error page with changing tips or offers: its heading is its own, and most of its own words are here.
     message = theirs - set(contrast.words)
-    has_own_heading = probe.heading != contrast.heading and probe.title != contrast.title
-    return has_own_heading and len(message) >= 3 and len(message & ours) * 2 > len(message) and own <= 2 * lacking + 2
+    has_own_heading = probe.title != contrast.title and (probe.heading != contrast.heading or not probe.heading)
+    has_message = len(message) >= 3 and len(message & ours) * 2 > len(message)
+    return has_own_heading and has_message and own <= 2 * (lacking + probe.varying) + 2
 
 
-def is_error_page(probe: Probe, median_length: int, folder_has_other_pages: bool) -> bool:
+def is_error_page(probe: Probe, short_length: float | None, folder_has_other_pages: bool) -> bool:
     """Whether a folder's probe got an error page, rather than a real one from a server that ignores the slug."""
     features = probe.features
     if features is None:
         return False
-    if features.shell or _announces_missing(features) or urls.points_home(features.refresh):
+    if features.shell or announces_an_error(features) or urls.points_home(features.refresh):
         return True
-    is_short = features.length < median_length * SHORT_FRACTION
+    is_short = features.length < (_MESSAGE_LENGTH if short_length is None else short_length)
+    if (features.says_missing and is_short) or names_a_record(probe.folder):
+        return features.says_missing and (is_short or folder_has_other_pages)
+    if not folder_has_other_pages:  # a server that ignores the slug gives one page for the whole folder
+        return is_short and urls.path_of(probe.folder).count("/") == 2
     signs = features.says_missing or features.noindex or is_short or urls.points_home(features.canonical)
-    # A server that ignores the slug gives one page for the whole folder.
-    return signs and (folder_has_other_pages or (features.says_missing and is_short))
+    return signs or not _is_about(features, _last_segment(probe.folder))
+
+
+def is_error_redirect(probe: Probe, on_site: bool, folder_has_other_pages: bool) -> bool:
+    """The same for a folder's probe that was redirected."""
+    end = urls.without_query(probe.final_url)
+    if urls.is_home(end):  # with no page in it, the folder may hold switches or referral links: /lang/de, /ref/ann
+        keeps_name = "cookie" in probe.redirect_kind or probe.name in probe.final_url
+        return folder_has_other_pages or not (on_site or keeps_name)
+    if _is_named_missing(end) or (probe.features and reads_like_an_error("http://host/page", probe.features)):
+        return True
+    is_page = probe.features is not None or probe.status not in range(200, 300)
+    corrects_slug = urls.parent_of(end) == probe.folder and not is_listing_of(probe.url, end)
+    return is_page and not (corrects_slug or names_a_record(probe.folder))
+
+
+def is_listing_of(url: str, other: str) -> bool:
+    """True if `other` is a folder above the URL, or that folder's index page."""
+    return urls.without_index(url).startswith(f"{urls.without_index(urls.without_query(other))}/")

@@ -7,9 +7,10 @@ from linkaudit.checks import soft404
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import urls
-from linkaudit.core.models import Need, Outcome, PageFeatures, Probe, Target
+from linkaudit.core.models import HTML_TYPES, Need, Outcome, PageFeatures, Placeholder, Probe, Target, Verdict
 
 _PAGES_SAMPLED = 200
+_TEXT_TYPES = (*HTML_TYPES, "text/plain")
 
 
 class Soft404Checker:
@@ -19,31 +20,55 @@ class Soft404Checker:
         self._site = site = context.site
         self._possible_error_pages = store.documents.possible_error_pages()
         self._contrast = cache(self._find_contrast)
+        self._only_page = cache(self._is_only_page)
         soft = [probe for probe in store.probes.by_folder().values() if probe.is_soft]
         median = store.documents.median_length() if soft else 0
         self._probes = {probe.folder: probe for probe in soft if self._confirms(probe, median)}
+        self._unconfirmed = {
+            probe.folder: probe
+            for probe in soft
+            if probe.folder not in site
+            and not (probe.folder in self._probes or probe.was_redirected_away or soft404.names_a_record(probe.folder))
+        }
         from_home = (target for target in (store.targets.redirecting() if soft else ()) if urls.is_home(target.url))
         homes = (chain_from(target, store.targets.find)[0][-1].url for target in from_home)
         self._homes = set(map(urls.without_index, (site.home, *homes)))
+        listings = {
+            urls.without_query(probe.final_url) for probe in soft if soft404.is_listing_of(probe.url, probe.final_url)
+        }
         ends = (probe.final_url for probe in self._probes.values() if probe.was_redirected_away)
-        self._error_pages = {urls.without_query(url) for url in ends if not urls.is_home(url)}
+        self._error_pages = {urls.without_query(url) for url in ends if not urls.is_home(url)} - listings
 
     def _confirms(self, probe: Probe, median: int) -> bool:
-        if urls.path_of(probe.folder) == "/":
+        if probe.is_of_host:
             return True
+        on_site, has_other_pages = probe.folder in self._site, self._has_other_pages(probe.folder, probe)
         if probe.was_redirected_away:
-            if urls.is_home(probe.final_url):  # with no page in it, the folder holds switches, such as /lang/de
-                return any(target.url != probe.final_url for target, _ in self._pages_under(probe.folder))
-            return probe.features is not None and soft404.reads_like_an_error("http://host/page", probe.features)
-        others = (
-            target.url != probe.folder and not soft404.compare(probe, target.url, target.url, features)
-            for target, features in self._pages_under(probe.folder)
+            return soft404.is_error_redirect(probe, on_site, has_other_pages)
+        return soft404.is_error_page(probe, median * soft404.SHORT_FRACTION if on_site else None, has_other_pages)
+
+    def _has_other_pages(self, folder: str, probe: Probe) -> bool:
+        """True if a URL in the folder returns another page than the probe did."""
+        return any(
+            target.url not in (folder, probe.final_url) and not soft404.is_same_page_as(probe, target.url, features)
+            for target, features in self._pages_under(folder)
         )
-        return soft404.is_error_page(probe, median, folder_has_other_pages=any(others))
+
+    def _is_only_page(self, folder: str) -> bool:
+        probe = self._probes[folder]
+        is_notice = probe.features and probe.features.is_also_home and not probe.features.says_missing
+        return bool(is_notice) and not self._has_other_pages(folder, probe)
+
+    def is_parked(self, url: str) -> bool:
+        """True if every path of the URL's host gets a parking page."""
+        probe = self._probes.get(f"{urls.origin_of(url)}/")
+        return bool(probe and probe.features and probe.features.placeholder == Placeholder.PARKED)
 
     def _pages_under(self, folder: str) -> list[tuple[Target, PageFeatures]]:
         targets = (
-            target for target in self._store.targets.working_under(folder) if target.result and target.result.is_html
+            target
+            for target in self._store.targets.working_under(folder)
+            if target.result and not target.result.location and target.result.content_type in _TEXT_TYPES
         )
         pages = ((target, self._store.documents.features(target.id)) for target in islice(targets, _PAGES_SAMPLED))
         return [(target, features) for target, features in pages if features]
@@ -52,17 +77,24 @@ class Soft404Checker:
         own = self._probes[folder].features
         pages = self._pages_under(f"{urls.origin_of(folder)}/")
         return next(
-            (features for _, features in pages if own and features.words and features.heading != own.heading), None
+            (
+                features
+                for _, features in pages
+                if own
+                and features.words
+                and (features.heading != own.heading if own.heading else features.title != own.title)
+            ),
+            None,
         )
 
     def check(self, chain: list[Target]) -> Outcome | None:
-        """For a chain that ends in a 2xx."""
+        """For a chain that ends in a 2xx, or at a URL that robots.txt disallows."""
         first, end = chain[0], chain[-1]
         if first.need & Need.START_URL:
             return None
         if first is not end and soft404.is_framework_error(end.url) and self._covers(end.url):
             return soft404.FRAMEWORK_ERROR
-        if not (self._probes or end.id in self._possible_error_pages):
+        if not (self._probes or self._unconfirmed or end.id in self._possible_error_pages):
             return None
         features = self._store.documents.features(end.id)
         if first is not end and soft404.is_surely_home(first.url, features):
@@ -77,7 +109,11 @@ class Soft404Checker:
                 if outcome := soft404.compare(
                     probe, hop.url, end.url, None if is_home else features, self._contrast(probe.folder), redirect_kind
                 ):
-                    return outcome
+                    is_notice = outcome.verdict == Verdict.BROKEN and self._only_page(probe.folder)
+                    return soft404.ONLY_PAGE if is_notice else outcome
+        beside = self._unconfirmed.get(urls.parent_of(end.url))
+        if beside and soft404.compare(beside, end.url, end.url, features):
+            return soft404.UNCONFIRMED
         if features and self._covers(end.url) and soft404.reads_like_an_error(chain[0].url, features):
             return soft404.SUSPECTED
         return None

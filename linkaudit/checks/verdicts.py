@@ -25,10 +25,9 @@ OK = Outcome(Verdict.OK)
 _NOT_REACHED = Outcome(Verdict.SKIPPED, Reason.NOT_REACHED, "the audit ended before this link was checked")
 _LOOP = Outcome(Verdict.BROKEN, Reason.REDIRECT_LOOP, "redirects in a loop")
 _TOO_LONG = Outcome(Verdict.BROKEN, Reason.REDIRECT_LOOP, f"redirects more than {limits.REDIRECT_HOPS} times")
-_NOT_A_FILE = Outcome(
-    Verdict.BROKEN, Reason.SOFT_404, "answers with a web page where an image, script or file should be"
-)
-_NOT_A_SITEMAP = Outcome(Verdict.BROKEN, Reason.SOFT_404, "answers with a web page where a sitemap should be")
+_SCRIPT_LOOP = Outcome(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "its pages forward to each other unless a script runs")
+_NOT_A_FILE = Outcome(Verdict.BROKEN, Reason.SOFT_404, "returns a web page where an image, script or file should be")
+_NOT_A_SITEMAP = Outcome(Verdict.BROKEN, Reason.SOFT_404, "returns a web page where a sitemap should be")
 _INSECURE = Outcome(Verdict.WARNING, Reason.INSECURE, "is loaded over http by an https page")
 _MISSING_PAGE = Outcome(Verdict.BROKEN, Reason.MISSING_PAGE, "the site marks this link as leading to no page")
 _NO_HREF = Outcome(Verdict.WARNING, Reason.MISSING_HREF, "has a link with no href")
@@ -39,6 +38,7 @@ _BY_FAILURE = {
     FailureCode.NO_SUCH_HOST: (Verdict.BROKEN, Reason.DNS),
     FailureCode.CONNECTION: (Verdict.BROKEN, Reason.CONNECTION),
     FailureCode.TLS: (Verdict.BROKEN, Reason.TLS),
+    FailureCode.PARKED: (Verdict.BROKEN, Reason.PARKED),
     FailureCode.DNS_NO_ANSWER: (Verdict.UNVERIFIED, Reason.DNS),
     FailureCode.TLS_UNTRUSTED: (Verdict.UNVERIFIED, Reason.TLS),
     FailureCode.TIMEOUT: (Verdict.UNVERIFIED, Reason.TIMEOUT),
@@ -68,6 +68,7 @@ _UNVERIFIED_STATUSES = {
     429: Reason.RATE_LIMITED,
     511: Reason.UNREACHABLE,
 }
+_TYPED_USES = {Need.MODULE: "a module", Need.SCRIPT: "a script", Need.CSS: "a stylesheet", Need.IMAGE: "an image"}
 _MISSING_FIELDS = (400, 422, 500)
 
 
@@ -98,6 +99,10 @@ def response_outcome(result: FetchResult | None, on_site: bool) -> Outcome:
     return Outcome(Verdict.UNVERIFIED if proves_nothing else Verdict.BROKEN, Reason.HTTP_STATUS, status_line(status))
 
 
+def works(outcome: Outcome) -> bool:
+    return outcome.verdict in (Verdict.OK, Verdict.WARNING)
+
+
 def is_failing(result: FetchResult | None) -> bool:
     return response_outcome(result, on_site=True).verdict in (Verdict.BROKEN, Verdict.UNVERIFIED)
 
@@ -107,12 +112,17 @@ def chain_from(target: Target, find: Callable[[str], Target | None]) -> tuple[li
     chain = [target]
     while (result := chain[-1].result) and result.location:
         if len(chain) > limits.REDIRECT_HOPS:
-            return chain, _TOO_LONG
+            return chain, _endless(chain, _TOO_LONG)
         url = urls.without_fragment(result.location)
         if any(hop.url == url for hop in chain):
-            return chain, _LOOP
+            return chain, _endless(chain, _LOOP)
         chain.append(find(url) or Target(0, url, Need.STATUS))
     return chain, None
+
+
+def _endless(chain: list[Target], outcome: Outcome) -> Outcome:
+    """A page that forwards its visitors may also set a cookie by script, which would end the loop."""
+    return _SCRIPT_LOOP if any(hop.result and hop.result.succeeded for hop in chain) else outcome
 
 
 def is_permanent(chain: Sequence[Target]) -> bool:
@@ -127,10 +137,19 @@ def with_redirects(outcome: Outcome, chain: Sequence[Target]) -> Outcome:
     final_url = end.url if len(chain) > 1 else None
     moves = next((index for index, code in enumerate(statuses) if code not in PERMANENT_REDIRECTS), 0)
     if outcome.verdict != Verdict.OK or not moves:
-        return Outcome(outcome.verdict, outcome.reason, outcome.error, status, final_url)
+        return Outcome(outcome.verdict, outcome.reason, outcome.error, status, final_url, outcome.suggestion)
     last_move = chain[moves - 1].result
     new_url = last_move.location if last_move else None
     return Outcome(Verdict.WARNING, Reason.PERMANENT_REDIRECT, "has moved permanently", status, final_url, new_url)
+
+
+def wrong_type(need: int, result: FetchResult) -> Outcome | None:
+    """For a response that works. A web page in place of a file is a soft 404 instead."""
+    use = next((name for flag, name in _TYPED_USES.items() if need & result.refused & flag), None)
+    if use is None or result.is_html or result.status != 200:
+        return None
+    sent_as = f"as {result.content_type}" if result.content_type else "without the right type"
+    return Outcome(Verdict.BROKEN, Reason.WRONG_TYPE, f"is sent {sent_as}, so browsers refuse it as {use}")
 
 
 def missing_anchor(name: str, anchors: Container[str], features: PageFeatures | None, on_site: bool) -> Outcome | None:
@@ -151,6 +170,8 @@ def for_link(outcome: Outcome, kind: int, url: str, source_url: str, is_web_page
         return _NO_HREF
     if kind & Need.MARKED_MISSING and outcome.reason != Reason.EXCLUDED:
         return downgraded(outcome, _MISSING_PAGE)
+    if outcome.reason == Reason.WRONG_TYPE and not kind & Need.TYPED:
+        return outcome._replace(verdict=Verdict.OK, reason=None, error=None)
     if kind == LinkKind.FORM and outcome.status_code in _MISSING_FIELDS:
         return outcome._replace(verdict=Verdict.UNVERIFIED, error=f"{outcome.error} without the form's fields")
     if kind & (Need.EMBED | Need.SITEMAP) and is_web_page and outcome.reason != Reason.LOGIN:

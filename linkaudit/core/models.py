@@ -36,6 +36,8 @@ class Reason(StrEnum):
     INVALID_URL = "invalid_url"
     MISSING_BASE_PATH = "missing_base_path"
     SOFT_404 = "soft_404"
+    PARKED = "parked"
+    WRONG_TYPE = "wrong_type"
     MISSING_FRAGMENT = "missing_fragment"
     MISSING_PAGE = "missing_page"
     BLOCKED = "blocked"
@@ -87,6 +89,7 @@ class FailureCode(StrEnum):
     TIMEOUT = auto()
     UNREACHABLE = auto()
     BOT_WALL = auto()
+    PARKED = auto()
     RATE_LIMITED = auto()
     LOGIN_EXPIRED = auto()
     BAD_REDIRECT = auto()
@@ -145,6 +148,14 @@ class Need:
     NEW_VISITOR: Final = 1 << 26  # it is requested with no cookies but the login's
     WITH_COOKIES: Final = 1 << 27  # only in `FetchResult.served`: the request carried other cookies
     REPEATED: Final = 1 << 28  # only in `FetchResult.served`: the page was read, and showed nothing new
+    CONTROL: Final = 1 << 29  # its response is evidence about another URL
+    SCRIPT_SHELL: Final = 1 << 30  # only in `FetchResult.served`: a 404 whose page is empty until a script fills it
+    # Uses for which a browser checks the type:
+    IMAGE: Final = 1 << 31
+    SCRIPT: Final = 1 << 32
+    MODULE: Final = 1 << 33
+    CSS: Final = 1 << 34  # a stylesheet of a page that is not in quirks mode
+    TYPED: Final = IMAGE | SCRIPT | MODULE | CSS
     MET_BY_PARSING: Final = EMBED | VISIT | CHECK_SOFT_404 | ANCHORS  # one parse of a web page meets them all
 
 
@@ -159,6 +170,7 @@ class LinkKind:
     MANIFEST: Final = FEED | Need.LOAD
     RESOURCE: Final = Need.LINKED | Need.LOAD
     ASSET: Final = RESOURCE | Need.EMBED
+    IMAGE: Final = ASSET | Need.IMAGE
     STYLESHEET: Final = ASSET | Need.STYLE
     SITEMAP: Final = Need.LINKED | Need.SITEMAP
 
@@ -173,6 +185,14 @@ class Link(NamedTuple):
 
 # Makes a Link from a tuple of all its fields, in a third of the time. There is one for every link on every page.
 new_link: Final[Callable[[Iterable[object]], Link]] = partial(tuple.__new__, Link)
+
+
+class Placeholder:
+    """What a page may be instead of the site's own. Plain strings, as they are stored and sent between processes."""
+
+    WALL: Final = "wall"
+    OUTAGE: Final = "outage"
+    PARKED: Final = "parked"
 
 
 @dataclass
@@ -198,6 +218,12 @@ class PageFeatures:
     generator: str = ""
     canonical: str | None = None
     refresh: str | None = None
+    forwards_to: str | None = None  # where it sends every visitor, by a refresh, a script or a frame
+    bare: bool = False  # it has no menu, and next to no links within its site
+    placeholder: str = ""
+    # Only of a probe's page:
+    varying: int = 0  # the words that changed in a second probe. `words` has those that didn't
+    is_also_home: bool = False
 
 
 @dataclass(slots=True)
@@ -228,6 +254,7 @@ class FetchResult(NamedTuple):
     modified: str | None = None
     anonymous: bool = False  # the login was left out
     served: int = 0  # the needs that it meets
+    refused: int = 0  # the `Need.TYPED` uses for which a browser refuses it
     answered: float | None = None  # set by the store
     failure: Failure | None = None
     # The rest is not stored with the URL.
@@ -296,8 +323,13 @@ class Probe(NamedTuple):
         return self.url.rpartition("/")[2]
 
     @property
+    def is_of_host(self) -> bool:
+        return self.folder.count("/") == 3
+
+    @property
     def is_soft(self) -> bool:
-        return self.status is not None and 200 <= self.status < 300
+        """A probe ends in a redirect if it may not request the target."""
+        return self.status is not None and 200 <= self.status < (400 if self.was_redirected_away else 300)
 
     @property
     def was_redirected_away(self) -> bool:

@@ -1,5 +1,6 @@
 """One run of an audit's crawl: which job is next, what its result adds, and when the crawl ends."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterator
@@ -15,7 +16,7 @@ from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.evaluate import AuditResult
 from linkaudit.checks.rows import rechecked_verdicts
 from linkaudit.checks.summary import INTERRUPTED, Stop
-from linkaudit.checks.verdicts import response_outcome
+from linkaudit.checks.verdicts import response_outcome, status_line
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.models import FetchResult, Need, Target
@@ -26,7 +27,7 @@ from linkaudit.crawl.cookies import Cookies
 from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.form_login import FormLogin
 from linkaudit.crawl.frontier import Frontier
-from linkaudit.crawl.hosts import HostLimiter, HostQueue
+from linkaudit.crawl.hosts import SILENT_SECONDS, HostLimiter, HostQueue
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.link_resolver import LinkResolver
@@ -45,7 +46,7 @@ from linkaudit.crawl.seeds import Seeds
 from linkaudit.crawl.session import Session
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.store.database import StoreError
-from linkaudit.store.state import LOGIN_EXPIRED_SINCE
+from linkaudit.store.state import LOGIN_EXPIRED_SINCE, ROBOTS_ERROR
 
 logger = logging.getLogger(__name__)
 
@@ -79,7 +80,9 @@ class Crawl:
         self._content = content = ContentFilter(context)
         self._links = links = LinkResolver(context, frontier, self.redactor, content.is_forced)
         self._seeds = Seeds(context, frontier, links, url_filter)
-        self._recorder = Recorder(context, frontier, links, self._seeds, self._budget, self._prober, content, rules)
+        self._recorder = Recorder(
+            context, frontier, links, self._seeds, self._budget, self._prober, content, self.redactor, rules
+        )
         session = None
         if context.options.login:
             session = Session(FormLogin(context, internal, self.cookies), frontier, internal, hosts)
@@ -149,8 +152,11 @@ class Crawl:
                 FetchResult(failure=refusal) if refusal else self.previous and self.previous.cached(target, on_site)
             )
             is_compared = need & Need.CHECK_SOFT_404 and not need & Need.START_URL
-            if not result and is_compared and self._prober.is_due(origin, on_site):
-                self.tasks.start(self._prober.probe(f"{origin}/"), pause=queue.host)
+            if not result and is_compared and (folder := self._prober.folder_due(url, on_site)):
+                probe = self.tasks.start(self._prober.probe(folder))
+                # The site's pages can't be read without it. Another host's links are its second try if it is silent.
+                seconds = None if on_site else SILENT_SECONDS * (not queue.host.is_silent)
+                self.tasks.start(asyncio.wait([probe], timeout=seconds), pause=queue.host)
                 break
             job = self._job_for(queue.targets.popleft(), queue, on_site)
             if not result:
@@ -171,7 +177,7 @@ class Crawl:
             anonymous=self.filter.is_anonymous(url, target.need),
             target_id=target.id,
             get_only=is_last_try or bool(target.rounds) or not queue.host.supports_head,
-            has_soft_404s=self._prober.has_soft_404s(url),
+            has_soft_404s=self._prober.has_soft_404s(url, on_site),
             needs_whole_text=on_site and not self.context.site.is_folder and needs_whole_text(url, target.depth),
             reads_pdf=options.pdf and on_site and self.filter.may_read(url),
         )
@@ -179,6 +185,8 @@ class Crawl:
     async def _load_robots(self, origin: str) -> None:
         self._robots.add(origin, b"")
         reply = await self.internal.follow(f"{origin}/robots.txt", Need.SITEMAP, retries=1)
+        if (reply.result.status or 0) >= 500:
+            self._store.state.set(ROBOTS_ERROR, f"{origin}/robots.txt returned {status_line(reply.result.status or 0)}")
         throttle = self.hosts.site.throttle
         crawl_delay = self._robots.add(origin, reply.response.body if reply.result.succeeded else b"")
         throttle.crawl_delay = max(throttle.crawl_delay, crawl_delay)
@@ -208,7 +216,8 @@ class Crawl:
         self.checked += 1
         if self.checked % _RESULTS_PER_COMMIT == 0:
             self.commit()
-        if has_receivers(self._signals, signals.checked):
+        is_control = target.need & (Need.CONTROL | Need.LINKED) == Need.CONTROL
+        if has_receivers(self._signals, signals.checked) and not is_control:
             outcome, url = response_outcome(result, job.on_site), context.site.display(job.url)
             self.send(signals.checked, url=url, status_code=result.status, verdict=outcome.verdict, error=outcome.error)
         return target if was_read else None

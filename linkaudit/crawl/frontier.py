@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from linkaudit.checks.context import AuditContext
+from linkaudit.checks.fragments import anchor_in
 from linkaudit.checks.verdicts import failure_outcome
 from linkaudit.core import limits, urls
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Target
@@ -113,6 +114,7 @@ class Frontier:
         self._targets.add(target, queue.key)
         if not target.is_held:
             self.pending += 1
+            queue.size += 1
             self._announce(queue)
 
     def _is_outdated(self, target: Target, result: FetchResult, added: int) -> bool:
@@ -132,7 +134,7 @@ class Frontier:
             return bool(may_differ) and not self._filter.refusal(target.url, target.need)
         if result.anonymous and not self._filter.is_anonymous(target.url, target.need):
             return True
-        return bool(unmet_needs(target.need, result, target.url in self._site))
+        return bool(unmet_needs(target, result, target.url in self._site))
 
     def _save(self, target: Target, was_pending: bool) -> None:
         queue = self._queue(target.url) if target.result is None else None
@@ -218,6 +220,10 @@ class Frontier:
             need |= target.need & Need.ACTION_SIGNS
         if self._context.credentials:
             need |= Need.AFTER_ANONYMOUS if result.anonymous else Need.AFTER_LOGIN
+        # The page is downloaded for the redirect's own fragment, and to see if another host's home page is parked.
+        is_home = urls.points_home(target.url) and target.url not in self._site and not urls.points_home(known.url)
+        if need & Need.VISIT and (is_home or anchor_in(result.location.partition("#")[2])):
+            need |= Need.ANCHORS
         # A page that the budget released passes that on to the end of its redirects.
         is_released = bool(need & Need.CRAWL) and not result.is_alias
         if not (known.may_read or need & Need.START_URL):

@@ -18,6 +18,9 @@ from linkaudit.crawl.throttle import Delay, Throttle
 
 _OTHER_HOST_CONCURRENCY = 4
 _ALL_OTHER_HOSTS_CONCURRENCY = 96
+SILENT_SECONDS = 2.0  # without a first response. Such a host's requests don't count towards the limit above
+_MANY_LINKS = 20
+_IDLE_CHECK_SECONDS = 0.2
 _SITE = "(site)"  # all the names of the site count as one host
 
 
@@ -30,6 +33,16 @@ class Host:
     supports_head: bool = True
     given_up: Failure | None = None  # what its remaining links get
     queues: list[HostQueue] = field(default_factory=list)
+    first_sent_at: float | None = None
+
+    @property
+    def is_silent(self) -> bool:
+        is_waiting = self.first_sent_at is not None and not self.throttle.has_answered
+        return is_waiting and time.monotonic() - (self.first_sent_at or 0) >= SILENT_SECONDS
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.active) or any(queue.loaded or queue.has_backlog or queue.internal for queue in self.queues)
 
 
 @dataclass(slots=True, eq=False)
@@ -46,6 +59,7 @@ class HostQueue:
     targets: deque[Target] = field(default_factory=deque)  # the first of those that wait in the store
     has_backlog: bool = False  # the store may hold more
     loaded: int = 0  # targets taken from the store that have no result yet
+    size: int = 0  # targets that were ever added
     is_ready: bool = False
     timer: asyncio.TimerHandle | None = None
 
@@ -68,6 +82,8 @@ class HostLimiter:
         self._ready_elsewhere: deque[HostQueue] = deque()
         self._max_active = limits.max_connections()
         self._max_elsewhere = min(_ALL_OTHER_HOSTS_CONCURRENCY, self._max_active * 3 // 4)
+        self._silent: list[Host] = []
+        self._long_pauses: dict[Host, Failure] = {}
         self.site = self._host(_SITE)
 
     def _host(self, name: str) -> Host:
@@ -96,9 +112,21 @@ class HostLimiter:
         if len(self._slots) >= self._max_active:
             return None
         job = self._acquire_from(self._ready_on_site, new_job)
-        if job is None and len(self._slots) - self.site.active < self._max_elsewhere:
+        if job is None and self._ready_elsewhere and self._has_room_elsewhere():
             job = self._acquire_from(self._ready_elsewhere, new_job)
         return job
+
+    def _has_room_elsewhere(self) -> bool:
+        active = len(self._slots) - self.site.active
+        if active >= self._max_elsewhere:
+            active -= sum(host.active for host in self._silent)
+        return active < self._max_elsewhere and len(self._slots) - self.site.active < self._max_active * 3 // 4
+
+    def _note_if_silent(self, host: Host) -> None:
+        self._silent = [
+            one for one in (*self._silent, host) if not (one.throttle.has_answered or one.given_up) and one.active
+        ]
+        self.on_ready()
 
     def _acquire_from(self, ready: deque[HostQueue], new_job: Callable[[HostQueue], Job | None]) -> Job | None:
         """Round robin. A queue with nothing to send is left out until `wake` is called for it."""
@@ -106,8 +134,11 @@ class HostLimiter:
             queue = ready.popleft()
             job = self._next_in(queue, new_job)
             if job is not None:
-                ready.append(queue)
+                self._put(queue, ready)
                 now = time.monotonic()
+                if queue.host.first_sent_at is None and queue.host is not self.site:
+                    queue.host.first_sent_at = now
+                    asyncio.get_running_loop().call_later(SILENT_SECONDS, self._note_if_silent, queue.host)
                 queue.delay.restart(now)
                 queue.host.throttle.sent(now)
                 queue.active += 1
@@ -155,8 +186,15 @@ class HostLimiter:
     def wake(self, queue: HostQueue) -> None:
         if not queue.is_ready:
             queue.is_ready = True
-            (self._ready_on_site if queue.host is self.site else self._ready_elsewhere).append(queue)
+            self._put(queue, self._ready_on_site if queue.host is self.site else self._ready_elsewhere)
             self.on_ready()
+
+    def _put(self, queue: HostQueue, ready: deque[HostQueue]) -> None:
+        """Another host with many links takes longest, so it never waits for its turn."""
+        if queue.size >= _MANY_LINKS and queue.host is not self.site:
+            ready.appendleft(queue)
+        else:
+            ready.append(queue)
 
     def wake_host(self, host: Host) -> None:
         for queue in host.queues:
@@ -165,6 +203,23 @@ class HostLimiter:
     def give_up(self, host: Host, failure: Failure) -> None:
         host.given_up = host.given_up or failure
         self.wake_host(host)
+
+    def give_up_when_idle(self, host: Host, failure: Failure) -> None:
+        """For a host that has been paused. A long pause costs nothing while other hosts have work."""
+        if host.throttle.worth_waiting_from > time.monotonic():
+            if not self._long_pauses:
+                asyncio.get_running_loop().call_later(_IDLE_CHECK_SECONDS, self._check_long_pauses)
+            self._long_pauses[host] = failure
+
+    def _check_long_pauses(self) -> None:
+        now = time.monotonic()
+        paused = {host: why for host, why in self._long_pauses.items() if host.throttle.worth_waiting_from > now}
+        if not any(host.has_work for host in self._hosts.values() if host not in paused):
+            while paused:
+                self.give_up(*paused.popitem())
+        self._long_pauses = paused
+        if paused:
+            asyncio.get_running_loop().call_later(_IDLE_CHECK_SECONDS, self._check_long_pauses)
 
     @contextmanager
     def pausing(self, host: Host) -> Iterator[None]:

@@ -3,19 +3,34 @@
 import re
 from typing import Any
 
-from linkaudit.core import limits, urls
-from linkaudit.core.models import DAMAGED, PDF_TYPE, Document, Failure, FailureCode, FetchResult, Need, too_large
+from linkaudit.checks.placeholders import PARKED, WALL
+from linkaudit.core import limits, media_types, urls
+from linkaudit.core.models import (
+    DAMAGED,
+    PDF_TYPE,
+    Document,
+    Failure,
+    FailureCode,
+    FetchResult,
+    Need,
+    Placeholder,
+    too_large,
+)
 from linkaudit.core.text import starts_like_html
 from linkaudit.crawl.job import Job
 from linkaudit.parsers import html
 from linkaudit.parsers.css import read_stylesheet
 from linkaudit.parsers.html_features import LONG_TEXT_LIMIT, SHORT_TEXT_LIMIT, add_robots
+from linkaudit.parsers.plain_text import read_message
 from linkaudit.parsers.sitemap import read_sitemap, unzipped
 
 _OPENING_TAG = re.compile(rb"\s*<(?!svg)[a-z]", re.I)
 _CLOSING_TAG = re.compile(rb"</html>\s*(?:<|$)", re.I)  # not in a script's string
 _NO_SITEMAP = Failure(FailureCode.UNREADABLE, "is not a sitemap in a known format")
 _SMALL_BODY = 64 * 1024  # downloading this much costs less than a new connection
+_SHORT_BODY = 4 * 1024
+_NOTICE_BYTES = 256 * 1024  # bot walls and parking pages are smaller
+_MESSAGE_TYPES = ("text/plain", "application/json")
 _ERROR_PAGE_BYTES = 1024 * 1024
 
 
@@ -54,15 +69,38 @@ def wants_body(job: Job, result: FetchResult) -> bool:
         return True
     if result.is_html or (result.content_type is None and result.method == "GET"):
         is_compared = job.need & Need.CHECK_SOFT_404 and job.has_soft_404s
-        return bool(job.need & (Need.CRAWL | Need.ANCHORS | Need.EMBED) or is_compared)
-    return False
+        return bool(job.need & (Need.CRAWL | Need.ANCHORS | Need.EMBED) or is_compared) or _may_stand_in(job, result)
+    return _may_be_a_message(job, result) or is_doubtful_image(job.url, job.need, result)
+
+
+def is_doubtful_image(url: str, need: int, result: FetchResult) -> bool:
+    return bool(need & Need.IMAGE) and media_types.may_be_no_image(result.content_type, url)
+
+
+def _may_stand_in(job: Job, result: FetchResult) -> bool:
+    """Another host's page may only forward its visitors if it is short, and may be a parked domain's if it is home."""
+    if job.on_site or not job.need & Need.CHECK_SOFT_404:
+        return False
+    return 0 < (result.size or 0) <= _SHORT_BODY or (urls.points_home(job.url) and (result.size or 0) <= _NOTICE_BYTES)
+
+
+def _may_be_a_message(job: Job, result: FetchResult) -> bool:
+    """An error message in place of a page. A file is downloaded only on a host that has soft 404s."""
+    if result.content_type not in _MESSAGE_TYPES or (result.size or 0) > _SHORT_BODY or job.need & Need.START_URL:
+        return False
+    is_downloaded = result.method == "GET" and not urls.names_a_file(job.url)
+    return not job.target_id or bool(job.need & Need.CHECK_SOFT_404 and (job.has_soft_404s or is_downloaded))
 
 
 def bytes_to_download(job: Job, result: FetchResult) -> int:
     if wants_body(job, result):
-        return size_limit(job, result)
-    if result.is_html and job.need & (Need.CRAWL | Need.BODY) and (result.status or 0) >= 400:
-        return _ERROR_PAGE_BYTES  # it may hold a login form, or a user's middleware may change the status
+        if _may_be_a_message(job, result) and not (_is_read_whatever_its_type(job) or job.need & Need.IMAGE):
+            return _SHORT_BODY
+        is_needed = holds_links(job, result) or job.need & (Need.ANCHORS | Need.EMBED) or job.has_soft_404s
+        return size_limit(job, result) if is_needed else _NOTICE_BYTES
+    if result.is_html and (result.status or 0) >= 400:
+        # It may be a bot wall or hold a login form, or a user's middleware may change the status.
+        return _ERROR_PAGE_BYTES if job.need & (Need.CRAWL | Need.BODY) else _NOTICE_BYTES
     return _SMALL_BODY if result.size is not None else 0
 
 
@@ -79,14 +117,35 @@ def parse(job: Job, result: FetchResult, body: bytes, with_links: bool, with_mar
         as_sitemap = _parse_sitemap(job, result, body)
         if as_sitemap.document or not result.is_html:
             return as_sitemap
+    if is_doubtful_image(job.url, job.need, result) and media_types.is_no_image(body):
+        result = result._replace(refused=result.refused | Need.IMAGE)
     # Browsers go by an image's content, whatever type it was sent as.
     if result.content_type is None or (result.is_html and job.need & Need.EMBED and not job.need & Need.VISIT):
         is_page = starts_like_html(body) or (result.is_html and _is_markup(body))
         result = result._replace(content_type="text/html" if is_page else None)
     if result.is_html:
         return with_page(result, html.read_page(**page_arguments(job, result, body, with_links, with_markdown)))
-    is_stylesheet = job.need & Need.STYLE and job.on_site
-    return result._replace(document=read_stylesheet(body, result.charset)) if is_stylesheet else result
+    if job.need & Need.STYLE and job.on_site:
+        return result._replace(document=read_stylesheet(body, result.charset))
+    if _may_be_a_message(job, result):
+        return result._replace(document=read_message(body, result.charset, result.content_type != "text/plain"))
+    return result
+
+
+def with_error_page(job: Job, result: FetchResult, body: bytes) -> FetchResult:
+    """For a response with an error status. Its page may show that the status is not about the link."""
+    if result.status == 410 or len(body) > _NOTICE_BYTES or (result.status == 404 and b"<script" not in body):
+        return result
+    features = html.read_page(**page_arguments(job, result, body, False, False)).features
+    assert features is not None
+    if result.status == 404:
+        return result._replace(
+            served=result.served | Need.SCRIPT_SHELL * (features.shell and not features.says_missing)
+        )
+    if features.placeholder == Placeholder.WALL:
+        return result._replace(failure=Failure(FailureCode.BOT_WALL, WALL.error or ""))
+    is_parked = features.placeholder == Placeholder.PARKED and urls.points_home(job.url)
+    return result._replace(failure=Failure(FailureCode.PARKED, PARKED.error or "")) if is_parked else result
 
 
 def page_arguments(job: Job, result: FetchResult, body: bytes, with_links: bool, with_markdown: bool) -> dict[str, Any]:
@@ -100,6 +159,7 @@ def page_arguments(job: Job, result: FetchResult, body: bytes, with_links: bool,
         "with_markdown": with_markdown and with_links,
         "text_limit": text_limit(job),
         "whole_text": with_links and job.needs_whole_text,
+        "is_external": not job.on_site,
     }
 
 
@@ -117,5 +177,5 @@ def _parse_sitemap(job: Job, result: FetchResult, packed: bytes) -> FetchResult:
     body = unzipped(packed, limits.SITEMAP_BYTES)
     if body is None or len(body) > limits.SITEMAP_BYTES:
         return result._replace(failure=DAMAGED if body is None else too_large(limits.SITEMAP_BYTES))
-    sitemap = read_sitemap(body, result.charset, is_robots_file=urls.path_of(job.url) == "/robots.txt")
+    sitemap = read_sitemap(body, result.charset, is_robots_file=urls.path_of(job.url).endswith("/robots.txt"))
     return result._replace(document=sitemap, failure=result.failure or (None if sitemap else _NO_SITEMAP))

@@ -74,7 +74,7 @@ class PreviousAudit:
             return None
         if time.time() - (result.answered or 0) > self._cache_seconds or target.need & Need.SITEMAP:
             return None
-        return None if unmet_needs(target.need, result, on_site=False) else self.result_of(old)
+        return None if unmet_needs(target, result, on_site=False) else self.result_of(old)
 
 
 def _is_reliable(result: FetchResult) -> bool:

@@ -8,6 +8,7 @@ from scrapy.http import Response
 
 from linkaudit.checks import login, soft404
 from linkaudit.checks.context import AuditContext
+from linkaudit.checks.controls import controls_for
 from linkaudit.core import urls
 from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, PageFeatures, Target, Verdict
 from linkaudit.crawl import parsing
@@ -17,6 +18,7 @@ from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.link_resolver import LinkResolver, every_page
 from linkaudit.crawl.probes import Prober
+from linkaudit.crawl.redaction import Redactor
 from linkaudit.crawl.seeds import Seeds
 from linkaudit.crawl.traps import trap_in_page
 from linkaudit.parsers.html_links import address_in_refresh
@@ -44,6 +46,7 @@ class Recorder:
         budget: Budget,
         prober: Prober,
         content: ContentFilter,
+        redactor: Redactor,
         rules: SpiderRules,
     ) -> None:
         self._context = context
@@ -54,6 +57,7 @@ class Recorder:
         self._budget = budget
         self._prober = prober
         self._content = content
+        self._redactor = redactor
         self._rules = rules
 
     def record(
@@ -68,7 +72,12 @@ class Recorder:
         if result.has_body or (document and document.features):
             result = result._replace(served=_served(result, target))
         if document and (features := document.features):
-            if with_links and response is not None and not self._is_error_page(target, result, features):
+            if (
+                with_links
+                and result.is_html
+                and response is not None
+                and not self._is_error_page(target, result, features)
+            ):
                 if trap := trap_in_page(self._store, target, document, features):
                     result = result._replace(failure=trap)
                 else:
@@ -88,6 +97,8 @@ class Recorder:
         if target.need & Need.START_URL:
             self._seeds.on_result(target, result, was_read)
         self._frontier.finish(target, result)
+        for url, need in controls_for(target, result, job.on_site):
+            self._frontier.require(self._frontier.look_up(url), need | Need.CONTROL, target.depth)
         if target.need & (Need.CRAWL | Need.SITEMAP):
             self._budget.advance()
         return result, was_read
@@ -95,6 +106,8 @@ class Recorder:
     def _is_error_page(self, target: Target, result: FetchResult, features: PageFeatures) -> bool:
         """The relative links of a page that is served for every path would lead ever deeper."""
         if login.is_denial(target.url, features, self._context.credentials.apply_to(target.url)):
+            return True
+        if features.placeholder and not self._context.site.is_folder:
             return True
         if target.need & Need.START_URL:
             return not result.size or self._seeds.led_to_login(target, features)
@@ -124,6 +137,11 @@ class Recorder:
             self._budget.pages_read += 1
             if document.markdown is not None:
                 self._store.texts.save(target.id, document.markdown)
+        if features.forwards_to:  # a link's fragment is looked for there
+            features.forwards_to = self._redactor.url(features.forwards_to)
+            if refs is not None or target.need & Need.ANCHORS:
+                known = self._frontier.look_up(urls.without_fragment(features.forwards_to))
+                self._frontier.require(known, Need.ANCHORS, target.depth + 1)
         self._store.documents.save(target.id, document, refs, soft404.looks_like_error_page(target.url, features))
 
     def _follow(self, target: Target, document: Document, response: Response) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from linkaudit.checks.context import AuditContext
+from linkaudit.checks.controls import controls_for
 from linkaudit.checks.verdicts import chain_from, is_failing, status_line
 from linkaudit.core import urls
 from linkaudit.core.models import PERMANENT_REDIRECTS, Failure, FailureCode, FetchResult, Need, Reason, Target, Verdict
@@ -44,7 +45,8 @@ def needs_get(job: Job, result: FetchResult) -> bool:
     """A failed HEAD is retried with GET before the link is reported."""
     if result.failure:
         return result.failure.code not in _BEFORE_THE_REQUEST
-    return (result.status or 0) >= 400 or parsing.wants_body(job, result)
+    is_refused = result.succeeded and job.need & result.refused  # the type of a HEAD may not be that of a GET
+    return (result.status or 0) >= 400 or bool(is_refused) or parsing.wants_body(job, result)
 
 
 def rate_limit_in(result: FetchResult) -> Failure | None:
@@ -80,6 +82,7 @@ class RetryPolicy:
         if host.throttle.was_sent_before_pause(result.sent_at):
             return True  # so it costs no retry
         if host.throttle.pause(time.monotonic(), result.retry_after, self._backoff):
+            self._hosts.give_up_when_idle(host, _HOST_LIMITED)
             return _use_retry(job, result, state)
         # The outage check decides for the site, and an internal request decides nothing.
         if job.target_id and not job.on_site:
@@ -100,7 +103,7 @@ class RetryPolicy:
             return result.status is not None and (result.status == 408 or 500 <= result.status < 600)
         if result.failure.code == FailureCode.TIMEOUT and result.status is None:
             host.supports_head &= result.method != "HEAD" and host.throttle.has_answered
-            if result.method == "GET" and not job.need & Need.LAST_TRY and not host.throttle.timed_out(job.url):
+            if not job.need & Need.LAST_TRY and not host.throttle.timed_out(job.url, result.method, result.sent_at):
                 self._hosts.give_up(host, _HOST_SILENT)
             if host.given_up or not host.throttle.retries_timeouts:
                 return False
@@ -123,12 +126,13 @@ def _count_503(result: FetchResult, state: RetryState, host: Host, again: bool) 
         host.throttle.recovered_503s += 1
 
 
-def unmet_needs(need: int, result: FetchResult, on_site: bool) -> int:
+def unmet_needs(target: Target, result: FetchResult, on_site: bool) -> int:
     """The needs for which a URL that worked must be requested again."""
     if not result.succeeded:
         return 0
     of_use = Need.SITEMAP | (Need.MET_BY_PARSING | Need.CRAWL if result.is_html else Need.STYLE * on_site)
-    return need & of_use & ~result.served
+    of_use |= Need.IMAGE * parsing.is_doubtful_image(target.url, target.need, result)
+    return target.need & of_use & ~result.served
 
 
 def redirects_to_retry(store: Store) -> set[int]:
@@ -187,9 +191,15 @@ def to_resume(context: AuditContext) -> set[int]:
 
 
 def to_recheck(context: AuditContext, previous: Store, shown: Collection[Verdict]) -> set[int]:
-    """The ids of each problem's target with its redirects, and of each page that holds a problem."""
+    """The ids of each problem's target with its redirects and controls, and of each page that holds a problem."""
     targets, ids = context.store.targets, set[int]()
     for url in previous.results.urls_in_problems(shown):
         if target := targets.find(urls.without_fragment(context.site.from_display(url))):
-            ids.update(hop.id for hop in chain_from(target, targets.find)[0] if hop.was_requested)
+            hops = chain_from(target, targets.find)[0]
+            controls = (
+                one for hop in hops if hop.result for one in controls_for(hop, hop.result, hop.url in context.site)
+            )
+            for control in filter(None, [targets.find(url) for url, _ in controls]):
+                hops += chain_from(control, targets.find)[0]
+            ids.update(hop.id for hop in hops if hop.was_requested)
     return ids

@@ -4,14 +4,21 @@ import re
 from typing import TYPE_CHECKING
 
 from linkaudit.core import urls
+from linkaudit.core.errors import LinkauditError
+from linkaudit.parsers.tables import text_of
 
 if TYPE_CHECKING:
     from protego import Protego
 
 _AGENT = "linkaudit"
-# Protego takes any part of our name for ours, where RFC 9309 wants the whole.
-_OTHER_AGENT = re.compile(rf"^[ \t]*user-?agent[ \t]*:[ \t]*(?!{_AGENT}\b)[\w-].*", re.I | re.M)
+# RFC 9309 compares whole names, without a version. Protego takes any part of our name for ours, and keeps the version.
+_AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*:[ \t]*([a-z_-]+).*", re.I | re.M)
+_LONGEST_DELAY = 120
 _BYTES_READ = 512 * 1024  # RFC 9309 asks for at least 500 KiB
+
+
+def _as_ours_or_other(line: re.Match[str]) -> str:
+    return f"User-agent: {_AGENT if line[1].lower() == _AGENT else 'other'}"
 
 
 class Robots:
@@ -29,9 +36,15 @@ class Robots:
             return 0.0
         from protego import Protego
 
-        text = body[:_BYTES_READ].decode("utf-8-sig", "replace").replace("\r", "\n")
-        rules = self._rules[origin] = Protego.parse(_OTHER_AGENT.sub("User-agent: other", text))
-        return rules.crawl_delay(_AGENT) or 0.0
+        text = text_of(body[:_BYTES_READ]).replace("\r", "\n")
+        rules = self._rules[origin] = Protego.parse(_AGENT_LINE.sub(_as_ours_or_other, text))
+        delay = rules.crawl_delay(_AGENT) or 0.0
+        if delay > _LONGEST_DELAY:
+            raise LinkauditError(
+                f"{origin}/robots.txt asks for {delay:g} s between requests, and an audit waits at most "
+                f"{_LONGEST_DELAY} s; if the site is yours, add --ignore-robots"
+            )
+        return delay
 
     def allows(self, url: str) -> bool:
         rules = self._rules.get(urls.origin_of(url))

@@ -8,6 +8,7 @@ _MAX_WAIT_SECONDS = 120.0  # of pauses for another host in all; for the site, in
 _MAX_TIMEOUTS_NEVER_ANSWERED = 5  # URLs in a row
 _MAX_TIMEOUTS = 12
 _MAX_TIMEOUTS_ON_SITE = 48
+_SECOND_TRY_SECONDS = 0.5  # after the first was sent
 _FIRST_GAP, _LONGEST_GAP = 0.1, 5.0
 _RESPONSES_PER_STEP = 10
 _MIN_503S_OF_A_LIMITER = 10
@@ -34,6 +35,8 @@ class Throttle:
     has_answered: bool = False
     urls_with_503: int = 0  # with no Retry-After
     recovered_503s: int = 0  # those that worked on a retry, less those that never did
+    worth_waiting_from: float = 0.0  # until then, the rest of its pause is too long to wait for with no other work
+    _first_timeout: float | None = None  # when that request was sent
     _gap: float = 0.0
     _responses: int = 0
     _paused_at: float = float("-inf")
@@ -46,6 +49,8 @@ class Throttle:
 
     def answered(self, sent_at: float, is_internal: bool = False) -> None:
         """For any response but a rate limit. The speed goes up again step by step."""
+        if self._first_timeout and not self.has_answered and not self._pauses_in_a_row:
+            self.slowed_to = None
         self.has_answered = True
         if not is_internal:  # a home page that works says nothing about the pages that time out
             self._timed_out.clear()
@@ -61,10 +66,12 @@ class Throttle:
         return sent_at <= self._paused_at
 
     def pause(self, now: float, retry_after: float | None, unit: float = 1.0) -> bool:
-        """Wait for a rate limit to end. False if that would take too long."""
+        """Wait for a rate limit to end. False if that has stopped helping, or would take too long for the site."""
         seconds = max(retry_after, unit) if retry_after is not None else unit * 3**self._pauses_in_a_row
-        if self._pauses_in_a_row >= _MAX_PAUSES_IN_A_ROW or self._waited + seconds > _MAX_WAIT_SECONDS:
+        left = max(_MAX_WAIT_SECONDS - self._waited, 0.0)
+        if self._pauses_in_a_row >= _MAX_PAUSES_IN_A_ROW or (self.is_site and seconds > left):
             return False
+        self.worth_waiting_from = now + seconds - left
         self._pauses_in_a_row += 1
         self._waited += seconds
         self._paused_at = now
@@ -74,9 +81,15 @@ class Throttle:
             self._gap = min(max(self._gap * 2, _FIRST_GAP), _LONGEST_GAP)
         return True
 
-    def timed_out(self, url: str) -> bool:
-        """False once too many URLs in a row have."""
-        self._timed_out.add(url)
+    def timed_out(self, url: str, method: str | None, sent_at: float) -> bool:
+        """False once too many URLs in a row have, or a host that never responded has had its second try."""
+        if not (self.has_answered or self.is_site):
+            self.slowed_to = 1  # the requests that are under way decide
+            first, self._first_timeout = self._first_timeout, self._first_timeout or sent_at
+            if method == "GET" and first is not None and sent_at - first > _SECOND_TRY_SECONDS:
+                return False
+        if method == "GET":
+            self._timed_out.add(url)
         limit = _MAX_TIMEOUTS if self.has_answered else _MAX_TIMEOUTS_NEVER_ANSWERED
         return len(self._timed_out) < (_MAX_TIMEOUTS_ON_SITE if self.is_site else limit)
 

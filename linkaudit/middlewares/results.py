@@ -2,8 +2,9 @@
 
 import re
 import time
+from datetime import UTC
 from email.utils import parsedate_to_datetime
-from functools import lru_cache, partial
+from functools import partial
 from urllib.parse import quote_from_bytes
 
 from scrapy import Request
@@ -12,7 +13,7 @@ from scrapy.http import Headers, Response
 
 from linkaudit import signals
 from linkaudit.checks.bot_walls import bot_wall_in
-from linkaudit.core import urls
+from linkaudit.core import media_types, urls
 from linkaudit.core.models import PDF_TYPE, REDIRECTS, Failure, FailureCode, FetchResult, Need, too_large
 from linkaudit.crawl import parsing
 from linkaudit.crawl.components import AuditComponent
@@ -21,10 +22,12 @@ from linkaudit.crawl.receivers import has_receivers
 from linkaudit.crawl.retries import rate_limit_in
 from linkaudit.download.errors import DownloadError
 from linkaudit.download.handler import BODY_FAILURE_KEY, BODY_LIMIT_KEY, STOPPED_FLAG
+from linkaudit.parsers.html_links import address_in_refresh
+from linkaudit.parsers.html_redirects import is_prompt
 
 _SENT_AT_KEY = "linkaudit_sent_at"
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 _ASCII = bytes(range(0x20, 0x7F))
+_FOLLOWED = Need.CHECK_SOFT_404 | Need.ANCHORS
 _NOT_FOR_REDIRECTS = ("file:", "data:", "javascript:", "about:", "blob:")
 
 
@@ -53,13 +56,30 @@ class FetchResultMiddleware(AuditComponent):
             result = self._from_headers(job, request, response)
             if request.method != "HEAD" and not result.failure and parsing.wants_body(job, result):
                 result = _with_body(job, result, response, request.meta.get(BODY_FAILURE_KEY))
+                if not job.on_site and job.need & _FOLLOWED and not job.need & (Need.BODY | Need.SITEMAP):
+                    result = self._with_forwarding(job, parsing.parse(job, result, response.body, with_links=False))
+            elif response.status >= 400 and result.is_html and response.body and not result.failure:
+                result = parsing.with_error_page(job, result, response.body)
             request.meta[RESULT_KEY] = result
         return response
+
+    def _with_forwarding(self, job: Job, result: FetchResult) -> FetchResult:
+        """Another host's page that only forwards its visitors counts as a redirect. The site's own get a row."""
+        features = result.document.features if result.document else None
+        if features is None:
+            return result
+        location, features.forwards_to = features.forwards_to, None
+        if result.refresh and is_prompt(result.refresh, is_brief=features.bare):
+            location = urls.resolve(address_in_refresh(result.refresh) or "", job.url)
+        if features.placeholder or not location or not location.startswith(urls.WEB) or location == job.url:
+            return result
+        return result._replace(location=self.crawl.redactor.url(location))
 
     def _from_headers(self, job: Job, request: Request, response: Response) -> FetchResult:
         fields = {name: values[-1].decode("latin-1") for name, values in dict.items(response.headers) if values}
         status, sent_at = response.status, request.meta.get(_SENT_AT_KEY) or time.monotonic()
         content_type, charset = _content_type(job.url, fields.get(b"Content-Type", ""))
+        is_nosniff = fields.get(b"X-Content-Type-Options", "").lower().startswith("nosniff")
         result = FetchResult(
             request.method,
             status,
@@ -71,6 +91,7 @@ class FetchResultMiddleware(AuditComponent):
             modified=fields.get(b"Last-Modified"),
             anonymous=job.anonymous,
             served=job.need & ~Need.CHECK_ONLY | Need.WITH_COOKIES * request.meta.get(OTHER_COOKIES_KEY, False),
+            refused=media_types.refused_uses(content_type, is_nosniff),
             sent_at=sent_at,
             charset=charset,
             robots=fields.get(b"X-Robots-Tag"),
@@ -120,15 +141,9 @@ def _size(content_length: str) -> int | None:
 
 
 def _content_type(url: str, header: str) -> tuple[str | None, str | None]:
-    media_type, charset = _parse_content_type(header)
+    media_type, charset = media_types.parse_content_type(header)
     is_pdf = media_type in (None, "application/octet-stream") and url.lower().endswith(".pdf")
     return PDF_TYPE if is_pdf else media_type, charset
-
-
-@lru_cache(maxsize=256)
-def _parse_content_type(header: str) -> tuple[str | None, str | None]:
-    charset = _CHARSET.search(header)
-    return re.split(r"[;,\s]", header.strip())[0].lower() or None, charset and charset[1]
 
 
 def _seconds_to_wait(retry_after: str | None, server_date: str | None) -> float | None:
@@ -138,7 +153,13 @@ def _seconds_to_wait(retry_after: str | None, server_date: str | None) -> float 
     if re.fullmatch(r"\s*\d+(\.\d+)?\s*", retry_after, re.A):
         return float(retry_after)
     try:
-        now = parsedate_to_datetime(server_date).timestamp() if server_date else time.time()
-        return max(parsedate_to_datetime(retry_after).timestamp() - now, 0.0)
+        now = _timestamp(server_date) if server_date else time.time()
+        return max(_timestamp(retry_after) - now, 0.0)
     except (ValueError, OverflowError):
         return None
+
+
+def _timestamp(date: str) -> float:
+    """HTTP dates are in UTC, though the asctime format doesn't say so."""
+    moment = parsedate_to_datetime(date)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

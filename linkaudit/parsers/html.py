@@ -6,12 +6,17 @@ import turbohtml
 from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from linkaudit.core import urls
-from linkaudit.core.models import Document
+from linkaudit.core.models import Document, Link, LinkKind, Need
 from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT, features_of
 from linkaudit.parsers.html_links import links_in
 
 # XML closes any element with "/>". An HTML parser would take the rest of the page as the text of these.
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|noscript|template|select|a)(\s[^<>]*)?/>")
+# The usual doctypes that turn off quirks mode, in which a stylesheet may have any type.
+_STANDARDS_MODE = re.compile(
+    rb'^[^<]*(?:<[?!][^d][^>]*>\s*)*<!doctype html\s*(?:>|public "-//W3C//DTD XHTML|[^>]*\.dtd")', re.I
+)
+_PROLOG_BYTES = 1024
 
 
 def parse(body: bytes, charset: str | None = None, is_xhtml: bool = False) -> turbohtml.Document:
@@ -20,9 +25,9 @@ def parse(body: bytes, charset: str | None = None, is_xhtml: bool = False) -> tu
         _, text = html_to_unicode(f"text/xml; charset={charset}" if charset else None, body)
         markup = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
     try:
-        return turbohtml.parse(markup, encoding=charset, allow_declarative_shadow_roots=False)
+        return turbohtml.parse(markup, encoding=charset, detect_encoding=True, allow_declarative_shadow_roots=False)
     except LookupError:  # browsers ignore a charset that they don't know
-        return turbohtml.parse(markup, allow_declarative_shadow_roots=False)
+        return turbohtml.parse(markup, detect_encoding=True, allow_declarative_shadow_roots=False)
 
 
 def read_page(
@@ -35,6 +40,7 @@ def read_page(
     with_markdown: bool = False,
     text_limit: int = SHORT_TEXT_LIMIT,
     whole_text: bool = False,
+    is_external: bool = False,
 ) -> Document:
     tree = parse(body, charset, is_xhtml)
     tree.remove("template:not([shadowrootmode])")
@@ -45,8 +51,13 @@ def read_page(
     if base and base.startswith(("data:", "javascript:")):
         base = None
     links = links_in(tree, own_href=url if base else "") if with_links else []
+    if links and not is_xhtml and not _STANDARDS_MODE.search(body, 0, _PROLOG_BYTES):
+        links = [link._replace(kind=link.kind & ~Need.CSS) if link.kind & Need.CSS else link for link in links]
     encoding = resolve_encoding(tree.encoding or "utf-8") or "utf-8"
-    features, texts = features_of(tree, base or url, text_limit, whole_text)  # it takes out the menus and scripts
+    features, texts = features_of(tree, body, url, base or url, text_limit, whole_text, is_external)
+    target = features.forwards_to
+    if with_links and target and not any(urls.resolve(link.href, base or url) == target for link in links):
+        links.append(Link(target, LinkKind.PAGE, "script"))
     markdown = _markdown(tree, base or url) if with_markdown else None
     encoding = "utf-8" if encoding.startswith("utf") else encoding
     return Document("page", links, anchors, features, base, encoding, markdown, texts)

@@ -5,11 +5,14 @@ import zlib
 from itertools import islice
 
 import turbohtml
+from turbohtml import Element
 
 from linkaudit.core import data, urls
 from linkaudit.core.models import PageFeatures
 from linkaudit.core.text import folded
 from linkaudit.parsers.html_links import refresh_address
+from linkaudit.parsers.html_placeholders import placeholder_of
+from linkaudit.parsers.html_redirects import address_in_script, framed_address, inline_code, is_prompt, navigates
 from linkaudit.parsers.phrases import announces_missing, mentions_challenge, mentions_missing, word_hashes
 
 # Characters of main text that are read. Error pages are short, so most pages need only the lower limit.
@@ -18,6 +21,9 @@ SHORT_TEXT_LIMIT, LONG_TEXT_LIMIT = 1500, 50_000
 _MESSAGE_LENGTH = 400
 _MAX_TEXT_NODES = 20_000
 _NOT_MAIN_TEXT = "script, style, noscript, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
+_MENU = "nav, [role=navigation]"
+_MENU_LINKS = 3
+_LEAVES_SITE = re.compile(r"\s*(?:[\w+.-]+:|//|#?$)")
 _PASSWORD = "input[type=password i]"
 _TEXT_FIELDS = "textarea, input:not([type]), input:is([type=text i], [type=email i], [type=url i])"
 _LOGIN_FIELDS = 3  # besides the password: a name, a domain and a one-time code
@@ -30,11 +36,12 @@ _PLACEHOLDER = re.compile(r"\W*(?:loading|please wait|.{0,80}javascript.{0,80})?
 
 
 def features_of(
-    tree: turbohtml.Document, base: str, text_limit: int, whole_text: bool
+    tree: turbohtml.Document, source: bytes, url: str, base: str, text_limit: int, whole_text: bool, is_external: bool
 ) -> tuple[PageFeatures, list[str]]:
     """With the text nodes that were read. Takes the menus and scripts out of `tree`."""
-    features = PageFeatures(scripted=tree.select_one(_SCRIPT) is not None)
-    _read_head(tree, base, features)
+    scripts, has_menu = tree.select(_SCRIPT), tree.select_one(_MENU) is not None
+    features = PageFeatures(scripted=bool(scripts))
+    refresh = _read_head(tree, base, features)
     tree.remove(_NOT_MAIN_TEXT)
     title = tree.select_one("title")
     features.title = folded(title.text) if title else ""
@@ -66,8 +73,45 @@ def features_of(
             features.password, features.only_form = True, _is_only_form(main, password.closest("form"), features)
         if features.scripted:
             _read_shell(tree, main, text, features)
+    is_short = features.length <= SHORT_TEXT_LIMIT
+    features.bare = (is_short or is_external) and not has_menu and not _has_site_links(tree, url)
+    code = inline_code(scripts) if is_brief or features.bare else ""
+    if refresh or is_brief:
+        _read_forwarding(tree, url, base, refresh, code, features)
+    features.placeholder = placeholder_of(tree, source, features, text, code, is_external)
     features.length = min(features.length, SHORT_TEXT_LIMIT)
     return features, [*pieces, *islice(strings, _MAX_TEXT_NODES)] if whole_text else pieces
+
+
+def _has_site_links(tree: turbohtml.Document, url: str) -> bool:
+    hrefs = (anchor.attr("href") or "" for anchor in tree.iter_elements(("a",)))
+    origin = urls.origin_of(url) if url.startswith(urls.WEB) else url
+    own = (href for href in hrefs if href and (href.startswith(origin) or not _LEAVES_SITE.match(href)))
+    return len(list(islice(own, _MENU_LINKS))) == _MENU_LINKS
+
+
+def _read_forwarding(
+    tree: turbohtml.Document, url: str, base: str, refresh: Element | None, code: str, features: PageFeatures
+) -> None:
+    is_brief = features.length < _MESSAGE_LENGTH
+    has_script = is_brief and navigates(code) and not tree.select_one(f"form, button, {_MOUNT_POINTS}")
+    refresh = refresh or tree.select_one("body meta[http-equiv=refresh i]")
+    address = None
+    # A refresh in <noscript> counts only beside a script that forwards the other visitors.
+    if (
+        refresh
+        and is_prompt(refresh.attr("content") or "", is_brief)
+        and (has_script or not refresh.closest("noscript"))
+    ):
+        address = refresh_address(refresh)
+    if has_script:
+        address = address or address_in_script(code, url)
+        features.shell |= not address and features.bare and not features.says_missing
+    elif not features.length:
+        address = address or framed_address(tree, base)
+    target = address and urls.resolve(address, base)
+    if target and target.startswith(urls.WEB) and urls.without_fragment(target) != url:
+        features.forwards_to, features.shell = target, False
 
 
 def _is_only_form(main: turbohtml.Node, form: turbohtml.Element | None, features: PageFeatures) -> bool:
@@ -78,17 +122,19 @@ def _is_only_form(main: turbohtml.Node, form: turbohtml.Element | None, features
     return features.length - text - len(features.heading) <= _CAPTION_LENGTH and len(main.select("a[href]")) <= links
 
 
-def _read_head(tree: turbohtml.Document, base: str, features: PageFeatures) -> None:
-    head = tree.select_one("head") or tree
+def _read_head(tree: turbohtml.Document, base: str, features: PageFeatures) -> Element | None:
+    """Returns the element of a refresh."""
+    head, refresh = tree.select_one("head") or tree, None
     for element in head.select("meta[http-equiv], meta[name=robots i], meta[name=generator i], link[rel=canonical i]"):
         if element.tag == "link":
             features.canonical = urls.resolve(element.attr("href") or "", base)
         elif address := refresh_address(element):
-            features.refresh = urls.resolve(address, base)
+            refresh, features.refresh = element, urls.resolve(address, base)
         elif (element.attr("name") or "").lower() == "generator":
             features.generator = features.generator or (element.attr("content") or "")[:_CAPTION_LENGTH]
         else:
             add_robots(features, element.attr("content") or "")
+    return refresh
 
 
 def add_robots(features: PageFeatures, directives: str) -> None:

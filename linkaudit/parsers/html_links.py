@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import turbohtml
 from turbohtml import Element
 
-from linkaudit.core import data
+from linkaudit.core import data, urls
 from linkaudit.core.models import HTML_TYPES, Link, LinkKind, Need, new_link
 from linkaudit.parsers.css import links_in_css
 from linkaudit.parsers.html_marks import has_lost_its_href, is_marked_missing, missing_link_selector
@@ -22,12 +22,12 @@ _ADDRESS_ATTRIBUTES: dict[str, tuple[tuple[str, int], ...]] = {
     "embed": (("src", LinkKind.FRAME),),
     "frame": (("src", LinkKind.FRAME),),
     "iframe": (("src", LinkKind.FRAME),),
-    "img": (("src", LinkKind.ASSET),),
+    "img": (("src", LinkKind.IMAGE),),
     "object": (("data", LinkKind.FRAME),),
-    "script": (("src", LinkKind.ASSET), *((name, LinkKind.ASSET) for name in _SVG_HREF)),
+    "script": tuple((name, LinkKind.ASSET) for name in _SVG_HREF),
     "source": (("src", LinkKind.ASSET),),
     "track": (("src", LinkKind.ASSET),),
-    "video": (("src", LinkKind.ASSET), ("poster", LinkKind.ASSET)),
+    "video": (("src", LinkKind.ASSET), ("poster", LinkKind.IMAGE)),
     **{tag: tuple((name, LinkKind.ASSET) for name in _SVG_HREF) for tag in ("image", "use", "feImage")},
 }
 _TAGS = ("a", "button", "form", "input", "link", "meta", "style", *_ADDRESS_ATTRIBUTES)
@@ -42,6 +42,11 @@ _WITH_FLAGS = f"a:is([rel~=nofollow i], {_WITH_ATTRIBUTES}, {missing_link_select
 _NO_HREF = Need.LINKED | Need.NO_HREF
 _HIDDEN_EMAIL = _VENDORS["hidden_email_path"]
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
+_HAS_ROOT = re.compile(r"\s*(?:/|[a-z][\w+.-]*:)", re.I)
+# Scripts that load images lazily may keep an id or a template in the attribute instead.
+_LAZY_ADDRESS = re.compile(
+    r"(?:https?://|\.{0,2}/)[^{}<>]+|[^{}<>:]+\.(?:png|jpe?g|gif|webp|avif|svg)(?:\?[^{}<>]*)?", re.I
+)
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.*)", re.I | re.S)
 
 
@@ -68,10 +73,10 @@ def links_in(tree: turbohtml.Document, depth: int = 0, own_href: str = "") -> li
             continue
         line = element.source_line or 0
         if tag == "style":
-            links += links_in_css(element.text, tag, line)
+            is_css = (element.attr("type") or "text/css").lower() == "text/css"
+            links += links_in_css(element.text, tag, line) if is_css else []
         elif tag == "iframe" and (markup := element.attr("srcdoc")) is not None:
-            inner = links_in(turbohtml.parse(markup), depth + 1) if depth < _SRCDOC_DEPTH else []
-            links += [link._replace(line=line) for link in inner if link.href[:1] != "#"]
+            links += _links_in_srcdoc(markup, line, depth) if depth < _SRCDOC_DEPTH else []
         else:
             for href, kind in _addresses(element, tag):
                 if href and href.strip() and (kind == LinkKind.PAGE or not href.startswith("#")):
@@ -82,6 +87,21 @@ def links_in(tree: turbohtml.Document, depth: int = 0, own_href: str = "") -> li
         if element.tag != "body" and (background := element.attr("background")):
             links.append(Link(background, LinkKind.ASSET, element.tag, line))
     return links
+
+
+def _links_in_srcdoc(markup: str, line: int, depth: int) -> Iterator[Link]:
+    """Its links are resolved against its own <base>, and that against the page."""
+    tree = turbohtml.parse(markup)
+    base = tree.select_one("base[href]")
+    for link in links_in(tree, depth + 1):
+        if link.href[:1] != "#":
+            yield link._replace(href=_under(base.attr("href") or "", link.href) if base else link.href, line=line)
+
+
+def _under(base: str, href: str) -> str:
+    """Keeps the result relative if `base` is. Browsers remove the dot segments."""
+    absolute = urls.resolve(href, f"https:{base}" if base.startswith("//") else base)
+    return absolute or (href if _HAS_ROOT.match(href) else urls.folder_of(urls.without_fragment(base)) + href)
 
 
 def _link_kind(anchor: Element) -> int:
@@ -120,22 +140,41 @@ def _addresses(element: Element, tag: str) -> Iterator[tuple[str | None, int]]:
         yield element.attr(attribute), kind
     if tag in ("img", "source", "link"):
         for candidate in _SRCSET_CANDIDATE.findall(element.attr("imagesrcset" if tag == "link" else "srcset") or ""):
-            yield candidate.rstrip(","), LinkKind.ASSET
-    if tag == "link" and (link_kind := _kind_of_link(element)):
+            yield candidate.rstrip(","), LinkKind.IMAGE
+    if tag in ("img", "source"):
+        lazy = [element.attr("data-src") or "", *_SRCSET_CANDIDATE.findall(element.attr("data-srcset") or "")]
+        yield from (
+            (href.rstrip(","), LinkKind.IMAGE if tag == "img" else LinkKind.ASSET)
+            for href in lazy
+            if _LAZY_ADDRESS.fullmatch(href.strip(" ,"))
+        )
+    elif tag == "link" and (link_kind := _kind_of_link(element)):
         yield element.attr("href"), link_kind
+    elif tag == "script":
+        media_type = (element.attr("type") or "text/javascript").strip().lower()
+        is_classic = media_type.endswith("/javascript") and element.attr("nomodule") is None
+        yield (
+            element.attr("src"),
+            LinkKind.ASSET | (Need.MODULE if media_type == "module" else Need.SCRIPT * is_classic),
+        )
     elif tag == "meta":
         yield refresh_address(element), LinkKind.PAGE
         if (element.attr("property") or element.attr("name") or "").lower() in _SOCIAL_IMAGES:
             yield element.attr("content"), LinkKind.ASSET
     elif tag == "form" and _is_get(element.attr("method")):
-        yield element.attr("action"), LinkKind.FORM
+        yield _without_query(element.attr("action") or ""), LinkKind.FORM
     elif tag in ("input", "button"):
         if (element.attr("type") or "").lower() == "image":
             yield element.attr("src"), LinkKind.ASSET
         action = element.attr("formaction")
         form = element.closest("form") if action else None
         if form and _is_get(element.attr("formmethod") or form.attr("method")):
-            yield action, LinkKind.FORM
+            yield _without_query(action or ""), LinkKind.FORM
+
+
+def _without_query(action: str) -> str:
+    """A browser replaces it with the form's fields."""
+    return action.partition("?")[0]
 
 
 def _is_get(method: str | None) -> bool:
@@ -146,7 +185,7 @@ def _kind_of_link(link: Element) -> int | None:
     rels = set((link.attr("rel") or "").lower().split())
     media_type = (link.attr("type") or "").lower()
     if "stylesheet" in rels:
-        return LinkKind.STYLESHEET
+        return LinkKind.STYLESHEET | Need.CSS * (media_type in ("", "text/css"))
     # Without a rel it is microdata, and a dotted or prefixed one names a vocabulary.
     if not rels or rels & _RELS_NOT_FOLLOWED or any(rel.startswith("schema.") for rel in rels):
         return None

@@ -16,8 +16,8 @@ _SUBJECT_LETTERS = 10
 
 
 @cache
-def _phrase(name: str) -> re.Pattern[str]:
-    return re.compile("|".join(data.load("phrases")[name]))
+def phrase(name: str, file: str = "phrases") -> re.Pattern[str]:
+    return re.compile("|".join(data.load(file)[name]))
 
 
 def word_hashes(text: str) -> set[int]:
@@ -36,44 +36,45 @@ def address_words(url: str) -> set[int]:
 
 
 def mentions_missing(text: str) -> bool:
-    return _phrase("not_found").search(text.lower()) is not None
+    return phrase("not_found").search(text.lower()) is not None
 
 
 def announces_missing(title: str) -> bool:
     """True for "Product not found | Shop", but not for "Fixing 404 Not Found errors"."""
-    return _announces(_phrase("not_found"), title)
+    return announces(phrase("not_found"), title)
 
 
 def mentions_login(text: str) -> bool:
-    return _phrase("login").search(text.lower()) is not None
+    return phrase("login").search(text.lower()) is not None
 
 
 def announces_login(title: str) -> bool:
-    return _announces(_phrase("login"), title)
+    return announces(phrase("login"), title)
 
 
 def announces_denial(title: str) -> bool:
-    return _announces(_phrase("access_denied"), title)
+    return announces(phrase("access_denied"), title)
 
 
 def mentions_challenge(text: str) -> bool:
-    return _phrase("bot_challenge").search(text.lower()) is not None
+    return phrase("bot_challenge").search(text.lower()) is not None
 
 
 def mentions_failed_login(text: str) -> bool:
-    return _phrase("login_failed").search(text.lower()) is not None
+    return phrase("login_failed").search(text.lower()) is not None
 
 
 def says_empty(text: str) -> bool:
-    return _phrase("empty").search(text.lower()) is not None
+    return phrase("empty").search(text.lower()) is not None
 
 
 def is_only_a_date(text: str) -> bool:
-    return not any(map(str.isalpha, _phrase("date_words").sub("", text.lower())))
+    return not any(map(str.isalpha, phrase("date_words").sub("", text.lower())))
 
 
-def _announces(phrase: re.Pattern[str], title: str) -> bool:
+def announces(pattern: re.Pattern[str], title: str) -> bool:
+    """True if a part of the title is little more than the phrase."""
     return any(
-        phrase.search(part) and len(_phrase("filler").sub("", phrase.sub("", part))) <= _SUBJECT_LETTERS
+        pattern.search(part) and len(phrase("filler").sub("", pattern.sub("", part))) <= _SUBJECT_LETTERS
         for part in _TITLE_PARTS.split(title.lower())
     )

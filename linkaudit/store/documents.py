@@ -104,9 +104,12 @@ class Documents(AuditTable):
     def page_urls(self) -> Iterator[str]:
         return self._scalars(f"SELECT url FROM {_WITH_URL} AND kind = 'page' AND targets IS NOT NULL")
 
-    def with_password_field(self) -> set[int]:
-        query = "SELECT url_id FROM documents WHERE audit = ? AND instr(look, '\"password\":true')"
-        return set(self._scalars(query))
+    def unusual_pages(self) -> dict[int, PageFeatures]:
+        """By id and without their words, those that may be a login form, a placeholder, an error or a redirect."""
+        names = ("password", "placeholder", "forwards_to", "challenge", "says_missing")
+        found = " OR ".join(f"instr(look, '\"{name}\":')" for name in names)
+        query = f"SELECT url_id, json_replace(look, '$.words', json('[]')) FROM documents WHERE audit = ? AND ({found})"
+        return {id_: PageFeatures(**loads(text)) for id_, text in self._execute(query)}
 
     def urls_with_digest(self, digest: int, limit: int) -> list[str]:
         """The first `limit` that were read."""

@@ -2,6 +2,7 @@
 
 ALTER TABLE urls ADD COLUMN anonymous INTEGER;
 ALTER TABLE urls ADD COLUMN failure TEXT;
+ALTER TABLE urls ADD COLUMN refused INTEGER NOT NULL DEFAULT 0;
 UPDATE urls SET failure = CASE trouble_verdict || ' ' || trouble_reason
     WHEN 'broken dns' THEN 'no_such_host'
     WHEN 'unverified dns' THEN 'dns_no_answer'

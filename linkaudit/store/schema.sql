@@ -37,6 +37,7 @@ CREATE TABLE urls (
     trouble_error TEXT,
     anonymous INTEGER,
     failure TEXT,
+    refused INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (audit, id)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX urls_by_url ON urls (audit, url);

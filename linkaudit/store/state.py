@@ -3,6 +3,7 @@
 from linkaudit.store.table import AuditTable
 
 LOGIN_EXPIRED_SINCE = "login_expired_since"  # a resumed audit requests the pages again that were read after this time
+ROBOTS_ERROR = "robots_error"
 
 
 class State(AuditTable):

@@ -13,7 +13,8 @@ HELD: Final = "held"  # a page that max_pages or max_depth may still exclude fro
 DONE: Final = "done"
 
 _RESULT_COLUMNS = (
-    "method, status, content_type, size, seconds, location, sets_cookie, etag, modified, anonymous, served, answered"
+    "method, status, content_type, size, seconds, location, sets_cookie, etag, modified, anonymous, served, refused, "
+    "answered"
 )
 _SELECT = f"SELECT id, url, need, depth, hops, rule, rounds, state, {_RESULT_COLUMNS}, failure, trouble_error FROM urls"
 # The partial index is used only by a query that repeats its condition.
@@ -21,7 +22,7 @@ _WAITING = "INDEXED BY urls_waiting WHERE audit = ? AND state != 'done'"
 _UPDATE = "UPDATE urls SET (need, depth, hops, rule, rounds, lane, state) = (?, ?, ?, ?, ?, ?, ?)"
 _RECORD = (
     f"UPDATE urls SET state = 'done', ({_RESULT_COLUMNS}, failure, trouble_verdict, trouble_reason, trouble_error) "
-    f"= ({', '.join('?' * 16)}) WHERE audit = ? AND id = ?"
+    f"= ({', '.join('?' * 17)}) WHERE audit = ? AND id = ?"
 )
 _LAST_CHARACTER = "\U0010ffff"
 
@@ -29,7 +30,7 @@ _LAST_CHARACTER = "\U0010ffff"
 def _target(row: tuple[Any, ...]) -> Target:
     result = None
     if row[7] == DONE:
-        fields: tuple[Any, ...] = (*row[8:20], Failure(FailureCode(row[20]), row[21]) if row[20] else None)
+        fields: tuple[Any, ...] = (*row[8:21], Failure(FailureCode(row[21]), row[22]) if row[21] else None)
         result = FetchResult(*fields)
     return Target(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7] == HELD, result)
 
@@ -81,7 +82,7 @@ class Targets(AuditTable):
     def record(self, id_: int, result: FetchResult, failure_outcome: Outcome | None = None) -> None:
         """The verdict and reason of a failure are stored only for users' queries."""
         failure = (result.failure.code, *failure_outcome[:3]) if result.failure and failure_outcome else (None,) * 4
-        self._db.execute(_RECORD, (*result[:11], result.answered or time.time(), *failure, self._audit, id_))
+        self._db.execute(_RECORD, (*result[:12], result.answered or time.time(), *failure, self._audit, id_))
 
     def pending(self, queue: str, limit: int) -> list[Target]:
         clauses = f"{_WAITING} AND state = 'pending' AND lane = ? ORDER BY depth, id LIMIT ?"
@@ -150,8 +151,9 @@ class Targets(AuditTable):
         return self._select(clauses, prefix, prefix + _LAST_CHARACTER)
 
     def status_counts(self) -> dict[int, int]:
-        query = "SELECT status, count(*) FROM urls WHERE audit = ? AND status IS NOT NULL GROUP BY status"
-        return dict(self._execute(query))
+        without_controls = "status IS NOT NULL AND need & ? != ?"
+        query = f"SELECT status, count(*) FROM urls WHERE audit = ? AND {without_controls} GROUP BY status"
+        return dict(self._execute(query, Need.CONTROL | Need.LINKED, Need.CONTROL))
 
     def fragment_id(self, url_id: int, name: str) -> int:
         new_id = self.last_fragment_id + 1

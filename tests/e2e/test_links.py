@@ -12,7 +12,7 @@ def test_a_row_says_where_to_fix(site, audit):
     assert list(run.rows[0]) == list(ROW_FIELDS)
     assert list(run.rows[0].values()) == [
         *(site.url(), site.url("/gone"), 404, "404 Not Found", "broken", "http_status"),
-        *(" gone#x ", "Our prices", "a", 2, 2, None, None),
+        *(" gone#x ", "Our prices", "a", 2, 2, None, None, None, None),
     ]
     assert len(run.rows) == 1
 
@@ -152,3 +152,13 @@ def test_a_robots_file_with_old_line_ends(site, audit):
     site["/robots.txt"] = Say(body="User-agent: Bad\rDisallow: /\r\rUser-agent: *\rDisallow: /a\r", type="text/plain")
     site.page("/", "/a", "/b")
     assert set(audit().found()) == {"/b"}
+
+
+def test_anchors_behind_pages_that_forward_and_in_redirects(site, audit):
+    site["/script"] = Say(body="<script>location.replace('/refresh' + location.hash)</script>")
+    site["/refresh"] = Say(body="<meta http-equiv=refresh content='0; url=/new'><p id=own>Moved.")
+    site["/dead"] = Say(body="<script>location.href = '/gone'</script>")
+    site.page("/new", body="<h2 id=usage>Usage</h2>")
+    site["/right"], site["/wrong"] = moved("/script#usage", 302), moved("/new#nope", 302)
+    site.page("/", "/script#usage", "/script#nope", "/refresh#own", "/dead#usage", "/right#replaced", "/wrong")
+    assert audit().pairs() == [("/", "/script#nope"), ("/", "/wrong"), ("/dead", "/gone")]

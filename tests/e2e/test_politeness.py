@@ -1,7 +1,6 @@
 """Limits for each host, rate limits, and hosts that don't respond."""
 
 import time
-from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
@@ -31,14 +30,14 @@ def test_delay(site, audit):
 def test_retry_after_pauses_that_host_alone(site, other, audit, as_date):
     def limited(seen):
         if seen.time < other.seen[0].time + 1:
-            return Say(429, headers={"Retry-After": formatdate(time.time() + 2.5, usegmt=True) if as_date else "2"})
+            return Say(429, headers={"Retry-After": time.asctime(time.gmtime(time.time() + 2.5)) if as_date else "2"})
         return Say(404)
 
     other.otherwise = limited
     site.page("/", other.url("/gone"), "/a")
     site.page("/a", "/b")
     site.pages("/b")
-    assert audit().found("status_code") == {other.url("/gone"): 404}
+    assert audit(env={"TZ": "JST-9"}).found("status_code") == {other.url("/gone"): 404}
     assert other.seen[1].time - other.seen[0].time > 1.4
     assert site.seen[-1].time < other.seen[1].time
 
@@ -124,3 +123,12 @@ def test_a_rate_limiter_that_returns_503(site, audit):
     site.routes.update(dict.fromkeys(["/down", *pages], limited))
     site.page("/", *pages, "/down")
     assert audit().found() == {"/down": ("broken", "http_status")}
+
+
+def test_a_silent_host_gets_one_verdict_and_a_slow_one_is_waited_for(site, other, new_site, audit):
+    slow = new_site()
+    other.otherwise, slow.otherwise = Say(quirk="silence"), Say(404, wait=2.3)
+    slow["/page"] = Say(body="Words. " * 1000, wait=2.3)
+    site.page("/", *(other.url(f"/{number}") for number in range(9)), slow.url("/page"))
+    assert list(audit(timeout=2.8).found().values()) == [("unverified", "timeout")] * 9
+    assert len(other.seen) == len(set(other.paths())) == 4

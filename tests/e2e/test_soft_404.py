@@ -27,7 +27,7 @@ def test_an_error_page_in_any_language_with_parts_that_vary(site, other, audit):
     }
     assert run.found("reason", "status_code")["/old/thing"] == ("soft_404", 200)
     assert not any("linkaudit-" in row["target_url"] for row in run.rows)
-    assert sum("linkaudit-" in path for path in other.paths()) == 1
+    assert sum("linkaudit-" in path for path in other.paths()) == 2  # the second shows which words change
     assert set(audit(soft_404="site").found()) == {"/old/thing", "/gone.png"}
     assert set(audit(soft_404="off").found()) == {"/gone.png"}
 
@@ -139,7 +139,7 @@ def test_a_host_that_returns_the_same_ordinary_page_for_every_path(site, new_sit
         "<div id=splash><img src=/logo.png></div><script src=/a.js></script>": "needs_script",
         "<h1>Making sure you're not a bot!</h1>": "blocked",
         f"<h1>Anmeldung</h1>{'Der Helpdesk hilft gern. ' * 20}<input type=password>": "login",
-        "<div id=app><h1>Hups</h1></div><script src=/a.js></script>": "soft_404",
+        "<div id=app><nav></nav><h1>Hups</h1></div><script src=/a.js></script>": "soft_404",
     }
     hosts = {new_site(): body for body in pages}
     for host, body in hosts.items():
@@ -149,6 +149,7 @@ def test_a_host_that_returns_the_same_ordinary_page_for_every_path(site, new_sit
     passing_on.otherwise = lambda seen: shop(
         "Moved", "", f'<meta http-equiv=refresh content="0;{site.url(seen.path)}">'
     )
+    site.pages("/a")
     site.page("/", *(host.url("/a") for host in (*hosts, by_email, passing_on)))
     expected = {host.url("/a"): pages[body] for host, body in hosts.items()}
     assert audit().found("reason") == expected | {by_email.url("/a"): "login"}
@@ -191,3 +192,19 @@ def test_responses_to_requests_for_embedded_files(site, audit):
     site["/lost"], site["/writer"] = Say(body="<center>No image</center>"), Say(body='write("<html></html>");')
     site.page("/", body="<img src=/photo><img src=/lost><script src=/writer></script>")
     assert set(audit().found()) == {"/lost"}
+
+
+def test_errors_in_plain_text_and_redirects_to_a_listing(site, audit):
+    sections = {"/text/": Say(body="Not found", type="text/plain"), "/blog/": moved("/blog/", 302)}
+    site.otherwise = lambda seen: sections.get(seen.path[:6], moved("/q/7/", 302) if "/q/7/" in seen.path else Say(404))
+    site["/text/notes"] = Say(body="Oil the hinges.", type="text/plain")
+    site.page("/blog/", "/lost")
+    site.pages("/q/7/")
+    site.page("/", "/text/notes", "/text/gone", "/blog/gone", "/blog/index.html", "/q/7/old-slug")
+    assert audit().pairs() == [("/", "/blog/gone"), ("/", "/text/gone"), ("/blog/", "/lost")]
+
+
+def test_a_host_that_makes_a_page_for_any_name(site, other, audit):
+    other.otherwise = lambda seen: shop(seen.path.strip("/") or "Avatars", "Download this picture.")
+    site.page("/", other.url("/ann"))
+    assert audit().found() == {other.url("/ann"): ("unverified", "soft_404")}

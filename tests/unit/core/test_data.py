@@ -17,7 +17,8 @@ def test_each_file_loads_and_has_no_empty_value(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "key"), [("actions", "unsafe_patterns"), *(("phrases", key) for key in data.load("phrases"))]
+    ("name", "key"),
+    [("actions", "unsafe_patterns"), *((name, key) for name in ("phrases", "placeholders") for key in data.load(name))],
 )
 def test_patterns_compile_and_do_not_match_empty_text(name, key):
     for pattern in data.load(name)[key]:

@@ -44,6 +44,16 @@ def hrefs(markup, **how):
         ("<template><a href='{{x}}'></a></template><p><template shadowrootmode=open><a href=a></a></template>", ["a"]),
         ("<noscript><img src=a></noscript><iframe src=no srcdoc='<img src=b>'></iframe>", ["a", "b"]),
         ("<a href='/cdn-cgi/l/email-protection#12'>mail</a><a name=top></a>", []),
+        ("<form action='/find?old=1'></form><style type=text/less>a{top:url(@b)}</style>", ["/find"]),
+        ("<iframe srcdoc='<base href=/x/y><img src=a><img src=/b>'></iframe>", ["/x/a", "/b"]),
+        (
+            "<iframe srcdoc='<base href=//c.test/x/><img src=a><img src=/b>'>",
+            ["https://c.test/x/a", "https://c.test/b"],
+        ),
+        (
+            "<img data-src=a.png data-srcset='/b 1x, c.webp 2x'><img data-src=id-7><img data-src='/{{a}}'>",
+            ["a.png", "/b", "c.webp"],
+        ),
         ("<b><a href=a>one</b> two<p>three</a>", ["a"]),
     ],
 )
@@ -173,3 +183,33 @@ def test_any_bytes_give_links_that_can_be_stored(seed):
             for href, kind, element, line, text in document.links:
                 assert kind and element and line >= 0
                 assert (href + text).encode().decode() == href + text
+
+
+@pytest.mark.parametrize(("encoding", "word"), [("cp1251", "новости"), ("shift_jis", "お知らせ"), ("cp1252", "café")])
+def test_a_page_that_declares_no_encoding(encoding, word):
+    assert read_page(f"<p>{f'{word} ' * 30}<a href='/{word}'>a</a>".encode(encoding), PAGE).links[0].href == f"/{word}"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("<urlset><url><loc>/p<![CDATA[?a=1&amp;]]><!-- c -->&amp;b</loc></url>", ["/p?a=1&amp;&b"]),
+        (
+            "<urlset><url><loc>/a</loc><video:video><video:thumbnail_loc>/t</video:thumbnail_loc>"
+            "<video:content_loc>/v</video:content_loc><video:player_loc a='b'>/p</video:player_loc></video:video>",
+            ["/a", "/t", "/v", "/p"],
+        ),
+        (
+            "<rss><item><guid>http://a/1</guid></item><item><guid>http://old/2</guid><link>/2</link></item>"
+            "<item><guid isPermaLink='false'>http://a/3</guid><enclosure url='/3.mp3'/></item></rss>",
+            ["http://a/1", "/2", "/3.mp3"],
+        ),
+        (
+            "<feed xml:base='http://a/blog/'><entry xml:base='2020/'><link href='one'/></entry>"
+            "<entry><link href='two'/><link rel='enclosure' xml:base='/m/' href='2.ogg'/><link rel='edit' href='x'/>",
+            ["http://a/blog/2020/one", "http://a/blog/two", "http://a/m/2.ogg"],
+        ),
+    ],
+)
+def test_less_usual_entries(text, expected):
+    assert [link.href for link in read_sitemap(text.encode()).links] == expected

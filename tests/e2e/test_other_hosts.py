@@ -1,0 +1,161 @@
+"""Links to other hosts: control requests, parked domains, bot walls, and pages that forward their visitors."""
+
+import random
+
+import trustme
+from support.web import Say, html, moved, serving
+
+ALL = "broken,unverified,warning"
+MENU = "<nav><a href=/>Home</a></nav>"
+SHELL = html("<div id=app></div><script src=/app.js></script>", "Maps")
+
+
+def page(title, text="", head=""):
+    return Say(body=html(f"{MENU}<main><h1>{title}</h1>{text}</main>", title, head))
+
+
+def notice(title, body="", status=200):
+    return Say(status, html(body, title))
+
+
+def hosts_with(new_site, routes):
+    """A host for each key, which is the path to link to. The value is its response for every path."""
+    hosts = {path: new_site() for path in routes}
+    for path, host in hosts.items():
+        host.otherwise = routes[path]
+    return hosts
+
+
+def reasons(site, audit, links, **options):
+    site.page("/", *links)
+    return {f"/{url.split('/', 3)[3]}": found for url, found in audit(**options).found().items()}
+
+
+def test_a_status_counts_unless_the_home_page_gets_it_too(site, new_site, audit):
+    routes = {f"/s{status}": Say(status) for status in (400, 404, 406, 410, 415, 418, 426)}
+    routes |= {"/bad": Say(400), "/route": Say(404, SHELL), "/app/route": Say(404, SHELL), "/gone": Say(404, SHELL)}
+    hosts = hosts_with(new_site, routes)
+    hosts["/bad"]["/"] = hosts["/gone"]["/"] = page("Home")
+    hosts["/route"]["/"] = hosts["/app/route"]["/app/"] = Say(body=SHELL)
+    found = reasons(site, audit, [host.url(path) for path, host in hosts.items()], db="site.db")
+    assert found == {
+        **{f"/s{status}": ("unverified", "blocked") for status in (400, 406, 415, 418, 426)},
+        **dict.fromkeys(["/s404", "/s410", "/bad", "/gone"], ("broken", "http_status")),
+        **dict.fromkeys(["/route", "/app/route"], ("unverified", "needs_script")),
+    }
+    hosts["/s406"]["/"] = page("Home")
+    assert audit.command("recheck", "site.db", "--json-out", audit.report).found()[hosts["/s406"].url("/s406")] == (
+        "broken",
+        "http_status",
+    )
+
+
+def test_walls_and_outages_that_return_200_in_any_language(site, new_site, audit):
+    routes = {
+        "/reload": Say(body="<script>document.cookie='a=1';location.reload()</script>"),
+        "/captcha": notice("Kauppa", "<form><img src=/captcha.png><input name=a></form>"),
+        "/outage": notice("502 Bad Gateway"),
+        "/unknown": notice("Huolto", "<h1>Palaamme pian</h1>"),
+        "/sent": lambda seen: notice("Huolto", "Palaamme pian") if seen.path == "/x" else moved("/x", 302),
+        "/loop": lambda seen: Say(body=f"<script>location='{'/loop' if seen.path == '/b' else '/b'}'</script>"),
+    }
+    links = [host.url(path) for path, host in hosts_with(new_site, routes).items()]
+    site["/search"] = notice("Oops", '<div id="cf-error-details">Sorry, you have been blocked</div>', 403)
+    site["/contact"] = notice("Contact", "<form><textarea></textarea><div class=g-recaptcha></div></form>")
+    site.page("/", *links, "/search", "/contact")
+    assert {url.rpartition("/")[2]: found for url, found in audit().found().items()} == {
+        **dict.fromkeys(["reload", "captcha", "unknown", "sent", "search"], ("unverified", "blocked")),
+        "outage": ("unverified", "unreachable"),
+        "loop": ("unverified", "needs_script"),
+    }
+
+
+def test_parked_sites(site, new_site, audit):
+    sale, default, suspended, forbidden, sent, lander, one_page, blog = (new_site() for _ in range(8))
+    sale.otherwise = notice("example.org", "<h2>This domain may be for sale</h2>")
+    default["/"] = notice("Welcome to nginx!", "<p>Further configuration is required.</p>" + " " * 9000)
+    suspended["/"], suspended["/s.html"] = moved("/s.html", 302), notice("Account Suspended", " " * 9000)
+    forbidden.otherwise = notice("Apache HTTP Server Test Page powered by CentOS", status=403)
+    sent.otherwise = lambda seen: Say(403) if "cgi" in seen.path else moved("/cgi-sys/suspendedpage.cgi", 302)
+    lander.otherwise = Say(body="<script>window.onload=function(){window.location.href='/lander'}</script>")
+    lander["/lander"] = Say(body="<div id=root></div><script src=/parking-lander/main.js></script>")
+    one_page.otherwise = page("Bakery", "Sourdough on Fridays.")
+    blog["/"], blog["/post"] = page("Is your domain for sale? Ten tips"), page("Account suspended", "What to do.")
+    parked = [host.url() for host in (sale, default, suspended, forbidden, lander)] + [sale.url("/a"), sent.url("/a")]
+    site.page("/", *parked, one_page.url(), blog.url(), blog.url("/post"))
+    assert audit().found() == dict.fromkeys(parked, ("broken", "parked"))
+    assert default.methods("/") == ["HEAD", "GET"]
+
+
+def test_soft_404s_in_one_section(site, new_site, audit):
+    def teaser(seen):
+        words = " ".join("".join(random.choices("abcdefgh", k=7)) for _ in range(20))
+        return Say(body=html(f"{MENU}<p>Hylly on nyt tyhjä. {words}</p>", "Kauppa"))
+
+    sections = {
+        "/shop/": page("Kauppa", "Ei löydy täältä mitään."),
+        "/text/": Say(body="Not found", type="text/plain"),
+        "/blog/": moved("/blog/", 302),
+        "/news/": moved("/", 302),
+        "/misc/": teaser,
+        "/post/": page("Pruning", "A note."),  # /post/7/ ignores the slug
+        "/link/": moved("/", 302, Set_Cookie="referrer=1"),
+    }
+    links = []
+    for section, response in sections.items():
+        host = new_site()
+        host.otherwise = lambda seen, section=section, response=response: (
+            Say(404) if not seen.path.startswith(section) else response(seen) if callable(response) else response
+        )
+        host["/"], host["/blog/"], host["/post/7/comments"] = page("Home"), page("Blog"), page("Comments", "None yet.")
+        host["/misc/saw"] = Say(body=html(f"{MENU}<p>Saha leikkaa vetäen.</p>", "Kauppa"))
+        paths = {"/post/": ["/post/7/old-slug", "/post/7/comments"], "/misc/": ["/misc/gone", "/misc/saw"]}
+        links += map(host.url, paths.get(section, [f"{section}gone"]))
+    dead = [f"{section}gone" for section in list(sections)[:5]]
+    assert reasons(site, audit, links) == dict.fromkeys(dead, ("broken", "soft_404"))
+
+
+def test_a_host_gets_few_probes_however_many_folders_are_linked(site, other, audit):
+    site.page("/", *(other.url(f"/user{number}/project") for number in range(60)))
+    audit()
+    assert 5 <= sum("linkaudit-" in path for path in other.paths()) <= 12
+
+
+def test_pages_that_forward_their_visitors(site, other, new_site, audit):
+    framing = new_site()
+    framing.otherwise = lambda seen: Say(body=f"<frameset><frame src='{other.url(seen.path)}'></frameset>")
+    other["/new"] = page("New", "<h2 id=usage>Usage</h2>" + "Words. " * 1000)
+    other["/refresh"] = Say(body=html("Moved.", head="<meta http-equiv=refresh content='0; url=/gone'>"))
+    other["/header"] = Say(body="Moved.", headers={"Refresh": "0; url=/gone"})
+    other["/script"] = Say(body="<script>location.replace('/new' + location.hash)</script>")
+    other["/maybe"] = Say(body="<p>Hello</p><script>if (isOld) location = '/gone'</script>")
+    links = [*map(other.url, ("/refresh", "/header", "/script#usage", "/script#nope", "/maybe"))]
+    assert reasons(site, audit, [*links, framing.url("/new"), framing.url("/lost")], show=ALL) == {
+        **dict.fromkeys(["/refresh", "/header", "/lost"], ("broken", "http_status")),
+        "/script#nope": ("warning", "missing_fragment"),
+    }
+
+
+def test_http_that_is_refused_where_https_works_and_removed_videos(site, new_site, audit):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(audit.folder / "ca.pem")
+    secure = new_site(serving(authority.issue_cert("tls.test", "www.youtube.com", "youtu.be")))
+    statuses = {"playsAnyway": 401, "wasRemoved_": 404, "neverWas___": 400, "stillThere_": 200}
+
+    def respond(seen):
+        if seen.path.startswith("/oembed"):
+            return Say(statuses[seen.path[-11:]], "{}", "application/json")
+        return Say(404) if seen.path == "/gone" else Say(body=SHELL)
+
+    secure.otherwise, secure["/page"] = respond, page("Page")
+    videos = [f"https://www.youtube.com/watch?v={name}" for name in statuses] + ["https://youtu.be/wasRemoved_?t=3"]
+    frames = [f"https://www.youtube.com/embed/{name}" for name in ("playsAnyway", "wasRemoved_")]
+    body = "".join(f"<iframe src={url}></iframe>" for url in frames)
+    site.page("/", "http://tls.test/page", "http://tls.test/gone", *videos, body=body)
+    env = {"STUB_NAMES": {"*": ["93.184.216.34"]}, "STUB_ROUTES": {"93.184.216.34:443": secure.port}}
+    run = audit(env=env, ca_file="ca.pem", show=ALL)
+    assert run.found("verdict", "suggestion") == {
+        "http://tls.test/page": ("warning", "https://tls.test/page"),
+        **dict.fromkeys(["http://tls.test/gone", *videos[1:3], videos[4], frames[1]], ("broken", None)),
+    }
+    assert "oembed" not in run.text
