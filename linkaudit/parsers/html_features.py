@@ -25,7 +25,7 @@ _MENU = "nav, [role=navigation]"
 _MENU_LINKS = 3
 _LEAVES_SITE = re.compile(r"\s*(?:[\w+.-]+:|//|#?$)")
 _PASSWORD = "input[type=password i]"
-_TEXT_FIELDS = "textarea, input:not([type]), input:is([type=text i], [type=email i], [type=url i])"
+_TEXT_FIELDS = "input:not([type]), input:is([type=text i], [type=email i], [type=url i])"
 _LOGIN_FIELDS = 3  # besides the password: a name, a domain and a one-time code
 _MEDIA = "img, video, audio, iframe, frame, embed, object, canvas"
 _SCRIPT = "script:not([type]), script[type=''], script[type*=script i], script[type=module i]"
@@ -116,7 +116,9 @@ def _read_forwarding(
 
 def _is_only_form(main: turbohtml.Node, form: turbohtml.Element | None, features: PageFeatures) -> bool:
     # Such a form registers, changes a password, or stores one for another service.
-    if form and (len(form.select(_PASSWORD)) > 1 or len(form.select(_TEXT_FIELDS)) > _LOGIN_FIELDS):
+    if form and (
+        len(form.select(_PASSWORD)) > 1 or len(form.select(_TEXT_FIELDS)) > _LOGIN_FIELDS or form.select_one("textarea")
+    ):
         return False
     text, links = (sum(map(len, form.stripped_strings)), len(form.select("a[href]"))) if form else (0, 0)
     return features.length - text - len(features.heading) <= _CAPTION_LENGTH and len(main.select("a[href]")) <= links
