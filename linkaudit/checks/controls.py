@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from linkaudit.checks.placeholders import PARKED
 from linkaudit.checks.verdicts import OK, response_outcome, status_line, works
 from linkaudit.core import platforms, urls
 from linkaudit.core.models import FailureCode, FetchResult, Need, Outcome, Reason, Target, Verdict
@@ -10,7 +11,8 @@ from linkaudit.store import Store
 _SCRIPT_APPLICATION = Outcome(
     Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "returns 404 with the site's script application, which may still show it"
 )
-_NOT_REFUSALS = (404, 410)
+_UPGRADED = "http is refused and https works, which most browsers try first"
+_NOT_REFUSALS = (402, 404, 410)
 
 
 def controls_for(target: Target, result: FetchResult, on_site: bool) -> Iterator[tuple[str, int]]:
@@ -20,9 +22,11 @@ def controls_for(target: Target, result: FetchResult, on_site: bool) -> Iterator
         return
     if item := platforms.item_at(url):
         yield item.endpoint, Need.STATUS
+    elif result.served & Need.PARKED_PAGE:
+        yield f"{urls.origin_of(url)}/", Need.ANCHORS
     elif _may_be_a_refusal(result, on_site):
         yield f"{urls.origin_of(url)}/", Need.STATUS
-    elif result.served & Need.SCRIPT_SHELL:
+    elif result.served & Need.SCRIPT_SHELL and target.need & Need.VISIT and not urls.names_a_file(url):
         yield from ((folder, Need.ANCHORS) for folder in urls.folders_above(url)[:2])
     elif secure := _upgraded(url, result):
         yield secure, target.need & (Need.CRAWL | Need.VISIT | Need.CHECK_SOFT_404)
@@ -60,22 +64,31 @@ class ControlChecker:
         return OK if result and result.succeeded and not result.failure else outcome
 
     def adjusted(self, end: Target, outcome: Outcome, on_site: bool) -> Outcome:
-        """For a URL that seems broken."""
+        """For a URL that failed."""
         result = end.result
         for url, _ in controls_for(end, result, on_site) if result else ():
             chain = self._follow(url)
-            control = chain[-1].result
-            if result is None or control is None:
-                continue
-            if result.served & Need.SCRIPT_SHELL:
-                features = self._documents.features(chain[-1].id)
-                if control.succeeded and features and features.shell:
-                    return _SCRIPT_APPLICATION
-            elif result.status is None:
-                if works(self._outcome_of(chain)):
-                    error = "http is refused and https works, which most browsers try first"
-                    return Outcome(Verdict.WARNING, Reason.CONNECTION, error, suggestion=url)
-            elif control.status == result.status:
-                error = f"{status_line(result.status)}, also for the home page, so the host refuses our requests"
-                return Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, error)
+            if result and chain[-1].result and (found := self._by_control(result, chain, chain[-1].result)):
+                return found
         return outcome
+
+    def _by_control(self, result: FetchResult, chain: list[Target], control: FetchResult) -> Outcome | None:
+        if result.served & Need.PARKED_PAGE:
+            is_parked = control.succeeded and self._outcome_of(chain).reason == Reason.PARKED
+            return PARKED if is_parked or control.served & Need.PARKED_PAGE else None
+        if result.served & Need.SCRIPT_SHELL:
+            features = self._documents.features(chain[-1].id)
+            return (
+                _SCRIPT_APPLICATION
+                if control.succeeded and features and (features.shell or features.is_application)
+                else None
+            )
+        if result.status is None:
+            secure = self._outcome_of(chain) if control.status else None
+            if secure and works(secure):
+                return Outcome(Verdict.WARNING, Reason.CONNECTION, _UPGRADED, suggestion=chain[0].url)
+            return secure if secure and secure.verdict == Verdict.UNVERIFIED else None
+        if control.status in (result.status, 403) or control.failed_with(FailureCode.BOT_WALL):
+            error = f"{status_line(result.status)}, and the host refuses our request for its home page too"
+            return Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, error)
+        return None

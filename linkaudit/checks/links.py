@@ -116,7 +116,7 @@ class LinkChecker:
             first.url, end.url, documents.features(end.id), verdicts.is_permanent(chain)
         ):
             return _LOGIN_REDIRECT
-        if outcome.verdict == Verdict.BROKEN:
+        if outcome.verdict in (Verdict.BROKEN, Verdict.UNVERIFIED):
             return self._controls.adjusted(end, outcome, on_site)
         if works(outcome) and end.id in self._unusual_pages and (unusual := self._outcome_of_page(chain, on_site)):
             return unusual

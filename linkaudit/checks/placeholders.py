@@ -22,14 +22,19 @@ def outcome_of_page(
     chain: list[Target], features: PageFeatures, on_site: bool, is_on_every_path: bool
 ) -> Outcome | None:
     """One page that says "Account suspended" may be an article, so it must be the home page or be on every path."""
+    is_home = urls.is_home(chain[0].url) or urls.is_home(chain[-1].url)
+    if features.placeholder == Placeholder.PARKED:
+        return PARKED if is_home or is_on_every_path else None
     if features.placeholder == Placeholder.WALL or (features.challenge and features.bare and not on_site):
         return WALL
     if features.placeholder == Placeholder.OUTAGE:
         return _OUTAGE
-    if on_site:
-        return None
-    homes = [hop.url for hop in (chain[0], chain[-1]) if urls.points_home(hop.url)]
-    if features.placeholder == Placeholder.PARKED and (homes or is_on_every_path):
-        return PARKED
-    is_error = features.bare and not features.shell and any(map(announces_missing, (features.title, features.heading)))
+    is_error = (
+        features.bare and not (on_site or features.shell) and any(map(_is_error, (features.title, features.heading)))
+    )
     return _ERROR_AS_HOME if is_error and urls.without_index(chain[0].url) == urls.origin_of(chain[0].url) else None
+
+
+def _is_error(title: str) -> bool:
+    """A business may have 404 in its name."""
+    return announces_missing(title.replace("404", "")) or title.lower().replace("error", "").strip(" -:") == "404"

@@ -87,7 +87,7 @@ def compare(
     echoed = address_words(final_url) | address_words(probe.url)
     if not _is_same_page(features, probe.features, echoed, contrast, may_be_an_article=_is_named_missing(final_url)):
         return None
-    if features.shell:
+    if features.shell or (features.is_application and probe.features.is_also_home):
         return _SAME_SHELL
     if features.challenge and not features.says_missing:
         return _SAME_WALL
@@ -102,13 +102,21 @@ def is_same_page_as(probe: Probe, url: str, features: PageFeatures) -> bool:
     return probe.features is not None and _is_same_page(features, probe.features, echoed, None, False)
 
 
+def is_same_response(probe: Probe, other: Probe) -> bool:
+    if probe.was_redirected_away or other.was_redirected_away:
+        return urls.without_query(probe.final_url) == urls.without_query(other.final_url)
+    return other.features is not None and is_same_page_as(probe, other.url, other.features)
+
+
 def _last_segment(url: str) -> str:
     return urls.path_of(url).rstrip("/").rpartition("/")[2]
 
 
 def _is_about(features: PageFeatures, name: str) -> bool:
-    words = address_words(re.sub(r"\.\w+$", "", name))
-    return 2 * len(words & word_hashes(f"{features.title} {features.heading}")) > len(words)
+    stem, title = re.sub(r"\.\w+$", "", name), f"{features.title} {features.heading}"
+    words, joined = address_words(stem), re.sub(r"[\W_]", "", stem.lower())
+    is_joined = len(joined) > 4 and joined in re.sub(r"[\W_]", "", title.lower())  # "annlee" for "Ann Lee"
+    return is_joined or 2 * len(words & word_hashes(title)) > len(words)
 
 
 def names_a_record(folder: str) -> bool:
@@ -191,23 +199,24 @@ def is_error_page(probe: Probe, short_length: float | None, folder_has_other_pag
     is_short = features.length < (_MESSAGE_LENGTH if short_length is None else short_length)
     if (features.says_missing and is_short) or names_a_record(probe.folder):
         return features.says_missing and (is_short or folder_has_other_pages)
+    is_section = urls.path_of(probe.folder).count("/") == 2
     if not folder_has_other_pages:  # a server that ignores the slug gives one page for the whole folder
-        return is_short and urls.path_of(probe.folder).count("/") == 2
-    signs = features.says_missing or features.noindex or is_short or urls.points_home(features.canonical)
-    return signs or not _is_about(features, _last_segment(probe.folder))
+        return is_short and is_section and short_length is not None
+    signs = features.says_missing or features.noindex or urls.points_home(features.canonical)
+    return signs or (is_short and is_section) or not _is_about(features, _last_segment(probe.folder))
 
 
-def is_error_redirect(probe: Probe, on_site: bool, folder_has_other_pages: bool) -> bool:
+def is_error_redirect(probe: Probe, folder_has_other_pages: bool) -> bool:
     """The same for a folder's probe that was redirected."""
     end = urls.without_query(probe.final_url)
-    if urls.is_home(end):  # with no page in it, the folder may hold switches or referral links: /lang/de, /ref/ann
-        keeps_name = "cookie" in probe.redirect_kind or probe.name in probe.final_url
-        return folder_has_other_pages or not (on_site or keeps_name)
     if _is_named_missing(end) or (probe.features and reads_like_an_error("http://host/page", probe.features)):
         return True
+    if urls.is_home(end):  # with no page in it, the folder may hold switches or referral links: /lang/de, /ref/ann
+        return folder_has_other_pages
+    if names_a_record(probe.folder):
+        return False
     is_page = probe.features is not None or probe.status not in range(200, 300)
-    corrects_slug = urls.parent_of(end) == probe.folder and not is_listing_of(probe.url, end)
-    return is_page and not (corrects_slug or names_a_record(probe.folder))
+    return is_listing_of(probe.url, end) or (is_page and folder_has_other_pages and urls.parent_of(end) != probe.folder)
 
 
 def is_listing_of(url: str, other: str) -> bool:

@@ -13,6 +13,11 @@ _PAGES_SAMPLED = 200
 _TEXT_TYPES = (*HTML_TYPES, "text/plain")
 
 
+def _repeats(probe: Probe, above: Probe | None) -> bool:
+    """The outermost of the folders that respond in the same way decides."""
+    return above is not None and probe is not above and soft404.is_same_response(above, probe)
+
+
 class Soft404Checker:
     def __init__(self, context: AuditContext) -> None:
         self._context = context
@@ -22,13 +27,14 @@ class Soft404Checker:
         self._contrast = cache(self._find_contrast)
         self._only_page = cache(self._is_only_page)
         soft = [probe for probe in store.probes.by_folder().values() if probe.is_soft]
+        by_folder = {probe.folder: probe for probe in soft}
+        soft = [probe for probe in soft if not _repeats(probe, by_folder.get(urls.parent_of(probe.folder)))]
         median = store.documents.median_length() if soft else 0
         self._probes = {probe.folder: probe for probe in soft if self._confirms(probe, median)}
         self._unconfirmed = {
             probe.folder: probe
             for probe in soft
-            if probe.folder not in site
-            and not (probe.folder in self._probes or probe.was_redirected_away or soft404.names_a_record(probe.folder))
+            if probe.folder not in site and not (probe.folder in self._probes or soft404.names_a_record(probe.folder))
         }
         from_home = (target for target in (store.targets.redirecting() if soft else ()) if urls.is_home(target.url))
         homes = (chain_from(target, store.targets.find)[0][-1].url for target in from_home)
@@ -44,7 +50,7 @@ class Soft404Checker:
             return True
         on_site, has_other_pages = probe.folder in self._site, self._has_other_pages(probe.folder, probe)
         if probe.was_redirected_away:
-            return soft404.is_error_redirect(probe, on_site, has_other_pages)
+            return soft404.is_error_redirect(probe, has_other_pages)
         return soft404.is_error_page(probe, median * soft404.SHORT_FRACTION if on_site else None, has_other_pages)
 
     def _has_other_pages(self, folder: str, probe: Probe) -> bool:
@@ -56,7 +62,9 @@ class Soft404Checker:
 
     def _is_only_page(self, folder: str) -> bool:
         probe = self._probes[folder]
-        is_notice = probe.features and probe.features.is_also_home and not probe.features.says_missing
+        is_notice = (
+            probe.features and probe.features.is_also_home and probe.features.bare and not probe.features.says_missing
+        )
         return bool(is_notice) and not self._has_other_pages(folder, probe)
 
     def is_parked(self, url: str) -> bool:
@@ -111,8 +119,8 @@ class Soft404Checker:
                 ):
                     is_notice = outcome.verdict == Verdict.BROKEN and self._only_page(probe.folder)
                     return soft404.ONLY_PAGE if is_notice else outcome
-        beside = self._unconfirmed.get(urls.parent_of(end.url))
-        if beside and soft404.compare(beside, end.url, end.url, features):
+        beside = next(filter(None, map(self._unconfirmed.get, reversed(urls.folders_above(first.url)))), None)
+        if beside and soft404.compare(beside, first.url, end.url, features, None, redirect_kind):
             return soft404.UNCONFIRMED
         if features and self._covers(end.url) and soft404.reads_like_an_error(chain[0].url, features):
             return soft404.SUSPECTED

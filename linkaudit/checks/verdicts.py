@@ -38,7 +38,6 @@ _BY_FAILURE = {
     FailureCode.NO_SUCH_HOST: (Verdict.BROKEN, Reason.DNS),
     FailureCode.CONNECTION: (Verdict.BROKEN, Reason.CONNECTION),
     FailureCode.TLS: (Verdict.BROKEN, Reason.TLS),
-    FailureCode.PARKED: (Verdict.BROKEN, Reason.PARKED),
     FailureCode.DNS_NO_ANSWER: (Verdict.UNVERIFIED, Reason.DNS),
     FailureCode.TLS_UNTRUSTED: (Verdict.UNVERIFIED, Reason.TLS),
     FailureCode.TIMEOUT: (Verdict.UNVERIFIED, Reason.TIMEOUT),

@@ -89,7 +89,6 @@ class FailureCode(StrEnum):
     TIMEOUT = auto()
     UNREACHABLE = auto()
     BOT_WALL = auto()
-    PARKED = auto()
     RATE_LIMITED = auto()
     LOGIN_EXPIRED = auto()
     BAD_REDIRECT = auto()
@@ -150,6 +149,7 @@ class Need:
     REPEATED: Final = 1 << 28  # only in `FetchResult.served`: the page was read, and showed nothing new
     CONTROL: Final = 1 << 29  # its response is evidence about another URL
     SCRIPT_SHELL: Final = 1 << 30  # only in `FetchResult.served`: a 404 whose page is empty until a script fills it
+    PARKED_PAGE: Final = 1 << 35  # only in `FetchResult.served`: an error status, with the page of a parked site
     # Uses for which a browser checks the type:
     IMAGE: Final = 1 << 31
     SCRIPT: Final = 1 << 32
@@ -220,6 +220,7 @@ class PageFeatures:
     refresh: str | None = None
     forwards_to: str | None = None  # where it sends every visitor, by a refresh, a script or a frame
     bare: bool = False  # it has no menu, and next to no links within its site
+    is_application: bool = False  # on another host, it has the root element of a script framework
     placeholder: str = ""
     # Only of a probe's page:
     varying: int = 0  # the words that changed in a second probe. `words` has those that didn't
@@ -320,7 +321,7 @@ class Probe(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.url.rpartition("/")[2]
+        return self.url.rstrip("/").rpartition("/")[2].partition(".")[0]
 
     @property
     def is_of_host(self) -> bool:

@@ -27,7 +27,7 @@ from linkaudit.crawl.cookies import Cookies
 from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.form_login import FormLogin
 from linkaudit.crawl.frontier import Frontier
-from linkaudit.crawl.hosts import SILENT_SECONDS, HostLimiter, HostQueue
+from linkaudit.crawl.hosts import SILENT_SECONDS, Host, HostLimiter, HostQueue
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.link_resolver import LinkResolver
@@ -152,17 +152,21 @@ class Crawl:
                 FetchResult(failure=refusal) if refusal else self.previous and self.previous.cached(target, on_site)
             )
             is_compared = need & Need.CHECK_SOFT_404 and not need & Need.START_URL
-            if not result and is_compared and (folder := self._prober.folder_due(url, on_site)):
-                probe = self.tasks.start(self._prober.probe(folder))
-                # The site's pages can't be read without it. Another host's links are its second try if it is silent.
-                seconds = None if on_site else SILENT_SECONDS * (not queue.host.is_silent)
-                self.tasks.start(asyncio.wait([probe], timeout=seconds), pause=queue.host)
+            if not result and is_compared and (place := self._prober.place_due(url, on_site)):
+                probe = self.tasks.start(self._prober.probe(place))
+                self.tasks.start(self._wait_for_probe(probe, url, queue.host), pause=queue.host)
                 break
             job = self._job_for(queue.targets.popleft(), queue, on_site)
             if not result:
                 return job
             self._save(job, result)
         return None
+
+    async def _wait_for_probe(self, probe: asyncio.Task[None], url: str, host: Host) -> None:
+        """The site's pages can't be read without it. A silent host gets its second try at once: its root, and links."""
+        await asyncio.wait([probe], timeout=None if host is self.hosts.site else SILENT_SECONDS * (not host.is_silent))
+        if not probe.done() and not host.throttle.has_answered and (root := self._prober.root_due(url)):
+            self.tasks.start(self._prober.probe(root))
 
     def _job_for(self, target: Target, queue: HostQueue, on_site: bool) -> Job:
         options, url, is_last_try = self.context.options, target.url, bool(target.need & Need.LAST_TRY)
@@ -258,8 +262,8 @@ class Crawl:
                 self._frontier.require(known, Need.CHECK_SOFT_404, 0)
 
     def _probe_folders(self) -> None:
-        for folder in self._prober.folders_due():
-            self.tasks.start(self._prober.probe(folder))
+        for place in self._prober.places_due():
+            self.tasks.start(self._prober.probe(place))
 
     def _check_login(self) -> None:
         if self.context.credentials:

@@ -221,7 +221,7 @@ class Frontier:
         if self._context.credentials:
             need |= Need.AFTER_ANONYMOUS if result.anonymous else Need.AFTER_LOGIN
         # The page is downloaded for the redirect's own fragment, and to see if another host's home page is parked.
-        is_home = urls.points_home(target.url) and target.url not in self._site and not urls.points_home(known.url)
+        is_home = target.url not in self._site and urls.is_home(target.url) and urls.path_of(known.url) != "/"
         if need & Need.VISIT and (is_home or anchor_in(result.location.partition("#")[2])):
             need |= Need.ANCHORS
         # A page that the budget released passes that on to the end of its redirects.

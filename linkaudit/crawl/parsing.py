@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from linkaudit.checks.placeholders import PARKED, WALL
+from linkaudit.checks.placeholders import WALL
 from linkaudit.core import limits, media_types, urls
 from linkaudit.core.models import (
     DAMAGED,
@@ -26,12 +26,13 @@ from linkaudit.parsers.sitemap import read_sitemap, unzipped
 
 _OPENING_TAG = re.compile(rb"\s*<(?!svg)[a-z]", re.I)
 _CLOSING_TAG = re.compile(rb"</html>\s*(?:<|$)", re.I)  # not in a script's string
+_MAY_FORWARD = re.compile(rb"<script|refresh", re.I)
 _NO_SITEMAP = Failure(FailureCode.UNREADABLE, "is not a sitemap in a known format")
 _SMALL_BODY = 64 * 1024  # downloading this much costs less than a new connection
 _SHORT_BODY = 4 * 1024
-_NOTICE_BYTES = 256 * 1024  # bot walls and parking pages are smaller
+_WALL_BYTES = 256 * 1024
 _MESSAGE_TYPES = ("text/plain", "application/json")
-_ERROR_PAGE_BYTES = 1024 * 1024
+_PLACEHOLDER_BYTES = 1024 * 1024
 
 
 def is_pdf_to_read(job: Job, result: FetchResult) -> bool:
@@ -81,7 +82,7 @@ def _may_stand_in(job: Job, result: FetchResult) -> bool:
     """Another host's page may only forward its visitors if it is short, and may be a parked domain's if it is home."""
     if job.on_site or not job.need & Need.CHECK_SOFT_404:
         return False
-    return 0 < (result.size or 0) <= _SHORT_BODY or (urls.points_home(job.url) and (result.size or 0) <= _NOTICE_BYTES)
+    return 0 < (result.size or 0) <= _SHORT_BODY or (urls.is_home(job.url) and (result.size or 0) <= _PLACEHOLDER_BYTES)
 
 
 def _may_be_a_message(job: Job, result: FetchResult) -> bool:
@@ -97,10 +98,10 @@ def bytes_to_download(job: Job, result: FetchResult) -> int:
         if _may_be_a_message(job, result) and not (_is_read_whatever_its_type(job) or job.need & Need.IMAGE):
             return _SHORT_BODY
         is_needed = holds_links(job, result) or job.need & (Need.ANCHORS | Need.EMBED) or job.has_soft_404s
-        return size_limit(job, result) if is_needed else _NOTICE_BYTES
+        return size_limit(job, result) if is_needed else _PLACEHOLDER_BYTES
     if result.is_html and (result.status or 0) >= 400:
         # It may be a bot wall or hold a login form, or a user's middleware may change the status.
-        return _ERROR_PAGE_BYTES if job.need & (Need.CRAWL | Need.BODY) else _NOTICE_BYTES
+        return _PLACEHOLDER_BYTES if job.need & (Need.CRAWL | Need.BODY) else _WALL_BYTES
     return _SMALL_BODY if result.size is not None else 0
 
 
@@ -134,18 +135,20 @@ def parse(job: Job, result: FetchResult, body: bytes, with_links: bool, with_mar
 
 def with_error_page(job: Job, result: FetchResult, body: bytes) -> FetchResult:
     """For a response with an error status. Its page may show that the status is not about the link."""
-    if result.status == 410 or len(body) > _NOTICE_BYTES or (result.status == 404 and b"<script" not in body):
+    if result.status == 410 or len(body) > _WALL_BYTES or (result.status == 404 and not _MAY_FORWARD.search(body)):
         return result
     features = html.read_page(**page_arguments(job, result, body, False, False)).features
     assert features is not None
-    if result.status == 404:
-        return result._replace(
-            served=result.served | Need.SCRIPT_SHELL * (features.shell and not features.says_missing)
-        )
-    if features.placeholder == Placeholder.WALL:
-        return result._replace(failure=Failure(FailureCode.BOT_WALL, WALL.error or ""))
-    is_parked = features.placeholder == Placeholder.PARKED and urls.points_home(job.url)
-    return result._replace(failure=Failure(FailureCode.PARKED, PARKED.error or "")) if is_parked else result
+    if result.status != 404:
+        if features.placeholder == Placeholder.WALL:
+            return result._replace(failure=Failure(FailureCode.BOT_WALL, WALL.error or ""))
+        return result._replace(served=result.served | Need.PARKED_PAGE * (features.placeholder == Placeholder.PARKED))
+    target, path = features.forwards_to, urls.path_of(job.url)
+    # A static host's error page is the only place for a site that has moved to pass each path on.
+    if target and not job.on_site and path != "/" and urls.path_of(target).endswith(path):
+        return result._replace(location=target)
+    is_shell = bool(features.shell or target) and not features.says_missing
+    return result._replace(served=result.served | Need.SCRIPT_SHELL * is_shell)
 
 
 def page_arguments(job: Job, result: FetchResult, body: bytes, with_links: bool, with_markdown: bool) -> dict[str, Any]:

@@ -81,11 +81,12 @@ class RetryPolicy:
     def _pause_for_limit(self, job: Job, result: FetchResult, state: RetryState, host: Host) -> bool:
         if host.throttle.was_sent_before_pause(result.sent_at):
             return True  # so it costs no retry
-        if host.throttle.pause(time.monotonic(), result.retry_after, self._backoff):
+        # The outage check decides for the site, and an internal request decides nothing.
+        is_external_link = bool(job.target_id) and not job.on_site
+        if host.throttle.pause(time.monotonic(), result.retry_after, self._backoff, may_be_long=is_external_link):
             self._hosts.give_up_when_idle(host, _HOST_LIMITED)
             return _use_retry(job, result, state)
-        # The outage check decides for the site, and an internal request decides nothing.
-        if job.target_id and not job.on_site:
+        if is_external_link:
             self._hosts.give_up(host, _HOST_LIMITED)
         return False
 

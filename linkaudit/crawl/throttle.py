@@ -65,11 +65,11 @@ class Throttle:
     def was_sent_before_pause(self, sent_at: float) -> bool:
         return sent_at <= self._paused_at
 
-    def pause(self, now: float, retry_after: float | None, unit: float = 1.0) -> bool:
-        """Wait for a rate limit to end. False if that has stopped helping, or would take too long for the site."""
+    def pause(self, now: float, retry_after: float | None, unit: float = 1.0, may_be_long: bool = False) -> bool:
+        """Wait for a rate limit to end. False if that has stopped helping, or would take too long."""
         seconds = max(retry_after, unit) if retry_after is not None else unit * 3**self._pauses_in_a_row
         left = max(_MAX_WAIT_SECONDS - self._waited, 0.0)
-        if self._pauses_in_a_row >= _MAX_PAUSES_IN_A_ROW or (self.is_site and seconds > left):
+        if self._pauses_in_a_row >= _MAX_PAUSES_IN_A_ROW or (seconds > left and not may_be_long):
             return False
         self.worth_waiting_from = now + seconds - left
         self._pauses_in_a_row += 1

@@ -60,6 +60,7 @@ class FetchResultMiddleware(AuditComponent):
                     result = self._with_forwarding(job, parsing.parse(job, result, response.body, with_links=False))
             elif response.status >= 400 and result.is_html and response.body and not result.failure:
                 result = parsing.with_error_page(job, result, response.body)
+                result = result._replace(location=result.location and self.crawl.redactor.url(result.location))
             request.meta[RESULT_KEY] = result
         return response
 

@@ -17,6 +17,7 @@ _STANDARDS_MODE = re.compile(
     rb'^[^<]*(?:<[?!][^d][^>]*>\s*)*<!doctype html\s*(?:>|public "-//W3C//DTD XHTML|[^>]*\.dtd")', re.I
 )
 _PROLOG_BYTES = 1024
+_QUOTED_FRAGMENT = re.compile(rb"""["']#([\w.-]+)["']\s*:""")
 
 
 def parse(body: bytes, charset: str | None = None, is_xhtml: bool = False) -> turbohtml.Document:
@@ -56,6 +57,8 @@ def read_page(
     encoding = resolve_encoding(tree.encoding or "utf-8") or "utf-8"
     features, texts = features_of(tree, body, url, base or url, text_limit, whole_text, is_external)
     target = features.forwards_to
+    if target:  # its script may send each old anchor to a new one
+        anchors += [name.decode() for name in _QUOTED_FRAGMENT.findall(body)]
     if with_links and target and not any(urls.resolve(link.href, base or url) == target for link in links):
         links.append(Link(target, LinkKind.PAGE, "script"))
     markdown = _markdown(tree, base or url) if with_markdown else None

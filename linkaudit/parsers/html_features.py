@@ -23,7 +23,7 @@ _MAX_TEXT_NODES = 20_000
 _NOT_MAIN_TEXT = "script, style, noscript, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
 _MENU = "nav, [role=navigation]"
 _MENU_LINKS = 3
-_LEAVES_SITE = re.compile(r"\s*(?:[\w+.-]+:|//|#?$)")
+_LEAVES_SITE = re.compile(r"\s*(?:[\w+.-]+:|//|\?|#?$)")
 _PASSWORD = "input[type=password i]"
 _TEXT_FIELDS = "input:not([type]), input:is([type=text i], [type=email i], [type=url i])"
 _LOGIN_FIELDS = 3  # besides the password: a name, a domain and a one-time code
@@ -75,6 +75,7 @@ def features_of(
             _read_shell(tree, main, text, features)
     is_short = features.length <= SHORT_TEXT_LIMIT
     features.bare = (is_short or is_external) and not has_menu and not _has_site_links(tree, url)
+    features.is_application = is_external and features.scripted and tree.select_one(_MOUNT_POINTS) is not None
     code = inline_code(scripts) if is_brief or features.bare else ""
     if refresh or is_brief:
         _read_forwarding(tree, url, base, refresh, code, features)

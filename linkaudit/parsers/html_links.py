@@ -45,7 +45,8 @@ _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*
 _HAS_ROOT = re.compile(r"\s*(?:/|[a-z][\w+.-]*:)", re.I)
 # Scripts that load images lazily may keep an id or a template in the attribute instead.
 _LAZY_ADDRESS = re.compile(
-    r"(?:https?://|\.{0,2}/)[^{}<>]+|[^{}<>:]+\.(?:png|jpe?g|gif|webp|avif|svg)(?:\?[^{}<>]*)?", re.I
+    r"(?!.*(?:[{}<>$\[]|%(?![\da-f]{2})|__\w+__))(?:(?:https?://|\.{0,2}/).+|[^:]+\.(?:png|jpe?g|gif|webp|avif|svg)(?:\?.*)?)",
+    re.I,
 )
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.*)", re.I | re.S)
 
@@ -137,7 +138,8 @@ def _label(anchor: Element) -> str:
 
 def _addresses(element: Element, tag: str) -> Iterator[tuple[str | None, int]]:
     for attribute, kind in _ADDRESS_ATTRIBUTES.get(tag, ()):
-        yield element.attr(attribute), kind
+        is_pixel = kind == LinkKind.IMAGE and element.attr("width") in ("0", "1")  # no visitor sees what it returns
+        yield element.attr(attribute), LinkKind.ASSET if is_pixel else kind
     if tag in ("img", "source", "link"):
         for candidate in _SRCSET_CANDIDATE.findall(element.attr("imagesrcset" if tag == "link" else "srcset") or ""):
             yield candidate.rstrip(","), LinkKind.IMAGE

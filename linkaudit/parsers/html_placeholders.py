@@ -13,29 +13,39 @@ _CAPTCHA = (
     ", ".join(f"body [{name}*=captcha i]" for name in ("action", "src", "name", "id", "class")) + ", .cf-turnstile"
 )
 _OTHER_PURPOSE = "textarea, select, input:is([type=password i], [type=email i], [name*=mail i])"
+_LINK_IN_SITE = "a[href]:not([href*=':'], [href='/'], [href^='#'])"
 _SETS_COOKIE = re.compile(r"\.cookie\s*=")
 _REQUESTS_AGAIN = re.compile(r"location(?:\.reload\s*\(|(?:\.href)?\s*=(?!=)|\.(?:replace|assign)\s*\()")
 
 
 def placeholder_of(
-    tree: turbohtml.Document, source: bytes, features: PageFeatures, text: str, code: str, may_be_parked: bool
+    tree: turbohtml.Document, source: bytes, features: PageFeatures, text: str, code: str, is_external: bool
 ) -> str:
     """`text` is the page's main text, and `code` that of its inline scripts. Empty for an ordinary page."""
     is_notice = features.bare and features.length < _SHORT_TEXT
-    if not (is_notice or may_be_parked):
+    if not (is_notice or is_external):
         return ""
-    titles = (features.title, features.heading)
-    markup = source[:_SOURCE_SEARCHED].decode("latin-1").lower() if features.bare else ""
-    if may_be_parked and (
-        any(announces(phrase("parked", "placeholders"), title) for title in titles)
-        or (is_notice and phrase("parked", "placeholders").search(text.lower()))
-        or (features.bare and phrase("parked_markup", "placeholders").search(markup))
+    markup = source[:_SOURCE_SEARCHED].decode("latin-1").lower().replace("\n", " ") if features.bare else ""
+    words = f"{features.title}\n{text}".lower() if is_notice else ""
+    if is_external and (
+        _is_titled("parked_titles", features) or _has("parked_texts", words) or _has("parked_markup", markup)
     ):
         return Placeholder.PARKED
     if not is_notice:
         return ""
     has_captcha = tree.select_one(_CAPTCHA) and not tree.select_one(_OTHER_PURPOSE)
     tests_browser = not features.forwards_to and _SETS_COOKIE.search(code) and _REQUESTS_AGAIN.search(code)
-    if has_captcha or tests_browser or phrase("wall_markup", "placeholders").search(markup.replace("\n", " ")):
+    if has_captcha or tests_browser or _has("wall_markup", markup):
         return Placeholder.WALL
-    return Placeholder.OUTAGE if any(announces(phrase("outage", "placeholders"), title) for title in titles) else ""
+    # The site's own page with a link to follow may be an announcement.
+    may_be_outage = is_external or not tree.select_one(_LINK_IN_SITE)
+    is_outage = may_be_outage and (_is_titled("outage_titles", features) or _has("outage_texts", words))
+    return Placeholder.OUTAGE if is_outage else ""
+
+
+def _is_titled(name: str, features: PageFeatures) -> bool:
+    return any(announces(phrase(name, "placeholders"), title) for title in (features.title, features.heading))
+
+
+def _has(name: str, text: str) -> bool:
+    return bool(text) and phrase(name, "placeholders").search(text) is not None

@@ -9,11 +9,22 @@ from linkaudit.core import urls
 
 _LONGEST_DELAY = 10  # seconds. After a longer one, the visitor has seen the page
 _SCRIPT_LENGTH = 4000
+_VISIBLE_FRAME = (
+    ":is(frame, iframe)[src]:not([hidden], [width='0'], [width='1'], [style*='display:none'], [style*='display: none'])"
+)
 _DELAY = re.compile(r"\s*(\d{0,9})")
-_NAVIGATION = re.compile(r"(?<![\w$])(?<!var )location(?:(?:\.href)?\s*=(?!=)|\.(?:replace|assign)\s*\()")
-_CONDITION = re.compile(r"\b(?:if|switch)\s*\(|&&|\bfunction\s+\w|click|submit")
+_COMMENT = re.compile(r"/\*.*?\*/|(?:^|(?<=[\s;{}]))//[^\n]*", re.S)
+_NAVIGATION = re.compile(
+    r"(?<![\w$.])(?<!var )(?<!let )(?<!const )(?:(?:window|document|top|self|parent)\.)*"
+    r"location(?:(?:\.href)?\s*=(?![=>])|\.(?:replace|assign)\s*\()"
+)
+# A condition, or a function that something else must call.
+_CONDITION = re.compile(
+    r"\b(?:if|switch)\s*\(|&&|\bfunction\s+\w|click|submit|\w(?<!onload)\s*=\s*(?:function|\(?[\w, ]{0,40}\)?\s*=>)"
+)
+_LONG_TIMER = re.compile(r",\s*(?:\d{5}(?<!10000)|\d{6}|\d+\s*\*)")
 _TERM = re.compile(r"""\s*(?:(["'`])((?:(?!\1)[^\\$]|\\/)*)\1|(?:\w+\.)?location\.(pathname|search|hash))\s*(\+?)""")
-_FRAGMENT_OR_QUERY = re.compile(r"[^;\n]*(?:hash|anchor|search)", re.I)
+_FRAGMENT_OR_QUERY = re.compile(r"[\s(]*[\w.]*(?:hash|anchor|search)", re.I)
 
 
 def is_prompt(refresh: str, is_brief: bool) -> bool:
@@ -23,7 +34,7 @@ def is_prompt(refresh: str, is_brief: bool) -> bool:
 
 
 def inline_code(scripts: list[Element]) -> str:
-    return "\n".join(text for script in scripts if len(text := script.text) < _SCRIPT_LENGTH)
+    return "\n".join(_COMMENT.sub("", text) for script in scripts if len(text := script.text) < _SCRIPT_LENGTH)
 
 
 def navigates(code: str) -> bool:
@@ -34,6 +45,8 @@ def address_in_script(code: str, url: str) -> str | None:
     """Only if the script always goes there, and builds the address from strings and the page's own URL."""
     navigation = _NAVIGATION.search(code)
     if navigation is None or _CONDITION.search(code, 0, navigation.start()):
+        return None
+    if "setTimeout" in code and _LONG_TIMER.search(code, navigation.end()):
         return None
     own = {"pathname": urls.path_of(url), "search": "".join(url.partition("?")[1:]), "hash": ""}
     address, position = "", navigation.end()
@@ -47,6 +60,7 @@ def address_in_script(code: str, url: str) -> str | None:
 
 def framed_address(tree: turbohtml.Document, base: str) -> str | None:
     """For a page with no text. A registrar's "masked forwarding" puts the real site in a frame."""
-    sources = (urls.resolve(frame.attr("src") or "", base) or "" for frame in tree.select("frame[src], iframe[src]"))
+    sources = (urls.resolve(frame.attr("src") or "", base) or "" for frame in tree.select(_VISIBLE_FRAME))
     framed = [url for url in sources if url.startswith(urls.WEB) and url != base]
-    return framed[0] if len(framed) == 1 and urls.host_of(framed[0]) != urls.host_of(f"{base}///") else None
+    is_alone = len(framed) == 1 and not tree.select_one("img, video, audio, embed, object, canvas")
+    return framed[0] if is_alone and urls.host_of(framed[0]) != urls.host_of(f"{base}///") else None

@@ -55,7 +55,7 @@ def test_walls_and_outages_that_return_200_in_any_language(site, new_site, audit
         "/reload": Say(body="<script>document.cookie='a=1';location.reload()</script>"),
         "/captcha": notice("Kauppa", "<form><img src=/captcha.png><input name=a></form>"),
         "/outage": notice("502 Bad Gateway"),
-        "/unknown": notice("Huolto", "<h1>Palaamme pian</h1>"),
+        "/blog/unknown": notice("Huolto", "<h1>Palaamme pian</h1>"),
         "/sent": lambda seen: notice("Huolto", "Palaamme pian") if seen.path == "/x" else moved("/x", 302),
         "/loop": lambda seen: Say(body=f"<script>location='{'/loop' if seen.path == '/b' else '/b'}'</script>"),
     }
@@ -98,7 +98,8 @@ def test_soft_404s_in_one_section(site, new_site, audit):
         "/blog/": moved("/blog/", 302),
         "/news/": moved("/", 302),
         "/misc/": teaser,
-        "/post/": page("Pruning", "A note."),  # /post/7/ ignores the slug
+        "/post/7/": page("Pruning", "A note."),  # it ignores the slug
+        "/html/": lambda seen: page("Not found") if seen.path.endswith(".html") else Say(404),
         "/link/": moved("/", 302, Set_Cookie="referrer=1"),
     }
     links = []
@@ -108,17 +109,19 @@ def test_soft_404s_in_one_section(site, new_site, audit):
             Say(404) if not seen.path.startswith(section) else response(seen) if callable(response) else response
         )
         host["/"], host["/blog/"], host["/post/7/comments"] = page("Home"), page("Blog"), page("Comments", "None yet.")
+        host[f"{section}live"] = page("Saws", "A saw cuts on the pull.")
         host["/misc/saw"] = Say(body=html(f"{MENU}<p>Saha leikkaa vetäen.</p>", "Kauppa"))
-        paths = {"/post/": ["/post/7/old-slug", "/post/7/comments"], "/misc/": ["/misc/gone", "/misc/saw"]}
-        links += map(host.url, paths.get(section, [f"{section}gone"]))
-    dead = [f"{section}gone" for section in list(sections)[:5]]
+        paths = {"/post/7/": ["/post/7/old-slug", "/post/7/comments"], "/misc/": ["/misc/gone", "/misc/saw"]}
+        paths |= {"/link/": ["/link/ann"], "/html/": ["/html/gone.html"]}
+        links += map(host.url, paths.get(section, [f"{section}gone", f"{section}live"]))
+    dead = [f"{section}gone" for section in list(sections)[:5]] + ["/html/gone.html"]
     assert reasons(site, audit, links) == dict.fromkeys(dead, ("broken", "soft_404"))
 
 
 def test_a_host_gets_few_probes_however_many_folders_are_linked(site, other, audit):
-    site.page("/", *(other.url(f"/user{number}/project") for number in range(60)))
+    site.page("/", *(other.url(f"/user{number}/project") for number in range(100)))
     audit()
-    assert 5 <= sum("linkaudit-" in path for path in other.paths()) <= 12
+    assert 25 <= sum("linkaudit-" in path for path in other.paths()) <= 36
 
 
 def test_pages_that_forward_their_visitors(site, other, new_site, audit):

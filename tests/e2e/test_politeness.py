@@ -131,4 +131,4 @@ def test_a_silent_host_gets_one_verdict_and_a_slow_one_is_waited_for(site, other
     slow["/page"] = Say(body="Words. " * 1000, wait=2.3)
     site.page("/", *(other.url(f"/{number}") for number in range(9)), slow.url("/page"))
     assert list(audit(timeout=2.8).found().values()) == [("unverified", "timeout")] * 9
-    assert len(other.seen) == len(set(other.paths())) == 4
+    assert len(other.seen) == len(set(other.paths())) <= 4

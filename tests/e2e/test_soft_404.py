@@ -139,7 +139,7 @@ def test_a_host_that_returns_the_same_ordinary_page_for_every_path(site, new_sit
         "<div id=splash><img src=/logo.png></div><script src=/a.js></script>": "needs_script",
         "<h1>Making sure you're not a bot!</h1>": "blocked",
         f"<h1>Anmeldung</h1>{'Der Helpdesk hilft gern. ' * 20}<input type=password>": "login",
-        "<div id=app><nav></nav><h1>Hups</h1></div><script src=/a.js></script>": "soft_404",
+        "<div id=app><h1>Page not found</h1></div><script src=/a.js></script>": "soft_404",
     }
     hosts = {new_site(): body for body in pages}
     for host, body in hosts.items():

@@ -27,7 +27,7 @@ def test_a_long_pause_lasts_only_while_other_hosts_have_work():
         hosts = HostLimiter(load_options({}))
         hosts.queue_for("https://site.test/", on_site=True).has_backlog = site_has_work
         host = hosts.queue_for("https://other.test/", on_site=False).host
-        assert host.throttle.pause(time.monotonic(), retry_after=3600)
+        assert host.throttle.pause(time.monotonic(), retry_after=3600, may_be_long=True)
         hosts.give_up_when_idle(host, Failure(FailureCode.RATE_LIMITED, ""))
         await asyncio.sleep(0.3)
         return host.given_up is not None

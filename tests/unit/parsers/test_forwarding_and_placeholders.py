@@ -28,6 +28,11 @@ def features(markup):
         ("<noscript><meta http-equiv=refresh content='0;/no-script'></noscript><p>Hello", None),
         ("<meta http-equiv=refresh content='600;/logged-out'>Hello", None),
         ("<meta http-equiv=refresh content='0;/dir/page?q=1'>", None),
+        ("<script>const location = 'London'; config.location = 'Leeds' // location = '/a'</script>", None),
+        ("<script>const go = () => { location = '/a' }</script>", None),
+        ("<script>setTimeout(function() { location = '/a' }, 30 * 60000)</script>", None),
+        ("<script>location = '/docs/' + version + '/' + location.search</script>", None),
+        ("<img src=a.png><iframe src='//ads.example/a'></iframe>", None),
         ("<script>if (isPhone) location = '/m'</script>", None),
         ("<script>function go() { location = '/a' }</script>", None),
         ("<script>location = '/user/' + name</script>", None),
@@ -55,6 +60,8 @@ def test_where_a_page_forwards(markup, target):
         ("<title>Domains for sale at low prices</title><nav>Menu</nav>Buy this domain", ""),
         ("<title>How to replace the Apache2 default page on a new server</title><nav>Menu</nav>", ""),
         ("<title>It works: a film about plumbing</title>", ""),
+        ("<title>500 Miles</title>The Sunday service is suspended.", ""),
+        ("<title>Tally - It works!</title>This domain was registered in 1998.", ""),
         ("<title>Garden maintenance</title>", ""),
         ("<title>503 Service Unavailable</title><nav>Status codes</nav>", ""),
         ("<title>News</title><form><input type=email><div class=h-captcha></div></form>", ""),
@@ -68,7 +75,7 @@ def test_placeholders(markup, placeholder):
     ("path", "is_video"),
     [
         *((f"{start}abcDEF123_-", True) for start in ("watch?list=1&v=", "shorts/", "embed/", "live/")),
-        *((path, False) for path in ("embed/videoseries?list=1", "embed/live_stream", "@channel", "watch?v=short")),
+        *((path, False) for path in ("embed/videoseries?list=1", "embed/live_stream", "@channel", "watch?v=")),
     ],
 )
 def test_links_to_videos(path, is_video):
