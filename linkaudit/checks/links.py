@@ -109,6 +109,9 @@ class LinkChecker:
             return platform
         if not on_site and end is not first and placeholders.ends_at_parking(chain):
             return placeholders.PARKED
+        # A login that was left out for the link may have been sent to the login page, which then sends us on.
+        if first.result and first.result.anonymous and any(login.is_login_address(hop.url) for hop in chain[1:-1]):
+            return _LOGIN_REDIRECT
         may_be_login = end is not first and (
             outcome.verdict != Verdict.BROKEN or (end.result and end.result.status == 403)
         )

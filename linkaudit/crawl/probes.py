@@ -156,7 +156,7 @@ class Prober:
         targets, ids = self._store.targets, self._store.documents.possible_error_pages()
         for target in map(targets.get, ids):
             yield target.url, target
-        for target in targets.redirecting():
+        for target in (one for one in targets.redirecting() if not (one.result and one.result.anonymous)):
             end = chain_from(target, targets.find)[0][-1]
             is_general = urls.is_home(end.url) > urls.is_home(target.url) or soft404.is_listing_of(target.url, end.url)
             is_disallowed = end.result is not None and end.result.failed_with(FailureCode.ROBOTS)

@@ -155,3 +155,10 @@ def test_the_text_of_success_shows_a_silent_expiry_on_a_site_with_no_sign_out_li
     members = Members(site, lifetime=25, denial=Say(body=html("Public teaser.")))
     members.sign_out = ""
     assert with_login(audit, success='success = "Welcome back"').pairs() == EXPECTED
+
+
+def test_an_editor_that_leads_through_the_login_page_is_not_a_soft_404(site, audit):
+    members = Members(site)
+    site["/"] = members.page("Home", "/notes/7/change/", "/login?next=7", *PAGES)
+    site["/notes/7/change/"], site["/login?next=7"] = moved("/login?next=7", 302), moved("/", 302)
+    assert with_login(audit, show="all").found()["/notes/7/change/"] == ("skipped", "unsafe")
