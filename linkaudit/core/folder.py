@@ -3,11 +3,16 @@
 import mimetypes
 import os
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from w3lib.encoding import html_to_unicode
+
 from linkaudit.core import urls
+from linkaudit.core.models import REDIRECTS
+from linkaudit.core.redirect_rules import RedirectRules
 from linkaudit.core.site import bare_host
 from linkaudit.core.text import starts_like_html
 
@@ -18,6 +23,12 @@ _KEPT_IN_PATHS = "/!$&'()*+,:;=@[]"
 
 
 File = os.DirEntry[str]  # it knows its type without a system call
+
+
+class Answer(NamedTuple):
+    status: int
+    file: File | None = None
+    location: str | None = None
 
 
 class Folder:
@@ -64,10 +75,31 @@ class Folder:
         candidates = map(self._entries(directory).get, (name, f"{name}.html")) if name else [self._index_of(directory)]
         return next((entry for entry in candidates if entry and entry.is_file()), None)
 
-    def redirect_for(self, url: str) -> str | None:
+    def answer(self, url: str) -> Answer:
+        plain = self._answer_from_files(url)
+        if not self.rules or not (rule := self.rules.match(url, has_file=plain.status != 404)):
+            return plain
+        status, destination = rule
+        if status != 200:
+            return Answer(status, location=destination if status in REDIRECTS else None)
+        if not destination.startswith(urls.WEB) or bare_host(destination) != bare_host(self._home):
+            return Answer(307, location=destination)  # the host would proxy it
+        address = urls.without_fragment(destination)
+        file = self.file_for(address) or self.file_for(f"{urls.without_query(address)}/")
+        return Answer(200 if file else 404, file)
+
+    @cached_property
+    def rules(self) -> RedirectRules | None:
+        file = self._entries(str(self.root)).get("_redirects")
+        return RedirectRules(text_in(file)) if file and file.is_file() else None
+
+    def _answer_from_files(self, url: str) -> Answer:
         """Static hosts add the slash to a directory's name, so that its relative links work."""
+        if file := self.file_for(url):
+            return Answer(200, file)
         address, mark, query = url.partition("?")
-        return f"{address}/{mark}{query}" if not address.endswith("/") and self.file_for(f"{address}/") else None
+        is_directory = not address.endswith("/") and self.file_for(f"{address}/")
+        return Answer(301, location=f"{address}/{mark}{query}") if is_directory else Answer(404)
 
     def _index_of(self, directory: str) -> File | None:
         return next(filter(None, map(self._entries(directory).get, _INDEXES)), None)
@@ -75,6 +107,11 @@ class Folder:
 
 def _entries_in(directory: str) -> dict[str, File]:
     return {entry.name: entry for entry in os.scandir(directory)} if Path(directory).is_dir() else {}
+
+
+def text_in(file: File | Path) -> str:
+    """UTF-8, or what a byte order mark says."""
+    return html_to_unicode("text/plain; charset=utf-8", Path(file).read_bytes())[1]
 
 
 def _is_page(file: File) -> bool:

@@ -25,10 +25,9 @@ class LocalFilesMiddleware(AuditComponent):
         if BODY_LIMIT_KEY not in request.meta or url not in self.context.site:
             return None
         try:
-            path = self._folder.file_for(url)
+            status, path, location = self._folder.answer(url)
             if path is None:
-                location = self._folder.redirect_for(url)
-                return Response(url, 301, {"Location": location}) if location else Response(url, 404)
+                return Response(url, status, {"Location": location} if location else None)
             size, content_type = path.stat().st_size, content_type_of(path)
             headers = Headers({"Content-Length": size, "Content-Type": content_type or ""})
             if request.method == "HEAD" or size > request.meta[BODY_LIMIT_KEY](200, headers):

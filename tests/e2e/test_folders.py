@@ -79,3 +79,26 @@ def test_the_demo_prints_short_file_names(audit):
     assert run.err.startswith("Auditing demo_site\n")
     assert "    on demo_site/index.html:" in run.out
     assert "/demo_site" not in run.text
+
+
+def test_the_redirects_file_and_the_error_page(other, audit):
+    other.pages("/v1/up")
+    rules = f"""\ufeff# moved\r
+        /old  /new  # for good
+        /blog/*  /news/:splat  302
+        /retired  /nowhere
+        /kept  /nowhere
+        /forced  /nowhere  301!
+        /manual/:page  /news/:page.html  200
+        /api/*  {other.url("/v1/:splat")}  200
+        /shop/*  /new.html  410
+    """
+    working = ["/old/#a", "/blog/post?x=1", "/kept", "/manual/post#b", "/api/up"]
+    dead = ["/old#b", "/blog/gone", "/retired", "/forced", "/manual/gone", "/api/down", "/shop/hat"]
+    pages = {"index.html": anchors(*working, *dead), "new.html": "<p id=a>", "news/post.html": "<p id=b>"}
+    error_page = "<base href=/><link rel=canonical href=/404/>" + anchors("#lost", "/fr/404", "/help")
+    write_files(audit.folder / "site", pages | {"kept.html": "", "forced.html": "", "404.html": error_page})
+    (audit.folder / "site/_redirects").write_text(rules, encoding="utf-8")
+    run = audit("site", allow_private=True)
+    assert run.pairs() == sorted([*(("/", href) for href in dead), ("/404.html", "/help")])
+    assert run.found("status_code")["/shop/hat"] == 410

@@ -1,0 +1,120 @@
+"""A built site's `_redirects` file, by Netlify's rules. Cloudflare Pages and GitLab Pages read a subset of them."""
+
+import re
+from collections import defaultdict
+from itertools import takewhile
+from operator import attrgetter
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from linkaudit.core import urls
+
+_PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
+_STATUS = re.compile(r"([2-5]\d\d)(!?)")
+_CONDITIONS = ("country=", "language=", "cookie=", "role=")
+
+
+class Rule(NamedTuple):
+    line: int
+    origin: str  # empty for any
+    path: re.Pattern[str] | None  # None if it is literal
+    query: dict[str, str]
+    to: str  # empty for a rule that only admits a role to the files
+    status: int
+    is_forced: bool
+    is_conditional: bool
+
+    def destination(self, url: str) -> str | None:
+        """None unless the rule matches. An empty query in the rule matches any, and the link's query is passed on."""
+        match = self.path and self.path.fullmatch(urls.path_of(url).rstrip("/") + "/")
+        if (self.path and not match) or self.origin not in ("", urls.origin_of(url)):
+            return None
+        values = match.groupdict() if match else {}
+        if "splat" in values and not urls.path_of(url).endswith("/"):
+            values["splat"] = values["splat"].removesuffix("/")
+        query = url.partition("?")[2]
+        if self.query:
+            given = _parameters(query.split("&"))
+            if given.keys() != self.query.keys():
+                return None
+            for name, wanted in self.query.items():
+                if wanted.startswith(":"):
+                    values[wanted[1:]] = given[name]
+                elif wanted != given[name]:
+                    return None
+        address, mark, fragment = _PLACEHOLDER.sub(lambda name: values.get(name[1], name[0]), self.to).partition("#")
+        if query and address and not self.query and "?" not in address:
+            address += f"?{query}"
+        return urls.resolve(address + mark + fragment, url)
+
+
+class RedirectRules:
+    def __init__(self, text: str) -> None:
+        self._literal: defaultdict[str, list[Rule]] = defaultdict(list)  # by path
+        self._patterns: list[Rule] = []
+        for number, line in enumerate(text.splitlines()):
+            words = list(takewhile(lambda word: not word.startswith("#"), line.split()))
+            if len(words) > 1 and words[0].startswith(("/", *urls.WEB)):
+                self._add(number, *words)
+
+    @property
+    def rewrites_unknown_paths(self) -> bool:
+        """True if one file is served for many paths, as an application's index.html is."""
+        return any(rule.status == 200 and rule.to.startswith("/") and ":" not in rule.to for rule in self._patterns)
+
+    def _add(self, line: int, source: str, *words: str) -> None:
+        """Hosts ignore a line that they can't read."""
+        query = list(takewhile(lambda word: "=" in word and not word.startswith(("/", *urls.WEB)), words))
+        rest, url = list(words[len(query) :]), urls.resolve(source, "https://host")
+        if not rest or url is None or "?" in url or source.count("*") > 1:
+            return
+        to = "" if _STATUS.fullmatch(rest[0]) else rest.pop(0)
+        status = _STATUS.fullmatch(rest[0]) if rest else None
+        path = urls.path_of(urls.without_fragment(url))
+        rule = Rule(
+            line,
+            "" if source.startswith("/") else urls.origin_of(url),
+            _pattern(path) if "*" in path or _PLACEHOLDER.search(path) else None,
+            _parameters(query),
+            to,
+            int(status[1]) if status else 301,
+            bool(status and status[2]),
+            bool(to) and any(word.lower().startswith(_CONDITIONS) for word in rest),
+        )
+        (self._patterns if rule.path else self._literal[_key(path)]).append(rule)
+
+    def match(self, url: str, has_file: bool) -> tuple[int, str] | None:
+        """The status and destination of the first rule that matches. A file wins over a rule that isn't forced.
+
+        A rule for some visitors only is the last resort: the link works for them.
+        """
+        rules = [*self._literal.get(_key(urls.path_of(url)), ()), *self._patterns]
+        for rule in sorted(rules, key=attrgetter("is_conditional", "line")):
+            to = rule.destination(url)
+            # Cloudflare tells /a from /a/, so a rule there may lead from one to the other.
+            if to is None or (rule.status != 200 and urls.without_fragment(to) == url):
+                continue
+            return None if has_file and (rule.is_conditional or not rule.is_forced) else (rule.status, to)
+        return None
+
+
+def _key(path: str) -> str:
+    return unquote(path).rstrip("/")
+
+
+def _parameters(pairs: list[str]) -> dict[str, str]:
+    return dict(pair.partition("=")[::2] for pair in pairs)
+
+
+def _pattern(path: str) -> re.Pattern[str]:
+    """For a path that ends with a slash."""
+    regex, names = "", {"splat"}
+    for index, part in enumerate(re.split(r"(\*|:[A-Za-z]\w*)", path.rstrip("/"))):
+        if index % 2 == 0:
+            regex += re.escape(part)
+        elif part == "*":
+            regex += "(?P<splat>.*)"
+        else:
+            regex += "[^/]+" if part[1:] in names else f"(?P<{part[1:]}>[^/]+)"
+            names.add(part[1:])
+    return re.compile(regex if path.endswith("*") else f"{regex}/")
