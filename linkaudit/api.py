@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,8 @@ from linkaudit.core.errors import LinkauditError, UsageError
 from linkaudit.core.models import Row, Verdict
 from linkaudit.core.options import load_options
 from linkaudit.core.processes import python_command
+
+Start = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,11 @@ class Report:
 
 
 def audit(
-    url: str | os.PathLike[str] | None = None, *, settings: Mapping[str, Any] | None = None, **options: Any
+    url: Start | Sequence[Start] | None = None, *, settings: Mapping[str, Any] | None = None, **options: Any
 ) -> Report:
-    """Audit a site or a folder. `options` are those of the command, and `settings` are Scrapy's.
+    """Audit a site, a folder, or a list of files and folders.
 
+    `options` are those of the command, and `settings` are Scrapy's.
     Raises `UsageError` for a wrong option, and `LinkauditError` if no page could be read. An audit that stopped
     early is returned, with `summary.complete` false.
     """

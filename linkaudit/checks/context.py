@@ -32,3 +32,10 @@ class AuditContext:
     mode: Mode
     record: AuditRecord
     store: Store
+    remaps: dict[str, Folder]  # by prefix
+
+    def folder_for(self, url: str) -> Folder | None:
+        """The folder that answers for a URL in place of a server."""
+        if prefix := self.site.prefix_of(url):
+            return self.remaps[prefix]
+        return self.folder if self.folder and url in self.site else None

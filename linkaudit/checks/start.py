@@ -49,7 +49,10 @@ def why_no_pages(context: AuditContext, scan: Scan, summary: Summary) -> str | N
     if summary.pages_read or has_only_dead_entries:
         return None
     if context.site.is_folder:
-        return "the folder has no HTML file that the options let us read"
+        # A commit hook may be given only files that are excluded.
+        if (folder := context.folder) and all(path.is_file() and folder.is_excluded(path) for path in folder.inputs):
+            return None
+        return "the folder has no HTML or Markdown file that the options let us read"
     if not scan.has_site_entry:
         return f"the sitemap has no entry on {context.site.host}; if it lists another host, give that as the url"
     is_disallowed = Reason.ROBOTS in summary.reasons[Verdict.SKIPPED]

@@ -9,8 +9,8 @@ from linkaudit.core.options import load_options
 from linkaudit.core.options.start import start_of
 
 
-def audit(start: str | None = None, log_level: str | None = None, **flags: Any) -> int:
-    arguments = {"url": start, **flags}
+def audit(start: list[str] | None = None, log_level: str | None = None, **flags: Any) -> int:
+    arguments = {"url": start or None, **flags}
     options = load_options(arguments)
     if not options.recheck:
         start_of(options)  # so that usage errors are reported before Scrapy is loaded

@@ -16,6 +16,8 @@ _METAVARS = {
     "DURATION": ("max_time", "cache_external"),
     "N": ("max_pages", "max_depth", "concurrency", "retries", "keep", "max_broken"),
     "FOLDER": ("pages_out", "source"),
+    "GLOB": ("exclude_path",),
+    "PREFIX=FOLDER": ("remap",),
     "TEXT": ("header", "user_agent"),
     "VERDICTS": ("show",),
 }

@@ -2,11 +2,13 @@
 
 import argparse
 import difflib
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Collection
 from typing import Any, NoReturn
 
 from linkaudit.cli import audit, history, schedule
 from linkaudit.cli.flags import add_flags
+from linkaudit.core import data
 from linkaudit.core.errors import UsageError
 from linkaudit.core.options.model import BuildOptions, Options, ReportOptions, ScopeOptions, SourceOptions
 from linkaudit.core.text import without_keys
@@ -22,7 +24,7 @@ _COMMANDS: dict[str, Command] = {
     "redirects": history.redirects,
     "schedule": schedule.schedule,
 }
-_ALL_FLAGS = Options.model_fields.keys() - {"url", "recheck"}
+_ALL_FLAGS = Options.model_fields.keys() - {"url", "path", "recheck"}
 _FLAGS = {
     None: _ALL_FLAGS,
     "demo": _ALL_FLAGS - {"base_url", "sitemap", "skip_external"},
@@ -57,24 +59,36 @@ def parse(argv: list[str]) -> tuple[Command, dict[str, Any]]:
     add_flags(parser, _FLAGS.get(name, ()))
     namespace, unknown = parser.parse_known_args(argv[1:] if name else argv)
     if flag := next((word.partition("=")[0] for word in unknown if word.startswith("-")), None):
-        near = difflib.get_close_matches(flag, [f"--{one.replace('_', '-')}" for one in _FLAGS.get(name, ())], 1)
-        raise UsageError(f"unknown option {flag}" + (f"; did you mean {near[0]}?" if near else ""))
+        raise UsageError(f"unknown option {flag}{_advice_for(flag, _FLAGS.get(name, ()))}")
+    if name is None:
+        # Paths may come after options. After --header, a word that is no path may be the second half of a secret.
+        namespace.start, unknown = [*getattr(namespace, "start", ()), *unknown], []
+        if hasattr(namespace, "header"):
+            unknown = [word for word in namespace.start[1:] if not os.path.exists(word)]  # noqa: PTH110
     if unknown:
-        # After --header it may be the second half of a secret.
         word = "" if hasattr(namespace, "header") else f": {without_keys(unknown[0])}"
         parser.error(f"unexpected argument{word}. Give one site at a time, and quote a value that has spaces")
     return _COMMANDS[name] if name else audit.audit, vars(namespace)
 
 
+def _advice_for(flag: str, names: Collection[str]) -> str:
+    flags = [f"--{name.replace('_', '-')}" for name in names]
+    ours = data.load("flags").get(flag)
+    near = [ours] if ours in flags else difflib.get_close_matches(flag, flags, 1)
+    return f"; did you mean {near[0]}?" if near else ""
+
+
 def _audit_parser() -> _Parser:
     commands = "\n".join(f"  {name:11}{command.__doc__}" for name, command in _COMMANDS.items())
+    forms = ("URL [options]", "FILE|FOLDER ... [options]", "--sitemap URL [options]", "COMMAND ...")
     parser = _Parser(
         prog="linkaudit",
-        usage="%(prog)s URL|FOLDER [options]\n       %(prog)s --sitemap URL [options]\n       %(prog)s COMMAND ...",
+        usage="\n       ".join(f"%(prog)s {form}" for form in forms),
         description=f"{_ABOUT}\n\ncommands:\n{commands}",
         epilog=_EXIT_STATUS,
     )
-    parser.add_argument("start", nargs="?", metavar="URL|FOLDER", help=Options.model_fields["url"].description)
+    about = "A URL, a bare host name (https) or a built site's folder; or Markdown files and folders."
+    parser.add_argument("start", nargs="*", metavar="URL|PATH", help=about)
     parser.add_argument("--url", help=argparse.SUPPRESS)
     parser.add_argument("--version", action="version", version=__version__)
     return parser

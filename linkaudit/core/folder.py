@@ -2,7 +2,7 @@
 
 import mimetypes
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,13 +10,15 @@ from urllib.parse import quote, unquote
 
 from w3lib.encoding import html_to_unicode
 
-from linkaudit.core import urls
+from linkaudit.core import data, urls
+from linkaudit.core.ignores import Ignores, excluded_paths
 from linkaudit.core.models import REDIRECTS
 from linkaudit.core.redirect_rules import RedirectRules
 from linkaudit.core.site import bare_host
 from linkaudit.core.text import starts_like_html
 
-_PAGE_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")
+PAGE_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdx")
 _OUR_CLI_PACKAGE = Path(__file__).resolve().parents[1] / "cli"
 _INDEXES = ("index.html", "index.htm")
 _KEPT_IN_PATHS = "/!$&'()*+,:;=@[]"
@@ -32,25 +34,62 @@ class Answer(NamedTuple):
 
 
 class Folder:
-    def __init__(self, root: Path, home: str) -> None:
+    def __init__(self, root: Path, home: str, exclude_paths: Sequence[str] = ()) -> None:
         self.root = root
-        self._home = home
+        self.home = home
+        self.inputs: Sequence[Path] = [root]
         self._prefix = urls.path_of(home)
-        self._entries = lru_cache(maxsize=4096)(_entries_in)
+        self._entries = lru_cache(maxsize=4096)(entries_in)
+        self._excluded = excluded_paths(list(exclude_paths), root)
 
     def page_urls(self) -> Iterator[str]:
-        """The public URL of every HTML file. Symlinks are followed, except those that lead to a parent."""
-        pending = [(str(self.root), self._home, frozenset({self.root}))]
+        """The public URL of every file to read."""
+        return (self.url_of(file) for file in self._files_under(self.root) if is_page(file))
+
+    def unread_markdown(self) -> Iterator[File]:
+        """That of the inputs which are built sites."""
+        for folder in filter(is_built_site, self.inputs):
+            yield from (file for file in self._files_under(folder, Ignores()) if is_markdown(file.name))
+
+    def is_excluded(self, path: Path) -> bool:
+        return self._excluded.matches(str(path), path.is_dir())
+
+    def _files_under(self, top: Path, ignores: Ignores | None = None) -> Iterator[File]:
+        """All of a built site is published, so .gitignore counts only elsewhere, or if `ignores` are given."""
+        if ignores is None and not is_built_site(top):
+            ignores = Ignores()
+        not_read = [".git"] if ignores is None else data.load("markdown")["not_read"]
+        pending = [(str(top), frozenset({top}), ignores)]
         while pending:
-            directory, url, above = pending.pop()
-            entries, index = self._entries(directory), self._index_of(directory)
+            directory, above, ignores = pending.pop()
+            entries = self._entries(directory)
+            if ignores is not None and (own := entries.get(".gitignore")) and own.is_file(follow_symlinks=False):
+                ignores = ignores.plus(directory, text_in(own).splitlines())
             for name in sorted(entries, key=lambda name: (name not in _INDEXES, name)):
-                entry, own_url = entries[name], url + quote(os.fsencode(name), _KEPT_IN_PATHS)
+                entry = entries[name]
+                if not self._may_enter(entry) or any(
+                    one and one.matches(entry.path, entry.is_dir()) for one in (ignores, self._excluded)
+                ):
+                    continue
                 if entry.is_dir():
-                    if (real := Path(entry).resolve()) not in above and name != ".git":
-                        pending.append((entry.path, f"{own_url}/", above | {real}))
-                elif entry.is_file() and _is_page(entry):
-                    yield url if entry is index else own_url
+                    if (real := Path(entry).resolve()) not in above and name not in not_read:
+                        pending.append((entry.path, above | {real}, ignores))
+                elif entry.is_file():
+                    yield entry
+
+    def _may_enter(self, entry: File) -> bool:
+        """Symlinks are followed, except those that lead to a parent."""
+        return True
+
+    def url_of(self, file: File | Path) -> str:
+        directory, name = os.path.split(file)
+        is_index = name in _INDEXES and (index := self._index_of(directory)) and index.name == name
+        path = os.fspath(file).removeprefix(str(self.root)).replace(os.sep, "/").lstrip("/")
+        return self.url_for(path.removesuffix(name) if is_index else path)
+
+    def url_for(self, path: str) -> str:
+        """For a path from the root."""
+        return self.home + quote(os.fsencode(path), _KEPT_IN_PATHS)
 
     def display(self, file: File | Path) -> str:
         """A path as an editor would open it from here. Our own demo site goes by its folder's name."""
@@ -58,20 +97,27 @@ class Folder:
         base = next((base for base in (_OUR_CLI_PACKAGE, Path.cwd()) if path.is_relative_to(base)), None)
         return str(path.relative_to(base) if base else path)
 
-    def file_for(self, url: str) -> File | None:
-        """`/a/` is a/index.html, and `/a` is the file a, or a.html.
-
-        Each name must be listed by its directory: that keeps letter case exact on any disk, and `..` out.
-        """
-        path = urls.path_of(url) if url.startswith(urls.WEB) and bare_host(url) == bare_host(self._home) else ""
-        if len(path) < len(self._prefix):
+    def path_of(self, url: str) -> list[str] | None:
+        """The names that lead from the root to the URL. The last is empty after a slash."""
+        path = urls.path_of(url) if url.startswith(urls.WEB) and bare_host(url) == bare_host(self.home) else ""
+        if not path.startswith(self._prefix):
             return None
-        *parents, name = (unquote(part, errors="surrogateescape") for part in path[len(self._prefix) :].split("/"))
+        return [unquote(part, errors="surrogateescape") for part in path.removeprefix(self._prefix).split("/")]
+
+    def _directory(self, names: Sequence[str]) -> str | None:
+        """Each name must be listed by its directory: that keeps letter case exact on any disk, and `..` out."""
         directory = str(self.root)
-        for parent in filter(None, parents):
-            if (entry := self._entries(directory).get(parent)) is None:
+        for name in filter(None, names):
+            if (entry := self._entries(directory).get(name)) is None or not entry.is_dir():
                 return None
             directory = entry.path
+        return directory
+
+    def file_for(self, url: str) -> File | None:
+        """`/a/` is a/index.html, and `/a` is the file a, or a.html."""
+        if (names := self.path_of(url)) is None or (directory := self._directory(names[:-1])) is None:
+            return None
+        name = names[-1]
         candidates = map(self._entries(directory).get, (name, f"{name}.html")) if name else [self._index_of(directory)]
         return next((entry for entry in candidates if entry and entry.is_file()), None)
 
@@ -82,7 +128,7 @@ class Folder:
         status, destination = rule
         if status != 200:
             return Answer(status, location=destination if status in REDIRECTS else None)
-        if not destination.startswith(urls.WEB) or bare_host(destination) != bare_host(self._home):
+        if not destination.startswith(urls.WEB) or bare_host(destination) != bare_host(self.home):
             return Answer(307, location=destination)  # the host would proxy it
         address = urls.without_fragment(destination)
         file = self.file_for(address) or self.file_for(f"{urls.without_query(address)}/")
@@ -90,8 +136,8 @@ class Folder:
 
     @cached_property
     def rules(self) -> RedirectRules | None:
-        file = self._entries(str(self.root)).get("_redirects")
-        return RedirectRules(text_in(file)) if file and file.is_file() else None
+        file = self.file_for(f"{self.home}_redirects")
+        return RedirectRules(text_in(file)) if file else None
 
     def _answer_from_files(self, url: str) -> Answer:
         """Static hosts add the slash to a directory's name, so that its relative links work."""
@@ -104,26 +150,37 @@ class Folder:
     def _index_of(self, directory: str) -> File | None:
         return next(filter(None, map(self._entries(directory).get, _INDEXES)), None)
 
+    def content_type_of(self, file: File) -> str | None:
+        """None where the name doesn't say, so that the content decides."""
+        if file.name.lower().endswith((".html", ".shtml")):
+            return "text/html"
+        media_type, encoding = mimetypes.guess_type(file.name)
+        return "application/octet-stream" if encoding else media_type
 
-def _entries_in(directory: str) -> dict[str, File]:
+
+def entries_in(directory: str) -> dict[str, File]:
     return {entry.name: entry for entry in os.scandir(directory)} if Path(directory).is_dir() else {}
 
 
 def text_in(file: File | Path) -> str:
+    return decoded(Path(file).read_bytes())
+
+
+def decoded(body: bytes) -> str:
     """UTF-8, or what a byte order mark says."""
-    return html_to_unicode("text/plain; charset=utf-8", Path(file).read_bytes())[1]
+    return html_to_unicode("text/plain; charset=utf-8", body)[1]
 
 
-def _is_page(file: File) -> bool:
+def is_built_site(path: Path) -> bool:
+    return path.is_dir() and any((path / name).is_file() for name in _INDEXES)
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def is_page(file: File) -> bool:
     if "." in file.name:
-        return file.name.lower().endswith(_PAGE_SUFFIXES)
+        return file.name.lower().endswith(PAGE_SUFFIXES)
     with Path(file).open("rb") as opened:
         return starts_like_html(opened.read(512))
-
-
-def content_type_of(file: File) -> str | None:
-    """None where the name doesn't say, so that the content decides."""
-    if file.name.lower().endswith((".html", ".shtml")):
-        return "text/html"
-    media_type, encoding = mimetypes.guess_type(file.name)
-    return "application/octet-stream" if encoding else media_type

@@ -21,6 +21,8 @@ class Site:
     is_folder: bool = False  # then only what lies under `home` is the site
     aliases: frozenset[str] = frozenset()  # other hosts whose URLs are checked on the site
     other_hosts: frozenset[str] = frozenset()  # those of a spider's further start URLs
+    # Prefixes that are served from a folder, each with that folder's own URL if it is part of the site
+    remaps: dict[str, str | None] = field(default_factory=dict)
     host: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -37,11 +39,17 @@ class Site:
             return False
         host = bare_host(url)
         if self.is_folder:
-            return host == self.host and f"{urls.path_of(url)}/".startswith(urls.path_of(self.home))
+            return _is_under(url, self.home)
         return host == self.host or host in self.other_hosts or (self.subdomains and host.endswith(f".{self.host}"))
 
     def owns(self, url: str) -> bool:
-        return url in self or self.is_alias(url)
+        return url in self or self.is_alias(url) or self.is_remapped(url)
+
+    def is_remapped(self, url: str) -> bool:
+        return bool(self.remaps) and self.prefix_of(url) is not None
+
+    def prefix_of(self, url: str) -> str | None:
+        return next((prefix for prefix in self.remaps if url.startswith(urls.WEB) and _is_under(url, prefix)), None)
 
     def is_alias(self, url: str) -> bool:
         return (
@@ -56,11 +64,15 @@ class Site:
         return self.home + urls.path_and_query(url)[1:]
 
     def local(self, url: str) -> str:
-        """The URL on the site's own host, if it is on an alias."""
+        """The URL on the site's own host, if it is on an alias, or is remapped to a part of the site."""
+        if self.remaps and (prefix := self.prefix_of(url)) and (own := self.remaps[prefix]):
+            return own + urls.path_and_query(url)[len(urls.path_of(prefix)) :]
         return urls.origin_of(self.home) + urls.path_and_query(url) if self.is_alias(url) else url
 
     def as_written(self, url: str, like: str) -> str:
         """A URL of the site, under the alias that `like` uses, so that no suggestion sends visitors to staging."""
+        if (prefix := self.prefix_of(like)) and (own := self.remaps[prefix]) and url.startswith(own):
+            return prefix + url.removeprefix(own)
         return urls.origin_of(like) + urls.path_and_query(url) if self.is_alias(like) and url in self else url
 
     def display_in(self, text: str) -> str:
@@ -72,6 +84,10 @@ class Site:
 
     def from_display(self, url: str) -> str:
         return FOLDER_ORIGIN + url if self.is_folder and url.startswith("/") else url
+
+
+def _is_under(url: str, folder: str) -> bool:
+    return bare_host(url) == bare_host(folder) and f"{urls.path_of(url)}/".startswith(urls.path_of(folder))
 
 
 def is_same_site_origin(url: str, typed: str) -> bool:

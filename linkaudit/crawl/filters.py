@@ -14,12 +14,13 @@ _MISTYPED_SCHEME = Failure(FailureCode.INVALID_URL, "has a mistyped http or http
 _FORBIDDEN = Failure(FailureCode.FORBIDDEN, "matches a forbid pattern")
 _LOCAL_FILE = Failure(FailureCode.LOCAL_ADDRESS, "points at a file on one computer")
 _OTHER_SCHEME = Failure(FailureCode.SCHEME, "is not an http or https link")
-_EXCLUDED = Failure(FailureCode.EXCLUDED, "matches an exclude pattern")
+EXCLUDED = Failure(FailureCode.EXCLUDED, "matches an exclude pattern")
 _EXTERNAL = Failure(FailureCode.EXTERNAL, "is on another site")
 _DISALLOWED = Failure(FailureCode.ROBOTS, "is disallowed by the site's robots.txt")
 _UNSAFE = Failure(FailureCode.UNSAFE, "was not requested, as it may change something, such as log out or delete")
 
 _NEARLY_HTTP = re.compile(r"(?:h+t{1,3}p{1,2}s{0,2}|ttps?|htts|htpps|https?https?)://")
+_SCHEME = re.compile(r"[a-z][a-z\d+.-]*:")
 _ON_DISK = re.compile(r"file:|[a-z]:[\\/]")
 
 
@@ -28,6 +29,7 @@ class UrlFilter:
         self._options = context.options
         self._site = context.site
         self._credentials = context.credentials
+        self._folder_for = context.folder_for
         self._robots = robots
         self._should_crawl = should_crawl
         self._allowed = [rule.pattern for rule in context.options.rule if rule.allow_unsafe]
@@ -38,11 +40,13 @@ class UrlFilter:
         if options.forbid and self._matches(options.forbid, url):
             return _FORBIDDEN
         if not url.startswith(urls.WEB):
+            if not _SCHEME.match(url):  # a path that leads to no URL, and comes with a refusal of its own
+                return EXCLUDED if self._matches(options.exclude, url) else None
             if _NEARLY_HTTP.match(url):
                 return _MISTYPED_SCHEME
             return _LOCAL_FILE if _ON_DISK.match(url) else _OTHER_SCHEME
         if options.exclude and self._matches(options.exclude, url):
-            return _EXCLUDED
+            return EXCLUDED
         return _EXTERNAL if options.skip_external and not need & Need.START_URL and not self._site.owns(url) else None
 
     def refusal(self, url: str, need: int) -> Failure | None:
@@ -58,7 +62,7 @@ class UrlFilter:
         return not self.refusal(url, Need.BODY)
 
     def risk(self, url: str, need: int) -> Risk:
-        if (self._site.is_folder and url in self._site) or (self._allowed and self._matches(self._allowed, url)):
+        if self._folder_for(url) or (self._allowed and self._matches(self._allowed, url)):
             return Risk.SAFE
         # What a page's scripts load, every visitor's browser loads too.
         if need & Need.BODY or not self._credentials.apply_to(url):

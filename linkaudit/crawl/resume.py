@@ -2,16 +2,19 @@
 
 import secrets
 import time
+from pathlib import Path
 from typing import Any
 
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.core.errors import UsageError
-from linkaudit.core.folder import Folder
+from linkaudit.core.folder import Folder, is_built_site
 from linkaudit.core.models import Link, LinkKind
 from linkaudit.core.options import Options
 from linkaudit.core.options.credentials import Credentials
-from linkaudit.core.options.start import start_of
+from linkaudit.core.options.paths import remaps_in
+from linkaudit.core.options.start import Start, start_of
 from linkaudit.core.options.stored import SCOPE, has_same_credential_names, storable, with_stored
+from linkaudit.core.repository import Repository, is_repository
 from linkaudit.crawl.url_lists import read_url_list
 from linkaudit.parsers.baseline import read_baseline
 from linkaudit.store import Database, Store
@@ -46,8 +49,19 @@ def open_audit(options: Options, only_reports: bool, more_starts: list[str]) -> 
             salt = next(filter(None, salts), secrets.token_hex(16)) if options.db else None
             record, mode = _audit_to_run(database, options, start.home, storable(options, start, credentials, salt))
         store = Store(database, record.id)
-    folder = Folder(start.folder, start.home) if start.folder else None
-    return AuditContext(options, start, record.as_site(), folder, credentials, baseline, lists, mode, record, store)
+    remaps = {
+        prefix: (Folder if is_built_site(path) and not is_repository(path) else Repository)(path, prefix)
+        for prefix, path in remaps_in(options.remap).items()
+    }
+    folder = _folder(options, start, record.options.get("root"))
+    site = record.as_site()
+    return AuditContext(options, start, site, folder, credentials, baseline, lists, mode, record, store, remaps)
+
+
+def _folder(options: Options, start: Start, root: str | None) -> Folder | None:
+    if root:
+        return Repository(Path(root), start.home, options.exclude_path, start.inputs)
+    return Folder(start.folder, start.home, options.exclude_path) if start.folder else None
 
 
 def _audit_to_run(database: Database, options: Options, home: str, wanted: dict[str, Any]) -> tuple[AuditRecord, Mode]:
@@ -62,13 +76,14 @@ def _audit_to_run(database: Database, options: Options, home: str, wanted: dict[
                 "repeat those to continue it, or add --no-resume to start a new one"
             )
         _require_same_credentials(last, wanted, ", or add --no-resume to start a new audit")
-        return audits.set_options(last.id, wanted), Mode.RESUME
+        return audits.set_options(last.id, wanted | {"root": last.options.get("root")}), Mode.RESUME
     if not options.recheck:
         return audits.begin(home, wanted), Mode.NEW
     if last is None or not last.finished:
         raise UsageError(f"the last audit in {database.name} is unfinished; add --resume to finish it")
     _require_same_credentials(last, wanted, "")
-    return audits.copy(last, wanted | {"start_urls": last.options.get("start_urls", [])}), Mode.RECHECK
+    kept = {"start_urls": last.options.get("start_urls", []), "root": last.options.get("root")}
+    return audits.copy(last, wanted | kept), Mode.RECHECK
 
 
 def _require_same_credentials(last: AuditRecord, wanted: dict[str, Any], advice: str) -> None:

@@ -8,27 +8,28 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
-from linkaudit.core.folder import content_type_of
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.download.handler import BODY_LIMIT_KEY, STOPPED_FLAG
+
+FILE_KEY = "linkaudit_file"  # in request.meta
 
 
 class LocalFilesMiddleware(AuditComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if self.context.folder is None:
+        if not (self.context.folder or self.context.remaps):
             raise NotConfigured
-        self._folder = self.context.folder
 
     def process_request(self, request: Request) -> Response | None:
         url = request.url
-        if BODY_LIMIT_KEY not in request.meta or url not in self.context.site:
+        if BODY_LIMIT_KEY not in request.meta or (folder := self.context.folder_for(url)) is None:
             return None
         try:
-            status, path, location = self._folder.answer(url)
+            status, path, location = folder.answer(url)
+            request.meta[FILE_KEY] = path and Path(path)
             if path is None:
-                return Response(url, status, {"Location": location} if location else None)
-            size, content_type = path.stat().st_size, content_type_of(path)
+                return Response(url, status, {"Location": location} if location else {"Content-Type": "text/plain"})
+            size, content_type = path.stat().st_size, folder.content_type_of(path)
             headers = Headers({"Content-Length": size, "Content-Type": content_type or ""})
             if request.method == "HEAD" or size > request.meta[BODY_LIMIT_KEY](200, headers):
                 return Response(url, headers=headers, flags=[STOPPED_FLAG])

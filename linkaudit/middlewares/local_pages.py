@@ -1,7 +1,9 @@
 """Parsing those files of a folder that can't be read as any other web page."""
 
+import os
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -9,30 +11,55 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from linkaudit.core import urls
-from linkaudit.core.models import Document, FetchResult, Need
+from linkaudit.core.folder import decoded, is_markdown, text_in
+from linkaudit.core.limits import MIB
+from linkaudit.core.models import PDF_TYPE, Document, FetchResult, Need
+from linkaudit.core.repository import Repository, line_count_of
 from linkaudit.crawl import parsing
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
+from linkaudit.middlewares.local_files import FILE_KEY
 
+_LONGEST_SOURCE = 2 * MIB  # code hosts show no lines of a larger file
 _ERROR_PAGE = re.compile(r"/404(?:\.html|/|/index\.html)?$")
 
 
 class LocalPagesMiddleware(AuditComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if self.context.folder is None:
+        if not (self.context.folder or self.context.remaps):
             raise NotConfigured
 
     def process_response(self, request: Request, response: Response) -> Response:
         result: FetchResult | None = request.meta.get(RESULT_KEY)
-        if result is None or not result.has_body:
-            return response
-        job: Job = request.meta[JOB_KEY]
-        if job.on_site and _ERROR_PAGE.search(job.url):
-            result = parsing.parse(job, result, response.body, True, bool(self.context.options.pages_out))
-            document = result.document and _without_self_links(result.document, job.url)
-            request.meta[RESULT_KEY] = result._replace(document=document)
+        file: Path | None = request.meta.get(FILE_KEY)
+        if result and file and result.succeeded:
+            request.meta[RESULT_KEY] = self._parsed(request.meta[JOB_KEY], result, file, response.body)
         return response
+
+    def _parsed(self, job: Job, result: FetchResult, file: Path, body: bytes) -> FetchResult:
+        folder = self.context.folder_for(job.url)
+        if isinstance(folder, Repository) and result.has_body and is_markdown(file.name):
+            from linkaudit.parsers.gfm import read_markdown
+
+            text = decoded(body)
+            document = read_markdown(text, folder.generator_of(file.parent), is_mdx=file.suffix == ".mdx")
+            document.markdown = text if self.context.options.pages_out else None
+            return result._replace(document=document, has_body=False)  # no other middleware may take it for HTML
+        if isinstance(folder, Repository) and not (result.has_body or result.is_html):
+            return result._replace(document=_source_file(file, result))
+        if result.has_body and _ERROR_PAGE.search(job.url):
+            result = parsing.parse(job, result, body, True, bool(self.context.options.pages_out))
+            return result._replace(document=result.document and _without_self_links(result.document, job.url))
+        return result
+
+
+def _source_file(file: Path, result: FetchResult) -> Document | None:
+    """Its lines are counted whether or not a link names one, as a later link might."""
+    is_media = (result.content_type or "").startswith(("image/", "audio/", "font/", PDF_TYPE))
+    if is_media or (result.size or 0) > _LONGEST_SOURCE or not os.access(file, os.R_OK):
+        return None
+    return Document("file", anchors=[line_count_of(text_in(file))])
 
 
 def _without_self_links(page: Document, url: str) -> Document:

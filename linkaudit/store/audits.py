@@ -5,7 +5,10 @@ import sqlite3
 import time
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
+from linkaudit.core import urls
+from linkaudit.core.options.paths import remaps_in
 from linkaudit.core.options.start import aliases_in
 from linkaudit.core.site import Site, bare_host
 from linkaudit.store.encoding import loads
@@ -27,7 +30,14 @@ class AuditRecord:
     def as_site(self) -> Site:
         is_folder = "://" not in (self.options["url"] or "://")
         other_hosts = frozenset(map(bare_host, self.options.get("start_urls", ())))
-        return Site(self.site, self.options["subdomains"], is_folder, aliases_in(self.options["alias"]), other_hosts)
+        aliases, root = aliases_in(self.options["alias"]), self.options.get("root") or self.options["url"]
+        remaps = {
+            prefix: urls.resolve(f"./{quote(folder.relative_to(root).as_posix())}/", self.site)
+            if is_folder and folder.is_relative_to(root)
+            else None
+            for prefix, folder in remaps_in(self.options.get("remap", ())).items()
+        }
+        return Site(self.site, self.options["subdomains"], is_folder, aliases, other_hosts, remaps)
 
     @property
     def subject(self) -> tuple[str, str | None]:

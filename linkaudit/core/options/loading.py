@@ -1,8 +1,9 @@
 """Loads options from arguments and a TOML file. A validation error becomes a one-line `UsageError`."""
 
 import difflib
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,11 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from linkaudit.core.errors import UsageError, using
+from linkaudit.core.folder import text_in
 from linkaudit.core.options.login import LoginForm
 from linkaudit.core.options.model import Options
 from linkaudit.core.options.rules import UrlRule
+from linkaudit.core.options.values import compiled_pattern, entries
 
 DEFAULT_CONFIG = Path("linkaudit.toml")
 
@@ -20,14 +23,41 @@ DEFAULT_CONFIG = Path("linkaudit.toml")
 def load_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> Options:
     """Arguments override the file, and the file overrides `defaults`."""
     given = {name: value for name, value in normal_keys(arguments).items() if value is not None and value != ""}
+    given = _with_paths(given)
     from_file: dict[str, Any] = {}
     if "config" in given or DEFAULT_CONFIG.is_file():
         path = Path(validated({"config": given.get("config")}).config or DEFAULT_CONFIG)
-        from_file = normal_keys(read_toml(path))
+        from_file = _with_paths(normal_keys(read_toml(path)))
+        if "url" in given:
+            from_file.pop("path", None)
         if "verbose" in given:
             from_file.pop("quiet", None)
         validated({name: value for name, value in from_file.items() if name not in given}, f"{path}: ")
-    return validated({**(defaults or {}), **from_file, **given})
+    options = validated({**(defaults or {}), **from_file, **given})
+    patterns = [pattern for name in options.exclude_file for pattern in _patterns_in(name)]
+    return options.model_copy(update={"exclude": options.exclude + patterns}) if patterns else options
+
+
+def _with_paths(values: dict[str, Any]) -> dict[str, Any]:
+    """`url` may be a list of files and folders."""
+    urls, paths = entries(values.get("url")), entries(values.get("path", []))
+    if urls is None:
+        urls, paths = paths, []
+    if not (urls and isinstance(urls, list | tuple) and isinstance(paths, list | tuple)):
+        return values
+    rest = {name: value for name, value in values.items() if name != "path"}
+    return rest | {"url": urls[0]} | ({"path": more} if (more := [*urls[1:], *paths]) else {})
+
+
+def _patterns_in(name: str) -> Iterator[re.Pattern[str]]:
+    with using(name):
+        lines = text_in(Path(name)).splitlines()
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if line and not line.startswith("#"):
+            try:
+                yield compiled_pattern(line)
+            except ValueError as error:
+                raise UsageError(f"{name}, line {number}: {error}") from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:

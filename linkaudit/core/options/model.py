@@ -37,7 +37,8 @@ class Section(BaseModel):
 class ScopeOptions(Section):
     """What to audit"""
 
-    url: Location | None = _option(None, "Where to start: a URL, a bare host name (https) or a folder.")
+    url: Location | None = _option(None, "Where to start: a URL, a bare host name (https), a folder or a file.")
+    path: Locations = _option([], "Another file or folder to read with the first.")
     base_url: str | None = _option(None, "A folder's public address. Links under it are read from the folder.")
     sitemap: str | None = _option(None, "A sitemap, sitemap index or robots.txt URL whose entries are audited.")
     urls: Locations = _option(
@@ -48,6 +49,9 @@ class ScopeOptions(Section):
     subdomains: bool = _option(False, "Count subdomains as part of the site.")
     include: Patterns = _option([], "Read only pages that match a regex. Links to others are still checked.")
     exclude: Patterns = _option([], "Never request a URL that matches a regex.")
+    exclude_file: Locations = _option([], "A file of such regexes, one on each line, such as a .lycheeignore.")
+    exclude_path: Locations = _option([], "Don't read files that match a glob. Links to them are still checked.")
+    remap: Entries = _option([], "Check the links under a URL prefix against the files in a folder.")
     forbid: Patterns = _option([], "Call a link or redirect that matches a regex broken, and never request it.")
     read: Patterns = Field([], description="Read pages that match a regex even if they seem not to be content.")
     read_all: bool = Field(False, description="Read every page: nofollow, noindex, sort orders and the like too.")

@@ -5,6 +5,7 @@ from typing import Any
 from linkaudit.core.options.credentials import Credentials
 from linkaudit.core.options.loading import validated
 from linkaudit.core.options.model import Options, ScopeOptions
+from linkaudit.core.options.paths import remaps_in
 from linkaudit.core.options.start import Start
 from linkaudit.core.version import __version__
 
@@ -16,7 +17,10 @@ def storable(options: Options, start: Start, credentials: Credentials, salt: str
     """No header or password is among them."""
     values = options.model_dump(mode="json", include={*SCOPE, *_UNLESS_GIVEN})
     return values | {
-        "url": str(start.folder) if start.folder else start.url,
+        "url": str(start.inputs[0]) if start.inputs else start.url,
+        "path": [str(path) for path in start.inputs[1:]],
+        "root": str(start.folder) if start.is_repository else None,
+        "remap": [f"{prefix}={folder}" for prefix, folder in remaps_in(options.remap).items()],
         "sitemap": start.sitemap,
         "base_url": start.home if options.base_url else None,
         "start_urls": start.more,
@@ -44,4 +48,5 @@ def has_same_credential_names(one: dict[str, Any], other: dict[str, Any]) -> boo
 
 
 def has_same_scope(one: dict[str, Any], other: dict[str, Any]) -> bool:
-    return all(one.get(name) == other.get(name) for name in SCOPE) and has_same_credential_names(one, other)
+    is_same = all(one[name] == other[name] for name in SCOPE if name in one and name in other)
+    return is_same and has_same_credential_names(one, other)

@@ -54,14 +54,14 @@ def with_variables(text: str, owner: str) -> str:
     return _VARIABLE.sub(fill, text)
 
 
-def _entries(value: Any) -> Any:
+def entries(value: Any) -> Any:
     """`-a` gives a list as one string, with a newline between entries."""
     if isinstance(value, str):
         return [entry for entry in value.splitlines() if entry.strip()]
     return [value] if isinstance(value, os.PathLike) else value
 
 
-def _pattern(text: Any) -> re.Pattern[str]:
+def compiled_pattern(text: Any) -> re.Pattern[str]:
     if not isinstance(text, str):
         raise ValueError("a regular expression is written as text")
     if not text:
@@ -99,7 +99,7 @@ def _header(text: Any) -> Header:
 
 
 def _header_entries(value: Any) -> Any:
-    return [f"{name}: {text}" for name, text in value.items()] if isinstance(value, dict) else _entries(value)
+    return [f"{name}: {text}" for name, text in value.items()] if isinstance(value, dict) else entries(value)
 
 
 def _allowance(value: Any) -> Allowance:
@@ -127,10 +127,10 @@ def _path(value: Any) -> Any:
 # The serializers are for the options that an audit stores.
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Location = Annotated[str, BeforeValidator(_path)]
-Locations = Annotated[list[Location], BeforeValidator(_entries)]
-Entries = Annotated[list[str], BeforeValidator(_entries)]
-Pattern = Annotated[re.Pattern[str], PlainValidator(_pattern), PlainSerializer(lambda value: value.pattern)]
-Patterns = Annotated[list[Pattern], BeforeValidator(_entries)]
+Locations = Annotated[list[Location], BeforeValidator(entries)]
+Entries = Annotated[list[str], BeforeValidator(entries)]
+Pattern = Annotated[re.Pattern[str], PlainValidator(compiled_pattern), PlainSerializer(lambda value: value.pattern)]
+Patterns = Annotated[list[Pattern], BeforeValidator(entries)]
 Headers = Annotated[list[Annotated[Header, PlainValidator(_header)]], BeforeValidator(_header_entries)]
 Duration = Annotated[TimeSpan, PlainValidator(_duration)]
 _DelayText = PlainSerializer(lambda pair: f"{pair[0]:f}-{pair[1]:f}")

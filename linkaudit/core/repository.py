@@ -1,0 +1,157 @@
+"""Files and folders that hold Markdown, read as a code host shows them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from linkaudit.core import data
+from linkaudit.core.folder import (
+    PAGE_SUFFIXES,
+    Answer,
+    File,
+    Folder,
+    entries_in,
+    is_built_site,
+    is_markdown,
+    text_in,
+)
+from linkaudit.core.generators import Generator, generators_in
+from linkaudit.core.ignores import Ignores
+from linkaudit.core.site import FOLDER_ORIGIN
+
+# Stored among a file's anchors. No fragment can start with a space.
+LINE_COUNT = " lines="
+BUILT = " built"  # a generator publishes the file, and its anchors are case-sensitive there
+BUILD_ADDS_ANCHORS = " incomplete"
+
+
+class Repository(Folder):
+    """Only `inputs` are read, and links may lead to anything under the root. Nothing outside it is looked at."""
+
+    rules = None
+
+    def __init__(self, root: Path, home: str, exclude_paths: Sequence[str] = (), inputs: Sequence[Path] = ()) -> None:
+        super().__init__(root, home, exclude_paths)
+        self.inputs = inputs or [root]
+        self.has_address = not home.startswith(FOLDER_ORIGIN)
+        self._generators_in = cache(lambda folder: list(generators_in(folder)))
+        self.generator_of = cache(self._generator_of)
+        self.top_of = cache(self._top_of)
+
+    def page_urls(self) -> Iterator[str]:
+        return map(self.url_of, self.files())
+
+    def files(self) -> Iterator[File | Path]:
+        """A file or a folder that the user names is read even if git ignores it."""
+        for path in self.inputs:
+            if path.is_dir():
+                is_built = is_built_site(path)
+                for file in self._files_under(path, None if is_built else _ignores_above(path, self.root)):
+                    if file.name.lower().endswith(PAGE_SUFFIXES) or (is_markdown(file.name) and not is_built):
+                        yield file
+            elif not self.is_excluded(path):
+                yield path
+
+    def _may_enter(self, entry: File) -> bool:
+        """A code host shows a symlink as the path that it holds, and a submodule as a link to another repository."""
+        is_submodule = entry.is_dir() and (mark := self._entries(entry.path).get(".git")) and mark.is_file()
+        return not (entry.is_symlink() or is_submodule)
+
+    def _leaves_root(self, entry: File) -> bool:
+        if entry.is_symlink():
+            return not Path(os.path.realpath(entry)).is_relative_to(self.root)
+        return entry.name == ".git"
+
+    def _directory(self, names: Sequence[str]) -> str | None:
+        directory = str(self.root)
+        for name in filter(None, names):
+            entry = self._entries(directory).get(name)
+            if entry is None or self._leaves_root(entry) or not entry.is_dir():
+                return None
+            directory = entry.path
+        return directory
+
+    def entry(self, path: str) -> File | None:
+        """The file, folder or symlink at a path from the root."""
+        *parents, name = path.rstrip("/").split("/")
+        return self._entries(directory).get(name) if (directory := self._directory(parents)) else None
+
+    def file_for(self, url: str) -> File | None:
+        file = super().file_for(url)
+        return None if file is None or self._leaves_root(file) else file
+
+    def answer(self, url: str) -> Answer:
+        """A folder's page shows its README, and so has that file's anchors."""
+        if file := self.file_for(url):
+            return Answer(200, file)
+        names = self.path_of(url) or self.path_of(f"{url}/") or []
+        if (directory := self._directory(names)) is None:
+            entry = self.entry("/".join(names))
+            return Answer(200 if entry and (entry.is_symlink() or entry.is_file()) else 404)
+        readmes = (one for name, one in sorted(self._entries(directory).items()) if _is_readme(name))
+        file = next((one for one in readmes if is_markdown(one.name)), None) or self._index_of(directory)
+        return Answer(200, file if file and not self._leaves_root(file) and file.is_file() else None)
+
+    def content_type_of(self, file: File) -> str | None:
+        return "text/html" if is_markdown(file.name) else super().content_type_of(file) or "text/plain"
+
+    def _generator_of(self, folder: Path) -> Generator | None:
+        """That of the nearest project which has the folder among its sources."""
+        for project in folders_up(folder, self.root):
+            for generator in self._generators_in(project):
+                if any(map(folder.is_relative_to, generator.sources)):
+                    return generator
+        return None
+
+    def _top_of(self, folder: Path) -> Path:
+        """Where `/x` starts. The root may hold several repositories."""
+        return next(filter(is_repository, folders_up(folder, self.root)), self.root)
+
+
+def line_count_of(text: str) -> str:
+    """As an anchor."""
+    return LINE_COUNT + str(text.count("\n") + (not text.endswith("\n")))
+
+
+def folders_up(folder: Path, root: Path) -> list[Path]:
+    return [one for one in (folder, *folder.parents) if one.is_relative_to(root)]
+
+
+def is_repository(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in data.load("markdown")["repository_marks"])
+
+
+def _is_readme(name: str) -> bool:
+    return name.lower().rsplit(".", 1)[0] == "readme"
+
+
+def _ignores_above(path: Path, root: Path) -> Ignores:
+    """Empty if they ignore the path itself."""
+    ignores = _git_ignores(path, root)
+    return Ignores() if ignores.matches(str(path), is_folder=True) else ignores
+
+
+def _git_ignores(path: Path, root: Path) -> Ignores:
+    ignores, above = Ignores(), reversed(folders_up(path, root)[1:])
+    for folder, file in ((root, root / ".git/info/exclude"), *((one, one / ".gitignore") for one in above)):
+        if file.is_file() and not file.is_symlink():
+            ignores = ignores.plus(folder, text_in(file).splitlines())
+    return ignores
+
+
+def root_for(inputs: Sequence[Path]) -> Path | None:
+    """The root of the repository that holds the inputs; None if they are one folder that has no Markdown to read."""
+    common = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in inputs]))
+    is_one_folder, here = list(inputs) == [common], Path.cwd()
+    if is_one_folder and is_built_site(common):
+        return None
+    root = next(filter(is_repository, (common, *common.parents)), None)
+    if root is None:
+        is_project = not is_one_folder or any(map(_is_readme, entries_in(str(here)))) or any(generators_in(here))
+        root = here if common.is_relative_to(here) and is_project else common
+    if not is_one_folder:
+        return root
+    if _git_ignores(common, root).matches(str(common), is_folder=True):
+        root = common
+    return root if any(is_markdown(file.name) for file in Repository(root, "", inputs=inputs).files()) else None

@@ -1,0 +1,134 @@
+"""Parsing GitHub Flavored Markdown. It is rendered as HTML, and the links are those of that page."""
+
+import re
+import zlib
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from html import escape
+
+import comrak
+
+from linkaudit.core import data
+from linkaudit.core.generators import Generator
+from linkaudit.core.models import Document, Link, LinkKind, PageFeatures
+from linkaudit.core.repository import BUILD_ADDS_ANCHORS, BUILT, line_count_of
+from linkaudit.core.text import folded
+from linkaudit.parsers import html
+from linkaudit.parsers.html_links import links_in
+from linkaudit.parsers.slugs import slugs_of
+
+_EXTENSIONS = ("autolink", "footnotes", "math_dollars", "strikethrough", "table", "tagfilter")
+_NEWLINE = re.compile(r"\r\n?")
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=\s*(?:[#\[]|[^\n:=]+[:=]|\1)).*?^(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
+_MDX_COMMENT = re.compile(r"\{/\*(?! *#[\w-]+ *\*/)(?:(?!\*/|\{/\*).)*+\*/\}", re.S)
+
+# Rendering loses lines, so each address is given its own as a prefix, between two private-use characters.
+_LINE = re.compile("\ue000(\\d{1,9})\ue001")
+_HTML_ADDRESS = re.compile(r"""\s(?:href|src|srcset|poster|data)\s*+=\s*+["']?+\s*+(?=[^"'>\s])""", re.I)
+_RENDERED_ADDRESS = re.compile(r'data-sourcepos="(\d+):\d+-(\d+):\d+" (href|src)="(\d+)"(?=(>https?:|>www\.)?)')
+_DESTINATION = re.compile(r"\](?:\(|(:))[\s>]*+<?(?=([^\s>)]{0,500}))")
+_DESTINATION_START = re.compile(r"[^\s>)]{0,500}")
+
+_ID = r"\{(?::|/\*)?[^{}#\n]{0,100}#([\w.:-]+)[^{}\n]{0,200}\}"
+_ID_ANYWHERE = re.compile(rf"{_ID}|^\(([^\s()]+)\)=|^[ \t]*:(?:name|label):[ \t]*(\S+)", re.M)
+_ID_AT_END = re.compile(rf"{_ID}\s*$")
+_NOT_IN_BUILT_HEADING = re.compile(r"\{[^{}]*\}\s*$|:[a-z][\w+-]*:")  # attributes, and the names of icons
+
+
+def read_markdown(text: str, generator: Generator | None = None, is_mdx: bool = False) -> Document:
+    """Each link has its address as written, and the line that holds it: for a reference, that of its definition."""
+    text = _NEWLINE.sub("\n", text)
+    anchors = [line_count_of(text)]
+    if front_matter := _FRONT_MATTER.match(text):
+        text = _blank(front_matter) + text[front_matter.end() :]
+    if is_mdx:
+        text = _MDX_COMMENT.sub(_blank, text)
+    for pattern, replacement in generator.rewrites if generator else ():
+        text = re.sub(pattern, replacement, text)
+    tree = html.parse(_rendered(text).encode(), "utf-8")
+    tree.remove(":is(code, pre) a[data-bare]")
+    headings = [_LINE.sub("", heading.text) for heading in tree.select("h1, h2, h3, h4, h5, h6")]
+    anchors += slugs_of(headings, "github")
+    anchors += (own[1] for own in map(_ID_AT_END.search, headings) if own)
+    anchors += (element.attr("id") or "" for element in tree.select("[id]"))
+    anchors += (element.attr("name") or "" for element in tree.select("[name]"))
+    if generator:
+        anchors += _built_anchors(text, headings, generator)
+    title = folded(headings[0]) if headings else ""
+    features = PageFeatures(title, title, len(text), zlib.crc32(text.encode()))
+    return Document("page", list(_with_lines(links_in(tree))), list(dict.fromkeys(anchors)), features)
+
+
+def _blank(match: re.Match[str]) -> str:
+    return "\n" * match[0].count("\n")
+
+
+def _numbered(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each match, with the line on which it ends."""
+    line, position = 1, 0
+    for match in pattern.finditer(text):
+        line += text.count("\n", position, position := match.end())
+        yield line, match
+
+
+def _rendered(text: str) -> str:
+    lines = (line for line, _ in _numbered(_HTML_ADDRESS, text))
+    marked = _HTML_ADDRESS.sub(lambda start: f"{start[0]}\ue000{next(lines)}\ue001", text)
+    destinations = _Destinations(text)
+    extensions, rendering = comrak.ExtensionOptions(), comrak.RenderOptions()
+    for name in _EXTENSIONS:
+        setattr(extensions, name, True)
+    extensions.link_url_rewriter = extensions.image_url_rewriter = destinations.add
+    rendering.sourcepos = rendering.unsafe_ = True
+    return _RENDERED_ADDRESS.sub(destinations.attribute, comrak.render_markdown(marked, extensions, None, rendering))
+
+
+class _Destinations:
+    """comrak would percent-encode each one, so it is given a number to render in its place."""
+
+    def __init__(self, text: str) -> None:
+        self._hrefs: list[str] = []
+        self._inline: defaultdict[str, list[int]] = defaultdict(list)
+        self._defined: dict[str, int] = {}
+        for line, match in _numbered(_DESTINATION, text):
+            if match[1]:
+                self._defined.setdefault(match[2], line)
+            else:
+                self._inline[match[2]].append(line)
+
+    def add(self, href: str) -> str:
+        self._hrefs.append(href)
+        return str(len(self._hrefs) - 1)
+
+    def attribute(self, match: re.Match[str]) -> str:
+        first, last, href = int(match[1]), int(match[2]), self._hrefs[int(match[4])]
+        key = (_DESTINATION_START.match(href) or [""])[0]
+        lines = self._inline.get(key, [])
+        inline = lines[index] if (index := bisect_left(lines, first)) < len(lines) else None
+        is_within = inline is not None and inline <= last
+        is_bare = match[5] is not None and not is_within
+        # comrak's lines are too low after a definition or a destination that spans lines, in the same paragraph.
+        line = inline if is_within else first if is_bare else self._defined.get(key) or inline or first
+        return f'{"data-bare " * is_bare}{match[3]}="\ue000{line}\ue001{escape(href)}"'
+
+
+def _with_lines(links: list[Link]) -> Iterator[Link]:
+    """Links with no line were made by the renderer, or are in a style. A srcset has one for all its addresses."""
+    line, file_page = 0, re.compile(data.load("markdown")["file_page"])
+    for href, kind, element, _, text in links:
+        if own := _LINE.match(href):
+            line, href = int(own[1]), href[own.end() :]
+        if (own or element in ("img", "source")) and (element == "a" or href[:1] not in ("", "#")):
+            kind = LinkKind.RESOURCE if element == "img" and file_page.match(href) else kind
+            yield Link(href, kind, element, line, _LINE.sub("", text))
+
+
+def _built_anchors(text: str, headings: list[str], generator: Generator) -> Iterator[str]:
+    yield BUILT
+    if re.search(data.load("markdown")["includes"], text):
+        yield BUILD_ADDS_ANCHORS
+    yield from (match[match.lastindex or 0] for match in _ID_ANYWHERE.finditer(text))
+    plain = [_NOT_IN_BUILT_HEADING.sub("", heading) for heading in headings if not _ID_AT_END.search(heading)]
+    for style in generator.slugs:
+        yield from slugs_of(plain, style)
