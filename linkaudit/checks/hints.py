@@ -1,5 +1,8 @@
 """The option to try, where one would help."""
 
+import os
+import shlex
+from collections import Counter
 from collections.abc import Iterator
 
 from linkaudit.checks.context import AuditContext
@@ -7,7 +10,10 @@ from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.summary import Summary
 from linkaudit.core import urls
 from linkaudit.core.models import Need, Reason, Verdict
+from linkaudit.core.text import counted
 
+_BASE_PATH_DEPTH = 3
+_LYCHEE_IGNORE = ".lycheeignore"
 _BY_REASON = {
     Reason.ROBOTS: "robots.txt kept some pages from being checked. If the site is yours, add --ignore-robots.",
     Reason.LOGIN: "Some links need a login. For the site's own, add a [login] table, or --cookies FILE.",
@@ -17,6 +23,40 @@ _BY_REASON = {
     Reason.UNSAFE: "Links that may change something were not checked. A [[rule]] with allow_unsafe = true allows one.",
     Reason.TRAP: "Part of the site looks like a crawl trap. An --exclude for it makes the audit quicker.",
 }
+
+
+def _missing_base_path(context: AuditContext) -> str | None:
+    """The prefix, such as /project/, without which most of the links that miss under it would work."""
+    folder = context.folder
+    if folder is None or context.options.base_url:
+        return None
+    missing: Counter[str] = Counter()
+    found: Counter[str] = Counter()
+    for total in context.store.results.totals(Verdict.BROKEN):
+        if total.status_code == 404 and total.target.startswith("/"):
+            url = context.site.from_display(urls.without_fragment(total.target))
+            for prefix in urls.folders_above(url)[1 : _BASE_PATH_DEPTH + 1]:
+                missing[prefix] += 1
+                found[prefix] += folder.answer(folder.home + url.removeprefix(prefix)).status < 400
+    for prefix, count in found.most_common(1):
+        is_absent = not any(True for _ in context.store.targets.working_under(prefix))
+        if count > 1 and 2 * count > missing[prefix] and is_absent:
+            return urls.path_of(prefix)
+    return None
+
+
+def _folder_hints(context: AuditContext, summary: Summary) -> Iterator[str]:
+    if (folder := context.folder) is None:
+        return
+    if prefix := _missing_base_path(context):
+        for problem in summary.problems:
+            problem.lacks_base_url = problem.target.startswith(prefix) or prefix.startswith(problem.target)
+        yield f"The links under {prefix} name files at the folder's top. Add --base-url https://YOUR-HOST{prefix}"
+    if unread := [folder.display(file) for file in folder.unread_markdown()]:
+        yield (
+            f"A folder with an index.html is a built site, so {counted(len(unread), 'Markdown file')} went unread. "
+            f"To read Markdown, name it: linkaudit {shlex.quote(unread[0])}{' …' * (len(unread) > 1)}"
+        )
 
 
 def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary) -> Iterator[str]:
@@ -33,6 +73,10 @@ def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary) -> 
         yield f"The start page only forwards its visitors to another site. To audit that, start at {features.refresh}"
     found = {reason for reasons in summary.reasons.values() for reason in reasons}
     yield from (hint for reason, hint in _BY_REASON.items() if reason in found)
+    yield from _folder_hints(context, summary)
+    ignore_files = [_LYCHEE_IGNORE, *([str(context.folder.root / _LYCHEE_IGNORE)] if context.folder else [])]
+    if not options.exclude_file and (file := next(filter(os.path.isfile, ignore_files), None)):
+        yield f"There is a {_LYCHEE_IGNORE}. To use it, add --exclude-file {shlex.quote(os.path.relpath(file))}"
     if Reason.TLS in summary.reasons.get(Verdict.UNVERIFIED, ()):
         yield "If a certificate's issuer is your own authority, name it with --ca-file."
     if summary.targets.get(Verdict.WARNING) and Verdict.WARNING not in options.show:

@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote
 from w3lib.encoding import html_to_unicode
 
 from linkaudit.core import data, urls
+from linkaudit.core.errors import using
 from linkaudit.core.ignores import Ignores, excluded_paths
 from linkaudit.core.models import REDIRECTS
 from linkaudit.core.redirect_rules import RedirectRules
@@ -62,17 +63,19 @@ class Folder:
         pending = [(str(top), frozenset({top}), ignores)]
         while pending:
             directory, above, ignores = pending.pop()
-            entries = self._entries(directory)
+            with using(directory):
+                entries = self._entries(directory)
             if ignores is not None and (own := entries.get(".gitignore")) and own.is_file(follow_symlinks=False):
                 ignores = ignores.plus(directory, text_in(own).splitlines())
             for name in sorted(entries, key=lambda name: (name not in _INDEXES, name)):
                 entry = entries[name]
-                if not self._may_enter(entry) or any(
-                    one and one.matches(entry.path, entry.is_dir()) for one in (ignores, self._excluded)
-                ):
+                if name in not_read or not self._is_reachable(entry):
+                    continue
+                is_left_out = any(one and one.matches(entry.path, entry.is_dir()) for one in (ignores, self._excluded))
+                if is_left_out or not self._may_enter(entry):
                     continue
                 if entry.is_dir():
-                    if (real := Path(entry).resolve()) not in above and name not in not_read:
+                    if (real := Path(entry).resolve()) not in above:
                         pending.append((entry.path, above | {real}, ignores))
                 elif entry.is_file():
                     yield entry
@@ -80,6 +83,9 @@ class Folder:
     def _may_enter(self, entry: File) -> bool:
         """Symlinks are followed, except those that lead to a parent."""
         return True
+
+    def _is_reachable(self, entry: File) -> bool:
+        return not entry.is_symlink() or Path(entry).exists()
 
     def url_of(self, file: File | Path) -> str:
         directory, name = os.path.split(file)
@@ -108,7 +114,9 @@ class Folder:
         """Each name must be listed by its directory: that keeps letter case exact on any disk, and `..` out."""
         directory = str(self.root)
         for name in filter(None, names):
-            if (entry := self._entries(directory).get(name)) is None or not entry.is_dir():
+            if (entry := self._entries(directory).get(name)) is None or not (
+                self._is_reachable(entry) and entry.is_dir()
+            ):
                 return None
             directory = entry.path
         return directory
@@ -119,7 +127,7 @@ class Folder:
             return None
         name = names[-1]
         candidates = map(self._entries(directory).get, (name, f"{name}.html")) if name else [self._index_of(directory)]
-        return next((entry for entry in candidates if entry and entry.is_file()), None)
+        return next((entry for entry in candidates if entry and self._is_reachable(entry) and entry.is_file()), None)
 
     def answer(self, url: str) -> Answer:
         plain = self._answer_from_files(url)

@@ -1,5 +1,6 @@
 """The site generator that builds a folder of Markdown, found by its config file."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +17,8 @@ class Generator:
     sources: list[Path]  # the folders of its pages
     slugs: Sequence[str]
     rewrites: Sequence[tuple[str, str]]
-    adds_files: bool
+    adds_folders: bool
+    finds_files: bool
     has_labels: bool
 
 
@@ -24,19 +26,27 @@ def generators_in(project: Path) -> Iterator[Generator]:
     names = entries_in(str(project))
     for rules in data.load("markdown")["generators"].values():
         globs = (one for one in rules["configs"] if any(fnmatchcase(name, one.partition("/")[0]) for name in names))
-        files = (file for glob in globs for file in project.glob(glob) if file.is_file() and not file.is_symlink())
+        files = (file for glob in globs for file in project.glob(glob) if _is_plain_file(file))
         configs = [text for text in map(text_in, files) if re.search(rules.get("says", ""), text)]
-        if configs:
-            yield _generator(project, rules, "\n".join(configs))
+        if configs and (generator := _generator(project, rules, "\n".join(configs))).sources:
+            yield generator
+
+
+def _is_plain_file(path: Path) -> bool:
+    return path.is_file() and path.resolve() == path and os.access(path, os.R_OK)
 
 
 def _generator(project: Path, rules: dict[str, Any], config: str) -> Generator:
-    named = re.findall(rules["sources_in"], config) if "sources_in" in rules else []
-    folders = (project / name for name in (*named, *rules.get("sources", ())))
+    def found(name: str) -> list[str]:
+        return re.findall(rules[name], config) if name in rules else []
+
+    folders = (Path(os.path.normpath(project / name)) for name in (*found("sources_in"), *rules.get("sources", ())))
+    optional_slugs = (style for word, style in rules.get("slugs_if", {}).items() if word in config)
     return Generator(
-        [folder.resolve() for folder in folders if entries_in(str(folder))] or [project],
-        ["trimmed", *rules.get("slugs", ())],
+        list(filter(os.path.isdir, folders)) or ([] if rules.get("needs_sources") else [project]),
+        ["trimmed", *rules.get("slugs", ()), *optional_slugs],
         rules.get("rewrites", ()),
-        "adds_files" in rules and re.search(rules["adds_files"], config) is not None,
+        bool(found("adds_folders")),
+        bool(found("finds_files")),
         rules.get("has_labels", False),
     )

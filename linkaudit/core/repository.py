@@ -1,11 +1,15 @@
 """Files and folders that hold Markdown, read as a code host shows them."""
 
+import difflib
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
 
 from linkaudit.core import data
+from linkaudit.core.errors import UsageError
 from linkaudit.core.folder import (
     PAGE_SUFFIXES,
     Answer,
@@ -24,6 +28,8 @@ from linkaudit.core.site import FOLDER_ORIGIN
 LINE_COUNT = " lines="
 BUILT = " built"  # a generator publishes the file, and its anchors are case-sensitive there
 BUILD_ADDS_ANCHORS = " incomplete"
+
+_MOST_COMPARED, _MOST_NAMESAKES = 1000, 10
 
 
 class Repository(Folder):
@@ -55,31 +61,34 @@ class Repository(Folder):
 
     def _may_enter(self, entry: File) -> bool:
         """A code host shows a symlink as the path that it holds, and a submodule as a link to another repository."""
-        is_submodule = entry.is_dir() and (mark := self._entries(entry.path).get(".git")) and mark.is_file()
-        return not (entry.is_symlink() or is_submodule)
+        return not (entry.is_symlink() or (entry.is_dir() and os.path.isfile(f"{entry.path}/.git")))  # noqa: PTH113
 
-    def _leaves_root(self, entry: File) -> bool:
+    def _is_reachable(self, entry: File) -> bool:
         if entry.is_symlink():
-            return not Path(os.path.realpath(entry)).is_relative_to(self.root)
-        return entry.name == ".git"
-
-    def _directory(self, names: Sequence[str]) -> str | None:
-        directory = str(self.root)
-        for name in filter(None, names):
-            entry = self._entries(directory).get(name)
-            if entry is None or self._leaves_root(entry) or not entry.is_dir():
-                return None
-            directory = entry.path
-        return directory
+            return Path(os.path.realpath(entry)).is_relative_to(self.root) and super()._is_reachable(entry)
+        return entry.name != ".git"
 
     def entry(self, path: str) -> File | None:
         """The file, folder or symlink at a path from the root."""
         *parents, name = path.rstrip("/").split("/")
         return self._entries(directory).get(name) if (directory := self._directory(parents)) else None
 
-    def file_for(self, url: str) -> File | None:
-        file = super().file_for(url)
-        return None if file is None or self._leaves_root(file) else file
+    def namesakes(self, path: str) -> list[str]:
+        """The URLs of files that a missing path may have meant: its name in any folder, or a near one in its own."""
+        folder, _, name = path.rpartition("/")
+        directory = self._directory(folder.split("/"))
+        entries = self._entries(directory) if directory else {}
+        near = difflib.get_close_matches(name, entries, cutoff=0.75) if len(entries) <= _MOST_COMPARED else []
+        files = [*self._by_stem.get(_stem(name), ())[:_MOST_NAMESAKES], *map(entries.__getitem__, near)]
+        return list(map(self.url_of, files))
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[File]]:
+        files = defaultdict(list)
+        with suppress(UsageError):  # a folder that can't be read
+            for file in self._files_under(self.root, _git_ignores(self.root, self.root)):
+                files[_stem(file.name)].append(file)
+        return files
 
     def answer(self, url: str) -> Answer:
         """A folder's page shows its README, and so has that file's anchors."""
@@ -91,7 +100,7 @@ class Repository(Folder):
             return Answer(200 if entry and (entry.is_symlink() or entry.is_file()) else 404)
         readmes = (one for name, one in sorted(self._entries(directory).items()) if _is_readme(name))
         file = next((one for one in readmes if is_markdown(one.name)), None) or self._index_of(directory)
-        return Answer(200, file if file and not self._leaves_root(file) and file.is_file() else None)
+        return Answer(200, file if file and self._is_reachable(file) and file.is_file() else None)
 
     def content_type_of(self, file: File) -> str | None:
         return "text/html" if is_markdown(file.name) else super().content_type_of(file) or "text/plain"
@@ -122,8 +131,12 @@ def is_repository(folder: Path) -> bool:
     return any(os.path.lexists(folder / name) for name in data.load("markdown")["repository_marks"])
 
 
+def _stem(name: str) -> str:
+    return name.lower().rsplit(".", 1)[0]
+
+
 def _is_readme(name: str) -> bool:
-    return name.lower().rsplit(".", 1)[0] == "readme"
+    return _stem(name) == "readme"
 
 
 def _ignores_above(path: Path, root: Path) -> Ignores:
@@ -140,7 +153,7 @@ def _git_ignores(path: Path, root: Path) -> Ignores:
     return ignores
 
 
-def root_for(inputs: Sequence[Path]) -> Path | None:
+def root_for(inputs: Sequence[Path], exclude_paths: Sequence[str]) -> Path | None:
     """The root of the repository that holds the inputs; None if they are one folder that has no Markdown to read."""
     common = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in inputs]))
     is_one_folder, here = list(inputs) == [common], Path.cwd()
@@ -154,4 +167,5 @@ def root_for(inputs: Sequence[Path]) -> Path | None:
         return root
     if _git_ignores(common, root).matches(str(common), is_folder=True):
         root = common
-    return root if any(is_markdown(file.name) for file in Repository(root, "", inputs=inputs).files()) else None
+    files = Repository(root, "", exclude_paths, inputs).files()
+    return root if any(is_markdown(file.name) for file in files) else None

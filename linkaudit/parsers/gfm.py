@@ -20,20 +20,24 @@ from linkaudit.parsers.slugs import slugs_of
 
 _EXTENSIONS = ("autolink", "footnotes", "math_dollars", "strikethrough", "table", "tagfilter")
 _NEWLINE = re.compile(r"\r\n?")
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=\s*(?:[#\[]|[^\n:=]+[:=]|\1)).*?^(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
+_FRONT_MATTER = re.compile(  # not a rule with another below it
+    r"""(---|\+\+\+)[ \t]*\n(?=(?:\s|\#[^\n]*+)*+(?:[\w"'][^\n:=]*+[:=]|\[[\w.\[]+\]+\n|\1)).*?^(?:\1|\.\.\.)[ \t]*$""",
+    re.S | re.M,
+)
 _MDX_COMMENT = re.compile(r"\{/\*(?! *#[\w-]+ *\*/)(?:(?!\*/|\{/\*).)*+\*/\}", re.S)
 
 # Rendering loses lines, so each address is given its own as a prefix, between two private-use characters.
 _LINE = re.compile("\ue000(\\d{1,9})\ue001")
 _HTML_ADDRESS = re.compile(r"""\s(?:href|src|srcset|poster|data)\s*+=\s*+["']?+\s*+(?=[^"'>\s])""", re.I)
-_RENDERED_ADDRESS = re.compile(r'data-sourcepos="(\d+):\d+-(\d+):\d+" (href|src)="(\d+)"(?=(>https?:|>www\.)?)')
+_RENDERED_ADDRESS = re.compile(r'data-sourcepos="(\d+):\d+-(\d+):\d+" (href|src)="(\d+)"(?=(?:>([^<]+))?)')
 _DESTINATION = re.compile(r"\](?:\(|(:))[\s>]*+<?(?=([^\s>)]{0,500}))")
 _DESTINATION_START = re.compile(r"[^\s>)]{0,500}")
 
 _ID = r"\{(?::|/\*)?[^{}#\n]{0,100}#([\w.:-]+)[^{}\n]{0,200}\}"
 _ID_ANYWHERE = re.compile(rf"{_ID}|^\(([^\s()]+)\)=|^[ \t]*:(?:name|label):[ \t]*(\S+)", re.M)
 _ID_AT_END = re.compile(rf"{_ID}\s*$")
-_NOT_IN_BUILT_HEADING = re.compile(r"\{[^{}]*\}\s*$|:[a-z][\w+-]*:")  # attributes, and the names of icons
+_ATTRIBUTES = re.compile(r"\{[^{}]*\}\s*$")
+_ICON = re.compile(r":[a-z][\w+-]*:")
 
 
 def read_markdown(text: str, generator: Generator | None = None, is_mdx: bool = False) -> Document:
@@ -107,7 +111,7 @@ class _Destinations:
         lines = self._inline.get(key, [])
         inline = lines[index] if (index := bisect_left(lines, first)) < len(lines) else None
         is_within = inline is not None and inline <= last
-        is_bare = match[5] is not None and not is_within
+        is_bare = not is_within and escape(href, quote=False) in (match[5], f"http://{match[5]}", f"mailto:{match[5]}")
         # comrak's lines are too low after a definition or a destination that spans lines, in the same paragraph.
         line = inline if is_within else first if is_bare else self._defined.get(key) or inline or first
         return f'{"data-bare " * is_bare}{match[3]}="\ue000{line}\ue001{escape(href)}"'
@@ -126,9 +130,10 @@ def _with_lines(links: list[Link]) -> Iterator[Link]:
 
 def _built_anchors(text: str, headings: list[str], generator: Generator) -> Iterator[str]:
     yield BUILT
-    if re.search(data.load("markdown")["includes"], text):
+    if not text.strip() or re.search(data.load("markdown")["includes"], text):  # an empty page is filled by its layout
         yield BUILD_ADDS_ANCHORS
     yield from (match[match.lastindex or 0] for match in _ID_ANYWHERE.finditer(text))
-    plain = [_NOT_IN_BUILT_HEADING.sub("", heading) for heading in headings if not _ID_AT_END.search(heading)]
-    for style in generator.slugs:
-        yield from slugs_of(plain, style)
+    plain = [_ATTRIBUTES.sub("", heading) for heading in headings if not _ID_AT_END.search(heading)]
+    for texts in dict.fromkeys((tuple(plain), tuple(_ICON.sub("", heading) for heading in plain))):
+        for style in generator.slugs:
+            yield from slugs_of(texts, style)

@@ -68,7 +68,7 @@ def _start(options: Options, more_texts: Sequence[str], folder_must_exist: bool)
     else:
         inputs = [Path(text) for text in (options.url, *options.path) if text and "://" not in text]
     if inputs:
-        root = root_for(inputs) if folder_must_exist else None
+        root = root_for(inputs, options.exclude_path) if folder_must_exist else None
         is_published = options.base_url and len(inputs) == 1 and not inputs[0].is_file()
         folder = root if root and not is_published else inputs[0]
         home = urls.without_query(address("base_url", options.base_url or FOLDER_ORIGIN)).rstrip("/") + "/"

@@ -1,0 +1,137 @@
+import json
+
+from support.programs import write_files
+from support.web import anchors
+
+import linkaudit
+
+README = """---
+home: https://front.matter.test/
+---
+# Tool
+
+[ok](docs/guide.md#set-up--run) [ok](docs/guide.md#Notes-1) [ok](src) [ok](/src/main.py#L1-L2) [ok](docs#about)
+[ok](#tool) [ok](<docs/a b.md#own>) [ok](vendor/lib.md) [ok](../../issues) [ok](docs/copy.md#notes)
+[case](Docs/guide.md) [lines](src/main.py#L3) ![logo](img/é.png) [folder](docs/#gone)
+<p><a
+href="docs/guide.md#gone">raw</a></p>
+
+[reference][ref] [above](../README.md) [out](out/secret.md) [git](.git/config) [slash](docs\\guide.md)
+[ok](out) [ok](loop.md) `[code](code.md)` <!-- [comment](comment.md) -->
+
+[ref]: /docs/missing.md
+"""
+REPOSITORY = {
+    ".git/config": "",
+    ".gitignore": "vendor/\n*.tmp.md\n",
+    "README.md": README,
+    "docs/.gitignore": "!kept.tmp.md\n",
+    "docs/README.md": "# About",
+    "docs/a b.md": "# A {#own}",
+    "docs/guide.md": "# Set-up & run\n## Notes\n## Notes\n[ok](../README.md) [ok](/src/) [typo](a-b.md)",
+    "docs/kept.tmp.md": "[x](gone.md)",
+    "docs/left.tmp.md": "[x](gone.md)",
+    "node_modules/a/README.md": "[x](gone.md)",
+    "assets/é.png": "",
+    "src/main.py": "a = 1\nb = 2\n",
+    "vendor/lib.md": "[x](gone.md)",
+    "web/form.html": "{% block a %}<a href='{{ url }}'>x</a><a href=/login>x</a>",
+    "web/page.html": "<a href=/form.html>x</a><img src=gone.png>",
+    "../outside/secret.md": "[x](https://secret.test/)",
+}
+
+
+def links(run):
+    return {(row["source_url"], row["href"]): row["line"] for row in run.rows if row["verdict"] == "broken"}
+
+
+def test_a_repository_is_judged_as_its_host_shows_it(audit):
+    root = write_files(audit.folder / "repo", REPOSITORY)
+    (root / "out").symlink_to(audit.folder / "outside")
+    (root / "docs/copy.md").symlink_to("guide.md")
+    (root / "secret.md").symlink_to(audit.folder / "outside/secret.md")
+    (root / "loop.md").symlink_to("loop.md")
+    run = audit("repo", skip_external=True, show="all")
+    in_readme = {"Docs/guide.md": 8, "src/main.py#L3": 8, "img/é.png": 8, "docs/#gone": 8, "docs/guide.md#gone": 10}
+    in_readme |= dict.fromkeys(["../README.md", "out/secret.md", ".git/config", "docs\\guide.md"], 12)
+    assert links(run) == {("/README.md", href): line for href, line in in_readme.items()} | {
+        ("/README.md", "/docs/missing.md"): 15,
+        ("/docs/guide.md", "a-b.md"): 4,
+        ("/docs/kept.tmp.md", "gone.md"): 1,
+        ("/web/page.html", "gone.png"): 1,
+    }
+    assert run.found("suggestion")["/Docs/guide.md"] == "/docs/guide.md"
+    assert run.found("suggestion")["/img/%C3%A9.png"] == "/assets/%C3%A9.png"
+    assert "repo/README.md:15" in run.out
+    assert "secret.test" not in audit.report.read_text()
+
+
+def test_several_inputs_through_each_interface_and_with_a_db(audit):
+    files = {"README.md": "[x](gone.md)", "docs/a.md": "[x](/b.md#gone) [x](../LICENSE)", "b.md": "[x](unread.md)"}
+    root = write_files(audit.folder, files | {"LICENSE": ""})
+    expected = [("/README.md", "/gone.md"), ("/docs/a.md", "/b.md#gone")]
+    assert audit.command("README.md", "--db", "a.db", "docs", "--json-out", audit.report).pairs() == expected
+    assert audit.scrapy("linkcheck", url="README.md", path="docs", json_out=audit.report).pairs() == expected
+    rows = linkaudit.audit([root / "README.md", root / "docs"]).rows
+    assert sorted((row.source_url, row.target_url) for row in rows) == expected
+    assert "docs/a.md:1" in audit.command("report", "a.db").out
+    (root / "b.md").write_text("# Gone")
+    assert audit.command("recheck", "a.db", "--json-out", audit.report).pairs() == expected[:1]
+
+
+def test_a_generator_adds_its_slugs_and_routes(audit):
+    index = """[ok](b.md#cafe-tea) [ok](b.md#café--tea) [ok](b.md#twice_1) [ok](/b/#twice) [ok](api.md#pkg.run)
+[route](/blog/) [template]({{base}}/a.md) [dead](gone.md) [dead](b.html#gone) ![dead](gone.png)
+
+!!! note
+    [dead](b.md#Twice)
+"""
+    pages = {"index.md": index, "b.md": "# Café & tea\n## Twice\n## Twice", "api.md": "::: pkg.run"}
+    files = {"mkdocs.yml": "docs_dir: pages", "README.md": "[dead](/blog/)"}
+    write_files(audit.folder / "repo", files | {f"pages/{name}": text for name, text in pages.items()})
+    run = audit("repo", show="broken,skipped")
+    assert {(row["source_url"], row["href"]): row["reason"] for row in run.rows} == {
+        ("/README.md", "/blog/"): "http_status",
+        **{("/pages/index.md", href): "needs_build" for href in ("api.md#pkg.run", "/blog/", "{{base}}/a.md")},
+        **{("/pages/index.md", href): "http_status" for href in ("gone.md", "gone.png")},
+        **{("/pages/index.md", href): "missing_fragment" for href in ("b.html#gone", "b.md#Twice")},
+    }
+
+
+def test_the_options_for_users_of_lychee(other, audit):
+    blob = other.url("/me/repo/blob/main/")
+    hrefs = ["old/a.md#gone", "old/a.md#tab-1", "#tab-2", "private.md", f"{blob}old/a.md#a", f"{blob}old/a.md#b"]
+    readme = "\n".join(f"[x]({href})" for href in (*hrefs, f"{blob}old/install.md", f"{blob}old", other.url("/app#/x")))
+    files = {"README.md": readme, "old/a.md": "# A\n[x](gone.md)", "instal.md": "", "old/instal.md": ""}
+    write_files(audit.folder, files)
+    (audit.folder / ".lycheeignore").write_text("# ours\r\n\r\nprivate \r\n#tab\r\n.*#tab-\\d\r\napp#/", "utf-16")
+    run = audit(".", exclude_file=".lycheeignore", exclude_path="./old/a.*", remap=f"{blob}=.", fail_on="site")
+    assert run.found("suggestion") == {
+        "/old/a.md#gone": None,
+        f"{blob}old/a.md#b": None,
+        f"{blob}old/install.md": f"{blob}old/instal.md",
+    }
+    assert (run.status, other.seen, "--exclude-file" in run.out) == (1, [], False)
+    only_excluded = audit("old/a.md", exclude_path="old")
+    assert (only_excluded.status, only_excluded.rows) == (0, [])
+    assert "add --exclude-file .lycheeignore" in only_excluded.out
+
+
+def test_a_live_site_can_be_remapped(site, other, audit):
+    write_files(audit.folder, {"a.md": "# A"})
+    site.page("/", *(other.url(f"/blob/{path}") for path in ("a.md#a", "a.md#b", "b.md", "..%2Fa.md")))
+    run = audit(remap=other.url("/blob=."), skip_external=True)
+    assert set(run.found()) == {other.url(f"/blob/{path}") for path in ("a.md#b", "b.md", "..%2Fa.md")}
+    assert other.seen == []
+
+
+def test_hints_for_a_built_site(audit):
+    pages = {f"{name}.html": "" for name in "abcde"}
+    write_files(
+        audit.folder / "site", pages | {"index.html": anchors(*(f"/proj/{n}" for n in pages)), "a.md": "[x](y)"}
+    )
+    run = audit("site", summary_out="summary.json")
+    assert json.loads((audit.folder / "summary.json").read_text())["pages_read"] == 6
+    assert "--base-url https://YOUR-HOST/proj/" in run.out
+    assert "--exclude" not in run.out
+    assert "1 Markdown file went unread" in run.out
