@@ -45,6 +45,9 @@ class Site:
     def owns(self, url: str) -> bool:
         return url in self or self.is_alias(url) or self.is_remapped(url)
 
+    def is_on_disk(self, url: str) -> bool:
+        return (self.is_folder and url in self) or self.is_remapped(url)
+
     def is_remapped(self, url: str) -> bool:
         return bool(self.remaps) and self.prefix_of(url) is not None
 

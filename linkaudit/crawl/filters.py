@@ -29,7 +29,6 @@ class UrlFilter:
         self._options = context.options
         self._site = context.site
         self._credentials = context.credentials
-        self._folder_for = context.folder_for
         self._robots = robots
         self._should_crawl = should_crawl
         self._allowed = [rule.pattern for rule in context.options.rule if rule.allow_unsafe]
@@ -62,7 +61,7 @@ class UrlFilter:
         return not self.refusal(url, Need.BODY)
 
     def risk(self, url: str, need: int) -> Risk:
-        if self._folder_for(url) or (self._allowed and self._matches(self._allowed, url)):
+        if self._site.is_on_disk(url) or (self._allowed and self._matches(self._allowed, url)):
             return Risk.SAFE
         # What a page's scripts load, every visitor's browser loads too.
         if need & Need.BODY or not self._credentials.apply_to(url):
