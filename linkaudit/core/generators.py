@@ -20,6 +20,7 @@ class Generator:
     adds_folders: bool
     finds_files: bool
     has_labels: bool
+    smart_dashes: bool
 
 
 def generators_in(project: Path) -> Iterator[Generator]:
@@ -49,4 +50,5 @@ def _generator(project: Path, rules: dict[str, Any], config: str) -> Generator:
         bool(found("adds_folders")),
         bool(found("finds_files")),
         rules.get("has_labels", False),
+        rules.get("smart_dashes", False),
     )

@@ -19,6 +19,7 @@ from linkaudit.parsers.html_links import links_in
 from linkaudit.parsers.slugs import slugs_of
 
 _EXTENSIONS = ("autolink", "footnotes", "math_dollars", "strikethrough", "table", "tagfilter")
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
 _NEWLINE = re.compile(r"\r\n?")
 _FRONT_MATTER = re.compile(  # not a rule with another below it
     r"""(---|\+\+\+)[ \t]*\n(?=(?:\s|\#[^\n]*+)*+(?:[\w"'][^\n:=]*+[:=]|\[[\w.\[]+\]+\n|\1)).*?^(?:\1|\.\.\.)[ \t]*$""",
@@ -52,7 +53,7 @@ def read_markdown(text: str, generator: Generator | None = None, is_mdx: bool = 
         text = re.sub(pattern, replacement, text)
     tree = html.parse(_rendered(text).encode(), "utf-8")
     tree.remove(":is(code, pre) a[data-bare]")
-    headings = [_LINE.sub("", heading.text) for heading in tree.select("h1, h2, h3, h4, h5, h6")]
+    headings = [_LINE.sub("", heading.text) for heading in tree.select(_HEADINGS)]
     anchors += slugs_of(headings, "github")
     anchors += (own[1] for own in map(_ID_AT_END.search, headings) if own)
     anchors += (element.attr("id") or "" for element in tree.select("[id]"))
@@ -76,16 +77,17 @@ def _numbered(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Mat
         yield line, match
 
 
-def _rendered(text: str) -> str:
+def _rendered(text: str, is_smart: bool = False) -> str:
     lines = (line for line, _ in _numbered(_HTML_ADDRESS, text))
     marked = _HTML_ADDRESS.sub(lambda start: f"{start[0]}\ue000{next(lines)}\ue001", text)
     destinations = _Destinations(text)
-    extensions, rendering = comrak.ExtensionOptions(), comrak.RenderOptions()
+    extensions, parsing, rendering = comrak.ExtensionOptions(), comrak.ParseOptions(), comrak.RenderOptions()
+    parsing.smart = is_smart
     for name in _EXTENSIONS:
         setattr(extensions, name, True)
     extensions.link_url_rewriter = extensions.image_url_rewriter = destinations.add
     rendering.sourcepos = rendering.unsafe_ = True
-    return _RENDERED_ADDRESS.sub(destinations.attribute, comrak.render_markdown(marked, extensions, None, rendering))
+    return _RENDERED_ADDRESS.sub(destinations.attribute, comrak.render_markdown(marked, extensions, parsing, rendering))
 
 
 class _Destinations:
@@ -133,7 +135,12 @@ def _built_anchors(text: str, headings: list[str], generator: Generator) -> Iter
     if not text.strip() or re.search(data.load("markdown")["includes"], text):  # an empty page is filled by its layout
         yield BUILD_ADDS_ANCHORS
     yield from (match[match.lastindex or 0] for match in _ID_ANYWHERE.finditer(text))
-    plain = [_ATTRIBUTES.sub("", heading) for heading in headings if not _ID_AT_END.search(heading)]
-    for texts in dict.fromkeys((tuple(plain), tuple(_ICON.sub("", heading) for heading in plain))):
+    variants = [headings, [_ICON.sub("", heading) for heading in headings]]
+    if generator.smart_dashes and any("--" in heading for heading in headings):
+        variants.append(
+            [one.text for one in html.parse(_rendered(text, is_smart=True).encode(), "utf-8").select(_HEADINGS)]
+        )
+    for variant in dict.fromkeys(map(tuple, variants)):
+        plain = [_ATTRIBUTES.sub("", heading) for heading in variant if not _ID_AT_END.search(heading)]
         for style in generator.slugs:
-            yield from slugs_of(texts, style)
+            yield from slugs_of(plain, style)

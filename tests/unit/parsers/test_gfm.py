@@ -54,6 +54,7 @@ def test_anchors(text, expected):
         ("conf.py", "myst_parser", "# 1. A_b", "a-b"),
         ("hugo.toml", "baseURL blackfriday", "# --a=b", "a-b"),
         ("book.toml", "", "# a <b></b>", "a"),
+        ("book.toml", "", "# a -- `--b`", "a----b"),
         ("docusaurus.config.js", "", "# a {/* #b */}", "b"),
     ],
 )
