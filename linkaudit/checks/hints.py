@@ -10,6 +10,7 @@ from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.summary import Summary
 from linkaudit.core import urls
 from linkaudit.core.models import Need, Reason, Verdict
+from linkaudit.core.repository import Repository
 from linkaudit.core.text import counted
 
 _BASE_PATH_DEPTH = 3
@@ -63,7 +64,8 @@ def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary) -> 
     options, site, store = context.options, context.site, context.store
     if checker.unreachable_hosts:
         yield "No outside host answered, so our own network or DNS seems down. --skip-external checks the site alone."
-    if options.render == "off" and any(url in site for url in store.documents.shells()):
+    may_render = options.render == "off" and not isinstance(context.folder, Repository)  # its HTML is not built yet
+    if may_render and any(url in site for url in store.documents.shells()):
         yield "Pages of the site are empty until a script fills them, so their links were not seen. Try --render auto."
     has_lists = (options.urls or (options.sitemap and options.url)) and not options.alias
     if has_lists and any(url.startswith(urls.WEB) and url not in site for url in store.targets.needing(Need.LISTED)):

@@ -124,7 +124,8 @@ def line_count_of(text: str) -> str:
 
 
 def folders_up(folder: Path, root: Path) -> list[Path]:
-    return [one for one in (folder, *folder.parents) if one.is_relative_to(root)]
+    """The folder, and each above it as far as the root."""
+    return [folder, *folder.parents[: len(folder.parts) - len(root.parts)]]
 
 
 def is_repository(folder: Path) -> bool:

@@ -32,6 +32,7 @@ _LINE = re.compile("\ue000(\\d{1,9})\ue001")
 _HTML_ADDRESS = re.compile(r"""\s(?:href|src|srcset|poster|data)\s*+=\s*+["']?+\s*+(?=[^"'>\s])""", re.I)
 _RENDERED_ADDRESS = re.compile(r'data-sourcepos="(\d+):\d+-(\d+):\d+" (href|src)="(\d+)"(?=(?:>([^<]+))?)')
 _DESTINATION = re.compile(r"\](?:\(|(:))[\s>]*+<?(?=([^\s>)]{0,500}))")
+_LINES_SEARCHED, _LONGEST_SEARCHED = 50, 10_000
 _DESTINATION_START = re.compile(r"[^\s>)]{0,500}")
 
 _ID = r"\{(?::|/\*)?[^{}#\n]{0,100}#([\w.:-]+)[^{}\n]{0,200}\}"
@@ -94,6 +95,7 @@ class _Destinations:
     """comrak would percent-encode each one, so it is given a number to render in its place."""
 
     def __init__(self, text: str) -> None:
+        self._lines = text.split("\n")
         self._hrefs: list[str] = []
         self._inline: defaultdict[str, list[int]] = defaultdict(list)
         self._defined: dict[str, int] = {}
@@ -102,6 +104,10 @@ class _Destinations:
                 self._defined.setdefault(match[2], line)
             else:
                 self._inline[match[2]].append(line)
+
+    def _line_with(self, address: str, first: int) -> int:
+        lines = enumerate(self._lines[first - 1 : first + _LINES_SEARCHED], first)
+        return next((number for number, line in lines if len(line) > _LONGEST_SEARCHED or address in line), first)
 
     def add(self, href: str) -> str:
         self._hrefs.append(href)
@@ -115,7 +121,10 @@ class _Destinations:
         is_within = inline is not None and inline <= last
         is_bare = not is_within and escape(href, quote=False) in (match[5], f"http://{match[5]}", f"mailto:{match[5]}")
         # comrak's lines are too low after a definition or a destination that spans lines, in the same paragraph.
-        line = inline if is_within else first if is_bare else self._defined.get(key) or inline or first
+        if is_bare:
+            line = self._line_with(href.removeprefix("http://").removeprefix("mailto:"), first)
+        else:
+            line = (inline if is_within else self._defined.get(key) or inline) or first
         return f'{"data-bare " * is_bare}{match[3]}="\ue000{line}\ue001{escape(href)}"'
 
 

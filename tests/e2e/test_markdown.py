@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from support.programs import write_files
 from support.web import anchors
 
@@ -135,3 +136,21 @@ def test_hints_for_a_built_site(audit):
     assert "--base-url https://YOUR-HOST/proj/" in run.out
     assert "--exclude" not in run.out
     assert "1 Markdown file went unread" in run.out
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["readme.md"], "there is no file readme.md"),
+        (["a.md", "dosc"], "unexpected argument: dosc"),
+        (["bad"], "is not Markdown or HTML"),
+        (["a.md", "--offline"], "did you mean --skip-external?"),
+        (["a.md", "--exclude-file", "bad"], "bad, line 2"),
+        (["a.md", "--remap", "https://a.test/ file:///b"], "PREFIX=FOLDER"),
+        (["a.md", "--markdown-out", "a.md"], "one of the audit's inputs"),
+    ],
+)
+def test_usage_errors(audit, words, message):
+    write_files(audit.folder, {"a.md": "", "bad": "a\n(b"})
+    run = audit.command(*words)
+    assert (run.status, message in run.err) == (2, True)

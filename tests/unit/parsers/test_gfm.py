@@ -14,6 +14,7 @@ from linkaudit.parsers.gfm import read_markdown
         ("[a]: b\n[c](d) [a]", [("d", 2), ("b", 1)]),
         ("[https://a.test/][b]\n\n[b]: https://c.test/\n[unused]: d", [("https://c.test/", 3)]),
         ("See https://a.test/b_(c), or\nwww.d.test.", [("https://a.test/b_(c)", 1), ("http://www.d.test", 2)]),
+        ("[a]: b\n[c]: d\nhttps://e.test/", [("https://e.test/", 3)]),
         ("[![a](b.svg)](c)", [("c", 1), ("b.svg", 1)]),
         ("> - a\n>\n>   <img alt=b\n>   srcset='c.png 1x, d.png 2x'>", [("c.png", 4), ("d.png", 4)]),
         ("| a |\n|-|\n| [b](c) |", [("c", 3)]),
