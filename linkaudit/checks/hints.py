@@ -12,6 +12,7 @@ from linkaudit.core import urls
 from linkaudit.core.models import Need, Reason, Verdict
 from linkaudit.core.repository import Repository
 from linkaudit.core.text import counted
+from linkaudit.store.state import ROBOTS_ERROR
 
 _BASE_PATH_DEPTH = 3
 _LYCHEE_IGNORE = ".lycheeignore"
@@ -67,6 +68,8 @@ def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary) -> 
     may_render = options.render == "off" and not isinstance(context.folder, Repository)  # its HTML is not built yet
     if may_render and any(url in site for url in store.documents.shells()):
         yield "Pages of the site are empty until a script fills them, so their links were not seen. Try --render auto."
+    if error := store.state.get(ROBOTS_ERROR):
+        yield f"{error}, so it was taken to disallow nothing."
     has_lists = (options.urls or (options.sitemap and options.url)) and not options.alias
     if has_lists and any(url.startswith(urls.WEB) and url not in site for url in store.targets.needing(Need.LISTED)):
         yield "Listed addresses on another host were checked there. To check them on this site, add --alias."

@@ -53,7 +53,7 @@ class Folder:
             yield from (file for file in self._files_under(folder, Ignores()) if is_markdown(file.name))
 
     def is_excluded(self, path: Path) -> bool:
-        return self._excluded.matches(str(path), path.is_dir())
+        return self._excluded.covers(path)
 
     def _files_under(self, top: Path, ignores: Ignores | None = None) -> Iterator[File]:
         """All of a built site is published, so .gitignore counts only elsewhere, or if `ignores` are given."""

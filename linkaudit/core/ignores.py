@@ -1,36 +1,66 @@
 """Which files are left unread: those that git ignores, and those that `exclude_path` names."""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+_TOKEN = re.compile(r"(?<![^/])\*\*(?:/|$)|\*+|\\.|\[[!^]?\]?[^\]]*\]|.", re.S)
+_WILDCARDS = {"**/": "(?:.*/)?", "?": "[^/]"}
+
+
+class _Pattern(NamedTuple):
+    folder: str  # that it starts from, with a slash
+    regex: re.Pattern[str]
+    is_negated: bool
+    is_for_folders: bool
 
 
 class Ignores(NamedTuple):
-    """Lists of patterns, each with the folder that it starts from. A later list overrides an earlier one."""
+    """Patterns in .gitignore syntax. As in git, each is about one entry, and a walk doesn't enter an ignored folder.
 
-    specs: tuple[tuple[str, "GitIgnoreSpec"], ...] = ()
+    pathspec's also match all that is in a folder, which gives other results than git for `!*/` and its like.
+    """
+
+    patterns: tuple[_Pattern, ...] = ()
 
     def plus(self, folder: str | Path, lines: Iterable[str]) -> "Ignores":
-        from pathspec import GitIgnoreSpec
-
-        patterns: list[Any] = []
+        patterns, start = list(self.patterns), Path(folder).as_posix().rstrip("/") + "/"
         for line in lines:
-            with suppress(ValueError):  # git skips a line that it can't read
-                patterns += GitIgnoreSpec.from_lines([line]).patterns
-        return Ignores((*self.specs, (os.path.join(folder, ""), GitIgnoreSpec(patterns))))  # noqa: PTH118
+            line = line.rstrip(" ") + " " * line.rstrip(" ").endswith("\\")
+            if line and not line.startswith("#"):
+                with suppress(re.error):  # git skips a line that it can't read
+                    regex = _regex(line.removeprefix("!").removesuffix("/"))
+                    patterns.append(_Pattern(start, regex, line.startswith("!"), line.endswith("/")))
+        return Ignores(tuple(patterns))
 
     def matches(self, path: str, is_folder: bool) -> bool:
-        for folder, spec in reversed(self.specs):
-            if path.startswith(folder):
-                is_ignored = spec.check_file(path.removeprefix(folder) + "/" * is_folder).include
-                if is_ignored is not None:
-                    return is_ignored
+        path = path.replace(os.sep, "/")
+        for folder, regex, is_negated, is_for_folders in reversed(self.patterns):
+            if is_folder >= is_for_folders and path.startswith(folder) and regex.fullmatch(path, len(folder)):
+                return not is_negated
         return False
+
+    def covers(self, path: Path) -> bool:
+        """True if the path or a folder above it matches."""
+        return bool(self.patterns) and any(self.matches(str(one), one.is_dir()) for one in (path, *path.parents))
+
+
+def _regex(glob: str) -> re.Pattern[str]:
+    def translated(token: re.Match[str]) -> str:
+        text = token[0]
+        if text in _WILDCARDS:
+            return _WILDCARDS[text]
+        if text.startswith("*"):
+            return ".+" if text == "**" and token.string[: token.start()][-1:] in ("", "/") else "[^/]*"
+        if text.startswith("[") and len(text) > 2:
+            members = re.sub(r"[\[&~|]", r"\\\g<0>", text[1:])
+            return "(?!/)[" + ("^" + members[1:] if members.startswith("!") else members)
+        return re.escape(text[-1])
+
+    return re.compile(_TOKEN.sub(translated, glob.removeprefix("/") if "/" in glob else f"**/{glob}"), re.S)
 
 
 def excluded_paths(globs: list[str], root: Path) -> Ignores:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 from linkaudit.core import data
@@ -50,13 +51,13 @@ class Repository(Folder):
 
     def files(self) -> Iterator[File | Path]:
         """A file or a folder that the user names is read even if git ignores it."""
-        for path in self.inputs:
+        for path in filterfalse(self.is_excluded, self.inputs):
             if path.is_dir():
                 is_built = is_built_site(path)
                 for file in self._files_under(path, None if is_built else _ignores_above(path, self.root)):
                     if file.name.lower().endswith(PAGE_SUFFIXES) or (is_markdown(file.name) and not is_built):
                         yield file
-            elif not self.is_excluded(path):
+            else:
                 yield path
 
     def _may_enter(self, entry: File) -> bool:
@@ -143,7 +144,7 @@ def _is_readme(name: str) -> bool:
 def _ignores_above(path: Path, root: Path) -> Ignores:
     """Empty if they ignore the path itself."""
     ignores = _git_ignores(path, root)
-    return Ignores() if ignores.matches(str(path), is_folder=True) else ignores
+    return Ignores() if ignores.covers(path) else ignores
 
 
 def _git_ignores(path: Path, root: Path) -> Ignores:
@@ -166,7 +167,7 @@ def root_for(inputs: Sequence[Path], exclude_paths: Sequence[str]) -> Path | Non
         root = here if common.is_relative_to(here) and is_project else common
     if not is_one_folder:
         return root
-    if _git_ignores(common, root).matches(str(common), is_folder=True):
+    if _git_ignores(common, root).covers(common):
         root = common
     files = Repository(root, "", exclude_paths, inputs).files()
     return root if any(is_markdown(file.name) for file in files) else None
