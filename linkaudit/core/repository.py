@@ -1,6 +1,5 @@
 """Files and folders that hold Markdown, read as a code host shows them."""
 
-import difflib
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -30,7 +29,7 @@ LINE_COUNT = " lines="
 BUILT = " built"  # a generator publishes the file, and its anchors are case-sensitive there
 BUILD_ADDS_ANCHORS = " incomplete"
 
-_MOST_COMPARED, _MOST_NAMESAKES = 1000, 10
+_MOST_NAMESAKES = 10
 
 
 class Repository(Folder):
@@ -75,13 +74,8 @@ class Repository(Folder):
         return self._entries(directory).get(name) if (directory := self._directory(parents)) else None
 
     def namesakes(self, path: str) -> list[str]:
-        """The URLs of files that a missing path may have meant: its name in any folder, or a near one in its own."""
-        folder, _, name = path.rpartition("/")
-        directory = self._directory(folder.split("/"))
-        entries = self._entries(directory) if directory else {}
-        near = difflib.get_close_matches(name, entries, cutoff=0.75) if len(entries) <= _MOST_COMPARED else []
-        files = [*self._by_stem.get(_stem(name), ())[:_MOST_NAMESAKES], *map(entries.__getitem__, near)]
-        return list(map(self.url_of, files))
+        """The URLs of the files that have a missing path's name, in any folder or letter case."""
+        return list(map(self.url_of, self._by_stem.get(_stem(path.rpartition("/")[2]), [])[:_MOST_NAMESAKES]))
 
     @cached_property
     def _by_stem(self) -> dict[str, list[File]]:
