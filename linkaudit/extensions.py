@@ -16,7 +16,7 @@ from linkaudit.checks.summary import INTERRUPTED, Stop, Summary
 from linkaudit.core import interrupts
 from linkaudit.core.errors import Exit
 from linkaudit.core.models import Verdict
-from linkaudit.core.text import counted, without_keys
+from linkaudit.core.text import counted, shortened, without_keys
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.reports.destinations import STDOUT, expand_placeholders, uri_of
 from linkaudit.reports.feeds import Feeds, cause_of, deliver
@@ -82,7 +82,8 @@ class Progress(AuditComponent):
 
     def _start(self) -> None:
         crawl, start = self.crawl, self.context.start
-        name = self.context.folder.display(start.folder) if self.context.folder and start.folder else start.home
+        folder = self.context.folder
+        name = shortened(", ".join(map(folder.display, folder.inputs)), 200) if folder else start.home
         if self.context.mode == Mode.RECHECK:
             self._console.line(f"Rechecking {counted(crawl.pending, 'URL')} of {name}")
         elif self.context.mode == Mode.RESUME:

@@ -31,6 +31,7 @@ DOWNLOADER_MIDDLEWARES = {
     "linkaudit.middlewares.parsing.ParserProcessMiddleware": 12,
     "linkaudit.middlewares.render.RenderMiddleware": 14,
     "linkaudit.middlewares.pdf.PdfMiddleware": 16,
+    "linkaudit.middlewares.local_pages.LocalPagesMiddleware": 18,
     "linkaudit.middlewares.head.HeadFirstMiddleware": 20,
     "linkaudit.middlewares.retry.RetryMiddleware": 30,
     "linkaudit.middlewares.conditional.ConditionalRequestMiddleware": 40,

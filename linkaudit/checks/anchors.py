@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from re import Pattern
 
-from linkaudit.checks import fragments, verdicts
+from linkaudit.checks import file_anchors, fragments, verdicts
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import PDF_TYPE, Outcome, Reason, Target, Verdict
@@ -56,6 +56,9 @@ class AnchorChecker:
         if anchors is not None and _is_pdf(page):
             error = fragments.missing_in_pdf(name, anchors)
             return Outcome(Verdict.BROKEN, Reason.MISSING_FRAGMENT, error) if error else None
+        is_local = self._site.is_on_disk(page.url)
+        if is_local and anchors and result and (line_count := file_anchors.line_count_in(anchors)):
+            return file_anchors.missing(name, anchors, line_count, is_markdown=result.is_html)
         if result is None or not (result.succeeded and result.is_html):
             return None
         if anchors is None:
@@ -65,7 +68,7 @@ class AnchorChecker:
             if "#" in self._stubs[page.id] or redirect_fragment(chain) is not None:
                 return None
             return self._missing(name, chain[-1], documents.anchors(chain[-1].id), stubs + 1)
-        return verdicts.missing_anchor(name, anchors, documents.features(page.id), page.url in self._site)
+        return verdicts.missing_anchor(name, anchors, documents.features(page.id), is_local or page.url in self._site)
 
 
 def _is_pdf(target: Target) -> bool:

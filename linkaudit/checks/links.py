@@ -124,7 +124,7 @@ class LinkChecker:
         if works(outcome) and end.id in self._unusual_pages and (unusual := self._outcome_of_page(chain, on_site)):
             return unusual
         # A folder's types are chosen by its host.
-        is_typed = first.need & Need.TYPED and not (on_site and self._site.is_folder)
+        is_typed = first.need & Need.TYPED and not self._site.is_on_disk(end.url)
         if is_typed and works(outcome) and end.result and (refusal := verdicts.wrong_type(first.need, end.result)):
             return refusal
         has_page = works(outcome) and end.result and end.result.succeeded
@@ -138,7 +138,7 @@ class LinkChecker:
         has_login = self._has_login and on_site and not login.is_login_address(first.url)
         if login.is_denial(end.url, features, has_login):
             return _LOGIN_FORM
-        if on_site and self._site.is_folder:
+        if self._site.is_on_disk(end.url):
             return None
         return placeholders.outcome_of_page(chain, features, on_site, self.soft404.is_parked(first.url))
 

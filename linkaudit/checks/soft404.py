@@ -28,7 +28,9 @@ _SAME_LOGIN = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a lo
 def applies(context: AuditContext, on_site: bool) -> bool:
     """Whether soft 404s are looked for on the site, or on other hosts."""
     mode = context.options.soft_404
-    return mode != "off" and not context.site.is_folder if on_site else mode == "all"
+    if on_site and (folder := context.folder) and not (folder.rules and folder.rules.rewrites_unknown_paths):
+        return False
+    return mode != "off" if on_site else mode == "all"
 
 
 def redirect_kind_of(redirect: FetchResult) -> str:

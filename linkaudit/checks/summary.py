@@ -39,6 +39,7 @@ class Problem:
     targets: int = 1
     examples: list[str] = field(default_factory=list)  # of the targets, where there are many
     is_folder: bool = False  # nothing under `target` works
+    lacks_base_url: bool = False  # `target` is under the path at which the folder is published
     suggestion: str | None = None
     exemption: str | None = None  # why it doesn't count towards the exit status
     pages: int = 0

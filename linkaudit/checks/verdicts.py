@@ -57,6 +57,7 @@ _BY_FAILURE = {
     FailureCode.ROBOTS: (Verdict.SKIPPED, Reason.ROBOTS),
     FailureCode.UNSAFE: (Verdict.SKIPPED, Reason.UNSAFE),
     FailureCode.NOT_CONTENT: (Verdict.SKIPPED, Reason.NOT_CONTENT),
+    FailureCode.NEEDS_BUILD: (Verdict.SKIPPED, Reason.NEEDS_BUILD),
     FailureCode.TOO_MANY_HOPS: (Verdict.SKIPPED, Reason.NOT_REACHED),
 }
 _UNVERIFIED_STATUSES = {

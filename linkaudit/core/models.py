@@ -64,6 +64,7 @@ class Reason(StrEnum):
     ROBOTS = "robots"
     UNSAFE = "unsafe"
     NOT_CONTENT = "not_content"
+    NEEDS_BUILD = "needs_build"
     NOT_REACHED = "not_reached"
 
 
@@ -96,6 +97,7 @@ class FailureCode(StrEnum):
     UNREADABLE = auto()
     UNREADABLE_PDF = auto()
     NEEDS_SCRIPT = auto()
+    NEEDS_BUILD = auto()
 
 
 class Failure(NamedTuple):

@@ -30,7 +30,7 @@ from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.hosts import SILENT_SECONDS, Host, HostLimiter, HostQueue
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.link_resolver import LinkResolver
+from linkaudit.crawl.link_routing import RoutingResolver
 from linkaudit.crawl.login import LoginMonitor
 from linkaudit.crawl.new_visitor import NewVisitor
 from linkaudit.crawl.outages import OutageMonitor
@@ -78,7 +78,7 @@ class Crawl:
         self._prober = Prober(context, internal, url_filter)
         self._budget = Budget(context.options, store, frontier)
         self._content = content = ContentFilter(context)
-        self._links = links = LinkResolver(context, frontier, self.redactor, content.is_forced)
+        self._links = links = RoutingResolver(context, frontier, self.redactor, content.is_forced)
         self._seeds = Seeds(context, frontier, links, url_filter)
         self._recorder = Recorder(
             context, frontier, links, self._seeds, self._budget, self._prober, content, self.redactor, rules
@@ -148,9 +148,8 @@ class Crawl:
                 self.tasks.start(self._load_robots(origin), pause=queue.host)
                 break
             refusal = self.filter.refusal(url, need) or given_up or (self._content.refusal(target) if on_site else None)
-            result = (
-                FetchResult(failure=refusal) if refusal else self.previous and self.previous.cached(target, on_site)
-            )
+            is_own = on_site or self.context.site.is_remapped(url)
+            result = FetchResult(failure=refusal) if refusal else self.previous and self.previous.cached(target, is_own)
             is_compared = need & Need.CHECK_SOFT_404 and not need & Need.START_URL
             if not result and is_compared and (place := self._prober.place_due(url, on_site)):
                 probe = self.tasks.start(self._prober.probe(place))

@@ -96,6 +96,7 @@ def _scheme_of(uri: str) -> str:
 def _check_outputs(outputs: list[tuple[str, str | None]], settings: BaseSettings, options: Options) -> None:
     """`outputs` has the URI and the format of each report."""
     inputs = [options.db, options.config or str(DEFAULT_CONFIG), options.ca_file, *options.urls]
+    inputs += [options.url, *options.path, *options.exclude_file]
     taken = set()
     for uri, format_name in outputs:
         scheme, identity = _scheme_of(uri), uri

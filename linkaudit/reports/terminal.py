@@ -22,6 +22,7 @@ _SKIPPED_AS = {
     "robots": "disallowed by robots.txt",
     "unsafe": "unsafe to request (log out, delete, cart)",
     "not_content": "not content",
+    "needs_build": "that only a build can resolve",
     "not_reached": "not reached",
 }
 
@@ -68,7 +69,7 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
         console.line(("    on ", "dim"), _location(row, context), (text if is_element else "", "dim"))
     if problem.pages > len(problem.first_rows):
         console.line((f"    and {counted(problem.pages - len(problem.first_rows), 'more page')}", "dim"))
-    if problem.is_folder and problem.verdict != Verdict.WARNING:
+    if problem.is_folder and problem.verdict != Verdict.WARNING and not problem.lacks_base_url:
         pattern = f"^{escaped(problem.target)}"
         console.line(("    to leave them out: ", "dim"), f"--exclude {shlex.quote(pattern)}")
 

@@ -62,7 +62,6 @@ def add_audit_settings(settings: BaseSettings) -> None:
             settings.set(name, value | current if priority else current | value, priority)
         elif not priority:
             settings.set(name, value, priority)
-    settings["DOWNLOADER_MIDDLEWARES"].setdefault("linkaudit.middlewares.local_pages.LocalPagesMiddleware", 18)
     # Scrapy imports a component that is set to None, and for these that takes a fifth of a second.
     for name in ("EXTENSIONS", "DOWNLOADER_MIDDLEWARES"):
         for path in [path for path, order in getattr(project, name).items() if order is None]:

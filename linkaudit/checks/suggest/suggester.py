@@ -55,7 +55,7 @@ class Suggester:
                     self._missing_anchors[total.target] = urls.without_fragment(
                         self._local(total.final_url or total.target)
                     )
-                elif _is_missing_page(total, verdict) and site.owns(site.from_display(total.target)):
+                elif _is_missing_page(total, verdict) and self._local(total.target) in site:
                     self._missing_pages[total.target] = verdict
         if self._missing_pages or self._missing_anchors:
             fixes = dict(self._page_fixes()) | dict(self._anchor_fixes())
