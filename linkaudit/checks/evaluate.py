@@ -10,6 +10,7 @@ from linkaudit.checks.rows import shown_verdicts, stored_verdicts
 from linkaudit.checks.scan import Scan
 from linkaudit.checks.shrinkage import why_shrunk
 from linkaudit.checks.sitemap_coverage import SitemapCoverage
+from linkaudit.checks.sources.own_files import OwnFiles
 from linkaudit.checks.start import why_no_pages, why_start_failed
 from linkaudit.checks.summary import Stop, Summary
 from linkaudit.checks.thresholds import Threshold
@@ -58,6 +59,8 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
         from linkaudit.checks.suggest.suggester import Suggester  # it imports rapidfuzz
 
         Suggester(store, site, scan.error_pages | scan.not_content).fill()
+    if context.folder:
+        store.results.set_sources(OwnFiles(context.folder, site).line_of)
     _count(summary, context, scan, threshold)
 
     if not stop and (why := why_start_failed(context, checker) or why_no_pages(context, scan, summary)):

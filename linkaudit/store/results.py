@@ -75,6 +75,12 @@ class Results(AuditTable):
         found = (pair for pair in suggestions if pair[0])
         self._db.executemany("UPDATE rows SET suggestion = ? WHERE rowid = ?", found)
 
+    def set_sources(self, locate: Callable[[Row], tuple[str, int | None] | None]) -> None:
+        """`locate` gets the rows of a page one after another."""
+        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows ORDER BY rowid")
+        found = ((*source, rowid) for rowid, *values in rows if (source := locate(Row(*values))))
+        self._db.executemany("UPDATE rows SET source_file = ?, source_line = ? WHERE rowid = ?", found)
+
     def first_rows(self, verdict: Verdict, target: str, limit: int) -> list[Row]:
         query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? ORDER BY source_url LIMIT ?"
         return [Row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
