@@ -10,6 +10,7 @@ from linkaudit import signals
 from linkaudit.crawl.components import AuditComponent, crawl_of
 from linkaudit.items import Row
 from linkaudit.reports.pages import write_pages
+from linkaudit.reports.patch import print_patch
 
 
 class RowProcessor(ItemPipelineManager):
@@ -28,6 +29,8 @@ class RowProcessor(ItemPipelineManager):
             result = crawl.finish()
             if result.context.options.pages_out and not result.summary.has_no_results:
                 write_pages(result.context.options.pages_out, result)
+            if result.summary.fixes and result.summary.fixes.are_pending:
+                print_patch(result.summary.fixes)
             for row in result.context.store.results.rows(result.shown):
                 if crawl.result is None:  # a pipeline has failed
                     break

@@ -10,7 +10,6 @@ from linkaudit.checks.rows import shown_verdicts, stored_verdicts
 from linkaudit.checks.scan import Scan
 from linkaudit.checks.shrinkage import why_shrunk
 from linkaudit.checks.sitemap_coverage import SitemapCoverage
-from linkaudit.checks.sources.own_files import OwnFiles
 from linkaudit.checks.start import why_no_pages, why_start_failed
 from linkaudit.checks.summary import Stop, Summary
 from linkaudit.checks.thresholds import Threshold
@@ -59,19 +58,23 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
         from linkaudit.checks.suggest.suggester import Suggester  # it imports rapidfuzz
 
         Suggester(store, site, scan.error_pages | scan.not_content).fill()
-    if context.folder:
-        store.results.set_sources(OwnFiles(context.folder, site).line_of)
+    unusable = None if stop else why_start_failed(context, checker)
+    shrunk = None if stop or unusable else why_shrunk(context, checker, summary.pages_read)
+    if (context.folder or context.options.source) and store.results.row_counts():
+        from linkaudit.checks.sources.annotate import use_sources
+
+        use_sources(context, summary, is_complete=not (stop or unusable or shrunk))
     _count(summary, context, scan, threshold)
 
-    if not stop and (why := why_start_failed(context, checker) or why_no_pages(context, scan, summary)):
+    if not stop and (why := unusable or why_no_pages(context, scan, summary)):
         stop = Stop(why, Exit.FAILED)
     if stop:
         summary.fail(stop)
         summary.has_no_results = not summary.pages_read
-    elif why := why_shrunk(context, checker, summary.pages_read):
-        summary.fail(Stop(why, Exit.FAILED))
+    elif shrunk:
+        summary.fail(Stop(shrunk, Exit.FAILED))
         summary.has_no_results = True
-    summary.hints = list(hints_for(context, checker, summary))
+    summary.hints += hints_for(context, checker, summary)
     return AuditResult(context, summary, checker, threshold, scan, has_previous=previous is not None)
 
 

@@ -57,7 +57,18 @@ def prepare_feeds(spider: Spider, settings: BaseSettings, options: Options) -> N
     _check_outputs(outputs, settings, options)
     if options.pages_out:
         check_folder(options.pages_out)
+    _check_source(options, has_piped_report=any(uri == STDOUT for uri, _ in outputs))
     settings.set("FEEDS", dict(feeds), priority="cmdline")
+
+
+def _check_source(options: Options, has_piped_report: bool) -> None:
+    if options.source:
+        with using(options.source):
+            os.scandir(options.source).close()
+    elif (options.fix or options.diff) and not (options.url and os.path.exists(options.url)):  # noqa: PTH110
+        raise UsageError(f"{'diff' if options.diff else 'fix'} needs source: the folder that the site is built from")
+    if options.diff and has_piped_report:
+        raise UsageError("diff writes its patch to stdout, so no report can go there")
 
 
 def uri_of(output: str, settings: BaseSettings) -> str:

@@ -1,17 +1,21 @@
 """The summary that ends an audit."""
 
 import shlex
+from pathlib import Path
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.problems import ALWAYS_LISTED
 from linkaudit.checks.rows import shown_verdicts
+from linkaudit.checks.sources.edits import Fixes
 from linkaudit.checks.summary import Problem, Summary, UrlPattern
 from linkaudit.core.families import escaped
 from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
 from linkaudit.core.text import counted, shortened
 from linkaudit.reports.console import Console, Part
+from linkaudit.reports.patch import patch_base
 
 _MAX_SHOWN = {Verdict.BROKEN: 40, Verdict.UNVERIFIED: 15, Verdict.WARNING: 25}
+_EDITS_SHOWN = 100
 _LONGEST_URL = 300
 _LONGEST_TEXT = 50
 _CHANGES = {"new": "newly broken", "fixed": "fixed", "still": "still broken", "unchecked": "not checked again"}
@@ -28,6 +32,8 @@ _SKIPPED_AS = {
 
 def print_summary(console: Console, summary: Summary, context: AuditContext) -> None:
     shown = shown_verdicts(context.options, summary)
+    if summary.fixes and summary.fixes.is_applied:
+        _print_edits(console, summary.fixes)
     for verdict in PROBLEMS:
         problems = [problem for problem in summary.problems if problem.verdict == verdict]
         if verdict == Verdict.WARNING and verdict not in shown:
@@ -47,8 +53,32 @@ def print_summary(console: Console, summary: Summary, context: AuditContext) -> 
                 console.line((f"  … and {more}; a report (--csv-out FILE) has them all", "dim"))
     console.line()
     _print_totals(console, summary)
+    if summary.fixes:
+        _print_fix_totals(console, summary.fixes)
     for hint in summary.hints:
         console.line(("Hint      ", "dim"), hint)
+
+
+def _print_edits(console: Console, fixes: Fixes) -> None:
+    edits = [(change.name, edit) for change in fixes.changes for edit in change.edits]
+    if edits:
+        console.line()
+        console.line(("Fixed", "ok"), (f"  {counted(len(edits), 'link')}", "dim"))
+        console.line()
+    for name, edit in edits[:_EDITS_SHOWN]:
+        old, new = shortened(edit.old, _LONGEST_URL), shortened(edit.new, _LONGEST_URL)
+        console.line(f"  {name}:{edit.line}  ", (f"{old} → ", "dim"), (new, "ok"))
+    if len(edits) > _EDITS_SHOWN:
+        console.line((f"  … and {len(edits) - _EDITS_SHOWN:,} more", "dim"))
+
+
+def _print_fix_totals(console: Console, fixes: Fixes) -> None:
+    links = counted(sum(len(change.edits) for change in fixes.changes), "link")
+    total = f"{links} in {counted(len(fixes.changes), 'file')}" if fixes.changes else "nothing"
+    where = f"; apply the patch in {base}" if fixes.are_pending and (base := patch_base(fixes)) != Path.cwd() else ""
+    console.line((f"{'Fixed' if fixes.is_applied else 'Would fix':10}", "dim"), total, where)
+    for name, why in fixes.left_alone.items():
+        console.line((f"{'Not fixed':10}", "dim"), f"{name}: ", (why, "unverified"))
 
 
 def _print_problem(console: Console, problem: Problem, context: AuditContext) -> None:
@@ -62,10 +92,11 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
     if problem.suggestion:
         label = "    they seem to be under " if problem.is_folder else "    use "
         console.line((label, "dim"), (shortened(problem.suggestion, _LONGEST_URL), "ok"))
-    for row in problem.first_rows:
+    # The pages that share a template have one place to edit.
+    for location, row in {_location(row, context): row for row in problem.first_rows}.items():
         text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
         is_element = row.element not in ("", "list", "pdf")
-        console.line(("    on ", "dim"), _location(row, context), (text if is_element else "", "dim"))
+        console.line(("    on ", "dim"), location, (text if is_element else "", "dim"))
     if problem.pages > len(problem.first_rows):
         console.line((f"    and {counted(problem.pages - len(problem.first_rows), 'more page')}", "dim"))
     if problem.is_folder and problem.verdict != Verdict.WARNING:
@@ -86,6 +117,8 @@ def _cause(problem: Problem) -> str:
 def _location(row: Row, context: AuditContext) -> str:
     if not row.source_url:
         return "the command line"
+    if row.source_file:
+        return f"{row.source_file}:{row.source_line or 1}"
     source = shortened(row.source_url, _LONGEST_URL)
     if row.element == "list":
         return f"{source}:{row.line}" if row.line else source

@@ -65,9 +65,13 @@ class Results(AuditTable):
 
     def add_warnings(self, rows: Collection[Row]) -> None:
         """Each replaces the `ok` row of its link."""
-        query = "DELETE FROM rows WHERE rank = ? AND target_url = ? AND source_url = ?"
-        self._db.executemany(query, ((RANK[Verdict.OK], row.target_url, row.source_url) for row in rows))
+        self.remove_rows((Verdict.OK, row.source_url, row.target_url) for row in rows)
         self.add_rows(rows)
+
+    def remove_rows(self, keys: Iterable[tuple[Verdict, str, str]]) -> None:
+        """By verdict, source and target."""
+        query = "DELETE FROM rows WHERE rank = ? AND source_url = ? AND target_url = ?"
+        self._db.executemany(query, ((RANK[verdict], source, target) for verdict, source, target in keys))
 
     def set_suggestions(self, verdicts: Collection[Verdict], suggest: Callable[[Row], str | None]) -> None:
         rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows WHERE +rank IN ({_ranks(verdicts)})")
@@ -75,11 +79,11 @@ class Results(AuditTable):
         found = (pair for pair in suggestions if pair[0])
         self._db.executemany("UPDATE rows SET suggestion = ? WHERE rowid = ?", found)
 
-    def set_sources(self, locate: Callable[[Row], tuple[str, int | None] | None]) -> None:
-        """`locate` gets the rows of a page one after another."""
+    def set_sources(self, locate: Callable[[Row], tuple[str, int | None] | None]) -> int:
+        """`locate` gets the rows of a page one after another. Returns how many it found."""
         rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows ORDER BY rowid")
         found = ((*source, rowid) for rowid, *values in rows if (source := locate(Row(*values))))
-        self._db.executemany("UPDATE rows SET source_file = ?, source_line = ? WHERE rowid = ?", found)
+        return self._db.executemany("UPDATE rows SET source_file = ?, source_line = ? WHERE rowid = ?", found).rowcount
 
     def first_rows(self, verdict: Verdict, target: str, limit: int) -> list[Row]:
         query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? ORDER BY source_url LIMIT ?"

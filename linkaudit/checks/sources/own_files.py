@@ -1,7 +1,12 @@
 """A folder whose files are the source: hand-written HTML, or Markdown."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from functools import lru_cache
+from pathlib import Path
 
+from linkaudit.checks.sources.files import Mention, read_source, syntax_of
+from linkaudit.checks.sources.pages import Page
 from linkaudit.core.folder import Folder
 from linkaudit.core.models import Row
 from linkaudit.core.site import Site
@@ -9,14 +14,40 @@ from linkaudit.core.site import Site
 
 class OwnFiles:
     def __init__(self, folder: Folder, site: Site) -> None:
+        self.root, self.display = folder.root, folder.display
         self._folder = folder
         self._site = site
-        self._name = lru_cache(maxsize=1)(self._name_of)
+        self._file: Callable[[str], tuple[Path, str, str] | None] = lru_cache(maxsize=1)(self._file_of)
+        self._by_href = lru_cache(maxsize=1)(self._mentions_by_href)
 
-    def _name_of(self, source_url: str) -> str | None:
+    def _file_of(self, source_url: str) -> tuple[Path, str, str] | None:
+        """Its path, its name in reports, and its syntax."""
         file = self._folder.file_for(self._site.from_display(source_url))
-        return self._folder.display(file) if file else None
+        if file is None:
+            return None
+        syntax = syntax_of(file.name)
+        return Path(file), self._folder.display(file), syntax if syntax in ("markdown", "css") else "html"
+
+    def _mentions_by_href(self, source_url: str) -> dict[str, list[Mention]]:
+        mentions = defaultdict(list)
+        if (found := self._file(source_url)) and (file := read_source(found[0], found[2], is_built=False)):
+            for link in file.source.links:
+                mentions[link.href].append(Mention(file, link))
+        return mentions
 
     def line_of(self, row: Row) -> tuple[str, int | None] | None:
-        name = None if row.element in ("list", "pdf") else self._name(row.source_url)
-        return (name, row.line) if name else None
+        found = None if row.element in ("list", "pdf") else self._file(row.source_url)
+        if found is None:
+            return None
+        # The address of a reference link is in its definition.
+        mentions = self._by_href(row.source_url).get(row.href.strip()) if found[2] == "markdown" else None
+        return found[1], mentions[0].line if mentions and mentions[0].link.is_definition else row.line
+
+    def mentions(self, row: Row, page: Page, href: str) -> tuple[list[Mention], bool]:
+        """Where the page's links with this href are written, and whether those are all."""
+        mentions = self._by_href(row.source_url).get(href, [])
+        return mentions, len(mentions) >= page.texts[href].total()
+
+    def file_of_url(self, url: str) -> Path | None:
+        """None, as a page's address is the name of its file."""
+        return None

@@ -34,11 +34,17 @@ def loose(address: str) -> str:
     return _IMAGE_ENDING.sub(".image", path) + mark + query.replace("/", "%2F")
 
 
+def _keys(addresses: Iterable[str]) -> set[str]:
+    return {loose(form) for address in addresses for form in (address, address.partition("?")[0])}
+
+
 class PageFinder:
     """Built once for all the dead addresses, since a moved section shows only in how many of them agree."""
 
-    def __init__(self, dead: Collection[str], working: Iterable[str]) -> None:
-        keys = {loose(form) for address in dead for form in (address, address.partition("?")[0])}
+    def __init__(self, dead: Collection[str], working: Iterable[str], others: Iterable[str] = ()) -> None:
+        """`others` may be guessed too, but are no evidence that a section has moved."""
+        dead_keys = _keys(dead)
+        keys = dead_keys | _keys(others)
         names = {key.rpartition("/")[2] for key in keys}
         folders: dict[str, list[str]] = {}  # with the dead names in each
         for folder, _, name in (key.rpartition("/") for key in keys):
@@ -68,7 +74,7 @@ class PageFinder:
         for folder in folders.keys() & self._by_key.keys():
             in_folder[folder].append(_INDEX)
         self._in_folder = {folder: Names(listed, folders[folder]) for folder, listed in in_folder.items()}
-        self._moves = self._moved_sections(keys)
+        self._moves = self._moved_sections(dead_keys)
 
     def _moved_sections(self, keys: set[str]) -> dict[str, str]:
         """Old folder to new, where nothing is left in the old and several of its pages turn up under the new."""

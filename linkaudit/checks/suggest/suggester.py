@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from linkaudit.checks import fragments
@@ -21,6 +22,14 @@ _LONGEST_CONSULTED = 5000  # links; a sitemap or a full index says little, and i
 _LIKE_A_PATH = re.compile(r"/|\.\w+$")
 _PAGER = re.compile(r"^\W*(?:next|prev|previous|up)\b", re.I)
 _GONE = (403, 404, 410)
+_SOURCE_FILE = re.compile(r"\.(?:md|rst)(?:$|#)", re.I)
+
+_Reading = tuple[str, str | None]  # a dead target, and the address that a link to it may have meant instead
+
+
+class _Fix(NamedTuple):
+    url: str
+    is_sure: bool
 
 
 def _is_missing_page(total: TargetTotal, verdict: Verdict) -> bool:
@@ -58,14 +67,16 @@ class Suggester:
                 elif _is_missing_page(total, verdict) and site.owns(site.from_display(total.target)):
                     self._missing_pages[total.target] = verdict
         if self._missing_pages or self._missing_anchors:
-            fixes = dict(self._page_fixes()) | dict(self._anchor_fixes())
-            results.set_suggestions(_VERDICTS, lambda row: self._for_row(row, fixes.get(row.target_url)))
+            pages, anchors = dict(self._page_fixes()), dict(self._anchor_fixes())
+            results.set_suggestions(_VERDICTS, lambda row: self._for_row(row, pages, anchors.get(row.target_url)))
 
     def _local(self, shown_url: str) -> str:
         return self._site.local(self._site.from_display(shown_url))
 
-    def _for_row(self, row: Row, fix: str | None) -> str | None:
+    def _for_row(self, row: Row, pages: dict[_Reading, _Fix], fix: str | None) -> str | None:
+        """`fix` is for a missing anchor."""
         if row.target_url in self._missing_pages:
+            fix = self._page_for(row, pages)
             outside = hrefs.with_its_scheme(row.href) if row.element != "list" else None
             if outside and row.href.strip().partition("/")[0] not in (fix or ""):  # a folder may be named for a host
                 return self._unless_dead(outside)
@@ -113,14 +124,41 @@ class Suggester:
             if self._can_suggest(id_, url):
                 yield urls.path_and_query(url)
 
-    def _page_fixes(self) -> Iterator[tuple[str, str]]:
+    def _page_fixes(self) -> Iterator[tuple[_Reading, _Fix]]:
+        if not self._missing_pages:
+            return
         addresses = {target: urls.path_and_query(self._local(target)) for target in self._missing_pages}
-        finder = PageFinder(addresses.values(), self._working()) if addresses else None
-        for target, address in addresses.items():
-            guess = finder and finder.guess(address)
-            url = guess and guess.address != address and self._url_of(guess.address, target)
+        rows = (row for row in self._store.results.rows(_VERDICTS) if row.target_url in addresses)
+        others = {(row.target_url, other) for row in rows if (other := self._from_its_file(row))}
+        finder = PageFinder(addresses.values(), self._working(), (address for _, address in others))
+        for target, other in (*((target, None) for target in addresses), *others):
+            guess = finder.guess(other or addresses[target])
+            url = guess and guess.address != addresses[target] and self._url_of(guess.address, target)
             if guess and url and (guess.is_sure or not self._is_another_page(target, url)):
-                yield target, url
+                yield (target, other), _Fix(url, guess.is_sure)
+
+    def _from_its_file(self, row: Row) -> str | None:
+        """The address that a relative link has from `/a/b.md`, if it is on `/a/b/`.
+
+        A generator that gives each page a folder adjusts the links whose files it finds, and leaves the others.
+        """
+        source = self._site.from_display(row.source_url)
+        if not source.startswith(urls.WEB) or not source.endswith("/") or urls.path_of(source) == "/":
+            return None
+        url, usual = (urls.resolve(row.href, base) for base in (source[:-1], source))
+        return urls.path_and_query(urls.without_fragment(url)) if url and url != usual else None
+
+    def _page_for(self, row: Row, fixes: dict[_Reading, _Fix]) -> str | None:
+        usual = fixes.get((row.target_url, None))
+        other = fixes.get((row.target_url, address)) if (address := self._from_its_file(row)) else None
+        is_for_a_generator = _SOURCE_FILE.search(row.href) or row.element != "a"
+        if other is None or not (other.is_sure or is_for_a_generator):
+            return usual.url if usual else None
+        if usual and usual.url == self._local(row.source_url):
+            return other.url  # a typo for index.md is not a link from a page to itself
+        if usual and usual.url != other.url and usual.is_sure == other.is_sure:
+            return None if is_for_a_generator else usual.url
+        return usual.url if usual and usual.is_sure else other.url
 
     def _url_of(self, address: str, target: str) -> str | None:
         """On the origin where it was seen to work."""

@@ -38,6 +38,7 @@ class HtmlExporter(ReportExporter):
         self.write('<script type="application/json" id="data">{"rows":[')
         self._rows = 0
         self._sources: dict[str, int] = {}
+        self._files: dict[str, int] = {}
         self._targets: dict[tuple[Any, ...], int] = {}
 
     def export_item(self, row: Row) -> None:
@@ -47,6 +48,8 @@ class HtmlExporter(ReportExporter):
             key = (row.target_url, row.verdict, row.reason, row.error, row.final_url)
             target = self._targets.setdefault(key, len(self._targets))
             values = [source, target, row.href, row.link_text, row.element, row.line, row.count, row.suggestion]
+            if row.source_file:
+                values += [self._files.setdefault(row.source_file, len(self._files)), row.source_line]
             self.write(("," if self._rows > 1 else "") + _json(values) + "\n")
 
     def finish_exporting(self) -> None:
@@ -58,6 +61,7 @@ class HtmlExporter(ReportExporter):
         folders = [problem for problem in self.summary.problems if problem.is_folder]
         rest = {
             "sources": list(self._sources),
+            "files": list(self._files),
             "targets": targets,
             "summary": self.summary.to_dict(),
             "folders": [[one.target, one.verdict, one.reason, one.suggestion] for one in folders],

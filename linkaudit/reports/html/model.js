@@ -7,8 +7,9 @@ const targets = data.targets.map(([url, verdict, reason, error, chain, isOwn]) =
   rank: VERDICTS.indexOf(verdict),
   host: /^https?:\/\/(?:[^/]*@)?([^/]+)/.exec(url)?.[1] ?? (isOwn ? "the site" : "no host"),
 }));
-const rows = data.rows.map(([source, target, href, text, tag, line, count, suggestion]) => ({
+const rows = data.rows.map(([source, target, href, text, tag, line, count, suggestion, file, fileLine]) => ({
   source: data.sources[source], target: targets[target], href, text, tag, line, count, suggestion,
+  file: file === undefined ? "" : `${data.files[file]}:${fileLine ?? 1}`,
 }));
 
 // The site's own URLs are easier to scan as paths.
@@ -40,7 +41,7 @@ function matching({ words, verdict, reason, host }) {
     if ((verdict && target.verdict !== verdict) || (reason && target.reason !== reason)) return false;
     if (host && target.host !== host) return false;
     if (!words.length) return true;
-    row.searchable ??= [row.source, target.url, row.href, row.text, target.error].join(" ").toLowerCase();
+    row.searchable ??= [row.source, row.file, target.url, row.href, row.text, target.error].join(" ").toLowerCase();
     return words.every((word) => row.searchable.includes(word));
   });
 }

@@ -11,7 +11,7 @@ function textFragmentUrl(row) {
 }
 
 function occurrence(row) {
-  const position = row.line && `${row.tag === "pdf" ? "page" : "line"} ${row.line}`;
+  const position = row.file || (row.line && `${row.tag === "pdf" ? "page" : "line"} ${row.line}`);
   const details = [position, row.text ? `“${row.text}”` : row.tag && `<${row.tag}>`, row.count > 1 && `${row.count} times`];
   return element("p", { className: "muted" }, details.filter(Boolean).join(" · "), row.href && [" · ", element("code", {}, row.href)]);
 }

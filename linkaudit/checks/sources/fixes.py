@@ -1,0 +1,133 @@
+"""--fix and --diff: the edits that follow from the suggestions."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from linkaudit.checks import fragments
+from linkaudit.checks.context import AuditContext, Mode
+from linkaudit.checks.sources.built_site import BuiltSite
+from linkaudit.checks.sources.edits import Edit, FileChange, Fixes
+from linkaudit.checks.sources.files import CHANGED, Mention, SourceFile
+from linkaudit.checks.sources.own_files import OwnFiles
+from linkaudit.checks.sources.pages import Page
+from linkaudit.checks.sources.redirects import may_replace
+from linkaudit.checks.sources.rewriting import rewritten
+from linkaudit.checks.suggest.anchors import AnchorFinder
+from linkaudit.core import urls
+from linkaudit.core.models import Reason, Row, Verdict
+
+_Span = tuple[Path, int, int]
+
+
+def _span(mention: Mention) -> _Span:
+    return mention.file.real_path, mention.link.start, mention.link.end
+
+
+class Fixer:
+    def __init__(self, context: AuditContext, locator: OwnFiles | BuiltSite) -> None:
+        self._context = context
+        self._store, self._site, self._options = context.store, context.site, context.options
+        self._locator = locator
+        self._page = lru_cache(maxsize=1)(lambda url: Page(self._store, url))
+        self._anchors = lru_cache(maxsize=64)(self._anchors_of)
+        self._files: dict[Path, SourceFile] = {}
+        self._proposed: dict[_Span, set[str]] = defaultdict(set)
+
+    def run(self) -> Fixes:
+        """Unless it is a --diff, changes the files and takes out the rows that no longer hold."""
+        rows = self._store.results.rows((Verdict.BROKEN, Verdict.WARNING))
+        spans = {
+            (Verdict(row.verdict), row.source_url, row.target_url): self._propose(row)
+            for row in rows
+            if self._is_fixable(row)
+        }
+        edits: dict[Path, dict[tuple[int, int], str]] = defaultdict(dict)
+        for (path, start, end), addresses in sorted(self._proposed.items()):
+            if len(addresses) == 1 and self._files[path].text[start:end] not in addresses:  # or its pages disagree
+                edits[path][start, end] = addresses.pop()
+        fixes = Fixes(self._locator.root, is_applied=not self._options.diff)
+        for path in list(edits):
+            file = self._files[path]
+            try:
+                fixes.changes.append(self._change(file, edits[path]))
+            except (OSError, ValueError) as error:
+                fixes.left_alone[self._locator.display(file.path)] = getattr(error, "strerror", None) or str(error)
+                del edits[path]
+        if fixes.is_applied:
+            self._store.results.remove_rows(
+                key for key, needed in spans.items() if needed and all(one[1:] in edits[one[0]] for one in needed)
+            )
+        return fixes
+
+    def _is_fixable(self, row: Row) -> bool:
+        if not row.suggestion or row.element in ("list", "pdf"):
+            return False
+        if row.reason == Reason.PERMANENT_REDIRECT and self._options.fix_redirects:
+            url = self._site.from_display(row.target_url)
+            return not self._site.owns(url) and may_replace(url, self._site.from_display(row.suggestion))
+        return row.verdict == Verdict.BROKEN
+
+    def _propose(self, row: Row) -> list[_Span]:
+        """Returns the places to edit for the row to be gone, or none if some are not known."""
+        page = self._page(self._site.from_display(row.source_url))
+        needed: list[_Span] = []
+        is_whole = True
+        for href in page.hrefs_by_target.get(self._site.from_display(row.target_url), ()):
+            mentions, are_all = self._locator.mentions(row, page, href)
+            is_whole &= are_all
+            needed += map(_span, mentions)
+            for url, anchor in self._new_parts(row, href):
+                file = self._locator.file_of_url(url) if url and url in self._site else None
+                for mention in mentions:
+                    if address := rewritten(mention, href, page.base, url, anchor, file):
+                        self._files.setdefault(mention.file.real_path, mention.file)
+                        self._proposed[_span(mention)].add(address)
+        return needed if is_whole else []
+
+    def _new_parts(self, row: Row, href: str) -> Iterator[tuple[str | None, str | None]]:
+        """The page and anchor for one of a row's links, each None if it stays. Nothing if the link would be dead."""
+        url, _, suggested = self._site.from_display(row.suggestion or "").partition("#")
+        own, first = href.partition("#")[2], row.href.strip().partition("#")[2]
+        if row.reason == Reason.MISSING_FRAGMENT:
+            same = (
+                urls.without_fragment(self._site.from_display(one or "")) for one in (row.target_url, row.final_url)
+            )
+            yield None if url in same else url, suggested
+        elif suggested and unquote(suggested) != unquote(first):  # from a redirect, or a forgotten #
+            yield url, suggested
+        else:
+            name = fragments.anchor_in(own) if row.verdict == Verdict.BROKEN else ""
+            known = self._anchors(url) if name else None
+            if known is None or fragments.is_present(name, known[0]):
+                yield url, None
+            elif anchor := known[1].respelled(unquote(name)) or known[1].nearest(unquote(name)):
+                yield url, anchor.replace("%", "%25")
+
+    def _anchors_of(self, url: str) -> tuple[set[str], AnchorFinder] | None:
+        target = self._store.targets.find(self._site.local(url))
+        anchors = self._store.documents.anchors(target.id) if target else None
+        return None if anchors is None else (anchors, AnchorFinder(anchors))
+
+    def _change(self, file: SourceFile, addresses: dict[tuple[int, int], str]) -> FileChange:
+        if not file.real_path.is_relative_to(self._locator.root):
+            raise ValueError(f"it is a link to a file outside {self._locator.display(self._locator.root)}")
+        # A report may be made from another checkout, in which every file is new.
+        is_other_checkout = self._context.mode == Mode.REPORT and file.is_built
+        if self._context.record.started < file.modified <= time.time() and not is_other_checkout:
+            raise ValueError(CHANGED)
+        pieces, edits, position = [], [], 0
+        for (start, end), address in addresses.items():
+            pieces += [file.text[position:start], address]
+            edits.append(Edit(file.line_at(start), file.text[start:end], address))
+            position = end
+        content = file.encoded("".join([*pieces, file.text[position:]]))
+        if not self._options.diff:
+            if not os.access(file.real_path, os.W_OK):
+                raise ValueError("it is read-only")
+            file.replace(content)
+        return FileChange(self._locator.display(file.path), file.real_path, file.content, content, edits)

@@ -1,0 +1,51 @@
+"""The links of a page that was read, in the forms that they are looked up by."""
+
+import re
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from linkaudit.core import urls
+from linkaudit.core.models import Document, Need
+from linkaudit.parsers.written.model import letters_of
+from linkaudit.store import Store
+
+_TITLE_SEPARATOR = re.compile(r" [-–—|·:]+ ")
+
+
+class Page:
+    def __init__(self, store: Store, url: str) -> None:
+        target = store.targets.find(url)
+        self._document = document = (target and store.documents.load(target.id)) or Document("page")
+        self.url, self.base = url, document.base or url
+        self.texts: dict[str, Counter[str]] = defaultdict(Counter)  # how often each href has each text
+        for link in document.links:
+            if not link.kind & Need.NO_HREF:
+                self.texts[link.href.strip()][letters_of(link.text)] += 1
+        self.texts = dict(self.texts)
+
+    def resolve(self, href: str) -> str:
+        return urls.resolve(href, self.base, self._document.encoding) or href
+
+    @cached_property
+    def hrefs_by_target(self) -> dict[str, list[str]]:
+        """A row's target has a fragment only if that is what is wrong, so an href is listed both ways."""
+        hrefs = defaultdict(list)
+        for href in self.texts:
+            url = self.resolve(href)
+            for target in {url, urls.without_fragment(url)}:
+                hrefs[target].append(href)
+        return hrefs
+
+    @cached_property
+    def text_counts(self) -> Counter[str]:
+        return Counter(text for texts in self.texts.values() for text in texts.elements())
+
+    @cached_property
+    def titles(self) -> set[str]:
+        features = self._document.features
+        titles = [features.heading, features.title, *_TITLE_SEPARATOR.split(features.title)[:1]] if features else []
+        return set(map(letters_of, titles)) - {""}
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {*self.text_counts, *self.titles, *map(letters_of, self._document.anchors or ())}

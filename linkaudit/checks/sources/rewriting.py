@@ -1,0 +1,114 @@
+"""A new address, in the form in which the author wrote the old one."""
+
+import html
+import os
+import posixpath
+import re
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from rapidfuzz.distance import OSA
+
+from linkaudit.checks.sources.files import Mention, names_a_source
+from linkaudit.checks.sources.tree import is_index
+from linkaudit.core import urls
+from linkaudit.core.site import FOLDER_ORIGIN, bare_host
+
+# What may stay as it is in an address, whichever markup or template language is around it.
+_SAFE = "/:?@!&+=%"
+_SAFE_IN_MARKUP = ",;"
+_PLAIN_ORIGIN = re.compile(r"https?://[a-z\d._-]+(?::\d+)?/|mailto:")
+_HAS_HOST = re.compile(r"[a-zA-Z][\w+.-]*:|//")
+_LEAD = re.compile(r"/|(?:\.\.?/)*")
+_NOT_ASCII_ESCAPES = re.compile(r"(?:%[89a-fA-F][\da-fA-F])+")
+_FRAGMENT = re.compile(r"(?<!&)#")
+
+
+def rewritten(
+    mention: Mention, href: str, base: str, url: str | None, anchor: str | None, file: Path | None
+) -> str | None:
+    """`href` is the link on the page at `base`. None for `url` or `anchor` keeps it. `url` is built from `file`."""
+    address, *fragment = _FRAGMENT.split(mention.address, maxsplit=1)
+    if url is not None:
+        is_same_page = url == base and anchor and not mention.is_shared and not _HAS_HOST.match(href)
+        new = "" if is_same_page else _address(mention, href, base, url, file)
+        if new is None or (escaped := _escaped(new, mention)) is None:
+            return None
+        address = escaped
+    if anchor is not None:
+        if (escaped := _escaped(anchor, mention)) is None:
+            return None
+        fragment = [escaped]
+    return "#".join([address, *fragment])
+
+
+def _address(mention: Mention, href: str, base: str, url: str, file: Path | None) -> str | None:
+    written = urls.without_fragment(mention.link.href)
+    if _HAS_HOST.match(written) or not url.startswith(urls.WEB) or bare_host(url) != bare_host(base):
+        if url.startswith(FOLDER_ORIGIN) or not _PLAIN_ORIGIN.match(url):
+            return None
+        return url.partition(":")[2] if written.startswith("//") and url.startswith("https:") else url
+    path, mark, query = urls.path_and_query(url).partition("?")
+    written = urls.without_query(written)
+    is_verbatim, is_relative = mention.link.href == href, not written.startswith("/")
+    if "//" in path or (mention.is_shared and is_verbatim and is_relative):
+        return None  # a relative link in a template leads somewhere else from each page
+    file = file if names_a_source(written) or not written else None
+    new: str | None
+    if is_relative and not mention.is_shared and (is_verbatim or file):
+        new = _relative(mention, written, urls.path_of(base), path, file)
+    else:
+        new = _with_new_end(written, urls.path_of(urls.resolve(href, base) or base), path, file)
+    if new and ":" in new.partition("/")[0]:
+        new = f"./{new}"
+    return new and new + mark + query
+
+
+def _relative(mention: Mention, written: str, base: str, path: str, file: Path | None) -> str:
+    folder = mention.file.path.parent
+    new = _relative_to(base, path)
+    if file and written:
+        in_source = quote(os.fsencode(Path(os.path.relpath(file, folder)).as_posix()))
+        # If it is that already, this generator doesn't turn the names of files into addresses.
+        new = new if posixpath.normpath(unquote(written)) == unquote(in_source) else in_source
+    elif mention.file.is_built and base.endswith("/"):
+        # The page of guide/a.md is guide/a/, and the generator adds ../ for a file that it finds.
+        in_source = _relative_to(base.removesuffix("/") or "/", path)
+        if os.path.isfile(folder / unquote(in_source)):  # noqa: PTH113
+            new = min(new, in_source, key=lambda form: OSA.distance(form, written))
+    return f"./{new}" if written.startswith("./") and not new.startswith(("./", "../")) else new
+
+
+def _relative_to(base: str, path: str) -> str:
+    *base_folders, _ = base.split("/")
+    *folders, name = path.split("/")
+    common = len(os.path.commonprefix([list(map(unquote, base_folders)), list(map(unquote, folders))]))  # noqa: RUF071
+    return "/".join([*[".."] * (len(base_folders) - common), *folders[common:], name]) or "./"
+
+
+def _with_new_end(written: str, old_path: str, path: str, file: Path | None) -> str | None:
+    """The generator put something before what is written, and must be able to put the same before the new address."""
+    lead = _LEAD.match(written)[0]  # type: ignore[index]
+    end, old = unquote(written[len(lead) :]).rstrip("/"), unquote(old_path).rstrip("/")
+    if not end or not old.endswith(f"/{end}") or not unquote(path).startswith(prefix := old.removesuffix(end)):
+        return None
+    rest = path.split("/", prefix.count("/"))[-1]
+    if file:
+        depth = len([name for name in rest.split("/") if name and not is_index(name)]) + is_index(file)
+        rest = quote(os.fsencode("/".join(file.parts[-depth:])))
+    return lead + rest or None
+
+
+def _escaped(text: str, mention: Mention) -> str | None:
+    """It may come from another site, so nothing in it may end the link or begin markup or code."""
+    file, link = mention.file, mention.link
+    text = quote(text, _SAFE + _SAFE_IN_MARKUP * (not link.is_argument))
+    # After a bare URL these would be taken for the sentence's, and `_` would make a reference in reStructuredText.
+    if not link.in_attribute and (mention.is_bare or file.syntax in ("rst", "config")):
+        text = re.sub(r"[?!.,:;_~]$", lambda last: f"%{ord(last[0]):02X}", text)
+    if file.keeps_unicode and not _NOT_ASCII_ESCAPES.search(mention.address):
+        text = _NOT_ASCII_ESCAPES.sub(lambda run: word if (word := unquote(run[0])).isalnum() else run[0], text)
+    has_entity = html.unescape(text) != text
+    if "&amp;" in mention.address or (link.in_attribute and (has_entity or "&" not in mention.address)):
+        return text.replace("&", "&amp;")
+    return None if file.syntax == "markdown" and re.search(r"&\w+;", text) and has_entity else text

@@ -1,0 +1,121 @@
+"""The files under --source, and which of them a page is built from."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from linkaudit.checks.sources.files import SourceFile, read_source, syntax_of
+from linkaudit.checks.sources.pages import Page
+from linkaudit.core import data, urls
+from linkaudit.parsers.written.model import letters_of
+
+_TREE = data.load("sources")["tree"]
+_ENDING = re.compile(r"(?:\.[a-z]{2}(?:-[a-zA-Z]{2,4})?)?\.[a-zA-Z]+$")  # with a language, as in setup.fr.md
+_TEMPLATE_SYNTAX = re.compile(r"\{[{%]|<[?%]")
+_WHOLE_PAGE = re.compile(r"<title[\s>]", re.I)
+MAX_CANDIDATES = 50  # more are too many to tell apart, and would make the time grow faster than the tree
+ON_THE_PAGE = 0.5  # a share of a file's words
+PARTLY_ON_THE_PAGE = 0.3
+
+
+def _paths_under(root: Path, build: Path | None) -> Iterator[Path]:
+    for directory, folders, names in os.walk(root):
+        path = Path(directory)
+        is_build = path == build or (path.name in _TREE["build_folders"] and "index.html" in names)
+        if path != root and (is_build or any(name in names for name in _TREE["build_files"])):
+            folders.clear()
+            continue
+        folders[:] = sorted(filter(_may_be_source, folders))
+        yield from (path / name for name in sorted(filter(_may_be_source, names)))
+
+
+def _may_be_source(name: str) -> bool:
+    return name not in _TREE["never"] and (not name.startswith(".") or name in _TREE["dot_folders"])
+
+
+def is_index(path: Path | str) -> bool:
+    return _ENDING.sub("", Path(path).name) in _TREE["index_names"]
+
+
+def _names(*parts: str) -> tuple[str, ...]:
+    """The same for `docs/Set_up.md`, `/docs/set-up/` and `/docs/setup/index.html`."""
+    *folders, name = parts
+    return tuple(filter(None, map(letters_of, folders if is_index(name) else [*folders, _ENDING.sub("", name)])))
+
+
+def _is_content(file: SourceFile) -> bool:
+    """True if it makes one page or stylesheet, unlike a template or a config file."""
+    if file.syntax == "html":
+        is_whole = _WHOLE_PAGE.search(file.text) and not _TEMPLATE_SYNTAX.search(file.text)
+        return bool(is_whole) or file.text.startswith(("---", "+++"))
+    return file.syntax != "config"
+
+
+class SourceTree:
+    def __init__(self, root: Path, build: Path | None, home: str) -> None:
+        self.content: list[SourceFile] = []
+        self.shared: list[SourceFile] = []
+        self._root = root
+        self._home = urls.without_index(home)
+        self._words = cache(_words_of)
+        self._by_names: dict[tuple[str, ...], list[SourceFile]] = defaultdict(list)  # by each end of its path
+        self._by_title: dict[str, list[SourceFile]] = defaultdict(list)
+        for path in _paths_under(root, build):
+            if (syntax := syntax_of(path.name)) and path.is_file() and (file := read_source(path, syntax, True)):
+                (self.content if _is_content(file) else self.shared).append(file)
+        for file in self.content:
+            names = _names(*file.path.relative_to(root).parts)
+            for start in range(len(names)):
+                self._by_names[names[start:]].append(file)
+            self._by_title[letters_of(file.source.title)].append(file)
+        indexes = [file for file in self.content if is_index(file.path)]
+        sections = {file.path.parent for file in indexes if not _is_readme(file)}
+        self._homes = [file for file in indexes if sections.isdisjoint(file.path.parent.parents)]
+
+    def is_in_theme(self, file: SourceFile) -> bool:
+        return any(part in _TREE["theme_folders"] for part in file.path.relative_to(self._root).parts)
+
+    def overlap(self, file: SourceFile, page: Page) -> float:
+        """The share of the file's headings and link texts that the page has. With few of them, it is near a half."""
+        return (self._common(file, page) + 0.5) / (len(self._words(file)) + 1)
+
+    def _common(self, file: SourceFile, page: Page) -> int:
+        return len(self._words(file) & page.words)
+
+    def file_of(self, page: Page) -> SourceFile | None:
+        """The file whose path or title is the page's, and whose words are on it. None unless one fits best."""
+        if not page.url.startswith(urls.WEB):
+            return None
+        names = _names(*unquote(urls.path_of(page.url)).split("/"))
+        groups = [(0, self._by_title.get(title, [])) for title in page.titles]
+        if urls.is_home(page.url) or urls.without_index(page.url) == self._home:
+            groups.append((0, self._homes))
+        groups += [(length, self._by_names.get(names[-length:], [])) for length in range(1, len(names) + 1)]
+        lengths = {file: length for length, files in groups if len(files) <= MAX_CANDIDATES for file in files}
+        ranks = {}
+        for file, length in lengths.items():
+            overlap = self.overlap(file, page)
+            if overlap > (PARTLY_ON_THE_PAGE if length == len(names) > 0 else ON_THE_PAGE):
+                ranks[file] = (length, overlap, not _is_readme(file))
+        if not ranks:
+            return None
+        best = max(ranks, key=ranks.__getitem__)
+        for file, rank in ranks.items():
+            fits_better = rank[1] > ranks[best][1] and self._common(file, page) > self._common(best, page)
+            if (rank == ranks[best] or fits_better) and file.real_path != best.real_path:
+                return None
+        return best
+
+
+def _is_readme(file: SourceFile) -> bool:
+    return file.path.name.lower().startswith("readme")
+
+
+def _words_of(file: SourceFile) -> set[str]:
+    source = file.source
+    texts = (link.text or "" for link in source.links if not link.is_doubtful)
+    return {*texts, *map(letters_of, (source.title, *source.headings))} - {""}
