@@ -57,7 +57,7 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     if scan.has_problems:
         from linkaudit.checks.suggest.suggester import Suggester  # it imports rapidfuzz
 
-        Suggester(store, site, scan.error_pages | scan.not_content).fill()
+        Suggester(context, scan.error_pages | scan.not_content).fill()
     unusable = None if stop else why_start_failed(context, checker)
     shrunk = None if stop or unusable else why_shrunk(context, checker, summary.pages_read)
     if (context.folder or context.options.source) and store.results.row_counts():

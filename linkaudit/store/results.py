@@ -59,6 +59,12 @@ class Results(AuditTable):
         outcome = Outcome(Verdict(row[4]), Reason(row[5]) if row[5] else None, *row[6:])
         return Checked(row[0], row[1], row[2], bool(row[3]), outcome)
 
+    def target_of(self, ref: int) -> str | None:
+        """None for a ref that can have no row."""
+        return next(
+            (target for (target,) in self._db.execute("SELECT target FROM checked WHERE ref = ?", (ref,))), None
+        )
+
     def add_rows(self, rows: Iterable[Row]) -> None:
         values = ((RANK[Verdict(row.verdict)], *_row_values(row)) for row in rows)
         self._db.executemany(f"INSERT INTO rows VALUES (?{', ?' * len(ROW_FIELDS)})", values)

@@ -7,19 +7,18 @@ of the page, and there must be no more such places than the page has such links.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.checks.sources.files import Mention, SourceFile, names_a_source
+from linkaudit.checks.sources.files import Mention, SourceFile, has_host, names_a_source
 from linkaudit.checks.sources.pages import Page
 from linkaudit.checks.sources.tree import MAX_CANDIDATES, ON_THE_PAGE, PARTLY_ON_THE_PAGE, SourceTree, is_index
 from linkaudit.core import data, urls
 from linkaudit.core.models import Row, Verdict
 from linkaudit.parsers.written.model import letters_of
 
-_HAS_HOST = re.compile(r"[a-zA-Z][\w+.-]*:|//")
 _ASSET_FOLDERS = data.load("sources")["tree"]["asset_folders"]
 _NEARBY = 120  # characters on each side of an address
 _WHOLLY_ON_THE_PAGE = 0.85
@@ -49,7 +48,7 @@ class _OwnLinks:
             keys: list[tuple[object, ...]] = [("href", link.href)]
             if link.href not in page.texts:  # then the generator has rewritten it, if it is on the page
                 keys.append(("url", _key(urls.resolve(link.href, base) or link.href, is_written=True)))
-                if not _HAS_HOST.match(link.href):
+                if not has_host(link.href):
                     keys.append(("name", _key(link.href, is_written=True)[-2:]))
             for key in keys:
                 self._found[*key, link.text].append(Mention(file, link))
@@ -94,7 +93,7 @@ def _index(files: Iterable[SourceFile]) -> dict[str | _Key, list[Mention]]:
     for file in {file.real_path: file for file in files}.values():
         for link in file.source.links:
             index[link.href].append(Mention(file, link, is_shared=True))
-            if not _HAS_HOST.match(link.href) and len(key := _key(link.href, is_written=True)) > 1:
+            if not has_host(link.href) and len(key := _key(link.href, is_written=True)) > 1:
                 for one in {key, _key(link.href)}:
                     index[one].append(Mention(file, link, is_shared=True))
     return index
@@ -127,7 +126,7 @@ class BuiltSite:
 
     def mentions(self, row: Row, page: Page, href: str) -> tuple[list[Mention], bool]:
         """Where the page's links with this href are written, and whether those are all."""
-        groups = [(self._find(row, page, href, text), count) for text, count in page.texts[href].items()]
+        groups = [(self._find(row, page, href, text, True), count) for text, count in page.texts[href].items()]
         are_all = all(len(found) >= count or any(one.may_repeat for one in found) for found, count in groups)
         return [one for found, _ in groups for one in found], are_all
 
@@ -139,7 +138,7 @@ class BuiltSite:
         file = self._tree.file_of(page)
         return _OwnLinks(file, page) if file else None
 
-    def _find(self, row: Row, page: Page, href: str, text: str) -> list[Mention]:
+    def _find(self, row: Row, page: Page, href: str, text: str, is_for_fix: bool = False) -> list[Mention]:
         own, count = self._own(page), page.texts[href][text]
         found: list[Mention] = []
         for group in own.candidates(href, text) if own else ():
@@ -152,11 +151,11 @@ class BuiltSite:
                 return found
         if own and text and own.text_counts[text] - len(found) > page.text_counts[text] - count:
             return found  # the file has the link in a form that we don't know, or was edited since the build
-        return found + self._elsewhere(row, page, href, text, count - len(found))
+        return found + self._elsewhere(row, page, href, text, count - len(found), is_for_fix)
 
-    def _elsewhere(self, row: Row, page: Page, href: str, text: str, count: int) -> list[Mention]:
+    def _elsewhere(self, row: Row, page: Page, href: str, text: str, count: int, is_for_fix: bool) -> list[Mention]:
         """In a template, a config file or an included file."""
-        ranks: dict[Mention, tuple[bool, bool]] = {}
+        have_text: dict[Mention, bool] = {}
         for key in self._keys(page, href):
             shared, content = self._in_shared.get(key, []), self._in_content.get(key, [])
             if len(shared) > MAX_CANDIDATES:
@@ -166,9 +165,10 @@ class BuiltSite:
                 has_text = one.link.text == text or (one.link.text is None and _is_near(one, text))
                 fits = has_text or (one.link.text is None and self._is_on_other_pages(row))
                 if fits and self._overlap(one.file, page) > PARTLY_ON_THE_PAGE:
-                    ranks[one] = (has_text, not self._tree.is_in_theme(one.file))
-        best_rank = max(ranks.values(), default=None)
-        best = [one for one, rank in ranks.items() if rank == best_rank]
+                    have_text[one] = has_text
+        if is_for_fix and len(have_text) > count:
+            return []  # or a second run, before the next build, would edit the next best place
+        best = [one for one, has_text in have_text.items() if has_text] or list(have_text)
         if len(best) > 1:
             best = [one for one in best if self._overlap(one.file, page) > ON_THE_PAGE]
         return best if len(best) <= count else []
@@ -190,8 +190,18 @@ class BuiltSite:
     def _is_included(self, file: SourceFile, page: Page) -> bool:
         if (own := self._own(page)) is None:
             return self._overlap(file, page) > _WHOLLY_ON_THE_PAGE
-        is_named = file.path.name in self._included(own.file) and file.real_path != own.file.real_path
-        return is_named and self._overlap(file, page) > ON_THE_PAGE
+        if file.real_path == own.file.real_path or self._overlap(file, page) <= ON_THE_PAGE:
+            return False
+        is_for_all_pages = file.path.name in self._named_in_shared and file not in self._with_own_page
+        return is_for_all_pages or file.path.name in self._included(own.file)
+
+    @cached_property
+    def _named_in_shared(self) -> set[str]:
+        return {name for file in self._tree.shared for name in _names_in(file)}
+
+    @cached_property
+    def _with_own_page(self) -> set[SourceFile | None]:
+        return {self._tree.file_of(Page(self._store, url)) for url in self._store.documents.page_urls()}
 
 
 def _names_in(file: SourceFile) -> set[str]:

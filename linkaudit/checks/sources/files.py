@@ -12,7 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkaudit.core import data, limits, urls
+from linkaudit.core.folder import MARKDOWN_SUFFIXES, Folder, decoded
+from linkaudit.core.generators import Generator
 from linkaudit.core.models import Document
+from linkaudit.core.repository import Repository
 from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.parsers.css import links_in_css
 from linkaudit.parsers.html import read_page
@@ -25,6 +28,7 @@ from linkaudit.parsers.written.rst import read_rst
 CHANGED = "it changed after the audit began"
 
 _SUFFIXES = {syntax: tuple(suffixes) for syntax, suffixes in data.load("sources")["suffixes"].items()}
+_SUFFIXES["markdown"] = MARKDOWN_SUFFIXES
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _TEMPLATE_COMMENT = re.compile(r"\{#(?:[^{#]|\{(?!#)|#(?!\}))*+#\}|\{\{-? ?/\*(?:[^/*]|/(?!\*)|\*(?!/))*+\*/ ?-?\}\}")
 
@@ -33,16 +37,21 @@ def syntax_of(name: str) -> str | None:
     return next((syntax for syntax, suffixes in _SUFFIXES.items() if name.lower().endswith(suffixes)), None)
 
 
+def has_host(address: str) -> bool:
+    return re.match(r"[a-zA-Z][\w+.-]*:|//", address) is not None
+
+
 def names_a_source(address: str) -> bool:
-    return address.lower().endswith((*_SUFFIXES["markdown"], ".rst"))
+    return address.lower().endswith((*MARKDOWN_SUFFIXES, ".rst"))
 
 
 class SourceFile:
-    def __init__(self, path: Path, syntax: str, is_built: bool) -> None:
+    def __init__(self, path: Path, syntax: str, is_built: bool, generator: Generator | None) -> None:
         """A file that `is_built` goes through a generator. Raises OSError or ValueError if it can't be read."""
         self.path, self.real_path = path, path.resolve()
         self.syntax = syntax
         self.is_built = is_built
+        self.generator = generator
         with path.open("rb") as file:
             status = os.fstat(file.fileno())
             if status.st_size > limits.PAGE_BYTES:
@@ -79,9 +88,9 @@ class SourceFile:
             return Document("stylesheet", links_in_css(text, "", 1))
         body = self.encoded(text)
         if self.syntax == "markdown":
-            from markdown_it import MarkdownIt  # STUB
+            from linkaudit.parsers.gfm import read_markdown
 
-            body = MarkdownIt("commonmark").enable("table").render(text).encode("utf-8", "replace")
+            return read_markdown(decoded(body), self.generator, is_mdx=self.path.suffix == ".mdx")
         return read_page(body, FOLDER_ORIGIN, "utf-8" if self.is_built else None)
 
     @cached_property
@@ -110,9 +119,10 @@ class SourceFile:
             Path(name).unlink(missing_ok=True)
 
 
-def read_source(path: Path, syntax: str, is_built: bool) -> SourceFile | None:
+def read_source(path: Path, syntax: str, is_built: bool, folder: Folder) -> SourceFile | None:
     try:
-        return SourceFile(path, syntax, is_built)
+        generator = folder.generator_of(path.parent) if isinstance(folder, Repository) else None
+        return SourceFile(path, syntax, is_built, generator)
     except (OSError, ValueError):
         return None
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from linkaudit.checks import fragments
+from linkaudit.checks import file_anchors, fragments
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.sources.built_site import BuiltSite
 from linkaudit.checks.sources.edits import Edit, FileChange, Fixes
@@ -16,9 +16,10 @@ from linkaudit.checks.sources.files import CHANGED, Mention, SourceFile
 from linkaudit.checks.sources.own_files import OwnFiles
 from linkaudit.checks.sources.pages import Page
 from linkaudit.checks.sources.redirects import may_replace
-from linkaudit.checks.sources.rewriting import rewritten
+from linkaudit.checks.sources.rewriting import OldLink, rewritten
 from linkaudit.checks.suggest.anchors import AnchorFinder
 from linkaudit.core import urls
+from linkaudit.core.folder import is_markdown
 from linkaudit.core.models import Reason, Row, Verdict
 
 _Span = tuple[Path, int, int]
@@ -26,6 +27,12 @@ _Span = tuple[Path, int, int]
 
 def _span(mention: Mention) -> _Span:
     return mention.file.real_path, mention.link.start, mention.link.end
+
+
+def _has_anchor(name: str, anchors: set[str], url: str) -> bool:
+    if line_count := file_anchors.line_count_in(anchors):
+        return file_anchors.missing(name, anchors, line_count, is_markdown(url)) is None
+    return fragments.is_present(name, anchors)
 
 
 class Fixer:
@@ -77,14 +84,15 @@ class Fixer:
         page = self._page(self._site.from_display(row.source_url))
         needed: list[_Span] = []
         is_whole = True
-        for href in page.hrefs_by_target.get(self._site.from_display(row.target_url), ()):
+        target = self._site.from_display(row.target_url)
+        for href in page.hrefs_by_target.get(target, ()):
             mentions, are_all = self._locator.mentions(row, page, href)
             is_whole &= are_all
             needed += map(_span, mentions)
             for url, anchor in self._new_parts(row, href):
                 file = self._locator.file_of_url(url) if url and url in self._site else None
                 for mention in mentions:
-                    if address := rewritten(mention, href, page.base, url, anchor, file):
+                    if address := rewritten(mention, OldLink(href, page.base, target), url, anchor, file):
                         self._files.setdefault(mention.file.real_path, mention.file)
                         self._proposed[_span(mention)].add(address)
         return needed if is_whole else []
@@ -103,7 +111,7 @@ class Fixer:
         else:
             name = fragments.anchor_in(own) if row.verdict == Verdict.BROKEN else ""
             known = self._anchors(url) if name else None
-            if known is None or fragments.is_present(name, known[0]):
+            if known is None or _has_anchor(name, known[0], url):
                 yield url, None
             elif anchor := known[1].respelled(unquote(name)) or known[1].nearest(unquote(name)):
                 yield url, anchor.replace("%", "%25")

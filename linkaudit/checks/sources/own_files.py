@@ -30,18 +30,14 @@ class OwnFiles:
 
     def _mentions_by_href(self, source_url: str) -> dict[str, list[Mention]]:
         mentions = defaultdict(list)
-        if (found := self._file(source_url)) and (file := read_source(found[0], found[2], is_built=False)):
+        if (found := self._file(source_url)) and (file := read_source(found[0], found[2], False, self._folder)):
             for link in file.source.links:
                 mentions[link.href].append(Mention(file, link))
         return mentions
 
     def line_of(self, row: Row) -> tuple[str, int | None] | None:
         found = None if row.element in ("list", "pdf") else self._file(row.source_url)
-        if found is None:
-            return None
-        # The address of a reference link is in its definition.
-        mentions = self._by_href(row.source_url).get(row.href.strip()) if found[2] == "markdown" else None
-        return found[1], mentions[0].line if mentions and mentions[0].link.is_definition else row.line
+        return (found[1], row.line) if found else None
 
     def mentions(self, row: Row, page: Page, href: str) -> tuple[list[Mention], bool]:
         """Where the page's links with this href are written, and whether those are all."""

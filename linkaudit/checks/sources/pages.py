@@ -15,7 +15,8 @@ _TITLE_SEPARATOR = re.compile(r" [-–—|·:]+ ")
 class Page:
     def __init__(self, store: Store, url: str) -> None:
         target = store.targets.find(url)
-        self._document = document = (target and store.documents.load(target.id)) or Document("page")
+        self._store, self._id = store, target.id if target else 0
+        self._document = document = store.documents.load(self._id) or Document("page")
         self.url, self.base = url, document.base or url
         self.texts: dict[str, Counter[str]] = defaultdict(Counter)  # how often each href has each text
         for link in document.links:
@@ -27,13 +28,12 @@ class Page:
         return urls.resolve(href, self.base, self._document.encoding) or href
 
     @cached_property
-    def hrefs_by_target(self) -> dict[str, list[str]]:
-        """A row's target has a fragment only if that is what is wrong, so an href is listed both ways."""
-        hrefs = defaultdict(list)
-        for href in self.texts:
-            url = self.resolve(href)
-            for target in {url, urls.without_fragment(url)}:
-                hrefs[target].append(href)
+    def hrefs_by_target(self) -> dict[str | None, dict[str, None]]:
+        """By the target that their row has."""
+        hrefs: dict[str | None, dict[str, None]] = defaultdict(dict)
+        for ref, link in zip(self._store.documents.refs(self._id), self._document.links, strict=True):
+            if not link.kind & Need.NO_HREF:
+                hrefs[self._store.results.target_of(ref)][link.href.strip()] = None
         return hrefs
 
     @cached_property

@@ -5,11 +5,12 @@ import os
 import posixpath
 import re
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from rapidfuzz.distance import OSA
 
-from linkaudit.checks.sources.files import Mention, names_a_source
+from linkaudit.checks.sources.files import Mention, has_host, names_a_source
 from linkaudit.checks.sources.tree import is_index
 from linkaudit.core import urls
 from linkaudit.core.site import FOLDER_ORIGIN, bare_host
@@ -18,20 +19,23 @@ from linkaudit.core.site import FOLDER_ORIGIN, bare_host
 _SAFE = "/:?@!&+=%"
 _SAFE_IN_MARKUP = ",;"
 _PLAIN_ORIGIN = re.compile(r"https?://[a-z\d._-]+(?::\d+)?/|mailto:")
-_HAS_HOST = re.compile(r"[a-zA-Z][\w+.-]*:|//")
 _LEAD = re.compile(r"/|(?:\.\.?/)*")
 _NOT_ASCII_ESCAPES = re.compile(r"(?:%[89a-fA-F][\da-fA-F])+")
 _FRAGMENT = re.compile(r"(?<!&)#")
 
 
-def rewritten(
-    mention: Mention, href: str, base: str, url: str | None, anchor: str | None, file: Path | None
-) -> str | None:
-    """`href` is the link on the page at `base`. None for `url` or `anchor` keeps it. `url` is built from `file`."""
+class OldLink(NamedTuple):
+    href: str  # on the page
+    base: str  # the page's
+    target: str
+
+
+def rewritten(mention: Mention, old: OldLink, url: str | None, anchor: str | None, file: Path | None) -> str | None:
+    """None for `url` or `anchor` keeps that part. `file` is the source of `url`."""
     address, *fragment = _FRAGMENT.split(mention.address, maxsplit=1)
     if url is not None:
-        is_same_page = url == base and anchor and not mention.is_shared and not _HAS_HOST.match(href)
-        new = "" if is_same_page else _address(mention, href, base, url, file)
+        is_same_page = url == old.base and anchor and not mention.is_shared and not has_host(old.href)
+        new = "" if is_same_page else _address(mention, old, url, file)
         if new is None or (escaped := _escaped(new, mention)) is None:
             return None
         address = escaped
@@ -42,23 +46,27 @@ def rewritten(
     return "#".join([address, *fragment])
 
 
-def _address(mention: Mention, href: str, base: str, url: str, file: Path | None) -> str | None:
+def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str | None:
     written = urls.without_fragment(mention.link.href)
-    if _HAS_HOST.match(written) or not url.startswith(urls.WEB) or bare_host(url) != bare_host(base):
+    if has_host(written) or not url.startswith(urls.WEB) or bare_host(url) != bare_host(old.base):
         if url.startswith(FOLDER_ORIGIN) or not _PLAIN_ORIGIN.match(url):
             return None
         return url.partition(":")[2] if written.startswith("//") and url.startswith("https:") else url
     path, mark, query = urls.path_and_query(url).partition("?")
-    written = urls.without_query(written)
-    is_verbatim, is_relative = mention.link.href == href, not written.startswith("/")
+    written, old_path = urls.without_query(written), urls.path_of(urls.without_fragment(old.target))
+    is_verbatim, is_relative = mention.link.href == old.href, not written.startswith("/")
+    is_routed = urls.path_of(urls.resolve(urls.without_fragment(old.href), old.base) or old.base) != old_path
     if "//" in path or (mention.is_shared and is_verbatim and is_relative):
         return None  # a relative link in a template leads somewhere else from each page
+    has_two_roots = mention.file.generator and not mention.file.is_built  # the repository's, and the site's
+    if has_two_roots and not is_relative and urls.folder_of(path) != urls.folder_of(old_path):
+        return None
     file = file if names_a_source(written) or not written else None
     new: str | None
-    if is_relative and not mention.is_shared and (is_verbatim or file):
-        new = _relative(mention, written, urls.path_of(base), path, file)
+    if is_relative and not (mention.is_shared or is_routed) and (is_verbatim or file):
+        new = _relative(mention, written, urls.path_of(old.base), path, file)
     else:
-        new = _with_new_end(written, urls.path_of(urls.resolve(href, base) or base), path, file)
+        new = _with_new_end(written, old_path, path, file)
     if new and ":" in new.partition("/")[0]:
         new = f"./{new}"
     return new and new + mark + query

@@ -11,6 +11,9 @@ from urllib.parse import unquote
 from linkaudit.checks.sources.files import SourceFile, read_source, syntax_of
 from linkaudit.checks.sources.pages import Page
 from linkaudit.core import data, urls
+from linkaudit.core.folder import File
+from linkaudit.core.ignores import Ignores
+from linkaudit.core.repository import Repository
 from linkaudit.parsers.written.model import letters_of
 
 _TREE = data.load("sources")["tree"]
@@ -22,19 +25,27 @@ ON_THE_PAGE = 0.5  # a share of a file's words
 PARTLY_ON_THE_PAGE = 0.3
 
 
-def _paths_under(root: Path, build: Path | None) -> Iterator[Path]:
-    for directory, folders, names in os.walk(root):
-        path = Path(directory)
-        is_build = path == build or (path.name in _TREE["build_folders"] and "index.html" in names)
-        if path != root and (is_build or any(name in names for name in _TREE["build_files"])):
-            folders.clear()
-            continue
-        folders[:] = sorted(filter(_may_be_source, folders))
-        yield from (path / name for name in sorted(filter(_may_be_source, names)))
+class _Checkout(Repository):
+    def __init__(self, root: Path, build: Path | None) -> None:
+        super().__init__(root, "")
+        self._build = build
 
+    def sources(self) -> Iterator[SourceFile]:
+        for entry in self._files_under(self.root, Ignores()):
+            if (syntax := syntax_of(entry.name)) and (file := read_source(Path(entry), syntax, True, self)):
+                yield file
 
-def _may_be_source(name: str) -> bool:
-    return name not in _TREE["never"] and (not name.startswith(".") or name in _TREE["dot_folders"])
+    def _may_enter(self, entry: File) -> bool:
+        """A theme may be a submodule, and a page a symlink."""
+        if entry.name in _TREE["never"] or (entry.name.startswith(".") and entry.name not in _TREE["dot_folders"]):
+            return False
+        if not os.path.isdir(entry):  # noqa: PTH112
+            return os.path.isfile(entry)  # noqa: PTH113
+        if entry.is_symlink() or Path(entry) == self._build or not os.access(entry, os.R_OK | os.X_OK):
+            return False
+        names = self._entries(entry.path)
+        is_build = entry.name in _TREE["build_folders"] and "index.html" in names
+        return not is_build and names.keys().isdisjoint(_TREE["build_files"])
 
 
 def is_index(path: Path | str) -> bool:
@@ -59,14 +70,15 @@ class SourceTree:
     def __init__(self, root: Path, build: Path | None, home: str) -> None:
         self.content: list[SourceFile] = []
         self.shared: list[SourceFile] = []
-        self._root = root
         self._home = urls.without_index(home)
         self._words = cache(_words_of)
         self._by_names: dict[tuple[str, ...], list[SourceFile]] = defaultdict(list)  # by each end of its path
         self._by_title: dict[str, list[SourceFile]] = defaultdict(list)
-        for path in _paths_under(root, build):
-            if (syntax := syntax_of(path.name)) and path.is_file() and (file := read_source(path, syntax, True)):
-                (self.content if _is_content(file) else self.shared).append(file)
+        for file in _Checkout(root, build).sources():
+            (self.content if _is_content(file) else self.shared).append(file)
+        themes = {one for one in self.shared if set(one.path.relative_to(root).parts) & set(_TREE["theme_folders"])}
+        overriding = {file.path.parts[-2:] for file in self.shared if file not in themes}
+        self.shared = [file for file in self.shared if not (file in themes and file.path.parts[-2:] in overriding)]
         for file in self.content:
             names = _names(*file.path.relative_to(root).parts)
             for start in range(len(names)):
@@ -75,9 +87,6 @@ class SourceTree:
         indexes = [file for file in self.content if is_index(file.path)]
         sections = {file.path.parent for file in indexes if not _is_readme(file)}
         self._homes = [file for file in indexes if sections.isdisjoint(file.path.parent.parents)]
-
-    def is_in_theme(self, file: SourceFile) -> bool:
-        return any(part in _TREE["theme_folders"] for part in file.path.relative_to(self._root).parts)
 
     def overlap(self, file: SourceFile, page: Page) -> float:
         """The share of the file's headings and link texts that the page has. With few of them, it is near a half."""

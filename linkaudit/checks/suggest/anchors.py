@@ -22,7 +22,8 @@ class AnchorFinder:
     def __init__(self, anchors: Collection[str]) -> None:
         self._by_key: dict[str, list[str]] = defaultdict(list)
         for anchor in anchors:
-            self._by_key[_loose(anchor)].append(anchor)
+            if not anchor.startswith(" "):  # those are notes on a repository's file
+                self._by_key[_loose(anchor)].append(anchor)
         self._names = Names(self._by_key)
 
     def respelled(self, name: str) -> str | None:

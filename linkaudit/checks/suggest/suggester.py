@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
+from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from linkaudit.checks import fragments
+from linkaudit.checks.context import AuditContext
 from linkaudit.checks.suggest.anchors import AnchorFinder, can_have_moved
 from linkaudit.checks.suggest.pages import PageFinder, loose
 from linkaudit.core import hrefs, urls
 from linkaudit.core.models import Link, Reason, Row, Verdict
-from linkaudit.core.site import Site
 from linkaudit.core.text import folded
-from linkaudit.store import Store
 from linkaudit.store.results import TargetTotal
 
 _VERDICTS = (Verdict.BROKEN, Verdict.WARNING)
@@ -47,9 +48,8 @@ def _name_words(url: str) -> set[str]:
 
 
 class Suggester:
-    def __init__(self, store: Store, site: Site, error_pages: set[int]) -> None:
-        self._store = store
-        self._site = site
+    def __init__(self, context: AuditContext, error_pages: set[int]) -> None:
+        self._store, self._site, self._folder = context.store, context.site, context.folder
         self._error_pages = error_pages
         self._anchors = lru_cache(maxsize=64)(self._anchors_of)
         self._links = lru_cache(maxsize=256)(self._links_by_target)
@@ -64,7 +64,7 @@ class Suggester:
                     self._missing_anchors[total.target] = urls.without_fragment(
                         self._local(total.final_url or total.target)
                     )
-                elif _is_missing_page(total, verdict) and site.owns(site.from_display(total.target)):
+                elif _is_missing_page(total, verdict) and self._local(total.target) in site:
                     self._missing_pages[total.target] = verdict
         if self._missing_pages or self._missing_anchors:
             pages, anchors = dict(self._page_fixes()), dict(self._anchor_fixes())
@@ -124,13 +124,23 @@ class Suggester:
             if self._can_suggest(id_, url):
                 yield urls.path_and_query(url)
 
+    def _unlinked_files(self, dead: list[str]) -> Iterator[str]:
+        """The files beside the dead addresses that the audit never met: the only link to one may be the dead link."""
+        if folder := self._folder:
+            for address in sorted(set(map(urls.folder_of, dead))):
+                files = folder.files_in(urls.origin_of(self._site.home) + address)
+                unknown = (url for url in map(folder.url_of, files) if not self._store.targets.find(url))
+                yield from map(urls.path_and_query, unknown)
+
     def _page_fixes(self) -> Iterator[tuple[_Reading, _Fix]]:
         if not self._missing_pages:
             return
         addresses = {target: urls.path_and_query(self._local(target)) for target in self._missing_pages}
         rows = (row for row in self._store.results.rows(_VERDICTS) if row.target_url in addresses)
         others = {(row.target_url, other) for row in rows if (other := self._from_its_file(row))}
-        finder = PageFinder(addresses.values(), self._working(), (address for _, address in others))
+        other_addresses = [address for _, address in others]
+        working = chain(self._working(), self._unlinked_files([*addresses.values(), *other_addresses]))
+        finder = PageFinder(addresses.values(), working, other_addresses)
         for target, other in (*((target, None) for target in addresses), *others):
             guess = finder.guess(other or addresses[target])
             url = guess and guess.address != addresses[target] and self._url_of(guess.address, target)
@@ -166,21 +176,26 @@ class Suggester:
             known = self._store.targets.find(origin + address) or self._store.targets.find(
                 origin + urls.without_query(address)
             )
-            if known and known.result and known.result.succeeded:
+            if known.result and known.result.succeeded if known else self._is_a_file(origin + address):
                 return origin + address
         return None
+
+    def _is_a_file(self, url: str) -> bool:
+        return self._folder is not None and self._folder.file_for(url) is not None
 
     def _is_another_page(self, target: str, url: str) -> bool:
         """Evidence that the dead page was deleted, and that its near namesake is about something else."""
         targets = self._store.targets
         dead, candidate = targets.find(self._site.from_display(target)), targets.find(url)
-        if dead is None or candidate is None:
+        if dead is None or (candidate is None and not self._is_a_file(url)):
             return False
+        if candidate is None and PurePosixPath(url).suffix != PurePosixPath(urls.without_query(target)).suffix:
+            return True  # main.h is no typo for main.c
         wanted = targets.fragments_of(dead.id)
-        if wanted and self._store.documents.kind(candidate.id) == "page":
+        if wanted and candidate and self._store.documents.kind(candidate.id) == "page":
             return 2 * sum(fragments.is_present(name, self._anchors(url)) for _, name in wanted) <= len(wanted)
         rows = self._store.results.first_rows(self._missing_pages[target], target, _SOURCES_CONSULTED)
-        features = self._store.documents.features(candidate.id)
+        features = candidate and self._store.documents.features(candidate.id)
         title = f" {features.title} {features.heading} ".lower() if features else ""
         if any(row.link_text and f" {row.link_text.lower()} " in title for row in rows):
             return False
@@ -188,6 +203,8 @@ class Suggester:
         names = (row.link_text for row in rows if " " in row.link_text or not _LIKE_A_PATH.search(row.link_text))
         if own_words and any(own_words <= _words(name) for name in names):
             return True  # a link's text would not repeat a typo
+        if candidate is None:
+            return False
         refs = [candidate.id, *(-id_ for id_, _ in targets.fragments_of(candidate.id))]
 
         def links_from(page: str) -> list[Link]:

@@ -109,4 +109,4 @@ def read_markup(text: str, parse: Parser, is_markdown: bool, has_templates: bool
         if len(marks) == 2 and not marks[1] and int(marks[0]) < len(candidates):
             links.append(candidates[int(marks[0])]._replace(href=href, text=text_key(_MARK.sub("", found.text))))
     title = (document.features.heading or document.features.title) if document.features else ""
-    return Source(links, _MARK.sub("", title), tuple(document.anchors or ()))
+    return Source(links, _MARK.sub("", title), tuple(one for one in document.anchors or () if one[:1] != " "))
