@@ -93,12 +93,13 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
         label = "    they seem to be under " if problem.is_folder else "    use "
         console.line((label, "dim"), (shortened(problem.suggestion, _LONGEST_URL), "ok"))
     # The pages that share a template have one place to edit.
-    for location, row in {_location(row, context): row for row in problem.first_rows}.items():
+    rows = {_location(row, context): row for row in problem.first_rows}
+    for location, row in rows.items():
         text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
         is_element = row.element not in ("", "list", "pdf")
         console.line(("    on ", "dim"), location, (text if is_element else "", "dim"))
-    if problem.pages > len(problem.first_rows):
-        console.line((f"    and {counted(problem.pages - len(problem.first_rows), 'more page')}", "dim"))
+    if problem.pages > len(rows):
+        console.line((f"    and {counted(problem.pages - len(rows), 'more page')}", "dim"))
     if problem.is_folder and problem.verdict != Verdict.WARNING:
         pattern = f"^{escaped(problem.target)}"
         console.line(("    to leave them out: ", "dim"), f"--exclude {shlex.quote(pattern)}")

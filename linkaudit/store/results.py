@@ -115,7 +115,7 @@ class Results(AuditTable):
         among = "FROM rows WHERE rank = ? AND target_url BETWEEN ? AND ?"
         values = (RANK[verdict], first, last)
         (pages,) = self._db.execute(f"SELECT count(DISTINCT source_url) {among}", values).fetchone()
-        query = f"SELECT {_ROW}, min(line) {among} GROUP BY source_url ORDER BY source_url LIMIT ?"
+        query = f"SELECT {_ROW}, min(line) {among} GROUP BY source_url ORDER BY source_file IS NULL, source_url LIMIT ?"
         return pages, [Row(*row[:-1]) for row in self._db.execute(query, (*values, limit))]
 
     def row_counts(self) -> dict[str, int]:

@@ -29,7 +29,8 @@ SOURCE = {
     "docs/old.rst": (
         "Old\n===\n\nLike this::\n\n   `a <gone.html>`_\n\nSee `a\n<gone.html>`_ and Two_.\n\n.. _Two: /guide/tisp/\n"
     ),
-    "docs/imprint.md": "# Imprint\n",
+    "docs/imprint.md": "# Imprint\n\n[A][in links]\n",
+    "parts/links.md": "[in links]: /defined/\n",
 }
 BUILT = {
     "index.html": page("Home", '<a href="guide/setpu.md">Set up</a> <a href="guide/tips/#fastr">Tips</a>'),
@@ -41,7 +42,8 @@ BUILT = {
     ),
     "guide/img/logo.png": "",
     "old.html": page("Old", '<a href="gone.html">a</a> <a href="/guide/tisp/">Two</a>'),
-    "imprint/index.html": page("Imprint", ""),
+    "imprint/index.html": page("Imprint", '<a href="/defined/">A</a>'),
+    "list.html": page("List", '<a href="/old.html">Old</a> <a href="gone.html">a</a>'),
 }
 
 
@@ -66,6 +68,7 @@ def test_a_build_is_traced_to_its_source_and_fixed_there(audit):
         ("/guide/tisp/", "docs/old.rst", 11),
         ("/imprnt/", "layouts/partials/footer.html", 2),
         ("https://a.example/", "mkdocs.yml", 5),
+        ("/defined/", "parts/links.md", 1),
         ("/api/", None, None),  # only a draft has it
     }
     assert run.out.count("on layouts/partials/footer.html:2") == 1
@@ -84,7 +87,7 @@ def test_a_build_is_traced_to_its_source_and_fixed_there(audit):
             expected[name] = expected[name].replace(old, new)
     run = audit("site", fix=True, **options)
     assert {name: (root / name).read_text() for name in SOURCE} == expected
-    assert {row["href"] for row in run.rows} == {"/gone/", "gone.html", "/api/"}
+    assert {row["href"] for row in run.rows} == {"/gone/", "gone.html", "/api/", "/defined/"}
     assert "Fixed     nothing" in audit("site", fix=True, **options).out  # the build is now out of date
     assert {name: (root / name).read_text() for name in SOURCE} == expected
 

@@ -17,6 +17,7 @@ from linkaudit.checks.sources.pages import Page
 from linkaudit.checks.sources.tree import MAX_CANDIDATES, ON_THE_PAGE, PARTLY_ON_THE_PAGE, SourceTree, is_index
 from linkaudit.core import data, urls
 from linkaudit.core.models import Row, Verdict
+from linkaudit.parsers.written.dialects import read_definitions
 from linkaudit.parsers.written.model import letters_of
 
 _ASSET_FOLDERS = data.load("sources")["tree"]["asset_folders"]
@@ -55,6 +56,11 @@ class _OwnLinks:
                 if not link.text or link.text not in page.text_counts or link.is_definition:
                     self._found[key].append(Mention(file, link))
 
+    @cached_property
+    def labels(self) -> set[str]:
+        """Whatever may be the label of a reference link."""
+        return set(map(letters_of, re.findall(r"\[([^\[\]]++)\](?![(:])", self.file.text)))
+
     def candidates(self, href: str, text: str) -> Iterator[list[Mention]]:
         """In groups, the most likely first."""
         url_key = _key(self._page.resolve(href))
@@ -74,11 +80,12 @@ class _OwnLinks:
 
 
 def _may_lead_to(mention: Mention, url_key: _Key) -> bool:
-    """Sphinx copies an image to another folder, and Hugo finds a page by its name alone."""
+    """Sphinx copies an image to another folder, and Hugo finds a page by the end of its path."""
     link, key = mention.link, _key(mention.link.href, is_written=True)
-    if link.is_doubtful:
+    if link.is_doubtful or len(key) < 2:
         return False
-    return len(key) > 1 and (link.is_argument or (link.text is not None and url_key[-len(key) :] == key))
+    is_copied = link.is_argument and urls.names_a_file(f"https://host/{key[-2]}")
+    return is_copied or ((link.is_argument or link.text is not None) and url_key[-len(key) :] == key)
 
 
 def _is_near(mention: Mention, text: str) -> bool:
@@ -108,6 +115,7 @@ class BuiltSite:
         self._page = lru_cache(maxsize=1)(lambda url: Page(self._store, url))
         self._own = lru_cache(maxsize=1)(self._own_links)
         self._overlap = lru_cache(maxsize=1024)(self._tree.overlap)
+        self._excerpt = lru_cache(maxsize=1024)(self._tree.excerpt_on)
         self._name = cache(self.display)
         self._included = cache(_names_in)
         self.file_of_url = cache(self._file_of_url)
@@ -151,20 +159,30 @@ class BuiltSite:
                 return found
         if own and text and own.text_counts[text] - len(found) > page.text_counts[text] - count:
             return found  # the file has the link in a form that we don't know, or was edited since the build
+        definitions = [
+            one for one in self._definitions.get(href, [])[:MAX_CANDIDATES] if own and one.link.text in own.labels
+        ]
+        if len(definitions) == 1:
+            return found + definitions
         return found + self._elsewhere(row, page, href, text, count - len(found), is_for_fix)
 
     def _elsewhere(self, row: Row, page: Page, href: str, text: str, count: int, is_for_fix: bool) -> list[Mention]:
         """In a template, a config file or an included file."""
         have_text: dict[Mention, bool] = {}
-        for key in self._keys(page, href):
-            shared, content = self._in_shared.get(key, []), self._in_content.get(key, [])
+        may_list = (own := self._own(page)) is None or is_index(own.file.path)
+        for key, is_whole in self._keys(page, href):
+            shared, content = self._in_shared.get(key, []) if is_whole else [], self._in_content.get(key, [])
             if len(shared) > MAX_CANDIDATES:
                 return []
-            included = (one for one in content[:MAX_CANDIDATES] if self._is_included(one.file, page))
-            for one in (*shared, *included):
+            in_layout = (one for one in shared if self._overlap(one.file, page) > PARTLY_ON_THE_PAGE)
+            included = (
+                one
+                for one in content[:MAX_CANDIDATES]
+                if self._is_included(one.file, page) or (may_list and text in self._excerpt(one.file, page))
+            )
+            for one in (*in_layout, *included):
                 has_text = one.link.text == text or (one.link.text is None and _is_near(one, text))
-                fits = has_text or (one.link.text is None and self._is_on_other_pages(row))
-                if fits and self._overlap(one.file, page) > PARTLY_ON_THE_PAGE:
+                if has_text or (one.link.text is None and self._is_on_other_pages(row)):
                     have_text[one] = has_text
         if is_for_fix and len(have_text) > count:
             return []  # or a second run, before the next build, would edit the next best place
@@ -173,27 +191,38 @@ class BuiltSite:
             best = [one for one in best if self._overlap(one.file, page) > ON_THE_PAGE]
         return best if len(best) <= count else []
 
-    def _keys(self, page: Page, href: str) -> Iterator[str | _Key]:
-        """A template gives an address from the root of the site or of one language."""
-        yield href
+    def _keys(self, page: Page, href: str) -> Iterator[tuple[str | _Key, bool]]:
+        """The href and each end of its path, with whether that starts at the root of the site or of one language."""
+        yield href, True
         url = page.resolve(href)
         if url in self._site:
             key, origin = _key(urls.path_and_query(url)), urls.origin_of(url)
             for start in range(len(key) - 1):
                 root = "/".join([origin, *(name for name in key[:start] if name not in _ASSET_FOLDERS), ""])
-                if urls.is_home(root) or urls.path_of(self._site.home).startswith(urls.path_of(root)):
-                    yield key[start:]
+                yield key[start:], urls.is_home(root) or urls.path_of(self._site.home).startswith(urls.path_of(root))
 
     def _is_on_other_pages(self, row: Row) -> bool:
         return len(self._store.results.first_rows(Verdict(row.verdict), row.target_url, 2)) > 1
 
     def _is_included(self, file: SourceFile, page: Page) -> bool:
-        if (own := self._own(page)) is None:
-            return self._overlap(file, page) > _WHOLLY_ON_THE_PAGE
-        if file.real_path == own.file.real_path or self._overlap(file, page) <= ON_THE_PAGE:
+        own, overlap = self._own(page), self._overlap(file, page)
+        if overlap <= (ON_THE_PAGE if own else _WHOLLY_ON_THE_PAGE) or (own and file.real_path == own.file.real_path):
             return False
-        is_for_all_pages = file.path.name in self._named_in_shared and file not in self._with_own_page
-        return is_for_all_pages or file.path.name in self._included(own.file)
+        has_own_page = file in self._with_own_page
+        if has_own_page and not self._tree.has_sections_on(file, page):
+            return False  # an index has the title and the link texts of many pages, but not their sections
+        is_for_all_pages = not has_own_page and file.path.name in self._named_in_shared
+        return own is None or is_for_all_pages or file.path.name in self._included(own.file)
+
+    @cached_property
+    def _definitions(self) -> dict[str, list[Mention]]:
+        """By href, those in files with no title and no link, which exist to be included."""
+        definitions = defaultdict(list)
+        for file in self._tree.content:
+            if file.syntax == "markdown" and not file.source.title and not file.source.links:
+                for link in read_definitions(file.text):
+                    definitions[link.href].append(Mention(file, link, is_shared=True))
+        return definitions
 
     @cached_property
     def _named_in_shared(self) -> set[str]:

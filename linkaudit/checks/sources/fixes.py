@@ -77,7 +77,7 @@ class Fixer:
         if row.reason == Reason.PERMANENT_REDIRECT and self._options.fix_redirects:
             url = self._site.from_display(row.target_url)
             return not self._site.owns(url) and may_replace(url, self._site.from_display(row.suggestion))
-        return row.verdict == Verdict.BROKEN
+        return row.verdict == Verdict.BROKEN and row.status_code != 403  # such a page may exist
 
     def _propose(self, row: Row) -> list[_Span]:
         """Returns the places to edit for the row to be gone, or none if some are not known."""

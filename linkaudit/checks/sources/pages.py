@@ -37,6 +37,19 @@ class Page:
         return hrefs
 
     @cached_property
+    def sequence(self) -> list[str]:
+        """The texts of the links that have one."""
+        return list(filter(None, (letters_of(link.text) for link in self._document.links)))
+
+    @cached_property
+    def positions(self) -> dict[str, list[int]]:
+        """Of each text in `sequence`."""
+        positions = defaultdict(list)
+        for position, text in enumerate(self.sequence):
+            positions[text].append(position)
+        return positions
+
+    @cached_property
     def text_counts(self) -> Counter[str]:
         return Counter(text for texts in self.texts.values() for text in texts.elements())
 
@@ -47,5 +60,9 @@ class Page:
         return set(map(letters_of, titles)) - {""}
 
     @cached_property
+    def anchors(self) -> set[str]:
+        return set(map(letters_of, self._document.anchors or ()))
+
+    @cached_property
     def words(self) -> set[str]:
-        return {*self.text_counts, *self.titles, *map(letters_of, self._document.anchors or ())}
+        return {*self.text_counts, *self.titles, *self.anchors}

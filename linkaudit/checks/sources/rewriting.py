@@ -97,7 +97,7 @@ def _relative_to(base: str, path: str) -> str:
 def _with_new_end(written: str, old_path: str, path: str, file: Path | None) -> str | None:
     """The generator put something before what is written, and must be able to put the same before the new address."""
     lead = _LEAD.match(written)[0]  # type: ignore[index]
-    end, old = unquote(written[len(lead) :]).rstrip("/"), unquote(old_path).rstrip("/")
+    end, old = (posixpath.splitext(unquote(one).rstrip("/"))[0] for one in (written[len(lead) :], old_path))
     if not end or not old.endswith(f"/{end}") or not unquote(path).startswith(prefix := old.removesuffix(end)):
         return None
     rest = path.split("/", prefix.count("/"))[-1]

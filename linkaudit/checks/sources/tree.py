@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -20,6 +21,7 @@ _TREE = data.load("sources")["tree"]
 _ENDING = re.compile(r"(?:\.[a-z]{2}(?:-[a-zA-Z]{2,4})?)?\.[a-zA-Z]+$")  # with a language, as in setup.fr.md
 _TEMPLATE_SYNTAX = re.compile(r"\{[{%]|<[?%]")
 _WHOLE_PAGE = re.compile(r"<title[\s>]", re.I)
+_BYLINE_LINKS = 5  # to the author and the tags, between a title and its excerpt
 MAX_CANDIDATES = 50  # more are too many to tell apart, and would make the time grow faster than the tree
 ON_THE_PAGE = 0.5  # a share of a file's words
 PARTLY_ON_THE_PAGE = 0.3
@@ -72,6 +74,8 @@ class SourceTree:
         self.shared: list[SourceFile] = []
         self._home = urls.without_index(home)
         self._words = cache(_words_of)
+        self._link_texts = cache(lambda file: [link.text for link in file.source.links if link.text])
+        self._headings = cache(lambda file: set(map(letters_of, file.source.headings)))
         self._by_names: dict[tuple[str, ...], list[SourceFile]] = defaultdict(list)  # by each end of its path
         self._by_title: dict[str, list[SourceFile]] = defaultdict(list)
         for file in _Checkout(root, build).sources():
@@ -92,6 +96,21 @@ class SourceTree:
         """The share of the file's headings and link texts that the page has. With few of them, it is near a half."""
         return (self._common(file, page) + 0.5) / (len(self._words(file)) + 1)
 
+    def has_sections_on(self, file: SourceFile, page: Page) -> bool:
+        headings = self._headings(file)
+        return len(headings & page.anchors) > len(headings) * ON_THE_PAGE
+
+    def excerpt_on(self, file: SourceFile, page: Page) -> set[str | None]:
+        """The texts of the file's first links, if they follow a link with its title, as in a list of posts."""
+        texts = self._link_texts(file)
+        for position in page.positions.get(letters_of(file.source.title), [])[:MAX_CANDIDATES]:
+            for gap in range(_BYLINE_LINKS + 1):
+                following = (page.sequence[index] for index in range(position + 1 + gap, len(page.sequence)))
+                same = list(takewhile(lambda pair: pair[0] == pair[1], zip(texts, following, strict=False)))
+                if len(same) > (gap > 0) and any(text not in self._by_title for text, _ in same):  # or it is a menu
+                    return {text for text, _ in same}
+        return set()
+
     def _common(self, file: SourceFile, page: Page) -> int:
         return len(self._words(file) & page.words)
 
@@ -109,7 +128,7 @@ class SourceTree:
         for file, length in lengths.items():
             overlap = self.overlap(file, page)
             if overlap > (PARTLY_ON_THE_PAGE if length == len(names) > 0 else ON_THE_PAGE):
-                ranks[file] = (length, overlap, not _is_readme(file))
+                ranks[file] = (length, overlap, file.generator is not None, not _is_readme(file))
         if not ranks:
             return None
         best = max(ranks, key=ranks.__getitem__)

@@ -19,9 +19,9 @@ def bare_length(url: str) -> int:
     return end
 
 
-def addresses_among_values(text: str, offset: int = 0) -> Iterator[tuple[int, int]]:
+def addresses_among_values(text: str) -> Iterator[tuple[int, int]]:
     """The spans of the quoted strings and plain YAML values that may be a URL or a path."""
     for value in _VALUE.finditer(text):
         group = value.lastindex or 0
         if _LIKE_AN_ADDRESS.fullmatch(value[group]) and _PATH_OR_FILE.search(value[group]):
-            yield offset + value.start(group), offset + value.end(group)
+            yield value.span(group)

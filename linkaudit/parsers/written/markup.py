@@ -18,6 +18,8 @@ Parser = Callable[[str], Document]
 _MARK = re.compile(r"zqx(\d+)xqz")
 _EXPRESSION = r"\{\{(?:[^{}]|\{(?!\{)|\}(?!\}))*+\}\}|\{%(?:[^{%]|\{(?!%)|%(?!\}))*+%\}"
 _ATTRIBUTES = "href|src|srcset|imagesrcset|poster|data|action|formaction|background|content"
+_LINK_ARGUMENT = re.compile(r"(?:ref|src|url|link|image|pathto)\W{1,4}$", re.I)
+_ROOTED = re.compile(r"/|https?://")
 _QUOTED = re.compile(r""""([^"\s]++)"|'([^'\s]++)'""")
 _PART_OF_A_VALUE = {
     "srcset": re.compile(r"(?:^|,)\s*+([^\s,]\S*?)(?=,?\s|,?$)"),
@@ -54,9 +56,12 @@ class _Candidate(NamedTuple):
 
 
 def _in_expression(expression: str, start: int) -> Iterator[_Candidate]:
-    """A shortcode or a function may make a link of any argument."""
+    """A shortcode or a function may make a link of an argument that has a host, a root, or a name that says so."""
     if "/*" not in expression[:6]:  # a comment, or a shortcode that is shown and not run
-        for first, last in addresses_among_values(expression, start):
+        for first, last in addresses_among_values(expression):
+            if not (_LINK_ARGUMENT.search(expression, max(first - 20, 0), first) or _ROOTED.match(expression, first)):
+                continue
+            first, last = start + first, start + last
             yield _Candidate(
                 start, start, '<img alt="\ufffc" src="{}">', WrittenLink(first, last, "", None, False, True)
             )
