@@ -28,3 +28,11 @@ def use_sources(context: AuditContext, summary: Summary, is_complete: bool) -> N
         from linkaudit.checks.sources.fixes import Fixer  # it imports rapidfuzz
 
         summary.fixes = Fixer(context, locator).run()
+        if summary.fixes.changes and not options.source and _is_generated(context):
+            summary.hints.append("The next build will overwrite these pages. To fix their source, add --source FOLDER.")
+
+
+def _is_generated(context: AuditContext) -> bool:
+    home = context.store.targets.find(context.site.home)
+    features = home and context.store.documents.features(home.id)
+    return bool(features and features.generator)

@@ -58,8 +58,9 @@ def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str
     is_routed = urls.path_of(urls.resolve(urls.without_fragment(old.href), old.base) or old.base) != old_path
     if "//" in path or (mention.is_shared and is_verbatim and is_relative):
         return None  # a relative link in a template leads somewhere else from each page
-    has_two_roots = mention.file.generator and not mention.file.is_built  # the repository's, and the site's
-    if has_two_roots and not is_relative and urls.folder_of(path) != urls.folder_of(old_path):
+    # Without its build, we don't know where a generator puts `/`, or in which page it includes this file.
+    changes_root = not is_relative and urls.folder_of(path) != urls.folder_of(old_path)
+    if mention.file.generator and not mention.file.is_built and (changes_root or not written):
         return None
     file = file if names_a_source(written) or not written else None
     new: str | None
