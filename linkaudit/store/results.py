@@ -1,5 +1,6 @@
 """Outcomes and rows. They are kept in temporary tables, so that SQLite sorts them on disk."""
 
+import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
@@ -88,7 +89,9 @@ class Results(AuditTable):
     def set_sources(self, locate: Callable[[Row], tuple[str, int | None] | None]) -> int:
         """`locate` gets the rows of a page one after another. Returns how many it found."""
         rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows ORDER BY rowid")
-        found = ((*source, rowid) for rowid, *values in rows if (source := locate(Row(*values))))
+        sources = ((locate(Row(*values)), rowid) for rowid, *values in rows)
+        # A file's name need not be UTF-8, and SQLite's text must be.
+        found = ((os.fsencode(source[0]).decode(errors="replace"), source[1], id_) for source, id_ in sources if source)
         return self._db.executemany("UPDATE rows SET source_file = ?, source_line = ? WHERE rowid = ?", found).rowcount
 
     def first_rows(self, verdict: Verdict, target: str, limit: int) -> list[Row]:

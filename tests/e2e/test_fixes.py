@@ -89,7 +89,11 @@ def test_redirects_are_fixed_on_request_and_stay_text(other, audit):
 def test_files_that_are_left_alone(other, audit):
     link = '<a href="/About.html">a</a>'
     outside = write_files(audit.folder, {"outside.html": link}) / "outside.html"
-    pages = {"index.html": link, "about.html": "About", "edited.html": f'{link} <a href="{other.url("/slow")}">b</a>'}
+    pages = {
+        "index.html": f'{link}<a href="Index.html">b</a>',
+        "about.html": "About",
+        "edited.html": f'{link} <a href="{other.url("/slow")}">b</a>',
+    }
     root = write_files(audit.folder / "www", pages)
     (root / "linked.html").symlink_to(outside)
 
@@ -105,7 +109,7 @@ def test_files_that_are_left_alone(other, audit):
     ]
     assert [row.source_url for row in report.broken] == ["/edited.html", "/linked.html"]
     assert (outside.read_text(), (root / "edited.html").read_text()) == (link, f"Edited {link}")
-    assert (root / "index.html").read_text() == link.lower()
+    assert (root / "index.html").read_text() == pages["index.html"].lower()
 
 
 def test_options_that_cannot_work(audit):

@@ -38,8 +38,9 @@ def audited(site, other, audit):
     for path in pages:
         site.page(path, body='<a href="/footer">Imprint</a>')
     site["/via"], other["/locked"] = moved("/end"), Say(401)
+    write_files(audit.folder, {"src/<b>.html": '\n<a href="/footer">Imprint</a>'})
     for _ in range(2):
-        audit(html_out="report.html", show="broken,unverified,skipped", db="site.db")
+        audit(html_out="report.html", show="broken,unverified,skipped", db="site.db", source="src")
 
 
 def test_what_an_editor_sees(audited, site, other, open_report):
@@ -52,6 +53,7 @@ def test_what_an_editor_sees(audited, site, other, open_report):
     expect(page.locator(".inside")).to_have_count(6)
     expect(page.locator("#list")).to_contain_text("/via (301) → /end (404)")
     expect(page.locator("#list")).to_contain_text("</script><img src=x onerror=alert(1)>")
+    expect(page.locator("#list")).to_contain_text("src/<b>.html:2")
     hrefs = page.eval_on_selector_all("a", "links => links.map(link => link.href)")
     assert all(href.startswith(("http://", "https://")) for href in hrefs)
     assert {f"https://web.archive.org/web/2/{other.url('/gone')}", site.url("/p1")} <= set(hrefs)

@@ -55,7 +55,7 @@ def test_a_build_is_traced_to_its_source_and_fixed_there(audit):
     root = write_files(audit.folder, SOURCE)
     write_files(root / "site", BUILT)
     options = {"source": ".", "skip_external": True}
-    run = audit("site", show="broken,skipped", html_out="report.html", **options)
+    run = audit("site", show="broken,skipped", **options)
     assert places(run) == {
         ("guide/setpu.md", "docs/index.md", 5),
         ("guide/tips/#fastr", "docs/index.md", 7),
@@ -72,7 +72,6 @@ def test_a_build_is_traced_to_its_source_and_fixed_there(audit):
         ("/api/", None, None),  # only a draft has it
     }
     assert run.out.count("on layouts/partials/footer.html:2") == 1
-    assert '"docs/guide/tips.md"' in (root / "report.html").read_text()
 
     edits = {
         "docs/index.md": [("\n[Set up](guide/setpu.md)", "\n[Set up](guide/setup.md)"), ("#fastr", "#faster")],

@@ -14,9 +14,7 @@ def use_sources(context: AuditContext, summary: Summary, is_complete: bool) -> N
     if options.source and Path(options.source).resolve() != context.start.folder:
         locator = BuiltSite(context, Path(options.source))
         if not results.set_sources(locator.line_of):
-            summary.hints.append(
-                f"No link was found in {options.source}. Is it the folder that the site is built from?"
-            )
+            summary.hints.append("No link was found in --source. Is it the right folder, and is the build up to date?")
     elif context.folder:
         locator = OwnFiles(context.folder, context.site)
         results.set_sources(locator.line_of)

@@ -211,8 +211,11 @@ class BuiltSite:
         has_own_page = file in self._with_own_page
         if has_own_page and not self._tree.has_sections_on(file, page):
             return False  # an index has the title and the link texts of many pages, but not their sections
-        is_for_all_pages = not has_own_page and file.path.name in self._named_in_shared
-        return own is None or is_for_all_pages or file.path.name in self._included(own.file)
+        if own is None or file.path.name in self._included(own.file):
+            return True
+        is_in_its_bundle = is_index(own.file.path) and file.path.parent == own.file.path.parent
+        is_related = file.path.name in self._named_in_shared or own.file.path.name in self._included(file)
+        return not has_own_page and (is_related or (is_in_its_bundle and overlap > _WHOLLY_ON_THE_PAGE))
 
     @cached_property
     def _definitions(self) -> dict[str, list[Mention]]:

@@ -59,12 +59,13 @@ class SourceFile:
             self.modified, self.content = status.st_mtime, file.read()
         # Bytes of any other encoding pass through UTF-8 unchanged, as surrogates.
         self.codec = _UTF_16.get(self.content[:2], "utf-8")
-        text = self.content.decode(self.codec, "surrogateescape")
+        self._errors = "surrogateescape" if self.codec == "utf-8" else "surrogatepass"
+        text = self.content.decode(self.codec, self._errors)
         self.text = text.removeprefix("\ufeff")
         self._bom = text[: len(text) - len(self.text)]
 
     def encoded(self, text: str) -> bytes:
-        return (self._bom + text).encode(self.codec, "surrogateescape")
+        return (self._bom + text).encode(self.codec, self._errors)
 
     @cached_property
     def keeps_unicode(self) -> bool:

@@ -19,7 +19,7 @@ from linkaudit.checks.sources.redirects import may_replace
 from linkaudit.checks.sources.rewriting import OldLink, rewritten
 from linkaudit.checks.suggest.anchors import AnchorFinder
 from linkaudit.core import urls
-from linkaudit.core.folder import is_markdown
+from linkaudit.core.folder import PAGE_SUFFIXES, is_markdown
 from linkaudit.core.models import Reason, Row, Verdict
 
 _Span = tuple[Path, int, int]
@@ -91,11 +91,18 @@ class Fixer:
             needed += map(_span, mentions)
             for url, anchor in self._new_parts(row, href):
                 file = self._locator.file_of_url(url) if url and url in self._site else None
+                url = url and self._with_index_name(url, href)
                 for mention in mentions:
                     if address := rewritten(mention, OldLink(href, page.base, target), url, anchor, file):
                         self._files.setdefault(mention.file.real_path, mention.file)
                         self._proposed[_span(mention)].add(address)
         return needed if is_whole else []
+
+    def _with_index_name(self, url: str, href: str) -> str:
+        """An author who names files may open them without a server."""
+        names_file = urls.without_query(urls.without_fragment(href)).lower().endswith(PAGE_SUFFIXES)
+        index = names_file and url.endswith("/") and self._context.folder and self._context.folder.file_for(url)
+        return url + index.name if index else url
 
     def _new_parts(self, row: Row, href: str) -> Iterator[tuple[str | None, str | None]]:
         """The page and anchor for one of a row's links, each None if it stays. Nothing if the link would be dead."""
