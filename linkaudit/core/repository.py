@@ -1,11 +1,11 @@
 """Files and folders that hold Markdown, read as a code host shows them."""
 
-import difflib
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 from linkaudit.core import data
@@ -29,7 +29,7 @@ LINE_COUNT = " lines="
 BUILT = " built"  # a generator publishes the file, and its anchors are case-sensitive there
 BUILD_ADDS_ANCHORS = " incomplete"
 
-_MOST_COMPARED, _MOST_NAMESAKES = 1000, 10
+_MOST_NAMESAKES = 10
 
 
 class Repository(Folder):
@@ -50,13 +50,13 @@ class Repository(Folder):
 
     def files(self) -> Iterator[File | Path]:
         """A file or a folder that the user names is read even if git ignores it."""
-        for path in self.inputs:
+        for path in filterfalse(self.is_excluded, self.inputs):
             if path.is_dir():
                 is_built = is_built_site(path)
                 for file in self._files_under(path, None if is_built else _ignores_above(path, self.root)):
                     if file.name.lower().endswith(PAGE_SUFFIXES) or (is_markdown(file.name) and not is_built):
                         yield file
-            elif not self.is_excluded(path):
+            else:
                 yield path
 
     def _may_enter(self, entry: File) -> bool:
@@ -74,13 +74,8 @@ class Repository(Folder):
         return self._entries(directory).get(name) if (directory := self._directory(parents)) else None
 
     def namesakes(self, path: str) -> list[str]:
-        """The URLs of files that a missing path may have meant: its name in any folder, or a near one in its own."""
-        folder, _, name = path.rpartition("/")
-        directory = self._directory(folder.split("/"))
-        entries = self._entries(directory) if directory else {}
-        near = difflib.get_close_matches(name, entries, cutoff=0.75) if len(entries) <= _MOST_COMPARED else []
-        files = [*self._by_stem.get(_stem(name), ())[:_MOST_NAMESAKES], *map(entries.__getitem__, near)]
-        return list(map(self.url_of, files))
+        """The URLs of the files that have a missing path's name, in any folder or letter case."""
+        return list(map(self.url_of, self._by_stem.get(_stem(path.rpartition("/")[2]), [])[:_MOST_NAMESAKES]))
 
     @cached_property
     def _by_stem(self) -> dict[str, list[File]]:
@@ -143,7 +138,7 @@ def _is_readme(name: str) -> bool:
 def _ignores_above(path: Path, root: Path) -> Ignores:
     """Empty if they ignore the path itself."""
     ignores = _git_ignores(path, root)
-    return Ignores() if ignores.matches(str(path), is_folder=True) else ignores
+    return Ignores() if ignores.covers(path) else ignores
 
 
 def _git_ignores(path: Path, root: Path) -> Ignores:
@@ -166,7 +161,7 @@ def root_for(inputs: Sequence[Path], exclude_paths: Sequence[str]) -> Path | Non
         root = here if common.is_relative_to(here) and is_project else common
     if not is_one_folder:
         return root
-    if _git_ignores(common, root).matches(str(common), is_folder=True):
+    if _git_ignores(common, root).covers(common):
         root = common
     files = Repository(root, "", exclude_paths, inputs).files()
     return root if any(is_markdown(file.name) for file in files) else None
