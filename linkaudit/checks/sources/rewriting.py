@@ -32,6 +32,9 @@ class OldLink(NamedTuple):
 
 def rewritten(mention: Mention, old: OldLink, url: str | None, anchor: str | None, file: Path | None) -> str | None:
     """None for `url` or `anchor` keeps that part. `file` is the source of `url`."""
+    is_on_many_pages = mention.is_shared or mention.file.path != mention.file.real_path
+    if is_on_many_pages and mention.link.href == old.href and not (has_host(old.href) or old.href.startswith("/")):
+        return None  # it leads somewhere else from each page, and may work on the others
     address, *fragment = _FRAGMENT.split(mention.address, maxsplit=1)
     if url is not None:
         is_same_page = url == old.base and anchor and not mention.is_shared and not has_host(old.href)
@@ -56,8 +59,8 @@ def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str
     written, old_path = urls.without_query(written), urls.path_of(urls.without_fragment(old.target))
     is_verbatim, is_relative = mention.link.href == old.href, not written.startswith("/")
     is_routed = urls.path_of(urls.resolve(urls.without_fragment(old.href), old.base) or old.base) != old_path
-    if "//" in path or (mention.is_shared and is_verbatim and is_relative):
-        return None  # a relative link in a template leads somewhere else from each page
+    if "//" in path:
+        return None
     # Without its build, we don't know where a generator puts `/`, or in which page it includes this file.
     changes_root = not is_relative and urls.folder_of(path) != urls.folder_of(old_path)
     if mention.file.generator and not mention.file.is_built and (changes_root or not written):

@@ -23,6 +23,7 @@ SITE = "https://site.example"
         ("a/p.md", "[x](/old)", "/old", "/caf%C3%A9%20(1)%E2%80%AE", None, "/café%20%281%29%E2%80%AE"),
         ("p.html", "<a href=/old>x</a>", "/old", "/caf%C3%A9?a&b", None, "/caf%C3%A9?a&amp;b"),
         ("p.rst", "`x </old>`_", "/old", "/new_", None, "/new%5F"),
+        ("p.yml", "x: old/", "old/", "/a/p/new/", None, None),
         ("p.yml", "x: a/old.md", "../../a/old.md", "/c/new/", "c/new.md", "c/new.md"),
     ],
 )
