@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from linkaudit.checks.sources.edits import Fixes
 from linkaudit.core.errors import Exit
 from linkaudit.core.models import Row
 from linkaudit.core.text import counted
@@ -72,6 +73,7 @@ class Summary:
     exempt: dict[str, int] = field(default_factory=dict)  # the other broken targets, by exemption
     changes: dict[str, int] = field(default_factory=dict)  # broken targets, against the audit before
     structural: str | None = None
+    fixes: Fixes | None = None
     hints: list[str] = field(default_factory=list)
     reports: list[str] = field(default_factory=list)
 
@@ -107,7 +109,8 @@ class Summary:
 
     @property
     def exit_status(self) -> Exit:
-        return self.stopped_with or (Exit.BROKEN if self.failing else Exit.CLEAN)
+        has_patch = self.fixes is not None and self.fixes.are_pending
+        return self.stopped_with or (Exit.BROKEN if self.failing or has_patch else Exit.CLEAN)
 
     def to_dict(self) -> dict[str, Any]:
         """As JSON, for `summary_out` and the database."""

@@ -27,7 +27,7 @@ _COMMANDS: dict[str, Command] = {
 _ALL_FLAGS = Options.model_fields.keys() - {"url", "path", "recheck"}
 _FLAGS = {
     None: _ALL_FLAGS,
-    "demo": _ALL_FLAGS - {"base_url", "sitemap", "skip_external"},
+    "demo": _ALL_FLAGS - {"base_url", "sitemap", "skip_external", "fix", "source"},
     "report": {*ReportOptions.model_fields, *SourceOptions.model_fields, *BuildOptions.model_fields, "config"}
     - {"verbose"},
     "recheck": _ALL_FLAGS - {*ScopeOptions.model_fields, "db"},

@@ -129,6 +129,12 @@ class Folder:
         candidates = map(self._entries(directory).get, (name, f"{name}.html")) if name else [self._index_of(directory)]
         return next((entry for entry in candidates if entry and self._is_reachable(entry) and entry.is_file()), None)
 
+    def files_in(self, url: str) -> list[File]:
+        """Those in the directory that the URL names."""
+        directory = self._directory(names) if (names := self.path_of(url)) else None
+        entries = self._entries(directory).values() if directory else ()
+        return [one for one in entries if os.path.isfile(one) and self.file_for(self.url_of(one))]  # noqa: PTH113
+
     def answer(self, url: str) -> Answer:
         plain = self._answer_from_files(url)
         if not self.rules or not (rule := self.rules.match(url, has_file=plain.status != 404)):
