@@ -18,9 +18,11 @@ from linkaudit.core.errors import Exit
 from linkaudit.core.models import Verdict
 from linkaudit.core.text import counted, without_keys
 from linkaudit.crawl.components import AuditComponent
+from linkaudit.reports.annotations import annotations
+from linkaudit.reports.ci_commands import in_github_actions
 from linkaudit.reports.destinations import STDOUT, expand_placeholders, uri_of
 from linkaudit.reports.feeds import Feeds, cause_of, deliver
-from linkaudit.reports.logs import console_for, log_outcome
+from linkaudit.reports.logs import console_for, keep_commands_out_of_log, log_outcome
 from linkaudit.reports.terminal import print_summary
 
 _HEARTBEAT_SECONDS = 0.1
@@ -132,6 +134,7 @@ class SummaryWriter(AuditComponent):
         last_signal = scrapy_signals.feed_exporter_closed if has_feeds else scrapy_signals.spider_closed
         crawler.signals.connect(self._finish, last_signal)
         crawler.signals.connect(self._expand_uri, scrapy_signals.spider_opened)
+        crawler.signals.connect(keep_commands_out_of_log, scrapy_signals.spider_opened)
 
     def _expand_uri(self, spider: Spider) -> None:
         """Runs when Scrapy expands the feeds' URIs, so that `%(time)s` is the same in all of them."""
@@ -164,8 +167,12 @@ class SummaryWriter(AuditComponent):
 
     def _print(self, summary: Summary) -> None:
         options, settings = self.context.options, self.crawler.settings
+        has_piped_report = STDOUT in settings.getdict("FEEDS") or self._uri == STDOUT or options.diff
+        console = console_for(settings, sys.stderr if has_piped_report else sys.stdout)  # GitHub's runner reads both
         if not options.quiet and not summary.has_no_results:
-            has_piped_report = STDOUT in settings.getdict("FEEDS") or self._uri == STDOUT
-            print_summary(console_for(settings, sys.stderr if has_piped_report else sys.stdout), summary, self.context)
+            print_summary(console, summary, self.context)
+        if not options.quiet and in_github_actions():
+            for line in annotations(self.crawl.result, summary):
+                console.plain_line(line)
         if summary.why:
             console_for(settings, sys.stderr).error(summary.why)

@@ -1,6 +1,12 @@
+import os
+
 import pytest
 from support.running import Runner
 from support.web import Site
+
+# When the tests themselves run on GitHub, their audits must print no annotations.
+for name in [name for name in os.environ if name.startswith("GITHUB_")]:
+    del os.environ[name]
 
 
 @pytest.fixture

@@ -42,7 +42,14 @@ class Problem:
     suggestion: str | None = None
     exemption: str | None = None  # why it doesn't count towards the exit status
     pages: int = 0
+    added_pages: int = 0  # that have a new link to a target of the baseline
     first_rows: list[Row] = field(default_factory=list)  # a row from each of the first pages
+
+    @property
+    def note(self) -> str | None:
+        """Why it doesn't count, or why it counts in spite of the baseline."""
+        added = self.added_pages and f"known, but newly linked from {counted(self.added_pages, 'page')}"
+        return self.exemption or added or None
 
 
 @dataclass
@@ -66,6 +73,7 @@ class Summary:
     statuses: dict[int, int] = field(default_factory=dict)  # URLs by their own status, before any redirect
     problems: list[Problem] = field(default_factory=list)  # the largest few of each verdict
     problem_counts: dict[str, int] = field(default_factory=dict)
+    has_baseline: bool = False
     counted: int = 0  # broken targets that count towards the exit status
     allowed: int = 0  # by max_broken
     exempt: dict[str, int] = field(default_factory=dict)  # the other broken targets, by exemption
@@ -96,7 +104,7 @@ class Summary:
         """Only where the exit status isn't simply whether anything is broken."""
         if not (self.exempt or self.allowed):
             return None
-        new = "new " if BASELINE in self.exempt else ""
+        new = "new " if self.has_baseline else ""
         found = counted(self.counted, f"{new}broken link") if self.counted else f"No {new}broken links"
         notes = [f"{self.allowed:,} allowed"] if self.allowed else []
         notes += [

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from linkaudit.checks.baseline import Baseline
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import is_missing
 from linkaudit.checks.summary import BASELINE, Summary
 from linkaudit.core import urls
-from linkaudit.core.models import Reason, Verdict
-from linkaudit.core.text import printable
+from linkaudit.core.models import Reason, Row, Verdict
 from linkaudit.store.results import TargetTotal
 
 _STRUCTURAL_SHARE = 0.1
@@ -23,17 +23,22 @@ class Threshold:
     def __init__(self, context: AuditContext) -> None:
         self._site = context.site
         self._options = context.options
-        self._baseline = context.baseline
+        self.baseline = Baseline(context)
 
     def exemption(self, target: str, final_url: str | None, reason: str | None) -> str | None:
         """Why a broken target doesn't count towards the exit status."""
-        url = self._site.from_display(target)
-        if not self._baseline.isdisjoint((target.strip(), printable(target).strip())) or (
-            self._site.owns(url) and urls.path_and_query(url) in self._baseline
-        ):
+        if self.baseline.pages_before(target) is not None and not self.baseline.added_pages(target):
             return BASELINE
         is_ours = reason in _OURS_WHEREVER or self._site.owns(self._site.from_display(final_url or target))
         return "on another site" if self._options.fail_on == "site" and not is_ours else None
+
+    def row_exemption(self, row: Row, summary: Summary) -> str | None:
+        """Why a broken row doesn't fail the build."""
+        added = self.baseline.added_pages(row.target_url)
+        if added and row.source_url not in added:
+            return BASELINE
+        exemption = self.exemption(row.target_url, row.final_url, row.reason)
+        return exemption or (None if summary.failing else "within max_broken")
 
     def apply(self, summary: Summary, broken: Iterable[TargetTotal]) -> None:
         exemptions: Counter[str | None] = Counter()
@@ -43,6 +48,7 @@ class Threshold:
             if is_missing(total.reason, total.status_code):
                 missing.update(["", *urls.folders_above(self._site.from_display(total.target))[:_FOLDER_DEPTH]])
         checked = sum(count for verdict, count in summary.targets.items() if verdict != Verdict.SKIPPED)
+        summary.has_baseline = bool(self._options.baseline)
         summary.counted = exemptions.pop(None, 0)
         summary.exempt = {str(exemption): count for exemption, count in exemptions.items()}
         summary.allowed = self._options.max_broken.of(checked)

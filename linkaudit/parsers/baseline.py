@@ -1,4 +1,7 @@
-"""The targets that an earlier report found broken."""
+"""The targets that an earlier report found broken, and the pages that linked to them."""
+
+from collections import defaultdict
+from functools import cache
 
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
@@ -18,8 +21,14 @@ def hosts_of_report(entries: list[Entry]) -> set[str]:
     return {bare_host(url) for url in sources if url}
 
 
-def read_baseline(name: str) -> frozenset[str]:
-    """Each target as its URL. The audited site's own also stand as paths, so that staging's serve for production."""
+def page_key(source_url: str) -> str:
+    """A page's path, which is the same on staging and in production."""
+    url = web_url(source_url)
+    return urls.path_and_query(url) if url else source_url
+
+
+def read_baseline(name: str) -> dict[str, set[str]]:
+    """The `page_key` of each page, by target URL. The audited site's own targets also stand as paths."""
     text = text_of(read_bytes(name))
     if not text.strip() and not name.lower().endswith((".jsonl", ".jl")):  # only JSON Lines has nothing around no rows
         raise UsageError(f"invalid baseline: {name} is empty")
@@ -27,11 +36,12 @@ def read_baseline(name: str) -> frozenset[str]:
     if entries is None:
         raise UsageError(f"invalid baseline: {name} is not a JSON or CSV report of ours: it has no target_url")
     own_hosts = hosts_of_report(entries)
-    known = set()
+    known: defaultdict[str, set[str]] = defaultdict(set)
+    key_of = cache(page_key)
     for entry in entries:
         if entry.verdict == Verdict.BROKEN:
-            url = web_url(entry.target_url)
-            known.add(url or entry.target_url)
+            url, pages = web_url(entry.target_url), [key_of(entry.source_url)] if entry.source_url else []
+            known[url or entry.target_url].update(pages)
             if url and bare_host(url) in own_hosts:
-                known.add(urls.path_and_query(url))
-    return frozenset(known)
+                known[urls.path_and_query(url)].update(pages)
+    return dict(known)

@@ -6,7 +6,16 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 
 from linkaudit.checks.evaluate import AuditResult
+from linkaudit.core.models import Row
 from linkaudit.crawl.components import crawl_of
+
+
+def location_of(row: Row) -> str:
+    """The file to edit, or else the page."""
+    if row.source_file:
+        return f"{row.source_file}:{row.source_line}" if row.source_line else row.source_file
+    line = f", {'page' if row.element == 'pdf' else 'line'} {row.line}" if row.line else ""
+    return (row.source_url or "the command line") + line
 
 
 class ReportExporter(BaseItemExporter):

@@ -6,6 +6,7 @@ import contextlib
 from typing import TYPE_CHECKING, TextIO
 
 from linkaudit.core.text import printable
+from linkaudit.reports.ci_commands import without_commands
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -27,12 +28,15 @@ class Console:
 
     def line(self, *parts: Part) -> None:
         pairs = [(part, "") if isinstance(part, str) else part for part in parts]
+        whole = printable("".join(text for text, _ in pairs))
+        safe = without_commands(whole)
         if self.is_terminal:
             from rich.text import Text
 
-            self._console.print(Text.assemble(*((printable(text), _STYLES.get(style, style)) for text, style in pairs)))
+            styled = ((printable(text), _STYLES.get(style, style)) for text, style in pairs)
+            self._console.print(Text.assemble(*styled) if safe == whole else Text(safe))
             return
-        self.plain_line(printable("".join(text for text, _ in pairs)))
+        self.plain_line(safe)
 
     def plain_line(self, text: str) -> None:
         encoding = self._stream.encoding or "utf-8"

@@ -18,12 +18,16 @@ from linkaudit.crawl.components import crawl_of
 from linkaudit.reports.destinations import STDOUT
 from linkaudit.reports.storages import FileStorage, TempFileStorage
 
+_SAY_WHY = ("markdown", "md", "junit")  # formats that say why an audit failed, even with no row
+
 
 async def deliver(crawler: Crawler, uri: str, data: bytes) -> None:
-    """Write one small file through the storages of the feeds."""
+    """Write one small JSON file through the storages of the feeds."""
     storages = crawler.settings.getwithbase("FEED_STORAGES")
     storage_class = load_object(storages.get(urlparse(uri).scheme) or storages["file"])
-    storage = build_from_crawler(storage_class, crawler, uri, feed_options={"overwrite": uri != STDOUT})
+    storage = build_from_crawler(
+        storage_class, crawler, uri, feed_options={"format": "json", "overwrite": uri != STDOUT}
+    )
     file = storage.open(crawler.spider)
     file.write(data)
     await ensure_awaitable(storage.store(file))
@@ -69,7 +73,7 @@ class Feeds(FeedExporter):
         summary = self._crawl.result.summary if self._crawl.result else None
         deliveries = []
         for slot in self.slots:
-            if summary is None or (summary.has_no_results and not slot.itemcount):
+            if summary is None or (summary.has_no_results and not slot.itemcount and slot.format not in _SAY_WHY):
                 _discard(slot)
             elif slot.itemcount or (slot.store_empty and slot.batch_id == 1):
                 deliveries.append(self._deliver(slot))
@@ -86,7 +90,7 @@ class Feeds(FeedExporter):
             is_baseline = baseline and _is_file(slot, baseline)
             if is_baseline:
                 summary.hints.append(f"{baseline} is the baseline, so this incomplete audit did not replace it.")
-            if is_baseline or (summary.has_no_results and slot.uri != STDOUT and not _is_new_file(slot)):
+            if is_baseline or (summary.has_no_results and slot.uri != STDOUT and _may_hold_report(slot)):
                 self.slots.remove(slot)
                 _discard(slot)
 
@@ -111,8 +115,12 @@ class Feeds(FeedExporter):
         _discard(slot)
 
 
-def _is_new_file(slot: FeedSlot) -> bool:
-    return isinstance(slot.storage, FileStorage) and not Path(slot.storage.path).exists()
+def _may_hold_report(slot: FeedSlot) -> bool:
+    """GitHub makes the file of a step's summary before the step runs. Empty JSON Lines is a report."""
+    if not isinstance(slot.storage, FileStorage):
+        return True
+    path = Path(slot.storage.path)
+    return path.exists() and (path.stat().st_size > 0 or slot.format not in _SAY_WHY)
 
 
 def _is_file(slot: FeedSlot, name: str) -> bool:

@@ -1,13 +1,12 @@
 """JUnit XML: a test case for each row, and one for the audit itself."""
 
-import shutil
 import tempfile
 from collections import Counter
-from xml.sax.saxutils import quoteattr
+from xml.sax.saxutils import escape, quoteattr
 
 from linkaudit.core.models import Row, Verdict
 from linkaudit.core.text import printable
-from linkaudit.reports.base import ReportExporter
+from linkaudit.reports.base import ReportExporter, location_of
 
 
 def _attribute(text: str) -> str:
@@ -23,19 +22,22 @@ class JunitExporter(ReportExporter):
         self._case("linkaudit", "the audit is complete", "error" if self.summary.why else None, self.summary.why or "")
 
     def export_item(self, row: Row) -> None:
-        message = f"{row.verdict}: {row.error}" + (f" (line {row.line})" if row.line else "")
+        where = location_of(row) if row.source_file else row.line and f"line {row.line}"
+        message = f"{row.verdict}: {row.error}" + (f" ({where})" if where else "")
         message += f"; use {row.suggestion}" if row.suggestion else ""
         result = None if row.verdict == Verdict.OK else "skipped"
         if row.verdict == Verdict.BROKEN:
-            exemption = self.result.threshold.exemption(row.target_url, row.final_url, row.reason)
-            exemption = exemption or (None if self.summary.failing else "within max_broken")
+            exemption = self.result.threshold.row_exemption(row, self.summary)
             result, message = ("skipped", f"{message}; {exemption}") if exemption else ("failure", message)
-        self._case(row.source_url or "start", row.target_url, result, message)
+        self._case(row.source_url or "start", row.target_url, result, message, row)
 
-    def _case(self, page: str, name: str, result: str | None, message: str) -> None:
+    def _case(self, page: str, name: str, result: str | None, message: str, row: Row | None = None) -> None:
         self._counts[result] += 1
-        inside = f"<{result} message={_attribute(message)}/>" if result else ""
-        case = f"<testcase classname={_attribute(page)} name={_attribute(name)}>{inside}</testcase>\n"
+        # GitLab shows the element's text, and not its attribute.
+        inside = f"<{result} message={_attribute(message)}>{escape(printable(message))}</{result}>" if result else ""
+        source = f" file={_attribute(row.source_file)}" if row and row.source_file else ""
+        source += f' line="{row.source_line}"' if row and row.source_line else ""
+        case = f"<testcase classname={_attribute(page)} name={_attribute(name)}{source}>{inside}</testcase>\n"
         self._cases.write(case.encode())
 
     def finish_exporting(self) -> None:
@@ -50,5 +52,5 @@ class JunitExporter(ReportExporter):
         self.write(f"<testsuite name={_attribute(self.summary.site)} {totals}>\n")
         with self._cases:
             self._cases.seek(0)
-            shutil.copyfileobj(self._cases, self.file)
+            self.file.writelines(self._cases)
         self.write("</testsuite>\n</testsuites>\n")

@@ -7,8 +7,10 @@ from typing import Any, Self, TextIO
 from scrapy.crawler import Crawler
 from scrapy.logformatter import LogFormatter
 from scrapy.settings import BaseSettings
+from scrapy.utils.log import get_scrapy_root_handler
 
 from linkaudit.checks.summary import Summary
+from linkaudit.reports.ci_commands import CommandFreeFormatter
 from linkaudit.reports.console import Console
 
 SCRAPYD_JOB = "LINKAUDIT_SCRAPYD_JOB"  # a setting, which the spider turns on
@@ -32,6 +34,12 @@ class QuietLogFormatter(LogFormatter):
 
     def scraped(self, *args: Any, **kwargs: Any) -> Any:
         return super().scraped(*args, **kwargs) if self.is_debugging else None
+
+
+def keep_commands_out_of_log() -> None:
+    """Its items, URLs and tracebacks hold a site's text."""
+    if (handler := get_scrapy_root_handler()) and handler.formatter:
+        handler.setFormatter(CommandFreeFormatter(handler.formatter))
 
 
 def console_for(settings: BaseSettings, stream: TextIO) -> Console:

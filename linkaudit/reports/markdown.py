@@ -1,11 +1,14 @@
 """Markdown for a pull-request comment or a job summary."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from linkaudit.checks.summary import Problem
-from linkaudit.core.models import PROBLEMS, Row
+from linkaudit.checks.summary import BASELINE, Problem
+from linkaudit.core.models import Row, Verdict
 from linkaudit.core.text import counted, printable, shortened
-from linkaudit.reports.base import ReportExporter
+from linkaudit.reports.base import ReportExporter, location_of
+from linkaudit.store.history import Change
 
 MAX_BYTES = 60_000  # a GitHub comment holds 65,536 characters
 
@@ -17,8 +20,14 @@ def _code(text: str, length: int = 200) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
+class _Section(NamedTuple):
+    title: str
+    problems: list[Problem]
+    is_folded: bool
+
+
 class MarkdownExporter(ReportExporter):
-    """Lists problems as the terminal groups them, for each verdict that has rows."""
+    """Lists problems as the terminal groups them. What is new comes first, and the rest is then folded."""
 
     def start_exporting(self) -> None:
         self._verdicts: set[str] = set()
@@ -27,41 +36,82 @@ class MarkdownExporter(ReportExporter):
         self._verdicts.add(row.verdict)
 
     def finish_exporting(self) -> None:
+        text = self._header()
+        left_out = sum(count for verdict, count in self.summary.problem_counts.items() if verdict in self._verdicts)
+        for title, problems, is_folded in self._sections() if not self.summary.has_no_results else ():
+            start, end = f"\n### {title}\n\n", ""
+            if is_folded:
+                start, end = f"\n<details><summary>{title}</summary>\n\n", "\n</details>\n"
+            entries, size = [], len(f"{text}{start}{end}".encode())
+            for entry in map(_entry, problems):
+                size += len(entry.encode())
+                if size > MAX_BYTES - 200:
+                    break
+                entries.append(entry)
+            text += start + "".join(entries) + end if entries else ""
+            left_out -= len(entries)
+            if len(entries) < len(problems):
+                break
+        if left_out and not self.summary.has_no_results:
+            text += f"\n… and {counted(left_out, 'more problem')}, which the JSON and CSV reports list.\n"
+        self.write(text)
+
+    def _header(self) -> str:
         summary = self.summary
-        broken = summary.targets.get("broken", 0)
-        outcome = counted(broken, "broken link") if broken else "no broken links"
+        if summary.has_no_results:
+            return f"## linkaudit: the audit failed\n\n{_code(summary.site)}: {_code(summary.why or '', 600)}\n"
+        broken, noun = summary.targets.get(Verdict.BROKEN, 0), "broken link"
+        if summary.has_baseline:
+            broken, noun = broken - summary.exempt.get(BASELINE, 0), "new broken link"
+        outcome = counted(broken, noun) if broken else f"no {noun}s"
         text = f"## linkaudit: {outcome}{'' if summary.complete else ' so far'}\n\n"
         counts = " · ".join(f"{count:,} {verdict}" for verdict, count in summary.targets.items() if count)
         text += f"{_code(summary.site)} · {counted(summary.pages_read, 'page')} read · {counts}\n"
         text += f"\n**The audit is incomplete:** {_code(summary.why)}\n" if summary.why else ""
         text += f"\n{summary.threshold_sentence()}\n" if summary.threshold_sentence() else ""
-        text += f"\n{_code(summary.structural, 400)}\n" if summary.structural else ""
-        left_out = 0
-        size = len(text.encode())
-        for verdict in (verdict for verdict in PROBLEMS if verdict in self._verdicts):
-            heading = f"\n### {verdict.capitalize()}\n\n"
-            left_out += summary.problem_counts[verdict]
-            for problem in (problem for problem in summary.problems if problem.verdict == verdict):
-                entry = heading + _entry(problem)
-                size += len(entry.encode())
-                if size > MAX_BYTES - 200:
-                    break
-                text, heading, left_out = text + entry, "", left_out - 1
-        if left_out:
-            text += f"\n… and {counted(left_out, 'more problem')}, which the JSON and CSV reports list.\n"
-        self.write(text)
+        return text + (f"\n{_code(summary.structural, 400)}\n" if summary.structural else "")
+
+    def _sections(self) -> Iterator[_Section]:
+        summary = self.summary
+        broken, has_new = self._problems(Verdict.BROKEN), summary.has_baseline
+        if summary.has_baseline:
+            yield _Section("New", [problem for problem in broken if problem.exemption != BASELINE], False)
+            known = [problem for problem in broken if problem.exemption == BASELINE]
+            yield _Section(f"Known ({summary.exempt.get(BASELINE, 0):,})", known, True)
+        elif has_new := Change.NEW in summary.changes:
+            history = self.result.context.store.history.all()
+            targets = {entry.target_url for entry in history if entry.change == Change.NEW}
+            new = [problem for problem in broken if _includes_any(problem, targets)]
+            yield _Section("New since the last audit", new, False)
+            yield _Section("Still broken", [problem for problem in broken if problem not in new], bool(new))
+        else:
+            yield _Section("Broken", broken, False)
+        for verdict in (Verdict.UNVERIFIED, Verdict.WARNING):
+            count = f" ({summary.targets[verdict]:,})" if has_new else ""
+            yield _Section(verdict.capitalize() + count, self._problems(verdict), has_new)
+
+    def _problems(self, verdict: Verdict) -> list[Problem]:
+        return [
+            problem for problem in self.summary.problems if problem.verdict == verdict and verdict in self._verdicts
+        ]
+
+
+def _includes_any(problem: Problem, targets: set[str]) -> bool:
+    if problem.targets == 1:
+        return problem.target in targets
+    prefix = problem.target if problem.is_folder else f"{problem.target}#"
+    return any(target.startswith(prefix) for target in targets)
 
 
 def _entry(problem: Problem) -> str:
     many = f" ({problem.targets:,} targets)" if problem.targets > 1 else ""
-    exemption = f" ({problem.exemption})" if problem.exemption else ""
-    lines = [f"- {_code(problem.target)}{many}: {_code(problem.error)}{exemption}"]
+    note = f" ({problem.note})" if problem.note and problem.note != BASELINE else ""
+    lines = [f"- {_code(problem.target)}{many}: {_code(problem.error)}{note}"]
     if problem.suggestion:
         lines.append(f"  - {'they seem to be under' if problem.is_folder else 'use'} {_code(problem.suggestion)}")
-    for row in problem.first_rows:
-        text = f": {_code(row.link_text)}" if row.link_text else ""
-        line = f", line {row.line}" if row.line else ""
-        lines.append(f"  - on {_code(row.source_url or 'the command line')}{line}{text}")
+    # The pages that share a template have one place to edit.
+    for location, row in {location_of(row): row for row in problem.first_rows}.items():
+        lines.append(f"  - on {_code(location, 300)}" + (f": {_code(row.link_text)}" if row.link_text else ""))
     if problem.pages > len(problem.first_rows):
         lines.append(f"  - and {counted(problem.pages - len(problem.first_rows), 'more page')}")
     return "\n".join(lines) + "\n"

@@ -3,7 +3,8 @@
 import json
 
 from junitparser import Failure, JUnitXml, Skipped
-from support.web import Say, moved
+from support.programs import write_files
+from support.web import Say, anchors, moved
 
 
 def test_max_broken_counts_distinct_targets(site, audit):
@@ -55,6 +56,7 @@ def test_junit_markdown_and_the_summary(site, other, audit):
     results = {case.name: [type(result) for result in case.result] for case in suite}
     assert (suite.tests, suite.failures, suite.skipped) == (4, 2, 1)
     assert (results[site.url("/gone")], results[other.url("/locked")]) == ([Failure], [Skipped])
+    assert all(result.text == result.message for case in suite for result in case.result)
     markdown = (audit.folder / "report.md").read_text()
     assert markdown.startswith("## linkaudit: 2 broken links")
     assert "`` `@team` <img src=x> ``" in markdown
@@ -82,3 +84,47 @@ def test_a_baseline_of_listed_paths_works_for_another_host(site, other, audit):
         host.page("/")
     audit(other.url(), urls="old.txt", csv_out="baseline.csv")
     assert audit(urls="old.txt", baseline="baseline.csv").status == 0
+
+
+def test_a_new_link_to_a_known_target_is_new_unless_a_template_has_it(audit):
+    def page(name, *targets):
+        links = (f'<a href="/{target}">{target}</a><a href="/#">{name}</a>' for target in targets)
+        return f'<a href="/">{name}</a>\n' + "\n".join(links) + '\n<a href="/footer">Footer</a>'
+
+    share = '<a href="/">Next</a><a href="/share">Share</a>'
+    pages = {f"p{number}.html": page(number, *["prose"] * (number < 11)) for number in range(24)}
+    pages |= {f"post{number}.html": page(number) + share for number in range(10)}
+    pages |= {f"blog/{number}.html": page(number, "byline") for number in range(2)}
+    pages |= {"index.html": page("home", "once", "promoted") + anchors(*(f"/v1/{number}" for number in range(6)))}
+    public = write_files(audit.folder / "public", pages | {"old.html": page("old", "renamed")})
+    audit("public", csv_out="known.csv")
+    (public / "old.html").rename(public / "moved.html")
+    added = {"z.html": page("z", "once", "prose", "v1/9"), "post.html": page("new") + share}
+    write_files(public, added | {"blog/new.html": page("new", "byline")})
+    for name in ("blog/0.html", "blog/1.html"):
+        write_files(public, {name: page(name, "byline", "promoted")})
+
+    run = audit("public", baseline="known.csv", junit_out="junit.xml", markdown_out="report.md")
+    assert (run.status, "4 new broken links (10 known)." in run.out) == (1, True)
+    assert "(known, but newly linked from 1 page)\n    on public/z.html:2" in run.out
+    (suite,) = JUnitXml.fromfile(str(audit.folder / "junit.xml"))
+    assert {(case.classname, case.name) for case in suite if case.is_failure} == {
+        *(("/z.html", target) for target in ("/once", "/prose", "/v1/9")),
+        *((f"/blog/{number}.html", "/promoted") for number in range(2)),
+    }
+    new, known = (audit.folder / "report.md").read_text().split("<details><summary>Known (10)</summary>")
+    assert new.startswith("## linkaudit: 4 new broken links")
+    assert ("`/v1/9`" in new, "`public/z.html:3`" in new, "/footer" in new, "p0.html" in new) == (1, 1, 0, 0)
+    assert ("`/v1/` (6 targets)" in known, known.endswith("</details>\n")) == (True, True)
+
+    (audit.folder / "targets.csv").write_text("\n".join(["target_url", *run.found()]))
+    assert audit("public", baseline="targets.csv").status == 0
+
+
+def test_markdown_leads_with_what_is_new_since_the_last_audit(site, audit):
+    site.page("/", "/gone")
+    audit(db="site.db")
+    site.page("/", "/gone", "/newly")
+    audit(db="site.db", markdown_out="report.md")
+    new, still = (audit.folder / "report.md").read_text().split("<details><summary>Still broken")
+    assert ("/newly" in new, "/gone" in new, "/gone" in still) == (True, False, True)

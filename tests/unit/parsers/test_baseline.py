@@ -33,7 +33,8 @@ def as_csv(delimiter=",", heading=str):
 )
 def test_a_baseline_as_people_save_it(tmp_path, saved):
     (tmp_path / "b").write_bytes(saved)
-    assert read_baseline(str(tmp_path / "b")) == {"https://s.test/a?b=1,2", "/a?b=1,2", "https://o.test/x"}
+    targets = ("https://s.test/a?b=1,2", "/a?b=1,2", "https://o.test/x")
+    assert read_baseline(str(tmp_path / "b")) == {target: {"/"} for target in targets}
 
 
 @pytest.mark.parametrize(
