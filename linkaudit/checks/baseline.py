@@ -1,8 +1,8 @@
 """Which broken links the baseline knows, and which a change has added."""
 
-import os
 from collections import Counter, defaultdict
 from functools import cache, cached_property
+from itertools import chain
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
@@ -12,7 +12,7 @@ from linkaudit.parsers.baseline import page_key
 
 _NEARLY_ALL = 0.8
 _FEW_PAGES, _MANY_PAGES = 5, 10
-_PAGES_SAMPLED = 20
+_PAGES_SAMPLED = 100
 
 
 class Baseline:
@@ -38,15 +38,12 @@ class Baseline:
         if len(rows) <= len(before):
             return frozenset()
         added = {row.source_url for row in rows if page_key(row.source_url) not in before}
-        copies: defaultdict[tuple[object, ...], list[Row]] = defaultdict(list)
+        copies: defaultdict[tuple[object, ...], tuple[list[Row], list[Row]]] = defaultdict(lambda: ([], []))
         for row in rows:
-            is_located = self._has_own_source(row)
-            copies[(row.source_file, row.source_line) if is_located else (row.element, row.link_text)].append(row)
-        inherited = set()
-        for alike in copies.values():
-            pages = {row.source_url for row in alike}
-            if pages & added and self._is_in_template(alike, len(pages - added)):
-                inherited |= pages & added
+            link = (row.source_file, row.source_line) if self._has_own_source(row) else (row.element, row.link_text)
+            known, new = copies[link]
+            (new if row.source_url in added else known).append(row)
+        inherited = {row.source_url for known, new in copies.values() for row in self._inherited(known, new)}
         return frozenset(added - inherited if len(rows) - len(inherited) > len(before) else ())
 
     def _has_own_source(self, row: Row) -> bool:
@@ -55,21 +52,29 @@ class Baseline:
             return False
         return bool(self._context.options.source) or not row.source_file.lower().endswith(("html", ".htm"))
 
-    def _is_in_template(self, alike: list[Row], known: int) -> bool:
-        """The baseline must have had it there too: a link that a change puts into a template is new."""
-        if self._has_own_source(alike[0]):
-            return known > 0
-        if known < 2:
-            return False
-        pages = [self._site.from_display(row.source_url) for row in alike]
-        section = self._pages_under[urls.folder_of(os.path.commonprefix(pages))]  # noqa: RUF071
-        if len(alike) >= section * _NEARLY_ALL > 0:
-            return True
-        if len(alike) < max(_FEW_PAGES, min(section / 2, _MANY_PAGES)):
-            return False
-        sample = alike[:: max(1, len(alike) // _PAGES_SAMPLED)]
-        neighbours = Counter(neighbour for row in sample for neighbour in self._neighbours(row))
-        return max(neighbours.values(), default=0) >= len(sample) * _NEARLY_ALL
+    def _inherited(self, known: list[Row], new: list[Row]) -> list[Row]:
+        """The new links that come from a template. One that a change puts into a template has no known pages."""
+        if not (known and new):
+            return []
+        if self._has_own_source(new[0]):
+            return new
+        known_under, new_under = (Counter(chain.from_iterable(map(self._folders, rows))) for rows in (known, new))
+        covered = {
+            folder
+            for folder, count in known_under.items()
+            if count > 1 and count + new_under[folder] >= self._pages_under[folder] * _NEARLY_ALL
+        }
+        if not (others := [row for row in new if covered.isdisjoint(self._folders(row))]):
+            return new
+        sample = known[:: max(1, len(known) // _PAGES_SAMPLED)]
+        neighbours = Counter(chain.from_iterable(map(self._neighbours, sample)))
+        enough = max(_FEW_PAGES, min(max(self._pages_under.values(), default=0) / 2, _MANY_PAGES))
+        own = {row.source_url for row in others if all(neighbours[one] < enough for one in self._neighbours(row))}
+        return [row for row in new if row.source_url not in own]
+
+    def _folders(self, row: Row) -> list[str]:
+        url = self._site.from_display(row.source_url)
+        return urls.folders_above(url) if url.startswith(urls.WEB) else []
 
     def _neighbours(self, row: Row) -> list[tuple[int, str | None]]:
         """The text of the links before and after it. In a template, one of them is the same on each page."""
