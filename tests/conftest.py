@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from support.running import Runner
@@ -7,6 +8,7 @@ from support.web import Site
 # When the tests themselves run on GitHub, their audits must print no annotations.
 for name in [name for name in os.environ if name.startswith("GITHUB_")]:
     del os.environ[name]
+sys.dont_write_bytecode = False  # or each worker would compile the package and the tests again
 
 
 @pytest.fixture

@@ -108,7 +108,7 @@ def test_max_time(stuck, audit):
 
 
 def test_ctrl_c_stops_at_once_and_writes_what_was_found(stuck, audit):
-    process = audit.start(stuck.url(), "--json-out", audit.report, "--timeout", 100)
+    process = audit.start(stuck.url(), "--json-out", audit.report, "--timeout", 100, start_new_session=True)
     wait_until(lambda: "/gone" in process.stderr.readline())
     process.send_signal(signal.SIGINT)
     pressed = time.monotonic()

@@ -1,5 +1,6 @@
 """Checking that a site's old URLs work after a migration."""
 
+import re
 import shutil
 
 from support.programs import folder, nginx
@@ -72,9 +73,12 @@ def test_the_example_in_docs_migration_md(audit):
     old, new = folder("/usr/share/doc/python3.11/html"), audit.folder / "new"
     pages = [path.relative_to(old).as_posix() for path in old.rglob("*.html")]
     shutil.copytree(old, new, ignore=shutil.ignore_patterns("*.html", "library", "_sources"))
-    for page in set(pages) - set(DELETED):
+    for number, page in enumerate(sorted(set(pages) - set(DELETED))):
         (new / new_name(page)).parent.mkdir(exist_ok=True)
-        shutil.copy(old / page, new / new_name(page))
+        # One page in twenty is whole, with its links to old addresses. All would give 12,000 rows that aren't asserted.
+        text = (old / page).read_text()
+        brief = "".join(re.findall("<title>.*?</title>|<p>[^<]{40,}", text, re.S)[:20])
+        (new / new_name(page)).write_text(brief if number % 20 else text)
     with (new / "index.html").open("a") as home:
         home.writelines(f'<a href="/{new_name(page)}">{page}</a>' for page in pages if page not in DELETED)
     (audit.folder / "www").mkdir()

@@ -56,6 +56,7 @@ def test_a_finished_or_stale_audit_is_kept_and_a_new_one_begins(large, audit):
     query(audit, "UPDATE audits SET touched = touched - 13 * 3600")
     assert "Resuming" in stop_after(audit, large, 60, signal.SIGKILL, "--resume").err
     query(audit, "UPDATE audits SET touched = touched - 13 * 3600")
+    large.page("/")  # the two whole audits need no more
     assert "Resuming" not in audit(db="site.db").err + audit(db="site.db").err
     assert query(audit, "SELECT finished IS NOT NULL FROM audits") == [(0,), (1,), (1,)]
 

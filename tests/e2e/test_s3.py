@@ -3,16 +3,19 @@ import re
 import signal
 import socket
 
-import boto3
 import pytest
-from moto.server import ThreadedMotoServer
 from support.web import wait_until
 
 KEYS = {"AWS_ACCESS_KEY_ID": "dummy", "AWS_SECRET_ACCESS_KEY": "dummy", "AWS_DEFAULT_REGION": "us-east-1"}
 
+pytestmark = pytest.mark.xdist_group("s3")  # so that one worker imports moto
+
 
 @pytest.fixture
 def s3(monkeypatch):
+    import boto3
+    from moto.server import ThreadedMotoServer
+
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
     endpoint = f"http://127.0.0.1:{server.get_host_and_port()[1]}"

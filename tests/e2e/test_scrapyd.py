@@ -38,10 +38,10 @@ def nodes(tmp_path_factory):
     shutil.copytree(ROOT / "linkaudit", clone / "linkaudit")
     for name in ("pyproject.toml", "setup.py", "README.md"):
         shutil.copy(ROOT / name, clone)
-    processes, addresses = [], []
+    processes, addresses, homes = [], [], [tmp_path_factory.mktemp("node") for _ in range(2)]
     try:
-        for _ in range(2):
-            home, port = tmp_path_factory.mktemp("node"), free_port()
+        for home in homes:
+            port = free_port()
             settings = (
                 f"[scrapyd]\nbind_address = 127.0.0.1\nhttp_port = {port}\npoll_interval = 0.1\nitems_dir = items\n"
             )
@@ -52,10 +52,11 @@ def nodes(tmp_path_factory):
                 )
             addresses.append(f"http://127.0.0.1:{port}")
         for node in addresses:
-            wait_until(lambda node=node: is_up(node))
+            wait_until(lambda node=node: is_up(node), pause=0.1)
             (clone / "scrapy.cfg").write_text((ROOT / "scrapy.cfg").read_text().replace("http://localhost:6800", node))
             deploy = [sys.executable, "-c", "from scrapyd_client.deploy import main; main()"]
-            subprocess.run(deploy, cwd=clone, env=env, check=True, capture_output=True)
+            built = [f"--egg={egg}" for egg in homes[0].glob("eggs/*/*.egg")]  # the first deployment builds it
+            subprocess.run(deploy + built, cwd=clone, env=env, check=True, capture_output=True)
             assert {"linkcheck", "sitemap"} <= set(
                 json.loads(call(node, "listspiders.json?project=linkaudit"))["spiders"]
             )
@@ -71,7 +72,7 @@ def schedule(node, spider, **arguments):
 
 
 def wait_for(node, job):
-    wait_until(lambda: json.loads(call(node, f"status.json?job={job}"))["currstate"] == "finished", 90)
+    wait_until(lambda: json.loads(call(node, f"status.json?job={job}"))["currstate"] == "finished", 90, 0.2)
 
 
 def test_both_spiders_run_at_once_and_a_job_can_be_cancelled(nodes, site, other, tmp_path):

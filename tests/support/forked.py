@@ -3,42 +3,79 @@
 import atexit
 import multiprocessing
 import os
-import pkgutil
 import runpy
+import signal
 import sys
-import tempfile
-
-from scrapy.settings.default_settings import DOWNLOADER_MIDDLEWARES_BASE, SPIDER_MIDDLEWARES_BASE
-
-from linkaudit import middlewares
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import forkserver
+from unittest.mock import patch
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(
-    [
-        *("linkaudit.cli.parser", "linkaudit.cli.runner", "linkaudit.scheduler", "linkaudit.pipelines"),
-        *(f"linkaudit.middlewares.{module.name}" for module in pkgutil.iter_modules(middlewares.__path__)),
-        *(f"linkaudit.reports.{name}" for name in ("exporters", "storages")),
-        *("linkaudit.spiders.linkcheck", "linkaudit.spiders.sitemap", "linkaudit.checks.suggest.suggester"),
-        *(path.rpartition(".")[0] for path in (*DOWNLOADER_MIDDLEWARES_BASE, *SPIDER_MIDDLEWARES_BASE)),
-        *("scrapy.cmdline", "scrapy.core.downloader", "uvloop", "protego", "rich.console", "cryptography.fernet"),
-    ]
-)
+_CONTEXT.set_forkserver_preload(["support.preload"])
 
 
-def run_module(module, arguments, folder, environment, timeout):
-    """As `python -m`. Returns the exit status, stdout and stderr."""
-    with tempfile.NamedTemporaryFile("r") as out, tempfile.NamedTemporaryFile("r") as err:
-        process = _CONTEXT.Process(target=_main, args=(module, arguments, folder, environment, out.name, err.name))
-        process.start()
-        process.join(timeout)
-        process.kill()
-        assert process.exitcode is not None, "the command did not end"
-        return process.exitcode, out.read(), err.read()
+class Fork:
+    """As `subprocess.Popen` of `python -m`, with pipes of text."""
+
+    def __init__(self, module, arguments, folder, environment):
+        _start_server(environment["PYTHONPATH"])
+        readers, writers = zip(*(_CONTEXT.Pipe(duplex=False) for _ in range(2)), strict=True)
+        self._process = _CONTEXT.Process(target=_main, args=(module, arguments, folder, environment, *writers))
+        self._process.start()
+        self.pid = self._process.pid
+        self.stdout, self.stderr = (os.fdopen(os.dup(end.fileno()), encoding="utf-8") for end in readers)
+        for end in (*readers, *writers):
+            end.close()
+
+    def poll(self):
+        return self._process.exitcode
+
+    returncode = property(poll)
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        assert self.returncode is not None, "the command did not end"
+        return self.returncode
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            os.kill(self.pid, number)
+
+    def kill(self):
+        self._process.kill()
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def communicate(self, timeout=None):
+        pool = ThreadPoolExecutor()
+        texts = [pool.submit(_read_all, stream) for stream in (self.stdout, self.stderr)]
+        pool.shutdown(wait=False)
+        self.wait(timeout)
+        return tuple(text.result(timeout) for text in texts)
+
+
+def _read_all(stream):
+    with stream:
+        return stream.read()
+
+
+def _start_server(path):
+    """It is not given our sys.path, and ignores a module that it can't find."""
+    with patch.dict(os.environ, PYTHONPATH=path, PYTHONDONTWRITEBYTECODE=""):
+        forkserver.ensure_running()
 
 
 def _main(module, arguments, folder, environment, out, err):
-    for number, path in enumerate([os.devnull, out, err]):
-        os.dup2(os.open(path, os.O_RDWR), number)
+    assert "support.preload" in sys.modules, "support/preload.py can't be imported"
+    for number, file in enumerate([os.open(os.devnull, os.O_RDWR), out.fileno(), err.fileno()]):
+        os.dup2(file, number)
+    out.close()
+    err.close()
+    # The old objects remember that their files were seekable.
+    sys.stdout, sys.stderr = (
+        os.fdopen(number, "w", 1, "utf-8", "backslashreplace", closefd=False) for number in (1, 2)
+    )
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

@@ -7,9 +7,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.forked import run_module
+from support.forked import Fork
 
 ROOT = Path(__file__).parents[2]
+_READ_AT_START = ("PYTHON", "LINKAUDIT_CHROMIUM", "LC_", "TMP")  # variables that need a new interpreter
 
 
 def environment(**extra):
@@ -61,6 +62,8 @@ class Runner:
         self.report = folder / "report.json"
 
     def start(self, *words, module="linkaudit", env=None, **popen):
+        if not popen and not any(name.startswith(_READ_AT_START) for name in env or ()):
+            return Fork(module, list(map(str, words)), self.folder, environment(**env or {}))
         command = [sys.executable, "-m", module, *map(str, words)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
         return subprocess.Popen(command, cwd=self.folder, env=environment(**env or {}), text=True, **pipes | popen)
@@ -78,12 +81,7 @@ class Runner:
         return Run(status, out, err, rows, self.origin)
 
     def command(self, *words, module="linkaudit", env=None, **popen):
-        needs_new_interpreter = popen or any(
-            name.startswith(("PYTHON", "LINKAUDIT_CHROMIUM", "LC_", "TMP")) for name in env or ()
-        )
-        if needs_new_interpreter:
-            return self.finish(self.start(*words, module=module, env=env, **popen))
-        return self._run(*run_module(module, list(map(str, words)), self.folder, environment(**env or {}), 120))
+        return self.finish(self.start(*words, module=module, env=env, **popen))
 
     def __call__(self, url=..., *, env=None, **options):
         """`linkaudit URL`, of the site's home page unless told otherwise."""
