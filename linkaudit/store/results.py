@@ -59,15 +59,25 @@ class Results(AuditTable):
         outcome = Outcome(Verdict(row[4]), Reason(row[5]) if row[5] else None, *row[6:])
         return Checked(row[0], row[1], row[2], bool(row[3]), outcome)
 
+    def target_of(self, ref: int) -> str | None:
+        """None for a ref that can have no row."""
+        return next(
+            (target for (target,) in self._db.execute("SELECT target FROM checked WHERE ref = ?", (ref,))), None
+        )
+
     def add_rows(self, rows: Iterable[Row]) -> None:
         values = ((RANK[Verdict(row.verdict)], *_row_values(row)) for row in rows)
         self._db.executemany(f"INSERT INTO rows VALUES (?{', ?' * len(ROW_FIELDS)})", values)
 
     def add_warnings(self, rows: Collection[Row]) -> None:
         """Each replaces the `ok` row of its link."""
-        query = "DELETE FROM rows WHERE rank = ? AND target_url = ? AND source_url = ?"
-        self._db.executemany(query, ((RANK[Verdict.OK], row.target_url, row.source_url) for row in rows))
+        self.remove_rows((Verdict.OK, row.source_url, row.target_url) for row in rows)
         self.add_rows(rows)
+
+    def remove_rows(self, keys: Iterable[tuple[Verdict, str, str]]) -> None:
+        """By verdict, source and target."""
+        query = "DELETE FROM rows WHERE rank = ? AND source_url = ? AND target_url = ?"
+        self._db.executemany(query, ((RANK[verdict], source, target) for verdict, source, target in keys))
 
     def set_suggestions(self, verdicts: Collection[Verdict], suggest: Callable[[Row], str | None]) -> None:
         rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows WHERE +rank IN ({_ranks(verdicts)})")
@@ -75,11 +85,11 @@ class Results(AuditTable):
         found = (pair for pair in suggestions if pair[0])
         self._db.executemany("UPDATE rows SET suggestion = ? WHERE rowid = ?", found)
 
-    def set_sources(self, locate: Callable[[Row], tuple[str, int | None] | None]) -> None:
-        """`locate` gets the rows of a page one after another."""
+    def set_sources(self, locate: Callable[[Row], tuple[str, int | None] | None]) -> int:
+        """`locate` gets the rows of a page one after another. Returns how many it found."""
         rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows ORDER BY rowid")
         found = ((*source, rowid) for rowid, *values in rows if (source := locate(Row(*values))))
-        self._db.executemany("UPDATE rows SET source_file = ?, source_line = ? WHERE rowid = ?", found)
+        return self._db.executemany("UPDATE rows SET source_file = ?, source_line = ? WHERE rowid = ?", found).rowcount
 
     def first_rows(self, verdict: Verdict, target: str, limit: int) -> list[Row]:
         query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? ORDER BY source_url LIMIT ?"
