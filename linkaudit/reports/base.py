@@ -1,5 +1,6 @@
 """The base class of the HTML, JUnit and Markdown exporters, which need the audit's result as well as its rows."""
 
+from collections.abc import Callable
 from typing import IO, Any, Self
 
 from scrapy.crawler import Crawler
@@ -10,12 +11,12 @@ from linkaudit.core.models import Row
 from linkaudit.crawl.components import crawl_of
 
 
-def location_of(row: Row) -> str:
+def location_of(row: Row, quote: Callable[[str], str] = str) -> str:
     """The file to edit, or else the page."""
     if row.source_file:
-        return f"{row.source_file}:{row.source_line}" if row.source_line else row.source_file
+        return quote(f"{row.source_file}:{row.source_line}" if row.source_line else row.source_file)
     line = f", {'page' if row.element == 'pdf' else 'line'} {row.line}" if row.line else ""
-    return (row.source_url or "the command line") + line
+    return quote(row.source_url or "the command line") + line
 
 
 class ReportExporter(BaseItemExporter):

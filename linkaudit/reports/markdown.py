@@ -110,8 +110,8 @@ def _entry(problem: Problem) -> str:
     if problem.suggestion:
         lines.append(f"  - {'they seem to be under' if problem.is_folder else 'use'} {_code(problem.suggestion)}")
     # The pages that share a template have one place to edit.
-    for location, row in {location_of(row): row for row in problem.first_rows}.items():
-        lines.append(f"  - on {_code(location, 300)}" + (f": {_code(row.link_text)}" if row.link_text else ""))
+    for location, row in {location_of(row, _code): row for row in problem.first_rows}.items():
+        lines.append(f"  - on {location}" + (f": {_code(row.link_text)}" if row.link_text else ""))
     if problem.pages > len(problem.first_rows):
         lines.append(f"  - and {counted(problem.pages - len(problem.first_rows), 'more page')}")
     return "\n".join(lines) + "\n"
