@@ -1,6 +1,14 @@
+import os
+import sys
+
 import pytest
 from support.running import Runner
 from support.web import Site
+
+# When the tests themselves run on GitHub, their audits must print no annotations.
+for name in [name for name in os.environ if name.startswith("GITHUB_")]:
+    del os.environ[name]
+sys.dont_write_bytecode = False  # or each worker would compile the package and the tests again
 
 
 @pytest.fixture
