@@ -27,7 +27,7 @@ class AuditContext:
     site: Site
     folder: Folder | None
     credentials: Credentials
-    baseline: frozenset[str]
+    baseline: dict[str, set[str]]  # the pages that linked to each broken target
     url_lists: dict[str, list[Link]]  # by the name of the file
     mode: Mode
     record: AuditRecord

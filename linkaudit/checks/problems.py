@@ -51,10 +51,20 @@ class ProblemGrouper:
         entries = heapq.nlargest(most, self._problems(verdict), key=weight)
         for problem, first, last in entries:
             problem.pages, problem.first_rows = self._store.results.pages_with(verdict, first, last, _ROWS_SHOWN)
+            if problem.added_pages:
+                added = self._threshold.baseline.added_pages(first)
+                rows = self._store.results.first_rows(verdict, first, -1)
+                problem.pages = len(added)
+                problem.first_rows = [row for row in rows if row.source_url in added][:_ROWS_SHOWN]
         return [problem for problem, _, _ in sorted(entries, key=weight, reverse=True)]
 
     def _problems(self, verdict: Verdict) -> Iterator[tuple[Problem, str, str]]:
-        for (shared, reason), group in groupby(self._store.results.totals(verdict), self._cause):
+        def key(total: TargetTotal) -> tuple[str | None, str, str | None]:
+            """What is new to the baseline is never listed among what it knows."""
+            shared, reason = self._cause(total)
+            return None if self._added_pages(verdict, total) else shared, reason, self._exemption(verdict, total)
+
+        for (shared, reason, _), group in groupby(self._store.results.totals(verdict), key):
             first = list(islice(group, MANY))
             if len(first) < MANY or shared is None:
                 for total in (*first, *group):
@@ -64,7 +74,6 @@ class ProblemGrouper:
             for last in (*first[1:], *group):
                 problem.targets += 1
                 problem.pages += last.pages
-                problem.exemption = problem.exemption and self._exemption(verdict, last)
             self.reasons[reason] += problem.targets - 1
             problem.examples = [total.target for total in first[:_EXAMPLES]]
             problem.is_folder = "#" not in last.target
@@ -78,7 +87,11 @@ class ProblemGrouper:
         self.reasons[total.reason] += 1
         problem = Problem(verdict.value, total.reason, total.error, total.target, pages=total.pages)
         problem.suggestion, problem.exemption = total.suggestion, self._exemption(verdict, total)
+        problem.added_pages = self._added_pages(verdict, total)
         return problem
+
+    def _added_pages(self, verdict: Verdict, total: TargetTotal) -> int:
+        return len(self._threshold.baseline.added_pages(total.target)) if verdict == Verdict.BROKEN else 0
 
     def _exemption(self, verdict: Verdict, total: TargetTotal) -> str | None:
         return (

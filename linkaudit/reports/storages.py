@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from scrapy import Spider
 from scrapy.extensions.feedexport import FileFeedStorage, S3FeedStorage, StdoutFeedStorage
@@ -15,6 +15,7 @@ from scrapy.utils.defer import deferred_from_coro
 
 from linkaudit.core.errors import LinkauditError
 from linkaudit.core.interrupts import in_daemon_thread, unless_interrupted
+from linkaudit.reports.ci_commands import CommandFreeReport, in_github_actions
 
 _UPLOAD_SECONDS = 60
 _SLOWEST_BYTES_PER_SECOND = 50_000
@@ -25,6 +26,15 @@ def is_stream(path: Path) -> bool:
 
 
 class StdoutStorage(StdoutFeedStorage):
+    def __init__(self, uri: str, *, feed_options: dict[str, Any]) -> None:
+        super().__init__(uri, feed_options=feed_options)
+        self._options = feed_options
+
+    def open(self, spider: Spider) -> IO[bytes]:
+        file, format_name = super().open(spider), self._options["format"]
+        is_binary = format_name in ("marshal", "pickle") or "postprocessing" in self._options
+        return cast(IO[bytes], CommandFreeReport(file, format_name)) if in_github_actions() and not is_binary else file
+
     def store(self, file: IO[bytes]) -> None:
         file.flush()  # so that a failure comes while it can still set the exit status
 

@@ -84,7 +84,7 @@ def _print_fix_totals(console: Console, fixes: Fixes) -> None:
 
 def _print_problem(console: Console, problem: Problem, context: AuditContext) -> None:
     target = shortened(problem.target, _LONGEST_URL)
-    exemption = f" ({problem.exemption})" if problem.exemption else ""
+    exemption = f" ({problem.note})" if problem.note else ""
     console.line()
     console.line("  ", (target, "bold"), "  ", (_cause(problem), problem.verdict), (exemption, "dim"))
     if problem.examples:
