@@ -214,7 +214,7 @@ def test_a_site_that_shrinks_to_a_maintenance_page(site, audit):
     for path in paths:
         site.page(path, f"{path}-gone")
     before = audit(db=DB).rows
-    site.routes, site.otherwise = {}, Say(body=html("We will be back soon.", "Maintenance"))
+    site.routes, site.otherwise = {}, Say(body=html("Palaamme pian.", "Huolto"))
     for _ in range(2):
         run = audit.command(site.url(), "--db", DB, "--json-out", audit.report)
         assert (run.status, run.rows, "only 1 of the last audit's 11 pages" in run.err) == (3, before, True)

@@ -82,7 +82,7 @@ def test_a_maintenance_page_deletes_no_file(site, audit, options):
     site.pages(*paths)
     audit(pages_out="pages", **options)
     before = (audit.folder / "pages/index.md").read_text()
-    site.routes, site.otherwise = {}, Say(body=html("We will be back soon.", "Maintenance"))
+    site.routes, site.otherwise = {}, Say(body=html("Palaamme pian.", "Huolto"))
     run = audit(pages_out="pages", **options)
     assert (run.status, "--allow-shrink" in run.err, len(exported(audit))) == (3, True, 11)
     assert (audit.folder / "pages/index.md").read_text() == before
