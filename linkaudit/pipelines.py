@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
@@ -42,7 +41,7 @@ class ShowPipeline(AuditComponent):
     """Drops a row if an earlier pipeline has given it a verdict that is not shown."""
 
     def process_item(self, item: Any) -> Any:
-        if isinstance(item, Row) and self.crawl.result and ItemAdapter(item)["verdict"] not in self.crawl.result.shown:
+        if isinstance(item, Row) and self.crawl.result and item.verdict not in self.crawl.result.shown:
             raise DropItem("its verdict is not shown")
         return item
 

@@ -70,6 +70,7 @@ audit_settings = {
     "SCHEDULER": "linkaudit.scheduler.AuditScheduler",
     "ITEM_PROCESSOR": "linkaudit.pipelines.RowProcessor",
     "LOG_FORMATTER": "linkaudit.reports.logs.QuietLogFormatter",
+    "STATS_CLASS": "linkaudit.crawl.stats.StatsCollector",
     "CONCURRENT_REQUESTS": 512,  # the scheduler keeps the real limits
     "CONCURRENT_ITEMS": 1,
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 32_000_000,
@@ -80,7 +81,11 @@ audit_settings = {
     "DOWNLOAD_SLOTS": {"linkaudit": {"concurrency": 512, "delay": 0}},
     "EXTENSIONS": {"scrapy.extensions.feedexport.FeedExporter": None, "linkaudit.reports.feeds.Feeds": 0},
     "FEED_EXPORT_ENCODING": "utf-8",
-    "FEED_EXPORTERS": {"csv": "linkaudit.reports.exporters.CsvExporter"},
+    "FEED_EXPORTERS": {
+        "csv": "linkaudit.reports.exporters.CsvExporter",
+        "json": "linkaudit.reports.json.JsonExporter",
+        **dict.fromkeys(["jsonlines", "jsonl", "jl"], "linkaudit.reports.json.JsonLinesExporter"),
+    },
     "FEED_STORAGES": {
         "": "linkaudit.reports.storages.FileStorage",
         "file": "linkaudit.reports.storages.FileStorage",

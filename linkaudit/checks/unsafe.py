@@ -130,6 +130,8 @@ def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_logi
     path = unquote(urls.path_of(url))
     segments = [segment.partition(";")[0] for segment in path.strip("/").split("/")]
     for index, segment in enumerate(segments):
+        if segment.isdigit():
+            continue
         stem = _EXTENSION.sub("", segment)
         verb = _verb_in(stem)
         if not verb:

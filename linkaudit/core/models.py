@@ -1,6 +1,6 @@
 """The values that pass between the crawl, the store and the reports."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from enum import StrEnum, auto
 from functools import partial
@@ -234,7 +234,7 @@ class Document:
     """A page, stylesheet, sitemap or PDF, parsed once."""
 
     kind: str
-    links: list[Link] = field(default_factory=list)
+    links: Sequence[Link] = field(default_factory=list)
     anchors: list[str] | None = None  # None for a document that has no anchors to check
     features: PageFeatures | None = None
     base: str | None = None

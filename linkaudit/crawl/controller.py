@@ -79,6 +79,7 @@ class Crawl:
         self._budget = Budget(context.options, store, frontier)
         self._content = content = ContentFilter(context)
         self._links = links = RoutingResolver(context, frontier, self.redactor, content.is_forced)
+        links.needs_texts = rules.is_subclassed()
         self._seeds = Seeds(context, frontier, links, url_filter)
         self._recorder = Recorder(
             context, frontier, links, self._seeds, self._budget, self._prober, content, self.redactor, rules

@@ -7,6 +7,7 @@ from linkaudit.checks import fragments
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Need, Target
+from linkaudit.core.packed_links import hrefs_and_kinds
 from linkaudit.core.site import bare_host
 from linkaudit.crawl import traps
 from linkaudit.crawl.filters import INVALID_URL
@@ -30,6 +31,7 @@ class LinkResolver:
     def __init__(
         self, context: AuditContext, frontier: Frontier, redactor: Redactor, is_forced: Callable[[str], bool]
     ) -> None:
+        self.needs_texts = False  # a subclass's rules may choose by a link's text
         self._is_forced = is_forced
         self._site = context.site
         self._redactor = redactor
@@ -56,8 +58,12 @@ class LinkResolver:
         candidates: dict[str, str] = {}
         unfinished: list[tuple[int, KnownUrl, str]] = []
 
-        for href, need, _, _, text in document.links:
+        for href, need in zip(*hrefs_and_kinds(document.links), strict=True):
             need |= flags
+            known = from_origin.get(href) or from_folder.get(href)
+            if known and known.id and not need & ~known.need and (known.need & Need.CRAWL or not known.may_read):
+                refs.append(known.id)  # as for each link of a menu
+                continue
             address, _, fragment = href.partition("#")
             memo = from_origin if address.startswith(_SAME_FROM_ANY_FOLDER) else from_folder
             known = memo.get(address) or from_page.get(address)
@@ -80,7 +86,7 @@ class LinkResolver:
                 if need & Need.NOFOLLOW and not self._is_forced(known.url):
                     need |= Need.CHECK_ONLY
                 else:
-                    candidates.setdefault(known.url, text)
+                    candidates.setdefault(known.url, document.links[len(refs)].text if self.needs_texts else "")
             if need & ~known.need:
                 wanted[known] = wanted.get(known, 0) | need
             if fragment or not known.id:

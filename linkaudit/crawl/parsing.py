@@ -21,6 +21,7 @@ from linkaudit.crawl.job import Job
 from linkaudit.parsers import html
 from linkaudit.parsers.css import read_stylesheet
 from linkaudit.parsers.html_features import LONG_TEXT_LIMIT, SHORT_TEXT_LIMIT, add_robots
+from linkaudit.parsers.html_process import may_be_slow
 from linkaudit.parsers.plain_text import read_message
 from linkaudit.parsers.sitemap import read_sitemap, unzipped
 
@@ -135,7 +136,12 @@ def parse(job: Job, result: FetchResult, body: bytes, with_links: bool, with_mar
 
 def with_error_page(job: Job, result: FetchResult, body: bytes) -> FetchResult:
     """For a response with an error status. Its page may show that the status is not about the link."""
-    if result.status == 410 or len(body) > _WALL_BYTES or (result.status == 404 and not _MAY_FORWARD.search(body)):
+    if (
+        result.status == 410
+        or len(body) > _WALL_BYTES
+        or may_be_slow(body)
+        or (result.status == 404 and not _MAY_FORWARD.search(body))
+    ):
         return result
     features = html.read_page(**page_arguments(job, result, body, False, False)).features
     assert features is not None

@@ -130,7 +130,7 @@ class Recorder:
             self._follow(target, document, response)
         else:
             if result.refresh and (address := address_in_refresh(result.refresh)):
-                document.links.append(Link(address, LinkKind.PAGE, "header"))
+                document.links = [*document.links, Link(address, LinkKind.PAGE, "header")]
             choose = partial(self._rules.pages_to_read, response, target)
             flags = Need.FROM_CONTENT if reading == Reading.NEW else 0
             refs = self._links.resolve(target, document, choose, target.depth + 1, flags)
@@ -154,7 +154,7 @@ class Recorder:
     def _save_other(self, target: Target, document: Document) -> None:
         if document.kind == "sitemap":
             self._seeds.on_sitemap(target, document)
-            document.links = self._rules.sitemap_entries(document.links)
+            document.links = self._rules.sitemap_entries(list(document.links))
             refs = self._seeds.add_entries(target, document)
         else:
             refs = self._links.resolve(target, document, every_page, target.depth + 1)

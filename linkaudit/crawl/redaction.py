@@ -1,12 +1,12 @@
 """Removing passwords and tokens from what a site sends, before any of it is stored or printed."""
 
 import re
-from operator import itemgetter
 
 from linkaudit.checks.unsafe import Risk, label_flags, without_tokens
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Link, Need
 from linkaudit.core.options.credentials import Credentials
+from linkaudit.core.packed_links import hrefs_and_kinds
 from linkaudit.crawl.filters import UrlFilter
 
 _MAY_HOLD_TOKEN = re.compile(r"[?;]|[A-Za-z0-9]{16}")
@@ -27,15 +27,16 @@ class Redactor:
         if self._credentials:
             document.links = [_with_label_flags(link) for link in document.links]
             self._credentials.scrub(document)
-        elif "?" not in "".join(map(itemgetter(0), document.links)):
+        hrefs, kinds = hrefs_and_kinds(document.links)
+        if not self._credentials and "?" not in "".join(hrefs):
             return
-        base = document.base or url
-        for index, link in enumerate(document.links):
-            href = link.href
+        base, links = document.base or url, list[Link]()
+        for index, href in enumerate(hrefs):
             if "?" in href or (self._credentials and _MAY_HOLD_TOKEN.search(href)):
-                redacted = self._href(href, base, link.kind)
+                redacted = self._href(href, base, kinds[index])
                 if redacted != href:
-                    document.links[index] = link._replace(href=redacted, text=without_tokens(link.text))
+                    document.links = links = links or list(document.links)
+                    links[index] = links[index]._replace(href=redacted, text=without_tokens(links[index].text))
                     if document.markdown:
                         resolved = urls.resolve(href, base) or href
                         document.markdown = document.markdown.replace(resolved, without_tokens(resolved))

@@ -1,5 +1,7 @@
 """Where the crawl begins, and how the start URL's redirects decide what the site is."""
 
+from dataclasses import replace
+
 from linkaudit.checks import login
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
@@ -7,6 +9,8 @@ from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, P
 from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.link_resolver import LinkResolver, every_page
+
+_ENTRIES_AT_ONCE = 50_000
 
 
 class Seeds:
@@ -39,7 +43,14 @@ class Seeds:
 
     def add_entries(self, source: Target, document: Document) -> list[int]:
         """The entries of a sitemap or a list are all seeds."""
-        refs = self._links.resolve(source, document, every_page, 0)
+        refs, links = list[int](), list[Link]()
+        for start in range(0, len(document.links), _ENTRIES_AT_ONCE):
+            if start:  # the entries differ, so remembering them would only take memory
+                self._links.clear_caches()
+            part = replace(document, links=document.links[start : start + _ENTRIES_AT_ONCE])
+            refs += self._links.resolve(source, part, every_page, 0)
+            links += part.links  # without their tokens
+        document.links = links
         if self._frontier.holds_pages:
             self._store.targets.make_seeds(refs)
         return refs
@@ -77,7 +88,7 @@ class Seeds:
         if not target.need & Need.START_URL:
             return
         if urls.path_of(target.url) == "/robots.txt" and not document.links:
-            document.links.append(Link("/sitemap.xml", LinkKind.SITEMAP, "sitemap"))
+            document.links = [Link("/sitemap.xml", LinkKind.SITEMAP, "sitemap")]
         # A sitemap that redirected may have moved with its site, or only to a CDN. Its entries tell which.
         if self._start.home == self._start.sitemap and target.url not in self._site:
             entries = (urls.resolve(link.href, target.url) for link in document.links)

@@ -1,4 +1,4 @@
-"""Handing the site's pages to a second process to parse. What it doesn't take is parsed when it is recorded."""
+"""Parsing a web page before it is recorded: in a second process if that helps, and at once if it may be a redirect."""
 
 import asyncio
 
@@ -6,16 +6,20 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from linkaudit.core import urls
 from linkaudit.core.models import FetchResult, Need
 from linkaudit.crawl import parsing
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
 from linkaudit.crawl.tasks import ProcessingLimit
-from linkaudit.parsers.html_process import ParserProcess
+from linkaudit.parsers.html_links import address_in_refresh
+from linkaudit.parsers.html_process import ParserProcess, may_be_slow
+from linkaudit.parsers.html_redirects import is_prompt
 
 _SLOW_RESPONSE = 0.025
 _AT_ONCE = 16
-_NEEDS = Need.CRAWL | Need.VISIT
+_READ = Need.CRAWL | Need.VISIT
+_NOT_A_PAGE = Need.SITEMAP | Need.BODY
 
 
 class ParserProcessMiddleware(AuditComponent):
@@ -34,10 +38,28 @@ class ParserProcessMiddleware(AuditComponent):
         if (result.seconds or 0) > _SLOW_RESPONSE and self.crawl.hosts.queue_of(job).targets:
             self.crawl.hosts.on_ready()
             await asyncio.sleep(0.001)  # the next request goes out first, and the server works while we parse
-        if result.is_html and job.target_id and job.need & (_NEEDS | Need.SITEMAP) == _NEEDS:
-            arguments = parsing.page_arguments(job, result, response.body, True, self._with_markdown)
+        if job.need & _NOT_A_PAGE or not job.need & (Need.VISIT | Need.CHECK_SOFT_404 | Need.ANCHORS):
+            return response
+        # On the site, a later link may ask for the page's links before it is recorded.
+        is_read = job.on_site and job.need & _READ == _READ
+        if result.is_html and (is_read or not job.on_site or may_be_slow(response.body)):
+            arguments = parsing.page_arguments(job, result, response.body, job.on_site, self._with_markdown)
             async with self._limit.acquire():
                 document = await self._process.read_page(arguments)
-            if document:
-                request.meta[RESULT_KEY] = parsing.with_page(result, document)
+            result = parsing.with_page(result, document) if document else result
+        if not job.on_site:
+            result = self._with_forwarding(job, parsing.parse(job, result, response.body, with_links=False))
+        request.meta[RESULT_KEY] = result
         return response
+
+    def _with_forwarding(self, job: Job, result: FetchResult) -> FetchResult:
+        """Another host's page that only forwards its visitors counts as a redirect. The site's own get a row."""
+        features = result.document.features if result.document else None
+        if features is None:
+            return result
+        location, features.forwards_to = features.forwards_to, None
+        if result.refresh and is_prompt(result.refresh, is_brief=features.bare):
+            location = urls.resolve(address_in_refresh(result.refresh) or "", job.url)
+        if features.placeholder or not location or not location.startswith(urls.WEB) or location == job.url:
+            return result
+        return result._replace(location=self.crawl.redactor.url(location))

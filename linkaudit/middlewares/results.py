@@ -22,12 +22,9 @@ from linkaudit.crawl.receivers import has_receivers
 from linkaudit.crawl.retries import rate_limit_in
 from linkaudit.download.errors import DownloadError
 from linkaudit.download.handler import BODY_FAILURE_KEY, BODY_LIMIT_KEY, STOPPED_FLAG
-from linkaudit.parsers.html_links import address_in_refresh
-from linkaudit.parsers.html_redirects import is_prompt
 
 _SENT_AT_KEY = "linkaudit_sent_at"
 _ASCII = bytes(range(0x20, 0x7F))
-_FOLLOWED = Need.CHECK_SOFT_404 | Need.ANCHORS
 _NOT_FOR_REDIRECTS = ("file:", "data:", "javascript:", "about:", "blob:")
 
 
@@ -56,25 +53,11 @@ class FetchResultMiddleware(AuditComponent):
             result = self._from_headers(job, request, response)
             if request.method != "HEAD" and not result.failure and parsing.wants_body(job, result):
                 result = _with_body(job, result, response, request.meta.get(BODY_FAILURE_KEY))
-                if not job.on_site and job.need & _FOLLOWED and not job.need & (Need.BODY | Need.SITEMAP):
-                    result = self._with_forwarding(job, parsing.parse(job, result, response.body, with_links=False))
             elif response.status >= 400 and result.is_html and response.body and not result.failure:
                 result = parsing.with_error_page(job, result, response.body)
                 result = result._replace(location=result.location and self.crawl.redactor.url(result.location))
             request.meta[RESULT_KEY] = result
         return response
-
-    def _with_forwarding(self, job: Job, result: FetchResult) -> FetchResult:
-        """Another host's page that only forwards its visitors counts as a redirect. The site's own get a row."""
-        features = result.document.features if result.document else None
-        if features is None:
-            return result
-        location, features.forwards_to = features.forwards_to, None
-        if result.refresh and is_prompt(result.refresh, is_brief=features.bare):
-            location = urls.resolve(address_in_refresh(result.refresh) or "", job.url)
-        if features.placeholder or not location or not location.startswith(urls.WEB) or location == job.url:
-            return result
-        return result._replace(location=self.crawl.redactor.url(location))
 
     def _from_headers(self, job: Job, request: Request, response: Response) -> FetchResult:
         fields = {name: values[-1].decode("latin-1") for name, values in dict.items(response.headers) if values}

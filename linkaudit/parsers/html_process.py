@@ -11,12 +11,19 @@ from collections import deque
 from subprocess import DEVNULL
 from typing import Any
 
-from linkaudit.core.models import Document, PageFeatures, new_link
+from linkaudit.core.models import Document, PageFeatures
+from linkaudit.core.packed_links import PackedLinks, hrefs_and_kinds, packed
 from linkaudit.core.processes import python_command
 from linkaudit.parsers.html import read_page
 
 _PAGES_BEFORE_START = 30  # a small site is done before a process has started
 _LENGTH_BYTES = 4
+_SLOW_BYTES, _SLOW_TAGS = 2 << 20, 20_000
+
+
+def may_be_slow(body: bytes) -> bool:
+    """Parsing it here could hold the event loop until other requests time out. Deep nesting takes quadratic time."""
+    return len(body) > _SLOW_BYTES or (len(body) > 3 * _SLOW_TAGS and body.count(b"<") > _SLOW_TAGS)
 
 
 def _frame(value: Any) -> bytes:
@@ -33,13 +40,16 @@ def serve() -> None:
     while length := int.from_bytes(source.read(_LENGTH_BYTES)):
         page = read_page(**marshal.loads(source.read(length)))
         rest = (page.base, page.encoding, page.markdown, page.texts)
-        connection.sendall(_frame((list(map(tuple, page.links)), page.anchors, vars(page.features), *rest)))
+        connection.sendall(
+            _frame(((*hrefs_and_kinds(page.links), packed(page.links)), page.anchors, vars(page.features), *rest))
+        )
 
 
 class ParserProcess:
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._is_of_use = cores > 1 and sys.platform != "win32"  # there a socket can't be a process's stdin
+        self._has_spare_core = cores > 1
+        self._has_started = asyncio.Event()  # or has failed to
         self._pages = 0
         self._task: asyncio.Task[None] | None = None
         self._writer: asyncio.StreamWriter | None = None  # while the process is ready
@@ -48,8 +58,13 @@ class ParserProcess:
     async def read_page(self, arguments: dict[str, Any]) -> Document | None:
         """None if the caller should parse the page itself, as the process is not running yet or has died."""
         self._pages += 1
-        if self._pages == _PAGES_BEFORE_START and self._is_of_use:
-            self._task = asyncio.create_task(self._run())
+        is_slow = may_be_slow(arguments["body"])
+        # On Windows a socket can't be a process's stdin.
+        if sys.platform == "win32" or not (is_slow or (self._has_spare_core and self._pages >= _PAGES_BEFORE_START)):
+            return None
+        self._task = self._task or asyncio.create_task(self._run())
+        if is_slow:
+            await self._has_started.wait()
         if self._writer is None:
             return None
         self._waiting.append(reply := asyncio.get_running_loop().create_future())
@@ -57,7 +72,7 @@ class ParserProcess:
         if (fields := await reply) is None:
             return None
         links, anchors, features, *rest = fields
-        return Document("page", list(map(new_link, links)), anchors, PageFeatures(**features), *rest)
+        return Document("page", PackedLinks(*links), anchors, PageFeatures(**features), *rest)
 
     async def _run(self) -> None:
         ours, theirs = socket.socketpair()
@@ -76,10 +91,12 @@ class ParserProcess:
                 length = int.from_bytes(await reader.readexactly(_LENGTH_BYTES))
                 self._deliver(marshal.loads(await reader.readexactly(length)))
                 self._writer = writer
+                self._has_started.set()
         except (EOFError, OSError):
             return
         finally:
             self._writer = None
+            self._has_started.set()
             writer.close()
             process.kill()
             process.wait()

@@ -6,8 +6,9 @@ A link's target is a *ref*: the id of a URL, or minus the id of a fragment.
 from collections.abc import Iterator
 from typing import Any
 
-from linkaudit.core.models import Document, Link, PageFeatures, new_link
-from linkaudit.store.encoding import compress_json, decompress_json, dumps, loads
+from linkaudit.core.models import Document, Link, PageFeatures
+from linkaudit.core.packed_links import packed
+from linkaudit.store.encoding import dumps, loads, unpack_links
 from linkaudit.store.table import AuditTable
 
 _WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = url_id WHERE documents.audit = ?"
@@ -29,7 +30,6 @@ class Documents(AuditTable):
     ) -> None:
         """`refs` has the target of each link, or is None if the document's links were not wanted."""
         features = document.features
-        columns = list(zip(*document.links, strict=True))  # smaller than rows, and quicker to read back
         self._execute(
             "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             url_id,
@@ -41,7 +41,7 @@ class Documents(AuditTable):
             dump_features(features),
             None if document.anchors is None else dumps(document.anchors),
             None if refs is None else dumps(refs),
-            None if refs is None else compress_json(columns),
+            None if refs is None else packed(document.links),
         )
 
     def delete(self, url_id: int) -> None:
@@ -63,7 +63,7 @@ class Documents(AuditTable):
 
     def links(self, url_id: int) -> list[Link]:
         data = self._column("links", url_id)
-        return [] if data is None else list(map(new_link, zip(*decompress_json(data), strict=True)))
+        return [] if data is None else unpack_links(data)
 
     def refs(self, url_id: int) -> list[int]:
         return list(loads(self._column("targets", url_id) or "[]"))

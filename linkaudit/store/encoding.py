@@ -1,19 +1,13 @@
 """The JSON and compression of stored values. SQLite has no checksums, so corruption may be detected only here."""
 
 import sqlite3
-import sys
 import zlib
 from collections.abc import Callable
 from typing import Any
 
 from pydantic_core import from_json, to_json  # several times as fast as the json module
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-_compressor = zstd.ZstdCompressor(1)
+from linkaudit.core.packed_links import ZstdError, unpacked
 
 
 class DamagedError(sqlite3.DatabaseError):
@@ -24,7 +18,7 @@ def _checked(decode: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def checked(value: Any) -> Any:
         try:
             return decode(value)
-        except (ValueError, TypeError, zstd.ZstdError, zlib.error):
+        except (ValueError, TypeError, ZstdError, zlib.error):
             raise DamagedError("a stored value can't be read") from None
 
     return checked
@@ -34,14 +28,10 @@ def dumps(value: object) -> str:
     return to_json(value).decode()
 
 
-def compress_json(value: object) -> bytes:
-    return _compressor.compress(to_json(value), zstd.ZstdCompressor.FLUSH_FRAME)
-
-
 def compress_text(text: str) -> bytes:
     return zlib.compress(text.encode())
 
 
 loads = _checked(from_json)
-decompress_json = _checked(lambda data: from_json(zstd.decompress(data), cache_strings=False))
+unpack_links = _checked(unpacked)
 decompress_text = _checked(lambda data: zlib.decompress(data).decode())
