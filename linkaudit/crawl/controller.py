@@ -44,7 +44,7 @@ from linkaudit.crawl.sampling import needs_whole_text
 from linkaudit.crawl.saving import evaluate_and_save
 from linkaudit.crawl.seeds import Seeds
 from linkaudit.crawl.session import Session
-from linkaudit.crawl.tasks import Tasks
+from linkaudit.crawl.tasks import BytesInFlight, Tasks
 from linkaudit.store.database import StoreError
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE, ROBOTS_ERROR
 
@@ -70,6 +70,7 @@ class Crawl:
         self.filter = url_filter = UrlFilter(context, self._robots, should_crawl)
         self.hosts = hosts = HostLimiter(context.options)
         self.tasks = Tasks(hosts, self.fail)
+        self.bodies = BytesInFlight()
         self.redactor = Redactor(context.credentials, url_filter)
         self.cookies = Cookies(context)
         self.internal = internal = InternalRequests(context, hosts, url_filter)
@@ -133,7 +134,7 @@ class Crawl:
         self._budget.advance()
 
     def next_job(self) -> Job | None:
-        while not self.stopped and (job := self.hosts.acquire(self._new_job)):
+        while not (self.stopped or self.bodies.is_full) and (job := self.hosts.acquire(self._new_job)):
             given_up = self.hosts.queue_of(job).host.given_up
             if given_up is None:
                 return job

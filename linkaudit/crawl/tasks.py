@@ -1,8 +1,8 @@
 """Work that runs beside the queue. It keeps the audit open until it ends, and is cancelled when the audit stops."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import ExitStack, asynccontextmanager, nullcontext
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 from scrapy.exceptions import IgnoreRequest
@@ -10,6 +10,7 @@ from scrapy.exceptions import IgnoreRequest
 from linkaudit.crawl.hosts import Host, HostLimiter
 
 T = TypeVar("T")
+_MAX_BYTES_IN_FLIGHT = 24 << 20
 
 
 class Tasks:
@@ -70,3 +71,29 @@ class ProcessingLimit:
             yield
         finally:
             self._semaphore.release()
+
+
+class BytesInFlight:
+    """The bodies that wait to be parsed. New requests wait for room, and so does decompression."""
+
+    def __init__(self) -> None:
+        self._bytes = 0
+        self._has_shrunk = asyncio.Event()
+
+    @contextmanager
+    def holding(self, size: int) -> Iterator[None]:
+        self._bytes += size
+        try:
+            yield
+        finally:
+            self._bytes -= size
+            self._has_shrunk.set()
+
+    @property
+    def is_full(self) -> bool:
+        return self._bytes > _MAX_BYTES_IN_FLIGHT
+
+    async def wait_for_room(self) -> None:
+        while self.is_full:
+            self._has_shrunk.clear()
+            await self._has_shrunk.wait()

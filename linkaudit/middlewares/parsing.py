@@ -34,12 +34,16 @@ class ParserProcessMiddleware(AuditComponent):
         result: FetchResult | None = request.meta.get(RESULT_KEY)
         if result is None or not result.has_body or result.document:
             return response
-        job: Job = request.meta[JOB_KEY]
+        with self.crawl.bodies.holding(len(response.body)):
+            request.meta[RESULT_KEY] = await self._parsed(request.meta[JOB_KEY], result, response)
+        return response
+
+    async def _parsed(self, job: Job, result: FetchResult, response: Response) -> FetchResult:
         if (result.seconds or 0) > _SLOW_RESPONSE and self.crawl.hosts.queue_of(job).targets:
             self.crawl.hosts.on_ready()
             await asyncio.sleep(0.001)  # the next request goes out first, and the server works while we parse
         if job.need & _NOT_A_PAGE or not job.need & (Need.VISIT | Need.CHECK_SOFT_404 | Need.ANCHORS):
-            return response
+            return result
         # On the site, a later link may ask for the page's links before it is recorded.
         is_read = job.on_site and job.need & _READ == _READ
         if result.is_html and (is_read or not job.on_site or may_be_slow(response.body)):
@@ -47,10 +51,7 @@ class ParserProcessMiddleware(AuditComponent):
             async with self._limit.acquire():
                 document = await self._process.read_page(arguments)
             result = parsing.with_page(result, document) if document else result
-        if not job.on_site:
-            result = self._with_forwarding(job, parsing.parse(job, result, response.body, with_links=False))
-        request.meta[RESULT_KEY] = result
-        return response
+        return result if job.on_site else self._with_forwarding(job, parsing.parse(job, result, response.body, False))
 
     def _with_forwarding(self, job: Job, result: FetchResult) -> FetchResult:
         """Another host's page that only forwards its visitors counts as a redirect. The site's own get a row."""

@@ -1,5 +1,6 @@
 """A large site's pages are parsed in a second process."""
 
+import gzip
 import os
 import signal
 import sys
@@ -40,3 +41,12 @@ def test_it_ends_when_the_audit_is_killed(site, audit):
     process.communicate()
     wait_until(lambda: state() in ("Z", "gone"))
     assert process.returncode == -signal.SIGKILL
+
+
+def test_large_compressed_pages_are_all_parsed(site, other, audit):
+    body = gzip.compress(b"<!doctype html><p id=here><!--" + b" " * (13 << 20) + b"-->")
+    other.otherwise = lambda seen: (
+        Say(404) if "linkaudit" in seen.path else Say(body=body, headers={"Content-Encoding": "gzip"})
+    )
+    site.page("/", *(other.url(f"/{number}#here") for number in range(4)), other.url("/4#nope"))
+    assert list(audit(show="broken,unverified,warning").found()) == [other.url("/4#nope")]
