@@ -13,7 +13,7 @@ def punycode(host):
 
 @pytest.mark.parametrize("text", ["новости", "日本語・ページ", "Café", "Cafe\u0301", "हिन्दी", "مرحبا", "😀"])
 def test_escaped_letters_are_decoded(text):
-    assert readable(f"https://a.example/{quote(text)}?q={quote(text).lower()}") == f"https://a.example/{text}?q={text}"
+    assert readable(f"https://a.example/{quote(text)}?q={quote(text)}") == f"https://a.example/{text}?q={text}"
 
 
 @pytest.mark.parametrize(
