@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from linkaudit.checks.baseline import Baseline
 from linkaudit.checks.context import AuditContext
+from linkaudit.checks.ignored import IgnoreList
 from linkaudit.checks.links import is_missing
 from linkaudit.checks.summary import BASELINE, Summary
 from linkaudit.core import urls
@@ -24,13 +25,18 @@ class Threshold:
         self._site = context.site
         self._options = context.options
         self.baseline = Baseline(context)
+        self.ignored = IgnoreList(context)
+
+    def ignore_reason(self, row: Row) -> str | None:
+        """The reason that an `[[ignore]]` gives for setting the row aside."""
+        return self.ignored.reason_for_row(row)
 
     def exemption(self, target: str, final_url: str | None, reason: str | None) -> str | None:
         """Why a broken target doesn't count towards the exit status."""
         if self.baseline.pages_before(target) is not None and not self.baseline.added_pages(target):
             return BASELINE
         is_ours = reason in _OURS_WHEREVER or self._site.owns(self._site.from_display(final_url or target))
-        return "on another site" if self._options.fail_on == "site" and not is_ours else None
+        return "on another site" if "site" in self._options.fail_on and not is_ours else None
 
     def row_exemption(self, row: Row, summary: Summary) -> str | None:
         """Why a broken row doesn't fail the build."""

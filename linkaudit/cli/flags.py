@@ -10,8 +10,8 @@ from linkaudit.core.options.model import SECTIONS
 
 _SHORT = {"verbose": "-v", "quiet": "-q", "header": "-H"}
 _METAVARS = {
-    "URL": ("base_url", "sitemap", "alias"),
-    "REGEX": ("include", "exclude", "forbid", "read"),
+    "URL": ("base_url", "sitemap", "alias", "notify"),
+    "REGEX": ("include", "exclude", "forbid", "read", "on"),
     "SECONDS": ("timeout", "delay"),
     "DURATION": ("max_time", "cache_external"),
     "N": ("max_pages", "max_depth", "concurrency", "retries", "keep", "max_broken"),
@@ -19,6 +19,7 @@ _METAVARS = {
     "GLOB": ("exclude_path",),
     "PREFIX=FOLDER": ("remap",),
     "TEXT": ("header", "user_agent"),
+    "all|site|new": ("fail_on",),
     "VERDICTS": ("show",),
 }
 

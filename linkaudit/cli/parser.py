@@ -24,10 +24,10 @@ _COMMANDS: dict[str, Command] = {
     "redirects": history.redirects,
     "schedule": schedule.schedule,
 }
-_ALL_FLAGS = Options.model_fields.keys() - {"url", "path", "recheck"}
+_ALL_FLAGS = Options.model_fields.keys() - {"url", "path", "recheck", "on"}
 _FLAGS = {
     None: _ALL_FLAGS,
-    "demo": _ALL_FLAGS - {"base_url", "sitemap", "skip_external", "fix", "source"},
+    "demo": _ALL_FLAGS - {"base_url", "sitemap", "skip_external", "fix", "source", "notify"},
     "report": {*ReportOptions.model_fields, *SourceOptions.model_fields, *BuildOptions.model_fields, "config"}
     - {"verbose"},
     "recheck": _ALL_FLAGS - {*ScopeOptions.model_fields, "db"},
@@ -60,13 +60,14 @@ def parse(argv: list[str]) -> tuple[Command, dict[str, Any]]:
     namespace, unknown = parser.parse_known_args(argv[1:] if name else argv)
     if flag := next((word.partition("=")[0] for word in unknown if word.startswith("-")), None):
         raise UsageError(f"unknown option {flag}{_advice_for(flag, _FLAGS.get(name, ()))}")
+    has_secret = hasattr(namespace, "header") or hasattr(namespace, "notify")
     if name is None:
-        # Paths may come after options. After --header, a word that is no path may be the second half of a secret.
+        # Paths may come after options. After a secret, a word that is no path may be its second half.
         namespace.start, unknown = [*getattr(namespace, "start", ()), *unknown], []
-        if hasattr(namespace, "header"):
+        if has_secret:
             unknown = [word for word in namespace.start[1:] if not os.path.exists(word)]  # noqa: PTH110
     if unknown:
-        word = "" if hasattr(namespace, "header") else f": {without_keys(unknown[0])}"
+        word = "" if has_secret else f": {without_keys(unknown[0])}"
         parser.error(f"unexpected argument{word}. Give one site at a time, and quote a value that has spaces")
     return _COMMANDS[name] if name else audit.audit, vars(namespace)
 

@@ -12,12 +12,15 @@ from pydantic_core import ErrorDetails
 
 from linkaudit.core.errors import UsageError, using
 from linkaudit.core.folder import text_in
+from linkaudit.core.options.ignore import IgnoreEntry
 from linkaudit.core.options.login import LoginForm
 from linkaudit.core.options.model import Options
+from linkaudit.core.options.owners import Owner
 from linkaudit.core.options.rules import UrlRule
 from linkaudit.core.options.values import compiled_pattern, entries
 
 DEFAULT_CONFIG = Path("linkaudit.toml")
+TABLE_LISTS: dict[str, type[BaseModel]] = {"rule": UrlRule, "ignore": IgnoreEntry, "owner": Owner}
 
 
 def load_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> Options:
@@ -27,7 +30,7 @@ def load_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | Non
     from_file: dict[str, Any] = {}
     if "config" in given or DEFAULT_CONFIG.is_file():
         path = Path(validated({"config": given.get("config")}).config or DEFAULT_CONFIG)
-        from_file = _with_paths(normal_keys(read_toml(path)))
+        from_file = _with_paths(Options.without_empty(normal_keys(read_toml(path))))
         if "url" in given:
             from_file.pop("path", None)
         if "verbose" in given:
@@ -72,15 +75,15 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def normal_keys(table: Mapping[str, Any]) -> dict[str, Any]:
-    """`Max-Pages` is `max_pages`, in rules too."""
+    """`Max-Pages` is `max_pages`, in lists of tables too."""
     result: dict[str, Any] = {}
     for key, value in table.items():
         name = key.strip().lower().replace("-", "_")
-        name = "rule" if name == "rules" else name
+        name = name.removesuffix("s") if name.removesuffix("s") in TABLE_LISTS else name
         if name in result:
             raise UsageError(f"the option {name} is given twice, in two spellings")
-        if name == "rule" and isinstance(value, list):
-            value = [normal_keys(rule) if isinstance(rule, dict) else rule for rule in value]
+        if name in TABLE_LISTS and isinstance(value, list):
+            value = [normal_keys(one) if isinstance(one, dict) else one for one in value]
         result[name] = value
     return result
 
@@ -97,22 +100,29 @@ def _is_missing(error: ErrorDetails) -> bool:
     return error["type"] == "missing"
 
 
+def _with_article(name: str, written: str | None = None) -> str:
+    return f"{'an' if name[0] in 'aeiou' else 'a'} {written or name}"
+
+
 def _error_message(error: ErrorDetails) -> str:
     location = error["loc"]
     table: type[BaseModel] = Options
     name, prefix, heading = str(location[0]), "", ""
-    if name == "rule" and len(location) > 2:
-        table, name, prefix, heading = UrlRule, str(location[2]), f"rule {int(location[1]) + 1}: ", "the first [[rule]]"
+    if name in TABLE_LISTS and len(location) > 2:
+        prefix, heading = f"{name} {int(location[1]) + 1}: ", f"the first [[{name}]]"
+        table, name = TABLE_LISTS[name], str(location[2])
     elif name == "login" and len(location) > 1:
         table, name, prefix, heading = LoginForm, str(location[1]), "login: ", "[login]"
     if error["type"] == "extra_forbidden":
         if heading and name in Options.model_fields:
-            return f"{prefix}{name} is not part of a {location[0]}; move it above {heading}"
+            return f"{prefix}{name} is not part of {_with_article(str(location[0]))}; move it above {heading}"
         near = difflib.get_close_matches(name, table.model_fields, 1)
         advice = '; the form\'s fields go in fields = { name = "value" }' if table is LoginForm else ""
         return f"{prefix}unknown option {name}" + (f"; did you mean {near[0]}?" if near else advice)
-    if location == ("rule",):
-        return "rule: write each one as a [[rule]] table in the TOML file"
+    if name in TABLE_LISTS and not heading:
+        return f"{name}: write each one as {_with_article(name, f'[[{name}]]')} table in the TOML file"
+    if error["type"] == "missing" and table in (IgnoreEntry, Owner):
+        return f"{prefix}{name} is missing"
     if location == ("login",):
         return "login: write it as a [login] table in the TOML file, or as a JSON object"
     message = error["msg"].removeprefix("Value error, ")

@@ -1,15 +1,14 @@
 """The `[login]` table: a login form to submit."""
 
-import json
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
-from linkaudit.core.options.values import with_variables
+from linkaudit.core.options.values import FromJson, Table, with_variables
 
 
-class LoginForm(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True)
+class LoginForm(Table):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     url: str = Field(min_length=1)  # of the page that holds the form. It may be relative to the start URL
     fields: dict[str, str] = Field(min_length=1, repr=False)
@@ -19,6 +18,4 @@ class LoginForm(BaseModel):
         return {name: with_variables(text, f"the login field {name}") for name, text in self.fields.items()}
 
 
-Login = Annotated[
-    LoginForm | None, BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
-]
+Login = Annotated[LoginForm | None, FromJson]

@@ -2,20 +2,25 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
+from linkaudit.core.options.ignore import IgnoreEntries
 from linkaudit.core.options.login import Login
+from linkaudit.core.options.owners import Owners
 from linkaudit.core.options.rules import UrlRules
 from linkaudit.core.options.values import (
     AnyCase,
     DelayRange,
     Duration,
     Entries,
+    FailOn,
     Headers,
     Location,
     Locations,
     MaxBroken,
+    NotifyUrls,
     Patterns,
+    Table,
     Verdicts,
 )
 from linkaudit.core.version import __version__
@@ -28,10 +33,10 @@ def _option(default: Any, description: str, **constraints: Any) -> Any:
     return Field(default, description=description, **constraints)
 
 
-class Section(BaseModel):
+class Section(Table):
     """Options that are listed under one heading."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False, validate_default=True)
+    model_config = ConfigDict(allow_inf_nan=False, validate_default=True)
 
 
 class ScopeOptions(Section):
@@ -88,6 +93,7 @@ class ReportOptions(Section):
     """Reports"""
 
     show: Verdicts = _option("broken,unverified", "The verdicts that become rows, or 'all'.")
+    on: Patterns = _option([], "With `linkaudit report`, keep only the rows on pages that match a regex.")
     json_out: Location | None = _option(None, "Write the rows as JSON: a file, an s3:// URL, or - for stdout.")
     jsonl_out: Location | None = _option(None, "Write the rows as JSON Lines.")
     csv_out: Location | None = _option(None, "Write the rows as CSV.")
@@ -113,10 +119,18 @@ class BuildOptions(Section):
     """When to fail"""
 
     max_broken: MaxBroken = _option("0", "Exit with 1 only past this many broken targets: 5, or 2%.")
-    fail_on: Annotated[Literal["all", "site"], AnyCase] = _option(
-        "all", "Whose broken targets count: everyone's, or only the site's own."
+    fail_on: FailOn = _option(
+        "all", "Which broken targets count: all, the site's own, those new since the db's last audit, or site,new."
     )
     baseline: Location | None = _option(None, "An earlier JSON or CSV report. Its broken targets don't count.")
+
+
+class AlertOptions(Section):
+    """Alerts"""
+
+    notify: NotifyUrls = _option(
+        [], "An Apprise URL or a webhook to tell when links newly break or the audit fails. Needs a db.", repr=False
+    )
 
 
 class StorageOptions(Section):
@@ -139,12 +153,15 @@ SECTIONS: tuple[type[Section], ...] = (
     ReportOptions,
     SourceOptions,
     BuildOptions,
+    AlertOptions,
     StorageOptions,
 )
 
 
-class Options(StorageOptions, BuildOptions, SourceOptions, ReportOptions, RequestOptions, ScopeOptions):
+class Options(StorageOptions, AlertOptions, BuildOptions, SourceOptions, ReportOptions, RequestOptions, ScopeOptions):
     """Everything that `linkaudit`, `scrapy crawl -a` and linkaudit.toml accept."""
 
     rule: UrlRules = _option([], "Special cases by URL pattern: tables in TOML, or JSON in -a.")
+    ignore: IgnoreEntries = _option([], "Problems to set aside, each with a reason: tables in TOML, or JSON in -a.")
+    owner: Owners = _option([], "Who is told about which pages: tables in TOML, or JSON in -a.")
     login: Login = Field(None, description="A login form to submit: a table in TOML, or JSON in -a.")

@@ -1,14 +1,13 @@
 """A user's special cases, by URL pattern."""
 
-import json
 import re
 from functools import cached_property
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AliasChoices, BeforeValidator, Field
 
 from linkaudit.core import urls
-from linkaudit.core.options.values import DelayRange, Headers, Pattern, Patterns
+from linkaudit.core.options.values import DelayRange, FromJson, Headers, Pattern, Patterns, Table
 
 # A name with a dot or a port, unless it follows a single slash or an equals sign, as in a path or a query.
 _HOST = re.compile(r"(?:(?<=//)|(?<![\w/=-]))(?<![\w-]\.)([\w-]+(?:\.[\w-]+)+(?::\d+)?|[\w-]+:\d+)")
@@ -23,10 +22,8 @@ def _anchor_patterns(value: Any) -> Any:
     return (["^"] if value else []) if isinstance(value, bool) else value
 
 
-class UrlRule(BaseModel):
+class UrlRule(Table):
     """One `[[rule]]` table. Where several match a URL, each adds its statuses, anchors and headers."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     pattern: Pattern
     accept: Annotated[list[Annotated[int, Field(ge=100, le=999)]], BeforeValidator(_statuses)] = []
@@ -57,6 +54,4 @@ class UrlRule(BaseModel):
         return is_named and (is_site or url.startswith("https:") or "http://" in self.pattern.pattern.replace("\\", ""))
 
 
-UrlRules = Annotated[
-    list[UrlRule], BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
-]
+UrlRules = Annotated[list[UrlRule], FromJson]

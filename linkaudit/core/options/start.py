@@ -35,6 +35,11 @@ def start_of(options: Options, more: Sequence[str] = (), folder_must_exist: bool
     remaps_in(options.remap, folder_must_exist)
     if options.cache_external and not options.db:
         raise UsageError("cache_external needs a db to store the results in")
+    for name, is_used in (("notify", options.notify), ("owner", options.owner), ("fail_on", "new" in options.fail_on)):
+        if is_used and not options.db:
+            raise UsageError(f"{name} needs a db, to tell what is new since the last audit; add --db FILE")
+    if options.on and folder_must_exist:
+        raise UsageError("on is an option of `linkaudit report`; to read only some pages, use include")
     if not start.folder and (pattern := next((one.pattern for one in options.forbid if one.search(start.home)), None)):
         raise UsageError(f"invalid forbid: {pattern!r} matches the site itself")
     return start

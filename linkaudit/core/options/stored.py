@@ -10,7 +10,7 @@ from linkaudit.core.options.start import Start
 from linkaudit.core.version import __version__
 
 SCOPE = tuple(ScopeOptions.model_fields)
-_UNLESS_GIVEN = ("rule", "show", "keep")
+_UNLESS_GIVEN = ("rule", "ignore", "show", "keep")
 
 
 def storable(options: Options, start: Start, credentials: Credentials, salt: str | None) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def storable(options: Options, start: Start, credentials: Credentials, salt: str
 
 
 def with_stored(options: Options, stored: dict[str, Any]) -> Options:
-    """The stored audit's scope, and its rules, `show` and `keep` unless others are given."""
+    """The stored audit's scope, and its rules, `ignore`, `show` and `keep` unless others are given."""
     earlier = validated({name: value for name, value in stored.items() if name in Options.model_fields})
     names = [*SCOPE, *(name for name in _UNLESS_GIVEN if name not in options.model_fields_set)]
     return options.model_copy(update={name: getattr(earlier, name) for name in names})

@@ -1,11 +1,21 @@
 """Option values, parsed the same way from the command line, from `-a` and from TOML."""
 
+import json
 import os
 import re
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BeforeValidator, PlainSerializer, PlainValidator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    PlainValidator,
+    model_validator,
+)
 
 from linkaudit.core.errors import UsageError
 from linkaudit.core.models import Verdict
@@ -16,6 +26,26 @@ _DURATION_PART = rf"{_NUMBER}\s*(ms|[smhd]|$)\s*"
 _HEADER = re.compile(r"\s*[!#$%&'*+.^_`|~0-9A-Za-z-]+\s*:")
 _QUOTES_HINT = "in TOML, put text that has backslashes in 'single quotes'"
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+class Table(BaseModel):
+    """The options, or one of the tables among them."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_empty(cls, values: Any) -> Any:
+        return cls.without_empty(values) if isinstance(values, Mapping) else values
+
+    @classmethod
+    def without_empty(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """An empty value counts as not given. An unknown name is kept, so that it is refused."""
+        return {name: value for name, value in values.items() if name not in cls.model_fields or not _is_empty(value)}
+
+
+def _is_empty(value: Any) -> bool:
+    return not value.strip() if isinstance(value, str) else value in ([], {})
 
 
 class TimeSpan(NamedTuple):
@@ -109,12 +139,24 @@ def _allowance(value: Any) -> Allowance:
     return Allowance(Decimal(match[1] or match[2]), is_percentage=not match[1])
 
 
-def _verdicts(value: Any) -> frozenset[Verdict]:
+def _names(value: Any) -> tuple[str, set[str]]:
+    """A list as text, and its words."""
     text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-    names = re.findall(r"[^\s,;]+", text.lower())
-    if not names or not set(names) <= {*Verdict, "all"}:
+    return text, set(re.findall(r"[^\s,;]+", text.lower()))
+
+
+def _verdicts(value: Any) -> frozenset[Verdict]:
+    text, names = _names(value)
+    if not names or not names <= {*Verdict, "all"}:
         raise ValueError(f"{text!r} is not 'all' or a list of {', '.join(Verdict)}")
     return frozenset(Verdict) if "all" in names else frozenset(map(Verdict, names))
+
+
+def _fail_on(value: Any) -> frozenset[str]:
+    text, names = _names(value)
+    if not names or not names <= {"all", "site", "new"} or {"all", "site"} <= names:
+        raise ValueError(f"{text!r} is not all, site, new or site,new")
+    return frozenset(names)
 
 
 def _path(value: Any) -> Any:
@@ -136,5 +178,9 @@ Duration = Annotated[TimeSpan, PlainValidator(_duration)]
 _DelayText = PlainSerializer(lambda pair: f"{pair[0]:f}-{pair[1]:f}")
 DelayRange = Annotated[tuple[float, float], PlainValidator(_delay), _DelayText]
 MaxBroken = Annotated[Allowance, PlainValidator(_allowance)]
-_VerdictsText = PlainSerializer(lambda value: ",".join(sorted(value)))
-Verdicts = Annotated[frozenset[Verdict], PlainValidator(_verdicts), _VerdictsText]
+_NamesText = PlainSerializer(lambda value: ",".join(sorted(value)))
+Verdicts = Annotated[frozenset[Verdict], PlainValidator(_verdicts), _NamesText]
+FailOn = Annotated[frozenset[str], PlainValidator(_fail_on), _NamesText]
+# `--notify "$URL"` gives an empty entry where the variable is not set.
+NotifyUrls = Annotated[Entries, AfterValidator(lambda texts: [text.strip() for text in texts if text.strip()])]
+FromJson = BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)

@@ -1,0 +1,83 @@
+"""`[[ignore]]` tables: problems that the user has set aside."""
+
+import re
+from datetime import date
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BeforeValidator, PlainSerializer, PlainValidator
+
+from linkaudit.core import urls
+from linkaudit.core.options.values import FromJson, Table, compiled_pattern, entries
+from linkaudit.core.readable_urls import readable
+from linkaudit.core.text import folded
+
+_ADDRESS = re.compile(r"/|[a-z][a-z\d+.-]*:", re.I)
+# Not ?, +, ( or a lone | or $, which addresses have too.
+_REGEX_SIGN = re.compile(r"\\|\.[*+]|\$$|\[\^|\[\w-\w|\([^()]*\|[^()]*\)")
+_LONGEST_REASON = 500
+
+
+class UrlMatcher(NamedTuple):
+    """An address or a regex. Taken as a regex, the address /page would also hide /page-2."""
+
+    text: str
+    pattern: re.Pattern[str]
+    is_address: bool
+
+    def matches(self, url: str, home: str | None) -> bool:
+        """`home` is given for the site's own URLs. An address stands for its anchors, and a folder for its contents."""
+        if not self.is_address:
+            return self.text in (url, readable(url)) or search_url(self.pattern, url)
+        url = readable(url)
+        if home and self.text.startswith("/") and url.startswith(urls.WEB):
+            url = urls.path_and_query(url)
+        if self.text.endswith("/") and not (home and _is_home(self.text, home)):
+            return self.pattern.match(url) is not None
+        return any(map(self.pattern.fullmatch, (url, urls.without_fragment(url))))
+
+
+def _is_home(address: str, home: str) -> bool:
+    return (urls.path_of(address) if address.startswith(urls.WEB) else address) in ("/", urls.path_of(home))
+
+
+def search_url(pattern: re.Pattern[str], url: str) -> bool:
+    """A pattern may have a name in its own script, or percent-encoded."""
+    return bool(pattern.search(url) or pattern.search(readable(url)))
+
+
+def _matcher(value: Any) -> UrlMatcher:
+    text = value.strip() if isinstance(value, str) else value
+    if not (isinstance(text, str) and _ADDRESS.match(text)) or _REGEX_SIGN.search(text) or "\b" in text:
+        return UrlMatcher(text, compiled_pattern(text), is_address=False)
+    if text.startswith("/"):
+        resolved = urls.path_and_query(urls.resolve(f".{text}", "https://host/") or "")
+    else:
+        resolved = urls.resolve(text, "about:blank") or text
+    # An invalid link is reported as it is written.
+    spellings = (re.escape(readable(one)).replace(r"\*", ".*") for one in {text, resolved})
+    return UrlMatcher(text, re.compile("|".join(spellings)), is_address=True)
+
+
+def _date(value: Any) -> date:
+    try:
+        return date.fromisoformat(re.split("[T ]", str(value).strip())[0])
+    except ValueError:
+        raise ValueError(f"{str(value)!r} is not a date such as 2030-12-31") from None
+
+
+_Matcher = Annotated[UrlMatcher, PlainValidator(_matcher), PlainSerializer(lambda value: value.text)]
+_Reason = BeforeValidator(lambda value: folded(value, _LONGEST_REASON) if isinstance(value, str) else value)
+
+
+class IgnoreEntry(Table):
+    url: _Matcher
+    reason: Annotated[str, _Reason]
+    on: Annotated[list[_Matcher], BeforeValidator(entries)] = []
+    until: Annotated[date, PlainValidator(_date), PlainSerializer(str)] | None = None  # the last day that it applies
+
+    @property
+    def note(self) -> str:
+        return f"{self.reason}, until {self.until}" if self.until else self.reason
+
+
+IgnoreEntries = Annotated[list[IgnoreEntry], FromJson]
