@@ -16,6 +16,7 @@ from linkaudit.checks.summary import INTERRUPTED, Stop, Summary
 from linkaudit.core import interrupts
 from linkaudit.core.errors import Exit
 from linkaudit.core.models import Verdict
+from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import counted, shortened, without_keys
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.reports.annotations import annotations
@@ -85,7 +86,7 @@ class Progress(AuditComponent):
     def _start(self) -> None:
         crawl, start = self.crawl, self.context.start
         folder = self.context.folder
-        name = shortened(", ".join(map(folder.display, folder.inputs)), 200) if folder else start.home
+        name = shortened(", ".join(map(folder.display, folder.inputs)), 200) if folder else readable(start.home)
         if self.context.mode == Mode.RECHECK:
             self._console.line(f"Rechecking {counted(crawl.pending, 'URL')} of {name}")
         elif self.context.mode == Mode.RESUME:
@@ -114,7 +115,7 @@ class Progress(AuditComponent):
         self._dead += is_dead
         if self.context.options.verbose or (is_dead and self._dead <= _DEAD_LINKS_SHOWN):
             note = "" if error is None or error.startswith(str(status_code)) else f"  {error}"
-            self._console.line((f"{status_code or '---':>5} ", verdict), url, (note, "dim"))
+            self._console.line((f"{status_code or '---':>5} ", verdict), readable(url), (note, "dim"))
         elif is_dead and self._dead == _DEAD_LINKS_SHOWN + 1:
             self._console.line(("      … and more; the summary groups them", "dim"))
 
@@ -151,6 +152,8 @@ class SummaryWriter(AuditComponent):
                 summary.fail(Stop(f"can't write to {uri}: {cause}", Exit.FAILED))
         if interrupts.was_interrupted() and summary.complete:
             summary.fail(_INTERRUPTED_LATE)
+        if self.context.options.has_alerts and self.context.mode != Mode.REPORT:
+            await self._send_alerts(summary)
         if self._uri:
             try:
                 await deliver(self.crawler, self._uri, json.dumps(summary.to_dict(), indent=2).encode() + b"\n")
@@ -165,6 +168,14 @@ class SummaryWriter(AuditComponent):
             if isinstance(result, Exception):
                 summary.fail(Stop(f"a handler of the finished signal raised {type(result).__name__}", Exit.FAILED))
         self.context.store.database.close()
+
+    async def _send_alerts(self, summary: Summary) -> None:
+        from linkaudit.reports.alerts.sending import send_alerts
+
+        try:
+            await send_alerts(self.context, self.crawl.result, summary)
+        except Exception as error:  # its message might have the address
+            summary.fail(Stop(f"can't send the alerts: {type(error).__name__}", Exit.FAILED))
 
     def _print(self, summary: Summary) -> None:
         options, settings = self.context.options, self.crawler.settings

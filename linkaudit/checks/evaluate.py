@@ -1,6 +1,7 @@
 """From the store to rows and a summary. This runs after the crawl, so the order of requests can't change a verdict."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.hints import hints_for
@@ -16,6 +17,7 @@ from linkaudit.checks.thresholds import Threshold
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
 from linkaudit.core.models import PROBLEMS, Verdict
+from linkaudit.core.options.ignore import search_url
 from linkaudit.core.site import bare_host
 
 _PROBLEMS_KEPT = 200
@@ -60,6 +62,11 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
         Suggester(context, scan.error_pages | scan.not_content).fill()
     unusable = None if stop else why_start_failed(context, checker)
     shrunk = None if stop or unusable else why_shrunk(context, checker, summary.pages_read)
+    if context.options.ignore:
+        store.results.set_ignored(threshold.ignore_reason)
+        summary.stale_ignores = list(threshold.ignored.stale(not (stop or unusable or shrunk or summary.pages_unread)))
+    if context.options.on:
+        store.results.hide_pages(cache(lambda page: not is_on(context, page)))
     if (context.folder or context.options.source) and store.results.row_counts():
         from linkaudit.checks.sources.annotate import use_sources
 
@@ -78,6 +85,11 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     return AuditResult(context, summary, checker, threshold, scan, has_previous=previous is not None)
 
 
+def is_on(context: AuditContext, page: str) -> bool:
+    """Whether the option `on` keeps the page."""
+    return not context.options.on or any(search_url(pattern, page) for pattern in context.options.on)
+
+
 def _count(summary: Summary, context: AuditContext, scan: Scan, threshold: Threshold) -> None:
     store = context.store
     grouper = ProblemGrouper(store, context.site, threshold, scan.error_pages)
@@ -85,6 +97,10 @@ def _count(summary: Summary, context: AuditContext, scan: Scan, threshold: Thres
         summary.problems += grouper.largest(verdict, _PROBLEMS_KEPT)
         summary.problem_counts[verdict.value] = grouper.count
         summary.reasons[verdict.value] = dict(grouper.reasons.most_common())
+        if context.options.ignore:
+            summary.ignored_problems += grouper.largest(verdict, _PROBLEMS_KEPT, ignored=True)
+            summary.ignored_problem_count += grouper.count
+            summary.ignored += grouper.reasons.total()
     others = scan.without_problems()
     summary.reasons[Verdict.SKIPPED.value] = {reason.value: count for reason, count in others.most_common() if reason}
     summary.targets = {verdict: sum(reasons.values()) for verdict, reasons in summary.reasons.items()}

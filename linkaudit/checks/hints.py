@@ -10,6 +10,7 @@ from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.summary import Summary
 from linkaudit.core import urls
 from linkaudit.core.models import Need, Reason, Verdict
+from linkaudit.core.options.ignore import search_url
 from linkaudit.core.repository import Repository
 from linkaudit.core.text import counted
 from linkaudit.store.state import ROBOTS_ERROR
@@ -63,6 +64,9 @@ def _folder_hints(context: AuditContext, summary: Summary) -> Iterator[str]:
 
 def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary) -> Iterator[str]:
     options, site, store = context.options, context.site, context.store
+    for pattern in options.on:
+        if not any(search_url(pattern, site.display(url)) for url in store.documents.page_urls()):
+            yield f"No page matches --on {shlex.quote(pattern.pattern)}. A page's address is like {summary.site}"
     if checker.unreachable_hosts:
         yield "No outside host answered, so our own network or DNS seems down. --skip-external checks the site alone."
     may_render = options.render == "off" and not isinstance(context.folder, Repository)  # its HTML is not built yet

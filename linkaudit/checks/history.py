@@ -1,32 +1,36 @@
 """What changed since the last audit of the site."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import chain as chained
 
 from linkaudit.checks import fragments
 from linkaudit.checks.context import AuditContext
+from linkaudit.checks.evaluate import AuditResult
 from linkaudit.checks.links import LinkChecker, is_gone, may_be_temporary, works
 from linkaudit.checks.scan import Scan
-from linkaudit.checks.summary import Summary
 from linkaudit.core import urls
 from linkaudit.core.models import Need, Verdict
 from linkaudit.core.options.stored import has_same_credential_names, has_same_scope
 from linkaudit.store import Store
-from linkaudit.store.history import Change, HistoryEntry
+from linkaudit.store.history import BROKEN, Change, HistoryEntry
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 _SOURCES_KEPT = 200
+_ACCEPTED = "accepted by a [[rule]]"
 
 
-def history_entries(
-    context: AuditContext, checker: LinkChecker, scan: Scan, summary: Summary
-) -> Iterator[HistoryEntry]:
+def history_entries(result: AuditResult) -> Iterator[HistoryEntry]:
     """One for each target that is broken or failing, or was so last time."""
+    context, checker, scan, summary = result.context, result.checker, result.scan, result.summary
     store, site, record, now = context.store, context.site, context.record, context.record.started
     last = store.database.audits.before(record)
     entries = Store(store.database, last.id).history.all() if last else ()
     before = {entry.target_url: entry for entry in entries if entry.change != Change.FIXED}
     for verdict in (Verdict.BROKEN, Verdict.UNVERIFIED):
-        for total in store.results.totals(verdict):
+        # A target that is ignored on only some pages keeps its first entry, which is for the others.
+        for total in chained(store.results.totals(verdict), store.results.totals(verdict, ignored=True)):
             old = before.pop(total.target, None)
             end = urls.without_fragment(site.from_display(total.final_url or total.target))
             is_failing = may_be_temporary(total.reason, total.status_code) and not site.owns(end)
@@ -34,11 +38,17 @@ def history_entries(
             if is_failing and (target := store.targets.find(end)) and target.was_requested:
                 since, failures = since or now, failures + 1
             entry = HistoryEntry(total.target, None, now, since, total.error, total.pages, [], failures)
-            if verdict == Verdict.BROKEN:
-                rows = store.results.first_rows(verdict, total.target, _SOURCES_KEPT)
-                change, first_seen = (Change.STILL, old.first_seen) if old and old.change else (Change.NEW, now)
+            first_seen = old.first_seen if old and old.change else now
+            if total.ignored and (verdict == Verdict.BROKEN or (old and old.change)):
+                sources = [row.source_url for row in store.results.first_rows(verdict, total.target, _SOURCES_KEPT)]
+                yield entry._replace(
+                    change=Change.IGNORED, first_seen=first_seen, sources=sources, ignored=total.ignored
+                )
+            elif verdict == Verdict.BROKEN:
+                rows = store.results.open_rows(verdict, total.target, _SOURCES_KEPT)
+                change = Change.STILL if old and old.change in BROKEN else Change.NEW
                 yield entry._replace(change=change, first_seen=first_seen, sources=[row.source_url for row in rows])
-            elif old and old.change:
+            elif old and old.change in BROKEN:
                 yield old._replace(change=Change.UNCHECKED, failing_since=since, failures=failures)
             elif failures and not store.results.first_rows(Verdict.BROKEN, total.target, 1):
                 yield entry
@@ -49,11 +59,37 @@ def history_entries(
     may_fix = has_login and not store.state.get(LOGIN_EXPIRED_SINCE)
     has_gaps = scan.has_gaps or summary.pages_unread or not summary.complete
     saw_every_page = not has_gaps and has_same_scope(last.options, record.options)
+    has_rules = any(rule.accept or rule.ignore_anchors for rule in context.options.rule)
+    no_rules = replace(context, options=context.options.model_copy(update={"rule": []}))
+    checker_without_rules = cache(lambda: LinkChecker(no_rules, store.previous()))
     for old in before.values():
-        if not (may_fix and _is_resolved(old, context, checker, scan, saw_every_page)):
+        reasons = [result.threshold.ignored.reason(old.target_url, page) for page in old.sources or [""]]
+        reason = reasons[0] if all(reasons) else None
+        if (
+            has_rules
+            and old.change
+            and _fails(old, checker_without_rules(), result)
+            and not _fails(old, checker, result)
+        ):
+            yield old._replace(change=Change.IGNORED, ignored=_ACCEPTED)
+        elif may_fix and _is_resolved(old, context, checker, scan, saw_every_page):
+            if old.change in BROKEN and not reason:
+                yield old._replace(change=Change.FIXED)
+        elif old.change and reason:
+            yield old._replace(change=Change.IGNORED, ignored=reason)
+        elif old.change != Change.IGNORED:
             yield old._replace(change=old.change and Change.UNCHECKED)
-        elif old.change:
-            yield old._replace(change=Change.FIXED)
+
+
+def _fails(old: HistoryEntry, checker: LinkChecker, result: AuditResult) -> bool:
+    """Whether the target is still linked, and `checker` finds it broken or unverified."""
+    url = result.context.site.from_display(old.target_url)
+    if (target := result.context.store.targets.find(urls.without_fragment(url))) is None:
+        return False
+    checked, chain = checker.check(target)
+    anchors = checker.check_anchors(checked, chain) if "#" in url else ()
+    linked = (one for one in (checked, *anchors) if one.target == url and result.scan.is_linked[one.ref])
+    return any(one.outcome.verdict in (Verdict.BROKEN, Verdict.UNVERIFIED) for one in linked)
 
 
 def _is_resolved(

@@ -12,6 +12,7 @@ from linkaudit.core.options.ignore import IgnoreEntry, UrlMatcher
 class IgnoreList:
     def __init__(self, context: AuditContext) -> None:
         self._site = context.site
+        self._targets = context.store.targets
         self._entries = context.options.ignore
         self._today = date.today()
         self._used: set[int] = set()
@@ -28,11 +29,19 @@ class IgnoreList:
 
     def stale(self, saw_everything: bool) -> Iterator[tuple[str, str]]:
         """The url of each entry that has expired or matched no row, and which of the two."""
+        if saw_everything and len(self._used) < sum(not self._has_expired(entry) for entry in self._entries):
+            self._keep_entries_of_unchecked()
         for index, entry in enumerate(self._entries):
             if self._has_expired(entry):
                 yield entry.url.text, f"expired on {entry.until}"
             elif saw_everything and index not in self._used:
                 yield entry.url.text, "matches nothing"
+
+    def _keep_entries_of_unchecked(self) -> None:
+        """An entry for a link that was skipped, as with skip_external, may still be needed."""
+        for target in self._targets.all():
+            if not target.was_requested:
+                self._used.update(index for index, _ in self._entries_for(self._site.display(target.url)))
 
     def _has_expired(self, entry: IgnoreEntry) -> bool:
         return entry.until is not None and entry.until < self._today

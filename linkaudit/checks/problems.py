@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby, islice
 
-from linkaudit.checks.summary import Problem
+from linkaudit.checks.summary import IGNORED, Problem
 from linkaudit.checks.thresholds import Threshold
 from linkaudit.core import urls
 from linkaudit.core.models import Reason, Verdict
@@ -36,7 +36,7 @@ class ProblemGrouper:
         self.reasons: Counter[str] = Counter()  # distinct targets, in the verdict that was grouped last
         self.count = 0
 
-    def largest(self, verdict: Verdict, most: int) -> list[Problem]:
+    def largest(self, verdict: Verdict, most: int, ignored: bool = False) -> list[Problem]:
         """Private addresses first, then what fails the build, by the number of pages."""
         self.reasons, self.count = Counter(), 0
 
@@ -48,9 +48,11 @@ class ProblemGrouper:
                 entry[0].pages,
             )
 
-        entries = heapq.nlargest(most, self._problems(verdict), key=weight)
+        entries = heapq.nlargest(most, self._problems(verdict, ignored), key=weight)
         for problem, first, last in entries:
-            problem.pages, problem.first_rows = self._store.results.pages_with(verdict, first, last, _ROWS_SHOWN)
+            problem.pages, problem.first_rows = self._store.results.pages_with(
+                verdict, first, last, _ROWS_SHOWN, problem.ignored
+            )
             if problem.added_pages:
                 added = self._threshold.baseline.added_pages(first)
                 rows = self._store.results.first_rows(verdict, first, -1)
@@ -58,13 +60,13 @@ class ProblemGrouper:
                 problem.first_rows = [row for row in rows if row.source_url in added][:_ROWS_SHOWN]
         return [problem for problem, _, _ in sorted(entries, key=weight, reverse=True)]
 
-    def _problems(self, verdict: Verdict) -> Iterator[tuple[Problem, str, str]]:
+    def _problems(self, verdict: Verdict, ignored: bool) -> Iterator[tuple[Problem, str, str]]:
         def key(total: TargetTotal) -> tuple[str | None, str, str | None]:
             """What is new to the baseline is never listed among what it knows."""
             shared, reason = self._cause(total)
             return None if self._added_pages(verdict, total) else shared, reason, self._exemption(verdict, total)
 
-        for (shared, reason, _), group in groupby(self._store.results.totals(verdict), key):
+        for (shared, reason, _), group in groupby(self._store.results.totals(verdict, ignored), key):
             first = list(islice(group, MANY))
             if len(first) < MANY or shared is None:
                 for total in (*first, *group):
@@ -85,15 +87,20 @@ class ProblemGrouper:
     def _problem(self, verdict: Verdict, total: TargetTotal) -> Problem:
         self.count += 1
         self.reasons[total.reason] += 1
-        problem = Problem(verdict.value, total.reason, total.error, total.target, pages=total.pages)
+        problem = Problem(
+            verdict.value, total.reason, total.error, total.target, ignored=total.ignored, pages=total.pages
+        )
         problem.suggestion, problem.exemption = total.suggestion, self._exemption(verdict, total)
         problem.added_pages = self._added_pages(verdict, total)
         return problem
 
     def _added_pages(self, verdict: Verdict, total: TargetTotal) -> int:
-        return len(self._threshold.baseline.added_pages(total.target)) if verdict == Verdict.BROKEN else 0
+        counts = verdict == Verdict.BROKEN and not total.ignored
+        return len(self._threshold.baseline.added_pages(total.target)) if counts else 0
 
     def _exemption(self, verdict: Verdict, total: TargetTotal) -> str | None:
+        if total.ignored:
+            return f"{IGNORED}: {total.ignored}"
         return (
             self._threshold.exemption(total.target, total.final_url, total.reason)
             if verdict == Verdict.BROKEN

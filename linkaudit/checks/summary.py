@@ -11,6 +11,9 @@ from linkaudit.core.models import Row
 from linkaudit.core.text import counted
 
 BASELINE = "in the baseline"
+STILL_BROKEN = "already broken in the last audit"
+KNOWN = (BASELINE, STILL_BROKEN)
+IGNORED = "ignored"
 
 
 class Stop(NamedTuple):
@@ -43,6 +46,7 @@ class Problem:
     lacks_base_url: bool = False  # `target` is under the path at which the folder is published
     suggestion: str | None = None
     exemption: str | None = None  # why it doesn't count towards the exit status
+    ignored: str | None = None  # the reason that an [[ignore]] gives
     pages: int = 0
     added_pages: int = 0  # that have a new link to a target of the baseline
     first_rows: list[Row] = field(default_factory=list)  # a row from each of the first pages
@@ -75,7 +79,12 @@ class Summary:
     statuses: dict[int, int] = field(default_factory=dict)  # URLs by their own status, before any redirect
     problems: list[Problem] = field(default_factory=list)  # the largest few of each verdict
     problem_counts: dict[str, int] = field(default_factory=dict)
+    ignored: int = 0  # targets that [[ignore]] sets aside. They are not in `targets`, `reasons` or `problems`
+    ignored_problems: list[Problem] = field(default_factory=list)
+    ignored_problem_count: int = 0
+    stale_ignores: list[tuple[str, str]] = field(default_factory=list)  # an entry's url, and why it has no effect
     has_baseline: bool = False
+    counts_only_new: bool = False  # by a baseline, or by fail_on
     counted: int = 0  # broken targets that count towards the exit status
     allowed: int = 0  # by max_broken
     exempt: dict[str, int] = field(default_factory=dict)  # the other broken targets, by exemption
@@ -84,6 +93,7 @@ class Summary:
     fixes: Fixes | None = None
     hints: list[str] = field(default_factory=list)
     reports: list[str] = field(default_factory=list)
+    alerts: list[str] = field(default_factory=list)  # the names of the recipients who were sent one
 
     @classmethod
     def of_failure(cls, site: str, stop: Stop) -> Summary:
@@ -103,16 +113,19 @@ class Summary:
     def failing(self) -> bool:
         return self.counted > self.allowed
 
+    @property
+    def known(self) -> int:
+        return sum(self.exempt.get(exemption, 0) for exemption in KNOWN)
+
     def threshold_sentence(self) -> str | None:
         """Only where the exit status isn't simply whether anything is broken."""
         if not (self.exempt or self.allowed):
             return None
-        new = "new " if self.has_baseline else ""
+        new = "new " if self.counts_only_new else ""
         found = counted(self.counted, f"{new}broken link") if self.counted else f"No {new}broken links"
         notes = [f"{self.allowed:,} allowed"] if self.allowed else []
-        notes += [
-            f"{count:,} {'known' if exemption == BASELINE else exemption}" for exemption, count in self.exempt.items()
-        ]
+        notes += [f"{self.known:,} known"] if self.known else []
+        notes += [f"{count:,} {exemption}" for exemption, count in self.exempt.items() if exemption not in KNOWN]
         return f"{found} ({', '.join(notes)})."
 
     @property
@@ -129,6 +142,8 @@ class Summary:
             "not_content": {pattern.label: pattern.urls for pattern in self.not_content_patterns},
             "structural": self.structural,
             "changes": self.changes,
+            "ignored": self.ignored,
+            "stale_ignores": dict(self.stale_ignores),
             "reports": self.reports,
         }
 

@@ -7,9 +7,10 @@ from linkaudit.checks.baseline import Baseline
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.ignored import IgnoreList
 from linkaudit.checks.links import is_missing
-from linkaudit.checks.summary import BASELINE, Summary
+from linkaudit.checks.summary import BASELINE, IGNORED, STILL_BROKEN, Summary
 from linkaudit.core import urls
 from linkaudit.core.models import Reason, Row, Verdict
+from linkaudit.store.history import BROKEN
 from linkaudit.store.results import TargetTotal
 
 _STRUCTURAL_SHARE = 0.1
@@ -26,6 +27,9 @@ class Threshold:
         self._options = context.options
         self.baseline = Baseline(context)
         self.ignored = IgnoreList(context)
+        previous = context.store.previous() if "new" in context.options.fail_on else None
+        entries = previous.history.all() if previous else ()
+        self._broken_before = {entry.target_url for entry in entries if entry.change in BROKEN}
 
     def ignore_reason(self, row: Row) -> str | None:
         """The reason that an `[[ignore]]` gives for setting the row aside."""
@@ -35,11 +39,15 @@ class Threshold:
         """Why a broken target doesn't count towards the exit status."""
         if self.baseline.pages_before(target) is not None and not self.baseline.added_pages(target):
             return BASELINE
+        if target in self._broken_before and not self.baseline.added_pages(target):
+            return STILL_BROKEN
         is_ours = reason in _OURS_WHEREVER or self._site.owns(self._site.from_display(final_url or target))
         return "on another site" if "site" in self._options.fail_on and not is_ours else None
 
     def row_exemption(self, row: Row, summary: Summary) -> str | None:
         """Why a broken row doesn't fail the build."""
+        if reason := self.ignore_reason(row):
+            return f"{IGNORED}: {reason}"
         added = self.baseline.added_pages(row.target_url)
         if added and row.source_url not in added:
             return BASELINE
@@ -54,7 +62,9 @@ class Threshold:
             if is_missing(total.reason, total.status_code):
                 missing.update(["", *urls.folders_above(self._site.from_display(total.target))[:_FOLDER_DEPTH]])
         checked = sum(count for verdict, count in summary.targets.items() if verdict != Verdict.SKIPPED)
+        checked += summary.ignored
         summary.has_baseline = bool(self._options.baseline)
+        summary.counts_only_new = summary.has_baseline or "new" in self._options.fail_on
         summary.counted = exemptions.pop(None, 0)
         summary.exempt = {str(exemption): count for exemption, count in exemptions.items()}
         summary.allowed = self._options.max_broken.of(checked)

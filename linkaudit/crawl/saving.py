@@ -1,9 +1,10 @@
 """Evaluating an audit whose crawl has ended, and saving its findings and history."""
 
 import time
+from collections import Counter
 
 from linkaudit.checks.context import AuditContext, Mode
-from linkaudit.checks.evaluate import AuditResult, evaluate
+from linkaudit.checks.evaluate import AuditResult, evaluate, is_on
 from linkaudit.checks.history import history_entries
 from linkaudit.checks.summary import Stop
 from linkaudit.core.errors import Exit
@@ -29,7 +30,7 @@ def evaluate_and_save(
             database.audits.delete(store.audit)
         else:
             store.results.save_problems()
-            store.history.replace(history_entries(context, result.checker, result.scan, summary))
+            store.history.replace(history_entries(result))
             database.audits.finish(store.audit, summary.to_dict(), is_finished=stop is None)
             if stop is None:
                 store.state.clear()
@@ -37,4 +38,7 @@ def evaluate_and_save(
         database.connection.commit()
     if database.path and result.has_previous:
         summary.changes = store.history.changes()
+        if context.options.on:
+            entries = (one for one in store.history.all() if any(is_on(context, page) for page in one.sources))
+            summary.changes = dict(Counter(entry.change.value for entry in entries if entry.change))
     return result

@@ -6,8 +6,9 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 from linkaudit.checks.evaluate import AuditResult
-from linkaudit.checks.summary import BASELINE, Summary
+from linkaudit.checks.summary import KNOWN, Summary
 from linkaudit.core.models import Row, Verdict
+from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import printable, shortened
 from linkaudit.reports.base import location_of
 from linkaudit.reports.ci_commands import without_commands
@@ -19,19 +20,21 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def annotations(result: AuditResult | None, summary: Summary) -> Iterator[str]:
-    """An error for what fails the build, and a warning for other broken links that the baseline doesn't know."""
+    """An error for what fails the build, and a warning for other broken links that are neither known nor ignored."""
     if summary.why:
         yield _command("error", [summary.why], title="The audit is incomplete")
     if result is None or summary.has_no_results:
         return
+    for url, why in summary.stale_ignores[:_MOST]:
+        yield _command("notice", [f"[[ignore]] {url} {why}"], title="An ignore has no effect")
     results, threshold = result.context.store.results, result.threshold
     by_level: dict[str, list[list[Row]]] = {"error": [], "warning": []}
     for total in results.totals(Verdict.BROKEN):
         exemption = threshold.exemption(total.target, total.final_url, total.reason)
         targets = by_level["error" if summary.failing and not exemption else "warning"]
-        if exemption != BASELINE and len(targets) < _MOST:
-            rows = results.first_rows(Verdict.BROKEN, total.target, -1)
-            new = [row for row in rows if threshold.row_exemption(row, summary) != BASELINE]
+        if exemption not in KNOWN and len(targets) < _MOST:
+            rows = results.open_rows(Verdict.BROKEN, total.target)
+            new = [row for row in rows if threshold.row_exemption(row, summary) not in KNOWN]
             # One for each line to edit, and one for all the pages that have no file.
             places = {(row.source_file, row.source_line): row for row in reversed(new)}
             targets.append(list(islice(reversed(places.values()), _MOST)))
@@ -43,7 +46,9 @@ def annotations(result: AuditResult | None, summary: Summary) -> Iterator[str]:
 
 
 def _annotation(level: str, row: Row, exemption: str | None) -> str:
-    lines = [f"{shortened(row.target_url, _LONGEST // 2)}: {row.error}" + (f" ({exemption})" if exemption else "")]
+    lines = [
+        f"{shortened(readable(row.target_url), _LONGEST // 2)}: {row.error}" + (f" ({exemption})" if exemption else "")
+    ]
     lines += [f"use {row.suggestion}"] if row.suggestion else []
     lines += [f"on {location_of(row)}"]  # the log shows only the message
     file = row.source_file and _in_repository(row.source_file)

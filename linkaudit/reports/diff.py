@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import counted
 from linkaudit.reports.console import Console
 from linkaudit.store.audits import AuditRecord
@@ -12,6 +13,7 @@ _HEADINGS = {
     Change.FIXED: ("Fixed", "ok"),
     Change.STILL: ("Still broken", "broken"),
     Change.UNCHECKED: ("Not checked again", "unverified"),
+    Change.IGNORED: ("Ignored", "skipped"),
 }
 
 
@@ -25,9 +27,9 @@ def print_diff(console: Console, record: AuditRecord, previous: AuditRecord | No
     entries = list(history.all())
     for change, (heading, style) in _HEADINGS.items():
         group = [entry for entry in entries if entry.change == change]
-        if group or change != Change.UNCHECKED:
+        if group or change not in (Change.UNCHECKED, Change.IGNORED):
             console.line()
             console.line((heading, style), (f"  {counted(len(group), 'target')}", "dim"))
         for one in group:
             detail = f"  {one.error} · {counted(one.pages, 'page')} · first seen {_when(one.first_seen)[:10]}"
-            console.line("  ", one.target_url, (detail, "dim"))
+            console.line("  ", readable(one.target_url), (detail, "dim"), f" · {one.ignored}" if one.ignored else "")

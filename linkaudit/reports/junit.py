@@ -4,6 +4,7 @@ import tempfile
 from collections import Counter
 from xml.sax.saxutils import escape, quoteattr
 
+from linkaudit.checks.summary import IGNORED
 from linkaudit.core.models import Row, Verdict
 from linkaudit.core.text import printable
 from linkaudit.reports.base import ReportExporter, location_of
@@ -26,7 +27,9 @@ class JunitExporter(ReportExporter):
         message = f"{row.verdict}: {row.error}" + (f" ({where})" if where else "")
         message += f"; use {row.suggestion}" if row.suggestion else ""
         result = None if row.verdict == Verdict.OK else "skipped"
-        if row.verdict == Verdict.BROKEN:
+        if reason := self.result.threshold.ignore_reason(row):
+            message = f"{IGNORED}: {reason}; {message}"
+        elif row.verdict == Verdict.BROKEN:
             exemption = self.result.threshold.row_exemption(row, self.summary)
             result, message = ("skipped", f"{message}; {exemption}") if exemption else ("failure", message)
         self._case(row.source_url or "start", row.target_url, result, message, row)

@@ -10,11 +10,13 @@ from linkaudit.checks.sources.edits import Fixes
 from linkaudit.checks.summary import Problem, Summary, UrlPattern
 from linkaudit.core.families import escaped
 from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
+from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import counted, shortened
 from linkaudit.reports.console import Console, Part
 from linkaudit.reports.patch import patch_base
 
 _MAX_SHOWN = {Verdict.BROKEN: 40, Verdict.UNVERIFIED: 15, Verdict.WARNING: 25}
+_IGNORED_SHOWN = 15
 _EDITS_SHOWN = 100
 _LONGEST_URL = 300
 _LONGEST_TEXT = 50
@@ -42,22 +44,34 @@ def print_summary(console: Console, summary: Summary, context: AuditContext) -> 
             total = len(problems)
         else:
             total = summary.problem_counts[verdict]
-        if problems:
-            console.line()
-            console.line((verdict.capitalize(), verdict), (f"  {counted(total, 'problem')}", "dim"))
-            listed = problems[: _MAX_SHOWN[verdict]]
-            for problem in listed:
-                _print_problem(console, problem, context)
-            if total > len(listed):
-                more = counted(total - len(listed), "more problem")
-                console.line()
-                console.line((f"  … and {more}; a report (--csv-out FILE) has them all", "dim"))
+        _print_section(console, (verdict.capitalize(), verdict), problems[: _MAX_SHOWN[verdict]], total, context)
+    ignored = summary.ignored_problems[:_IGNORED_SHOWN]
+    _print_section(console, ("Ignored", "skipped"), ignored, summary.ignored_problem_count, context)
     console.line()
+    if patterns := [pattern.pattern for pattern in context.options.on]:
+        console.line(("Only      ", "dim"), f"the problems on pages that match {' or '.join(patterns)}")
     _print_totals(console, summary)
     if summary.fixes:
         _print_fix_totals(console, summary.fixes)
     for hint in summary.hints:
         console.line(("Hint      ", "dim"), hint)
+
+
+def _print_section(console: Console, heading: Part, listed: list[Problem], total: int, context: AuditContext) -> None:
+    if not listed:
+        return
+    console.line()
+    console.line(heading, (f"  {counted(total, 'problem')}", "dim"))
+    for problem in listed:
+        _print_problem(console, problem, context)
+    if total > len(listed):
+        more = counted(total - len(listed), "more problem")
+        console.line()
+        console.line((f"  … and {more}; a report (--csv-out FILE) has them all", "dim"))
+
+
+def _url(url: str) -> str:
+    return shortened(readable(url), _LONGEST_URL)
 
 
 def _print_edits(console: Console, fixes: Fixes) -> None:
@@ -83,16 +97,22 @@ def _print_fix_totals(console: Console, fixes: Fixes) -> None:
 
 
 def _print_problem(console: Console, problem: Problem, context: AuditContext) -> None:
-    target = shortened(problem.target, _LONGEST_URL)
+    target = _url(problem.target)
     exemption = f" ({problem.note})" if problem.note else ""
     console.line()
-    console.line("  ", (target, "bold"), "  ", (_cause(problem), problem.verdict), (exemption, "dim"))
+    console.line(
+        "  ",
+        (target, "bold"),
+        "  ",
+        (_cause(problem), "skipped" if problem.ignored else problem.verdict),
+        (exemption, "dim"),
+    )
     if problem.examples:
-        names = (shortened(url.removeprefix(problem.target), _LONGEST_TEXT) for url in problem.examples)
+        names = (shortened(readable(url.removeprefix(problem.target)), _LONGEST_TEXT) for url in problem.examples)
         console.line(("    such as ", "dim"), ", ".join(names))
     if problem.suggestion:
         label = "    they seem to be under " if problem.is_folder else "    use "
-        console.line((label, "dim"), (shortened(problem.suggestion, _LONGEST_URL), "ok"))
+        console.line((label, "dim"), (_url(problem.suggestion), "ok"))
     # The pages that share a template have one place to edit.
     rows = {_location(row, context): row for row in problem.first_rows}
     for location, row in rows.items():
@@ -101,7 +121,7 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
         console.line(("    on ", "dim"), location, (text if is_element else "", "dim"))
     if problem.pages > len(rows):
         console.line((f"    and {counted(problem.pages - len(rows), 'more page')}", "dim"))
-    if problem.is_folder and problem.verdict != Verdict.WARNING and not problem.lacks_base_url:
+    if problem.is_folder and problem.verdict != Verdict.WARNING and not (problem.lacks_base_url or problem.ignored):
         pattern = f"^{escaped(problem.target)}"
         console.line(("    to leave them out: ", "dim"), f"--exclude {shlex.quote(pattern)}")
 
@@ -121,12 +141,12 @@ def _location(row: Row, context: AuditContext) -> str:
         return "the command line"
     if row.source_file:
         return f"{row.source_file}:{row.source_line or 1}"
-    source = shortened(row.source_url, _LONGEST_URL)
+    source = _url(row.source_url)
     if row.element == "list":
         return f"{source}:{row.line}" if row.line else source
     if row.element == "pdf":
         return f"{source} page {row.line}"
-    if (folder := context.folder) and (file := folder.file_for(context.site.from_display(source))):
+    if (folder := context.folder) and (file := folder.file_for(context.site.from_display(row.source_url))):
         return f"{folder.display(file)}:{row.line or 1}"
     return f"{source} line {row.line}" if row.line else source
 
@@ -141,7 +161,10 @@ def _print_totals(console: Console, summary: Summary) -> None:
     field("Pages", f"{summary.pages_read:,} read in {_duration(summary.seconds)}", (incomplete, "broken"))
     if summary.pages_unread:
         more = ", …" if summary.pages_unread > len(summary.unread_examples) else ""
-        field("Unread", f"{summary.pages_unread:,} checked but not read: {', '.join(summary.unread_examples)}{more}")
+        field(
+            "Unread",
+            f"{summary.pages_unread:,} checked but not read: {', '.join(map(_url, summary.unread_examples))}{more}",
+        )
     if summary.not_content:
         field("Not read", f"{counted(summary.not_content, 'URL')} with no content of their own. --read-all reads them")
     for pattern in summary.not_content_patterns:
@@ -152,29 +175,33 @@ def _print_totals(console: Console, summary: Summary) -> None:
     for verdict, count in summary.targets.items():
         if count or verdict in (Verdict.BROKEN, Verdict.OK):
             counts += [" · ", (f"{count:,} {verdict}", verdict if count else "ok")]
-    field("Links", *counts[1:])
+    field("Links", *counts[1:], (f" · {summary.ignored:,} ignored" if summary.ignored else "", "skipped"))
     field("Statuses", " · ".join(f"{status} × {count:,}" for status, count in sorted(summary.statuses.items())))
     if warnings := summary.reasons.get(Verdict.WARNING):
         field("Warnings", " · ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in warnings.items()))
     if skipped := summary.reasons.get(Verdict.SKIPPED):
         field("Skipped", " · ".join(f"{count:,} {_SKIPPED_AS[reason]}" for reason, count in skipped.items()))
     for index, url in enumerate(summary.unsafe_examples):
-        field("" if index else "Unsafe", shortened(url, _LONGEST_URL))
+        field("" if index else "Unsafe", _url(url))
     if (more_unsafe := (skipped or {}).get(Reason.UNSAFE, 0) - len(summary.unsafe_examples)) > 0:
         field("", (f"and {more_unsafe:,} more; a report with --show skipped lists them", "dim"))
-    if changes := summary.changes:
+    if (changes := summary.changes).keys() & _CHANGES:
         field("Changes", " · ".join(f"{changes[name]:,} {text}" for name, text in _CHANGES.items() if name in changes))
+    for index, (url, why) in enumerate(summary.stale_ignores):
+        field("" if index else "Ignore", f"{shortened(url, _LONGEST_URL)} ", (why, "unverified"))
     if summary.structural:
         field("Structure", (summary.structural, "unverified"))
     if sentence := summary.threshold_sentence():
         field("Build", (sentence, "broken" if summary.failing else "ok"))
     if summary.reports:
         field("Reports", ", ".join(summary.reports))
+    if summary.alerts:
+        field("Alerts", f"sent to {', '.join(summary.alerts)}")
 
 
 def _pattern_line(pattern: UrlPattern, flag: str) -> list[Part]:
     option = f"  {flag} {shlex.quote(pattern.regex)}" if len(pattern.regex) < _LONGEST_URL else ""
-    return [f"{pattern.urls:,} × {shortened(pattern.label, _LONGEST_URL)}", (option, "dim")]
+    return [f"{pattern.urls:,} × {_url(pattern.label)}", (option, "dim")]
 
 
 def _duration(seconds: float) -> str:

@@ -14,6 +14,10 @@ class Change(StrEnum):
     FIXED = "fixed"
     STILL = "still"
     UNCHECKED = "unchecked"
+    IGNORED = "ignored"
+
+
+BROKEN = (Change.NEW, Change.STILL, Change.UNCHECKED)  # as far as is known
 
 
 class HistoryEntry(NamedTuple):
@@ -25,18 +29,19 @@ class HistoryEntry(NamedTuple):
     pages: int
     sources: list[str]
     failures: int = 0  # consecutive audits in which it failed that way
+    ignored: str | None = None  # the reason
 
 
 class History(AuditTable):
     def replace(self, entries: Iterable[HistoryEntry]) -> None:
         self._execute("DELETE FROM history WHERE audit = ?")
-        rows = ((self._audit, *entry[:6], json.dumps(entry.sources), entry.failures) for entry in entries)
-        self._db.executemany("INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        rows = ((self._audit, *entry[:6], json.dumps(entry.sources), *entry[7:]) for entry in entries)
+        self._db.executemany("INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def all(self) -> Iterator[HistoryEntry]:
         rows = self._execute("SELECT * FROM history WHERE audit = ? ORDER BY target_url")
-        for _, target, change, *details, sources, failures in rows:
-            yield HistoryEntry._make((target, change and Change(change), *details, loads(sources), failures))
+        for _, target, change, *details, sources, failures, ignored in rows:
+            yield HistoryEntry._make((target, change and Change(change), *details, loads(sources), failures, ignored))
 
     def failing_since(self, min_failures: int) -> dict[str, float]:
         failing = "audit = ? AND failures >= ? AND change IS NOT 'fixed'"

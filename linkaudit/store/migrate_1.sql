@@ -19,9 +19,18 @@ ALTER TABLE history ADD COLUMN failures INTEGER NOT NULL DEFAULT 0;
 UPDATE history SET failures = CASE WHEN change IS NULL THEN 1 ELSE 2 END
 WHERE failing_since IS NOT NULL AND error NOT LIKE 'was not requested%';
 UPDATE history SET failing_since = NULL WHERE failures = 0;
+ALTER TABLE history ADD COLUMN ignored TEXT;
 
 ALTER TABLE findings ADD COLUMN source_file TEXT;
 ALTER TABLE findings ADD COLUMN source_line INTEGER;
+
+CREATE TABLE alerts (
+    site TEXT NOT NULL,
+    recipient TEXT NOT NULL,
+    told TEXT NOT NULL,
+    failure TEXT,
+    PRIMARY KEY (site, recipient)
+);
 
 CREATE TABLE state (
     audit INTEGER NOT NULL,

@@ -16,8 +16,9 @@ _TEMP_TABLES = (
     "DROP TABLE IF EXISTS temp.rows",
     "CREATE TEMP TABLE checked (ref INTEGER PRIMARY KEY, url_id, target, is_web_page, "
     "verdict, reason, error, status_code, final_url, suggestion)",
-    f"CREATE TEMP TABLE rows (rank, {_ROW})",
+    f"CREATE TEMP TABLE rows (rank, {_ROW}, ignored, hidden DEFAULT 0)",
 )
+_OPEN = "ignored IS NULL AND NOT hidden"  # neither set aside by [[ignore]] nor left out by `on`
 
 
 def _ranks(verdicts: Iterable[Verdict]) -> str:
@@ -44,6 +45,7 @@ class TargetTotal(NamedTuple):
     final_url: str | None
     suggestion: str | None
     pages: int
+    ignored: str | None = None  # the reason
 
 
 class Results(AuditTable):
@@ -68,7 +70,7 @@ class Results(AuditTable):
 
     def add_rows(self, rows: Iterable[Row]) -> None:
         values = ((RANK[Verdict(row.verdict)], *_row_values(row)) for row in rows)
-        self._db.executemany(f"INSERT INTO rows VALUES (?{', ?' * len(ROW_FIELDS)})", values)
+        self._db.executemany(f"INSERT INTO rows (rank, {_ROW}) VALUES (?{', ?' * len(ROW_FIELDS)})", values)
 
     def add_warnings(self, rows: Collection[Row]) -> None:
         """Each replaces the `ok` row of its link."""
@@ -94,6 +96,21 @@ class Results(AuditTable):
         found = ((os.fsencode(source[0]).decode(errors="replace"), source[1], id_) for source, id_ in sources if source)
         return self._db.executemany("UPDATE rows SET source_file = ?, source_line = ? WHERE rowid = ?", found).rowcount
 
+    def set_ignored(self, reason: Callable[[Row], str | None]) -> None:
+        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows WHERE +rank IN ({_ranks(PROBLEMS)})")
+        reasons = ((reason(Row(*values)), rowid) for rowid, *values in rows)
+        self._db.executemany("UPDATE rows SET ignored = ? WHERE rowid = ?", (pair for pair in reasons if pair[0]))
+
+    def hide_pages(self, is_hidden: Callable[[str], bool]) -> None:
+        """Their rows stay, as they show which links come from a template."""
+        self._db.create_function("is_hidden", 1, is_hidden)
+        self._db.execute("UPDATE rows SET hidden = is_hidden(source_url)")
+
+    def open_rows(self, verdict: Verdict, target: str, limit: int = -1) -> list[Row]:
+        """Those that are neither ignored nor hidden."""
+        query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? AND {_OPEN} ORDER BY source_url LIMIT ?"
+        return [Row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
+
     def first_rows(self, verdict: Verdict, target: str, limit: int) -> list[Row]:
         query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? ORDER BY source_url LIMIT ?"
         return [Row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
@@ -101,28 +118,32 @@ class Results(AuditTable):
     def index_rows(self) -> None:
         self._db.execute("CREATE INDEX temp.rows_by_target ON rows (rank, target_url, source_url)")
 
-    def rows(self, verdicts: Collection[Verdict]) -> Iterator[Row]:
-        query = f"SELECT {_ROW} FROM rows WHERE +rank IN ({_ranks(verdicts)}) ORDER BY rank, source_url, target_url"
+    def rows(self, verdicts: Collection[Verdict], with_ignored: bool = True) -> Iterator[Row]:
+        among = f"+rank IN ({_ranks(verdicts)}) AND {'NOT hidden' if with_ignored else _OPEN}"
+        query = f"SELECT {_ROW} FROM rows WHERE {among} ORDER BY rank, source_url, target_url"
         return (Row(*values) for values in self._db.execute(query))
 
-    def totals(self, verdict: Verdict) -> Iterator[TargetTotal]:
-        """In the order of their URLs."""
+    def totals(self, verdict: Verdict, ignored: bool = False) -> Iterator[TargetTotal]:
+        """In the order of their URLs. With `ignored`, only those that are set aside, by their reason first."""
+        among, key = ("ignored NOT NULL AND NOT hidden", "ignored, target_url") if ignored else (_OPEN, "target_url")
         query = (
-            "SELECT target_url, reason, error, status_code, final_url, suggestion, count(*), min(source_url) "
-            "FROM rows WHERE rank = ? GROUP BY target_url ORDER BY target_url"
+            "SELECT target_url, reason, error, status_code, final_url, suggestion, count(*), ignored, min(source_url) "
+            f"FROM rows WHERE rank = ? AND {among} GROUP BY {key} ORDER BY {key}"
         )
-        return (TargetTotal(*values[:7]) for values in self._db.execute(query, (RANK[verdict],)))
+        return (TargetTotal(*values[:8]) for values in self._db.execute(query, (RANK[verdict],)))
 
-    def pages_with(self, verdict: Verdict, first: str, last: str, limit: int) -> tuple[int, list[Row]]:
+    def pages_with(
+        self, verdict: Verdict, first: str, last: str, limit: int, ignored: str | None = None
+    ) -> tuple[int, list[Row]]:
         """How many pages link to the targets from `first` to `last`, and a row from each of the first few."""
-        among = "FROM rows WHERE rank = ? AND target_url BETWEEN ? AND ?"
-        values = (RANK[verdict], first, last)
+        among = "FROM rows WHERE rank = ? AND target_url BETWEEN ? AND ? AND ignored IS ? AND NOT hidden"
+        values = (RANK[verdict], first, last, ignored)
         (pages,) = self._db.execute(f"SELECT count(DISTINCT source_url) {among}", values).fetchone()
         query = f"SELECT {_ROW}, min(line) {among} GROUP BY source_url ORDER BY source_file IS NULL, source_url LIMIT ?"
         return pages, [Row(*row[:-1]) for row in self._db.execute(query, (*values, limit))]
 
     def row_counts(self) -> dict[str, int]:
-        return dict(self._db.execute("SELECT verdict, count(*) FROM rows GROUP BY rank"))
+        return dict(self._db.execute("SELECT verdict, count(*) FROM rows WHERE NOT hidden GROUP BY rank"))
 
     def save_problems(self) -> None:
         self._execute("DELETE FROM findings WHERE audit = ?")

@@ -111,6 +111,7 @@ CREATE TABLE history (
     pages INTEGER NOT NULL,
     sources TEXT NOT NULL,
     failures INTEGER NOT NULL DEFAULT 0,
+    ignored TEXT,
     PRIMARY KEY (audit, target_url)
 );
 
@@ -119,6 +120,14 @@ CREATE TABLE texts (
     url_id INTEGER NOT NULL,
     markdown BLOB NOT NULL,
     PRIMARY KEY (audit, url_id)
+);
+
+CREATE TABLE alerts (
+    site TEXT NOT NULL,
+    recipient TEXT NOT NULL,
+    told TEXT NOT NULL,
+    failure TEXT,
+    PRIMARY KEY (site, recipient)
 );
 
 CREATE TABLE state (

@@ -165,3 +165,7 @@ class Options(StorageOptions, AlertOptions, BuildOptions, SourceOptions, ReportO
     ignore: IgnoreEntries = _option([], "Problems to set aside, each with a reason: tables in TOML, or JSON in -a.")
     owner: Owners = _option([], "Who is told about which pages: tables in TOML, or JSON in -a.")
     login: Login = Field(None, description="A login form to submit: a table in TOML, or JSON in -a.")
+
+    @property
+    def has_alerts(self) -> bool:
+        return bool(self.notify or self.owner)

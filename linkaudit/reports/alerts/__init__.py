@@ -1,0 +1,1 @@
+"""Telling people what newly broke, through Apprise. Only an audit with `notify` or `owner` imports this."""

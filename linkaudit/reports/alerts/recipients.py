@@ -1,0 +1,101 @@
+"""The addresses in `notify` and `[[owner]]`, and sending to them. An address is a secret, so nothing here shows one."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from logging.handlers import BufferingHandler
+from urllib.parse import parse_qsl, quote, urlencode
+
+from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
+
+from linkaudit.core import urls
+from linkaudit.core.errors import UsageError
+from linkaudit.core.options import Options
+from linkaudit.core.options.owners import Owner
+from linkaudit.core.options.values import with_variables
+
+_LOGGERS = ("apprise", "urllib3", "requests_oauthlib", "oauthlib")
+# Their logs have parts of the address, so only these words are taken from them.
+_CAUSE = re.compile(
+    r"error=(?P<status>[1-5]\d\d)\b|\((?P<reply>[45]\d\d), b['\"]|was refused: (?P<refusal>[45]\d\d)"
+    r"|connection (?:refused|reset|unexpectedly closed)|timed out|certificate verify failed|wrong version number"
+    r"|name or service not known|failure in name resolution|network is unreachable|\w+ extension not supported",
+    re.I,
+)
+_EXAMPLES = "write one such as mailtos://user:password@host?to=name@example.org, or a webhook's https address"
+
+
+@dataclass
+class Recipient:
+    name: str  # for messages and the database
+    owners: list[Owner]  # none for the main address
+    service: NotifyBase = field(repr=False)
+
+    def send(self, title: str, body: str) -> str | None:
+        """Blocks, and returns why it failed."""
+        with _captured_logs() as records:
+            if Apprise(self.service).notify(body, title, NotifyType.FAILURE, body_format=NotifyFormat.TEXT):
+                return None
+        cause = _CAUSE.search("\n".join(record.getMessage() for record in records if record.name == "apprise"))
+        if cause and cause.lastgroup:
+            return f"the server returned {cause[cause.lastgroup]}"
+        return cause[0].lower() if cause else "the service did not accept it"
+
+
+def recipients_in(options: Options) -> list[Recipient]:
+    """An address that is given several times gets one message."""
+    given: list[tuple[str, list[Owner], list[str]]] = [("notify", [], options.notify)]
+    given += [(f"owner {owner.label}", [owner], owner.notify) for owner in options.owner]
+    by_address: dict[str, list[Recipient]] = {}
+    counts: Counter[str] = Counter()
+    for name, owners, templates in given:
+        for address in (with_variables(template, name) for template in templates):
+            for recipient in by_address.get(address, ()):
+                recipient.owners += owners if recipient.owners else []
+            for service in () if address in by_address else _services(address, name):
+                counts[name] += 1
+                numbered = name if counts[name] == 1 else f"{name} ({counts[name]})"
+                by_address.setdefault(address, []).append(Recipient(numbered, list(owners), service))
+    return [recipient for recipients in by_address.values() for recipient in recipients]
+
+
+def _services(address: str, name: str) -> list[NotifyBase]:
+    asset = AppriseAsset(app_id="linkaudit", app_desc="linkaudit", image_url_mask="", image_url_logo="")
+    apprise = Apprise(asset=asset)
+    with _captured_logs():
+        try:
+            is_valid = apprise.add(address) or (not len(apprise) and apprise.add(_as_json_webhook(address)))
+        except ValueError:
+            is_valid = False
+    if not is_valid:
+        raise UsageError(f"invalid {name}: Apprise can't use the URL, which is a secret and not shown; {_EXAMPLES}")
+    return list(apprise)
+
+
+def _as_json_webhook(address: str) -> str:
+    """Apprise passes on only parameters that start with a dash. A redirected POST would lose its body."""
+    if not address.startswith(urls.WEB):
+        return ""
+    location, _, query = urls.without_fragment(address).partition("?")
+    pairs = [(f"-{name}", value) for name, value in parse_qsl(query, keep_blank_values=True)]
+    return f"json{location.removeprefix('http')}?{urlencode([*pairs, ('redirect', 'no')], quote_via=quote)}"
+
+
+@contextmanager
+def _captured_logs() -> Iterator[list[logging.LogRecord]]:
+    handler = BufferingHandler(capacity=10_000)
+    before = [(logger, logger.level, logger.propagate) for logger in map(logging.getLogger, _LOGGERS)]
+    for logger, _, _ in before:
+        logger.addHandler(handler)
+        logger.setLevel(logging.DEBUG)
+        logger.propagate = False
+    try:
+        yield handler.buffer
+    finally:
+        for logger, level, propagate in before:
+            logger.removeHandler(handler)
+            logger.setLevel(level)
+            logger.propagate = propagate
