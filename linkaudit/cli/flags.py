@@ -10,7 +10,7 @@ from linkaudit.core.options.model import SECTIONS
 
 _SHORT = {"verbose": "-v", "quiet": "-q", "header": "-H"}
 _METAVARS = {
-    "URL": ("base_url", "sitemap", "alias", "notify"),
+    "URL": ("base_url", "sitemap", "alias", "notify", "report_url"),
     "REGEX": ("include", "exclude", "forbid", "read", "on"),
     "SECONDS": ("timeout", "delay"),
     "DURATION": ("max_time", "cache_external"),

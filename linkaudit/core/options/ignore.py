@@ -1,6 +1,7 @@
 """`[[ignore]]` tables: problems that the user has set aside."""
 
 import re
+import unicodedata
 from datetime import date
 from typing import Annotated, Any, NamedTuple
 
@@ -22,18 +23,22 @@ class UrlMatcher(NamedTuple):
 
     text: str
     pattern: re.Pattern[str]
-    is_address: bool
+    address: str | None = None  # as a browser resolves it
 
     def matches(self, url: str, home: str | None) -> bool:
         """`home` is given for the site's own URLs. An address stands for its anchors, and a folder for its contents."""
-        if not self.is_address:
+        if self.address is None:
             return self.text in (url, readable(url)) or search_url(self.pattern, url)
-        url = readable(url)
+        url = _by_name(url)
         if home and self.text.startswith("/") and url.startswith(urls.WEB):
             url = urls.path_and_query(url)
-        if self.text.endswith("/") and not (home and _is_home(self.text, home)):
+        if self.address.endswith("/") and not (home and _is_home(self.address, home)):
             return self.pattern.match(url) is not None
         return any(map(self.pattern.fullmatch, (url, urls.without_fragment(url))))
+
+
+def _by_name(url: str) -> str:
+    return unicodedata.normalize("NFC", readable(url))
 
 
 def _is_home(address: str, home: str) -> bool:
@@ -48,14 +53,15 @@ def search_url(pattern: re.Pattern[str], url: str) -> bool:
 def _matcher(value: Any) -> UrlMatcher:
     text = value.strip() if isinstance(value, str) else value
     if not (isinstance(text, str) and _ADDRESS.match(text)) or _REGEX_SIGN.search(text) or "\b" in text:
-        return UrlMatcher(text, compiled_pattern(text), is_address=False)
+        return UrlMatcher(text, compiled_pattern(text))
     if text.startswith("/"):
         resolved = urls.path_and_query(urls.resolve(f".{text}", "https://host/") or "")
     else:
         resolved = urls.resolve(text, "about:blank") or text
     # An invalid link is reported as it is written.
-    spellings = (re.escape(readable(one)).replace(r"\*", ".*") for one in {text, resolved})
-    return UrlMatcher(text, re.compile("|".join(spellings)), is_address=True)
+    spellings = {resolved} if resolved.endswith("/") else {resolved, text}
+    regexes = (re.escape(_by_name(one)).replace(r"\*", ".*") for one in spellings)
+    return UrlMatcher(text, re.compile("|".join(regexes)), resolved)
 
 
 def _date(value: Any) -> date:

@@ -131,6 +131,7 @@ class AlertOptions(Section):
     notify: NotifyUrls = _option(
         [], "An Apprise URL or a webhook to tell when links newly break or the audit fails. Needs a db.", repr=False
     )
+    report_url: str | None = _option(None, "Where readers find the report. Alerts name it in place of the file.")
 
 
 class StorageOptions(Section):

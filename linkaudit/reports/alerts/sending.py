@@ -77,6 +77,8 @@ def _send(recipient: Recipient, title: str, notes: list[str | None], links: list
 def _footer(context: AuditContext, summary: Summary, recipient: Recipient) -> str:
     if summary.has_no_results:
         return ""
+    if context.options.report_url:
+        return f"Report: {context.options.report_url}"
     if summary.reports:
         return "\n".join(f"Report: {uri if '://' in uri else Path(uri).absolute()}" for uri in summary.reports)
     pages = [word for owner in recipient.owners for pattern in owner.on for word in ("--on", pattern.pattern)]

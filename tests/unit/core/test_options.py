@@ -3,7 +3,7 @@ import re
 import pytest
 
 from linkaudit.core.errors import UsageError
-from linkaudit.core.options import load_options
+from linkaudit.core.options import Options, load_options
 from linkaudit.core.options.credentials import Credentials
 from linkaudit.core.options.start import start_of
 
@@ -41,6 +41,11 @@ def test_values_given_as_text(name, text, value):
         ({"timeout": "nan"}, "invalid timeout"),
         ({"show": "dead"}, "invalid show"),
         ({"header": "s3cret"}, "a header is written 'Name: value'"),
+        ({"fail_on": "old"}, "invalid fail_on"),
+        ({"ignore": '[{"url": "/a", "reason": " "}]'}, "ignore 1: reason is missing"),
+        ({"ignore": [{"url": "/a", "reason": "b", "until": "1.2.2030"}]}, "ignore 1: invalid until: '1.2.2030' is not"),
+        ({"ignore": ["/a"]}, "write each one as an [[ignore]] table"),
+        ({"owner": [{"on": "a", "notfy": "s3cret"}]}, "owner 1: unknown option notfy; did you mean notify?"),
         ({"config": "absent.toml"}, "can't read absent.toml"),
     ],
 )
@@ -49,6 +54,15 @@ def test_errors_name_the_option(arguments, message):
         load_options(arguments)
     assert message in str(caught.value)
     assert "s3cret" not in str(caught.value)
+
+
+@pytest.mark.parametrize("empty", ['""', '" "', "[]", "{}"])
+def test_an_empty_value_in_the_file_counts_as_not_given(tmp_path, empty):
+    expected = load_options({}, {"user_agent": "from the settings"})
+    (tmp_path / "linkaudit.toml").write_text("".join(f"{name} = {empty}\n" for name in Options.model_fields))
+    assert load_options({}, {"user_agent": "from the settings"}) == expected
+    (tmp_path / "linkaudit.toml").write_text(f"[[rule]]\npattern = 'x'\ndelay = {empty}")
+    assert load_options({}).rule[0].delay is None
 
 
 @pytest.mark.parametrize(
