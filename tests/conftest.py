@@ -8,6 +8,7 @@ from support.web import Site
 # When the tests themselves run on GitHub, their audits must print no annotations.
 for name in [name for name in os.environ if name.startswith("GITHUB_")]:
     del os.environ[name]
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # or boto3 would look for keys off this machine
 sys.dont_write_bytecode = False  # or each worker would compile the package and the tests again
 
 

@@ -21,7 +21,18 @@ from linkaudit.crawl.controller import Crawl
 from linkaudit.download.browser_requests import BrowserRequests, Visit
 from linkaudit.download.extras import find_browser
 
+_DISABLED_FEATURES = (
+    # Each context would load the address bar's own pages and a spare process, which doubles the cost of a page.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+    # Playwright's own list, as Chromium reads only the last --disable-features.
+    *("AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync"),
+    *("DestroyProfileOnBrowserClose", "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay"),
+    *("MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "PreconnectToSearch"),
+    *("SuppressFullscreenFromUnfocusedView", "TcpPortRandomizationWin", "ThirdPartyStoragePartitioning"),
+    *("msEdgeUpdateLaunchServicesPreferredVersion", "msForceBrowserSignIn"),
+)
 _ARGUMENTS = [
+    f"--disable-features={','.join(_DISABLED_FEATURES)}",
     # What routing can't see (WebSockets, preconnects, WebRTC) finds no address, not even a literal one.
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",

@@ -28,8 +28,11 @@ class CsvExporter(BaseItemExporter):
         super().__init__(dont_fail=True, **options)
         self._fields: list[str] = []
         # A report that is being appended to has its header already.
-        self._has_header = self._kwargs.pop("include_headers_line", not (file.seekable() and file.tell()))
+        is_appending = bool(file.seekable() and file.tell())
+        self._has_header = self._kwargs.pop("include_headers_line", not is_appending)
         text = codecs.getwriter(self.encoding or "utf-8")(file, "replace")
+        if is_appending:
+            text.encode("")  # an encoding such as utf-8-sig puts a byte order mark before the first text only
         self._writer = csv.writer(text, **self._kwargs)
         self._quoting_writer = csv.writer(text, **{"quoting": csv.QUOTE_ALL, **self._kwargs})
 

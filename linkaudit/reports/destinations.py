@@ -3,7 +3,9 @@
 import importlib.util
 import os
 import tempfile
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from urllib.parse import urlparse
 
@@ -11,6 +13,7 @@ from scrapy import Spider
 from scrapy.extensions.feedexport import FileFeedStorage, apply_uri_params
 from scrapy.settings import BaseSettings
 from scrapy.utils.conf import feed_complete_default_values_from_settings
+from scrapy.utils.misc import build_from_crawler, load_object
 
 from linkaudit.core.errors import UsageError, using
 from linkaudit.core.models import Row
@@ -18,7 +21,7 @@ from linkaudit.core.options import Options
 from linkaudit.core.options.loading import DEFAULT_CONFIG
 from linkaudit.core.text import without_keys
 from linkaudit.reports.pages import check_folder
-from linkaudit.reports.storages import is_stream
+from linkaudit.reports.storages import BOM_IF_NEEDED, S3Storage, is_stream
 
 FORMAT_OPTIONS = {
     "json_out": "json",
@@ -50,6 +53,9 @@ def prepare_feeds(spider: Spider, settings: BaseSettings, options: Options) -> N
         has_own_items = feed["fields"] or given.keys() & {"item_classes", "item_filter"}
         if feed["format"] in _ROW_FORMATS or (feed["format"] == "csv" and not has_own_items):
             given["item_classes"] = [Row]  # a subclass's own items don't fit these formats
+        has_own_encoding = "encoding" in given or settings.getpriority("FEED_EXPORT_ENCODING")
+        if feed["format"] == "csv" and not (has_own_encoding or feed.get("postprocessing")):
+            given[BOM_IF_NEEDED] = True
         # A user's own function may add placeholders.
         outputs.append((uri if feed["uri_params"] else expand_placeholders(uri, spider), feed["format"]))
     if options.summary_out:
@@ -58,7 +64,27 @@ def prepare_feeds(spider: Spider, settings: BaseSettings, options: Options) -> N
     if options.pages_out:
         check_folder(options.pages_out)
     _check_source(options, has_piped_report=any(uri == STDOUT for uri, _ in outputs))
+    _check_buckets([uri for uri, _ in outputs], spider, settings)
     settings.set("FEEDS", dict(feeds), priority="cmdline")
+
+
+def _check_buckets(uris: list[str], spider: Spider, settings: BaseSettings) -> None:
+    buckets = {urlparse(uri).netloc: uri for uri in reversed(uris) if _scheme_of(uri) == "s3"}
+    for bucket, uri in buckets.items():
+        storage_class = load_object(settings.getwithbase("FEED_STORAGES")["s3"])
+        if issubclass(storage_class, S3Storage) and "%(" not in bucket:
+            checked_bucket(uri, partial(build_from_crawler, storage_class, spider.crawler))
+
+
+def checked_bucket(uri: str, new_storage: Callable[[str], S3Storage]) -> S3Storage:
+    _check_s3(uri)
+    try:
+        storage = new_storage(uri)
+    except Exception as error:  # such as an unknown profile or an invalid endpoint
+        raise _write_error(uri, without_keys(str(error))) from None
+    if why := storage.refusal():
+        raise _write_error(uri, why)
+    return storage
 
 
 def _check_source(options: Options, has_piped_report: bool) -> None:
@@ -121,7 +147,7 @@ def _check_outputs(outputs: list[tuple[str, str | None]], settings: BaseSettings
             if identity in map(os.path.realpath, filter(None, protected)):
                 raise _write_error(uri, "it is one of the audit's inputs")
             with using(uri, "write to"):
-                _check_file(uri, Path(identity))
+                check_file(uri, Path(identity))
         if identity in taken:
             raise UsageError(f"two reports would be written to {without_keys(uri)}")
         taken.add(identity)
@@ -137,7 +163,7 @@ def _check_s3(uri: str) -> None:
         raise _write_error(uri, "write it as s3://bucket/name, with no # or ?")
 
 
-def _check_file(uri: str, path: Path) -> None:
+def check_file(uri: str, path: Path) -> None:
     if path.is_dir():
         raise _write_error(uri, "it is a folder")
     if path.is_symlink():

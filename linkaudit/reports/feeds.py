@@ -16,7 +16,8 @@ from linkaudit.core.errors import UsageError
 from linkaudit.core.text import without_keys
 from linkaudit.crawl.components import crawl_of
 from linkaudit.reports.destinations import STDOUT
-from linkaudit.reports.storages import FileStorage, TempFileStorage
+from linkaudit.reports.logs import logger
+from linkaudit.reports.storages import FileStorage, S3Storage, TempFileStorage
 
 _SAY_WHY = ("markdown", "md", "junit")  # formats that say why an audit failed, even with no row
 
@@ -107,6 +108,8 @@ class Feeds(FeedExporter):
             self._fail(slot, error)
         else:
             self.written.append(without_keys(slot.uri))
+            if isinstance(slot.storage, FileStorage | S3Storage):
+                logger.info("Report: %s %s", slot.format, slot.storage.url)  # `linkaudit schedule` reads this line
             self.crawler.stats.inc_value(f"feedexport/success_count/{type(slot.storage).__name__}")
 
     def _fail(self, slot: FeedSlot, error: Exception) -> None:

@@ -9,7 +9,7 @@ from linkaudit.core.models import ROW_FIELDS
 def test_every_format_has_the_same_rows(site, audit):
     site.page("/", body='<a href="/gone">Café, "crème"</a>')
     run = audit.scrapy("linkcheck", "-O", "out/a.csv", "-O", "a.jsonl", url=site.url(), json_out=audit.report)
-    with (audit.folder / "out/a.csv").open(encoding="utf-8", newline="") as file:
+    with (audit.folder / "out/a.csv").open(encoding="utf-8-sig", newline="") as file:
         table = list(csv.DictReader(file))
     assert (run.status, run.rows[0]["link_text"]) == (0, 'Café, "crème"')
     assert [json.loads((audit.folder / "a.jsonl").read_text(encoding="utf-8"))] == run.rows
@@ -21,6 +21,19 @@ def test_an_empty_csv_has_its_header_once(site, audit):
     for _ in range(2):
         audit.scrapy("linkcheck", "-o", "a.csv", url=site.url())
     assert (audit.folder / "a.csv").read_text().splitlines() == [",".join(ROW_FIELDS)]
+
+
+def test_a_csv_file_gets_one_byte_order_mark_once_it_needs_it(site, audit):
+    feeds = {"plain.csv": {"format": "csv", "encoding": "utf-8"}, "sig.csv": {"format": "csv", "encoding": "utf-8-sig"}}
+    feeds |= {"a.csv": {"format": "csv"}, "stdout:": {"format": "csv"}}
+    for text, marks in (("Tea", 0), ("Café", 1), ("Crème", 1)):
+        site.page("/", body=f'<a href="/gone">{text}</a>')
+        run = audit.scrapy("linkcheck", "-s", f"FEEDS={json.dumps(feeds)}", url=site.url(), csv_out="new.csv")
+        texts = [(audit.folder / name).read_text("utf-8") for name in ("a.csv", "new.csv", "plain.csv", "sig.csv")]
+        assert [one.count("\ufeff") for one in (*texts, run.out)] == [marks, marks, 0, 1, 0]
+    assert texts[0] == texts[3] == "\ufeff" + texts[2]
+    assert [row["link_text"] for row in csv.DictReader(texts[2].splitlines())] == ["Tea", "Café", "Crème"]
+    assert audit(baseline="a.csv").status == 0
 
 
 def test_text_never_becomes_a_formula(site, audit):

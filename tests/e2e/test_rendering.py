@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -95,10 +96,22 @@ def test_a_page_that_hangs_or_crashes_affects_no_other_page(chromium, site, audi
     site["/polls"] = shell(writes("") + "(async () => { for (let n = 0; ; n++) await fetch('/poll?' + n); })()")
     site.otherwise = lambda seen: Say(type="text/plain", wait=1) if "/poll?" in seen.path else Say(404)
     site["/fine"] = shell(writes("<a href=/gone2>x</a>"))
-    assert audit(render="auto", timeout=8).found() == {
+    small_heap = {"CHROMIUM_FLAGS": "--js-flags=--max-old-space-size=128"}  # or the crash would first fill 4 GB
+    assert audit(render="auto", timeout=8, env=small_heap).found() == {
         **dict.fromkeys(["/hangs", "/hangs-later", "/crashes"], ("unverified", "unreadable")),
         **dict.fromkeys(["/gone1", "/gone2", "/gone3"], ("broken", "http_status")),
     }
+
+
+def test_the_features_that_playwright_disables_stay_disabled(site, audit):
+    site["/"] = shell(writes(""))
+    browser = audit.folder / "browser"
+    browser.write_text(f'#!/bin/sh\necho "$@" > {audit.folder}/arguments')
+    browser.chmod(0o755)
+    run = audit.scrapy("linkcheck", "-s", f"LINKAUDIT_CHROMIUM={browser}", "--nolog", url=site.url(), render="all")
+    theirs, ours = re.findall(r"--disable-features=(\S+)", (audit.folder / "arguments").read_text())
+    assert set(theirs.split(",")) <= set(ours.split(","))
+    assert (run.status, "the browser could not be started" in run.err) == (3, True)
 
 
 @pytest.mark.parametrize(
@@ -110,9 +123,13 @@ def test_a_page_that_hangs_or_crashes_affects_no_other_page(chromium, site, audi
     ],
 )
 def test_a_missing_dependency_is_reported_before_the_crawl(site, audit, missing, options, command):
-    (audit.folder / "sitecustomize.py").write_text(f"import sys; sys.modules['{missing}'] = None")
-    run = audit(env={"PYTHONPATH": audit.folder, "LINKAUDIT_CHROMIUM": "no-such-browser"}, **options)
+    run = audit(env={"STUB_MISSING": missing, "PATH": str(audit.folder)}, **options)
     assert (run.status, site.seen, command in run.err) == (2, [], True)
+
+
+def test_the_environment_names_the_browser(site, audit):
+    run = audit(render="all", env={"LINKAUDIT_CHROMIUM": "no-such-browser"})
+    assert (run.status, site.seen, "names no-such-browser" in run.err) == (2, [], True)
 
 
 def test_an_audit_that_uses_no_extra_imports_none(site, audit):

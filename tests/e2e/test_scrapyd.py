@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from urllib.request import urlopen
 
 import pytest
+from parsel import Selector
 from support.running import ROOT, environment
 from support.web import Say, free_port, urlset, wait_until
 
@@ -42,21 +43,21 @@ def nodes(tmp_path_factory):
     try:
         for home in homes:
             port = free_port()
-            settings = (
-                f"[scrapyd]\nbind_address = 127.0.0.1\nhttp_port = {port}\npoll_interval = 0.1\nitems_dir = items\n"
-            )
-            (home / "scrapyd.conf").write_text(settings)
+            # They share their eggs, so that one deployment does for both.
+            settings = f"http_port = {port}\npoll_interval = 0.1\nitems_dir = items\neggs_dir = {homes[0]}/eggs\n"
+            (home / "scrapyd.conf").write_text(f"[scrapyd]\nbind_address = 127.0.0.1\n{settings}")
+            addresses.append(f"http://127.0.0.1:{port}")
+        for home, node in zip(homes, addresses, strict=True):
             with (home / "scrapyd.log").open("w") as log:
                 processes.append(
                     subprocess.Popen([sys.executable, "-m", "scrapyd"], cwd=home, env=env, stdout=log, stderr=log)
                 )
-            addresses.append(f"http://127.0.0.1:{port}")
-        for node in addresses:
             wait_until(lambda node=node: is_up(node), pause=0.1)
-            (clone / "scrapy.cfg").write_text((ROOT / "scrapy.cfg").read_text().replace("http://localhost:6800", node))
-            deploy = [sys.executable, "-c", "from scrapyd_client.deploy import main; main()"]
-            built = [f"--egg={egg}" for egg in homes[0].glob("eggs/*/*.egg")]  # the first deployment builds it
-            subprocess.run(deploy + built, cwd=clone, env=env, check=True, capture_output=True)
+            if home == homes[0]:
+                config = (ROOT / "scrapy.cfg").read_text().replace("http://localhost:6800", node)
+                (clone / "scrapy.cfg").write_text(config)
+                deploy = [sys.executable, "-c", "from scrapyd_client.deploy import main; main()"]
+                subprocess.run(deploy, cwd=clone, env=env, check=True, capture_output=True)
             assert {"linkcheck", "sitemap"} <= set(
                 json.loads(call(node, "listspiders.json?project=linkaudit"))["spiders"]
             )
@@ -105,12 +106,15 @@ def test_schedule_spreads_the_sites_and_reports_the_worst_first(nodes, new_site,
     clean, rotten, dead = new_site(), new_site(), new_site()
     clean.page("/", "/teapot")
     clean["/teapot"] = Say(418)
-    rotten.page("/", "/gone")
+    rotten.page("/", "/old", "/fixed")
+    audit(rotten.url(), db="rotten.db")
+    rotten.page("/", "/old", "/gone", "/lost")
     down = f"http://127.0.0.1:{free_port()}"
     (audit.folder / "sites.toml").write_text(f"""
         nodes = {[down, *nodes]}
         [defaults]
         csv_out = '{audit.folder}/{{site}}-{{date}}.csv'
+        html_out = '{audit.folder}/reports/{{site}}.html'
         [[site]]
         name = "clean"
         url = "{clean.url()}"
@@ -118,15 +122,16 @@ def test_schedule_spreads_the_sites_and_reports_the_worst_first(nodes, new_site,
         [[site]]
         name = "rotten"
         url = "{rotten.url()}"
+        db = '{audit.folder}/{{site}}.db'
         [[site]]
         name = "dead"
         url = "{dead.url()}"
         [[site]]
         name = "mistaken"
         url = "{clean.url()}"
-        baseline = "absent.csv"
+        baseline = "<b>absent.csv"
     """)
-    run = audit.command("schedule", "sites.toml", "--wait")
+    run = audit.command("schedule", "sites.toml", "--wait", "--html-out", "index.html")
     table = [line.split() for line in run.out.splitlines()[1:]]
     assert [row[:2] for row in table] == [
         ["dead", "failed"],
@@ -134,6 +139,24 @@ def test_schedule_spreads_the_sites_and_reports_the_worst_first(nodes, new_site,
         ["rotten", "broken"],
         ["clean", "ok"],
     ]
-    assert (run.status, down in run.err, "can't read absent.csv" in run.out) == (3, True, True)
+    assert (run.status, down in run.err, "can't read <b>absent.csv" in run.out) == (3, True, True)
     assert [sum(node in row for row in table) for node in nodes] == [2, 2]
     assert "/gone" in (audit.folder / f"rotten-{date.today()}.csv").read_text()
+    assert [row[2:7] for row in table[2:]] == [["1", "3", "2", "1", "0"], ["1", "0", "-", "-", "0"]]
+
+    page = Selector((audit.folder / "index.html").read_text("utf-8"))
+    assert page.css("h1::text").get() == "1 site with broken links, 2 audits failed"
+    assert page.css("tbody tr")[2].css(".number::text").getall() == table[2][2:7]
+    links = page.css("tbody th a::attr(href)").getall()
+    assert links == [f"reports/{name}.html" for name in ("dead", "rotten", "clean")]
+    assert all((audit.folder / link).exists() for link in links)
+    assert "can't read <b>absent.csv" in "".join(page.css("tbody p::text").getall())
+
+
+def test_quiet_prints_only_failures_and_a_bad_output_is_refused_first(audit):
+    (audit.folder / "sites.toml").write_text(f"nodes = '127.0.0.1:{free_port()}'\n[[site]]\nurl = '127.0.0.1:1'")
+    run = audit.command("schedule", "sites.toml", "--wait", "--quiet")
+    assert (run.status, run.out, "127.0.0.1_1: no node accepted the job" in run.err) == (3, "", True)
+    for output in (".", "sites.toml", "{site}.html"):
+        run = audit.command("schedule", "sites.toml", "--html-out", output)
+        assert (run.status, "node" in run.err.replace(str(audit.folder), "")) == (2, False)

@@ -3,16 +3,21 @@
 STUB_NAMES maps a host name to its addresses, or to "AGAIN" for a resolver that gives no answer. Any other name
 doesn't exist. STUB_ROUTES maps "address:port" to the loopback port that stands in for it. A connection to anything
 else that isn't loopback goes to a closed loopback port. Each attempt is written to STUB_LOG.
+STUB_MISSING names a module that can't be imported.
 """
 
 import json
 import os
 import socket
+import sys
 
 from linkaudit.settings import *  # noqa: F403
 
 LINKAUDIT_BACKOFF = float(os.environ.get("STUB_BACKOFF", "0.05"))
 DOWNLOAD_HANDLERS = dict.fromkeys(["http", "https"], "support.handler.LoopbackHandler")
+
+if "STUB_MISSING" in os.environ:
+    sys.modules[os.environ["STUB_MISSING"]] = None
 
 _names = json.loads(os.environ.get("STUB_NAMES", "{}"))
 _getaddrinfo = socket.getaddrinfo

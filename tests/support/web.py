@@ -106,7 +106,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.say(say)
 
-    do_GET = do_HEAD = do_POST = respond
+    do_GET = do_HEAD = do_POST = do_PUT = respond
 
     def say(self, say):
         body = say.body.encode() if isinstance(say.body, str) else say.body

@@ -18,6 +18,7 @@ _TIMEOUT = 10
 _SCHEDULE_TIMEOUT = 120  # the first job of a new version makes Scrapyd list its spiders
 _NOT_SCRAPYD = "its response is not from the Scrapyd API"
 _OUTCOME_LINE = re.compile(rb"[\d:\- ]+\[linkaudit\] INFO: Outcome: (\{.*\})\s*")
+_REPORT_LINE = re.compile(rb"[\d:\- ]+\[linkaudit\] INFO: Report: (\w+) ((?:file|https?)://[!-~]+)\s*")
 
 
 class NodeError(Exception):
@@ -51,10 +52,11 @@ class Node:
         return f"{self.url}/logs/{self._project}/{job.spider}/{job_id}.log"
 
     def outcome(self, job: Job, job_id: str) -> dict[str, Any] | None:
-        """Scrapyd reports no exit status, so the result is read from the job's log."""
+        """Scrapyd reports no exit status, so the result is read from the job's log. Adds `report_urls`, by format."""
         lines = self._read(self.log_url(job, job_id)).splitlines()
         match = next(filter(None, map(_OUTCOME_LINE.fullmatch, reversed(lines))), None)
-        return json.loads(match[1]) if match else None
+        reports = {one[1].decode(): one[2].decode() for one in map(_REPORT_LINE.fullmatch, lines) if one}
+        return json.loads(match[1]) | {"report_urls": reports} if match else None
 
     def _call(self, path: str, form: bytes | None = None) -> dict[str, Any]:
         try:

@@ -3,10 +3,12 @@
 import json
 import posixpath
 import re
+import unicodedata
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
@@ -23,6 +25,15 @@ class Job:
     name: str
     spider: str
     arguments: dict[str, str]
+    report_url: str = ""  # where readers find its HTML report
+
+    @property
+    def has_db(self) -> bool:
+        return bool(self.arguments.get("db"))
+
+    @property
+    def outputs(self) -> dict[str, str]:
+        return {key: text for key, text in self.arguments.items() if text and _names_a_file(key) and key != "baseline"}
 
 
 @dataclass(frozen=True)
@@ -51,19 +62,38 @@ def read_sites_file(path: Path, today: date) -> SitesFile:
 
 
 def _job(values: dict[str, Any], today: date, where: str) -> Job:
-    given_name = values.pop("name", None)
+    given_name, report_url = values.pop("name", None), str(values.pop("report_url", ""))
     options = validated(values, where)
     start = urls.from_typed(options.url or options.sitemap or "")
     if start is None:
         raise UsageError(f"{where}give an http or https url or sitemap")
     _check_no_secrets(options, where)
-    name = re.sub(r"[^\w.-]+", "_", str(given_name or urls.host_of(start))).strip(".")
+    name = _file_name(str(given_name or "")) or _file_name(urls.host_of(start))
     arguments = {key: _as_argument(key, value) for key, value in values.items()}
     for key in filter(_names_a_file, arguments):
-        arguments[key] = arguments[key].replace("{site}", name).replace("{date}", today.isoformat())
-        if unknown := re.search(r"\{\w*\}", arguments[key]):
-            raise UsageError(f"{where}{key} has {unknown[0]}; only {{site}} and {{date}} are filled in")
-    return Job(name, "linkcheck" if options.url else "sitemap", arguments)
+        arguments[key] = filled(arguments[key], f"{where}{key}", site=name, date=today.isoformat())
+    if report_url:
+        report_url = filled(report_url, f"{where}report_url", site=quote(name), date=today.isoformat())
+        if not report_url.lower().startswith(urls.WEB) or without_keys(report_url) != report_url:
+            raise UsageError(f"{where}report_url must be an http or https URL, with no password")
+    return Job(name, "linkcheck" if options.url else "sitemap", arguments, report_url)
+
+
+def _file_name(name: str) -> str:
+    """`\\w` leaves out combining marks: accents that are typed apart, and the vowels of Hindi or Thai."""
+    name = unicodedata.normalize("NFC", name)
+    marks = "".join(letter for letter in name if unicodedata.category(letter).startswith("M"))
+    return re.sub(rf"[^\w.{marks}-]+", "_", name).strip(".")
+
+
+def filled(template: str, owner: str, **values: str) -> str:
+    def fill(placeholder: re.Match[str]) -> str:
+        if placeholder[1] not in values:
+            known = " and ".join(f"{{{name}}}" for name in values)
+            raise UsageError(f"{owner} has {placeholder[0]}; only {known} can be filled in")
+        return values[placeholder[1]]
+
+    return re.sub(r"\{(\w*)\}", fill, template)
 
 
 def _names_a_file(key: str) -> bool:
@@ -99,9 +129,7 @@ def _check_no_secrets(options: Options, where: str) -> None:
 def _check_outputs_differ(jobs: list[Job], path: Path) -> None:
     taken: set[str] = set()
     for job in jobs:
-        for key, output in job.arguments.items():
-            if not _names_a_file(key) or key == "baseline" or not output:
-                continue
+        for key, output in job.outputs.items():
             if posixpath.normpath(output) in taken:
                 raise UsageError(f"{path}: two sites would write to {output}; put {{site}} in {key}, or name each site")
             taken.add(posixpath.normpath(output))

@@ -35,3 +35,14 @@ def test_sites_toml_as_people_save_it(tmp_path):
         "url": "a.test",
         "csv_out": "a.test",
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "filled"),
+    [("Cafe\u0301", "Caf\u00e9"), ("हिंदी", "हिंदी"), ("../a b", "_a_b"), ("..", "a.test"), ("{date}", "_date_")],
+)
+def test_a_name_keeps_its_letters_in_a_path(tmp_path, name, filled):
+    (tmp_path / "sites.toml").write_text(
+        f"nodes = 'n'\n[[site]]\nurl = 'a.test'\nname = '{name}'\ndb = '{{site}}'", "utf-8"
+    )
+    assert read_sites_file(tmp_path / "sites.toml", date.today()).jobs[0].arguments["db"] == filled
