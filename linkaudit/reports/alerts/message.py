@@ -14,11 +14,11 @@ _LONGEST_URL = 300
 _LONGEST_TEXT = 60
 _LONGEST_NOTE = 600
 # Chat services find mentions and markup even in plain text, and each has its own escapes, or none.
-_MARKUP = "<>[]*`~|@"
-_LOOKALIKES = str.maketrans(_MARKUP, "‹›［］∗ˋ∼¦＠")
-_MARKUP_IN_URL = re.compile(r"[<>\[\]*`|\s]|(?<!\w)@|(?<!/)~")
+_MARKUP = "<>[]{}*`~|@"
+_LOOKALIKES = str.maketrans(_MARKUP, "‹›［］｛｝∗ˋ∼¦＠")
+_MARKUP_IN_URL = re.compile(r"[<>\[\]{}*`|\s]|(?<!\w)@|(?<!/)~")
 _IPV6_ORIGIN = re.compile(r"https?://\[[\da-f:.]+\]|")
-_EMPHASIS = re.compile(r"(?<![^\W_])_|_(?![^\W_])")
+_EMPHASIS = re.compile(r"(?<![^\W_])_(?=.*_(?![^\W_]))")  # only one of a pair, as _index.md is a usual name
 
 
 def as_text(text: str, length: int = _LONGEST_NOTE) -> str:
