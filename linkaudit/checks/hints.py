@@ -64,9 +64,10 @@ def _folder_hints(context: AuditContext, summary: Summary) -> Iterator[str]:
 
 def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary) -> Iterator[str]:
     options, site, store = context.options, context.site, context.store
-    for pattern in options.on:
+    owned = [(pattern, "the owner's pattern") for owner in options.owner for pattern in owner.on if summary.complete]
+    for pattern, name in [(pattern, "--on") for pattern in options.on] + owned:
         if not any(search_url(pattern, site.display(url)) for url in store.documents.page_urls()):
-            yield f"No page matches --on {shlex.quote(pattern.pattern)}. A page's address is like {summary.site}"
+            yield f"No page matches {name} {shlex.quote(pattern.pattern)}. A page's address is like {summary.site}"
     if checker.unreachable_hosts:
         yield "No outside host answered, so our own network or DNS seems down. --skip-external checks the site alone."
     may_render = options.render == "off" and not isinstance(context.folder, Repository)  # its HTML is not built yet

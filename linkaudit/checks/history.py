@@ -1,5 +1,6 @@
 """What changed since the last audit of the site."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -7,7 +8,7 @@ from itertools import chain as chained
 
 from linkaudit.checks import fragments
 from linkaudit.checks.context import AuditContext
-from linkaudit.checks.evaluate import AuditResult
+from linkaudit.checks.evaluate import AuditResult, is_on
 from linkaudit.checks.links import LinkChecker, is_gone, may_be_temporary, works
 from linkaudit.checks.scan import Scan
 from linkaudit.core import urls
@@ -79,6 +80,20 @@ def history_entries(result: AuditResult) -> Iterator[HistoryEntry]:
             yield old._replace(change=Change.IGNORED, ignored=reason)
         elif old.change != Change.IGNORED:
             yield old._replace(change=old.change and Change.UNCHECKED)
+
+
+def changes_in(context: AuditContext) -> dict[str, int]:
+    """How many targets have each change, on the pages that the option `on` keeps."""
+    store = context.store
+    if not context.options.on:
+        return store.history.changes()
+    kept = (
+        entry
+        for entry in store.history.all()
+        if any(is_on(context, page) for page in entry.sources)  # only the first ones are stored
+        or store.results.open_rows(Verdict.BROKEN, entry.target_url, 1)
+    )
+    return dict(Counter(entry.change.value for entry in kept if entry.change))
 
 
 def _fails(old: HistoryEntry, checker: LinkChecker, result: AuditResult) -> bool:

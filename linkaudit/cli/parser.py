@@ -10,6 +10,7 @@ from linkaudit.cli import audit, history, schedule
 from linkaudit.cli.flags import add_flags
 from linkaudit.core import data
 from linkaudit.core.errors import UsageError
+from linkaudit.core.options.loading import TABLE_LISTS
 from linkaudit.core.options.model import BuildOptions, Options, ReportOptions, ScopeOptions, SourceOptions
 from linkaudit.core.text import without_keys
 from linkaudit.core.version import __version__
@@ -73,6 +74,8 @@ def parse(argv: list[str]) -> tuple[Command, dict[str, Any]]:
 
 
 def _advice_for(flag: str, names: Collection[str]) -> str:
+    if flag.lstrip("-") in TABLE_LISTS:
+        return f"; write it as a [[{flag.lstrip('-')}]] table in linkaudit.toml"
     flags = [f"--{name.replace('_', '-')}" for name in names]
     ours = data.load("flags").get(flag)
     near = [ours] if ours in flags else difflib.get_close_matches(flag, flags, 1)
@@ -100,8 +103,7 @@ def _command_parser(name: str) -> _Parser:
     usage = f"%(prog)s{operand} [options]"
     parser = _Parser(prog=f"linkaudit {name}", usage=usage, description=_COMMANDS[name].__doc__)
     if name == "schedule":
-        parser.add_argument("sites", metavar="SITES", help="A TOML file of nodes, defaults and sites.")
-        parser.add_argument("--wait", action="store_true", help="Wait for the audits, and report their results.")
+        schedule.add_arguments(parser)
     elif operand:
         parser.add_argument("db", metavar="DB", help="The file that an audit was given as --db.")
     if name == "redirects":

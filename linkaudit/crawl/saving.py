@@ -1,11 +1,10 @@
 """Evaluating an audit whose crawl has ended, and saving its findings and history."""
 
 import time
-from collections import Counter
 
 from linkaudit.checks.context import AuditContext, Mode
-from linkaudit.checks.evaluate import AuditResult, evaluate, is_on
-from linkaudit.checks.history import history_entries
+from linkaudit.checks.evaluate import AuditResult, evaluate
+from linkaudit.checks.history import changes_in, history_entries
 from linkaudit.checks.summary import Stop
 from linkaudit.core.errors import Exit
 
@@ -37,8 +36,5 @@ def evaluate_and_save(
             database.audits.prune(store.audit, context.options.keep)
         database.connection.commit()
     if database.path and result.has_previous:
-        summary.changes = store.history.changes()
-        if context.options.on:
-            entries = (one for one in store.history.all() if any(is_on(context, page) for page in one.sources))
-            summary.changes = dict(Counter(entry.change.value for entry in entries if entry.change))
+        summary.changes = changes_in(context)
     return result

@@ -10,6 +10,8 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from support.web import Say, free_port
 
+from linkaudit.store import Database
+
 DB = "site.db"
 
 
@@ -92,9 +94,9 @@ def test_each_owner_is_told_about_their_pages(site, audit, hooks):
     site.page("/blog/b", "/blog/gone", "/known", body=footer)
     site.page("/%D0%B4%D0%BE%D0%BA%D1%83%D0%BC%D0%B5%D0%BD%D1%82%D1%8B/a", "/both", body=footer)
     site.page("/shop/a", body=footer)
-    owners = {"/blog/": "/blog", "/документы/": "/docs", "/shop/": "/shop"}
+    owners = {"/blog/": "/blog", "/документы/": "/docs", "^/shop/": "/shop"}
     (audit.folder / "linkaudit.toml").write_text(
-        f'notify = "{hooks.url("/main")}"\n[[ignore]]\nurl = "/known"\nreason = "Known"\n'
+        f'csv_out = "all.csv"\nnotify = "{hooks.url("/main")}"\n[[ignore]]\nurl = "/known"\nreason = "Known"\n'
         + "".join(f'[[owner]]\non = "{pages}"\nnotify = "{hooks.url(hook)}"\n' for pages, hook in owners.items())
     )
     audit(db=DB)
@@ -114,6 +116,13 @@ def test_each_owner_is_told_about_their_pages(site, audit, hooks):
     run = audit.command("report", DB, "--on", "документы", "--on", "/none/", "--json-out", audit.report)
     assert (run.status, sorted(run.found()), hooks.seen) == (1, ["/both", "/imprint"], [])
     assert ("/lost" in run.out, "No page matches --on /none/" in run.out) == (False, True)
+    assert "/lost" in (audit.folder / "all.csv").read_text()
+
+
+def test_an_audit_that_cannot_begin_tells_the_main_address(audit, hooks):
+    with Database(str(audit.folder / DB)):
+        assert audit(db=DB, notify=hooks.url("/main")).status == 3
+    assert "is in use by another audit" in received(hooks)["/main"]["message"]
 
 
 @pytest.mark.parametrize(

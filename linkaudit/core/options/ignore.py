@@ -28,7 +28,7 @@ class UrlMatcher(NamedTuple):
     def matches(self, url: str, home: str | None) -> bool:
         """`home` is given for the site's own URLs. An address stands for its anchors, and a folder for its contents."""
         if self.address is None:
-            return self.text in (url, readable(url)) or search_url(self.pattern, url)
+            return self.text in (url, readable(url)) or search_url(self.pattern, url, is_own=bool(home))
         url = _by_name(url)
         if home and self.text.startswith("/") and url.startswith(urls.WEB):
             url = urls.path_and_query(url)
@@ -45,9 +45,10 @@ def _is_home(address: str, home: str) -> bool:
     return (urls.path_of(address) if address.startswith(urls.WEB) else address) in ("/", urls.path_of(home))
 
 
-def search_url(pattern: re.Pattern[str], url: str) -> bool:
-    """A pattern may have a name in its own script, or percent-encoded."""
-    return bool(pattern.search(url) or pattern.search(readable(url)))
+def search_url(pattern: re.Pattern[str], url: str, is_own: bool = True) -> bool:
+    """A pattern may have a name in its own script or percent-encoded, and start at the path of the site's own URL."""
+    forms = (url, urls.path_and_query(url)) if is_own and url.startswith(urls.WEB) else (url,)
+    return any(pattern.search(form) or pattern.search(_by_name(form)) for form in forms)
 
 
 def _matcher(value: Any) -> UrlMatcher:

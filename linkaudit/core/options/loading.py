@@ -33,6 +33,8 @@ def load_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | Non
         from_file = _with_paths(Options.without_empty(normal_keys(read_toml(path))))
         if "url" in given:
             from_file.pop("path", None)
+        if "on" in given:  # a report of some pages must not replace those of the whole site
+            from_file = {name: value for name, value in from_file.items() if not name.endswith("_out")}
         if "verbose" in given:
             from_file.pop("quiet", None)
         validated({name: value for name, value in from_file.items() if name not in given}, f"{path}: ")

@@ -24,6 +24,7 @@ HOME = "https://a.example/"
         ("http://exa mple", ["http://exa mple"], []),
         (r"/\d+$", ["/a/12"], ["/12/a"]),
         ("/(a|b)/", ["/x/b/c"], ["/c/"]),
+        ("^/old", ["/older"], ["/a/old", "https://b.example/old"]),
         ("b.example", ["https://www.b.example/a"], ["/b"]),
         ("%D0%B4", ["/%D0%B4%D0%B0"], ["/a"]),
     ],
