@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core.models import PROBLEMS, Row
-from linkaudit.core.options.ignore import IgnoreEntry, UrlMatcher
+from linkaudit.core.options.ignore import IgnoreEntry
 
 
 class IgnoreList:
@@ -48,12 +48,12 @@ class IgnoreList:
 
     def _matching(self, target: str, page: str) -> Iterator[tuple[int, IgnoreEntry]]:
         for index, entry in self._for_target(target):
-            if not entry.on or any(self._matches(matcher, page) for matcher in entry.on):
+            if not entry.on or any(matcher.matches(page, self._home_of(page)) for matcher in entry.on):
                 yield index, entry
 
     def _entries_for(self, target: str) -> list[tuple[int, IgnoreEntry]]:
-        entries = enumerate(self._entries)
-        return [(index, one) for index, one in entries if not self._has_expired(one) and self._matches(one.url, target)]
+        entries, home = enumerate(self._entries), self._home_of(target)
+        return [(index, one) for index, one in entries if not self._has_expired(one) and one.url.matches(target, home)]
 
-    def _matches(self, matcher: UrlMatcher, url: str) -> bool:
-        return matcher.matches(url, self._site.home if self._site.owns(self._site.from_display(url)) else None)
+    def _home_of(self, url: str) -> str | None:
+        return self._site.home if self._site.owns(self._site.from_display(url)) else None

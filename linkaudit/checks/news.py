@@ -1,7 +1,7 @@
 """Which broken links a recipient of alerts has yet to hear of."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from linkaudit.checks.evaluate import AuditResult
@@ -30,8 +30,9 @@ class NewsFinder:
         self._result = result
         self._store = result.context.store
         self._templates = Templates(result.context)
-        self._broken = [(one.target_url, one.first_seen, one.change) for one in self._store.history.all()]
-        self._broken = [entry for entry in self._broken if entry[2] in BROKEN]
+        self._templates_with = lru_cache(maxsize=256)(self._find_templates)
+        entries = self._store.history.all()
+        self._broken = [(one.target_url, one.first_seen, one.change) for one in entries if one.change in BROKEN]
 
     def news_for(self, owners: Sequence[Owner], told: dict[str, float] | None) -> News:
         """With no `owners`, for the main address. A new recipient is told what is new in this audit."""
@@ -56,9 +57,9 @@ class NewsFinder:
 
     def _from_templates(self, target: str, pages: set[str]) -> set[str]:
         """The same link on a few pages of one owner, and nowhere else, is taken to be that owner's."""
-        shared: set[str] = set()
-        for copies in self._templates.copies(self._store.results.first_rows(Verdict.BROKEN, target, -1)):
-            own = [row for row in copies if row.source_url in pages]
-            if len(own) < len(copies) or len(own) >= FEW_PAGES:
-                shared.update(row.source_url for row in self._templates.inherited(copies, own))
-        return shared
+        return set().union(*(one for one in self._templates_with(target) if len(one) >= FEW_PAGES or one - pages))
+
+    def _find_templates(self, target: str) -> list[set[str]]:
+        """The pages of each template that links to the target."""
+        groups = self._templates.copies(self._store.results.first_rows(Verdict.BROKEN, target, -1))
+        return [{row.source_url for row in self._templates.inherited(copies, copies)} for copies in groups]

@@ -75,7 +75,7 @@ def parse(argv: list[str]) -> tuple[Command, dict[str, Any]]:
 
 def _advice_for(flag: str, names: Collection[str]) -> str:
     if flag.lstrip("-") in TABLE_LISTS:
-        return f"; write it as a [[{flag.lstrip('-')}]] table in linkaudit.toml"
+        return f"; write [[{flag.lstrip('-')}]] tables in linkaudit.toml"
     flags = [f"--{name.replace('_', '-')}" for name in names]
     ours = data.load("flags").get(flag)
     near = [ours] if ours in flags else difflib.get_close_matches(flag, flags, 1)

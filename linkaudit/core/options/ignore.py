@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import date
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, PlainSerializer, PlainValidator
@@ -28,7 +29,7 @@ class UrlMatcher(NamedTuple):
     def matches(self, url: str, home: str | None) -> bool:
         """`home` is given for the site's own URLs. An address stands for its anchors, and a folder for its contents."""
         if self.address is None:
-            return self.text in (url, readable(url)) or search_url(self.pattern, url, is_own=bool(home))
+            return self.text in (url, _by_name(url)) or search_url(self.pattern, url, is_own=bool(home))
         url = _by_name(url)
         if home and self.text.startswith("/") and url.startswith(urls.WEB):
             url = urls.path_and_query(url)
@@ -37,6 +38,7 @@ class UrlMatcher(NamedTuple):
         return any(map(self.pattern.fullmatch, (url, urls.without_fragment(url))))
 
 
+@lru_cache(maxsize=16)  # each entry is tried on the same URL
 def _by_name(url: str) -> str:
     return unicodedata.normalize("NFC", readable(url))
 
