@@ -11,6 +11,14 @@ for name in [name for name in os.environ if name.startswith("GITHUB_")]:
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # or boto3 would look for keys off this machine
 sys.dont_write_bytecode = False  # or each worker would compile the package and the tests again
 
+_SLOWEST_FILES = ("rendering", "report_page", "migration", "resume", "limits", "content")
+
+
+def pytest_collection_modifyitems(items):
+    """xdist starts with the groups, and then keeps this order. A slow test at the end would leave a core idle."""
+    ranks = {f"test_{name}.py": rank for rank, name in enumerate(_SLOWEST_FILES)}
+    items.sort(key=lambda item: ranks.get(item.path.name, len(ranks)))
+
 
 @pytest.fixture
 def new_site():

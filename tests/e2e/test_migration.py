@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from itertools import islice
 
 from support.programs import folder, nginx
 from support.web import moved, urlset
@@ -75,10 +76,10 @@ def test_the_example_in_docs_migration_md(audit):
     shutil.copytree(old, new, ignore=shutil.ignore_patterns("*.html", "library", "_sources"))
     for number, page in enumerate(sorted(set(pages) - set(DELETED))):
         (new / new_name(page)).parent.mkdir(exist_ok=True)
-        # One page in twenty is whole, with its links to old addresses. All would give 12,000 rows that aren't asserted.
+        # One page in fifty is whole, with its links to old addresses. All would give 12,000 rows that aren't asserted.
         text = (old / page).read_text()
-        brief = "".join(re.findall("<title>.*?</title>|<p>[^<]{40,}", text, re.S)[:20])
-        (new / new_name(page)).write_text(brief if number % 20 else text)
+        brief = "".join(part[0] for part in islice(re.finditer("<title>.*?</title>|<p>[^<]{40,}", text, re.S), 20))
+        (new / new_name(page)).write_text(brief if number % 50 else text)
     with (new / "index.html").open("a") as home:
         home.writelines(f'<a href="/{new_name(page)}">{page}</a>' for page in pages if page not in DELETED)
     (audit.folder / "www").mkdir()

@@ -123,13 +123,9 @@ def test_the_features_that_playwright_disables_stay_disabled(site, audit):
     ],
 )
 def test_a_missing_dependency_is_reported_before_the_crawl(site, audit, missing, options, command):
-    run = audit(env={"STUB_MISSING": missing, "PATH": str(audit.folder)}, **options)
+    env = {"LINKAUDIT_CHROMIUM": "no-such-browser"} if missing == "nothing" else {"STUB_MISSING": missing}
+    run = audit(env=env, **options)
     assert (run.status, site.seen, command in run.err) == (2, [], True)
-
-
-def test_the_environment_names_the_browser(site, audit):
-    run = audit(render="all", env={"LINKAUDIT_CHROMIUM": "no-such-browser"})
-    assert (run.status, site.seen, "names no-such-browser" in run.err) == (2, [], True)
 
 
 def test_an_audit_that_uses_no_extra_imports_none(site, audit):

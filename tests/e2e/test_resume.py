@@ -36,18 +36,25 @@ def query(audit, statement):
         return connection.execute(statement).fetchall()
 
 
+def limit_file_size():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
+
+
 @pytest.mark.parametrize(("seed", "limit"), [(1, {}), (3, {"max_pages": 350})])
-def test_kills_at_random_moments_give_the_rows_of_an_uninterrupted_run(large, audit, seed, limit):
+def test_a_full_disk_and_kills_at_random_moments_give_the_rows_of_an_uninterrupted_run(large, audit, seed, limit):
     unbroken = audit(show="all", **limit)
     needed = len(large.seen)
     large.seen.clear()
+    if not limit:
+        full = audit.command(large.url(), "--db", "site.db", preexec_fn=limit_file_size)
+        assert (full.status, "disk is full" in full.err) == (3, True)
     generator = random.Random(seed)
     for how in (signal.SIGKILL, signal.SIGTERM, signal.SIGKILL, signal.SIGINT):
         stop_after(audit, large, generator.randrange(5, 70), how, *(["--max-pages", 350] if limit else []))
     run = audit(show="all", db="site.db", **limit)
     assert "Resuming" in run.err
     assert run.rows == unbroken.rows
-    assert len(large.seen) <= needed + 4 * 30
+    assert len(large.seen) <= needed + (4 if limit else 5) * 30
     assert len(query(audit, "SELECT * FROM audits")) == 1
 
 
@@ -87,17 +94,6 @@ def test_files_that_are_not_linkaudit_databases_are_not_modified(site, audit):
         before = (audit.folder / name).read_bytes()
         run = audit(db=name)
         assert (run.status, message in run.err, (audit.folder / name).read_bytes() == before) == (2, True, True)
-
-
-def test_a_full_disk_loses_nothing(large, audit):
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
-
-    run = audit.command(large.url(), "--db", "site.db", preexec_fn=limit_file_size)
-    assert (run.status, "disk is full" in run.err) == (3, True)
-    resumed = audit(db="site.db")
-    assert "Resuming" in resumed.err
-    assert resumed.rows == audit().rows
 
 
 def test_the_documented_tables(site, audit):

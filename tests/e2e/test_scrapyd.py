@@ -1,12 +1,14 @@
 """Two real Scrapyd nodes, with the project deployed to them as an egg."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 from datetime import date
 from urllib.parse import urlencode
 from urllib.request import urlopen
+from zipfile import ZipFile
 
 import pytest
 from parsel import Selector
@@ -26,6 +28,14 @@ def is_up(node):
         return bool(call(node, "daemonstatus.json"))
     except OSError:
         return False
+
+
+def add_bytecode(path):
+    """zipimport ignores __pycache__, so each job would spend a second on compiling the package."""
+    with ZipFile(path, "a") as egg:
+        for name in [name for name in egg.namelist() if name.endswith(".pyc")]:
+            code, unchecked = egg.read(name), b"\x01\0\0\0"  # the flags of PEP 552
+            egg.writestr(re.sub(r"__pycache__/(\w+).*", r"\1.pyc", name), code[:4] + unchecked + code[8:])
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +68,7 @@ def nodes(tmp_path_factory):
                 (clone / "scrapy.cfg").write_text(config)
                 deploy = [sys.executable, "-c", "from scrapyd_client.deploy import main; main()"]
                 subprocess.run(deploy, cwd=clone, env=env, check=True, capture_output=True)
+                add_bytecode(*home.glob("eggs/*/*.egg"))
             assert {"linkcheck", "sitemap"} <= set(
                 json.loads(call(node, "listspiders.json?project=linkaudit"))["spiders"]
             )
@@ -108,7 +119,9 @@ def test_schedule_spreads_the_sites_and_reports_the_worst_first(nodes, new_site,
     clean["/teapot"] = Say(418)
     rotten.page("/", "/old", "/fixed")
     audit(rotten.url(), db="rotten.db")
-    rotten.page("/", "/old", "/gone", "/lost")
+    rotten.page("/", "/old", "/gone", "/lost", "/known")
+    hooks = new_site()
+    hooks.otherwise = Say()
     down = f"http://127.0.0.1:{free_port()}"
     (audit.folder / "sites.toml").write_text(f"""
         nodes = {[down, *nodes]}
@@ -123,6 +136,14 @@ def test_schedule_spreads_the_sites_and_reports_the_worst_first(nodes, new_site,
         name = "rotten"
         url = "{rotten.url()}"
         db = '{audit.folder}/{{site}}.db'
+        notify = "{hooks.url("/main/${TOKEN}")}"
+        [[site.owner]]
+        on = "/$"
+        notify = "{hooks.url("/owner/${TOKEN}")}"
+        [[site.ignore]]
+        url = "/known"
+        reason = "Asked for"
+        until = 2999-01-01
         [[site]]
         name = "dead"
         url = "{dead.url()}"
@@ -143,12 +164,17 @@ def test_schedule_spreads_the_sites_and_reports_the_worst_first(nodes, new_site,
     assert [sum(node in row for row in table) for node in nodes] == [2, 2]
     assert "/gone" in (audit.folder / f"rotten-{date.today()}.csv").read_text()
     assert [row[2:7] for row in table[2:]] == [["1", "3", "2", "1", "0"], ["1", "0", "-", "-", "0"]]
+    assert sorted(hooks.paths()) == ["/main/s3cret", "/owner/s3cret"]
+    assert all("/lost" in seen.body and "/known" not in seen.body for seen in hooks.seen)
 
     page = Selector((audit.folder / "index.html").read_text("utf-8"))
     assert page.css("h1::text").get() == "1 site with broken links, 2 audits failed"
     assert page.css("tbody tr")[2].css(".number::text").getall() == table[2][2:7]
     links = page.css("tbody th a::attr(href)").getall()
     assert links == [f"reports/{name}.html" for name in ("dead", "rotten", "clean")]
+    logs = [call(*link.rsplit("/", 1)) for link in page.css("td a::attr(href)").getall()]
+    listed = [call(node, "listjobs.json") for node in nodes]
+    assert (len(logs), "s3cret" in "".join([run.text, page.get(), *logs, *listed])) == (4, False)
     assert all((audit.folder / link).exists() for link in links)
     assert "can't read <b>absent.csv" in "".join(page.css("tbody p::text").getall())
 

@@ -64,7 +64,8 @@ class Runner:
     def start(self, *words, module="linkaudit", env=None, **popen):
         if not popen and not any(name.startswith(_READ_AT_START) for name in env or ()):
             return Fork(module, list(map(str, words)), self.folder, environment(**env or {}))
-        command = [sys.executable, "-m", module, *map(str, words)]
+        # Under a limit on the size of files, Python would leave cut-off bytecode that breaks every later run.
+        command = [sys.executable, *["-B"] * ("preexec_fn" in popen), "-m", module, *map(str, words)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
         return subprocess.Popen(command, cwd=self.folder, env=environment(**env or {}), text=True, **pipes | popen)
 

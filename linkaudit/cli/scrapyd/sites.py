@@ -13,10 +13,11 @@ from urllib.parse import quote
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
 from linkaudit.core.options import Options
-from linkaudit.core.options.loading import normal_keys, read_toml, validated
+from linkaudit.core.options.loading import TABLE_LISTS, normal_keys, read_toml, validated
 from linkaudit.core.text import without_keys
 
 _KEYS = ("nodes", "project", "defaults", "site")
+_LITERAL_PASSWORD = re.compile(r"://[^/?@:]*:(?!\$\{)[^/?@]+@|[?&]pass(?:word)?=(?!\$\{)", re.I)
 _SECRET_HEADER = re.compile("auth|cookie|token|key|secret|pass|session|jwt|signature|credential", re.I)
 
 
@@ -101,8 +102,8 @@ def _names_a_file(key: str) -> bool:
 
 
 def _as_argument(key: str, value: Any) -> str:
-    if key in ("rule", "login"):
-        return json.dumps(value)
+    if value and (key == "login" or key in TABLE_LISTS) and not isinstance(value, str):
+        return json.dumps(value, default=str)  # TOML has dates
     if isinstance(value, dict):
         value = [f"{name}: {text}" for name, text in value.items()]
     return "\n".join(map(str, value)) if isinstance(value, list) else str(value)
@@ -121,6 +122,12 @@ def _check_no_secrets(options: Options, where: str) -> None:
         raise UsageError(
             f"{where}Scrapyd would log the login's password; name a variable of the node, as in ${{PASSWORD}}"
         )
+    for address in (*options.notify, *(address for owner in options.owner for address in owner.notify)):
+        if "${" not in address or _LITERAL_PASSWORD.search(address):
+            raise UsageError(
+                f"{where}a notify URL is a secret, and Scrapyd would log it; "
+                "name a variable of the node, as in notify = '${ALERT_URL}'"
+            )
     for header in (*options.header, *(header for rule in options.rule for header in rule.header)):
         if _SECRET_HEADER.search(header.name) and "${" not in header.template:
             raise UsageError(f"{where}{header.name} contains a secret, and {advice}")

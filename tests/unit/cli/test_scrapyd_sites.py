@@ -18,13 +18,18 @@ from linkaudit.core.errors import UsageError
         ),
         ("[[site]]\nurl = 'a.test'\ncsv_out = 's3://key:secret@bucket/a.csv'", "keys, which Scrapyd would log"),
         ("[[site]]\nurl = 'a.test'\ndb = 'x'\n[[site]]\nurl = 'b.test'\ndb = './x'", "two sites would write"),
+        ("[[site]]\nurl = 'a.test'\nnotify = 'https://hooks.test/s3cret'", "notify URL is a secret"),
+        ("[[site]]\nurl = 'a.test'\nnotify = 'mailto://me:s3cret@host?to=${TO}'", "notify URL is a secret"),
+        ("[[site]]\nurl = 'a.test'\nowner = [{on = 'a', notify = 'slack://s3cret'}]", "notify URL is a secret"),
+        ("[[site]]\nurl = 'a.test'\nreport_url = 'reports/{site}'", "report_url must be an http"),
         ("[site]\nurl = 'a.test'", r"\[\[site\]\]"),
     ],
 )
 def test_errors_in_sites_toml(tmp_path, sites, message):
     (tmp_path / "sites.toml").write_text(f"nodes = ['n']\n{sites}")
-    with pytest.raises(UsageError, match=message):
+    with pytest.raises(UsageError, match=message) as error:
         read_sites_file(tmp_path / "sites.toml", date.today())
+    assert "s3cret" not in str(error.value)
 
 
 def test_sites_toml_as_people_save_it(tmp_path):
