@@ -10,6 +10,7 @@ from linkaudit.cli import audit, history, schedule
 from linkaudit.cli.flags import add_flags
 from linkaudit.core import data
 from linkaudit.core.errors import UsageError
+from linkaudit.core.options.loading import TABLE_LISTS
 from linkaudit.core.options.model import BuildOptions, Options, ReportOptions, ScopeOptions, SourceOptions
 from linkaudit.core.text import without_keys
 from linkaudit.core.version import __version__
@@ -24,10 +25,10 @@ _COMMANDS: dict[str, Command] = {
     "redirects": history.redirects,
     "schedule": schedule.schedule,
 }
-_ALL_FLAGS = Options.model_fields.keys() - {"url", "path", "recheck"}
+_ALL_FLAGS = Options.model_fields.keys() - {"url", "path", "recheck", "on"}
 _FLAGS = {
     None: _ALL_FLAGS,
-    "demo": _ALL_FLAGS - {"base_url", "sitemap", "skip_external", "fix", "source"},
+    "demo": _ALL_FLAGS - {"base_url", "sitemap", "skip_external", "fix", "source", "notify"},
     "report": {*ReportOptions.model_fields, *SourceOptions.model_fields, *BuildOptions.model_fields, "config"}
     - {"verbose"},
     "recheck": _ALL_FLAGS - {*ScopeOptions.model_fields, "db"},
@@ -60,18 +61,21 @@ def parse(argv: list[str]) -> tuple[Command, dict[str, Any]]:
     namespace, unknown = parser.parse_known_args(argv[1:] if name else argv)
     if flag := next((word.partition("=")[0] for word in unknown if word.startswith("-")), None):
         raise UsageError(f"unknown option {flag}{_advice_for(flag, _FLAGS.get(name, ()))}")
+    has_secret = hasattr(namespace, "header") or hasattr(namespace, "notify")
     if name is None:
-        # Paths may come after options. After --header, a word that is no path may be the second half of a secret.
+        # Paths may come after options. After a secret, a word that is no path may be its second half.
         namespace.start, unknown = [*getattr(namespace, "start", ()), *unknown], []
-        if hasattr(namespace, "header"):
+        if has_secret:
             unknown = [word for word in namespace.start[1:] if not os.path.exists(word)]  # noqa: PTH110
     if unknown:
-        word = "" if hasattr(namespace, "header") else f": {without_keys(unknown[0])}"
+        word = "" if has_secret else f": {without_keys(unknown[0])}"
         parser.error(f"unexpected argument{word}. Give one site at a time, and quote a value that has spaces")
     return _COMMANDS[name] if name else audit.audit, vars(namespace)
 
 
 def _advice_for(flag: str, names: Collection[str]) -> str:
+    if flag.lstrip("-") in TABLE_LISTS:
+        return f"; write [[{flag.lstrip('-')}]] tables in linkaudit.toml"
     flags = [f"--{name.replace('_', '-')}" for name in names]
     ours = data.load("flags").get(flag)
     near = [ours] if ours in flags else difflib.get_close_matches(flag, flags, 1)
@@ -99,8 +103,7 @@ def _command_parser(name: str) -> _Parser:
     usage = f"%(prog)s{operand} [options]"
     parser = _Parser(prog=f"linkaudit {name}", usage=usage, description=_COMMANDS[name].__doc__)
     if name == "schedule":
-        parser.add_argument("sites", metavar="SITES", help="A TOML file of nodes, defaults and sites.")
-        parser.add_argument("--wait", action="store_true", help="Wait for the audits, and report their results.")
+        schedule.add_arguments(parser)
     elif operand:
         parser.add_argument("db", metavar="DB", help="The file that an audit was given as --db.")
     if name == "redirects":

@@ -4,7 +4,7 @@ import time
 
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.evaluate import AuditResult, evaluate
-from linkaudit.checks.history import history_entries
+from linkaudit.checks.history import changes_in, history_entries
 from linkaudit.checks.summary import Stop
 from linkaudit.core.errors import Exit
 
@@ -29,12 +29,12 @@ def evaluate_and_save(
             database.audits.delete(store.audit)
         else:
             store.results.save_problems()
-            store.history.replace(history_entries(context, result.checker, result.scan, summary))
+            store.history.replace(history_entries(result))
             database.audits.finish(store.audit, summary.to_dict(), is_finished=stop is None)
             if stop is None:
                 store.state.clear()
             database.audits.prune(store.audit, context.options.keep)
         database.connection.commit()
     if database.path and result.has_previous:
-        summary.changes = store.history.changes()
+        summary.changes = changes_in(context)
     return result

@@ -18,13 +18,18 @@ from linkaudit.core.errors import UsageError
         ),
         ("[[site]]\nurl = 'a.test'\ncsv_out = 's3://key:secret@bucket/a.csv'", "keys, which Scrapyd would log"),
         ("[[site]]\nurl = 'a.test'\ndb = 'x'\n[[site]]\nurl = 'b.test'\ndb = './x'", "two sites would write"),
+        ("[[site]]\nurl = 'a.test'\nnotify = 'https://hooks.test/s3cret'", "notify URL is a secret"),
+        ("[[site]]\nurl = 'a.test'\nnotify = 'mailto://me:s3cret@host?to=${TO}'", "notify URL is a secret"),
+        ("[[site]]\nurl = 'a.test'\nowner = [{on = 'a', notify = 'slack://s3cret'}]", "notify URL is a secret"),
+        ("[[site]]\nurl = 'a.test'\nreport_url = 'reports/{site}'", "report_url must be an http"),
         ("[site]\nurl = 'a.test'", r"\[\[site\]\]"),
     ],
 )
 def test_errors_in_sites_toml(tmp_path, sites, message):
     (tmp_path / "sites.toml").write_text(f"nodes = ['n']\n{sites}")
-    with pytest.raises(UsageError, match=message):
+    with pytest.raises(UsageError, match=message) as error:
         read_sites_file(tmp_path / "sites.toml", date.today())
+    assert "s3cret" not in str(error.value)
 
 
 def test_sites_toml_as_people_save_it(tmp_path):
@@ -35,3 +40,14 @@ def test_sites_toml_as_people_save_it(tmp_path):
         "url": "a.test",
         "csv_out": "a.test",
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "filled"),
+    [("Cafe\u0301", "Caf\u00e9"), ("हिंदी", "हिंदी"), ("../a b", "_a_b"), ("..", "a.test"), ("{date}", "_date_")],
+)
+def test_a_name_keeps_its_letters_in_a_path(tmp_path, name, filled):
+    (tmp_path / "sites.toml").write_text(
+        f"nodes = 'n'\n[[site]]\nurl = 'a.test'\nname = '{name}'\ndb = '{{site}}'", "utf-8"
+    )
+    assert read_sites_file(tmp_path / "sites.toml", date.today()).jobs[0].arguments["db"] == filled
