@@ -18,7 +18,7 @@ from linkaudit.crawl.controller import Crawl
 from linkaudit.crawl.job import IGNORED, JOB_KEY, READ_PAGE_KEY, Job
 from linkaudit.crawl.link_resolver import every_page
 from linkaudit.crawl.resume import open_audit, with_stored_scope
-from linkaudit.download.extras import check_extras
+from linkaudit.download.extras import alerting_failure, check_extras
 from linkaudit.download.tls import check_ca_files
 from linkaudit.reports.destinations import prepare_feeds
 from linkaudit.reports.logs import SCRAPYD_JOB
@@ -55,7 +55,8 @@ class AuditSpider(Spider):
             check_extras(options, settings)
             check_ca_files(options.ca_file)
         should_crawl, backoff = should_crawl_in(settings), settings.getfloat("LINKAUDIT_BACKOFF")
-        context = open_audit(options, cls.only_reports, more)
+        with alerting_failure(options, cls.only_reports):
+            context = open_audit(options, cls.only_reports, more)
         with context.store.database.explaining():
             spider.crawl = Crawl(context, crawler.signals, spider, should_crawl, backoff)
         for signal in (signals.spider_error, signals.item_error):

@@ -47,7 +47,7 @@ class Fixer:
 
     def run(self) -> Fixes:
         """Unless it is a --diff, changes the files and takes out the rows that no longer hold."""
-        rows = self._store.results.rows((Verdict.BROKEN, Verdict.WARNING))
+        rows = self._store.results.rows((Verdict.BROKEN, Verdict.WARNING), with_ignored=False)
         spans = {
             (Verdict(row.verdict), row.source_url, row.target_url): self._propose(row)
             for row in rows

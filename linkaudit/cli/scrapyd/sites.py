@@ -77,6 +77,7 @@ def _job(values: dict[str, Any], today: date, where: str) -> Job:
         report_url = filled(report_url, f"{where}report_url", site=quote(name), date=today.isoformat())
         if not report_url.lower().startswith(urls.WEB) or without_keys(report_url) != report_url:
             raise UsageError(f"{where}report_url must be an http or https URL, with no password")
+        arguments["report_url"] = report_url  # for its alerts
     return Job(name, "linkcheck" if options.url else "sitemap", arguments, report_url)
 
 
