@@ -64,7 +64,10 @@ class Node:
         except (ValueError, TypeError):
             raise NodeError(_NOT_SCRAPYD) from None
         if reply.get("status") != "ok":
-            raise NodeError(str(reply.get("message") or _NOT_SCRAPYD).strip().splitlines()[-1])
+            # The message may be a process's standard error, with a traceback and Python's warnings.
+            lines = str(reply.get("message") or _NOT_SCRAPYD).strip().splitlines()
+            causes = [line for line in lines if line[:1].strip() and "Warning: " not in line]
+            raise NodeError(causes[-1] if causes else "it can't list the project's spiders; deploy the project again")
         return reply
 
     def _read(self, url: str, form: bytes | None = None) -> bytes:

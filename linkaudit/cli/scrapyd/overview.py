@@ -81,7 +81,7 @@ def _page(jobs: list[ScheduledJob], own_url: str) -> str:
 def _row(scheduled: ScheduledJob, own_url: str) -> str:
     job, node = scheduled.job, scheduled.node
     href, note = _report_link(scheduled, own_url)
-    name = f'<a href="{escape(href)}">{_text(job.name)}</a>' if href else _text(job.name)
+    name = f'<a href="{escape(href)}">{_text(job.title)}</a>' if href else _text(job.title)
     notes = "".join(f"<p>{_text(text)}</p>" for text in (scheduled.outcome.get("why"), note) if text)
     numbers = "".join(
         f'<td class="number {_STYLES.get(heading, "") if count else "muted"}" data-heading="{heading}">'

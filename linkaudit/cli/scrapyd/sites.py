@@ -23,7 +23,8 @@ _SECRET_HEADER = re.compile("auth|cookie|token|key|secret|pass|session|jwt|signa
 
 @dataclass(frozen=True)
 class Job:
-    name: str
+    name: str  # as it stands in paths
+    title: str  # as it was typed
     spider: str
     arguments: dict[str, str]
     report_url: str = ""  # where readers find its HTML report
@@ -77,7 +78,9 @@ def _job(values: dict[str, Any], today: date, where: str) -> Job:
         report_url = filled(report_url, f"{where}report_url", site=quote(name), date=today.isoformat())
         if not report_url.lower().startswith(urls.WEB) or without_keys(report_url) != report_url:
             raise UsageError(f"{where}report_url must be an http or https URL, with no password")
-    return Job(name, "linkcheck" if options.url else "sitemap", arguments, report_url)
+    return Job(
+        name, str(given_name or urls.host_of(start)), "linkcheck" if options.url else "sitemap", arguments, report_url
+    )
 
 
 def _file_name(name: str) -> str:
