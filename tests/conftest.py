@@ -8,7 +8,7 @@ from support.web import Site
 # When the tests themselves run on GitHub, their audits must print no annotations.
 for name in [name for name in os.environ if name.startswith("GITHUB_")]:
     del os.environ[name]
-os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # or boto3 would look for keys off this machine
+os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_ENDPOINT_URL="http://127.0.0.1:1")  # boto3 stays on loopback
 sys.dont_write_bytecode = False  # or each worker would compile the package and the tests again
 
 _SLOWEST_FILES = ("rendering", "report_page", "migration", "resume", "limits", "content")

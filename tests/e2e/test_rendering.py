@@ -1,3 +1,4 @@
+import os
 import re
 from pathlib import Path
 
@@ -6,6 +7,12 @@ from support.programs import folder, program
 from support.web import Say, html, moved
 
 SPA = Path(__file__).parents[1] / "support/spa"
+# With these a crash needn't fill 4 GB, and a hang sleeps instead of using a core.
+V8_FLAGS = "--js-flags=--max-old-space-size=128,--allow-natives-syntax"
+HANG = """try {
+    eval("%SetAllowAtomicsWait(true)");
+    Atomics.wait(new Int32Array(new WebAssembly.Memory({initial: 1, maximum: 1, shared: true}).buffer), 0, 0);
+} catch {} for (;;);"""
 
 
 def shell(script):
@@ -14,6 +21,14 @@ def shell(script):
 
 def writes(markup):
     return f"app.innerHTML = `<p>Enough words for a page that is done.</p>{markup}`;"
+
+
+def stand_in(audit, command):
+    """An environment in which `command` runs instead of Chromium."""
+    script = audit.folder / "chromium"
+    script.write_text(f"#!/bin/sh\n{command}")
+    script.chmod(0o755)
+    return {"PATH": f"{audit.folder}:{os.environ['PATH']}"}
 
 
 @pytest.fixture
@@ -87,17 +102,17 @@ def test_the_browser_blocks_private_addresses_for_a_public_site(chromium, other,
 
 
 def test_a_page_that_hangs_or_crashes_affects_no_other_page(chromium, site, audit):
-    site.page("/", "/hangs", "/hangs-later", "/crashes", "/leaves", "/leaves-at-once", "/polls", "/fine")
-    site["/hangs"] = shell("for (;;);")
-    site["/hangs-later"] = shell("setTimeout(() => { for (;;); }, 200)")
+    site.page("/", "/hangs", "/hangs-later", "/fine", "/crashes", "/polls", "/leaves", "/leaves-at-once")
+    site["/hangs"] = shell(HANG)
+    site["/hangs-later"] = shell(f"setTimeout(() => {{ {HANG} }}, 200)")
     site["/crashes"] = shell("const all = []; for (;;) all.push(new Array(3e7).fill(1.5));")
     site["/leaves"] = shell(writes("") + "setTimeout(() => location = '/gone1', 50)")
     site["/leaves-at-once"] = shell("location.replace('/gone3')")
     site["/polls"] = shell(writes("") + "(async () => { for (let n = 0; ; n++) await fetch('/poll?' + n); })()")
     site.otherwise = lambda seen: Say(type="text/plain", wait=1) if "/poll?" in seen.path else Say(404)
     site["/fine"] = shell(writes("<a href=/gone2>x</a>"))
-    small_heap = {"CHROMIUM_FLAGS": "--js-flags=--max-old-space-size=128"}  # or the crash would first fill 4 GB
-    assert audit(render="auto", timeout=8, env=small_heap).found() == {
+    env = stand_in(audit, f'exec {chromium} {V8_FLAGS} "$@"')
+    assert audit(render="auto", timeout=8, env=env).found() == {
         **dict.fromkeys(["/hangs", "/hangs-later", "/crashes"], ("unverified", "unreadable")),
         **dict.fromkeys(["/gone1", "/gone2", "/gone3"], ("broken", "http_status")),
     }
@@ -105,10 +120,8 @@ def test_a_page_that_hangs_or_crashes_affects_no_other_page(chromium, site, audi
 
 def test_the_features_that_playwright_disables_stay_disabled(site, audit):
     site["/"] = shell(writes(""))
-    browser = audit.folder / "browser"
-    browser.write_text(f'#!/bin/sh\necho "$@" > {audit.folder}/arguments')
-    browser.chmod(0o755)
-    run = audit.scrapy("linkcheck", "-s", f"LINKAUDIT_CHROMIUM={browser}", "--nolog", url=site.url(), render="all")
+    env = stand_in(audit, f'echo "$@" > {audit.folder}/arguments')
+    run = audit.scrapy("linkcheck", "--nolog", url=site.url(), render="all", env=env)
     theirs, ours = re.findall(r"--disable-features=(\S+)", (audit.folder / "arguments").read_text())
     assert set(theirs.split(",")) <= set(ours.split(","))
     assert (run.status, "the browser could not be started" in run.err) == (3, True)
