@@ -81,7 +81,7 @@ def checked_bucket(uri: str, new_storage: Callable[[str], S3Storage]) -> S3Stora
     try:
         storage = new_storage(uri)
     except Exception as error:  # such as an unknown profile or an invalid endpoint
-        raise _write_error(uri, without_keys(str(error))) from None
+        raise UsageError(f"can't set up the reports: {without_keys(str(error))}") from None
     if why := storage.refusal():
         raise _write_error(uri, why)
     return storage
