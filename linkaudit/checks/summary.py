@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from linkaudit.checks.sources.edits import Fixes
 from linkaudit.core.errors import Exit
-from linkaudit.core.models import Row
+from linkaudit.core.models import Reason, Row, Verdict
 from linkaudit.core.text import counted
 
 BASELINE = "in the baseline"
@@ -50,6 +50,16 @@ class Problem:
     pages: int = 0
     added_pages: int = 0  # that have a new link to a target of the baseline
     first_rows: list[Row] = field(default_factory=list)  # a row from each of the first pages
+
+    @property
+    def cause(self) -> str:
+        if self.targets == 1:
+            return self.error
+        if self.is_folder:
+            nothing = ", and nothing there works" if self.verdict == Verdict.BROKEN else ""
+            return f"{self.targets:,} targets{nothing}: {self.error}"
+        state = "are missing" if self.reason == Reason.MISSING_FRAGMENT else "could not be verified"
+        return f"{self.targets:,} anchors {state}"
 
     @property
     def note(self) -> str | None:

@@ -224,6 +224,7 @@ class PageFeatures:
     bare: bool = False  # it has no menu, and next to no links within its site
     is_application: bool = False  # on another host, it has the root element of a script framework
     placeholder: str = ""
+    link_contexts: dict[str, list[str]] = field(default_factory=dict)  # see parsers/html_link_context.py
     # Only of a probe's page:
     varying: int = 0  # the words that changed in a second probe. `words` has those that didn't
     is_also_home: bool = False

@@ -7,7 +7,9 @@ from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Link, LinkKind, Need
+from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT, features_of
+from linkaudit.parsers.html_link_context import link_contexts
 from linkaudit.parsers.html_links import links_in
 
 # XML closes any element with "/>". An HTML parser would take the rest of the page as the text of these.
@@ -55,7 +57,9 @@ def read_page(
     if links and not is_xhtml and not _STANDARDS_MODE.search(body, 0, _PROLOG_BYTES):
         links = [link._replace(kind=link.kind & ~Need.CSS) if link.kind & Need.CSS else link for link in links]
     encoding = resolve_encoding(tree.encoding or "utf-8") or "utf-8"
+    contexts = {} if url.startswith(FOLDER_ORIGIN) else link_contexts(tree, links)  # no browser can open it
     features, texts = features_of(tree, body, url, base or url, text_limit, whole_text, is_external)
+    features.link_contexts = contexts
     target = features.forwards_to
     if target:  # its script may send each old anchor to a new one
         anchors += [name.decode() for name in _QUOTED_FRAGMENT.findall(body)]

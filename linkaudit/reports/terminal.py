@@ -104,7 +104,7 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
         "  ",
         (target, "bold"),
         "  ",
-        (_cause(problem), "skipped" if problem.ignored else problem.verdict),
+        (problem.cause, "skipped" if problem.ignored else problem.verdict),
         (exemption, "dim"),
     )
     if problem.examples:
@@ -124,16 +124,6 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
     if problem.is_folder and problem.verdict != Verdict.WARNING and not (problem.lacks_base_url or problem.ignored):
         pattern = f"^{escaped(problem.target)}"
         console.line(("    to leave them out: ", "dim"), f"--exclude {shlex.quote(pattern)}")
-
-
-def _cause(problem: Problem) -> str:
-    if problem.targets == 1:
-        return problem.error
-    if problem.is_folder:
-        nothing = ", and nothing there works" if problem.verdict == Verdict.BROKEN else ""
-        return f"{problem.targets:,} targets{nothing}: {problem.error}"
-    state = "are missing" if problem.reason == Reason.MISSING_FRAGMENT else "could not be verified"
-    return f"{problem.targets:,} anchors {state}"
 
 
 def _location(row: Row, context: AuditContext) -> str:
