@@ -1,98 +1,199 @@
 """The report page, in a real browser."""
 
+import csv
+import io
+import json
+import re
+from urllib.parse import quote
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support.programs import program, write_files
 from support.web import Say, anchors, moved
 
+from linkaudit.core.models import ROW_FIELDS
+from linkaudit.reports.csv import as_text
+
 HOSTILE = "&lt;/script>&lt;img src=x onerror=alert(1)>"
+FORMULA = '=1+1;@SUM(A1) "Café"'
+NEWS = quote("/новости")
+STATUSES = (200, 201, 202, 203, 206, 401, 410)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        with playwright.chromium.launch(executable_path=program("chromium"), args=[only_loopback]) as browser:
+            yield browser
 
 
 @pytest.fixture
-def open_report(audit):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=program("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
-        )
-        errors = []
+def open_report(audit, browser):
+    errors = []
 
-        def open_page(**context):
-            page = browser.new_page(**context)
-            page.on("pageerror", lambda error: errors.append(error))
-            page.on("dialog", lambda dialog: errors.append(dialog.message))
-            page.on("console", lambda message: errors.append(message.text))
-            page.on("request", lambda request: request.url.startswith("file:") or errors.append(request.url))
-            page.goto((audit.folder / "report.html").as_uri())
-            return page
+    def open_page(**context):
+        page = browser.new_context(**context).new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("dialog", lambda dialog: errors.append(dialog.message))
+        page.on("console", lambda message: errors.append(message.text))
+        page.on("request", lambda request: request.url.startswith("file:") or errors.append(request.url))
+        page.goto((audit.folder / "report.html").as_uri())
+        return page
 
-        yield open_page
-        browser.close()
+    yield open_page
+    for context in browser.contexts:
+        context.close()
     assert errors == []
 
 
-@pytest.fixture
-def audited(site, other, audit):
-    pages = [f"/p{number}" for number in range(5)]
+def names(page):
+    return page.locator("summary .name").all_text_contents()
+
+
+def exported(page):
+    with page.expect_download() as download:
+        page.click("#csv")
+    content = download.value.path().read_bytes()
+    assert content.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+
+def test_a_site_on_its_second_night(site, other, audit, open_report):
+    pages = [f"/p{number}" for number in range(7)]
+    prose = '<p>Start here.</p><p style="margin: 300vh 0">The form is <b>right</b> <a href="/help">here</a>, too.</p>'
     links = f'<a href="/via">{HOSTILE}</a><a href="javascript:alert(2)">run</a><a href="/P1">the first-rate page</a>'
-    site.page("/", *pages, other.url("/gone"), other.url("/locked"), body=links)
+    links += f'{prose}<a href="/help/old.html">{FORMULA}</a>'
+    site.page("/", *pages, other.url("/gone"), "/later", "/aside", NEWS, *(f"/s{code}" for code in STATUSES), body=links)
     for path in pages:
         site.page(path, body='<a href="/footer">Imprint</a>')
-    site["/via"], other["/locked"] = moved("/end"), Say(401)
-    write_files(audit.folder, {"src/<b>.html": '\n<a href="/footer">Imprint</a>'})
-    for _ in range(2):
-        audit(html_out="report.html", show="broken,unverified,skipped", db="site.db", source="src")
-
-
-def test_what_an_editor_sees(audited, site, other, open_report):
+    for code in STATUSES:
+        site[f"/s{code}"] = Say(code)
+    site["/via"] = moved("/end")
+    site.page(NEWS)
+    ignore = f'[[ignore]]\nurl = "{site.url("/aside")}"\nreason = "<b>Back in May"'
+    write_files(audit.folder, {"src/<b>.html": '\n<a href="/footer">Imprint</a>', "site.toml": ignore})
+    options = {"show": "broken,unverified,skipped", "db": "site.db", "source": "src", "config": "site.toml"}
+    audit(**options)
+    site[NEWS] = Say(404)
+    site.page("/later")
+    run = audit(html_out="report.html", **options)
     page = open_report()
-    expect(page.locator("h1")).to_have_text("4 broken links")
-    expect(page.locator("#first li").first).to_contain_text("shared template")
-    expect(page.locator(".trend div")).to_have_count(2)
-    for summary in page.locator("summary").all():
-        summary.click()
-    expect(page.locator(".inside")).to_have_count(6)
-    expect(page.locator("#list")).to_contain_text("/via (301) → /end (404)")
-    expect(page.locator("#list")).to_contain_text("</script><img src=x onerror=alert(1)>")
-    expect(page.locator("#list")).to_contain_text("src/<b>.html:2")
-    hrefs = page.eval_on_selector_all("a", "links => links.map(link => link.href)")
-    assert all(href.startswith(("http://", "https://")) for href in hrefs)
+
+    expect(page.locator("h1")).to_have_text("8 broken links")
+    assert "shared template" in page.locator("#first li").first.text_content()
+    assert page.locator(".trend div").count() == 2
+    shown = page.locator(".bars").nth(1).locator("span:nth-child(3n+1)").all_text_contents()
+    assert shown == sorted(map(str, [*STATUSES, 301, 404]))
+    assert (names(page)[0], page.locator("#list .badge.new").count()) == ("/новости", 1)
+    for section, name, why in (("new", "/новости", "404"), ("ignored", "/aside", "<b>Back"), ("fixed", "/later", "404")):
+        page.check(f"[name=section][value={section}]")
+        assert names(page) == [name]
+        assert why in page.text_content("#list")
+
+    page.check("[name=section][value='']")
+    page.check("#open")
+    text = page.text_content("#list")
+    for part in ("/via (301) → /end (404)", "</script><img src=x onerror=alert(1)>", "src/<b>.html:2"):
+        assert part in text
+    hrefs = page.eval_on_selector_all("a", "links => links.map(link => link.getAttribute('href'))")
+    assert all(href.startswith(("http://", "https://", "#")) for href in hrefs)
     assert {f"https://web.archive.org/web/2/{other.url('/gone')}", site.url("/p1")} <= set(hrefs)
     assert site.url("/#:~:text=the%20first%2Drate%20page") in hrefs
 
+    def cells(row):
+        return {name: "" if row[name] is None else str(as_text(row[name])) for name in ROW_FIELDS}
 
-def test_search_filters_and_views_by_keyboard(audited, other, open_report):
-    page = open_report()
+    rows = [{name: row[name] for name in ROW_FIELDS} for row in exported(page)]
+    expected = [cells(row) for row in run.rows if row["target_url"] != site.url("/aside")]
+    assert sorted(rows, key=str) == sorted(expected, key=str)
+
     page.keyboard.press("/")
     page.keyboard.type("imprint")
-    expect(page.locator("#count")).to_have_text("1 target, 5 rows")
     page.keyboard.press("Shift+Tab")
     page.keyboard.press("ArrowRight")
-    expect(page.locator("#count")).to_have_text("5 pages, 5 rows")
-    for key in ["Tab"] * 5 + ["Enter"]:
-        page.keyboard.press(key)
-    expect(page.locator(".inside")).to_contain_text("/footer")
-    page.fill("#search", "")
-    page.select_option("#host", other.origin.removeprefix("http://"))
-    expect(page.locator("#count")).to_have_text("1 page, 2 rows")
     page.select_option("#verdict", "unverified")
-    expect(page.locator("#count")).to_have_text("1 page, 1 row")
-    page.select_option("#reason", "http_status")
     expect(page.locator("#count")).to_have_text("Nothing matches.")
+    for move, count, search, view in (
+        (page.go_back, "7 pages, 7 rows", "imprint", "page"),
+        (page.reload, "7 pages, 7 rows", "imprint", "page"),
+        (page.go_back, "1 target, 7 rows", "imprint", ""),
+        (page.go_back, "10 targets, 16 rows", "", ""),
+    ):
+        move()
+        expect(page.locator("#count")).to_have_text(count)
+        controls = [page.input_value(one) for one in ("#search", "[name=view]:checked", "#verdict")]
+        assert controls == [search, view, ""]
+    page.fill("#search", "НОВОСТИ")
+    assert names(page) == ["/новости"]
+
+    page.locator("#first").get_by_role("link", name="/help", exact=True).click()
+    assert names(page) == ["/help"]
+    with page.context.expect_page() as opened:
+        page.get_by_text("Show it on the page").click()
+    expect(opened.value.get_by_role("link", name="here", exact=True)).to_be_in_viewport()
 
 
-def test_a_phone_screen_in_dark_mode(audited, open_report):
-    page = open_report(viewport={"width": 360, "height": 700}, color_scheme="dark")
-    page.locator("#first button").first.click()
+def test_working_through_a_folder_on_a_phone(audit, open_report):
+    missing = [f"../ref.html#item-{number}" for number in range(60, 0, -1)]
+    lines = [f'<a href="{href}">item</a>' for href in [*missing, "../Ref.html"]]
+    files = {"index.html": anchors("known.html"), "ref.html": "<p>Reference", "a/b.html.html": ""}
+    write_files(audit.folder / "manual", files)
+    audit.command("manual", "--json-out", "known.json")
+    assert audit.command("manual", "--baseline", "known.json", "--html-out", "report.html").status == 0
+    page = open_report(viewport={"width": 360, "height": 700}, color_scheme="dark", has_touch=True)
+    assert (page.title(), page.text_content("h1")) == ("Link audit of manual", "No new broken links (1 known)")
+    assert (names(page), page.is_visible("#first")) == ([], False)
+    page.get_by_text("In the baseline").click()
+    assert names(page) == ["/known.html"]
+
+    write_files(audit.folder / "manual", {"a/b.html": "\n".join(lines), "a/b.html.html": anchors("gone.html")})
+    run = audit.command("manual", "--baseline", "known.json", "--html-out", "report.html")
+    page.goto(page.url.partition("#")[0])
+    first = page.locator("#first li p:first-child").first.text_content()
+    assert first == "new/ref.html60 anchors are missing"
+    assert "/ref.html  60 anchors are missing" in run.out
+    page.select_option("#page", "/a/b.html")
+    assert page.text_content("#count") == "1 page, 61 rows"
+    places = [f"manual/a/b.html:{line}" for line in range(1, 62)]
+    assert page.locator(".position").all_text_contents() == places[:50]
+    page.emulate_media(media="print")
+    expect(page.locator("#printed p")).to_contain_text(places)
+    page.emulate_media(media="screen")
+
+    page.locator("#list .more button").click()
+    page.locator("#list").get_by_role("button", name="Copy ../ref.html").press("Enter")
+    expect(page.locator("#said")).to_have_text("Copied: ../ref.html")
+    page.press("#search", "ControlOrMeta+v")
+    assert page.input_value("#search") == "../ref.html"
+
+    sizes = "all => all.filter(one => one.checkVisibility()).map(one => one.getBoundingClientRect().height)"
+    assert min(page.eval_on_selector_all("a, button, label, select, summary, #search", sizes)) >= 44
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(21, 23, 26)"
 
+    page.click("#clear")
+    page.locator("#first input").first.check()
+    page.reload()
+    assert page.text_content("#progress") == "60 of 62 rows ticked off"
+    assert page.locator("#list input").first.evaluate("box => box.indeterminate")
+    page.check("#ticked")
+    assert [row["href"] for row in exported(page)] == ["../Ref.html", "gone.html"]
+
 
 def test_fifty_thousand_rows_are_drawn_a_few_at_a_time(audit, open_report):
-    links = anchors(*(f"/gone{number}" for number in range(500)))
-    write_files(audit.folder / "site", {f"p{number}.html": links for number in range(100)})
+    write_files(audit.folder / "site", {"index.html": anchors(*(f"/{number}.png" for number in range(200)))})
     audit.command("site", "--html-out", "report.html")
+    # An audit of so many links is slow, so the page's data is repeated instead.
+    report = audit.folder / "report.html"
+    start, text, end = re.split(r'(?<=id="data">)(.*?)(?=</script>)', report.read_text("utf-8"), flags=re.S)
+    data = json.loads(text)
+    data["sources"] = [f"/p{number}.html" for number in range(250)]
+    data["rows"] = [[source, *row[1:]] for source in range(250) for row in data["rows"]]
+    report.write_text(start + json.dumps(data) + end, "utf-8")
     page = open_report()
-    expect(page.locator("#count")).to_have_text("500 targets, 50,000 rows")
-    expect(page.locator("details")).to_have_count(50)
-    page.get_by_text("Show more").click()
-    expect(page.locator("details")).to_have_count(100)
+    assert (page.text_content("#count"), len(names(page))) == ("200 targets, 50,000 rows", 50)
+    page.locator("#list .more button").click()
+    assert len(names(page)) == 100
+    page.locator("#list input").first.check()
+    assert page.text_content("#progress") == "250 of 50,000 rows ticked off"

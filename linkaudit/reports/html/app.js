@@ -1,65 +1,134 @@
 const GROUPS_AT_ONCE = 50;
-const FIRST_FIXES = 5;
+const FIRST_FIXES = 10;
+const OPEN_UP_TO = 3; // groups
+const MAX_OPTIONS = 5000;
+const SECTIONS = { "": "To do", new: "New", baseline: "In the baseline", ignored: "Ignored", fixed: "Fixed" };
 const CHANGES = { new: "newly broken", fixed: "fixed" };
+const SELECTS = ["page", "verdict", "reason", "host"];
 const controls = byId("controls");
+let shown = { groups: [], state: {} };
+let isTyping = false;
 
-function showHeader({ summary, started, rowsLeftOut }) {
-  const broken = summary.targets.broken;
-  byId("headline").textContent = (broken ? counted(broken, "broken link") : "No broken links") + (summary.complete ? "" : " so far");
+function showHeader({ summary, headline, started, rowsLeftOut }) {
+  byId("headline").textContent = headline;
   const changes = Object.keys(CHANGES).filter((name) => summary.changes[name]).map((name) => `${number(summary.changes[name])} ${CHANGES[name]}`);
   const unread = summary.pages_unread && `${number(summary.pages_unread)} left unread`;
-  byId("about").textContent = [day(started), `${counted(summary.pages_read, "page")} read`, unread, ...changes].filter(Boolean).join(" · ");
+  byId("about").textContent = joined(day(started), `${counted(summary.pages_read, "page")} read`, unread, ...changes);
   const notices = [
     summary.why && `The audit is incomplete: ${summary.why}.`,
     summary.structural,
+    ...data.notices,
     rowsLeftOut && `${counted(rowsLeftOut, "more row")} did not fit in this page. The CSV and JSON reports have them all.`,
   ];
-  byId("notices").append(...notices.filter(Boolean).map((text) => element("p", { className: "notice" }, text)));
+  byId("notices").append(...notices.filter(Boolean).map((text) => element("p", { className: "notice" }, printable(text))));
 }
 
-function fillFilter(name, everything) {
-  const groups = grouped(targets.filter((target) => target[name]), (target) => target[name]).sort((a, b) => b.length - a.length);
-  const option = (group) => element("option", { value: group[0][name] }, `${group[0][name].replaceAll("_", " ")} (${number(group.length)})`);
-  byId(name).append(element("option", { value: "" }, everything), ...groups.slice(0, 2000).map(option));
+const option = (value, label) => element("option", { value }, label);
+
+function fillControls() {
+  for (const name of ["verdict", "reason", "host"]) {
+    const groups = grouped(targets.filter((target) => target[name]), (target) => target[name]).sort((a, b) => b.length - a.length);
+    byId(name).append(...groups.slice(0, MAX_OPTIONS).map(([{ [name]: value }]) => option(value, name === "host" ? value : value.replaceAll("_", " "))));
+  }
+  const byName = pages.slice(0, MAX_OPTIONS).map((page) => [shortUrl(page.url), pageKey(page)]).sort();
+  byId("page").append(...byName.map(([label, key]) => option(key, label)));
+  byId("sections").append(...Object.entries(SECTIONS).map(([value, label]) => element(
+    "label", {}, element("input", { type: "radio", name: "section", value }), label, span("tally"),
+  )));
 }
 
-function showList() {
-  const found = matching({
-    words: byId("search").value.toLowerCase().split(/\s+/).filter(Boolean),
-    verdict: byId("verdict").value,
-    reason: byId("reason").value,
-    host: byId("host").value,
-  });
-  const byPage = controls.elements.view.value === "page";
-  const groups = grouped(found, (row) => (byPage ? row.source : row.target)).sort(worstFirst);
+function showControls(state, found) {
+  controls.elements.view[Number(state.view === "page")].checked = true;
+  if (byId("search").value !== (state.search ?? "")) byId("search").value = state.search ?? "";
+  for (const name of SELECTS) {
+    const [select, value] = [byId(name), state[name] ?? ""];
+    select.value = value;
+    // The address may be from another day's report.
+    if (select.selectedIndex < 0) select.appendChild(option(value, shortUrl(value))).selected = true;
+  }
+  for (const box of controls.querySelectorAll("[type=checkbox]")) box.checked = state[box.name] === box.value;
+  for (const radio of controls.elements.section) {
+    radio.checked = radio.value === state.section;
+    radio.parentNode.hidden = !radio.checked && !targets.some((target) => isInSection({ target }, radio.value)) && radio.value !== "";
+    radio.parentNode.lastChild.textContent = number(distinct(found.filter((row) => isInSection(row, radio.value)), (row) => row.target));
+  }
+  byId("sections").hidden = byId("sections").querySelectorAll("label:not([hidden])").length < 2;
+  const filters = [
+    state.target && `Target: ${shortUrl(state.target)}`,
+    state.under && `Targets in ${shortUrl(state.under.replace(/#$/, ""))}`,
+  ];
+  byId("chosen").textContent = joined(...filters);
+  const others = SELECTS.map((name) => state[name] && `${name}: ${byId(name).selectedOptions[0].text}`);
+  const all = joined(...filters, ...others, state.search && `search: ${state.search}`, state.fix === "known" && "with a replacement", state.ticked === "hide" && "not ticked off");
+  byId("clear").hidden = !all;
+  byId("described").textContent = joined(SECTIONS[state.section], all);
+}
+
+function showState() {
+  const state = currentState();
+  if (!Object.hasOwn(SECTIONS, state.section)) state.section = "";
+  const everywhere = matching(state);
+  const found = everywhere.filter((row) => isInSection(row, state.section));
+  const groups = groupsOf(found, state);
+  const byPage = state.view === "page";
+  shown = { groups, state };
+  showControls(state, everywhere);
   const tally = `${counted(groups.length, byPage ? "page" : "target")}, ${counted(found.length, "row")}`;
-  byId("count").textContent = found.length ? tally : rows.length ? "Nothing matches." : "Nothing to list.";
+  const nothing = byId("clear").hidden ? "Nothing to list." : "Nothing matches.";
+  byId("count").textContent = found.length ? tally : everywhere.length ? `${nothing} The other tabs have ${counted(everywhere.length, "row")}.` : nothing;
+  byId("csv").disabled = !found.length;
   byId("list").replaceChildren();
-  paged(byId("list"), groups, GROUPS_AT_ONCE, byPage ? pageView : targetView);
+  const isOpen = state.open === "all" || (groups.length <= OPEN_UP_TO && !byId("clear").hidden);
+  paged(byId("list"), groups, GROUPS_AT_ONCE, (group) => (byPage ? pageView : targetView)(group, isOpen, state));
+  byId("first").classList.toggle("unprinted", !byId("clear").hidden || Boolean(state.section));
 }
 
-function showTarget(url) {
-  controls.reset();
-  byId("search").value = url;
-  showList();
-  const first = byId("list").querySelector("details");
-  first.open = true;
-  first.querySelector("summary").focus();
-  controls.scrollIntoView();
+function onInput({ target: { name, value, type, checked } }) {
+  const state = { ...currentState(), [name]: type === "checkbox" && !checked ? "" : value };
+  if (name === "page" && value) state.view = "page";
+  // Back undoes a whole search, and not one letter of it.
+  go(state, isTyping && name === "search");
+  isTyping = name === "search";
 }
 
+function preparePrint(isPrinting) {
+  byId("printed").replaceChildren(isPrinting ? printed(shown.groups, shown.state.view === "page") : "");
+}
+
+loadTicks();
 showHeader(data);
 byId("charts").append(...charts(data));
-byId("first-list").append(...firstFixes(FIRST_FIXES).map((fix) => firstFix(fix, showTarget)));
-byId("first").hidden = !byId("first-list").children.length;
-fillFilter("verdict", "Every verdict");
-fillFilter("reason", "Every reason");
-fillFilter("host", "Every host");
-showList();
-controls.oninput = showList;
+paged(byId("first-list"), data.problems, FIRST_FIXES, firstFix);
+byId("first").hidden = !data.problems.length;
+byId("fix-hint").hidden = !rows.some((row) => row.file && row.suggestion && row.target.verdict === "broken");
+fillControls();
+showState();
+showTicks();
+if (location.hash.length > 1) byId("findings").scrollIntoView();
+
+controls.oninput = onInput;
 controls.onsubmit = (event) => event.preventDefault();
+byId("search").onblur = () => (isTyping = false);
+byId("clear").onclick = () => {
+  const { view, section, open } = shown.state;
+  go({ view, section, open });
+  byId("count").focus();
+};
+byId("csv").onclick = () => downloadCsv(shown.groups);
+byId("print").onclick = () => print();
+onpopstate = () => {
+  isTyping = false;
+  showState();
+};
+onstorage = () => {
+  loadTicks();
+  showTicks();
+};
+onbeforeprint = () => preparePrint(true);
+onafterprint = () => preparePrint(matchMedia("print").matches);
+matchMedia("print").onchange = ({ matches }) => preparePrint(matches);
 document.onkeydown = (event) => {
-  if (event.key === "/" && event.target !== byId("search")) {
+  if (event.key === "/" && !event.target.matches("#search, select") && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     byId("search").focus();
   }

@@ -27,11 +27,7 @@ function trendChart(points) {
 
 function charts({ summary, trend }) {
   const verdicts = VERDICTS.filter((name) => summary.targets[name]).map((name) => [name, summary.targets[name], name]);
-  const statuses = Object.entries(summary.statuses)
-    .sort((a, b) => b[1] - a[1])
-    .slice(0, 6)
-    .sort()
-    .map(([code, count]) => [code, count, code < 300 ? "ok" : code < 400 ? "warning" : "broken"]);
+  const statuses = Object.entries(summary.statuses).map(([code, count]) => [code, count, code < 300 ? "ok" : code < 400 ? "warning" : "broken"]);
   const cards = [barChart("Links by verdict", verdicts), barChart("Responses by status", statuses)];
   return trend.length > 1 ? [...cards, trendChart(trend)] : cards;
 }

@@ -1,19 +1,27 @@
 const data = JSON.parse(byId("data").textContent);
-const VERDICTS = ["broken", "unverified", "warning", "skipped", "ok"];
+const VERDICTS = ["broken", "unverified", "warning", "skipped", "ok", "fixed"];
 const origin = isWeb(data.summary.site) ? new URL(data.summary.site).origin : null;
-
-const targets = data.targets.map(([url, verdict, reason, error, chain, isOwn]) => ({
-  url, verdict, reason, error, chain, isOwn,
-  rank: VERDICTS.indexOf(verdict),
-  host: /^https?:\/\/(?:[^/]*@)?([^/]+)/.exec(url)?.[1] ?? (isOwn ? "the site" : "no host"),
-}));
-const rows = data.rows.map(([source, target, href, text, tag, line, count, suggestion, file, fileLine]) => ({
-  source: data.sources[source], target: targets[target], href, text, tag, line, count, suggestion,
-  file: file === undefined ? "" : `${data.files[file]}:${fileLine ?? 1}`,
-}));
+const readableUrls = new Map(data.readable);
+const readable = (url) => readableUrls.get(url) ?? printable(url);
 
 // The site's own URLs are easier to scan as paths.
-const shortUrl = (url) => (origin && url.startsWith(origin + "/") && url !== origin + "/" ? url.slice(origin.length) : url || "(the start)");
+function shortUrl(url) {
+  const isOwn = origin && url.startsWith(origin + "/") && !url.startsWith(origin + "//");
+  return isOwn ? readable(url).replace(/^.*?\/\/[^/]*/, "") : readable(url) || "(the start)";
+}
+
+const pages = data.sources.map((url) => ({ url }));
+// A URL has a second entry here if some of its rows have another status, such as "baseline".
+const targets = data.targets.map(([url, code, verdict, reason, error, finalUrl, status, note, chain, isOwn]) => ({
+  url, code, verdict, reason, error, finalUrl, status, note, chain, isOwn,
+  rank: VERDICTS.indexOf(verdict),
+  section: status && status !== "new" ? status : "",
+  host: /^https?:\/\/(?:[^/]*@)?([^/]+)/.exec(readable(url))?.[1] ?? (isOwn ? "the site" : "no host"),
+}));
+const rows = data.rows.map(([page, target, href, text, tag, line, count, suggestion, context, file, fileLine], index) => ({
+  index, page: pages[page], target: targets[target], href, text, tag, line, count, suggestion, context,
+  file: data.files[file] ?? "", fileLine,
+}));
 
 function grouped(items, keyOf) {
   const groups = new Map();
@@ -25,8 +33,22 @@ function grouped(items, keyOf) {
   return [...groups.values()];
 }
 
-// Rows are sorted worst first, so a group's first row has its worst verdict.
-const worstFirst = (a, b) => a[0].target.rank - b[0].target.rank || b.length - a.length;
+const distinct = (items, keyOf) => new Set(items.map(keyOf)).size;
+const isNew = (row) => row.target.status === "new";
+const worstRank = (group) => group.reduce((worst, row) => Math.min(worst, row.target.rank), VERDICTS.length);
+const lineOf = (row) => (row.file ? row.fileLine : row.line) ?? Number.MAX_SAFE_INTEGER;
+const inLineOrder = (a, b) => (a.file === b.file ? lineOf(a) - lineOf(b) : a.file < b.file ? -1 : 1);
+
+// The worst first, then what is new, then the largest. The links of one page are in line order.
+function groupsOf(found, { view, page }) {
+  const groups = grouped(found, (row) => (view === "page" ? row.page : row.target));
+  if (view === "page") groups.forEach((group) => group.sort(inLineOrder));
+  if (page) return groups.sort((a, b) => inLineOrder(a[0], b[0]));
+  return groups
+    .map((group) => ({ group, rank: worstRank(group), isNew: group.some(isNew) }))
+    .sort((a, b) => a.rank - b.rank || b.isNew - a.isNew || b.group.length - a.group.length)
+    .map(({ group }) => group);
+}
 
 // The same link, with the same text, on many of the pages.
 function isInTemplate(group) {
@@ -35,25 +57,55 @@ function isInTemplate(group) {
   return alike >= group.length * 0.9 && (alike >= data.summary.pages_read / 4 || alike >= 100);
 }
 
-function matching({ words, verdict, reason, host }) {
-  return rows.filter((row) => {
-    const { target } = row;
-    if ((verdict && target.verdict !== verdict) || (reason && target.reason !== reason)) return false;
-    if (host && target.host !== host) return false;
-    if (!words.length) return true;
-    row.searchable ??= [row.source, row.file, target.url, row.href, row.text, target.error].join(" ").toLowerCase();
-    return words.every((word) => row.searchable.includes(word));
-  });
+const folded = (text) => text.normalize().toLowerCase();
+
+// A search finds a URL as it is sent, as it is shown, and with every escape decoded.
+function searchable(url) {
+  const decoded = url.replace(/(%[\da-f]{2})+/gi, (escapes) => new URLSearchParams(`a=${escapes}`).get("a"));
+  return folded([...new Set([url, readable(url), decoded])].join(" "));
 }
 
-// A dead folder is one thing to fix, and so is each other broken target.
-function firstFixes(most) {
-  const folders = data.folders.filter(([, verdict]) => verdict === "broken");
-  const folderOf = new Map();
-  for (const target of targets.filter(({ verdict }) => verdict === "broken")) {
-    folderOf.set(target, folders.find(([url, , reason]) => target.reason === reason && target.url.startsWith(url)));
-  }
-  const broken = rows.filter((row) => folderOf.has(row.target));
-  const groups = grouped(broken, (row) => folderOf.get(row.target) ?? row.target).sort((a, b) => b.length - a.length);
-  return groups.slice(0, most).map((group) => ({ group, folder: folderOf.get(group[0].target) }));
+function hasWord(row, word) {
+  const { page, target } = row;
+  return (target.words ??= `${searchable(target.url)} ${folded(joined(target.error, target.note))}`).includes(word)
+    || (page.words ??= searchable(page.url)).includes(word)
+    || (row.words ??= folded(`${row.file} ${row.href} ${row.text}`)).includes(word);
 }
+
+// A page is named by its URL. The start has none.
+const pageKey = (page) => page.url || "(the start)";
+const isInSection = ({ target }, section) => (section === "new" ? target.status : target.section) === section;
+
+// The rows that pass the filters, in whichever section.
+function matching({ search = "", verdict, reason, host, page, target: url, under, fix, ticked }) {
+  const words = folded(search).split(/\s+/).filter(Boolean);
+  const passes = (target) => (!verdict || target.verdict === verdict) && (!reason || target.reason === reason)
+    && (!host || target.host === host) && (!url || target.url === url) && (!under || target.url.startsWith(under));
+  return rows.filter((row) => passes(row.target) && (!page || pageKey(row.page) === page)
+    && (fix !== "known" || row.suggestion) && !(ticked === "hide" && isTicked(row)) && words.every((word) => hasWord(row, word)));
+}
+
+// In a folder's own files, a link that is relative stays so: the folder may be published under any path.
+function replacementFor({ suggestion, href, page, target }) {
+  const resolved = (url, base = "/") => new URL(url, new URL(base, "https://folder.invalid"));
+  const areUsable = data.editsFolder && !/^\s*([a-z][\w+.-]*:|[/\\])/i.test(href)
+    && [suggestion, page.url, target.url].every((url) => isWeb(url) || /^\/(?!\/)/.test(url));
+  if (!areUsable) return suggestion;
+  const [from, to] = [resolved(page.url), resolved(suggestion)];
+  if (from.origin !== to.origin || resolved(href, page.url).pathname !== resolved(target.url).pathname) return suggestion;
+  if (to.hash && href.startsWith("#") && from.pathname + from.search === to.pathname + to.search) return to.hash;
+  const [folders, names] = [from.pathname.split("/").slice(0, -1), to.pathname.split("/")];
+  let common = 0;
+  while (common < folders.length && common < names.length - 1 && folders[common] === names[common]) common++;
+  const path = "../".repeat(folders.length - common) + names.slice(common).join("/");
+  return (/^([^/]*:|\/|$)/.test(path) ? "./" : "") + path + to.search + to.hash;
+}
+
+function positionOf(row) {
+  if (row.file) return printable(`${row.file}:${row.fileLine ?? 1}`);
+  return row.line && `${row.tag === "pdf" ? "page" : "line"} ${row.line}`;
+}
+
+const placeOf = (row) => (row.file ? positionOf(row) : `${shortUrl(row.page.url)} ${positionOf(row) ?? ""}`.trim());
+const labelOf = (row) => joined(row.text ? `“${printable(row.text)}”` : row.tag && `<${row.tag}>`, row.count > 1 && `${row.count} times`);
+const causeOf = (target) => printable(joined(readable(target.error ?? ""), target.note));

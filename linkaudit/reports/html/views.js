@@ -1,28 +1,51 @@
-const ROWS_AT_ONCE = 30;
-const badge = (verdict) => element("span", { className: `badge ${verdict}` }, verdict);
-const suggestionNote = (url, lead = "Use ") => url && element("p", { className: "ok" }, lead, link(url, shortUrl(url)));
-
-// A text fragment makes the browser scroll to the link and mark it.
-function textFragmentUrl(row) {
-  if (row.tag === "pdf") return `${row.source}#page=${row.line}`;
-  if (row.tag !== "a" || !row.text) return row.source;
-  const words = row.text.split(" ").slice(0, 12).join(" ");
-  return `${row.source}#:~:text=${encodeURIComponent(words.toWellFormed()).replaceAll("-", "%2D")}`;
+const ROWS_AT_ONCE = 50;
+const PLACES_SHOWN = 2;
+const badge = (name) => span(`badge ${name}`, name);
+const paragraph = (...children) => children.some(Boolean) && element("p", {}, ...children);
+const tools = (...children) => children.flat().some(Boolean) && element("p", { className: "tools" }, ...children);
+const entry = (box, ...children) => element("li", { className: "entry" }, box, element("div", {}, ...children));
+const verdictBadge = ({ verdict, section }) => badge(section || verdict);
+const newBadge = (group) => group.some(isNew) && badge("new");
+// A relative form of the URL ends as the URL does.
+function readableEnd(url, relative) {
+  const names = readable(url).split("/");
+  if (relative.startsWith("#")) return readable(url).replace(/^[^#]*/, "");
+  return relative.split("/").map((name, index, all) => (/^\.\.?$/.test(name) ? name : names.at(index - all.length))).join("/");
 }
 
-function occurrence(row) {
-  const position = row.file || (row.line && `${row.tag === "pdf" ? "page" : "line"} ${row.line}`);
-  const details = [position, row.text ? `“${row.text}”` : row.tag && `<${row.tag}>`, row.count > 1 && `${row.count} times`];
-  return element("p", { className: "muted" }, details.filter(Boolean).join(" · "), row.href && [" · ", element("code", {}, row.href)]);
+const replacement = (url, text) => [span("ok", "Use\u00a0", link(url, text === url ? readable(url) : readableEnd(url, text))), copyButton(text)];
+
+// A text fragment makes the browser scroll to the link and mark it. The words beside it tell it from the same text in the prose.
+function textFragmentUrl({ page, tag, line, text, context }) {
+  if (tag === "pdf") return `${page.url}#page=${line}`;
+  if (tag !== "a" || !text) return page.url;
+  const encoded = (words) => encodeURIComponent(words.toWellFormed()).replaceAll("-", "%2D");
+  const [before, after] = context || [];
+  const parts = [before && `${encoded(before)}-`, encoded(text.split(" ").slice(0, 12).join(" ")), after && `-${encoded(after)}`];
+  return `${page.url}#:~:text=${parts.filter(Boolean).join(",")}`;
 }
 
-function targetDetails(target) {
-  const hops = target.chain.flatMap(([url, status], index) => [index ? " → " : "", link(url, shortUrl(url)), status ? ` (${status})` : ""]);
-  const isBrokenExternal = target.verdict === "broken" && !target.isOwn && isWeb(target.url) && target.reason !== "forbidden";
+// Where a link is, and what to put there.
+function occurrence(row, ...actions) {
   return [
-    hops.length > 0 && element("p", { className: "muted" }, "Redirects: ", hops),
-    isBrokenExternal && element("p", {}, link(`https://web.archive.org/web/2/${target.url}`, "Look for it in the Wayback Machine")),
+    tools(
+      span("muted", positionOf(row) && [span("position", positionOf(row)), " · "], span("", labelOf(row)), row.href && [" · ", element("code", {}, printable(row.href))]),
+      row.file && copyButton(positionOf(row), "Copy file:line", "place"),
+      isWeb(row.page.url) && link(textFragmentUrl(row), "Show it on the page"),
+      ...actions,
+    ),
+    row.suggestion && tools(replacement(row.suggestion, replacementFor(row))),
   ];
+}
+
+function redirectsOf({ chain }) {
+  const hops = chain.flatMap(([url, status], index) => [index && " → ", link(url, shortUrl(url)), status && ` (${status})`]);
+  return hops.length > 0 && paragraph(span("muted", "Redirects: ", hops));
+}
+
+function targetLinks({ url, verdict, isOwn, reason }) {
+  const mayBeArchived = verdict === "broken" && !isOwn && reason !== "forbidden";
+  return isWeb(url) ? [link(url, "Open the target"), mayBeArchived && link(`https://web.archive.org/web/2/${url}`, "Look for it in the Wayback Machine")] : [];
 }
 
 function templateNote(group) {
@@ -30,67 +53,73 @@ function templateNote(group) {
 }
 
 // The content is built on first opening, which keeps long lists fast.
-function expandable(heading, build) {
-  const details = element("details", {}, element("summary", {}, heading));
+function expandable(group, { badges, name, why, tally }, isOpen, build) {
+  const heading = [span("tally", tally), badges, span("name", name), span("why muted", why)];
+  const details = element("details", { open: isOpen }, element("summary", {}, ...heading));
   details.ontoggle = () => {
     if (details.children.length === 1) details.append(element("div", { className: "inside" }, build()));
   };
-  return details;
+  if (isOpen) details.ontoggle();
+  return entry(tickBox(group, name), details);
 }
 
 function listOf(group, render) {
   const list = element("ul");
-  paged(list, group, ROWS_AT_ONCE, (row) => element("li", {}, render(row)));
+  paged(list, group, ROWS_AT_ONCE, render);
   return list;
 }
 
-function heading(verdict, name, why, tally) {
-  return [
-    element("span", { className: "tally" }, tally),
-    badge(verdict),
-    element("span", { className: "name" }, name),
-    element("span", { className: "why muted" }, why),
-  ];
-}
+const pageLink = (page, section, label) => stateLink({ view: "page", section, page: pageKey(page) }, label);
 
-function targetView(group) {
+function targetView(group, isOpen) {
   const { target, suggestion } = group[0];
-  const isShared = group.every((row) => row.suggestion === suggestion);
-  const why = [target.error, isShared && suggestion && `use ${shortUrl(suggestion)}`].filter(Boolean).join(" · ");
-  return expandable(heading(target.verdict, shortUrl(target.url), why, counted(group.length, "page")), () => [
-    isWeb(target.url) && element("p", {}, link(target.url, "Open the target")),
-    isShared && suggestionNote(suggestion),
-    ...targetDetails(target),
-    templateNote(group) && element("p", {}, templateNote(group)),
-    listOf(group, (row) => [element("p", {}, link(textFragmentUrl(row), shortUrl(row.source))), occurrence(row), !isShared && suggestionNote(row.suggestion)]),
-  ]);
-}
-
-function pageView(group) {
-  const { source, target } = group[0];
-  return expandable(heading(target.verdict, shortUrl(source), "", counted(group.length, "link")), () => [
-    listOf(group, (row) => [
-      element("p", {}, badge(row.target.verdict), " ", link(row.target.url, shortUrl(row.target.url)), " ", muted(row.target.error)),
+  const isShared = suggestion && group.every((row) => row.suggestion === suggestion);
+  const why = joined(causeOf(target), isShared && `use ${shortUrl(suggestion)}`);
+  const heading = { badges: [newBadge(group), verdictBadge(target)], name: shortUrl(target.url), why, tally: counted(group.length, "page") };
+  return expandable(group, heading, isOpen, () => [
+    tools(targetLinks(target)),
+    redirectsOf(target),
+    paragraph(templateNote(group)),
+    listOf(group, (row) => entry(
+      tickBox([row], `${heading.name} on ${shortUrl(row.page.url)}`),
+      tools(span("name", shortUrl(row.page.url)), pageLink(row.page, target.section, "All on this page")),
       occurrence(row),
-      suggestionNote(row.suggestion),
-      ...targetDetails(row.target),
-      isWeb(source) && element("p", {}, link(textFragmentUrl(row), "Show it on the page")),
-    ]),
+    )),
   ]);
 }
 
-function firstFix({ group, folder }, show) {
-  const { target } = group[0];
-  const url = folder ? folder[0] : target.url;
-  const pages = counted(new Set(group.map((row) => row.source)).size, "page");
-  const scope = folder
-    ? `Nothing in this folder works: ${counted(new Set(group.map((row) => row.target)).size, "target")}, linked from ${pages}.`
-    : templateNote(group) || `Linked from ${pages}.`;
-  const button = element("button", { className: "plain", type: "button", onclick: () => show(url) }, shortUrl(url));
-  return element(
-    "li", {},
-    element("p", {}, button, " ", element("span", { className: "broken" }, target.error)),
-    element("p", { className: "muted" }, scope),
-    folder ? suggestionNote(folder[3], "They seem to be under ") : suggestionNote(group[0].suggestion),
+function pageView(group, isOpen, state) {
+  const { page, target } = group[0];
+  const badges = [newBadge(group), badge(target.section || VERDICTS[worstRank(group)])];
+  return expandable(group, { badges, name: shortUrl(page.url), tally: counted(group.length, "link") }, isOpen, () => [
+    tools(isWeb(page.url) && link(page.url, "Open the page"), !state.page && pageLink(page, state.section, "Only this page")),
+    listOf(group, (row) => entry(
+      tickBox([row], shortUrl(row.target.url)),
+      paragraph(newBadge([row]), verdictBadge(row.target), span("name", shortUrl(row.target.url)), span("why muted", causeOf(row.target))),
+      occurrence(row, ...targetLinks(row.target)),
+      redirectsOf(row.target),
+    )),
+  ]);
+}
+
+// One of the problems that the terminal lists.
+function firstFix({ name, filter, cause, pages: pageCount, isFolder, suggestion }) {
+  const group = matching(filter).filter((row) => isInSection(row, ""));
+  const template = filter.target && templateNote(group);
+  const firstPages = grouped(group, (row) => row.page).slice(0, PLACES_SHOWN);
+  const places = [...new Set(firstPages.map((same) => placeOf(same.sort(inLineOrder)[0])))];
+  const more = pageCount > places.length ? ` and ${counted(pageCount - places.length, "more page")}` : "";
+  const forms = new Set(suggestion && !isFolder ? group.filter((row) => row.suggestion === suggestion).map(replacementFor) : []);
+  // Many links on one page are easiest to fix from its top to its bottom.
+  const view = filter.under && pageCount === 1 ? "page" : "";
+  return entry(
+    tickBox(group, shortUrl(name)),
+    paragraph(newBadge(group), stateLink({ view, ...filter }, shortUrl(name), "name"), span("why broken", readable(cause))),
+    tools(
+      span("muted", template || (places.length && `On ${places.join(", ")}${more}`)),
+      suggestion && (isFolder
+        ? span("ok", "They seem to be under\u00a0", link(suggestion, shortUrl(suggestion)))
+        : replacement(suggestion, forms.size === 1 ? [...forms][0] : suggestion)),
+    ),
   );
 }
