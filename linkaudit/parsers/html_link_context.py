@@ -24,10 +24,10 @@ def link_contexts(tree: turbohtml.Document, links: list[Link]) -> dict[str, list
     hrefs = {link.href for link in links if _PLAIN_WORDS.fullmatch(link.text)}
     contexts: dict[str, list[str]] = {}
     for anchor in tree.iter_elements(("a",)) if hrefs else ():
-        if (href := anchor.attr("href")) in hrefs:
+        if (href := anchor.attr("href")) in hrefs and _PLAIN_WORDS.fullmatch(text := anchor.text.strip()):
             before, after = _before(anchor.previous_sibling), _after(anchor.next_sibling)
             if before or after:
-                contexts.setdefault(context_key(href, anchor.text), [before, after])
+                contexts.setdefault(context_key(href, text), [before, after])
     return contexts
 
 

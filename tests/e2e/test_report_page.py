@@ -64,7 +64,9 @@ def test_a_site_on_its_second_night(site, other, audit, open_report):
     prose = '<p>Start here.</p><p style="margin: 300vh 0">The form is <b>right</b> <a href="/help">here</a>, too.</p>'
     links = f'<a href="/via">{HOSTILE}</a><a href="javascript:alert(2)">run</a><a href="/P1">the first-rate page</a>'
     links += f'{prose}<a href="/help/old.html">{FORMULA}</a>'
-    site.page("/", *pages, other.url("/gone"), "/later", "/aside", NEWS, *(f"/s{code}" for code in STATUSES), body=links)
+    site.page(
+        "/", *pages, other.url("/gone"), "/later", "/aside", NEWS, *(f"/s{code}" for code in STATUSES), body=links
+    )
     for path in pages:
         site.page(path, body='<a href="/footer">Imprint</a>')
     for code in STATUSES:
@@ -86,7 +88,11 @@ def test_a_site_on_its_second_night(site, other, audit, open_report):
     shown = page.locator(".bars").nth(1).locator("span:nth-child(3n+1)").all_text_contents()
     assert shown == sorted(map(str, [*STATUSES, 301, 404]))
     assert (names(page)[0], page.locator("#list .badge.new").count()) == ("/новости", 1)
-    for section, name, why in (("new", "/новости", "404"), ("ignored", "/aside", "<b>Back"), ("fixed", "/later", "404")):
+    for section, name, why in (
+        ("new", "/новости", "404"),
+        ("ignored", "/aside", "<b>Back"),
+        ("fixed", "/later", "404"),
+    ):
         page.check(f"[name=section][value={section}]")
         assert names(page) == [name]
         assert why in page.text_content("#list")
@@ -179,6 +185,8 @@ def test_working_through_a_folder_on_a_phone(audit, open_report):
     assert page.locator("#list input").first.evaluate("box => box.indeterminate")
     page.check("#ticked")
     assert [row["href"] for row in exported(page)] == ["../Ref.html", "gone.html"]
+    page.locator("#list input").first.press("Space")
+    assert (names(page), page.text_content("#count")) == (["/a/b.html.html"], "1 page, 1 row")
 
 
 def test_fifty_thousand_rows_are_drawn_a_few_at_a_time(audit, open_report):

@@ -11,9 +11,10 @@ let isTyping = false;
 
 function showHeader({ summary, headline, started, rowsLeftOut }) {
   byId("headline").textContent = headline;
-  const changes = Object.keys(CHANGES).filter((name) => summary.changes[name]).map((name) => `${number(summary.changes[name])} ${CHANGES[name]}`);
+  const changes = Object.keys(CHANGES).filter((name) => summary.changes[name])
+    .flatMap((name) => [" · ", stateLink({ section: name }, `${number(summary.changes[name])} ${CHANGES[name]}`)]);
   const unread = summary.pages_unread && `${number(summary.pages_unread)} left unread`;
-  byId("about").textContent = joined(day(started), `${counted(summary.pages_read, "page")} read`, unread, ...changes);
+  byId("about").append(joined(day(started), `${counted(summary.pages_read, "page")} read`, unread), ...changes);
   const notices = [
     summary.why && `The audit is incomplete: ${summary.why}.`,
     summary.structural,
@@ -64,7 +65,8 @@ function showControls(state, found) {
   byId("described").textContent = joined(SECTIONS[state.section], all);
 }
 
-function showState() {
+// All but the list itself.
+function applyState() {
   const state = currentState();
   if (!Object.hasOwn(SECTIONS, state.section)) state.section = "";
   const everywhere = matching(state);
@@ -77,10 +79,24 @@ function showState() {
   const nothing = byId("clear").hidden ? "Nothing to list." : "Nothing matches.";
   byId("count").textContent = found.length ? tally : everywhere.length ? `${nothing} The other tabs have ${counted(everywhere.length, "row")}.` : nothing;
   byId("csv").disabled = !found.length;
+  byId("first").classList.toggle("unprinted", !byId("clear").hidden || Boolean(state.section));
+}
+
+function showState() {
+  applyState();
+  const { groups, state } = shown;
   byId("list").replaceChildren();
   const isOpen = state.open === "all" || (groups.length <= OPEN_UP_TO && !byId("clear").hidden);
-  paged(byId("list"), groups, GROUPS_AT_ONCE, (group) => (byPage ? pageView : targetView)(group, isOpen, state));
-  byId("first").classList.toggle("unprinted", !byId("clear").hidden || Boolean(state.section));
+  paged(byId("list"), groups, GROUPS_AT_ONCE, (group) => (state.view === "page" ? pageView : targetView)(group, isOpen, state));
+}
+
+// The rest of the list stays as it is, and the focus goes to the next box.
+function hideTicked(box) {
+  const boxes = [...byId("list").querySelectorAll(".tick input")];
+  const next = boxes.includes(box) && boxes.slice(boxes.indexOf(box)).find((one) => !one.checked && one.checkVisibility());
+  for (const one of boxes) if (one.checked) one.closest(".entry").remove();
+  if (next) next.focus();
+  applyState();
 }
 
 function onInput({ target: { name, value, type, checked } }) {
@@ -107,6 +123,11 @@ showTicks();
 if (location.hash.length > 1) byId("findings").scrollIntoView();
 
 controls.oninput = onInput;
+document.onchange = ({ target }) => {
+  if (shown.state.ticked !== "hide" || !tickBoxes.has(target)) return;
+  if (target.checked) hideTicked(target);
+  else showState();
+};
 controls.onsubmit = (event) => event.preventDefault();
 byId("search").onblur = () => (isTyping = false);
 byId("clear").onclick = () => {

@@ -88,7 +88,7 @@ function matching({ search = "", verdict, reason, host, page, target: url, under
 // In a folder's own files, a link that is relative stays so: the folder may be published under any path.
 function replacementFor({ suggestion, href, page, target }) {
   const resolved = (url, base = "/") => new URL(url, new URL(base, "https://folder.invalid"));
-  const areUsable = data.editsFolder && !/^\s*([a-z][\w+.-]*:|[/\\])/i.test(href)
+  const areUsable = data.editsFolder && !/^\s*([a-z][\w+.-]*:|[/\\])/i.test(href) && URL.canParse(href, "https://folder.invalid")
     && [suggestion, page.url, target.url].every((url) => isWeb(url) || /^\/(?!\/)/.test(url));
   if (!areUsable) return suggestion;
   const [from, to] = [resolved(page.url), resolved(suggestion)];
@@ -107,5 +107,5 @@ function positionOf(row) {
 }
 
 const placeOf = (row) => (row.file ? positionOf(row) : `${shortUrl(row.page.url)} ${positionOf(row) ?? ""}`.trim());
-const labelOf = (row) => joined(row.text ? `“${printable(row.text)}”` : row.tag && `<${row.tag}>`, row.count > 1 && `${row.count} times`);
+const labelOf = (row) => joined(row.text ? `“${printable(row.text)}”` : row.tag && `<${row.tag}>`, row.count > 1 && `first of ${number(row.count)} on this page`);
 const causeOf = (target) => printable(joined(readable(target.error ?? ""), target.note));
