@@ -71,8 +71,8 @@ def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary) -> 
     if checker.unreachable_hosts:
         yield "No outside host answered, so our own network or DNS seems down. --skip-external checks the site alone."
     may_render = options.render == "off" and not isinstance(context.folder, Repository)  # its HTML is not built yet
-    if may_render and any(url in site for url in store.documents.shells()):
-        yield "Pages of the site are empty until a script fills them, so their links were not seen. Try --render auto."
+    if may_render and (shell := next((url for url in store.documents.shells() if url in site), None)):
+        yield f"Pages such as {site.display(shell)} are empty until a script fills them with links. Try --render auto."
     if error := store.state.get(ROBOTS_ERROR):
         yield f"{error}, so it was taken to disallow nothing."
     has_lists = (options.urls or (options.sitemap and options.url)) and not options.alias

@@ -20,6 +20,7 @@ from linkaudit.checks.verdicts import response_outcome, status_line
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.models import FetchResult, Need, Target
+from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.crawl import retries
 from linkaudit.crawl.budget import Budget
 from linkaudit.crawl.content import ContentFilter
@@ -97,6 +98,7 @@ class Crawl:
 
         self.started = time.monotonic()
         self.checked = 0
+        self.has_html_report = bool(context.options.db)  # now, or later from the database
         self.is_done = context.mode == Mode.REPORT
         self.stopped: Stop | None = None
         self.result: AuditResult | None = None
@@ -184,6 +186,7 @@ class Crawl:
             get_only=is_last_try or bool(target.rounds) or not queue.host.supports_head,
             has_soft_404s=self._prober.has_soft_404s(url, on_site),
             needs_whole_text=on_site and not self.context.site.is_folder and needs_whole_text(url, target.depth),
+            needs_link_contexts=self.has_html_report and not url.startswith(FOLDER_ORIGIN),  # no browser can open those
             reads_pdf=options.pdf and on_site and self.filter.may_read(url),
         )
 

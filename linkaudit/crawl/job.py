@@ -32,5 +32,6 @@ class Job(NamedTuple):
     has_soft_404s: bool = False  # its host returns 200 for made-up paths, so pages must be downloaded and compared
     reads_pdf: bool = False
     needs_whole_text: bool = False
+    needs_link_contexts: bool = False
     headers: dict[str, str] | None = None
     body: bytes | None = None  # only the login form has one, and is sent by POST

@@ -168,6 +168,7 @@ def page_arguments(job: Job, result: FetchResult, body: bytes, with_links: bool,
         "with_markdown": with_markdown and with_links,
         "text_limit": text_limit(job),
         "whole_text": with_links and job.needs_whole_text,
+        "with_contexts": job.needs_link_contexts,
         "is_external": not job.on_site,
     }
 

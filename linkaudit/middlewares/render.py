@@ -81,4 +81,6 @@ def _merged(url: str, plain: Document, rendered: Document, rendered_url: str, lo
     known.update(urls.resolve(link.href, base, plain.encoding) or "" for link in links)
     links += [link for link in loads if link.href not in known]
     anchors = sorted({*(plain.anchors or ()), *(rendered.anchors or ())})
+    if rendered.features and plain.features:
+        rendered.features.link_contexts = plain.features.link_contexts
     return replace(rendered, links=links, anchors=anchors, base=plain.base, encoding=plain.encoding)

@@ -7,7 +7,6 @@ from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Link, LinkKind, Need
-from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT, features_of
 from linkaudit.parsers.html_link_context import link_contexts
 from linkaudit.parsers.html_links import links_in
@@ -44,6 +43,7 @@ def read_page(
     text_limit: int = SHORT_TEXT_LIMIT,
     whole_text: bool = False,
     is_external: bool = False,
+    with_contexts: bool = False,
 ) -> Document:
     tree = parse(body, charset, is_xhtml)
     tree.remove("template:not([shadowrootmode])")
@@ -57,7 +57,7 @@ def read_page(
     if links and not is_xhtml and not _STANDARDS_MODE.search(body, 0, _PROLOG_BYTES):
         links = [link._replace(kind=link.kind & ~Need.CSS) if link.kind & Need.CSS else link for link in links]
     encoding = resolve_encoding(tree.encoding or "utf-8") or "utf-8"
-    contexts = {} if url.startswith(FOLDER_ORIGIN) else link_contexts(tree, links)  # no browser can open it
+    contexts = link_contexts(tree, links) if with_contexts else {}
     features, texts = features_of(tree, body, url, base or url, text_limit, whole_text, is_external)
     features.link_contexts = contexts
     target = features.forwards_to

@@ -59,6 +59,7 @@ class AuditSpider(Spider):
             context = open_audit(options, cls.only_reports, more)
         with context.store.database.explaining():
             spider.crawl = Crawl(context, crawler.signals, spider, should_crawl, backoff)
+        spider.crawl.has_html_report |= any(feed.get("format") == "html" for feed in settings.getdict("FEEDS").values())
         for signal in (signals.spider_error, signals.item_error):
             crawler.signals.connect(spider._on_logged_error, signal)
         return spider
