@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from w3lib.encoding import html_to_unicode
-
 from linkaudit.core import data, urls
 from linkaudit.core.errors import using
 from linkaudit.core.ignores import Ignores, excluded_paths
 from linkaudit.core.models import REDIRECTS
 from linkaudit.core.redirect_rules import RedirectRules
 from linkaudit.core.site import bare_host
-from linkaudit.core.text import starts_like_html
+from linkaudit.core.text import starts_like_html, text_of
 
 PAGE_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdx")
@@ -28,7 +26,7 @@ _KEPT_IN_PATHS = "/!$&'()*+,:;=@[]"
 File = os.DirEntry[str]  # it knows its type without a system call
 
 
-class Answer(NamedTuple):
+class FileResponse(NamedTuple):
     status: int
     file: File | None = None
     location: str | None = None
@@ -85,7 +83,7 @@ class Folder:
         return True
 
     def _is_reachable(self, entry: File) -> bool:
-        return not entry.is_symlink() or Path(entry).exists()
+        return not entry.is_symlink() or os.path.exists(entry)  # noqa: PTH110
 
     def url_of(self, file: File | Path) -> str:
         directory, name = os.path.split(file)
@@ -131,35 +129,38 @@ class Folder:
 
     def files_in(self, url: str) -> list[File]:
         """Those in the directory that the URL names."""
-        directory = self._directory(names) if (names := self.path_of(url)) else None
-        entries = self._entries(directory).values() if directory else ()
-        return [one for one in entries if os.path.isfile(one) and self.file_for(self.url_of(one))]  # noqa: PTH113
+        try:
+            directory = self._directory(names) if (names := self.path_of(url)) else None
+            entries = self._entries(directory).values() if directory else ()
+            return [one for one in entries if self._is_reachable(one) and one.is_file()]
+        except OSError:
+            return []
 
-    def answer(self, url: str) -> Answer:
-        plain = self._answer_from_files(url)
+    def response_to(self, url: str) -> FileResponse:
+        plain = self._response_from_files(url)
         if not self.rules or not (rule := self.rules.match(url, has_file=plain.status != 404)):
             return plain
         status, destination = rule
         if status != 200:
-            return Answer(status, location=destination if status in REDIRECTS else None)
+            return FileResponse(status, location=destination if status in REDIRECTS else None)
         if not destination.startswith(urls.WEB) or bare_host(destination) != bare_host(self.home):
-            return Answer(307, location=destination)  # the host would proxy it
+            return FileResponse(307, location=destination)  # the host would proxy it
         address = urls.without_fragment(destination)
         file = self.file_for(address) or self.file_for(f"{urls.without_query(address)}/")
-        return Answer(200 if file else 404, file)
+        return FileResponse(200 if file else 404, file)
 
     @cached_property
     def rules(self) -> RedirectRules | None:
         file = self.file_for(f"{self.home}_redirects")
         return RedirectRules(text_in(file)) if file else None
 
-    def _answer_from_files(self, url: str) -> Answer:
+    def _response_from_files(self, url: str) -> FileResponse:
         """Static hosts add the slash to a directory's name, so that its relative links work."""
         if file := self.file_for(url):
-            return Answer(200, file)
+            return FileResponse(200, file)
         address, mark, query = url.partition("?")
         is_directory = not address.endswith("/") and self.file_for(f"{address}/")
-        return Answer(301, location=f"{address}/{mark}{query}") if is_directory else Answer(404)
+        return FileResponse(301, location=f"{address}/{mark}{query}") if is_directory else FileResponse(404)
 
     def _index_of(self, directory: str) -> File | None:
         return next(filter(None, map(self._entries(directory).get, _INDEXES)), None)
@@ -177,12 +178,7 @@ def entries_in(directory: str) -> dict[str, File]:
 
 
 def text_in(file: File | Path) -> str:
-    return decoded(Path(file).read_bytes())
-
-
-def decoded(body: bytes) -> str:
-    """UTF-8, or what a byte order mark says."""
-    return html_to_unicode("text/plain; charset=utf-8", body)[1]
+    return text_of(Path(file).read_bytes())
 
 
 def is_built_site(path: Path) -> bool:

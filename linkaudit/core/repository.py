@@ -12,8 +12,8 @@ from linkaudit.core import data
 from linkaudit.core.errors import UsageError
 from linkaudit.core.folder import (
     PAGE_SUFFIXES,
-    Answer,
     File,
+    FileResponse,
     Folder,
     entries_in,
     is_built_site,
@@ -74,28 +74,39 @@ class Repository(Folder):
         return self._entries(directory).get(name) if (directory := self._directory(parents)) else None
 
     def namesakes(self, path: str) -> list[str]:
-        """The URLs of the files that have a missing path's name, in any folder or letter case."""
-        return list(map(self.url_of, self._by_stem.get(_stem(path.rpartition("/")[2]), [])[:_MOST_NAMESAKES]))
+        """The URLs of the files that have a missing path's name, in any folder or letter case, or of its folder."""
+        name = path.replace("\\", "/").rpartition("/")[2]
+        files = [file for key in _keys(name) for file in self._by_name.get(key, [])[:_MOST_NAMESAKES]]
+        folder = self._folders.get(path.lower())
+        return [*map(self.url_of, files), *([self.url_for(f"{folder}/")] if folder else [])]
 
     @cached_property
-    def _by_stem(self) -> dict[str, list[File]]:
+    def _folders(self) -> dict[str, str]:
+        """The path of each, by that path in lower case."""
+        parents = {os.path.split(file)[0] for files in self._by_name.values() for file in files}
+        folders = (one for parent in sorted(parents) for one in folders_up(Path(parent), self.root)[:-1])
+        return {path.lower(): path for path in (one.relative_to(self.root).as_posix() for one in folders)}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[File]]:
         files = defaultdict(list)
         with suppress(UsageError):  # a folder that can't be read
             for file in self._files_under(self.root, _git_ignores(self.root, self.root)):
-                files[_stem(file.name)].append(file)
+                for key in _keys(file.name):
+                    files[key].append(file)
         return files
 
-    def answer(self, url: str) -> Answer:
+    def response_to(self, url: str) -> FileResponse:
         """A folder's page shows its README, and so has that file's anchors."""
         if file := self.file_for(url):
-            return Answer(200, file)
+            return FileResponse(200, file)
         names = self.path_of(url) or self.path_of(f"{url}/") or []
         if (directory := self._directory(names)) is None:
             entry = self.entry("/".join(names))
-            return Answer(200 if entry and (entry.is_symlink() or entry.is_file()) else 404)
+            return FileResponse(200 if entry and (entry.is_symlink() or entry.is_file()) else 404)
         readmes = (one for name, one in sorted(self._entries(directory).items()) if _is_readme(name))
         file = next((one for one in readmes if is_markdown(one.name)), None) or self._index_of(directory)
-        return Answer(200, file if file and self._is_reachable(file) and file.is_file() else None)
+        return FileResponse(200, file if file and self._is_reachable(file) and file.is_file() else None)
 
     def content_type_of(self, file: File) -> str | None:
         return "text/html" if is_markdown(file.name) else super().content_type_of(file) or "text/plain"
@@ -129,6 +140,11 @@ def is_repository(folder: Path) -> bool:
 
 def _stem(name: str) -> str:
     return name.lower().rsplit(".", 1)[0]
+
+
+def _keys(name: str) -> tuple[str, str]:
+    """Among the first few files with a common stem, one might seem to be the only one with the whole name."""
+    return f"/{name.lower()}", _stem(name)
 
 
 def _is_readme(name: str) -> bool:

@@ -7,8 +7,9 @@ from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
 from linkaudit.core.models import Verdict
 from linkaudit.core.site import bare_host
+from linkaudit.core.text import text_of
 from linkaudit.parsers.report import Entry, report_entries
-from linkaudit.parsers.tables import read_bytes, text_of
+from linkaudit.parsers.tables import read_bytes
 
 
 def web_url(text: str) -> str | None:

@@ -18,8 +18,12 @@ from linkaudit.parsers import html
 from linkaudit.parsers.html_links import links_in
 from linkaudit.parsers.slugs import slugs_of
 
-_EXTENSIONS = ("autolink", "footnotes", "math_dollars", "strikethrough", "table", "tagfilter")
+_EXTENSIONS = ("autolink", "footnotes", "math_dollars", "strikethrough")
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
+# GFM shows these tags as text. comrak's own filter takes quadratic time in a long block of HTML.
+_FILTERED_TAG = re.compile(r"<(?=/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)[\s/>])", re.I)
+# Markdown nests these to any depth, and parsing that takes quadratic time. They are made void elements.
+_NESTING_TAG = re.compile(r"</?(?:blockquote|em|strong|del)(?=[\s>])")
 _NEWLINE = re.compile(r"\r\n?")
 _FRONT_MATTER = re.compile(  # not a rule with another below it
     r"""(---|\+\+\+)[ \t]*\n(?=(?:\s|\#[^\n]*+)*+(?:[\w"'][^\n:=]*+[:=]|\[[\w.\[]+\]+\n|\1)).*?^(?:\1|\.\.\.)[ \t]*$""",
@@ -33,6 +37,7 @@ _HTML_ADDRESS = re.compile(r"""\s(?:href|src|srcset|poster|data)\s*+=\s*+["']?+\
 _RENDERED_ADDRESS = re.compile(r'data-sourcepos="(\d+):\d+-(\d+):\d+" (href|src)="(\d+)"(?=(?:>([^<]+))?)')
 _DESTINATION = re.compile(r"\](?:\(|(:))[\s>]*+<?(?=([^\s>)]{0,500}))")
 _LINES_SEARCHED, _LONGEST_SEARCHED = 50, 10_000
+_EMPTY_CELLS = 200_000
 _DESTINATION_START = re.compile(r"[^\s>)]{0,500}")
 
 _ID = r"\{(?::|/\*)?[^{}#\n]{0,100}#([\w.:-]+)[^{}\n]{0,200}\}"
@@ -86,9 +91,17 @@ def _rendered(text: str, is_smart: bool = False) -> str:
     parsing.smart = is_smart
     for name in _EXTENSIONS:
         setattr(extensions, name, True)
+    extensions.table = _cells_in(text) < len(text) + _EMPTY_CELLS
     extensions.link_url_rewriter = extensions.image_url_rewriter = destinations.add
     rendering.sourcepos = rendering.unsafe_ = True
-    return _RENDERED_ADDRESS.sub(destinations.attribute, comrak.render_markdown(marked, extensions, parsing, rendering))
+    page = _FILTERED_TAG.sub("&lt;", comrak.render_markdown(marked, extensions, parsing, rendering))
+    return _RENDERED_ADDRESS.sub(destinations.attribute, _NESTING_TAG.sub("<wbr", page))
+
+
+def _cells_in(text: str) -> int:
+    """At most. Each row of a table is filled to the width of its header, so a small file can make millions."""
+    blocks = (block.split("\n") for block in text.split("\n\n") if "|" in block)
+    return sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks)
 
 
 class _Destinations:

@@ -6,8 +6,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from w3lib.encoding import html_to_unicode
-
 from linkaudit.core.errors import UsageError, using
 from linkaudit.core.limits import INPUT_BYTES
 
@@ -23,11 +21,6 @@ def read_bytes(name: str) -> bytes:
     if data.startswith(_WORKBOOKS):
         raise UsageError(f"{name} is a workbook or an archive; save the sheet as CSV")
     return data
-
-
-def text_of(data: bytes) -> str:
-    """UTF-8, or what a byte order mark says. Other bytes become U+FFFD, for `checked_url` to catch."""
-    return html_to_unicode("text/plain; charset=utf-8", data)[1]
 
 
 def checked_url(text: str, name: str, line: int) -> str:

@@ -25,6 +25,7 @@ GENERATORS = {
     "mkdocs": ("mkdocs build --quiet --no-strict -d {out}", "docs"),
     "sphinx": ("sphinx-build -Q -b html . {out}", "."),
     "hugo": (f"hugo --quiet --baseURL {ORIGIN}/ -d {{out}}", "content"),
+    "mdbook": ("mdbook build -d {out}", "src"),
 }
 PAGES, TYPOS = 40, 40
 # Few names and texts, so that the same link is in many files.
@@ -78,7 +79,7 @@ def plant_links(texts, kind, generator):
             text, word = texts[path], f"plant{len(planted)}x"
             places = [one.start() for one in HEADING.finditer(text) if text.count("```", 0, one.start()) % 2 == 0]
             place = generator.choice(places or [len(text)])
-            ending = ".md" if kind == "mkdocs" else generator.choice([".html", "/"])
+            ending = ".md" if kind in ("mkdocs", "mdbook") else generator.choice([".html", "/"])
             address = generator.choice(["", "../", "/", f"{ORIGIN}/"]) + name + ending
             form = generator.choice(FORMS[path.suffix] + [ADMONITION] * (kind == "mkdocs"))
             block = form.format(text=generator.choice(TEXTS), address=f"\0{word}\0{address}", code=address, word=word)
@@ -105,12 +106,14 @@ def plant_in_layout(root, kind):
         config.write_text(config.read_text() + lines)
         link = link.format("{{ pathto('in-template.html', 1) }}")
         block = f'{{% extends "!layout.html" %}}\n{{% block footer %}}\n{link}\n{{% endblock %}}\n'
+    elif kind == "mdbook":
+        template, block = root / "theme/header.hbs", link.format("{{ path_to_root }}in-template.html")
     else:
         template = min(root.rglob("layouts/**/baseof.html"), key=lambda path: len(str(path)))
         block = template.read_text().replace("</body>", link.format('{{ "in-template/" | relURL }}') + "\n</body>")
     template.parent.mkdir(exist_ok=True)
     template.write_text(block)
-    return {"in-template": template} | ({} if kind == "hugo" else {"in-config": config})
+    return {"in-template": template} | ({} if kind in ("hugo", "mdbook") else {"in-config": config})
 
 
 def line_with(path, word):
@@ -127,7 +130,7 @@ def measure(kind, project, generator, show_misses):
         command, pages = GENERATORS[kind]
         out = root / "built"
         paths = [path for path in sorted((root / pages).rglob("*")) if path.suffix in FORMS and not path.is_symlink()]
-        texts = {path: path.read_text() for path in paths}
+        texts = {path: path.read_text() for path in paths if path.name != "SUMMARY.md"}  # mdBook would add the pages
         typos, links = plant_typos(texts, generator), plant_links(texts, kind, generator)
         lines = {}
         for path, text in texts.items():

@@ -64,6 +64,29 @@ def test_the_patch_and_the_fix_change_only_the_addresses(audit):
     assert "Fixed     nothing" in audit("project", skip_external=True, fix=True).out
 
 
+def test_one_file_is_fixed_in_one_run_from_files_that_are_not_read(audit):
+    fixed = {
+        "docs/setpu.md#instal": "docs/setup.md#install",
+        "docs/setpu.md#install": "docs/setup.md#install",
+        "LICENSE.md": "LICENSE",
+        "Docs/": "docs/",
+        "docs\\setup.md": "docs/setup.md",
+        "docs/lgoo.png?raw=true": "docs/logo.png?raw=true",
+        "<docs/my note (a).md>": "<docs/my notes (a).md>",
+    }
+    kept = ["docs/Setup.md#nothing", "docs/notes.es.md", "#plan-b", "docs/looq"]
+
+    def text(addresses):
+        return "# Plan A\n" + "".join(f"[x]({one})\n" for one in [*addresses, *kept])
+
+    files = dict.fromkeys(["LICENSE", "docs/logo.png", "docs/my notes (a).md", "docs/notes.en.md"], "x")
+    root = write_files(audit.folder, {**files, "docs/setup.md": "# Install\n", "a.md": text(fixed)})
+    (root / "docs/loop").symlink_to("loop")
+    run = audit("a.md", fix=True)
+    assert (root / "a.md").read_text() == text(fixed.values())
+    assert {row["href"] for row in run.rows} == set(kept)
+
+
 def test_redirects_are_fixed_on_request_and_stay_text(other, audit):
     hostile = "/new/a)b'c\"d<e>{{f}}`g`*h*$i\\j_"
     moves = {
@@ -96,6 +119,7 @@ def test_files_that_are_left_alone(other, audit):
     }
     root = write_files(audit.folder / "www", pages)
     (root / "linked.html").symlink_to(outside)
+    (root / "shared.html").hardlink_to(write_files(audit.folder, {"shared.html": link}) / "shared.html")
 
     def edit(_):
         (root / "edited.html").write_text(f"Edited {link}")
@@ -105,9 +129,10 @@ def test_files_that_are_left_alone(other, audit):
     report = linkaudit.audit(root, fix=True, soft_404="off", allow_private=True, config=os.devnull)
     assert sorted(report.summary.fixes.left_alone.values()) == [
         "it changed after the audit began",
+        "it has another hard link, which would keep the old text",
         f"it is a link to a file outside {root}",
     ]
-    assert [row.source_url for row in report.broken] == ["/edited.html", "/linked.html"]
+    assert [row.source_url for row in report.broken] == ["/edited.html", "/linked.html", "/shared.html"]
     assert (outside.read_text(), (root / "edited.html").read_text()) == (link, f"Edited {link}")
     assert (root / "index.html").read_text() == pages["index.html"].lower()
 

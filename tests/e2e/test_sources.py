@@ -29,7 +29,8 @@ SOURCE = {
     "docs/old.rst": (
         "Old\n===\n\nLike this::\n\n   `a <gone.html>`_\n\nSee `a\n<gone.html>`_ and Two_.\n\n.. _Two: /guide/tisp/\n"
     ),
-    "docs/imprint.md": "# Imprint\n\n[A][in links]\n",
+    "docs/imprint.md": "# Imprint\n\n[A][in links] [Old](/odl)\n",
+    "known.json": '[\n{"source_url": "/", "target_url": "/imprnt/", "href": "/imprnt/", "link_text": "Imprint"}]',
     "parts/links.md": "[in links]: /defined/\n",
 }
 BUILT = {
@@ -42,7 +43,7 @@ BUILT = {
     ),
     "guide/img/logo.png": "",
     "old.html": page("Old", '<a href="gone.html">a</a> <a href="/guide/tisp/">Two</a>'),
-    "imprint/index.html": page("Imprint", '<a href="/defined/">A</a>'),
+    "imprint/index.html": page("Imprint", '<a href="/defined/">A</a> <a href="/odl.html">Old</a>'),
     "list.html": page("List", '<a href="/old.html">Old</a> <a href="gone.html">a</a>'),
 }
 
@@ -69,6 +70,7 @@ def test_a_build_is_traced_to_its_source_and_fixed_there(audit):
         ("/imprnt/", "layouts/partials/footer.html", 2),
         ("https://a.example/", "mkdocs.yml", 5),
         ("/defined/", "parts/links.md", 1),
+        ("/odl.html", "docs/imprint.md", 3),
         ("/api/", None, None),  # only a draft has it
     }
     assert run.out.count("on layouts/partials/footer.html:2") == 1
@@ -76,6 +78,7 @@ def test_a_build_is_traced_to_its_source_and_fixed_there(audit):
     edits = {
         "docs/index.md": [("\n[Set up](guide/setpu.md)", "\n[Set up](guide/setup.md)"), ("#fastr", "#faster")],
         "docs/guide/tips.md": [("setpu.md", "setup.md"), ("lgoo", "logo"), ('#instal"', '#install"')],
+        "docs/imprint.md": [("odl", "old")],
         "docs/old.rst": [("tisp", "tips")],
         "parts/part.md": [("Setup/", "setup/")],
         "layouts/partials/footer.html": [("}}/imprnt/", "}}/imprint/")],

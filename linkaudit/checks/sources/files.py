@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkaudit.core import data, limits, urls
-from linkaudit.core.folder import MARKDOWN_SUFFIXES, Folder, decoded
+from linkaudit.core.folder import MARKDOWN_SUFFIXES, Folder
 from linkaudit.core.generators import Generator
 from linkaudit.core.models import Document
 from linkaudit.core.repository import Repository
 from linkaudit.core.site import FOLDER_ORIGIN
+from linkaudit.core.text import text_of
 from linkaudit.parsers.css import links_in_css
 from linkaudit.parsers.html import read_page
 from linkaudit.parsers.written.config import read_config
@@ -57,6 +58,7 @@ class SourceFile:
             if status.st_size > limits.PAGE_BYTES:
                 raise ValueError(f"it is larger than {limits.PAGE_BYTES >> 20} MiB")
             self.modified, self.content = status.st_mtime, file.read()
+            self.has_hard_links = status.st_nlink > 1
         # Bytes of any other encoding pass through UTF-8 unchanged, as surrogates.
         self.codec = _UTF_16.get(self.content[:2], "utf-8")
         self._errors = "surrogateescape" if self.codec == "utf-8" else "surrogatepass"
@@ -84,6 +86,9 @@ class SourceFile:
         text = _TEMPLATE_COMMENT.sub(lambda comment: blanked(comment[0]), self.text) if self.is_built else self.text
         return read_markup(text, self._parse, self.syntax == "markdown", self.is_built)
 
+    def anchors(self) -> set[str]:
+        return set(self._parse(self.text).anchors or ())
+
     def _parse(self, text: str) -> Document:
         if self.syntax == "css":
             return Document("stylesheet", links_in_css(text, "", 1))
@@ -91,7 +96,7 @@ class SourceFile:
         if self.syntax == "markdown":
             from linkaudit.parsers.gfm import read_markdown
 
-            return read_markdown(decoded(body), self.generator, is_mdx=self.path.suffix == ".mdx")
+            return read_markdown(text_of(body), self.generator, is_mdx=self.path.suffix == ".mdx")
         return read_page(body, FOLDER_ORIGIN, "utf-8" if self.is_built else None)
 
     @cached_property
@@ -102,7 +107,10 @@ class SourceFile:
         return bisect(self._line_ends, position) + 1
 
     def replace(self, content: bytes) -> None:
-        """Atomically, and through any symlink. Raises OSError or ValueError."""
+        """Atomically, and through any symlink. Its extended attributes, such as an ACL, are kept.
+
+        Raises OSError or ValueError.
+        """
         path = self.real_path
         handle, name = tempfile.mkstemp(".part", f".{path.name[:50]}.", path.parent)
         try:
@@ -112,7 +120,8 @@ class SourceFile:
                 os.fsync(handle)
             with contextlib.suppress(OSError, AttributeError):  # only root may, and not on Windows
                 os.chown(name, path.stat().st_uid, path.stat().st_gid)
-            shutil.copymode(path, name)
+            shutil.copystat(path, name)
+            os.utime(name)
             if path.read_bytes() != self.content:
                 raise ValueError(CHANGED)
             Path(name).replace(path)

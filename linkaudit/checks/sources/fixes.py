@@ -12,7 +12,7 @@ from linkaudit.checks import file_anchors, fragments
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.sources.built_site import BuiltSite
 from linkaudit.checks.sources.edits import Edit, FileChange, Fixes
-from linkaudit.checks.sources.files import CHANGED, Mention, SourceFile
+from linkaudit.checks.sources.files import CHANGED, Mention, SourceFile, read_source
 from linkaudit.checks.sources.own_files import OwnFiles
 from linkaudit.checks.sources.pages import Page
 from linkaudit.checks.sources.redirects import may_replace
@@ -29,10 +29,16 @@ def _span(mention: Mention) -> _Span:
     return mention.file.real_path, mention.link.start, mention.link.end
 
 
-def _has_anchor(name: str, anchors: set[str], url: str) -> bool:
-    if line_count := file_anchors.line_count_in(anchors):
-        return file_anchors.missing(name, anchors, line_count, is_markdown(url)) is None
-    return fragments.is_present(name, anchors)
+class _Anchors(AnchorFinder):
+    def __init__(self, anchors: set[str], url: str) -> None:
+        super().__init__(anchors)
+        self._anchors, self._url = anchors, url
+        self._line_count = file_anchors.line_count_in(anchors)
+
+    def __contains__(self, name: str) -> bool:
+        if self._line_count:
+            return file_anchors.missing(name, self._anchors, self._line_count, is_markdown(self._url)) is None
+        return fragments.is_present(name, self._anchors)
 
 
 class Fixer:
@@ -118,15 +124,22 @@ class Fixer:
         else:
             name = fragments.anchor_in(own) if row.verdict == Verdict.BROKEN else ""
             known = self._anchors(url) if name else None
-            if known is None or _has_anchor(name, known[0], url):
+            if known is None or name in known:
                 yield url, None
-            elif anchor := known[1].respelled(unquote(name)) or known[1].nearest(unquote(name)):
+            elif anchor := known.respelled(unquote(name)) or known.nearest(unquote(name)):
                 yield url, anchor.replace("%", "%25")
 
-    def _anchors_of(self, url: str) -> tuple[set[str], AnchorFinder] | None:
+    def _anchors_of(self, url: str) -> _Anchors | None:
         target = self._store.targets.find(self._site.local(url))
         anchors = self._store.documents.anchors(target.id) if target else None
-        return None if anchors is None else (anchors, AnchorFinder(anchors))
+        folder = self._context.folder
+        if anchors is None and folder and (file := folder.file_for(url)):  # it is no input, and has no working link
+            syntax = (
+                "markdown" if is_markdown(file.name) else "html" if file.name.lower().endswith(PAGE_SUFFIXES) else None
+            )
+            source = syntax and read_source(Path(file), syntax, False, folder)
+            anchors = source.anchors() if source else None
+        return None if anchors is None else _Anchors(anchors, url)
 
     def _change(self, file: SourceFile, addresses: dict[tuple[int, int], str]) -> FileChange:
         if not file.real_path.is_relative_to(self._locator.root):
@@ -135,6 +148,8 @@ class Fixer:
         is_other_checkout = self._context.mode == Mode.REPORT and file.is_built
         if self._context.record.started < file.modified <= time.time() and not is_other_checkout:
             raise ValueError(CHANGED)
+        if file.has_hard_links:
+            raise ValueError("it has another hard link, which would keep the old text")
         pieces, edits, position = [], [], 0
         for (start, end), address in addresses.items():
             pieces += [file.text[position:start], address]

@@ -71,9 +71,16 @@ def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str
         new = _relative(mention, written, urls.path_of(old.base), path, file)
     else:
         new = _with_new_end(written, old_path, path, file)
+    if new and _generator_adds_html(written, old):
+        new = new.removesuffix(".html")
     if new and ":" in new.partition("/")[0]:
         new = f"./{new}"
     return new and new + mark + query
+
+
+def _generator_adds_html(written: str, old: OldLink) -> bool:
+    on_page = urls.without_query(urls.without_fragment(old.href))
+    return bool(written) and on_page.endswith(f"{posixpath.basename(written)}.html")
 
 
 def _relative(mention: Mention, written: str, base: str, path: str, file: Path | None) -> str:
@@ -115,6 +122,8 @@ def _escaped(text: str, mention: Mention) -> str | None:
     """It may come from another site, so nothing in it may end the link or begin markup or code."""
     file, link = mention.file, mention.link
     text = quote(text, _SAFE + _SAFE_IN_MARKUP * (not link.is_argument))
+    if " " in link.href and " " in mention.address:  # so it is in quotes or angle brackets
+        text = re.sub(r"%20(?!$)|%2[89]", lambda escape: unquote(escape[0]), text)
     # After a bare URL these would be taken for the sentence's, and `_` would make a reference in reStructuredText.
     if not link.in_attribute and (mention.is_bare or file.syntax in ("rst", "config")):
         text = re.sub(r"[?!.,:;_~]$", lambda last: f"%{ord(last[0]):02X}", text)

@@ -21,6 +21,7 @@ _TREE = data.load("sources")["tree"]
 _ENDING = re.compile(r"(?:\.[a-z]{2}(?:-[a-zA-Z]{2,4})?)?\.[a-zA-Z]+$")  # with a language, as in setup.fr.md
 _TEMPLATE_SYNTAX = re.compile(r"\{[{%]|<[?%]")
 _WHOLE_PAGE = re.compile(r"<title[\s>]", re.I)
+_JSON_REPORT = re.compile(r'\s*\[?\s*\{[^{}]*?"target_url"\s*:')  # of an earlier audit, or a baseline
 _BYLINE_LINKS = 5  # to the author and the tags, between a title and its excerpt
 MAX_CANDIDATES = 50  # more are too many to tell apart, and would make the time grow faster than the tree
 ON_THE_PAGE = 0.5  # a share of a file's words
@@ -34,7 +35,8 @@ class _Checkout(Repository):
 
     def sources(self) -> Iterator[SourceFile]:
         for entry in self._files_under(self.root, Ignores()):
-            if (syntax := syntax_of(entry.name)) and (file := read_source(Path(entry), syntax, True, self)):
+            file = (syntax := syntax_of(entry.name)) and read_source(Path(entry), syntax, True, self)
+            if file and not _JSON_REPORT.match(file.text):
                 yield file
 
     def _may_enter(self, entry: File) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
+from linkaudit.checks.suggest.pages import differ_in_a_code
 from linkaudit.checks.suggest.typos import Names
 
 _SEPARATORS = re.compile(r"[\s_-]+")
@@ -31,7 +32,8 @@ class AnchorFinder:
         return self._only(_loose(name))
 
     def nearest(self, name: str) -> str | None:
-        return self._only(self._names.nearest(_loose(name)))
+        key = self._names.nearest(_loose(name))
+        return None if key is None or differ_in_a_code(_loose(name), key) else self._only(key)
 
     def _only(self, key: str | None) -> str | None:
         anchors = self._by_key.get(key or "", [])

@@ -1,5 +1,6 @@
 """The working address that a dead one was meant to be. Addresses here are paths, with their queries."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -13,6 +14,7 @@ from linkaudit.checks.suggest.typos import Names, is_typo_of
 _PAGE_ENDING = re.compile(r"(?:/index|/default(?=\.asp))?(?:\.(?:[sx]?html?|php|aspx?|jsp|cfm|md|rst))*/*$")
 _IMAGE_ENDING = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)$")
 _ENDING_WITH_TYPO = re.compile(r"\.[html]{3,5}$")
+_SEPARATOR = re.compile(r"[\W_]+")
 _INDEX = "index"
 _MAX_SAME_NAME = 200
 _SECTION_VOTES = 2
@@ -28,10 +30,19 @@ def loose(address: str) -> str:
     """Without letter case, extension, trailing slash, or the punctuation that a sentence left on it."""
     path, mark, query = address.partition("?")
     path = unquote(path).lower().rstrip(" .,;:)]'\"")
+    if "\\" in path:  # as on Windows
+        path = posixpath.normpath(path.replace("\\", "/"))
     path = _PAGE_ENDING.sub("", _ENDING_WITH_TYPO.sub(".html", path), 1)
     if "//" in path or "_" in path or " " in path:
         path = re.sub("/+", "/", path).replace("_", "-").replace(" ", "-")
     return _IMAGE_ENDING.sub(".image", path) + mark + query.replace("/", "%2F")
+
+
+def differ_in_a_code(name: str, other: str) -> bool:
+    """A word of one or two letters tells things apart, as in `appendix-a` and `README.es`: another is no typo."""
+    words, others = _SEPARATOR.split(name), _SEPARATOR.split(other)
+    pairs = zip(words, others, strict=True) if len(words) == len(others) else ()
+    return any(len(one) == len(two) <= 2 and sorted(one) != sorted(two) for one, two in pairs)
 
 
 def _keys(addresses: Iterable[str]) -> set[str]:
@@ -120,14 +131,17 @@ class PageFinder:
         folder, _, name = key.rpartition("/")
         same_name = self._same_name.get(name, []) if name.strip("0123456789") else []
         if folder not in self._live_folders:
-            mistyped = [other for other in same_name if is_typo_of(folder, other.rpartition("/")[0])]
+            similar = (other for other in same_name if is_typo_of(folder, other.rpartition("/")[0]))
+            mistyped = [other for other in similar if not differ_in_a_code(key, other)]
             same_name = mistyped or same_name
         return same_name[0] if len(same_name) == 1 and _are_near(key, same_name[0]) else None
 
     def _with_a_typo(self, key: str) -> str | None:
         folder, _, name = key.rpartition("/")
         nearest = self._in_folder[folder].nearest(name) if folder in self._in_folder else None
-        return nearest and f"{folder}/{nearest}".removesuffix(f"/{_INDEX}")
+        if nearest is None or differ_in_a_code(name, nearest):
+            return None
+        return f"{folder}/{nearest}".removesuffix(f"/{_INDEX}")
 
     def _closest(self, key: str, address: str) -> str:
         """`/docs/` and `/docs/index.html` may both work."""

@@ -117,7 +117,11 @@ class Suggester:
         """A folder's page goes by its file's own address: not every host serves `/a` for a.html."""
         if id_ in self._error_pages or url not in self._site:
             return False
-        return not self._site.is_folder or url.endswith("/") or "." in urls.path_of(url).rpartition("/")[2]
+        name = urls.path_of(url).rpartition("/")[2]
+        if not self._site.is_folder or url.endswith("/") or "." in name:
+            return True
+        file = self._folder and self._folder.file_for(url)
+        return bool(file and file.name == unquote(name))  # such as LICENSE
 
     def _working(self) -> Iterator[str]:
         for id_, url in self._store.targets.working():
@@ -189,7 +193,7 @@ class Suggester:
         dead, candidate = targets.find(self._site.from_display(target)), targets.find(url)
         if dead is None or (candidate is None and not self._is_a_file(url)):
             return False
-        if candidate is None and PurePosixPath(url).suffix != PurePosixPath(urls.without_query(target)).suffix:
+        if candidate is None and len({PurePosixPath(urls.without_query(one)).suffix for one in (url, target)}) > 1:
             return True  # main.h is no typo for main.c
         wanted = targets.fragments_of(dead.id)
         if wanted and candidate and self._store.documents.kind(candidate.id) == "page":

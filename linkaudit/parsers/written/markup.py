@@ -17,6 +17,7 @@ Parser = Callable[[str], Document]
 
 _MARK = re.compile(r"zqx(\d+)xqz")
 _EXPRESSION = r"\{\{(?:[^{}]|\{(?!\{)|\}(?!\}))*+\}\}|\{%(?:[^{%]|\{(?!%)|%(?!\}))*+%\}"
+_GAP = r"[ \t]*+(?:[\r\n][\s>]*+)?+"  # the next line may be in a block quote
 _ATTRIBUTES = "href|src|srcset|imagesrcset|poster|data|action|formaction|background|content"
 _LINK_ARGUMENT = re.compile(r"(?:ref|src|url|link|image|pathto)\W{1,4}$", re.I)
 _ROOTED = re.compile(r"/|https?://")
@@ -39,7 +40,7 @@ def _candidates(is_markdown: bool, has_templates: bool) -> re.Pattern[str]:
     ]
     if is_markdown:
         patterns += [
-            rf"(?:\]\(|(?P<definition>\[(?!\^)[^\[\]]++\]:(?!\s*+\[)))\s*+(?:<([^<>\n]++)>|({nested}))",
+            rf"(?:\]\(|(?P<definition>\[(?!\^)[^\[\]]++\]:(?!\s*+\[))){_GAP}(?:<([^<>\n]++)>|({nested}))",
             r"<(https?://[^\s<>]++)>",
             rf"(?P<bare>{BARE_URL})",
         ]
@@ -81,11 +82,14 @@ def _in_templated_address(value: str, start: int) -> _Candidate:
 
 
 def _find(text: str, is_markdown: bool, has_templates: bool) -> Iterator[_Candidate]:
-    for match in _candidates(is_markdown, has_templates).finditer(text):
+    pattern, position = _candidates(is_markdown, has_templates), 0
+    while match := pattern.search(text, position):
         value, start = match[match.lastindex or 0], match.start(match.lastindex or 0)
-        attribute = (match["attribute"] or "").lower()
+        attribute, position = (match["attribute"] or "").lower(), match.end()
         if match.lastgroup == "expression":
             yield from _in_expression(value, start)
+        elif is_markdown and (link_start := text.find("](", start, position + 1)) >= 0:
+            position = link_start  # prose or code that only looks like the start of an address, and then a link
         elif has_templates and re.search(_EXPRESSION, value):
             yield _in_templated_address(value, start)
         else:

@@ -22,6 +22,8 @@ from linkaudit.parsers.gfm import read_markdown
         ("a\r\rb\r\n[c](d)", [("d", 4)]),
         ("+++\na = '[b](c)'\n+++\n[d](e)", [("e", 4)]),
         ("---\n[a](b)\n\n---", [("b", 2)]),
+        pytest.param(">" * 50_000 + " *[a](b)*", [("b", 1)], id="deep quotes"),
+        pytest.param("|a" * 3000 + "\n" + "|-" * 3000 + "\na" * 3000 + "[b](c)", [("c", 3002)], id="wide table"),
         ("The <title> tag\n\n[a](b)", [("b", 3)]),
         ("    [a](b)\n\n~~~\n<a href=c>\n~~~\n<!-- <a href=d> -->\n\n\\[e](f) $[g](h)$ <code>http://i.test</code>", []),
     ],

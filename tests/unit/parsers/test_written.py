@@ -11,6 +11,8 @@ from linkaudit.checks.sources.files import SourceFile, syntax_of
         ("a.md", "[a](x(1).md) ![b](<y z.png> 'c') <https://a.example/>", ["x(1).md", "y z.png", "https://a.example/"]),
         ("a.md", "(See https://a.example/b_(c)), or www.b.example.", ["https://a.example/b_(c)", "www.b.example"]),
         ("a.md", "[https://a.example/](b.md) [c]\n\n[c]:\n  d.md\n[unused]: e.md", ["b.md", "d.md"]),
+        ("a.md", "> [a](\n> b.md) [c]\n>\n> [c]:\n> d.md", ["b.md", "d.md"]),
+        ("a.md", "`](`[a](b.md) data=[c](d.md) url([e](f.md))", ["b.md", "d.md", "f.md"]),
         ("a.md", "A[^1]\n\n[^1]: [b](c.md)", ["c.md"]),
         ("a.md", "`[a](b)`\n\n~~~\n[a](b)\n~~~\n<!-- [a](b) -->\n\n\\[a](b)", []),
         ("a.md", "```{note}\n[a](b.md)\n```\n\n```{code-block}\n[a](c.md)\n```", ["b.md"]),
