@@ -1,6 +1,7 @@
 """The verdict on each fragment, by the anchors of the page that a visitor ends on."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from re import Pattern
 
 from linkaudit.checks import file_anchors, fragments, verdicts
@@ -26,6 +27,9 @@ class AnchorChecker:
         self._site = context.site
         self._stubs = stubs
         self._follow = follow
+        self._line_count = lru_cache(maxsize=8)(
+            lambda id_: file_anchors.line_count_in(self._store.documents.anchors(id_))
+        )
 
     def check_links(self, checked: Checked, chain: list[Target], ignored: list[Pattern[str]]) -> Iterator[Checked]:
         """One for each fragment that links put after the URL."""
@@ -57,7 +61,7 @@ class AnchorChecker:
             error = fragments.missing_in_pdf(name, anchors)
             return Outcome(Verdict.BROKEN, Reason.MISSING_FRAGMENT, error) if error else None
         is_local = self._site.is_on_disk(page.url)
-        if is_local and anchors and result and (line_count := file_anchors.line_count_in(anchors)):
+        if is_local and anchors and result and (line_count := self._line_count(page.id)):
             return file_anchors.missing(name, anchors, line_count, is_markdown=result.is_html)
         if result is None or not (result.succeeded and result.is_html):
             return None

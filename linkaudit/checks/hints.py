@@ -40,7 +40,7 @@ def _missing_base_path(context: AuditContext) -> str | None:
             url = context.site.from_display(urls.without_fragment(total.target))
             for prefix in urls.folders_above(url)[1 : _BASE_PATH_DEPTH + 1]:
                 missing[prefix] += 1
-                found[prefix] += folder.answer(folder.home + url.removeprefix(prefix)).status < 400
+                found[prefix] += folder.response_to(folder.home + url.removeprefix(prefix)).status < 400
     for prefix, count in found.most_common(1):
         is_absent = not any(True for _ in context.store.targets.working_under(prefix))
         if count > 1 and 2 * count > missing[prefix] and is_absent:

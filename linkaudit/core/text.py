@@ -18,6 +18,13 @@ def starts_like_html(body: bytes) -> bool:
     return _STARTS_LIKE_HTML.match(body) is not None
 
 
+def text_of(data: bytes) -> str:
+    """UTF-8, or what a byte order mark says. Other bytes become U+FFFD."""
+    from w3lib.encoding import html_to_unicode
+
+    return html_to_unicode("text/plain; charset=utf-8", data)[1]
+
+
 def folded(text: str, length: int = LINK_TEXT_LENGTH) -> str:
     return " ".join(text.split())[:length]
 

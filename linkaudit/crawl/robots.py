@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from linkaudit.core import urls
 from linkaudit.core.errors import LinkauditError
-from linkaudit.parsers.tables import text_of
+from linkaudit.core.text import text_of
 
 if TYPE_CHECKING:
     from protego import Protego

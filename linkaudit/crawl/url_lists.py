@@ -12,10 +12,11 @@ from linkaudit.core.hrefs import with_its_scheme
 from linkaudit.core.limits import INPUT_BYTES
 from linkaudit.core.models import Link, LinkKind, Verdict
 from linkaudit.core.site import Site, bare_host
+from linkaudit.core.text import text_of
 from linkaudit.parsers.baseline import hosts_of_report, web_url
 from linkaudit.parsers.report import Entry, report_entries
 from linkaudit.parsers.sitemap import read_sitemap, unzipped
-from linkaudit.parsers.tables import DELIMITERS, checked_url, column_name, read_bytes, records, text_of
+from linkaudit.parsers.tables import DELIMITERS, checked_url, column_name, read_bytes, records
 from linkaudit.store import Database, Store
 
 ELEMENT = "list"

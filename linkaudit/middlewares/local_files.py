@@ -25,7 +25,7 @@ class LocalFilesMiddleware(AuditComponent):
         if BODY_LIMIT_KEY not in request.meta or (folder := self.context.folder_for(url)) is None:
             return None
         try:
-            status, path, location = folder.answer(url)
+            status, path, location = folder.response_to(url)
             request.meta[FILE_KEY] = path and Path(path)
             if path is None:
                 return Response(url, status, {"Location": location} if location else {"Content-Type": "text/plain"})

@@ -11,10 +11,11 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from linkaudit.core import urls
-from linkaudit.core.folder import decoded, is_markdown, text_in
+from linkaudit.core.folder import is_markdown, text_in
 from linkaudit.core.limits import MIB
 from linkaudit.core.models import PDF_TYPE, Document, FetchResult, Need
 from linkaudit.core.repository import Repository, line_count_of
+from linkaudit.core.text import text_of
 from linkaudit.crawl import parsing
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
@@ -42,7 +43,7 @@ class LocalPagesMiddleware(AuditComponent):
         if isinstance(folder, Repository) and result.has_body and is_markdown(file.name):
             from linkaudit.parsers.gfm import read_markdown
 
-            text = decoded(body)
+            text = text_of(body)
             document = read_markdown(text, folder.generator_of(file.parent), is_mdx=file.suffix == ".mdx")
             document.markdown = text if self.context.options.pages_out else None
             return result._replace(document=document, has_body=False)  # no other middleware may take it for HTML
