@@ -80,7 +80,7 @@ class Progress(AuditComponent):
         self._dead = 0
         self._timer: asyncio.TimerHandle | None = None
         crawler.signals.connect(self._start, scrapy_signals.spider_opened)
-        crawler.signals.connect(self._checked, signals.checked)
+        self.crawl.on_checked = self._checked  # the signal takes 2% of a crawl's time if anything is connected
         crawler.signals.connect(self._end, signals.crawl_ended)
 
     def _start(self) -> None:

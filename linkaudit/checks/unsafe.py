@@ -55,8 +55,10 @@ def _key(text: str) -> str:
 def _verb_in(text: str) -> _Verb:
     """For a short name that starts or ends with a verb, such as `deleteUser` or `account/sign_out`."""
     words = _words(text)
+    if len(words) > _MAX_ACTION_WORDS + 1:
+        return _Verb.NONE
     joined = ["".join(words[:2]), "".join(words[-2:]), "".join(words)]
-    if len(words) <= _MAX_ACTION_WORDS + 1 and _WORDS["sign_out"].intersection([*joined[1:], *words[-1:]]):
+    if _WORDS["sign_out"].intersection([*joined[1:], *words[-1:]]):
         return _Verb.SIGN_OUT
     if len(words) > _MAX_ACTION_WORDS:
         return _Verb.NONE
@@ -125,8 +127,6 @@ def risk_of(url: str, need: int, *, has_login: bool, start_admin_area: str | Non
 
 
 def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_login: bool) -> Iterator[Risk]:
-    if urls.names_a_file(url):
-        return
     path = unquote(urls.path_of(url))
     segments = [segment.partition(";")[0] for segment in path.strip("/").split("/")]
     for index, segment in enumerate(segments):
@@ -134,7 +134,7 @@ def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_logi
             continue
         stem = _EXTENSION.sub("", segment)
         verb = _verb_in(stem)
-        if not verb:
+        if not verb or urls.names_a_file(url):
             continue
         before, after = segments[:index], segments[index + 1 :]
         is_dated = _DATE_PATH.search(path) is not None
@@ -183,6 +183,8 @@ def _parameter_risk(name: str, value: str, need: int, count: int) -> Risk:
 
 
 def _markup_risks(url: str, need: int, has_login: bool) -> Iterator[Risk]:
+    if not need & Need.ACTION_SIGNS:
+        return
     is_document = urls.names_a_file(url) or url.endswith(_STATIC_PAGES)
     if need & Need.CONFIRM:
         yield Risk.UNSAFE if has_login and not is_document else Risk.DOUBTFUL

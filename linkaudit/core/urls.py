@@ -133,4 +133,5 @@ def without_index(url: str) -> str:
 
 def names_a_file(url: str) -> bool:
     """True if the extension says that the URL is probably not a web page."""
-    return _FILE_EXTENSION.search(path_of(url)) is not None
+    path = path_of(url)
+    return _FILE_EXTENSION.match(path, max(path.rfind("."), 0)) is not None

@@ -34,6 +34,7 @@ class ContentFilter:
         self._is_hidden = bool(state.get(_HIDDEN_KEY))  # the start page says noindex or nofollow, as on a staging site
         self._start_refresh: str | None = None
         self._pages_seen = 0
+        self._last_generator = ""
 
     def is_forced(self, url: str) -> bool:
         """True if an option says to treat the URL as content."""
@@ -80,6 +81,9 @@ class ContentFilter:
 
     def _recognize(self, document: Document, features: PageFeatures, response: Response) -> None:
         self._pages_seen += 1
+        if self._pages_seen > _PAGES_SEARCHED and features.generator == self._last_generator:
+            return
+        self._last_generator = features.generator
         signs = {"generator": features.generator}
         if self._pages_seen <= _PAGES_SEARCHED:
             fields = (b"%s: %s" % (name, value) for name, values in response.headers.items() for value in values)

@@ -19,7 +19,7 @@ from linkaudit.checks.summary import INTERRUPTED, Stop
 from linkaudit.checks.verdicts import response_outcome, status_line
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
-from linkaudit.core.models import FetchResult, Need, Target
+from linkaudit.core.models import FetchResult, Need, Target, Verdict
 from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.crawl import retries
 from linkaudit.crawl.budget import Budget
@@ -98,6 +98,7 @@ class Crawl:
 
         self.started = time.monotonic()
         self.checked = 0
+        self.on_checked: Callable[[str, int | None, Verdict, str | None], None] = lambda *_: None
         self.has_html_report = bool(context.options.db)  # now, or later from the database
         self.is_done = context.mode == Mode.REPORT
         self.stopped: Stop | None = None
@@ -224,10 +225,13 @@ class Crawl:
         self.checked += 1
         if self.checked % _RESULTS_PER_COMMIT == 0:
             self.commit()
-        is_control = target.need & (Need.CONTROL | Need.LINKED) == Need.CONTROL
-        if has_receivers(self._signals, signals.checked) and not is_control:
+        if target.need & (Need.CONTROL | Need.LINKED) != Need.CONTROL:
             outcome, url = response_outcome(result, job.on_site), context.site.display(job.url)
-            self.send(signals.checked, url=url, status_code=result.status, verdict=outcome.verdict, error=outcome.error)
+            self.on_checked(url, result.status, outcome.verdict, outcome.error)
+            if has_receivers(self._signals, signals.checked):
+                self.send(
+                    signals.checked, url=url, status_code=result.status, verdict=outcome.verdict, error=outcome.error
+                )
         return target if was_read else None
 
     def has_work(self) -> bool:

@@ -39,7 +39,11 @@ class ParserProcessMiddleware(AuditComponent):
         return response
 
     async def _parsed(self, job: Job, result: FetchResult, response: Response) -> FetchResult:
-        if (result.seconds or 0) > _SLOW_RESPONSE and self.crawl.hosts.queue_of(job).targets:
+        if (
+            not self._process.is_ready
+            and (result.seconds or 0) > _SLOW_RESPONSE
+            and self.crawl.hosts.queue_of(job).targets
+        ):
             self.crawl.hosts.on_ready()
             await asyncio.sleep(0.001)  # the next request goes out first, and the server works while we parse
         if job.need & _NOT_A_PAGE or not job.need & (Need.VISIT | Need.CHECK_SOFT_404 | Need.ANCHORS):
@@ -49,7 +53,7 @@ class ParserProcessMiddleware(AuditComponent):
         if result.is_html and (is_read or not job.on_site or may_be_slow(response.body)):
             arguments = parsing.page_arguments(job, result, response.body, job.on_site, self._with_markdown)
             async with self._limit.acquire():
-                document = await self._process.read_page(arguments)
+                document = await self._process.read_page(arguments, self.crawl.pending)
             result = parsing.with_page(result, document) if document else result
         return result if job.on_site else self._with_forwarding(job, parsing.parse(job, result, response.body, False))
 

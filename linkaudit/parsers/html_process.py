@@ -16,7 +16,7 @@ from linkaudit.core.packed_links import PackedLinks, hrefs_and_kinds, packed
 from linkaudit.core.processes import python_command
 from linkaudit.parsers.html import read_page
 
-_PAGES_BEFORE_START = 30  # a small site is done before a process has started
+_PAGES_BEFORE_START, _PENDING_BEFORE_START = 30, 100  # a small site is done before a process has started
 _LENGTH_BYTES = 4
 _SLOW_BYTES, _SLOW_TAGS = 2 << 20, 20_000
 
@@ -55,12 +55,17 @@ class ParserProcess:
         self._writer: asyncio.StreamWriter | None = None  # while the process is ready
         self._waiting: deque[asyncio.Future[Any]] = deque()
 
-    async def read_page(self, arguments: dict[str, Any]) -> Document | None:
+    @property
+    def is_ready(self) -> bool:
+        return self._writer is not None
+
+    async def read_page(self, arguments: dict[str, Any], pending: int) -> Document | None:
         """None if the caller should parse the page itself, as the process is not running yet or has died."""
         self._pages += 1
+        is_large = self._task or self._pages >= _PAGES_BEFORE_START or pending >= _PENDING_BEFORE_START
         is_slow = may_be_slow(arguments["body"])
         # On Windows a socket can't be a process's stdin.
-        if sys.platform == "win32" or not (is_slow or (self._has_spare_core and self._pages >= _PAGES_BEFORE_START)):
+        if sys.platform == "win32" or not (is_slow or (self._has_spare_core and is_large)):
             return None
         self._task = self._task or asyncio.create_task(self._run())
         if is_slow:

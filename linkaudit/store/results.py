@@ -9,6 +9,7 @@ from linkaudit.core.models import PROBLEMS, RANK, ROW_FIELDS, Outcome, Reason, R
 from linkaudit.store.table import AuditTable
 
 _ROW = ", ".join(ROW_FIELDS)
+_RANK_BY_NAME = {verdict.value: rank for verdict, rank in RANK.items()}
 _row_values = attrgetter(*ROW_FIELDS)
 _FAILURE_WARNINGS = (Reason.SOFT_404, Reason.MISSING_FRAGMENT)
 _TEMP_TABLES = (
@@ -69,7 +70,7 @@ class Results(AuditTable):
         )
 
     def add_rows(self, rows: Iterable[Row]) -> None:
-        values = ((RANK[Verdict(row.verdict)], *_row_values(row)) for row in rows)
+        values = ((_RANK_BY_NAME[row.verdict], *_row_values(row)) for row in rows)
         self._db.executemany(f"INSERT INTO rows (rank, {_ROW}) VALUES (?{', ?' * len(ROW_FIELDS)})", values)
 
     def add_warnings(self, rows: Collection[Row]) -> None:

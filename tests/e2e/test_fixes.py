@@ -25,6 +25,7 @@ TEXTS = {
         "<img srcset='{../img/Logo.png|../img/logo.png} 1x, {../img/Logo.png|../img/logo.png} 2x'>\n"
     ),
     "img/logo.png": "",
+    "CHANGELOG.md": "[a](img/CHANGELOG.md)\n",
 }
 ENCODINGS = {"docs/wide.md": "utf-16-le", "docs/old.html": "latin-1"}
 
@@ -60,7 +61,7 @@ def test_the_patch_and_the_fix_change_only_the_addresses(audit):
     assert on_disk(root) == contents(1)
     assert (root / "README.md").stat().st_mode & 0o777 == 0o751
     assert "project/README.md:3  docs/Setup.md → docs/setup.md" in run.out
-    assert (run.status, [row["href"] for row in run.rows]) == (1, ["#ubre-x"])
+    assert (run.status, [row["href"] for row in run.rows]) == (1, ["img/CHANGELOG.md", "#ubre-x"])
     assert "Fixed     nothing" in audit("project", skip_external=True, fix=True).out
 
 

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from linkaudit.checks import file_anchors, fragments
@@ -18,7 +18,7 @@ from linkaudit.checks.sources.pages import Page
 from linkaudit.checks.sources.redirects import may_replace
 from linkaudit.checks.sources.rewriting import OldLink, rewritten
 from linkaudit.checks.suggest.anchors import AnchorFinder
-from linkaudit.core import urls
+from linkaudit.core import data, urls
 from linkaudit.core.folder import PAGE_SUFFIXES, is_markdown
 from linkaudit.core.models import Reason, Row, Verdict
 
@@ -27,6 +27,13 @@ _Span = tuple[Path, int, int]
 
 def _span(mention: Mention) -> _Span:
     return mention.file.real_path, mention.link.start, mention.link.end
+
+
+def _may_be_a_namesake(href: str, suggestion: str) -> bool:
+    """The CHANGELOG.md of a folder that was deleted is not the one that is left elsewhere."""
+    written, found = (PurePosixPath(urls.without_fragment(one.strip()).lower()) for one in (href, suggestion))
+    is_usual = written.stem in data.load("markdown")["usual_names"]
+    return is_usual and written.parent.name not in ("", "..", found.parent.name)
 
 
 class _Anchors(AnchorFinder):
@@ -83,7 +90,12 @@ class Fixer:
         if row.reason == Reason.PERMANENT_REDIRECT and self._options.fix_redirects:
             url = self._site.from_display(row.target_url)
             return not self._site.owns(url) and may_replace(url, self._site.from_display(row.suggestion))
-        return row.verdict == Verdict.BROKEN and row.status_code != 403  # such a page may exist
+        # A page that returns 403 may exist.
+        return (
+            row.verdict == Verdict.BROKEN
+            and row.status_code != 403
+            and not _may_be_a_namesake(row.href, row.suggestion)
+        )
 
     def _propose(self, row: Row) -> list[_Span]:
         """Returns the places to edit for the row to be gone, or none if some are not known."""

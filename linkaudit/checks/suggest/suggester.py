@@ -104,7 +104,7 @@ class Suggester:
         if row.element not in ("a", "area") or not source.startswith(urls.WEB):
             return None
         for page, anchor in hrefs.with_a_hash(row.href):
-            url = urls.resolve(page, source)
+            url = urls.resolve(page, source) if page else source
             if url and anchor in self._anchors(url):
                 return urls.resolve(f"#{anchor}", url)
         return None
