@@ -49,7 +49,7 @@ class RowProcessor(ItemPipelineManager):
         """The scraper starts a task for each receiver of each item. Only a user's own components may need that."""
         receivers = receivers_of(crawler.signals, item_scraped)
         components = [*self.middlewares, *(getattr(receiver, "__self__", None) for receiver in receivers)]
-        if not all(type(one) in (ShowPipeline, DedupePipeline, Feeds, CoreStats) for one in components):
+        if not all(type(one) in (ShowPipeline, DedupePipeline, Feeds, CoreStats, RowCollector) for one in components):
             return partial(crawler.engine.scraper.start_itemproc_async, response=None)
 
         async def send(row: Row) -> None:
@@ -59,6 +59,17 @@ class RowProcessor(ItemPipelineManager):
                     receiver(item=row, spider=crawler.spider)
 
         return send
+
+
+class RowCollector:
+    """Keeps the rows for `linkaudit.audit`."""
+
+    def __init__(self) -> None:
+        self.rows: list[Row] = []
+
+    def item_scraped(self, item: object, spider: object) -> None:
+        if isinstance(item, Row):
+            self.rows.append(item)
 
 
 class ShowPipeline(AuditComponent):

@@ -89,7 +89,8 @@ def render(site, folder, pages):
     paths = [f"/{name(number)}" for number in range(pages // 20)]
     site.page("/", *paths)
     for path in paths:
-        site[path] = Say(body=html("<div id=app></div><script>app.innerHTML = '<a href=/gone>Gone</a>'</script>"))
+        script = f"app.innerHTML = '{' '.join(WORDS)} <a href=/gone>Gone</a>'"
+        site[path] = Say(body=html(f"<div id=app></div><script>{script}</script>"))
     return {"url": site.url(), "render": "auto"}
 
 
