@@ -64,7 +64,8 @@ def read_page(
     if target:  # its script may send each old anchor to a new one
         anchors += [name.decode() for name in _QUOTED_FRAGMENT.findall(body)]
     if with_links and target and not any(urls.resolve(link.href, base or url) == target for link in links):
-        links.append(Link(target, LinkKind.PAGE, "script"))
+        path = target.removeprefix(urls.origin_of(url))  # a folder's pages have an origin that no report shows
+        links.append(Link(path if urls.resolve(path, base or url) == target else target, LinkKind.PAGE, "script"))
     markdown = _markdown(tree, base or url) if with_markdown else None
     encoding = "utf-8" if encoding.startswith("utf") else encoding
     return Document("page", links, anchors, features, base, encoding, markdown, texts)
