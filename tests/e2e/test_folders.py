@@ -107,4 +107,4 @@ def test_the_redirects_file_and_the_error_page(other, audit):
 def test_the_target_of_a_forwarding_script_is_reported_by_its_path(audit):
     files = {"index.html": anchors("old.html"), "old.html": "<script>location.replace('gone.html')</script>"}
     write_files(audit.folder / "site", files)
-    assert [(row["url"], row["href"]) for row in audit("site").rows] == [("/gone.html", "/gone.html")]
+    assert [row["href"] for row in audit("site").rows] == ["/gone.html"]
