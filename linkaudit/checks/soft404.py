@@ -146,7 +146,7 @@ def _compare_ends(probe: Probe, url: str, final_url: str, redirect_kind: str) ->
     says_missing = _is_named_missing(end) or (probe.features is not None and probe.features.says_missing)
     query = final_url.partition("?")[2]
     is_own_query = query not in ("", url.partition("?")[2], probe.final_url.partition("?")[2])
-    echoes = urls.path_of(url).strip("/").rpartition("/")[2] in query
+    echoes = _last_segment(url) in query
     if is_own_query and not (says_missing or echoes):
         return None  # one script serves many pages, and the query picks one
     if says_missing:

@@ -10,10 +10,6 @@ class State(AuditTable):
     def get(self, name: str) -> str | None:
         return self._scalar("SELECT value FROM state WHERE audit = ? AND name = ?", name)
 
-    def with_prefix(self, prefix: str) -> dict[str, str]:
-        rows = self._execute("SELECT name, value FROM state WHERE audit = ?")
-        return {name.removeprefix(prefix): value for name, value in rows if name.startswith(prefix)}
-
     def set(self, name: str, value: str) -> None:
         self._execute("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", name, value)
 
