@@ -16,7 +16,8 @@ from linkaudit.core.repository import Repository, folders_up, is_repository
 NEEDS_BUILD = Failure(FailureCode.NEEDS_BUILD, "only the site's build can resolve it")
 _OUTSIDE = Failure(FailureCode.EXTERNAL, "leads out of the repository")
 _ABOVE_ROOT = Failure(FailureCode.INVALID_URL, "names a file above the repository's root")
-_NOT_UTF_8 = Failure(FailureCode.UNREADABLE, "is not UTF-8 text; save the file as UTF-8")
+_LACKS_ENDING = Failure(FailureCode.INVALID_URL, "lacks the file's ending, .html, which a code host doesn't add")
+NOT_UTF_8 = Failure(FailureCode.UNREADABLE, "is not UTF-8 text; save the file as UTF-8")
 
 _PARTS = re.compile(r"(?P<host>[a-zA-Z][a-zA-Z\d+.-]*:|//)?(?P<path>[^?#]*)(?P<rest>.*)", re.S)
 _LANGUAGE_FOLDER = re.compile(r"(?<![^/])(?!en/)[a-z]{2}(?:[-_][A-Za-z]{2,4})?/")
@@ -53,7 +54,7 @@ class Router:
         assert parts
         host, written, rest = parts.groups()
         if "\ufffd" in href and self._is_markdown:
-            return self._refused(href, _NOT_UTF_8)
+            return self._refused(href, NOT_UTF_8)
         if (self._template and self._template.search(href)) or self._is_label(href):
             return self._refused(href, NEEDS_BUILD)
         if host or not written:
@@ -67,6 +68,8 @@ class Router:
                 return Route(self._repository.url_for(found) + rest)
             if not entry and self._may_be_built(name, path):
                 return Route(f"/{path}{slash * bool(path)}", NEEDS_BUILD)
+        if not entry and self._is_markdown and not self._generator and self._is_file(f"{path}.html"):
+            return Route(f"/{path}", _LACKS_ENDING)  # the folder would respond with that file, as a static host does
         if not entry:
             self.missing.add(path)
         if not self._is_markdown and self._repository.has_address:

@@ -15,6 +15,7 @@ from linkaudit.core.folder import is_markdown, text_in
 from linkaudit.core.limits import MIB
 from linkaudit.core.models import PDF_TYPE, Document, FetchResult, Need
 from linkaudit.core.repository import Repository, line_count_of
+from linkaudit.core.routes import NOT_UTF_8
 from linkaudit.core.text import text_of
 from linkaudit.crawl import parsing
 from linkaudit.crawl.components import AuditComponent
@@ -44,6 +45,8 @@ class LocalPagesMiddleware(AuditComponent):
             from linkaudit.parsers.gfm import read_markdown
 
             text = text_of(body)
+            if 4 * text.count("\0") > len(text):  # UTF-32, or UTF-16 with no byte order mark
+                return result._replace(failure=NOT_UTF_8, has_body=False)
             document = read_markdown(text, folder.generator_of(file.parent), is_mdx=file.suffix == ".mdx")
             document.markdown = text if self.context.options.pages_out else None
             return result._replace(document=document, has_body=False)  # no other middleware may take it for HTML

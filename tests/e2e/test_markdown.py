@@ -154,3 +154,17 @@ def test_usage_errors(audit, words, message):
     write_files(audit.folder, {"a.md": "", "bad": "a\n(b"})
     run = audit.command(*words)
     assert (run.status, message in run.err) == (2, True)
+
+
+def test_a_link_to_an_html_file_needs_its_ending(audit):
+    files = {"README.md": "[a](d/p) [b](d/p.html)", "d/p.html": "<p>", "d/q.html": "<a href=p>p</a>"}
+    write_files(audit.folder / "project", files)
+    assert audit("project").pairs() == [("/README.md", "/d/p")]
+
+
+def test_markdown_in_a_wide_encoding_is_named_as_unreadable(audit):
+    root = write_files(audit.folder / "project", {"README.md": "[a](a.md) [b](b.md)"})
+    (root / "a.md").write_text("[c](c.md)", "utf-32")
+    (root / "b.md").write_text("[c](c.md)", "utf-16-le")
+    rows = audit("project", show="all").rows
+    assert {row["target_url"] for row in rows if "save the file as UTF-8" in (row["error"] or "")} == {"/a.md", "/b.md"}
