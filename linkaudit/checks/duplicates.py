@@ -1,12 +1,15 @@
 """Pages that only repeat another. Their rows are reported once, under the other's URL."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from linkaudit.checks.links import LinkChecker
-from linkaudit.core import urls
+from linkaudit.core import applications, urls
+from linkaudit.core.families import without_state
 from linkaudit.core.models import Link, Need
 from linkaudit.store import Store
+from linkaudit.store.state import APPLICATIONS
 
 
 def find_duplicates(
@@ -18,20 +21,19 @@ def find_duplicates(
 
     @lru_cache(maxsize=16)
     def links_of(original: int) -> tuple[set[int], set[str]]:
-        without_href = {link.text for link in documents.links(original) if link.kind & Need.NO_HREF}
-        return set(documents.refs(original)), without_href
+        return set(documents.refs(original)), set(filter(None, map(_name_within_page, documents.links(original))))
 
     def added_links(id_: int, original_url: str) -> Iterator[tuple[int, Link, int]] | None:
         named = store.targets.find(urls.without_fragment(original_url))
         original = checker.chain(named)[0][-1].id if named else id_
         if original == id_ or original in duplicates or not documents.has_links(original):  # two may name each other
             return None
-        known, without_href = links_of(original)
+        known, within_page = links_of(original)
         links = zip(documents.refs(id_), documents.links(id_), strict=True)
         return (
             (ref, link, original)
             for ref, link in links
-            if (link.text not in without_href if link.kind & Need.NO_HREF else ref not in known)
+            if ref not in known and _name_within_page(link) not in within_page
         )
 
     # Some links of a duplicate differ anyway: its tools name its own URL, and its scripts have a timestamp.
@@ -44,9 +46,31 @@ def find_duplicates(
             for ref, link, original in added
         ):
             duplicates.add(id_)
-    # A sort order or a filter that showed nothing new has only more of its kind to add.
-    for target in store.targets.served_as(Need.REPEATED):
-        added = added_links(target.id, urls.without_query(target.url))
+    # These have only more of their own kind to add, or other tools.
+    for id_, original_url in _likely_duplicates(store):
+        added = added_links(id_, original_url)
         if added is not None and not any(is_problem(ref) or link.kind & Need.DEAD_BY_MARKUP for ref, link, _ in added):
-            duplicates.add(target.id)
+            duplicates.add(id_)
     return duplicates
+
+
+def _name_within_page(link: Link) -> str | None:
+    """For a link whose target is whichever page holds it."""
+    return link.text if link.kind & Need.NO_HREF else link.href if link.href.startswith("#") else None
+
+
+def _likely_duplicates(store: Store) -> Iterator[tuple[int, str]]:
+    """Sort orders that showed nothing new, a page under another list's state, and what an application repeats."""
+    first: dict[tuple[str, int], str] = {}
+    for id_, url, digest in list(store.documents.with_repeated_text()):
+        if (original := first.setdefault((without_state(url), digest), url)) != url:
+            yield id_, original
+    for target in store.targets.served_as(Need.REPEATED):
+        yield target.id, urls.without_query(target.url)
+    rewrites = [pair for one in applications.named(store.state.get(APPLICATIONS)) for pair in one.duplicates]
+    for url in list(store.documents.page_urls()) if rewrites else ():
+        original = url
+        for pattern, replacement in rewrites:
+            original = re.sub(pattern, replacement, original, flags=re.I)
+        if original != url and (page := store.targets.find(url)):
+            yield page.id, original

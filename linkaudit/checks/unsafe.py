@@ -123,7 +123,8 @@ def risk_of(url: str, need: int, *, has_login: bool, start_admin_area: str | Non
     if has_login and (area := admin_area_of(url)) and area != start_admin_area and not urls.names_a_file(url):
         is_top_level = area.count("/") == 1 and not url.endswith(_STATIC_PAGES)
         risks.append(Risk.UNSAFE if is_top_level else Risk.DOUBTFUL)
-    return max(risks, default=Risk.SAFE)
+    risk = max(risks, default=Risk.SAFE)
+    return Risk.SAFE if risk == Risk.DOUBTFUL and need & Need.READ_ONLY else risk
 
 
 def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_login: bool) -> Iterator[Risk]:

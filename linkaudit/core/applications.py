@@ -19,9 +19,13 @@ class Application(NamedTuple):
     robots_mark_content: bool = False  # its content may say noindex or nofollow too
     not_requested: Sequence[str] = ()
     not_read: Sequence[str] = ()
+    duplicates: Sequence[
+        Sequence[str]
+    ] = ()  # regexes and replacements, applied in turn, that give the original page
     # These hold on every site, as a site may hide which application it runs.
     unsafe: Sequence[str] = ()
     missing_link: str = ""  # a CSS selector for the links that it marks as leading to no page
+    read_only_link: str = ""  # a CSS selector for links that only open a record, though their URL has a verb
     interface: str = ""  # a CSS selector for the elements whose links no editor wrote
 
 
@@ -34,6 +38,10 @@ def recognize(**signs: str) -> list[Application]:
     """`signs` are a page's generator, header and link, with one value on each line."""
     patterns = ((one, getattr(one, name), text) for one in known() for name, text in signs.items() if text)
     return [one for one, pattern, text in patterns if pattern and re.search(pattern, text, re.I | re.M)]
+
+
+def named(names: str | None) -> list[Application]:
+    return [one for one in known() if one.name in (names or "").split()]
 
 
 def matches(patterns: Sequence[str], url: str) -> bool:

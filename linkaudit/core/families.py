@@ -1,16 +1,20 @@
 """Families of URLs: those that differ only in the numbers and ids of their paths, and in their parameters' values."""
 
 import re
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from linkaudit.core import urls
+from linkaudit.core import data, urls
 
 ANY, REST = "*", "**"  # in a path: one segment, and all that follows a commit's hash or another long id
 ANY_QUERY = ("",)
 
 _NUMBER = re.compile(r"(?<=/)[\d_-]*\d(?=(?:\.[a-z]+)?(?:/|$))")
 _LONG_ID = re.compile(r"(?<=/)(?=[\d-]*[a-f])[\da-f-]{12,}(?:/.*)?$")
+_PARAMETERS = {name: frozenset(words.split()) for name, words in data.load("parameters").items()}
+_NESTED = re.compile(r"=.*(?:[=?]|%3[df])", re.I)
+_PAGE_IN_PATH = re.compile(r"/(?:page|seite|pagina)[-/]?\d+(?:/|\.\w+)?$", re.I)
 _SPECIAL = re.compile(r"[.^$*+?()\[\]{}|\\]")
 
 
@@ -44,3 +48,19 @@ def family_of(url: str) -> Family | None:
     if not query:
         return Family(urls.origin_of(url), shape, ()) if shape != path else None
     return Family(urls.origin_of(url), shape, tuple(pair[: pair.find("=") + 1] for pair in query.split("&")))
+
+
+def parameters(url: str) -> Iterable[tuple[str, str]]:
+    return ((pair.partition("=")[0].lower(), pair) for pair in url.partition("?")[2].split("&") if pair)
+
+
+def is_numbered_page(url: str) -> bool:
+    """True for one page of a long list."""
+    return bool(_PAGE_IN_PATH.search(url)) or any(name in _PARAMETERS["paging"] for name, _ in parameters(url))
+
+
+def without_state(url: str, state: Collection[str] = ()) -> str:
+    """Without what a list passes on to its entries: its sort order, a session id, or a URL or query to return to."""
+    dropped = _PARAMETERS["state"].union(state)
+    kept = (pair for name, pair in parameters(url) if name not in dropped and not _NESTED.search(pair))
+    return f"{urls.without_query(url)}?{'&'.join(kept)}"

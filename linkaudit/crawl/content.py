@@ -6,11 +6,12 @@ from scrapy.http import Response
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import applications
+from linkaudit.core.families import is_numbered_page
 from linkaudit.core.models import Document, Failure, FailureCode, FetchResult, Need, PageFeatures, Target
-from linkaudit.crawl.novelty import is_numbered_page
 from linkaudit.crawl.sampling import Sampler
+from linkaudit.store.state import APPLICATIONS
 
-_APPLICATIONS_KEY, _HIDDEN_KEY = "applications", "hidden_from_robots"  # in the audit's state
+_HIDDEN_KEY = "hidden_from_robots"  # in the audit's state
 _PAGES_SEARCHED = 20  # for an application's headers and links. Its generator tag counts on any page
 _REPEATS = Failure(FailureCode.NOT_CONTENT, "was not requested, as a sample of URLs like it showed nothing new")
 _TOOL = Failure(FailureCode.NOT_CONTENT, "was not requested, as it is one of the application's tools")
@@ -29,8 +30,7 @@ class ContentFilter:
         self._site = context.site
         self._state = state = context.store.state
         self._sampler = Sampler(context.store)
-        names = (state.get(_APPLICATIONS_KEY) or "").split()
-        self._applications = {one.name: one for one in applications.known() if one.name in names}
+        self._applications = {one.name: one for one in applications.named(state.get(APPLICATIONS))}
         self._is_hidden = bool(state.get(_HIDDEN_KEY))  # the start page says noindex or nofollow, as on a staging site
         self._start_refresh: str | None = None
         self._pages_seen = 0
@@ -92,4 +92,4 @@ class ContentFilter:
         for one in applications.recognize(**signs):
             if one.name not in self._applications:
                 self._applications[one.name] = one
-                self._state.set(_APPLICATIONS_KEY, " ".join(self._applications))
+                self._state.set(APPLICATIONS, " ".join(self._applications))

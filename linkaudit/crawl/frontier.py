@@ -15,7 +15,7 @@ from linkaudit.crawl.retries import unmet_needs
 _BATCH = 200
 _NOT_INHERITED = (
     Need.LINKED | Need.LISTED | Need.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Need.OUTSIDE_BASE
-) | (Need.LAST_TRY | Need.DEAD_BY_MARKUP | Need.NEW_VISITOR)
+) | (Need.LAST_TRY | Need.DEAD_BY_MARKUP | Need.NEW_VISITOR | Need.READ_ONLY)
 _TOO_MANY_HOPS = Failure(FailureCode.TOO_MANY_HOPS, "comes after the last redirect that a browser would follow")
 
 

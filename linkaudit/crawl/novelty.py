@@ -1,20 +1,17 @@
 """How much a page of a family shows that no earlier page did."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from enum import Enum, auto
 
-from linkaudit.core import data, urls
-from linkaudit.core.families import Family, family_of
+from linkaudit.core import urls
+from linkaudit.core.families import Family, family_of, parameters, without_state
 from linkaudit.core.models import Document, Need
 from linkaudit.parsers.phrases import address_words, is_only_a_date, says_empty, word_hashes
 
 _REMEMBERED = 1_000_000  # hashes. Past it they are forgotten, which can only make pages seem new
 _NOTICE_LENGTH = 100
-_PARAMETERS = {name: frozenset(words.split()) for name, words in data.load("parameters").items()}
 _RANDOM = re.compile(r"\b(?=[a-z]*\d)[a-z\d]{26,}\b", re.I)
-_NESTED = re.compile(r"=.*(?:[=?]|%3[df])", re.I)
-_PAGE_IN_PATH = re.compile(r"/(?:page|seite|pagina)[-/]?\d+(?:/|\.\w+)?$", re.I)
 _MONTH = r"(?:0?[1-9]|1[0-2])"
 _YEAR = re.compile(
     rf"(?<!\d)([12]\d{{3}})[-/]{_MONTH}(?!\d)|[?&](?:\w*year|yr?)=([12]\d{{3}})(?!\d)"
@@ -40,15 +37,6 @@ def year_in(url: str) -> int | None:
     return 1970 + int(moment[1]) // _SECONDS_A_YEAR if (moment := _UNIX_TIME.search(url)) else None
 
 
-def _parameters(url: str) -> Iterable[tuple[str, str]]:
-    return ((pair.partition("=")[0].lower(), pair) for pair in url.partition("?")[2].split("&") if pair)
-
-
-def is_numbered_page(url: str) -> bool:
-    """True for one page of a long list."""
-    return bool(_PAGE_IN_PATH.search(url)) or any(name in _PARAMETERS["paging"] for name, _ in _parameters(url))
-
-
 class SeenContent:
     def __init__(self) -> None:
         self._seen: set[int] = set()
@@ -66,7 +54,7 @@ class SeenContent:
         if features is None or document.texts is None:  # it came from the last audit's store
             return Novelty.WORDS
         is_empty = any(says_empty(text) for text in document.texts if len(text) < _NOTICE_LENGTH)
-        state = {name for name, pair in _parameters(url) if _RANDOM.search(pair)} - {"id"}  # as a session id has
+        state = {name for name, pair in parameters(url) if _RANDOM.search(pair)} - {"id"}  # as a session id has
         followed, loaded, link_texts, new_filters = list[str](), list[str](), set(), 0
         for href, kind, _, _, text in document.links:
             target = urls.without_fragment(urls.resolve(href, document.base or url) or href)
@@ -78,7 +66,7 @@ class SeenContent:
             elif is_web and is_dated and (is_empty or "?" in target) and kind & Need.VISIT and year_in(target):
                 link_texts.add(text)  # another view of the same calendar
             elif not kind & Need.NOFOLLOW:
-                (followed if kind & Need.VISIT else loaded).append(_without_state(target, state))
+                (followed if kind & Need.VISIT else loaded).append(without_state(target, state))
         texts = {_RANDOM.sub("", text) if state else text for text in set(document.texts) - link_texts}
         if is_dated:  # every page of a calendar names its date
             texts = {text for text in texts if text != features.heading and not is_only_a_date(text)}
@@ -93,10 +81,3 @@ class SeenContent:
         if has_details and not is_empty:
             return Novelty.FILTERS if new_filters > 1 else Novelty.DETAILS
         return Novelty.REARRANGED if is_rearranged and not is_empty else Novelty.EMPTY
-
-
-def _without_state(url: str, state: Collection[str]) -> str:
-    """Without what a list passes on to its entries: its sort order, a session id, or a URL or query to return to."""
-    dropped = _PARAMETERS["state"].union(state)
-    kept = (pair for name, pair in _parameters(url) if name not in dropped and not _NESTED.search(pair))
-    return f"{urls.without_query(url)}?{'&'.join(kept)}"

@@ -11,9 +11,9 @@ from functools import lru_cache
 
 from linkaudit.checks.login import is_login_address
 from linkaudit.core import urls
-from linkaudit.core.families import ANY_QUERY, REST, Family, family_of
+from linkaudit.core.families import ANY_QUERY, REST, Family, family_of, is_numbered_page
 from linkaudit.core.models import Document, FetchResult, Need, Target
-from linkaudit.crawl.novelty import Novelty, SeenContent, is_numbered_page, year_in
+from linkaudit.crawl.novelty import Novelty, SeenContent, year_in
 from linkaudit.store import Store
 
 # In costs. A chain of pages that differ only in numbers may be a real archive, so each of its pages costs only 1.

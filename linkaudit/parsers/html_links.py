@@ -9,7 +9,7 @@ from turbohtml import Element
 from linkaudit.core import data, urls
 from linkaudit.core.models import HTML_TYPES, Link, LinkKind, Need, new_link
 from linkaudit.parsers.css import links_in_css
-from linkaudit.parsers.html_marks import has_lost_its_href, is_marked_missing, missing_link_selector
+from linkaudit.parsers.html_marks import has_lost_its_href, is_marked_missing, is_read_only, marked_link_selector
 
 _TEXT_KEPT = 400  # before white space is folded
 _SRCDOC_DEPTH = 3
@@ -38,7 +38,7 @@ _RELS_OF_ASSETS = frozenset({"icon", "apple-touch-icon", "apple-touch-icon-preco
 _SOCIAL_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"})
 _METHOD_ATTRIBUTES, _CONFIRM_ATTRIBUTES = _VENDORS["method_attributes"], _VENDORS["confirm_attributes"]
 _WITH_ATTRIBUTES = ", ".join(f"[{name}]" for name in ("onclick", *_METHOD_ATTRIBUTES, *_CONFIRM_ATTRIBUTES))
-_WITH_FLAGS = f"a:is([rel~=nofollow i], {_WITH_ATTRIBUTES}, {missing_link_selector()})"
+_WITH_FLAGS = f"a:is([rel~=nofollow i], {_WITH_ATTRIBUTES}, {marked_link_selector()})"
 _NO_HREF = Need.LINKED | Need.NO_HREF
 _HIDDEN_EMAIL = _VENDORS["hidden_email_path"]
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
@@ -114,7 +114,7 @@ def _link_kind(anchor: Element) -> int:
     confirms = "confirm" in (anchor.attr("onclick") or "").lower() or any(map(anchor.attr, _CONFIRM_ATTRIBUTES))
     is_nofollow = "nofollow" in (anchor.attr("rel") or "").lower()
     flags = Need.CONFIRM * confirms | Need.NOFOLLOW * is_nofollow | Need.MARKED_MISSING * is_marked_missing(anchor)
-    return LinkKind.PAGE | flags
+    return LinkKind.PAGE | flags | Need.READ_ONLY * is_read_only(anchor)
 
 
 def refresh_address(meta: Element) -> str | None:

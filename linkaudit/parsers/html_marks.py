@@ -1,4 +1,4 @@
-"""Links in a page's content that are dead by their own markup: an application has marked them, or left out the href."""
+"""What an application's markup says of a link: it leads to no page, has lost its href, or only opens a record."""
 
 from functools import cache
 
@@ -18,8 +18,12 @@ def _selector(name: str) -> str:
     return ", ".join(filter(None, (getattr(one, name) for one in applications.known())))
 
 
-def missing_link_selector() -> str:
-    return _selector("missing_link")
+def marked_link_selector() -> str:
+    return f"{_selector('missing_link')}, {_selector('read_only_link')}"
+
+
+def is_read_only(anchor: Element) -> bool:
+    return anchor.matches(_selector("read_only_link"))
 
 
 def _is_in_content(anchor: Element) -> bool:
@@ -27,7 +31,7 @@ def _is_in_content(anchor: Element) -> bool:
 
 
 def is_marked_missing(anchor: Element) -> bool:
-    return anchor.matches(missing_link_selector()) and _is_in_content(anchor)
+    return anchor.matches(_selector("missing_link")) and _is_in_content(anchor)
 
 
 def has_lost_its_href(anchor: Element) -> bool:

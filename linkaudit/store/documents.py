@@ -104,6 +104,12 @@ class Documents(AuditTable):
     def page_urls(self) -> Iterator[str]:
         return self._scalars(f"SELECT url FROM {_WITH_URL} AND kind = 'page' AND targets IS NOT NULL")
 
+    def with_repeated_text(self) -> Iterator[tuple[int, str, int]]:
+        """Id, URL and digest of the pages that were read and share a digest, shortest URL first."""
+        repeated = "SELECT digest FROM documents WHERE audit = ? GROUP BY digest HAVING count(*) > 1"
+        query = f"SELECT url_id, url, digest FROM {_WITH_URL} AND targets IS NOT NULL AND digest IN ({repeated})"
+        return self._execute(f"{query} ORDER BY length(url), url", self._audit)
+
     def unusual_pages(self) -> dict[int, PageFeatures]:
         """By id and without their words, those that may be a login form, a placeholder, an error or a redirect."""
         names = ("password", "placeholder", "forwards_to", "challenge", "says_missing")

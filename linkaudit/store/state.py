@@ -2,6 +2,7 @@
 
 from linkaudit.store.table import AuditTable
 
+APPLICATIONS = "applications"  # the names of those that the site runs
 LOGIN_EXPIRED_SINCE = "login_expired_since"  # a resumed audit requests the pages again that were read after this time
 ROBOTS_ERROR = "robots_error"
 

@@ -47,3 +47,21 @@ def test_an_application_is_recognized_by_a_header_and_may_say_noindex_on_content
 def test_a_forge_adds_a_prefix_to_anchors_and_a_script_makes_up_for_it(site, audit):
     site.page("/", "#setup", "#other", body='<h2 id="user-content-setup">Setup</h2><script>go()</script>')
     assert set(audit().found()) == {"/#other"}
+
+
+def test_the_records_of_a_django_admin_list_are_read_with_the_login(site, audit):
+    records = anchors("/admin/shop/item/1/change/", "/admin/shop/item/1/change/status/")
+    site.page("/admin/", "/admin/tasks/2/change/", body=f'<table id="result_list"><tr><td>{records}</table>')
+    site.page("/admin/shop/item/1/change/", "/gone")
+    site.pages("/admin/shop/item/1/change/status/", "/admin/tasks/2/change/")
+    assert set(audit(site.url("/admin/"), header="Cookie: id=1").found()) == {"/gone"}
+    changes = {seen.path for seen in site.seen if "cookie" in seen.headers and "change" in seen.path}
+    assert changes == {"/admin/shop/item/1/change/"}
+
+
+def test_a_readme_that_a_forge_shows_on_three_pages_has_its_rows_once(site, audit):
+    pages = ["/ann/tool", "/ann/tool/src/branch/main", "/ann/tool/src/branch/main/README.md", "/ann/tool/src/branch/v1"]
+    site["/"] = Say(body=anchors(*pages), headers={"Set-Cookie": "i_like_gitea=1"})
+    for page in pages:
+        site.page(page, "/gone-in-v1" if "v1" in page else "/gone", "#nowhere")
+    assert sorted({source for source, _ in audit().pairs()}) == ["/ann/tool", "/ann/tool/src/branch/v1"]
