@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import applications, urls
-from linkaudit.core.families import without_state
+from linkaudit.core.families import is_numbered_page, without_state
 from linkaudit.core.models import Link, Need
 from linkaudit.store import Store
 from linkaudit.store.state import APPLICATIONS
@@ -60,10 +60,11 @@ def _name_within_page(link: Link) -> str | None:
 
 
 def _likely_duplicates(store: Store) -> Iterator[tuple[int, str]]:
-    """Sort orders that showed nothing new, a page under another list's state, and what an application repeats."""
+    """Sort orders with nothing new, the same text under another query, and what an application repeats."""
     first: dict[tuple[str, int], str] = {}
     for id_, url, digest in list(store.documents.with_repeated_text()):
-        if (original := first.setdefault((without_state(url), digest), url)) != url:
+        plain = None if is_numbered_page(url) else first.get((without_state(urls.without_query(url)), digest))
+        if (original := plain or first.setdefault((without_state(url), digest), url)) != url:
             yield id_, original
     for target in store.targets.served_as(Need.REPEATED):
         yield target.id, urls.without_query(target.url)

@@ -22,6 +22,7 @@ from linkaudit.store.results import Checked
 
 _MIN_FAILED_AUDITS = 3
 _WEEK = 7 * 86400 - 3600  # a nightly job never starts at quite the same second
+_DENIED = (400, 403, 405, 406)
 _LOGIN_REDIRECT = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "redirects to a login")
 _LOGIN_FORM = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "returns a login form in place of the page")
 
@@ -77,7 +78,7 @@ class LinkChecker:
                 verdict=Verdict.OK, reason=None, error=None, suggestion=None
             )
             return Checked(target.id, target.id, target.url, False, accepted), chain
-        at_end = loop or self._adjusted_for_request(self._outcome_at_end(chain), chain)
+        at_end = self._adjusted_for_request(loop or self._outcome_at_end(chain), chain)
         outcome = verdicts.with_redirects(at_end, chain)
         if len(chain) > 1 and at_end.verdict == Verdict.OK:
             outcome = self._as_a_move(outcome, target, chain)
@@ -146,7 +147,10 @@ class LinkChecker:
     def _adjusted_for_request(outcome: Outcome, chain: list[Target]) -> Outcome:
         """For a request that left out the login, or had the longer timeout of a last try."""
         end = chain[-1]
-        is_denied = outcome.reason == Reason.LOGIN or (end.result and end.result.status in (400, 403, 405))
+        # A login page that is requested with the login sends us back to the link, which looks like a loop.
+        is_denied = outcome.reason in (Reason.LOGIN, Reason.REDIRECT_LOOP) or (
+            end.result and end.result.status in _DENIED
+        )
         if is_denied and any(hop.result and hop.result.anonymous for hop in chain):
             return verdicts.failure_outcome(NEEDS_LOGIN)
         if outcome.reason == Reason.TIMEOUT and end.need & Need.LAST_TRY and end.was_requested:

@@ -12,7 +12,6 @@ from linkaudit.core.models import (
     Failure,
     FailureCode,
     FetchResult,
-    LinkKind,
     Need,
     Outcome,
     PageFeatures,
@@ -69,7 +68,7 @@ _UNVERIFIED_STATUSES = {
     511: Reason.UNREACHABLE,
 }
 _TYPED_USES = {Need.MODULE: "a module", Need.SCRIPT: "a script", Need.CSS: "a stylesheet", Need.IMAGE: "an image"}
-_MISSING_FIELDS = (400, 422, 500)
+_MISSING_FIELDS = (400, 406, 422, 500)
 
 
 def status_line(status: int) -> str:
@@ -172,8 +171,10 @@ def for_link(outcome: Outcome, kind: int, url: str, source_url: str, is_web_page
         return downgraded(outcome, _MISSING_PAGE)
     if outcome.reason == Reason.WRONG_TYPE and not kind & Need.TYPED:
         return outcome._replace(verdict=Verdict.OK, reason=None, error=None)
-    if kind == LinkKind.FORM and outcome.status_code in _MISSING_FIELDS:
-        return outcome._replace(verdict=Verdict.UNVERIFIED, error=f"{outcome.error} without the form's fields")
+    if kind & Need.FIELDS and outcome.status_code in _MISSING_FIELDS:
+        return outcome._replace(
+            verdict=Verdict.UNVERIFIED, error=f"{outcome.error} without what its form or script would send"
+        )
     if kind & (Need.EMBED | Need.SITEMAP) and is_web_page and outcome.reason != Reason.LOGIN:
         return downgraded(outcome, _NOT_A_FILE if kind & Need.EMBED else _NOT_A_SITEMAP)
     if kind & Need.LOAD and url.startswith("http:") and source_url.startswith("https:"):

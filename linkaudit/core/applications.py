@@ -19,9 +19,7 @@ class Application(NamedTuple):
     robots_mark_content: bool = False  # its content may say noindex or nofollow too
     not_requested: Sequence[str] = ()
     not_read: Sequence[str] = ()
-    duplicates: Sequence[
-        Sequence[str]
-    ] = ()  # regexes and replacements, applied in turn, that give the original page
+    duplicates: Sequence[Sequence[str]] = ()  # regexes and replacements, applied in turn, that give the original page
     # These hold on every site, as a site may hide which application it runs.
     unsafe: Sequence[str] = ()
     missing_link: str = ""  # a CSS selector for the links that it marks as leading to no page

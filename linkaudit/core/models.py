@@ -127,7 +127,7 @@ class Need:
     LOAD: Final = 256  # loaded by the page without a click
     LISTED: Final = 512  # named by a sitemap or a list
     BODY: Final = 1024  # by the browser, whatever its type
-    FIELDS: Final = 2048  # a form's action, which is requested without the form's fields
+    FIELDS: Final = 2048  # a form or a script would send fields or headers that our request lacks
     CHECK_SOFT_404: Final = 4096  # it is compared with its host's response to a made-up path
     # Signs in a link's markup that it changes something:
     NOFOLLOW: Final = 1 << 13

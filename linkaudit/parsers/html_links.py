@@ -37,7 +37,10 @@ _RELS_NOT_FOLLOWED = frozenset(_VENDORS["rels_not_followed"].split())
 _RELS_OF_ASSETS = frozenset({"icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon", "modulepreload"})
 _SOCIAL_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"})
 _METHOD_ATTRIBUTES, _CONFIRM_ATTRIBUTES = _VENDORS["method_attributes"], _VENDORS["confirm_attributes"]
-_WITH_ATTRIBUTES = ", ".join(f"[{name}]" for name in ("onclick", *_METHOD_ATTRIBUTES, *_CONFIRM_ATTRIBUTES))
+_SCRIPT_ATTRIBUTES = _VENDORS["script_attributes"]
+_WITH_ATTRIBUTES = ", ".join(
+    f"[{name}]" for name in ("onclick", *_METHOD_ATTRIBUTES, *_CONFIRM_ATTRIBUTES, *_SCRIPT_ATTRIBUTES)
+)
 _WITH_FLAGS = f"a:is([rel~=nofollow i], {_WITH_ATTRIBUTES}, {marked_link_selector()})"
 _NO_HREF = Need.LINKED | Need.NO_HREF
 _HIDDEN_EMAIL = _VENDORS["hidden_email_path"]
@@ -114,6 +117,7 @@ def _link_kind(anchor: Element) -> int:
     confirms = "confirm" in (anchor.attr("onclick") or "").lower() or any(map(anchor.attr, _CONFIRM_ATTRIBUTES))
     is_nofollow = "nofollow" in (anchor.attr("rel") or "").lower()
     flags = Need.CONFIRM * confirms | Need.NOFOLLOW * is_nofollow | Need.MARKED_MISSING * is_marked_missing(anchor)
+    flags |= Need.FIELDS * any(anchor.attr(name) == "true" for name in _SCRIPT_ATTRIBUTES)
     return LinkKind.PAGE | flags | Need.READ_ONLY * is_read_only(anchor)
 
 

@@ -65,3 +65,9 @@ def test_a_readme_that_a_forge_shows_on_three_pages_has_its_rows_once(site, audi
     for page in pages:
         site.page(page, "/gone-in-v1" if "v1" in page else "/gone", "#nowhere")
     assert sorted({source for source, _ in audit().pairs()}) == ["/ann/tool", "/ann/tool/src/branch/v1"]
+
+
+def test_a_link_that_a_script_sends_is_broken_only_if_it_is_missing(site, audit):
+    site.page("/", "/plain", body="".join(f'<a data-remote="true" href="{href}">x</a>' for href in ("/quote", "/gone")))
+    site["/quote"] = site["/plain"] = Say(406)
+    assert audit().found("verdict") == {"/quote": "unverified", "/plain": "broken", "/gone": "broken"}

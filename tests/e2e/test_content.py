@@ -115,10 +115,11 @@ def test_sort_orders_do_not_repeat_the_rows_of_their_list(site, audit):
 
 def test_a_record_has_its_rows_once_whichever_list_it_is_opened_from(site, audit):
     pages = ["/item?id=1&list=page%3D2", "/item?id=1&list=sort%3Dname", "/item?id=2&list=page%3D2"]
+    pages += ["/shop", "/shop?tab=home"]
     site.page("/", *pages)
     for page in pages:
         site[page] = Say(body=html("<p>Pear</p>" + anchors("/gone"), "Fruit"))
-    assert audit().pairs() == [(pages[0], "/gone"), (pages[2], "/gone")]
+    assert audit().pairs() == [(pages[0], "/gone"), (pages[2], "/gone"), ("/shop", "/gone")]
 
 
 def test_records_that_share_a_title_are_all_read(site, audit):

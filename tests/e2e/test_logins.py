@@ -146,3 +146,11 @@ def test_stored_pages_are_reused_only_for_the_same_credentials(site, audit):
     site["/"] = home
     assert [len(audit(header=f"Cookie: u={user}", db="a.db").rows) for user in ("guest", "admin", "admin")] == [0, 1, 1]
     assert sum("if-none-match" in seen.headers for seen in site.seen) == 1
+
+
+def test_a_login_page_that_sends_a_member_back_is_no_redirect_loop(site, audit):
+    form = "/login?next=/posts/4/pin"
+    site.page("/", "/posts/4/pin", form)
+    site["/posts/4/pin"] = moved(form, 302)
+    site[form] = lambda seen: moved("/posts/4/pin", 302) if "cookie" in seen.headers else DENIED
+    assert audit(header=LOGIN, show="all").found()["/posts/4/pin"] == ("skipped", "unsafe")
