@@ -61,7 +61,7 @@ def history_entries(result: AuditResult) -> Iterator[HistoryEntry]:
     has_gaps = scan.has_gaps or summary.pages_unread or not summary.complete
     saw_every_page = not has_gaps and has_same_scope(last.options, record.options)
     has_rules = any(rule.accept or rule.ignore_anchors for rule in context.options.rule)
-    no_rules = replace(context, options=context.options.model_copy(update={"rule": []}))
+    no_rules = replace(context, options=replace(context.options, rule=[]))
     checker_without_rules = cache(lambda: LinkChecker(no_rules, store.previous()))
     for old in before.values():
         reasons = [result.threshold.ignored.reason(old.target_url, page) for page in old.sources or [""]]

@@ -2,11 +2,11 @@
 
 import argparse
 from collections.abc import Collection
-from typing import Any, Literal, get_args, get_origin
-
-from pydantic.fields import FieldInfo
+from typing import Any
 
 from linkaudit.core.options.model import SECTIONS
+from linkaudit.core.options.table import Key, keys_of
+from linkaudit.core.options.values import Choice, ListOf, boolean
 
 _SHORT = {"verbose": "-v", "quiet": "-q", "header": "-H"}
 _METAVARS = {
@@ -28,22 +28,21 @@ def add_flags(parser: argparse.ArgumentParser, names: Collection[str]) -> None:
     """Values stay text, so that the model alone converts and checks them."""
     for section in SECTIONS:
         group = parser.add_argument_group(section.__doc__)
-        for name, field in section.model_fields.items():
+        for name, key in keys_of(section).items():
             if name in names:
                 flags = filter(None, (_SHORT.get(name), f"--{name.replace('_', '-')}"))
-                group.add_argument(*flags, help=described(name, field).replace("%", "%%"), **_action_for(name, field))
+                group.add_argument(*flags, help=described(name, key).replace("%", "%%"), **_action_for(name, key))
 
 
-def described(name: str, field: FieldInfo) -> str:
-    has_default = field.default not in (None, False, []) and name != "user_agent"
-    return f"{field.description} Default: {field.default}." if has_default else str(field.description)
+def described(name: str, key: Key) -> str:
+    has_default = key.default not in (None, False, []) and name != "user_agent"
+    return f"{key.description} Default: {key.default}." if has_default else key.description
 
 
-def _action_for(name: str, field: FieldInfo) -> dict[str, Any]:
-    annotation = field.annotation
-    if bool in (annotation, *get_args(annotation)):
+def _action_for(name: str, key: Key) -> dict[str, Any]:
+    if key.parse is boolean:
         # The negative form overrides the TOML file.
         return {"action": argparse.BooleanOptionalAction}
-    choices = "|".join(get_args(annotation)) if get_origin(annotation) is Literal else None
+    choices = "|".join(key.parse) if isinstance(key.parse, Choice) else None
     metavar = choices or next((word for word, names in _METAVARS.items() if name in names), "FILE")
-    return {"action": "append" if get_origin(annotation) is list else "store", "metavar": metavar}
+    return {"action": "append" if isinstance(key.parse, ListOf) else "store", "metavar": metavar}

@@ -12,6 +12,7 @@ from linkaudit.core import data
 from linkaudit.core.errors import UsageError
 from linkaudit.core.options.loading import TABLE_LISTS
 from linkaudit.core.options.model import BuildOptions, Options, ReportOptions, ScopeOptions, SourceOptions
+from linkaudit.core.options.table import keys_of
 from linkaudit.core.text import without_keys
 from linkaudit.core.version import __version__
 
@@ -25,13 +26,12 @@ _COMMANDS: dict[str, Command] = {
     "redirects": history.redirects,
     "schedule": schedule.schedule,
 }
-_ALL_FLAGS = Options.model_fields.keys() - {"url", "path", "recheck", "on"}
+_ALL_FLAGS = keys_of(Options).keys() - {"url", "path", "recheck", "on"}
 _FLAGS = {
     None: _ALL_FLAGS,
     "demo": _ALL_FLAGS - {"base_url", "sitemap", "skip_external", "fix", "source", "notify"},
-    "report": {*ReportOptions.model_fields, *SourceOptions.model_fields, *BuildOptions.model_fields, "config"}
-    - {"verbose"},
-    "recheck": _ALL_FLAGS - {*ScopeOptions.model_fields, "db"},
+    "report": {*keys_of(ReportOptions), *keys_of(SourceOptions), *keys_of(BuildOptions), "config"} - {"verbose"},
+    "recheck": _ALL_FLAGS - {*keys_of(ScopeOptions), "db"},
 }
 _ABOUT = "Find the broken links of a site: on which page and line, why, and what to put there instead."
 _EXIT_STATUS = "Exit status: 0 nothing is broken, 1 something is, 2 usage, 3 the audit failed,\n130 interrupted."

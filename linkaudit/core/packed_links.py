@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from pydantic_core import from_json, to_json  # several times as fast as the json module
+import orjson  # several times as fast as the json module
 
 from linkaudit.core.models import Link, new_link
 
@@ -50,8 +50,8 @@ def packed(links: Sequence[Link]) -> bytes:
     """Columns are smaller than rows, and quicker to read back."""
     if isinstance(links, PackedLinks):
         return links.data
-    return _compressor.compress(to_json(list(zip(*links, strict=True))), zstd.ZstdCompressor.FLUSH_FRAME)
+    return _compressor.compress(orjson.dumps(list(zip(*links, strict=True))), zstd.ZstdCompressor.FLUSH_FRAME)
 
 
 def unpacked(data: bytes) -> list[Link]:
-    return list(map(new_link, zip(*from_json(zstd.decompress(data), cache_strings=False), strict=True)))
+    return list(map(new_link, zip(*orjson.loads(zstd.decompress(data)), strict=True)))

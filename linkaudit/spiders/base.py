@@ -14,6 +14,7 @@ from twisted.python.failure import Failure
 from linkaudit.core import urls
 from linkaudit.core.models import FetchResult, Link, Need, Target
 from linkaudit.core.options import Options, load_options
+from linkaudit.core.options.table import keys_of
 from linkaudit.crawl.controller import Crawl
 from linkaudit.crawl.job import IGNORED, JOB_KEY, READ_PAGE_KEY, Job
 from linkaudit.crawl.link_resolver import every_page
@@ -70,10 +71,10 @@ class AuditSpider(Spider):
         if name.startswith("_"):
             return True
         key = name.lower().replace("-", "_")
-        if not cls.is_subclassed() or key in Options.model_fields:
+        if not cls.is_subclassed() or key in keys_of(Options):
             return False
         is_declared = hasattr(cls, name) or name in inspect.signature(cls.__init__).parameters
-        return is_declared or not difflib.get_close_matches(key, Options.model_fields, cutoff=0.85)
+        return is_declared or not difflib.get_close_matches(key, keys_of(Options), cutoff=0.85)
 
     @classmethod
     def is_subclassed(cls) -> bool:

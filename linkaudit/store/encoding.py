@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 from typing import Any
 
-from pydantic_core import from_json, to_json  # several times as fast as the json module
+import orjson  # several times as fast as the json module
 
 from linkaudit.core.packed_links import ZstdError, unpacked
 
@@ -25,13 +25,13 @@ def _checked(decode: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 def dumps(value: object) -> str:
-    return to_json(value).decode()
+    return orjson.dumps(value).decode()
 
 
 def compress_text(text: str) -> bytes:
     return zlib.compress(text.encode())
 
 
-loads = _checked(from_json)
+loads = _checked(orjson.loads)
 unpack_links = _checked(unpacked)
 decompress_text = _checked(lambda data: zlib.decompress(data).decode())

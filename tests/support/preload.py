@@ -12,7 +12,6 @@ from scrapy.settings import default_settings
 
 import linkaudit
 from linkaudit.core import applications, data
-from linkaudit.core.options import Options
 
 # These run as programs, or need an extra.
 _NOT_IMPORTED = ("__main__", "_process", ".browser", ".browser_requests")
@@ -31,7 +30,6 @@ for name in (*_LIBRARIES, *(path.rpartition(".")[0] for path in _COMPONENTS)):
 for module in pkgutil.walk_packages(linkaudit.__path__, "linkaudit."):
     if not module.name.endswith(_NOT_IMPORTED):
         importlib.import_module(module.name)
-Options.model_rebuild()
 applications.known()
 for phrases in data.load("phrases").values():
     re.compile("|".join(phrases))  # `re` keeps it

@@ -8,6 +8,7 @@ from support.running import ROOT
 from linkaudit.cli.flags import described
 from linkaudit.core.models import ROW_FIELDS, Reason
 from linkaudit.core.options import Options
+from linkaudit.core.options.table import keys_of
 from linkaudit.settings import DOWNLOADER_MIDDLEWARES
 from linkaudit.spiders import configuration
 from linkaudit.store import Database
@@ -20,7 +21,7 @@ def doc(name):
 def test_the_options_reference_is_the_options_model():
     reference = doc("options.md").partition("## Reference")[2]
     rows = re.findall(r"^\| `(\w+)` \| (.*) \|$", reference, re.M)
-    assert dict(rows) == {name: described(name, field) for name, field in Options.model_fields.items()}
+    assert dict(rows) == {name: described(name, field) for name, field in keys_of(Options).items()}
 
 
 def test_every_reason_field_and_column_is_explained():

@@ -119,7 +119,7 @@ def _check_no_secrets(options: Options, where: str) -> None:
     for text in filter(None, (options.url, options.sitemap)):
         if (url := urls.from_typed(text)) and urls.split_userinfo(url)[1]:
             raise UsageError(f"{where}the URL contains a password, and {advice}")
-    for name, output in options:
+    for name, output in vars(options).items():
         if name.endswith("_out") and output and without_keys(output) != output:
             raise UsageError(f"{where}{name} has keys, which Scrapyd would log; set them in the node's environment")
     if options.login and not any("${" in text for text in options.login.fields.values()):

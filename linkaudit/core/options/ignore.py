@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
-from typing import Annotated, Any, NamedTuple
-
-from pydantic import BeforeValidator, PlainSerializer, PlainValidator
+from typing import Any, NamedTuple
 
 from linkaudit.core import urls
-from linkaudit.core.options.values import FromJson, Table, compiled_pattern, entries
+from linkaudit.core.options.table import Table, key
+from linkaudit.core.options.values import ListOf, compiled_pattern, string
 from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import folded
 
@@ -74,19 +74,17 @@ def _date(value: Any) -> date:
         raise ValueError(f"{str(value)!r} is not a date such as 2030-12-31") from None
 
 
-_Matcher = Annotated[UrlMatcher, PlainValidator(_matcher), PlainSerializer(lambda value: value.text)]
-_Reason = BeforeValidator(lambda value: folded(value, _LONGEST_REASON) if isinstance(value, str) else value)
+def _reason(value: Any) -> str:
+    return folded(string(value), _LONGEST_REASON)
 
 
+@dataclass(frozen=True)
 class IgnoreEntry(Table):
-    url: _Matcher
-    reason: Annotated[str, _Reason]
-    on: Annotated[list[_Matcher], BeforeValidator(entries)] = []
-    until: Annotated[date, PlainValidator(_date), PlainSerializer(str)] | None = None  # the last day that it applies
+    url: UrlMatcher = key(_matcher)
+    reason: str = key(_reason)
+    on: list[UrlMatcher] = key(ListOf(_matcher), [])
+    until: date | None = key(_date, None)  # the last day that it applies
 
     @property
     def note(self) -> str:
         return f"{self.reason}, until {self.until}" if self.until else self.reason
-
-
-IgnoreEntries = Annotated[list[IgnoreEntry], FromJson]

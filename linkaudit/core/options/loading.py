@@ -1,26 +1,20 @@
 """Loads options from arguments and a TOML file. A validation error becomes a one-line `UsageError`."""
 
-import difflib
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
-
 from linkaudit.core.errors import UsageError, using
 from linkaudit.core.folder import text_in
-from linkaudit.core.options.ignore import IgnoreEntry
-from linkaudit.core.options.login import LoginForm
 from linkaudit.core.options.model import Options
-from linkaudit.core.options.owners import Owner
-from linkaudit.core.options.rules import UrlRule
+from linkaudit.core.options.table import TableError
 from linkaudit.core.options.values import compiled_pattern, entries
 
 DEFAULT_CONFIG = Path("linkaudit.toml")
-TABLE_LISTS: dict[str, type[BaseModel]] = {"rule": UrlRule, "ignore": IgnoreEntry, "owner": Owner}
+TABLE_LISTS = ("rule", "ignore", "owner")
 
 
 def load_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> Options:
@@ -40,7 +34,7 @@ def load_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | Non
         validated({name: value for name, value in from_file.items() if name not in given}, f"{path}: ")
     options = validated({**(defaults or {}), **from_file, **given})
     patterns = [pattern for name in options.exclude_file for pattern in _patterns_in(name)]
-    return options.model_copy(update={"exclude": options.exclude + patterns}) if patterns else options
+    return replace(options, exclude=options.exclude + patterns)
 
 
 def _with_paths(values: dict[str, Any]) -> dict[str, Any]:
@@ -92,42 +86,6 @@ def normal_keys(table: Mapping[str, Any]) -> dict[str, Any]:
 
 def validated(values: Mapping[str, Any], where: str = "") -> Options:
     try:
-        return Options.model_validate(values)
-    except ValidationError as error:
-        raise UsageError(where + _error_message(min(error.errors(), key=_is_missing))) from None
-
-
-def _is_missing(error: ErrorDetails) -> bool:
-    """A misspelled key is also a missing one, and is the better of the two to report."""
-    return error["type"] == "missing"
-
-
-def _with_article(name: str, written: str | None = None) -> str:
-    return f"{'an' if name[0] in 'aeiou' else 'a'} {written or name}"
-
-
-def _error_message(error: ErrorDetails) -> str:
-    location = error["loc"]
-    table: type[BaseModel] = Options
-    name, prefix, heading = str(location[0]), "", ""
-    if name in TABLE_LISTS and len(location) > 2:
-        prefix, heading = f"{name} {int(location[1]) + 1}: ", f"the first [[{name}]]"
-        table, name = TABLE_LISTS[name], str(location[2])
-    elif name == "login" and len(location) > 1:
-        table, name, prefix, heading = LoginForm, str(location[1]), "login: ", "[login]"
-    if error["type"] == "extra_forbidden":
-        if heading and name in Options.model_fields:
-            return f"{prefix}{name} is not part of {_with_article(str(location[0]))}; move it above {heading}"
-        near = difflib.get_close_matches(name, table.model_fields, 1)
-        advice = '; the form\'s fields go in fields = { name = "value" }' if table is LoginForm else ""
-        return f"{prefix}unknown option {name}" + (f"; did you mean {near[0]}?" if near else advice)
-    if name in TABLE_LISTS and not heading:
-        return f"{name}: write each one as {_with_article(name, f'[[{name}]]')} table in the TOML file"
-    if error["type"] == "missing" and table in (IgnoreEntry, Owner):
-        return f"{prefix}{name} is missing"
-    if location == ("login",):
-        return "login: write it as a [login] table in the TOML file, or as a JSON object"
-    message = error["msg"].removeprefix("Value error, ")
-    if error["type"] != "value_error":
-        message = message[0].lower() + message[1:]
-    return f"{prefix}invalid {name}: {message}"
+        return Options.parse(values)
+    except TableError as error:
+        raise UsageError(f"{where}{error}") from None

@@ -1,21 +1,30 @@
 """The `[login]` table: a login form to submit."""
 
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Any
 
-from pydantic import ConfigDict, Field
+from linkaudit.core.options.table import Table, key
+from linkaudit.core.options.values import string, with_variables
 
-from linkaudit.core.options.values import FromJson, Table, with_variables
+
+def _text(value: Any) -> str:
+    """A PIN may be written as a number."""
+    return str(value) if type(value) in (int, float) else string(value)
 
 
+def _fields(value: Any) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise ValueError('it must be a table, such as { name = "value" }')
+    return {string(name): _text(text) for name, text in value.items()}
+
+
+@dataclass(frozen=True)
 class LoginForm(Table):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    advice = '; the form\'s fields go in fields = { name = "value" }'
 
-    url: str = Field(min_length=1)  # of the page that holds the form. It may be relative to the start URL
-    fields: dict[str, str] = Field(min_length=1, repr=False)
-    success: str | None = None  # text that the page after the login has
+    url: str = key(string)  # of the page that holds the form. It may be relative to the start URL
+    fields: dict[str, str] = key(_fields, is_secret=True)
+    success: str | None = key(_text, None)  # text that the page after the login has
 
     def values(self) -> dict[str, str]:
         return {name: with_variables(text, f"the login field {name}") for name, text in self.fields.items()}
-
-
-Login = Annotated[LoginForm | None, FromJson]

@@ -1,17 +1,25 @@
 """`[[owner]]` tables: who is told about the links on which pages."""
 
-from typing import Annotated
-
-from pydantic import AliasChoices, Field
+import re
+from dataclasses import dataclass
+from typing import Any
 
 from linkaudit.core.options.ignore import search_url
-from linkaudit.core.options.values import FromJson, NotifyUrls, Patterns, Table
+from linkaudit.core.options.table import Table, key
+from linkaudit.core.options.values import notify_urls, patterns, string
 
 
+def _recipients(value: Any) -> list[str]:
+    if not (recipients := notify_urls(value)):
+        raise ValueError("it names nobody")
+    return recipients
+
+
+@dataclass(frozen=True)
 class Owner(Table):
-    on: Patterns = Field(min_length=1, validation_alias=AliasChoices("on", "pattern", "pages"))
-    notify: NotifyUrls = Field(min_length=1, exclude=True, repr=False)
-    name: str | None = None
+    on: list[re.Pattern[str]] = key(patterns, aliases=("pattern", "pages"))
+    notify: list[str] = key(_recipients, is_secret=True)
+    name: str | None = key(string, None)
 
     def has(self, page: str) -> bool:
         return any(search_url(pattern, page) for pattern in self.on)
@@ -19,6 +27,3 @@ class Owner(Table):
     @property
     def label(self) -> str:
         return self.name or ", ".join(pattern.pattern for pattern in self.on)
-
-
-Owners = Annotated[list[Owner], FromJson]

@@ -1,13 +1,14 @@
 """A user's special cases, by URL pattern."""
 
 import re
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any
-
-from pydantic import AliasChoices, BeforeValidator, Field
+from typing import Any
 
 from linkaudit.core import urls
-from linkaudit.core.options.values import DelayRange, FromJson, Headers, Pattern, Patterns, Table
+from linkaudit.core.options import values
+from linkaudit.core.options.table import Table, key
+from linkaudit.core.options.values import Header, ListOf, integer
 
 # A name with a dot or a port, unless it follows a single slash or an equals sign, as in a path or a query.
 _HOST = re.compile(r"(?:(?<=//)|(?<![\w/=-]))(?<![\w-]\.)([\w-]+(?:\.[\w-]+)+(?::\d+)?|[\w-]+:\d+)")
@@ -19,19 +20,20 @@ def _statuses(value: Any) -> Any:
 
 
 def _anchor_patterns(value: Any) -> Any:
-    return (["^"] if value else []) if isinstance(value, bool) else value
+    return (["^"] if value else []) if isinstance(value, bool) else values.entries(value)
 
 
+@dataclass(frozen=True)
 class UrlRule(Table):
     """One `[[rule]]` table. Where several match a URL, each adds its statuses, anchors and headers."""
 
-    pattern: Pattern
-    accept: Annotated[list[Annotated[int, Field(ge=100, le=999)]], BeforeValidator(_statuses)] = []
-    ignore_anchors: Annotated[Patterns, BeforeValidator(_anchor_patterns)] = []
-    allow_unsafe: bool = False
-    concurrency: Annotated[int, Field(ge=1, le=256)] | None = None
-    delay: DelayRange | None = None
-    header: Headers = Field(default=[], validation_alias=AliasChoices("header", "headers"), exclude=True, repr=False)
+    pattern: re.Pattern[str] = key(values.compiled_pattern)
+    accept: list[int] = key(ListOf(integer(100, 999), _statuses), [])
+    ignore_anchors: list[re.Pattern[str]] = key(ListOf(values.compiled_pattern, _anchor_patterns), [])
+    allow_unsafe: bool = key(values.boolean, False)
+    concurrency: int | None = key(integer(1, 256), None)
+    delay: tuple[float, float] | None = key(values.delay, None)
+    header: list[Header] = key(values.headers, [], aliases=("headers",), is_secret=True)
 
     def matches(self, url: str) -> bool:
         return self.pattern.search(url) is not None
@@ -52,6 +54,3 @@ class UrlRule(Table):
         is_named = any(name in (host, host.removeprefix("www.")) for name in self.hosts)
         is_named = is_named or (is_site and urls.hostname_of(url).removeprefix("www.") in self.hosts)
         return is_named and (is_site or url.startswith("https:") or "http://" in self.pattern.pattern.replace("\\", ""))
-
-
-UrlRules = Annotated[list[UrlRule], FromJson]

@@ -1,21 +1,26 @@
 """The options that an audit keeps in its database, for a resume, a recheck or a report."""
 
+import re
+from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from linkaudit.core.options.credentials import Credentials
+from linkaudit.core.options.ignore import UrlMatcher
 from linkaudit.core.options.loading import validated
 from linkaudit.core.options.model import Options, ScopeOptions
 from linkaudit.core.options.paths import remaps_in
 from linkaudit.core.options.start import Start
+from linkaudit.core.options.table import Table, keys_of
 from linkaudit.core.version import __version__
 
-SCOPE = tuple(ScopeOptions.model_fields)
+SCOPE = tuple(keys_of(ScopeOptions))
 _UNLESS_GIVEN = ("rule", "ignore", "show", "keep")
 
 
 def storable(options: Options, start: Start, credentials: Credentials, salt: str | None) -> dict[str, Any]:
     """No header or password is among them."""
-    values = options.model_dump(mode="json", include={*SCOPE, *_UNLESS_GIVEN})
+    values = {name: _as_json(getattr(options, name)) for name in (*SCOPE, *_UNLESS_GIVEN)}
     return values | {
         "url": str(start.inputs[0]) if start.inputs else start.url,
         "path": [str(path) for path in start.inputs[1:]],
@@ -33,11 +38,31 @@ def storable(options: Options, start: Start, credentials: Credentials, salt: str
     }
 
 
+def _as_json(value: Any) -> Any:
+    """In a form that is parsed to the same value."""
+    match value:
+        case Table():
+            return {
+                name: _as_json(getattr(value, name)) for name, key in keys_of(type(value)).items() if not key.is_secret
+            }
+        case list():
+            return list(map(_as_json, value))
+        case re.Pattern(pattern=text) | UrlMatcher(text=text):
+            return text
+        case (least, most):
+            return f"{least:f}-{most:f}"
+        case frozenset():
+            return ",".join(sorted(value))
+        case date():
+            return str(value)
+    return value
+
+
 def with_stored(options: Options, stored: dict[str, Any]) -> Options:
     """The stored audit's scope, and its rules, `ignore`, `show` and `keep` unless others are given."""
-    earlier = validated({name: value for name, value in stored.items() if name in Options.model_fields})
-    names = [*SCOPE, *(name for name in _UNLESS_GIVEN if name not in options.model_fields_set)]
-    return options.model_copy(update={name: getattr(earlier, name) for name in names})
+    earlier = validated({name: value for name, value in stored.items() if name in keys_of(Options)})
+    names = [*SCOPE, *(name for name in _UNLESS_GIVEN if name not in options.given)]
+    return replace(options, **{name: getattr(earlier, name) for name in names})
 
 
 def has_same_credential_names(one: dict[str, Any], other: dict[str, Any]) -> bool:

@@ -1,51 +1,25 @@
 """Option values, parsed the same way from the command line, from `-a` and from TOML."""
 
-import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from decimal import Decimal
-from typing import Annotated, Any, NamedTuple
-
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    PlainSerializer,
-    PlainValidator,
-    model_validator,
-)
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from linkaudit.core.errors import UsageError
 from linkaudit.core.models import Verdict
 
+T = TypeVar("T")
+
+_BOOLEANS = dict.fromkeys("true t yes y on 1".split(), True) | dict.fromkeys("false f no n off 0".split(), False)
 _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _NUMBER = r"(\d+(?:\.\d*)?|\.\d+)"
 _DURATION_PART = rf"{_NUMBER}\s*(ms|[smhd]|$)\s*"
 _HEADER = re.compile(r"\s*[!#$%&'*+.^_`|~0-9A-Za-z-]+\s*:")
 _QUOTES_HINT = "in TOML, put text that has backslashes in 'single quotes'"
+_LONGEST_TIMEOUT = 3600
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-
-
-class Table(BaseModel):
-    """The options, or one of the tables among them."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _drop_empty(cls, values: Any) -> Any:
-        return cls.without_empty(values) if isinstance(values, Mapping) else values
-
-    @classmethod
-    def without_empty(cls, values: Mapping[str, Any]) -> dict[str, Any]:
-        """An empty value counts as not given. An unknown name is kept, so that it is refused."""
-        return {name: value for name, value in values.items() if name not in cls.model_fields or not _is_empty(value)}
-
-
-def _is_empty(value: Any) -> bool:
-    return not value.strip() if isinstance(value, str) else value in ([], {})
 
 
 class TimeSpan(NamedTuple):
@@ -104,7 +78,7 @@ def compiled_pattern(text: Any) -> re.Pattern[str]:
         raise ValueError(f"{text!r} is not a regular expression: {error}") from None
 
 
-def _duration(value: Any) -> TimeSpan:
+def duration(value: Any) -> TimeSpan:
     text = str(value).strip().lower()
     if not re.fullmatch(f"(?:{_DURATION_PART})+", text):
         raise ValueError(f"{text!r} is not a duration such as 90, 45s, 30m, 2h or 1d")
@@ -114,7 +88,7 @@ def _duration(value: Any) -> TimeSpan:
     return TimeSpan(text, seconds)
 
 
-def _delay(value: Any) -> tuple[float, float]:
+def delay(value: Any) -> tuple[float, float]:
     match = re.fullmatch(rf"\s*{_NUMBER}s?\s*(?:[-–]\s*{_NUMBER}s?\s*)?", str(value))
     if match is None or float(match[1]) > float(match[2] or match[1]):
         raise ValueError(f"{str(value)!r} is neither seconds such as 0.5 nor a range such as 1-2.5")
@@ -132,7 +106,7 @@ def _header_entries(value: Any) -> Any:
     return [f"{name}: {text}" for name, text in value.items()] if isinstance(value, dict) else entries(value)
 
 
-def _allowance(value: Any) -> Allowance:
+def allowance(value: Any) -> Allowance:
     match = re.fullmatch(rf"\s*(?:(\d+)|{_NUMBER}\s*%)\s*", str(value))
     if match is None:
         raise ValueError(f"{str(value)!r} is neither a count such as 5 nor a percentage such as 2.5%")
@@ -145,42 +119,85 @@ def _names(value: Any) -> tuple[str, set[str]]:
     return text, set(re.findall(r"[^\s,;]+", text.lower()))
 
 
-def _verdicts(value: Any) -> frozenset[Verdict]:
+def verdicts(value: Any) -> frozenset[Verdict]:
     text, names = _names(value)
     if not names or not names <= {*Verdict, "all"}:
         raise ValueError(f"{text!r} is not 'all' or a list of {', '.join(Verdict)}")
     return frozenset(Verdict) if "all" in names else frozenset(map(Verdict, names))
 
 
-def _fail_on(value: Any) -> frozenset[str]:
+def fail_on(value: Any) -> frozenset[str]:
     text, names = _names(value)
     if not names or not names <= {"all", "site", "new"} or {"all", "site"} <= names:
         raise ValueError(f"{text!r} is not all, site, new or site,new")
     return frozenset(names)
 
 
-def _path(value: Any) -> Any:
-    """No shell expands `~` in a TOML file or in `-a db=~/site.db`."""
-    if isinstance(value, str) and re.search(r"[\x00-\x1f]", value):
+def string(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError("it must be text")
+    return value
+
+
+def boolean(value: Any) -> bool:
+    if (result := _BOOLEANS.get(str(value).strip().lower())) is None:
+        raise ValueError("it must be true or false")
+    return result
+
+
+def integer(least: int, most: int | None = None) -> Callable[[Any], int]:
+    def parse(value: Any) -> int:
+        digits = re.fullmatch(r"\s*\+?(\d{1,18})(?:\.0*)?\s*", str(value))
+        if digits is None or not least <= int(digits[1]) <= (most or int(digits[1])):
+            bounds = f"from {least} to {most}" if most else f"of {least} or more"
+            raise ValueError(f"it must be a whole number {bounds}")
+        return int(digits[1])
+
+    return parse
+
+
+def timeout(value: Any) -> float:
+    with suppress(TypeError, ValueError):
+        if 0 < float(value) <= _LONGEST_TIMEOUT:
+            return float(value)
+    raise ValueError(f"it must be a number of seconds above 0, up to {_LONGEST_TIMEOUT}")
+
+
+def one_line(value: Any) -> str:
+    if re.search(r"[\x00-\x1f]", string(value)):
         raise ValueError(f"it contains a control character; {_QUOTES_HINT}")
-    return os.path.expanduser(value) if isinstance(value, str | os.PathLike) else value  # noqa: PTH111
+    return string(value)
 
 
-# The serializers are for the options that an audit stores.
-AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-Location = Annotated[str, BeforeValidator(_path)]
-Locations = Annotated[list[Location], BeforeValidator(entries)]
-Entries = Annotated[list[str], BeforeValidator(entries)]
-Pattern = Annotated[re.Pattern[str], PlainValidator(compiled_pattern), PlainSerializer(lambda value: value.pattern)]
-Patterns = Annotated[list[Pattern], BeforeValidator(entries)]
-Headers = Annotated[list[Annotated[Header, PlainValidator(_header)]], BeforeValidator(_header_entries)]
-Duration = Annotated[TimeSpan, PlainValidator(_duration)]
-_DelayText = PlainSerializer(lambda pair: f"{pair[0]:f}-{pair[1]:f}")
-DelayRange = Annotated[tuple[float, float], PlainValidator(_delay), _DelayText]
-MaxBroken = Annotated[Allowance, PlainValidator(_allowance)]
-_NamesText = PlainSerializer(lambda value: ",".join(sorted(value)))
-Verdicts = Annotated[frozenset[Verdict], PlainValidator(_verdicts), _NamesText]
-FailOn = Annotated[frozenset[str], PlainValidator(_fail_on), _NamesText]
-# `--notify "$URL"` gives an empty entry where the variable is not set.
-NotifyUrls = Annotated[Entries, AfterValidator(lambda texts: [text.strip() for text in texts if text.strip()])]
-FromJson = BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
+def location(value: Any) -> str:
+    """No shell expands `~` in a TOML file or in `-a db=~/site.db`."""
+    return os.path.expanduser(one_line(os.fspath(value) if isinstance(value, os.PathLike) else value))  # noqa: PTH111
+
+
+class Choice(tuple[str, ...]):
+    def __call__(self, value: Any) -> str:
+        if (name := str(value).strip().lower()) not in self:
+            raise ValueError(f"it must be {', '.join(self[:-1])} or {self[-1]}")
+        return name
+
+
+class ListOf(Generic[T]):
+    def __init__(self, parse: Callable[[Any], T], split: Callable[[Any], Any] = entries) -> None:
+        self._parse = parse
+        self._split = split
+
+    def __call__(self, value: Any) -> list[T]:
+        items = self._split(value)
+        if isinstance(items, str | bytes | dict) or not isinstance(items, Iterable):
+            raise ValueError("it must be a list")
+        return list(map(self._parse, items))
+
+
+def _notify_entries(value: Any) -> Any:
+    """`--notify "$URL"` gives an empty entry where the variable is not set."""
+    return filter(None, map(str.strip, strings(value)))
+
+
+strings, locations, patterns = ListOf(string), ListOf(location), ListOf(compiled_pattern)
+headers = ListOf(_header, _header_entries)
+notify_urls = ListOf(string, _notify_entries)

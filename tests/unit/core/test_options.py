@@ -6,6 +6,7 @@ from linkaudit.core.errors import UsageError
 from linkaudit.core.options import Options, load_options
 from linkaudit.core.options.credentials import Credentials
 from linkaudit.core.options.start import start_of
+from linkaudit.core.options.table import keys_of
 
 CONFIG = "max_pages = 25\nskip_external = true\nexclude = ['\\.zip$']\n\n[[rule]]\npattern = 'x'\naccept = [403]\n"
 
@@ -46,6 +47,14 @@ def test_values_given_as_text(name, text, value):
         ({"ignore": [{"url": "/a", "reason": "b", "until": "1.2.2030"}]}, "ignore 1: invalid until: '1.2.2030' is not"),
         ({"ignore": ["/a"]}, "write each one as an [[ignore]] table"),
         ({"owner": [{"on": "a", "notfy": "s3cret"}]}, "owner 1: unknown option notfy; did you mean notify?"),
+        ({"owner": [{"on": "a", "pages": "b", "notify": "s3cret"}]}, "owner 1: the option on is given twice"),
+        ({"rule": [{"pattern": "a", "accept": [99]}]}, "rule 1: invalid accept: it must be a whole number from 100"),
+        ({"rule": "[{"}, "invalid rule"),
+        ({"login": {"url": "/a", "password": "s3cret"}}, "login: unknown option password; the form's fields go in"),
+        ({"login": {"url": "/a", "fields": "s3cret"}}, "login: invalid fields"),
+        ({"render": "yes"}, "invalid render: it must be off, auto or all"),
+        ({"pdf": "2"}, "invalid pdf: it must be true or false"),
+        ({"alias": {"a": "b"}}, "invalid alias: it must be a list"),
         ({"config": "absent.toml"}, "can't read absent.toml"),
     ],
 )
@@ -59,7 +68,7 @@ def test_errors_name_the_option(arguments, message):
 @pytest.mark.parametrize("empty", ['""', '" "', "[]", "{}"])
 def test_an_empty_value_in_the_file_counts_as_not_given(tmp_path, empty):
     expected = load_options({}, {"user_agent": "from the settings"})
-    (tmp_path / "linkaudit.toml").write_text("".join(f"{name} = {empty}\n" for name in Options.model_fields))
+    (tmp_path / "linkaudit.toml").write_text("".join(f"{name} = {empty}\n" for name in keys_of(Options)))
     assert load_options({}, {"user_agent": "from the settings"}) == expected
     (tmp_path / "linkaudit.toml").write_text(f"[[rule]]\npattern = 'x'\ndelay = {empty}")
     assert load_options({}).rule[0].delay is None

@@ -1,0 +1,91 @@
+"""The base of the options and of the tables among them: a dataclass in which each field has a parser."""
+
+import difflib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+T = TypeVar("T")
+
+
+class Key(NamedTuple):
+    parse: Callable[[Any], Any]  # raises ValueError
+    default: Any  # as a user would write it
+    description: str
+    aliases: tuple[str, ...]
+    is_secret: bool
+
+
+def key(
+    parse: Callable[[Any], T],
+    default: Any = MISSING,
+    description: str = "",
+    *,
+    aliases: tuple[str, ...] = (),
+    is_secret: bool = False,
+) -> T:
+    """Declares a field. One with no default is required."""
+    declared: T = field(repr=not is_secret, metadata={Key: Key(parse, default, description, aliases, is_secret)})
+    return declared
+
+
+class TableError(ValueError):
+    """Its message names the key."""
+
+
+class UnknownKeyError(TableError):
+    def __init__(self, message: str, name: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
+def keys_of(table: type["Table"]) -> dict[str, Key]:
+    return {one.name: one.metadata[Key] for one in fields(table) if one.metadata}
+
+
+@dataclass(frozen=True)
+class Table:
+    advice: ClassVar[str] = ""  # for a key that is like none of its own
+    given: frozenset[str] = field(compare=False, repr=False)  # the names that don't have their default
+
+    @classmethod
+    def without_empty(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """An empty value counts as not given. An unknown name is kept, so that it is refused."""
+        return {name: value for name, value in values.items() if name not in keys_of(cls) or not _is_empty(value)}
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        keys, given = keys_of(cls), dict[str, Any]()
+        by_alias = {alias: name for name, one in keys.items() for alias in (name, *one.aliases)}
+        for alias, value in values.items():
+            if alias not in by_alias:
+                near = difflib.get_close_matches(str(alias), keys, 1)
+                advice = f"; did you mean {near[0]}?" if near else cls.advice
+                raise UnknownKeyError(f"unknown option {alias}{advice}", alias)
+            if by_alias[alias] in given:
+                raise TableError(f"the option {by_alias[alias]} is given twice, in two spellings")
+            if not _is_empty(value):
+                given[by_alias[alias]] = value
+        parsed = {name: _parsed(name, one, given.get(name, one.default)) for name, one in keys.items()}
+        return cls(given=frozenset(given), **parsed)
+
+
+def _is_empty(value: Any) -> bool:
+    return not value.strip() if isinstance(value, str) else value in (None, [], {})
+
+
+def _parsed(name: str, key: Key, value: Any) -> Any:
+    if value is MISSING:
+        raise TableError(f"{name} is missing")
+    try:
+        return None if value is None else key.parse(value)
+    except TableError:
+        raise
+    except ValueError as error:
+        raise TableError(f"invalid {name}: {error}") from None
+
+
+def from_json(value: Any) -> Any:
+    """`-a` gives a table as JSON."""
+    return json.loads(value) if isinstance(value, str) else value
