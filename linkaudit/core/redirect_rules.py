@@ -9,8 +9,11 @@ from urllib.parse import unquote
 
 from linkaudit.core import urls
 
-_PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
+# Netlify takes a whole segment for the name, hyphens included. Cloudflare also finds one within a segment.
+_PLACEHOLDER = re.compile(r"(?<=/):[A-Za-z][\w-]*(?=/|$)|:[A-Za-z]\w*")
+_WILDCARD = re.compile(rf"\*|{_PLACEHOLDER.pattern}")
 _STATUS = re.compile(r"([2-5]\d\d)(!?)")
+_ADDRESS = ("/", *urls.WEB)
 _CONDITIONS = ("country=", "language=", "cookie=", "role=")
 
 
@@ -18,6 +21,7 @@ class Rule(NamedTuple):
     line: int
     origin: str  # empty for any
     path: re.Pattern[str] | None  # None if it is literal
+    names: list[str]  # of the groups in `path`, each with its colon
     query: dict[str, str]
     to: str  # empty for a rule that only admits a role to the files
     status: int
@@ -29,9 +33,9 @@ class Rule(NamedTuple):
         match = self.path and self.path.fullmatch(urls.path_of(url).rstrip("/") + "/")
         if (self.path and not match) or self.origin not in ("", urls.origin_of(url)):
             return None
-        values = match.groupdict() if match else {}
-        if "splat" in values and not urls.path_of(url).endswith("/"):
-            values["splat"] = values["splat"].removesuffix("/")
+        values = dict(reversed(list(zip(self.names, match.groups(), strict=True)))) if match else {}
+        if ":splat" in values and not urls.path_of(url).endswith("/"):
+            values[":splat"] = values[":splat"].removesuffix("/")
         query = url.partition("?")[2]
         if self.query:
             given = _parameters(query.split("&"))
@@ -39,10 +43,12 @@ class Rule(NamedTuple):
                 return None
             for name, wanted in self.query.items():
                 if wanted.startswith(":"):
-                    values[wanted[1:]] = given[name]
+                    values[wanted] = given[name]
                 elif wanted != given[name]:
                     return None
-        address, mark, fragment = _PLACEHOLDER.sub(lambda name: values.get(name[1], name[0]), self.to).partition("#")
+        names = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
+        to = re.sub(names, lambda name: values[name[0]], self.to) if values else self.to
+        address, mark, fragment = to.partition("#")
         if query and address and not self.query and "?" not in address:
             address += f"?{query}"
         return urls.resolve(address + mark + fragment, url)
@@ -54,8 +60,8 @@ class RedirectRules:
         self._patterns: list[Rule] = []
         for number, line in enumerate(text.splitlines()):
             words = list(takewhile(lambda word: not word.startswith("#"), line.split()))
-            if len(words) > 1 and words[0].startswith(("/", *urls.WEB)):
-                self._add(number, *words)
+            if len(words) > 1:
+                self._add(number, words[0] if words[0].startswith(_ADDRESS) else f"/{words[0]}", *words[1:])
 
     @property
     def rewrites_unknown_paths(self) -> bool:
@@ -64,17 +70,22 @@ class RedirectRules:
 
     def _add(self, line: int, source: str, *words: str) -> None:
         """Hosts ignore a line that they can't read."""
-        query = list(takewhile(lambda word: "=" in word and not word.startswith(("/", *urls.WEB)), words))
+        query = list(takewhile(lambda word: "=" in word and not word.startswith(_ADDRESS), words))
         rest, url = list(words[len(query) :]), urls.resolve(source, "https://host")
         if not rest or url is None or "?" in url or source.count("*") > 1:
             return
         to = "" if _STATUS.fullmatch(rest[0]) else rest.pop(0)
         status = _STATUS.fullmatch(rest[0]) if rest else None
+        has_destination = to.startswith(_ADDRESS) if to else source.endswith("/*") and rest[0].startswith("2")
+        if not has_destination or (rest and not status):
+            return
         path = urls.path_of(urls.without_fragment(url))
+        names = [":splat" if name == "*" else name for name in _WILDCARD.findall(path)]
         rule = Rule(
             line,
             "" if source.startswith("/") else urls.origin_of(url),
-            _pattern(path) if "*" in path or _PLACEHOLDER.search(path) else None,
+            _pattern(path) if names else None,
+            names,
             _parameters(query),
             to,
             int(status[1]) if status else 301,
@@ -108,13 +119,8 @@ def _parameters(pairs: list[str]) -> dict[str, str]:
 
 def _pattern(path: str) -> re.Pattern[str]:
     """For a path that ends with a slash."""
-    regex, names = "", {"splat"}
-    for index, part in enumerate(re.split(r"(\*|:[A-Za-z]\w*)", path.rstrip("/"))):
-        if index % 2 == 0:
-            regex += re.escape(part)
-        elif part == "*":
-            regex += "(?P<splat>.*)"
-        else:
-            regex += "[^/]+" if part[1:] in names else f"(?P<{part[1:]}>[^/]+)"
-            names.add(part[1:])
+    parts = re.split(f"({_WILDCARD.pattern})", path.rstrip("/"))
+    regex = "".join(
+        ("(.*)" if part == "*" else "([^/]+)") if index % 2 else re.escape(part) for index, part in enumerate(parts)
+    )
     return re.compile(regex if path.endswith("*") else f"{regex}/")

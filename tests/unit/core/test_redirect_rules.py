@@ -33,7 +33,12 @@ SITE = "https://site.example"
         ("/a/* 200! Role=admin\n/a/* /login 401!", "/a/b", True, (200, "/a/b")),
         ("http://site.example/* https://site.example/:splat 301!", "/a", True, None),
         ("https://site.example/a /b", "/a", False, (301, "/b")),
-        ("/a\n#/a /b\na /b\n/*/* /b", "/a", False, None),
+        ("/a\n#/a /b\n/*/* /b", "/a", False, None),
+        ("/a b.html\n/a other.example/b\n/a /b permanent\n/a /b Country=de\n/a 200\n/* 404", "/a", False, None),
+        ("a /b", "/a", False, (301, "/b")),
+        ("/:post-id /p/:post-id", "/7", False, (301, "/p/7")),
+        ("/:id/:idx /:id_a/:idx", "/1/2", False, (301, "/1_a/2")),
+        ("/a/* /b/:splat_old", "/a/c", False, (301, "/b/c_old")),
     ],
 )
 def test_the_rule_for_a_path(rules, path, has_file, expected):
