@@ -10,6 +10,7 @@ from linkaudit.core.models import Document, Link, LinkKind, Need
 from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT, features_of
 from linkaudit.parsers.html_link_context import link_contexts
 from linkaudit.parsers.html_links import links_in
+from linkaudit.parsers.html_redirects import line_of_navigation
 
 # XML closes any element with "/>". An HTML parser would take the rest of the page as the text of these.
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|noscript|template|select|a)(\s[^<>]*)?/>")
@@ -65,7 +66,9 @@ def read_page(
         anchors += [name.decode() for name in _QUOTED_FRAGMENT.findall(body)]
     if with_links and target and not any(urls.resolve(link.href, base or url) == target for link in links):
         path = target.removeprefix(urls.origin_of(url))  # a folder's pages have an origin that no report shows
-        links.append(Link(path if urls.resolve(path, base or url) == target else target, LinkKind.PAGE, "script"))
+        href = path if urls.resolve(path, base or url) == target else target
+        line = line_of_navigation(parse(body, charset, is_xhtml))  # `tree` has lost its scripts
+        links.append(Link(href, LinkKind.PAGE, "script", line))
     markdown = _markdown(tree, base or url) if with_markdown else None
     encoding = "utf-8" if encoding.startswith("utf") else encoding
     return Document("page", links, anchors, features, base, encoding, markdown, texts)

@@ -41,6 +41,15 @@ def navigates(code: str) -> bool:
     return _NAVIGATION.search(code) is not None
 
 
+def line_of_navigation(tree: turbohtml.Document) -> int:
+    """0 if no script navigates."""
+    for script in tree.select("script"):
+        code = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), script.text[:_SCRIPT_LENGTH])
+        if script.source_line and (navigation := _NAVIGATION.search(code)):
+            return script.source_line + code.count("\n", 0, navigation.start())
+    return 0
+
+
 def address_in_script(code: str, url: str) -> str | None:
     """Only if the script always goes there, and builds the address from strings and the page's own URL."""
     navigation = _NAVIGATION.search(code)

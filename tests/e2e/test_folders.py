@@ -105,6 +105,7 @@ def test_the_redirects_file_and_the_error_page(other, audit):
 
 
 def test_the_target_of_a_forwarding_script_is_reported_by_its_path(audit):
-    files = {"index.html": anchors("old.html"), "old.html": "<script>location.replace('gone.html')</script>"}
+    old = "<script>var a</script>\n<script>\n/* was:\nlocation = 'a' */\nlocation.replace('gone.html')</script>"
+    files = {"index.html": anchors("old.html"), "old.html": old}
     write_files(audit.folder / "site", files)
-    assert [row["href"] for row in audit("site").rows] == ["/gone.html"]
+    assert [(row["href"], row["line"]) for row in audit("site").rows] == [("/gone.html", 5)]
