@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 
+import pytest
 from support.programs import write_files
 from support.web import Say, moved
 
@@ -63,6 +64,14 @@ def test_the_patch_and_the_fix_change_only_the_addresses(audit):
     assert "project/README.md:3  docs/Setup.md → docs/setup.md" in run.out
     assert (run.status, [row["href"] for row in run.rows]) == (1, ["img/CHANGELOG.md", "#ubre-x"])
     assert "Fixed     nothing" in audit("project", skip_external=True, fix=True).out
+
+
+@pytest.mark.parametrize(
+    ("href", "max_broken", "status"), [("gone.md", 0, 1), ("gone.md", "100%", 0), ("A.md", "100%", 1), ("a.md", 0, 0)]
+)
+def test_diff_fails_for_a_patch_and_for_a_broken_link_that_has_no_fix(audit, href, max_broken, status):
+    write_files(audit.folder, {"a.md": f"[x]({href})"})
+    assert audit("a.md", diff=True, max_broken=max_broken).status == status
 
 
 def test_one_file_is_fixed_in_one_run_from_files_that_are_not_read(audit):
