@@ -73,7 +73,7 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
         use_sources(context, summary, is_complete=not (stop or unusable or shrunk))
     _count(summary, context, scan, threshold)
 
-    if not stop and (why := unusable or why_no_pages(context, scan, summary)):
+    if not stop and (why := unusable or why_no_pages(context, checker, scan, summary)):
         stop = Stop(why, Exit.FAILED)
     if stop:
         summary.fail(stop)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
+from linkaudit.checks.start import why_unread
 from linkaudit.checks.summary import Summary
 from linkaudit.core import urls
 from linkaudit.core.models import Need, Reason, Verdict
@@ -84,6 +85,8 @@ def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary) -> 
     found = {reason for reasons in summary.reasons.values() for reason in reasons}
     yield from (hint for reason, hint in _BY_REASON.items() if reason in found)
     yield from _folder_hints(context, summary)
+    if context.folder and summary.pages_read and (why := why_unread(context, checker, summary)):
+        yield f"Unread {why}."
     ignore_files = [_LYCHEE_IGNORE, *([str(context.folder.root / _LYCHEE_IGNORE)] if context.folder else [])]
     if not options.exclude_file and (file := next(filter(os.path.isfile, ignore_files), None)):
         yield f"There is a {_LYCHEE_IGNORE}. To use it, add --exclude-file {shlex.quote(os.path.relpath(file))}"
