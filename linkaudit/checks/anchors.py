@@ -5,9 +5,12 @@ from functools import lru_cache
 from re import Pattern
 
 from linkaudit.checks import file_anchors, fragments, verdicts
+from linkaudit.checks.build_anchors import BuildAnchors
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import PDF_TYPE, Outcome, Reason, Target, Verdict
+from linkaudit.core.repository import Repository
+from linkaudit.core.routes import NEEDS_BUILD
 from linkaudit.store.results import Checked
 
 _UNREAD = Outcome(Verdict.UNVERIFIED, Reason.UNREADABLE, "the page could not be read to look for the anchor")
@@ -25,6 +28,7 @@ class AnchorChecker:
         """`stubs` has the pages that forward their visitors, by id. `follow` returns a URL's chain of redirects."""
         self._store = context.store
         self._site = context.site
+        self._build_anchors = BuildAnchors(context.folder) if isinstance(context.folder, Repository) else None
         self._stubs = stubs
         self._follow = follow
         self._line_count = lru_cache(maxsize=8)(
@@ -62,7 +66,10 @@ class AnchorChecker:
             return Outcome(Verdict.BROKEN, Reason.MISSING_FRAGMENT, error) if error else None
         is_local = self._site.is_on_disk(page.url)
         if is_local and anchors and result and (line_count := self._line_count(page.id)):
-            return file_anchors.missing(name, anchors, line_count, is_markdown=result.is_html)
+            missing = file_anchors.missing(name, anchors, line_count, is_markdown=result.is_html)
+            may_be_built = missing and missing.verdict == Verdict.BROKEN and result.is_html
+            is_built = may_be_built and self._build_anchors and self._build_anchors.may_have(page.url, name)
+            return verdicts.failure_outcome(NEEDS_BUILD) if is_built else missing
         if result is None or not (result.succeeded and result.is_html):
             return None
         if anchors is None:

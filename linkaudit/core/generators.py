@@ -12,7 +12,7 @@ from linkaudit.core import data
 from linkaudit.core.folder import entries_in, text_in
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Generator:
     sources: list[Path]  # the folders of its pages
     slugs: Sequence[str]
@@ -21,6 +21,8 @@ class Generator:
     finds_files: bool
     has_labels: bool
     smart_dashes: bool
+    templates: list[Path]  # the folders that may hold its layouts
+    theme_anchors: Sequence[str]
 
 
 def generators_in(project: Path) -> Iterator[Generator]:
@@ -41,14 +43,20 @@ def _generator(project: Path, rules: dict[str, Any], config: str) -> Generator:
     def found(name: str) -> list[str]:
         return re.findall(rules[name], config) if name in rules else []
 
-    folders = (Path(os.path.normpath(project / name)) for name in (*found("sources_in"), *rules.get("sources", ())))
+    def folders(kind: str) -> list[Path]:
+        usual = (path for glob in rules.get(kind, ()) for path in project.glob(glob))
+        paths = (Path(os.path.normpath(path)) for path in (*map(project.joinpath, found(f"{kind}_in")), *usual))
+        return list(filter(os.path.isdir, paths))
+
     optional_slugs = (style for word, style in rules.get("slugs_if", {}).items() if word in config)
     return Generator(
-        list(filter(os.path.isdir, folders)) or ([] if rules.get("needs_sources") else [project]),
+        folders("sources") or ([] if rules.get("needs_sources") else [project]),
         ["trimmed", *rules.get("slugs", ()), *optional_slugs],
         rules.get("rewrites", ()),
         bool(found("adds_folders")),
         bool(found("finds_files")),
         rules.get("has_labels", False),
         rules.get("smart_dashes", False),
+        folders("templates"),
+        rules.get("theme_anchors", ()),
     )

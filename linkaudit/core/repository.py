@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from itertools import filterfalse
 from pathlib import Path
 
-from linkaudit.core import data
+from linkaudit.core import data, limits
 from linkaudit.core.errors import UsageError
 from linkaudit.core.folder import (
     PAGE_SUFFIXES,
@@ -58,6 +58,13 @@ class Repository(Folder):
                         yield file
             else:
                 yield path
+
+    def files_ending(self, folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
+        """Those under a folder that can be read, and that git doesn't ignore unless it ignores the whole folder."""
+        with suppress(UsageError):  # a folder that can't be read
+            if folder.is_relative_to(self.root) and folder.resolve() == folder:
+                files = map(Path, self._files_under(folder, _ignores_above(folder, self.root)))
+                yield from (file for file in files if file.name.lower().endswith(suffixes) and _can_be_read(file))
 
     def _may_enter(self, entry: File) -> bool:
         """A code host shows a symlink as the path that it holds, and a submodule as a link to another repository."""
@@ -136,6 +143,10 @@ def folders_up(folder: Path, root: Path) -> list[Path]:
 
 def is_repository(folder: Path) -> bool:
     return any(os.path.lexists(folder / name) for name in data.load("markdown")["repository_marks"])
+
+
+def _can_be_read(file: Path) -> bool:
+    return os.access(file, os.R_OK) and file.stat().st_size <= limits.PAGE_BYTES
 
 
 def _stem(name: str) -> str:

@@ -107,6 +107,8 @@ class Router:
         bases = self._site_roots if name.startswith("/") else [self._folder]
         if self._generator and not (name.startswith("/") or is_markdown(name) or self._file.stem in _INDEXES):
             bases.append(posixpath.join(self._folder, self._file.stem))  # a.md may be a/, which is one folder deeper
+            if name.endswith("/") and self._is_file(f"{_joined(self._folder, name)}.md"):
+                del bases[0]  # where b.md is b/, a.md is a/ too
         for path in (_joined(base, name) for base in bases):
             yield path
             if self._generator:

@@ -99,6 +99,65 @@ def test_a_generator_adds_its_slugs_and_routes(audit):
     }
 
 
+def reasons(run):
+    return {(row["source_url"].rpartition("/")[2], row["href"]): row["reason"] for row in run.rows}
+
+
+@pytest.mark.parametrize(
+    ("config", "pages", "layout", "stock"),
+    [
+        ({"mkdocs.yml": "theme:\n  custom_dir: look"}, "docs", "look/partials/a.html", "__comments"),
+        ({"hugo.toml": "baseURL = '/'", "themes/t/.git": ""}, "content", "themes/t/layouts/a.html", "TableOfContents"),
+        ({"book.toml": ""}, "src", "theme/index.hbs", "content"),
+    ],
+)
+def test_an_anchor_of_the_theme_is_left_to_the_build(audit, config, pages, layout, stock):
+    page = f"[x](b.md#footer) [x](#{stock}) [x](#gone) [x](#demo) [x](#note) [x](../README.md#footer)"
+    files = {f"{pages}/a.md": page, f"{pages}/b.md": "# B", "README.md": "# R", "demo/a.html": "<p id=demo>"}
+    write_files(audit.folder, config | files | {layout: '<p id="footer"><p id="note{{ n }}" data-id="gone">'})
+    assert reasons(audit(f"{pages}/a.md", show="broken,skipped", exclude_path=layout)) == {
+        **{("a.md", href): "needs_build" for href in ("b.md#footer", f"#{stock}")},
+        **{("a.md", href): "missing_fragment" for href in ("#gone", "#demo", "#note", "../README.md#footer")},
+    }
+
+
+@pytest.mark.parametrize(
+    "include",
+    [
+        '--8<-- "parts/%s.md"',
+        "--8<--\nparts/%s.md\n--8<--",
+        "{{#include ../parts/%s.md:1:9}}",
+        '{{< include "/parts/%s" >}}',
+        "import Part from '../parts/%s.md'",
+    ],
+)
+def test_an_included_file_may_link_to_the_anchors_of_its_page(audit, include):
+    def including(*names):
+        return "".join(include.replace("%s", name) + "\n\n" for name in names)
+
+    files = {
+        "mkdocs.yml": "",
+        "docs/page.md": including("a", "b", "README") + "# Page",
+        "docs/api.md": including("c") + "::: package.module",
+        "docs/other.md": "# Other\n[x](#page)",
+        "parts/a.md": "[x](#page) [x](#sibling) [x](#other)",
+        "parts/b.md": "# Sibling",
+        "parts/c.md": "[x](#package.module.run)",
+        "parts/README.md": "[x](#page)",
+    }
+    write_files(audit.folder, files)
+    assert reasons(audit.command("parts", "docs/other.md", "--show", "broken,skipped", "--json-out", audit.report)) == {
+        **dict.fromkeys([("a.md", "#page"), ("a.md", "#sibling"), ("c.md", "#package.module.run")], "needs_build"),
+        **dict.fromkeys([("a.md", "#other"), ("other.md", "#page"), ("README.md", "#page")], "missing_fragment"),
+    }
+
+
+def test_a_route_with_a_slash_starts_in_the_folder_of_its_page(audit):
+    pages = {"a.md": "[x](b/) [ok](../b/) [ok](b) [ok](c/)", "b.md": "", "c/index.md": "", "index.md": "[ok](b/)"}
+    write_files(audit.folder, {"mkdocs.yml": ""} | {f"docs/{name}": text for name, text in pages.items()})
+    assert reasons(audit(".", show="broken,skipped")) == {("a.md", "b/"): "needs_build"}
+
+
 def test_the_options_for_users_of_lychee(other, audit):
     blob = other.url("/me/repo/blob/main/")
     hrefs = ["old/a.md#gone", "old/a.md#tab-1", "#tab-2", "private.md", f"{blob}old/a.md#a", f"{blob}old/a.md#b"]
@@ -168,3 +227,6 @@ def test_markdown_in_a_wide_encoding_is_named_as_unreadable(audit):
     (root / "b.md").write_text("[c](c.md)", "utf-16-le")
     rows = audit("project", show="all").rows
     assert {row["target_url"] for row in rows if "save the file as UTF-8" in (row["error"] or "")} == {"/a.md", "/b.md"}
+    alone, among_others = audit("project/a.md"), audit.command("project/README.md", "project/a.md")
+    assert (alone.status, "a.md: is not UTF-8 text" in alone.err) == (3, True)
+    assert "a.md: is not UTF-8 text" in among_others.out
