@@ -40,7 +40,7 @@ _LINES_SEARCHED, _LONGEST_SEARCHED = 50, 10_000
 _EMPTY_CELLS = 200_000
 _DESTINATION_START = re.compile(r"[^\s>)]{0,500}")
 
-_ID = r"\{(?::|/\*)?[^{}#\n]{0,100}#([\w.:-]+)[^{}\n]{0,200}\}"
+_ID = r"\{(?::|/\*)?[^{}#\n]{0,100}#([\w.:\\-]+)[^{}\n]{0,200}\}"
 _ID_ANYWHERE = re.compile(rf"{_ID}|^\(([^\s()]+)\)=|^[ \t]*:(?:name|label):[ \t]*(\S+)", re.M)
 _ID_AT_END = re.compile(rf"{_ID}\s*$")
 _ATTRIBUTES = re.compile(r"\{[^{}]*\}\s*$")
@@ -156,7 +156,7 @@ def _built_anchors(text: str, headings: list[str], generator: Generator) -> Iter
     yield BUILT
     if not text.strip() or re.search(data.load("markdown")["includes"], text):  # an empty page is filled by its layout
         yield BUILD_ADDS_ANCHORS
-    yield from (match[match.lastindex or 0] for match in _ID_ANYWHERE.finditer(text))
+    yield from (match[match.lastindex or 0].replace("\\", "") for match in _ID_ANYWHERE.finditer(text))
     variants = [headings, [_ICON.sub("", heading) for heading in headings]]
     if generator.smart_dashes and any("--" in heading for heading in headings):
         variants.append(

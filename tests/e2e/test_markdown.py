@@ -83,6 +83,7 @@ def test_several_inputs_through_each_interface_and_with_a_db(audit):
 def test_a_generator_adds_its_slugs_and_routes(audit):
     index = """[ok](b.md#cafe-tea) [ok](b.md#café--tea) [ok](b.md#twice_1) [ok](/b/#twice) [ok](api.md#pkg.run)
 [route](/blog/) [template]({{base}}/a.md) [dead](gone.md) [dead](b.html#gone) ![dead](gone.png)
+*A note*{#\\_note} [ok](#_note)
 
 !!! note
     [dead](b.md#Twice)
