@@ -6,10 +6,10 @@ from re import Pattern
 
 from linkaudit.checks import file_anchors, fragments, verdicts
 from linkaudit.checks.build_anchors import BuildAnchors
-from linkaudit.checks.context import AuditContext
+from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.core import urls
 from linkaudit.core.models import PDF_TYPE, Outcome, Reason, Target, Verdict
-from linkaudit.core.repository import Repository
+from linkaudit.core.repository import BUILD_MAY_ADD, Repository
 from linkaudit.core.routes import NEEDS_BUILD
 from linkaudit.store.results import Checked
 
@@ -28,6 +28,7 @@ class AnchorChecker:
         """`stubs` has the pages that forward their visitors, by id. `follow` returns a URL's chain of redirects."""
         self._store = context.store
         self._site = context.site
+        self._mode = context.mode
         self._build_anchors = BuildAnchors(context.folder) if isinstance(context.folder, Repository) else None
         self._stubs = stubs
         self._follow = follow
@@ -59,6 +60,13 @@ class AnchorChecker:
             return outcome
         return verdicts.downgraded(outcome, missing._replace(error=f"redirects, and {missing.error}"))
 
+    def _build_may_add(self, name: str, page: Target) -> bool:
+        """The answer is stored, as a later report may be made without the project's files."""
+        may_add = self._build_anchors is not None and self._build_anchors.may_have(page.url, name)
+        if may_add and self._mode != Mode.REPORT:
+            self._store.documents.add_anchor(page.id, BUILD_MAY_ADD + name)
+        return may_add
+
     def _missing(self, name: str, page: Target, anchors: set[str] | None, stubs: int = 0) -> Outcome | None:
         documents, result = self._store.documents, page.result
         if anchors is not None and _is_pdf(page):
@@ -67,9 +75,9 @@ class AnchorChecker:
         is_local = self._site.is_on_disk(page.url)
         if is_local and anchors and result and (line_count := self._line_count(page.id)):
             missing = file_anchors.missing(name, anchors, line_count, is_markdown=result.is_html)
-            may_be_built = missing and missing.verdict == Verdict.BROKEN and result.is_html
-            is_built = may_be_built and self._build_anchors and self._build_anchors.may_have(page.url, name)
-            return verdicts.failure_outcome(NEEDS_BUILD) if is_built else missing
+            if missing and missing.verdict == Verdict.BROKEN and result.is_html and self._build_may_add(name, page):
+                return verdicts.failure_outcome(NEEDS_BUILD)
+            return missing
         if result is None or not (result.succeeded and result.is_html):
             return None
         if anchors is None:

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from linkaudit.checks import fragments, verdicts
 from linkaudit.core.models import Outcome, Reason, Verdict
-from linkaudit.core.repository import BUILD_ADDS_ANCHORS, BUILT, LINE_COUNT
+from linkaudit.core.repository import BUILD_ADDS_ANCHORS, BUILD_MAY_ADD, BUILT, LINE_COUNT
 from linkaudit.core.routes import NEEDS_BUILD
 from linkaudit.core.text import counted
 
@@ -31,6 +31,6 @@ def missing(name: str, anchors: Collection[str], line_count: int, is_markdown: b
         return None
     if any(fragments.is_present(one, anchors) for one in spellings):
         return None
-    if BUILD_ADDS_ANCHORS in anchors:
+    if BUILD_ADDS_ANCHORS in anchors or BUILD_MAY_ADD + name in anchors:
         return verdicts.failure_outcome(NEEDS_BUILD)
     return verdicts.missing_anchor(name, anchors, None, on_site=True)

@@ -38,7 +38,8 @@ class Includes:
                 continue
             arguments = re.compile(self._rules["include_arguments"]).match(text, directive.start())
             assert arguments
-            parts = {part for path in _PATH.findall(arguments[0]) for part in self._files_named(path, file)}
+            paths = _PATH.findall(arguments[0]) if re.match(self._rules["file_include"], arguments[0].strip()) else []
+            parts = {part for path in paths for part in self._files_named(path, file)}
             end = arguments.end()
             if not parts:
                 self.with_other_content.add(file)

@@ -28,6 +28,7 @@ from linkaudit.core.site import FOLDER_ORIGIN
 LINE_COUNT = " lines="
 BUILT = " built"  # a generator publishes the file, and its anchors are case-sensitive there
 BUILD_ADDS_ANCHORS = " incomplete"
+BUILD_MAY_ADD = " may add="  # and one anchor
 
 _MOST_NAMESAKES = 10
 

@@ -61,6 +61,10 @@ class Documents(AuditTable):
         text = self._column("anchors", url_id)
         return None if text is None else set(loads(text))
 
+    def add_anchor(self, url_id: int, anchor: str) -> None:
+        query = "UPDATE documents SET anchors = json_insert(anchors, '$[#]', ?3) WHERE audit = ?1 AND url_id = ?2"
+        self._execute(query, url_id, anchor)
+
     def links(self, url_id: int) -> list[Link]:
         data = self._column("links", url_id)
         return [] if data is None else unpack_links(data)

@@ -116,7 +116,10 @@ def test_an_anchor_of_the_theme_is_left_to_the_build(audit, config, pages, layou
     page = f"[x](b.md#footer) [x](#{stock}) [x](#gone) [x](#demo) [x](#note) [x](../README.md#footer)"
     files = {f"{pages}/a.md": page, f"{pages}/b.md": "# B", "README.md": "# R", "demo/a.html": "<p id=demo>"}
     write_files(audit.folder, config | files | {layout: '<p id="footer"><p id="note{{ n }}" data-id="gone">'})
-    assert reasons(audit(f"{pages}/a.md", show="broken,skipped", exclude_path=layout)) == {
+    run = audit(f"{pages}/a.md", show="broken,skipped", exclude_path=layout, db="a.db")
+    (audit.folder / layout).unlink()
+    assert audit.command("report", "a.db", "--show", "broken,skipped", "--json-out", audit.report).rows == run.rows
+    assert reasons(run) == {
         **{("a.md", href): "needs_build" for href in ("b.md#footer", f"#{stock}")},
         **{("a.md", href): "missing_fragment" for href in ("#gone", "#demo", "#note", "../README.md#footer")},
     }
@@ -139,7 +142,7 @@ def test_an_included_file_may_link_to_the_anchors_of_its_page(audit, include):
     files = {
         "mkdocs.yml": "",
         "docs/page.md": including("a", "b", "README") + "# Page",
-        "docs/api.md": including("c") + "::: package.module",
+        "docs/api.md": including("c") + '::: package.module\n\n{{< tab "other" >}}',
         "docs/other.md": "# Other\n[x](#page)",
         "parts/a.md": "[x](#page) [x](#sibling) [x](#other)",
         "parts/b.md": "# Sibling",
