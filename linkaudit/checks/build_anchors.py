@@ -1,14 +1,14 @@
 """Anchors that a Markdown file lacks and its built page has: those of the theme, and of the pages that include it."""
 
 import re
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from linkaudit.checks import fragments
 from linkaudit.core import data
 from linkaudit.core.folder import text_in
 from linkaudit.core.generators import Generator
-from linkaudit.core.includes import Includes
+from linkaudit.core.includes import includes_in
 from linkaudit.core.repository import Repository
 
 _LITERAL_ID = re.compile(r"""(?:\sid|<a\s+name)\s*=\s*["']?([\w.:-]+)(?=["'\s>])""")
@@ -19,13 +19,10 @@ class BuildAnchors:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = Repository(repository.root, repository.home)  # the build also uses excluded files
+        self._audited = repository
         self._in_templates = cache(self._read_templates)
         self._in_file = cache(self._read_file)
         self._around = lru_cache(maxsize=8)(self._read_pages_around)
-
-    @cached_property
-    def _includes(self) -> Includes:
-        return Includes(self._repository)
 
     def may_have(self, url: str, name: str) -> bool:
         if self._repository.path_of(url) is None or (entry := self._repository.response_to(url).file) is None:
@@ -35,9 +32,10 @@ class BuildAnchors:
 
     def _read_pages_around(self, file: Path) -> list[set[str]] | None:
         """The anchors of each page that shows the file. None if one of them has content that only the build knows."""
-        pages = self._includes.pages_with(file)
-        parts = self._includes.parts_of(pages)
-        if not self._includes.with_other_content.isdisjoint(parts):
+        includes = includes_in(self._audited)
+        pages = includes.pages_with(file)
+        parts = includes.parts_of(pages)
+        if not includes.with_other_content.isdisjoint(parts):
             return None
         generators = {self._repository.generator_of(page.parent) for page in (file, *pages)}
         return [

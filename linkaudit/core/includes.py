@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from linkaudit.core import data
@@ -12,6 +13,12 @@ from linkaudit.core.repository import Repository
 
 _PATH = re.compile(r"""(?<![\w./-])[\w./-]+?(?=\.mdx?\b)|(?<=["'])[\w./-]+(?=["'])""")
 _MOST_MATCHES = 50  # as of a file that is in each language's folder
+
+
+@lru_cache(maxsize=1)
+def includes_in(repository: Repository) -> "Includes":
+    """It reads the project's Markdown, so it is asked only about what is missing."""
+    return Includes(Repository(repository.root, repository.home))  # the build also uses excluded files
 
 
 class Includes:

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from linkaudit.core import data, urls
 from linkaudit.core.folder import MARKDOWN_SUFFIXES, File, is_markdown, text_in
+from linkaudit.core.includes import includes_in
 from linkaudit.core.models import Failure, FailureCode
 from linkaudit.core.repository import Repository, folders_up, is_repository
 
@@ -68,6 +69,8 @@ class Router:
                 return Route(self._repository.url_for(found) + rest)
             if not entry and self._may_be_built(name, path):
                 return Route(f"/{path}{slash * bool(path)}", NEEDS_BUILD)
+        if not entry and self._is_markdown and not is_rooted and (included := self._from_including_page(name)):
+            return Route(self._repository.url_for(included) + rest)
         if not entry and self._is_markdown and not self._generator and self._is_file(f"{path}.html"):
             return Route(f"/{path}", _LACKS_ENDING)  # the folder would respond with that file, as a static host does
         if not entry:
@@ -115,6 +118,11 @@ class Router:
                 yield from _sources_of(path)
             if name.startswith("/"):
                 yield from (f"{path}.html", posixpath.join(path, "index.html"))
+
+    def _from_including_page(self, name: str) -> str | None:
+        """Most generators paste an included file in as it is, so its relative links start at that page."""
+        pages = sorted(includes_in(self._repository).pages_with(self._file))
+        return next(filter(self._is_file, (_joined(self._path(page.parent), name) for page in pages)), None)
 
     def _may_be_built(self, name: str, path: str) -> bool:
         """A build makes pages and copies files to the site's root, but a link to a source file needs that file."""

@@ -7,6 +7,7 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.unsafe import Risk, admin_area_of, risk_of
 from linkaudit.core import urls
 from linkaudit.core.models import Failure, FailureCode, Need
+from linkaudit.core.options.ignore import search_url
 from linkaudit.crawl.robots import Robots
 
 INVALID_URL = Failure(FailureCode.INVALID_URL, "is not a valid URL")
@@ -83,4 +84,4 @@ class UrlFilter:
 
     def _matches(self, patterns: list[re.Pattern[str]], url: str) -> bool:
         shown = self._site.display(url)
-        return any(pattern.search(shown) for pattern in patterns)
+        return any(search_url(pattern, shown, is_own=False) for pattern in patterns)

@@ -156,6 +156,22 @@ def test_an_included_file_may_link_to_the_anchors_of_its_page(audit, include):
     }
 
 
+def test_a_relative_link_in_an_included_file_may_start_at_its_page(audit):
+    files = {"mkdocs.yml": "", "docs/page.md": '--8<-- "parts/a.md"', "docs/setup.md": "# Setup"}
+    write_files(
+        audit.folder, files | {"parts/a.md": "[ok](setup.md#setup) [x](gone.md)", "parts/b.md": "[x](setup.md)"}
+    )
+    run = audit.command("parts", "--json-out", audit.report)
+    assert set(reasons(run)) == {("a.md", "gone.md"), ("b.md", "setup.md")}
+
+
+def test_an_exclude_pattern_may_have_a_name_in_its_own_script(audit):
+    write_files(audit.folder, {"a.md": "[x](naïve.md) [x](gone.md)"})
+    assert set(reasons(audit.command("a.md", "--exclude", "naïve", "--json-out", audit.report))) == {
+        ("a.md", "gone.md")
+    }
+
+
 def test_a_route_with_a_slash_starts_in_the_folder_of_its_page(audit):
     pages = {"a.md": "[x](b/) [ok](../b/) [ok](b) [ok](c/)", "b.md": "", "c/index.md": "", "index.md": "[ok](b/)"}
     write_files(audit.folder, {"mkdocs.yml": ""} | {f"docs/{name}": text for name, text in pages.items()})

@@ -70,4 +70,4 @@ def test_links_between_the_docs_work():
 def test_help_and_version_do_not_import_scrapy(audit, flag, result):
     run = audit.command(flag, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert (run.status, result in run.out) == (0, True)
-    assert ("pydantic" in run.err, "scrapy." in run.err, "twisted" in run.err) == (True, False, False)
+    assert ("argparse" in run.err, "scrapy." in run.err, "twisted" in run.err) == (True, False, False)

@@ -30,7 +30,7 @@ HOME = "https://a.example/"
     ],
 )
 def test_an_address_matches_itself_and_a_regex_matches_anywhere(text, matching, others):
-    matcher = IgnoreEntry(url=text, reason="why").url
+    matcher = IgnoreEntry.parse({"url": text, "reason": "why"}).url
     addresses = {one: HOME + one[1:] if one.startswith("/") else one for one in matching + others}
     found = [one for one, url in addresses.items() if matcher.matches(url, HOME if url.startswith(HOME) else None)]
     assert found == matching
