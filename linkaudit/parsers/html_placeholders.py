@@ -28,7 +28,10 @@ def placeholder_of(
     markup = source[:_SOURCE_SEARCHED].decode("latin-1").lower().replace("\n", " ") if features.bare else ""
     words = f"{features.title}\n{text}".lower() if is_notice else ""
     if is_external and (
-        _is_titled("parked_titles", features) or _has("parked_texts", words) or _has("parked_markup", markup)
+        _is_titled("parked_titles", features)
+        or _has("parked_texts", words)
+        or _has("parked_markup", markup)
+        or (_has("coming_soon_texts", words) and _has("provider_texts", words))
     ):
         return Placeholder.PARKED
     if not is_notice:
