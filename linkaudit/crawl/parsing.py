@@ -31,6 +31,7 @@ _MAY_FORWARD = re.compile(rb"<script|refresh", re.I)
 _NO_SITEMAP = Failure(FailureCode.UNREADABLE, "is not a sitemap in a known format")
 _SMALL_BODY = 64 * 1024  # downloading this much costs less than a new connection
 _SHORT_BODY = 4 * 1024
+STUB_BYTES = 12 * 1024  # a longer page is taken to have content of its own
 _WALL_BYTES = 256 * 1024
 _MESSAGE_TYPES = ("text/plain", "application/json")
 _PLACEHOLDER_BYTES = 1024 * 1024
@@ -83,7 +84,11 @@ def _may_stand_in(job: Job, result: FetchResult) -> bool:
     """Another host's page may only forward its visitors if it is short, and may be a parked domain's if it is home."""
     if job.on_site or not job.need & Need.CHECK_SOFT_404:
         return False
-    return 0 < (result.size or 0) <= _SHORT_BODY or (urls.is_home(job.url) and (result.size or 0) <= _PLACEHOLDER_BYTES)
+    return (result.size or 0) <= _stand_in_limit(job)
+
+
+def _stand_in_limit(job: Job) -> int:
+    return _PLACEHOLDER_BYTES if urls.is_home(job.url) else STUB_BYTES
 
 
 def _may_be_a_message(job: Job, result: FetchResult) -> bool:
@@ -99,7 +104,7 @@ def bytes_to_download(job: Job, result: FetchResult) -> int:
         if _may_be_a_message(job, result) and not (_is_read_whatever_its_type(job) or job.need & Need.IMAGE):
             return _SHORT_BODY
         is_needed = holds_links(job, result) or job.need & (Need.ANCHORS | Need.EMBED) or job.has_soft_404s
-        return size_limit(job, result) if is_needed else _PLACEHOLDER_BYTES
+        return size_limit(job, result) if is_needed else _stand_in_limit(job)
     if result.is_html and (result.status or 0) >= 400:
         # It may be a bot wall or hold a login form, or a user's middleware may change the status.
         return _PLACEHOLDER_BYTES if job.need & (Need.CRAWL | Need.BODY) else _WALL_BYTES

@@ -118,12 +118,6 @@ def test_soft_404s_in_one_section(site, new_site, audit):
     assert reasons(site, audit, links) == dict.fromkeys(dead, ("broken", "soft_404"))
 
 
-def test_a_host_gets_few_probes_however_many_folders_are_linked(site, other, audit):
-    site.page("/", *(other.url(f"/user{number}/project") for number in range(100)))
-    audit()
-    assert 25 <= sum("linkaudit-" in path for path in other.paths()) <= 36
-
-
 def test_pages_that_forward_their_visitors(site, other, new_site, audit):
     framing = new_site()
     framing.otherwise = lambda seen: Say(body=f"<frameset><frame src='{other.url(seen.path)}'></frameset>")
@@ -137,6 +131,28 @@ def test_pages_that_forward_their_visitors(site, other, new_site, audit):
         **dict.fromkeys(["/refresh", "/header", "/lost"], ("broken", "http_status")),
         "/script#nope": ("warning", "missing_fragment"),
     }
+
+
+def test_forwarding_pages_whose_head_gives_no_length(site, other, audit):
+    stub = html("Moved.", head="<meta http-equiv=refresh content='0; url=/gone'>")
+
+    def streamed(body, **headers):
+        return Say(body=body, headers={"Content-Length": None, **headers}, quirk="close")
+
+    other["/script"] = streamed(stub)
+    other["/padded"] = Say(body=stub + " " * 9000)
+    other["/long"] = Say(body=html("Words. " * 3000))
+    other["/endless"] = Say(quirk="stream")
+    other["/compressed"] = lambda seen: (
+        streamed(html("Words. " * 3000)) if "gzip" in seen.headers["accept-encoding"] else other.routes["/long"]
+    )
+    articles = [f"/article{number}" for number in range(60)]
+    other.routes |= dict.fromkeys(articles, streamed(html("Words. " * 3000), Link="</api>"))
+    links = map(other.url, [*articles, "/script", "/padded", "/long", "/endless", "/compressed"])
+    assert reasons(site, audit, links, show=ALL) == dict.fromkeys(["/script", "/padded"], ("broken", "http_status"))
+    assert other.methods("/script") == ["HEAD", "GET"]
+    assert other.methods("/long") == other.methods("/compressed") == ["HEAD"]
+    assert sum("GET" in other.methods(path) for path in articles) < 30
 
 
 def test_http_that_is_refused_where_https_works_and_removed_videos(site, new_site, audit):

@@ -21,7 +21,7 @@ class Seen:
 
 @dataclass
 class Say:
-    """`quirk` is one of: silence, reset, short (less than Content-Length), stream (no end), stall (after headers),
+    """`quirk` is one of: silence, reset, close, short (less than Content-Length), stream (no end), stall (after headers),
     raw (`body` is the whole response). `stray` is sent ahead of the next response on the same connection."""
 
     status: int = 200
