@@ -84,7 +84,7 @@ def compare(
         return None
     if probe.name in urls.without_query(probe.features.refresh or ""):
         return None  # the host has moved, and passes each path on
-    if not probe.is_of_host and not features.says_missing and _is_about(probe.features, _last_segment(final_url)):
+    if not probe.is_of_host and not features.says_missing and _is_about(probe.features, urls.last_segment(final_url)):
         return None  # the folder names the page, and the server ignores the rest
     echoed = address_words(final_url) | address_words(probe.url)
     if not _is_same_page(features, probe.features, echoed, contrast, may_be_an_article=_is_named_missing(final_url)):
@@ -95,7 +95,9 @@ def compare(
         return _SAME_WALL
     if login.is_login_page(features):
         return None if login.is_login_address(url) else _SAME_LOGIN
-    is_named = probe.name in f"{probe.features.title} {probe.features.heading}".split()
+    if features.is_tool and features.scripted:
+        return _SAME_SHELL
+    is_named = features.is_tool or probe.name in f"{probe.features.title} {probe.features.heading}".split()
     return _GENERATED if is_named and not features.says_missing else _SAME_PAGE
 
 
@@ -108,10 +110,6 @@ def is_same_response(probe: Probe, other: Probe) -> bool:
     if probe.was_redirected_away or other.was_redirected_away:
         return urls.without_query(probe.final_url) == urls.without_query(other.final_url)
     return other.features is not None and is_same_page_as(probe, other.url, other.features)
-
-
-def _last_segment(url: str) -> str:
-    return urls.path_of(url).rstrip("/").rpartition("/")[2]
 
 
 def _is_about(features: PageFeatures, name: str) -> bool:
@@ -146,7 +144,7 @@ def _compare_ends(probe: Probe, url: str, final_url: str, redirect_kind: str) ->
     says_missing = _is_named_missing(end) or (probe.features is not None and probe.features.says_missing)
     query = final_url.partition("?")[2]
     is_own_query = query not in ("", url.partition("?")[2], probe.final_url.partition("?")[2])
-    echoes = _last_segment(url) in query
+    echoes = urls.last_segment(url) in query
     if is_own_query and not (says_missing or echoes):
         return None  # one script serves many pages, and the query picks one
     if says_missing:
@@ -201,11 +199,13 @@ def is_error_page(probe: Probe, short_length: float | None, folder_has_other_pag
     is_short = features.length < (_MESSAGE_LENGTH if short_length is None else short_length)
     if (features.says_missing and is_short) or names_a_record(probe.folder):
         return features.says_missing and (is_short or folder_has_other_pages)
+    if features.is_not_of_folder:
+        return True
     is_section = urls.path_of(probe.folder).count("/") == 2
     if not folder_has_other_pages:  # a server that ignores the slug gives one page for the whole folder
         return is_short and is_section and short_length is not None
     signs = features.says_missing or features.noindex or urls.points_home(features.canonical)
-    return signs or (is_short and is_section) or not _is_about(features, _last_segment(probe.folder))
+    return signs or (is_short and is_section) or not _is_about(features, urls.last_segment(probe.folder))
 
 
 def is_error_redirect(probe: Probe, folder_has_other_pages: bool) -> bool:
@@ -213,12 +213,28 @@ def is_error_redirect(probe: Probe, folder_has_other_pages: bool) -> bool:
     end = urls.without_query(probe.final_url)
     if _is_named_missing(end) or (probe.features and reads_like_an_error("http://host/page", probe.features)):
         return True
+    if probe.features and probe.features.is_not_of_folder and "cookie" not in probe.redirect_kind:
+        folder_has_other_pages = True
     if urls.is_home(end):  # with no page in it, the folder may hold switches or referral links: /lang/de, /ref/ann
         return folder_has_other_pages
     if names_a_record(probe.folder):
         return False
     is_page = probe.features is not None or probe.status not in range(200, 300)
     return is_listing_of(probe.url, end) or (is_page and folder_has_other_pages and urls.parent_of(end) != probe.folder)
+
+
+def is_error_for_value(probe: Probe, others: list[PageFeatures]) -> bool:
+    """The same for a made-up value in a query. `others` are the different pages that the links' values get.
+
+    A script may ignore the value, or fall back on a real page such as its first.
+    """
+    features, end = probe.features, urls.without_query(probe.final_url)
+    if _is_named_missing(end) > _is_named_missing(probe.url) or announces_an_error(features):
+        return True
+    if features is None or probe.was_redirected_away:
+        return bool(others) and urls.points_home(probe.final_url)
+    is_shortest = bool(others) and all(2 * features.length < other.length for other in others)
+    return features.length < _MESSAGE_LENGTH and (features.says_missing or is_shortest)
 
 
 def is_listing_of(url: str, other: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import islice
 from linkaudit.checks import soft404
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import chain_from
-from linkaudit.core import urls
+from linkaudit.core import places, urls
 from linkaudit.core.models import HTML_TYPES, Need, Outcome, PageFeatures, Placeholder, Probe, Target, Verdict
 
 _PAGES_SAMPLED = 200
@@ -15,7 +15,7 @@ _TEXT_TYPES = (*HTML_TYPES, "text/plain")
 
 def _repeats(probe: Probe, above: Probe | None) -> bool:
     """The outermost of the folders that respond in the same way decides."""
-    return above is not None and probe is not above and soft404.is_same_response(above, probe)
+    return above is not None and probe is not above and not probe.is_of_query and soft404.is_same_response(above, probe)
 
 
 class Soft404Checker:
@@ -34,7 +34,8 @@ class Soft404Checker:
         self._unconfirmed = {
             probe.folder: probe
             for probe in soft
-            if probe.folder not in site and not (probe.folder in self._probes or soft404.names_a_record(probe.folder))
+            if probe.folder not in site
+            and not (probe.folder in self._probes or probe.is_of_query or soft404.names_a_record(probe.folder))
         }
         from_home = (target for target in (store.targets.redirecting() if soft else ()) if urls.is_home(target.url))
         homes = (chain_from(target, store.targets.find)[0][-1].url for target in from_home)
@@ -42,12 +43,16 @@ class Soft404Checker:
         listings = {
             urls.without_query(probe.final_url) for probe in soft if soft404.is_listing_of(probe.url, probe.final_url)
         }
-        ends = (probe.final_url for probe in self._probes.values() if probe.was_redirected_away)
+        ends = (
+            probe.final_url for probe in self._probes.values() if probe.was_redirected_away and not probe.is_of_query
+        )
         self._error_pages = {urls.without_query(url) for url in ends if not urls.is_home(url)} - listings
 
     def _confirms(self, probe: Probe, median: int) -> bool:
         if probe.is_of_host:
             return True
+        if probe.is_of_query:
+            return soft404.is_error_for_value(probe, self._pages_for_other_values(probe))
         on_site, has_other_pages = probe.folder in self._site, self._has_other_pages(probe.folder, probe)
         if probe.was_redirected_away:
             return soft404.is_error_redirect(probe, has_other_pages)
@@ -59,6 +64,13 @@ class Soft404Checker:
             target.url not in (folder, probe.final_url) and not soft404.is_same_page_as(probe, target.url, features)
             for target, features in self._pages_under(folder)
         )
+
+    def _pages_for_other_values(self, probe: Probe) -> list[PageFeatures]:
+        return [
+            features
+            for target, features in self._pages_under(probe.folder.partition(places.ANY_VALUE)[0])
+            if not soft404.is_same_page_as(probe, target.url, features)
+        ]
 
     def _is_only_page(self, folder: str) -> bool:
         probe = self._probes[folder]
@@ -130,7 +142,8 @@ class Soft404Checker:
         return soft404.applies(self._context, url in self._site)
 
     def _probes_over(self, url: str) -> list[Probe]:
-        found = []
+        place = places.in_query(url)
+        found = [self._probes[place.folder]] if place and place.folder in self._probes else []
         while True:
             url = urls.parent_of(url)
             if url in self._probes:

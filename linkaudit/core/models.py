@@ -6,6 +6,9 @@ from enum import StrEnum, auto
 from functools import partial
 from typing import Final, NamedTuple
 
+from linkaudit.core import urls
+from linkaudit.core.places import ANY_VALUE
+
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 PDF_TYPE = "application/pdf"
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
@@ -223,11 +226,13 @@ class PageFeatures:
     forwards_to: str | None = None  # where it sends every visitor, by a refresh, a script or a frame
     bare: bool = False  # it has no menu, and next to no links within its site
     is_application: bool = False  # on another host, it has the root element of a script framework
+    is_tool: bool = False  # it is short, and has an editor, or has no menu and a script of its own
     placeholder: str = ""
     link_contexts: dict[str, list[str]] = field(default_factory=dict)  # see parsers/html_link_context.py
     # Only of a probe's page:
     varying: int = 0  # the words that changed in a second probe. `words` has those that didn't
     is_also_home: bool = False
+    is_not_of_folder: bool = False  # a control request showed that it is not the page of the probe's folder
 
 
 @dataclass(slots=True)
@@ -313,7 +318,7 @@ class Target:
 
 
 class Probe(NamedTuple):
-    """A host's response to a made-up path under `folder`."""
+    """A host's response to a made-up path under `folder`, or to a made-up value in its query."""
 
     folder: str
     url: str
@@ -324,11 +329,17 @@ class Probe(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.url.rstrip("/").rpartition("/")[2].partition(".")[0]
+        if self.is_of_query:
+            return self.url[self.folder.index(ANY_VALUE) :].partition("&")[0]
+        return urls.last_segment(self.url).partition(".")[0]
+
+    @property
+    def is_of_query(self) -> bool:
+        return "?" in self.folder
 
     @property
     def is_of_host(self) -> bool:
-        return self.folder.count("/") == 3
+        return self.folder.count("/") == 3 and not self.is_of_query
 
     @property
     def is_soft(self) -> bool:
@@ -338,7 +349,7 @@ class Probe(NamedTuple):
     @property
     def was_redirected_away(self) -> bool:
         """A redirect that keeps the made-up name (to https, to a language) says nothing about it."""
-        return self.name not in self.final_url.partition("?")[0]
+        return self.name not in (self.final_url if self.is_of_query else urls.without_query(self.final_url))
 
 
 class Outcome(NamedTuple):

@@ -99,6 +99,11 @@ def is_same_path(url: str, other: str) -> bool:
     return path_of(url).rstrip("/") == path_of(other).rstrip("/")
 
 
+def last_segment(url: str) -> str:
+    """`b` for `/a/b` and for `/a/b/`."""
+    return path_of(url).rstrip("/").rpartition("/")[2]
+
+
 def folder_of(url: str) -> str:
     """What a relative link is resolved against."""
     address = without_query(url)

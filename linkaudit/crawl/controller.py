@@ -157,7 +157,7 @@ class Crawl:
             result = FetchResult(failure=refusal) if refusal else self.previous and self.previous.cached(target, is_own)
             is_compared = need & Need.CHECK_SOFT_404 and not need & Need.START_URL
             if not result and is_compared and (place := self._prober.place_due(url, on_site)):
-                probe = self.tasks.start(self._prober.probe(place))
+                probe = self.tasks.start(self._prober.probe(place, url))
                 self.tasks.start(self._wait_for_probe(probe, url, queue.host), pause=queue.host)
                 break
             job = self._job_for(queue.targets.popleft(), queue, on_site)
@@ -270,8 +270,10 @@ class Crawl:
                 self._frontier.require(known, Need.CHECK_SOFT_404, 0)
 
     def _probe_folders(self) -> None:
-        for place in self._prober.places_due():
-            self.tasks.start(self._prober.probe(place))
+        for place, link in self._prober.places_due().items():
+            self.tasks.start(self._prober.probe(place, link))
+        if not self.tasks:
+            self._frontier.retry(self._prober.pages_to_compare())
 
     def _check_login(self) -> None:
         if self.context.credentials:

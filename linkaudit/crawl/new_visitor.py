@@ -5,10 +5,10 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import urls
 from linkaudit.core.models import Need, Target
+from linkaudit.core.places import Place, made_up_url
 from linkaudit.crawl.cookies import Cookies
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.internal_requests import InternalRequests
-from linkaudit.crawl.probes import made_up_url
 from linkaudit.crawl.tasks import Tasks
 
 _NEED = Need.NEW_VISITOR | Need.ANCHORS
@@ -52,7 +52,7 @@ class NewVisitor:
         # A site that shows every new visitor a consent page would seem to have no dead link.
         origin = urls.origin_of(target.url)
         if origin not in self._accepts_any_path:
-            probe = (await self._internal.follow(made_up_url(f"{origin}/"), _NEED)).parsed(with_links=False)
+            probe = (await self._internal.follow(made_up_url(Place(f"{origin}/")), _NEED)).parsed(with_links=False)
             says_missing = probe.document and probe.document.features and probe.document.features.says_missing
             self._accepts_any_path[origin] = probe.succeeded and not says_missing
         if not self._accepts_any_path[origin]:

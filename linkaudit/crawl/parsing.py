@@ -91,9 +91,13 @@ def _stand_in_limit(job: Job) -> int:
     return _PLACEHOLDER_BYTES if urls.is_home(job.url) else STUB_BYTES
 
 
+def is_message_sized(result: FetchResult) -> bool:
+    return result.content_type in _MESSAGE_TYPES and (result.size or 0) <= _SHORT_BODY
+
+
 def _may_be_a_message(job: Job, result: FetchResult) -> bool:
     """An error message in place of a page. A file is downloaded only on a host that has soft 404s."""
-    if result.content_type not in _MESSAGE_TYPES or (result.size or 0) > _SHORT_BODY or job.need & Need.START_URL:
+    if not is_message_sized(result) or job.need & Need.START_URL:
         return False
     is_downloaded = result.method == "GET" and not urls.names_a_file(job.url)
     return not job.target_id or bool(job.need & Need.CHECK_SOFT_404 and (job.has_soft_404s or is_downloaded))

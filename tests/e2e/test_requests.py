@@ -14,7 +14,7 @@ def test_head_is_used_when_the_body_is_not_needed(site, other, audit):
     site.page("/page.txt", "/gone")
     site.file("/i.png")
     site.file("/big.zip", "application/zip")
-    other.page("/page", body="Words. " * 1000)
+    other.page("/page", body="Words. " * 2000)
     assert audit().pairs() == [("/page.txt", "/gone")]
     assert [site.methods(path) for path in ("/", "/page", "/i.png", "/big.zip")] == [
         ["GET"],

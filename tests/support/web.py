@@ -21,8 +21,9 @@ class Seen:
 
 @dataclass
 class Say:
-    """`quirk` is one of: silence, reset, close, short (less than Content-Length), stream (no end), stall (after headers),
-    raw (`body` is the whole response). `stray` is sent ahead of the next response on the same connection."""
+    """`quirk` is one of: silence, reset, close, short (less than Content-Length), stream (no end),
+    stall (after headers), raw (`body` is the whole response). `stray` is sent ahead of the next response on the same
+    connection."""
 
     status: int = 200
     body: str | bytes = ""

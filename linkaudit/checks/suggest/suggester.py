@@ -117,7 +117,7 @@ class Suggester:
         """A folder's page goes by its file's own address: not every host serves `/a` for a.html."""
         if id_ in self._error_pages or url not in self._site:
             return False
-        name = urls.path_of(url).rpartition("/")[2]
+        name = urls.last_segment(url)
         if not self._site.is_folder or url.endswith("/") or "." in name:
             return True
         file = self._folder and self._folder.file_for(url)

@@ -26,7 +26,7 @@ def test_patterns_compile_and_do_not_match_empty_text(name, key):
         assert re.compile(pattern).search("") is None
 
 
-@pytest.mark.parametrize("key", ["mount_points", "api_viewers"])
+@pytest.mark.parametrize("key", ["mount_points", "api_viewers", "editors"])
 def test_css_selectors_compile(key):
     assert HTMLTranslator().css_to_xpath(data.load("vendors")[key])
 

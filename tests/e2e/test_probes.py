@@ -1,0 +1,118 @@
+"""Where other hosts are probed, and which control requests confirm a soft 404 there."""
+
+import re
+
+import pytest
+from support.web import Say, html, moved
+
+ALL = "broken,unverified,warning"
+BROKEN = ("broken", "soft_404")
+MENU = "<nav><a href=/>Home</a></nav>"
+
+
+def page(title, text="", script=""):
+    """Too long to be downloaded unless a probe gives cause."""
+    return Say(body=html(f"{MENU}<main><h1>{title}</h1>{text}</main>{script}{' ' * 20_000}", title))
+
+
+def article(subject):
+    return page(subject, f"Much can be said of {subject}. " * 30)
+
+
+def probes(host):
+    return [path for path in host.paths() if "linkaudit-" in path]
+
+
+def test_an_application_that_is_served_for_any_name(site, new_site, audit):
+    analytics = "<script src=//stats.invalid/a.js></script><script>stats(location.protocol)</script>"
+    applications = [
+        page("Notes", "<textarea></textarea>Saved as you type.", "<script src=/pad.js></script>"),
+        page("Notes", "<form><textarea></textarea><button>Save</button></form>"),
+        page("Board", "<canvas></canvas>Draw together.", "<script>start()</script>"),
+        Say(body=html("<h1>Meet</h1><button>Join the room</button><script src=/room.js></script>", "Meet")),
+        Say(body=html("<h1>Timer</h1><p id=t></p><script>show(location.pathname)</script>", "Timer")),
+    ]
+    errors = [
+        Say(body=html(f"<h1>Hups</h1>Hylly on tyhjä.{analytics}", "Hups")),
+        page("Hups", "Hylly on tyhjä.", "<script src=/menu.js></script>"),
+        page("Page not found", "<textarea></textarea>Tell us.", "<script src=/menu.js></script>"),
+    ]
+    links = []
+    for response in applications + errors:
+        host = new_site()
+        host.otherwise, host["/"] = response, article("Home")
+        links.append(host.url("/minutes"))
+    site.page("/", *links)
+    found = audit(show=ALL, exclude="stats.invalid").found("verdict")
+    assert [found[link] for link in links] == ["unverified"] * len(applications) + ["broken"] * len(errors)
+
+
+def test_a_script_whose_query_names_the_page(site, other, audit):
+    records = {"1": article("Saws"), "2": article("Planes"), "saws": article("Saws")}
+    scripts = {
+        "/view.php": page("Article not found"),
+        "/tuote.php": page("Kauppa", "Hylly on tyhjä."),
+        "/sent.php": moved("/error", 302),
+        "/first.php": records["1"],  # for an unknown id
+        "/alone.php": page("No such page"),
+    }
+
+    def respond(seen):
+        path, _, query = seen.path.partition("?")
+        if path == "/static.html":
+            return page("Opening hours", "Nine to five.")
+        value = re.search(r"(?:id|title)=([\w-]+)", query)
+        return records.get(value and value[1], scripts[path]) if path in scripts else Say(404)
+
+    other.otherwise, other["/error"] = respond, page("Page not found")
+    dead = ["/view.php?id=7", "/view.php?do=show&title=gone&utm_source=a", "/tuote.php?id=7", "/sent.php?id=7"]
+    dead += ["/alone.php?id=7"]
+    live = [f"{script}?id={number}" for script in [*list(scripts)[:4], "/static.html"] for number in (1, 2)]
+    site.page("/", *map(other.url, [*dead, *live, "/view.php?do=show&title=saws", "/static.html?lang=de"]))
+    assert audit(show=ALL).found() == dict.fromkeys(map(other.url, dead), BROKEN)
+    assert not any("lang=" in path for path in probes(other))
+
+
+def test_a_query_on_the_site_is_probed_only_without_a_login(site, audit):
+    site.otherwise = lambda seen: page("No such page") if seen.path.startswith("/view.php") else Say(404)
+    site.page("/", "/view.php?id=7")
+    assert audit(header="Cookie: session=abc", show=ALL).found() == {"/view.php?id=7": ("warning", "soft_404")}
+    assert {path for path in site.paths() if "?" in path} == {"/view.php?id=7"}
+    assert audit().found() == {"/view.php?id=7": BROKEN}
+
+
+def test_a_lone_link_into_a_deep_section(site, new_site, audit):
+    error, recipe = page("Kauppa", "Hylly on tyhjä."), page("Sunday breakfast", "Flour, eggs and milk.")
+    listed, routed, sent, ignoring, redirecting, referring = hosts = [new_site() for _ in range(6)]
+    responses = (error, error, moved("/", 302), recipe, recipe, moved("/", 302, Set_Cookie="a=b"))
+    for host, response in zip(hosts, responses, strict=True):
+        folder = "/shop/[^/]+/" if host is routed else "/shop/tools/"
+        host.otherwise = lambda seen, folder=folder, say=response: (
+            say if re.match(f"{folder}.", seen.path) else Say(404)
+        )
+        host["/"] = article("Home")
+    listed["/shop/tools/"] = sent["/shop/tools/"] = referring["/shop/tools/"] = article("Tools")
+    ignoring["/shop/tools/"], redirecting["/shop/tools/"] = recipe, moved("/", 302)
+    site.page("/", *(host.url("/shop/tools/old") for host in hosts))
+    assert audit().found() == {host.url("/shop/tools/old"): BROKEN for host in (listed, routed, sent)}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_every_section_of_a_much_linked_host_is_probed(site, other, audit, order):
+    live = [f"/docs/part{number}/page" for number in range(100)]
+    dead = ["/shop/tools/gone", *(f"/wiki/{name}/gone" for name in "abcdefghijklmnopqrstuvwxyz"), "/zoo/a/gone"]
+    other.routes |= {path: article(path) for path in live}
+    other.otherwise = lambda seen: page("Not found") if re.match(r"/(shop|wiki|zoo)/\w+/.", seen.path) else Say(404)
+    site.page("/", *map(other.url, [*live[:50], *dead, *live[50:]][::order]))
+    assert audit().found() == dict.fromkeys(map(other.url, dead), BROKEN)
+    assert sum(path.startswith("/docs/") for path in probes(other)) <= 35
+
+
+def test_a_host_gets_few_probes_however_many_folders_are_linked(site, other, audit):
+    paths = [f"/user{number}/project" for number in range(100)] + ["/zoe/project"]
+    other.routes |= {path: article(path) for path in paths}
+    other.routes |= {"/zoe/project": moved("/", 302), "/": article("Home"), "/zoe/": article("Ann")}
+    other.otherwise = lambda seen: moved("/", 302) if seen.path.startswith("/zoe/") else Say(404)
+    site.page("/", *map(other.url, paths))
+    assert audit().found() == {other.url("/zoe/project"): BROKEN}
+    assert 25 <= len(probes(other)) <= 37
