@@ -21,7 +21,7 @@ UNCONFIRMED = Outcome(Verdict.WARNING, Reason.SOFT_404, "returns the same page a
 ONLY_PAGE = Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same notice, even the home page")
 _GENERATED = Outcome(Verdict.UNVERIFIED, Reason.SOFT_404, "the host returns such a page for any name")
 _DATE_OR_VERSION = re.compile(r"/(?:(?:19|20)\d\d(?:[/-]\d\d?){0,2}|v\d+|v?\d+(?:\.(?:\d+|x))+)(?=/)")
-_MESSAGE_LENGTH = 400
+_SENTENCE_LENGTH, _MESSAGE_LENGTH = 120, 400
 _SAME_LOGIN = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
 
 
@@ -223,18 +223,26 @@ def is_error_redirect(probe: Probe, folder_has_other_pages: bool) -> bool:
     return is_listing_of(probe.url, end) or (is_page and folder_has_other_pages and urls.parent_of(end) != probe.folder)
 
 
-def is_error_for_value(probe: Probe, others: list[PageFeatures]) -> bool:
-    """The same for a made-up value in a query. `others` are the different pages that the links' values get.
+def is_error_for_value(probe: Probe, others: list[PageFeatures], values: list[str]) -> bool:
+    """The same for a made-up value in a query. A script may ignore it, or fall back on a real page.
 
-    A script may ignore the value, or fall back on a real page such as its first.
+    `values` are those of the links that get the probe's page, and `others` the pages that the other links get.
     """
     features, end = probe.features, urls.without_query(probe.final_url)
-    if _is_named_missing(end) > _is_named_missing(probe.url) or announces_an_error(features):
+    if _is_named_missing(probe.url):  # a page about errors
+        return False
+    if _is_named_missing(end) or announces_an_error(features):
         return True
     if features is None or probe.was_redirected_away:
         return bool(others) and urls.points_home(probe.final_url)
-    is_shortest = bool(others) and all(2 * features.length < other.length for other in others)
-    return features.length < _MESSAGE_LENGTH and (features.says_missing or is_shortest)
+    may_be_default = not all(value.isdecimal() and value not in ("0", "1") for value in values)
+    is_shortest = bool(others) and not may_be_default and all(2 * features.length < other.length for other in others)
+    is_message = features.says_missing and (bool(others) or features.length < _SENTENCE_LENGTH)
+    return is_brief(features) and (is_message or is_shortest)
+
+
+def is_brief(features: PageFeatures | None) -> bool:
+    return features is not None and features.length < _MESSAGE_LENGTH
 
 
 def is_listing_of(url: str, other: str) -> bool:

@@ -32,10 +32,7 @@ class Soft404Checker:
         median = store.documents.median_length() if soft else 0
         self._probes = {probe.folder: probe for probe in soft if self._confirms(probe, median)}
         self._unconfirmed = {
-            probe.folder: probe
-            for probe in soft
-            if probe.folder not in site
-            and not (probe.folder in self._probes or probe.is_of_query or soft404.names_a_record(probe.folder))
+            one.folder: one for one in soft if one.folder not in self._probes and self._is_doubtful(one)
         }
         from_home = (target for target in (store.targets.redirecting() if soft else ()) if urls.is_home(target.url))
         homes = (chain_from(target, store.targets.find)[0][-1].url for target in from_home)
@@ -52,7 +49,7 @@ class Soft404Checker:
         if probe.is_of_host:
             return True
         if probe.is_of_query:
-            return soft404.is_error_for_value(probe, self._pages_for_other_values(probe))
+            return soft404.is_error_for_value(probe, *self._by_value(probe))
         on_site, has_other_pages = probe.folder in self._site, self._has_other_pages(probe.folder, probe)
         if probe.was_redirected_away:
             return soft404.is_error_redirect(probe, has_other_pages)
@@ -65,12 +62,21 @@ class Soft404Checker:
             for target, features in self._pages_under(folder)
         )
 
-    def _pages_for_other_values(self, probe: Probe) -> list[PageFeatures]:
-        return [
-            features
-            for target, features in self._pages_under(probe.folder.partition(places.ANY_VALUE)[0])
-            if not soft404.is_same_page_as(probe, target.url, features)
-        ]
+    def _is_doubtful(self, probe: Probe) -> bool:
+        """For a probe that nothing confirms: whether a link that gets its page has a warning."""
+        if probe.is_of_query:
+            return soft404.is_brief(probe.features) and bool(self._by_value(probe)[0])
+        return probe.folder not in self._site and not soft404.names_a_record(probe.folder)
+
+    def _by_value(self, probe: Probe) -> tuple[list[PageFeatures], list[str]]:
+        """The pages of a query's links that differ from the probe's, and the values of the other links."""
+        start, others, values = probe.folder.partition(places.ANY_VALUE)[0], [], []
+        for target, features in self._pages_under(start):
+            if soft404.is_same_page_as(probe, target.url, features):
+                values.append(target.url.removeprefix(start).partition("&")[0])
+            else:
+                others.append(features)
+        return others, values
 
     def _is_only_page(self, folder: str) -> bool:
         probe = self._probes[folder]
@@ -131,7 +137,7 @@ class Soft404Checker:
                 ):
                     is_notice = outcome.verdict == Verdict.BROKEN and self._only_page(probe.folder)
                     return soft404.ONLY_PAGE if is_notice else outcome
-        beside = next(filter(None, map(self._unconfirmed.get, reversed(urls.folders_above(first.url)))), None)
+        beside = next(filter(None, map(self._unconfirmed.get, places.holding(first.url))), None)
         if beside and soft404.compare(beside, first.url, end.url, features, None, redirect_kind):
             return soft404.UNCONFIRMED
         if features and self._covers(end.url) and soft404.reads_like_an_error(chain[0].url, features):

@@ -226,7 +226,7 @@ class PageFeatures:
     forwards_to: str | None = None  # where it sends every visitor, by a refresh, a script or a frame
     bare: bool = False  # it has no menu, and next to no links within its site
     is_application: bool = False  # on another host, it has the root element of a script framework
-    is_tool: bool = False  # it is short, and has an editor, or has no menu and a script of its own
+    is_tool: bool = False  # it is short, and has an editor or a script that may fill it
     placeholder: str = ""
     link_contexts: dict[str, list[str]] = field(default_factory=dict)  # see parsers/html_link_context.py
     # Only of a probe's page:

@@ -32,11 +32,18 @@ def in_query(url: str) -> Place | None:
     pairs = [pair.partition("=") for pair in query.split("&")]
     pairs = [pair for pair in pairs if pair[0].lower() not in _PARAMETERS["tracking"]]
     ranks = [_rank(name.lower(), value) for name, _, value in pairs]
-    if not any(ranks):
+    # A search that finds nothing says so, whatever the other values are.
+    if not any(ranks) or any(name.lower() in _PARAMETERS["searching"] for name, _, _ in pairs):
         return None
     chosen = ranks.index(max(ranks))
     pairs[chosen] = (pairs[chosen][0], "=", ANY_VALUE)
     return Place(f"{address}?{'&'.join(map(''.join, pairs))}")
+
+
+def holding(url: str) -> list[str]:
+    """The `folder` of each place whose probe may say something about the URL, innermost first."""
+    place = in_query(url)
+    return [*([place.folder] if place else []), *reversed(urls.folders_above(url))]
 
 
 def _rank(name: str, value: str) -> int:

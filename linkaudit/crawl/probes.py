@@ -53,10 +53,7 @@ class Prober:
 
     def has_soft_404s(self, url: str, on_site: bool) -> bool:
         """Also true while that is not known yet."""
-        folders = [f"{urls.origin_of(url)}/"] if on_site else urls.folders_above(url)
-        if not on_site and (place := places.in_query(url)):
-            folders.append(place.folder)
-        for folder in folders:
+        for folder in [f"{urls.origin_of(url)}/"] if on_site else places.holding(url):
             if self._pending[folder] or (folder in self._probes and self._probes[folder].is_soft):
                 return True
         return False

@@ -13,6 +13,7 @@ from linkaudit.core.text import folded
 from linkaudit.parsers.html_links import refresh_address
 from linkaudit.parsers.html_placeholders import placeholder_of
 from linkaudit.parsers.html_redirects import address_in_script, framed_address, inline_code, is_prompt, navigates
+from linkaudit.parsers.html_tools import has_editor, is_filled_by_script
 from linkaudit.parsers.phrases import announces_missing, mentions_challenge, mentions_missing, word_hashes
 
 # Characters of main text that are read. Error pages are short, so most pages need only the lower limit.
@@ -26,13 +27,10 @@ _MENU_LINKS = 3
 _LEAVES_SITE = re.compile(r"\s*(?:[\w+.-]+:|//|\?|#?$)")
 _PASSWORD = "input[type=password i]"
 _TEXT_FIELDS = "input:not([type]), input:is([type=text i], [type=email i], [type=url i])"
-_CONTACT_FIELD = "input:is([type=email i], [name*=mail i])"
 _LOGIN_FIELDS = 3  # besides the password: a name, a domain and a one-time code
 _MEDIA = "img, video, audio, iframe, frame, embed, object, canvas"
 _SCRIPT = "script:not([type]), script[type=''], script[type*=script i], script[type=module i]"
 _MOUNT_POINTS, _API_VIEWERS = (data.load("vendors")[name] for name in ("mount_points", "api_viewers"))
-_EDITORS = data.load("vendors")["editors"]
-_READS_ADDRESS = re.compile(r"location\.(?:pathname|href|search)|document\.URL")
 _SPINNERS = ", ".join(f"[{name}*={word} i]" for name in ("id", "class") for word in ("spinner", "splash", "loading"))
 _CAPTION_LENGTH = 40
 _PLACEHOLDER = re.compile(r"\W*(?:loading|please wait|.{0,80}javascript.{0,80})?\W*", re.I)
@@ -80,25 +78,15 @@ def features_of(
     features.bare = (is_short or is_external) and not has_menu and not _has_site_links(tree, url)
     features.is_application = is_external and features.scripted and tree.select_one(_MOUNT_POINTS) is not None
     code = inline_code(scripts) if is_brief or features.bare else ""
-    if is_short and not features.says_missing:
-        features.is_tool = _has_editor(main, features) or (is_brief and features.bare and _is_own(scripts, code, base))
+    if is_short and not (features.says_missing or features.password):
+        features.is_tool = has_editor(main) or (
+            is_brief and is_filled_by_script(main, scripts, code, base, features.bare)
+        )
     if refresh or is_brief:
         _read_forwarding(tree, url, base, refresh, code, features)
     features.placeholder = placeholder_of(tree, source, features, text, code, is_external)
     features.length = min(features.length, SHORT_TEXT_LIMIT)
     return features, [*pieces, *islice(strings, _MAX_TEXT_NODES)] if whole_text else pieces
-
-
-def _has_editor(main: turbohtml.Node, features: PageFeatures) -> bool:
-    """A form with other fields is for comments or mail."""
-    return not features.password and bool(main.select_one(_EDITORS)) and not main.select_one(_CONTACT_FIELD)
-
-
-def _is_own(scripts: list[Element], code: str, base: str) -> bool:
-    """Whether a script may choose what the page shows. Another host's is most often for statistics."""
-    sources = (urls.resolve(source, base) or "" for script in scripts if (source := script.attr("src")))
-    origin = "/".join(base.split("/")[:3])
-    return any(source.startswith(f"{origin}/") for source in sources) or _READS_ADDRESS.search(code) is not None
 
 
 def _has_site_links(tree: turbohtml.Document, url: str) -> bool:

@@ -31,7 +31,7 @@ def placeholder_of(
         _is_titled("parked_titles", features)
         or _has("parked_texts", words)
         or _has("parked_markup", markup)
-        or (_has("coming_soon_texts", words) and _has("provider_texts", words))
+        or (_has("provider_texts", words) and _is_coming_soon(features, words))
     ):
         return Placeholder.PARKED
     if not is_notice:
@@ -44,6 +44,10 @@ def placeholder_of(
     may_be_outage = is_external or not tree.select_one(_LINK_IN_SITE)
     is_outage = may_be_outage and (_is_titled("outage_titles", features) or _has("outage_texts", words))
     return Placeholder.OUTAGE if is_outage else ""
+
+
+def _is_coming_soon(features: PageFeatures, words: str) -> bool:
+    return _is_titled("coming_soon_titles", features) or _has("coming_soon_texts", words)
 
 
 def _is_titled(name: str, features: PageFeatures) -> bool:

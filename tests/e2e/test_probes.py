@@ -29,6 +29,7 @@ def test_an_application_that_is_served_for_any_name(site, new_site, audit):
         page("Notes", "<textarea></textarea>Saved as you type.", "<script src=/pad.js></script>"),
         page("Notes", "<form><textarea></textarea><button>Save</button></form>"),
         page("Board", "<canvas></canvas>Draw together.", "<script>start()</script>"),
+        page("Pad", "<div id=pad></div>Saved as you type.", "<script src=/pad.js></script>"),
         Say(body=html("<h1>Meet</h1><button>Join the room</button><script src=/room.js></script>", "Meet")),
         Say(body=html("<h1>Timer</h1><p id=t></p><script>show(location.pathname)</script>", "Timer")),
     ]
@@ -60,7 +61,9 @@ def test_a_script_whose_query_names_the_page(site, other, audit):
     def respond(seen):
         path, _, query = seen.path.partition("?")
         if path == "/static.html":
-            return page("Opening hours", "Nine to five.")
+            return page("Opening hours", "Nine to five. " * 10 + "Call if you can't find us.")
+        if "&q=" in query:
+            return page("Nothing found")
         value = re.search(r"(?:id|title)=([\w-]+)", query)
         return records.get(value and value[1], scripts[path]) if path in scripts else Say(404)
 
@@ -68,9 +71,17 @@ def test_a_script_whose_query_names_the_page(site, other, audit):
     dead = ["/view.php?id=7", "/view.php?do=show&title=gone&utm_source=a", "/tuote.php?id=7", "/sent.php?id=7"]
     dead += ["/alone.php?id=7"]
     live = [f"{script}?id={number}" for script in [*list(scripts)[:4], "/static.html"] for number in (1, 2)]
+    live += ["/alone.php?id=1&q=saws"]
     site.page("/", *map(other.url, [*dead, *live, "/view.php?do=show&title=saws", "/static.html?lang=de"]))
     assert audit(show=ALL).found() == dict.fromkeys(map(other.url, dead), BROKEN)
     assert not any("lang=" in path for path in probes(other))
+
+
+def test_a_short_page_that_may_be_a_scripts_default(site, other, audit):
+    other.otherwise = lambda seen: page("Welcome", "Hello.") if "?" in seen.path else Say(404)
+    other["/a.php?page=news"] = other["/b.php?id=2"] = article("News")
+    site.page("/", *map(other.url, ("/a.php?page=home", "/a.php?page=news", "/b.php?id=1", "/b.php?id=2")))
+    assert set(audit(show=ALL).found().values()) == {("warning", "soft_404")}
 
 
 def test_a_query_on_the_site_is_probed_only_without_a_login(site, audit):

@@ -59,6 +59,8 @@ def test_where_a_page_forwards(markup, target):
         ("<h1>Site en construction</h1>Connectez-vous à votre espace client.", "parked"),
         ("<title>Coming soon</title>Ada's bakery opens in May. Hosted by Ada and Tom.<footer>Web hosting by X", ""),
         ("<title>Under construction</title>Our new bridge, in pictures.", ""),
+        ("<title>Bakery</title>A new menu is coming soon. This site is hosted by Tiny Host.", ""),
+        ("<title>Directory listing for /</title><h1>Directory listing for /</h1><ul></ul>", "parked"),
         ("<title>Tiny Host</title>Web hosting with a simple control panel. Mail is coming soon.", ""),
         ("<title>Just a moment...</title><script>window._cf_chl_opt={}</script>", "wall"),
         ("<iframe src='/_Incapsula_Resource?a=1'></iframe>", "wall"),
