@@ -1,4 +1,4 @@
-"""Requesting a made-up path beside links to other hosts, and on the site wherever a page looks like an error page."""
+"""Requesting a made-up name beside links to other hosts, and on the site wherever a page looks like an error page."""
 
 from collections import Counter
 from collections.abc import Coroutine
