@@ -21,7 +21,7 @@ UNCONFIRMED = Outcome(Verdict.WARNING, Reason.SOFT_404, "returns the same page a
 ONLY_PAGE = Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same notice, even the home page")
 _GENERATED = Outcome(Verdict.UNVERIFIED, Reason.SOFT_404, "the host returns such a page for any name")
 _DATE_OR_VERSION = re.compile(r"/(?:(?:19|20)\d\d(?:[/-]\d\d?){0,2}|v\d+|v?\d+(?:\.(?:\d+|x))+)(?=/)")
-_MESSAGE_LENGTH = 400
+_SENTENCE_LENGTH, _MESSAGE_LENGTH = 120, 400
 _SAME_LOGIN = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
 
 
@@ -84,7 +84,7 @@ def compare(
         return None
     if probe.name in urls.without_query(probe.features.refresh or ""):
         return None  # the host has moved, and passes each path on
-    if not probe.is_of_host and not features.says_missing and _is_about(probe.features, _last_segment(final_url)):
+    if not probe.is_of_host and not features.says_missing and _is_about(probe.features, urls.last_segment(final_url)):
         return None  # the folder names the page, and the server ignores the rest
     echoed = address_words(final_url) | address_words(probe.url)
     if not _is_same_page(features, probe.features, echoed, contrast, may_be_an_article=_is_named_missing(final_url)):
@@ -95,7 +95,9 @@ def compare(
         return _SAME_WALL
     if login.is_login_page(features):
         return None if login.is_login_address(url) else _SAME_LOGIN
-    is_named = probe.name in f"{probe.features.title} {probe.features.heading}".split()
+    if features.is_tool and features.scripted:
+        return _SAME_SHELL
+    is_named = features.is_tool or probe.name in f"{probe.features.title} {probe.features.heading}".split()
     return _GENERATED if is_named and not features.says_missing else _SAME_PAGE
 
 
@@ -108,10 +110,6 @@ def is_same_response(probe: Probe, other: Probe) -> bool:
     if probe.was_redirected_away or other.was_redirected_away:
         return urls.without_query(probe.final_url) == urls.without_query(other.final_url)
     return other.features is not None and is_same_page_as(probe, other.url, other.features)
-
-
-def _last_segment(url: str) -> str:
-    return urls.path_of(url).rstrip("/").rpartition("/")[2]
 
 
 def _is_about(features: PageFeatures, name: str) -> bool:
@@ -146,7 +144,7 @@ def _compare_ends(probe: Probe, url: str, final_url: str, redirect_kind: str) ->
     says_missing = _is_named_missing(end) or (probe.features is not None and probe.features.says_missing)
     query = final_url.partition("?")[2]
     is_own_query = query not in ("", url.partition("?")[2], probe.final_url.partition("?")[2])
-    echoes = _last_segment(url) in query
+    echoes = urls.last_segment(url) in query
     if is_own_query and not (says_missing or echoes):
         return None  # one script serves many pages, and the query picks one
     if says_missing:
@@ -201,11 +199,13 @@ def is_error_page(probe: Probe, short_length: float | None, folder_has_other_pag
     is_short = features.length < (_MESSAGE_LENGTH if short_length is None else short_length)
     if (features.says_missing and is_short) or names_a_record(probe.folder):
         return features.says_missing and (is_short or folder_has_other_pages)
+    if features.is_not_of_folder:
+        return True
     is_section = urls.path_of(probe.folder).count("/") == 2
     if not folder_has_other_pages:  # a server that ignores the slug gives one page for the whole folder
         return is_short and is_section and short_length is not None
     signs = features.says_missing or features.noindex or urls.points_home(features.canonical)
-    return signs or (is_short and is_section) or not _is_about(features, _last_segment(probe.folder))
+    return signs or (is_short and is_section) or not _is_about(features, urls.last_segment(probe.folder))
 
 
 def is_error_redirect(probe: Probe, folder_has_other_pages: bool) -> bool:
@@ -213,12 +213,36 @@ def is_error_redirect(probe: Probe, folder_has_other_pages: bool) -> bool:
     end = urls.without_query(probe.final_url)
     if _is_named_missing(end) or (probe.features and reads_like_an_error("http://host/page", probe.features)):
         return True
+    if probe.features and probe.features.is_not_of_folder and "cookie" not in probe.redirect_kind:
+        folder_has_other_pages = True
     if urls.is_home(end):  # with no page in it, the folder may hold switches or referral links: /lang/de, /ref/ann
         return folder_has_other_pages
     if names_a_record(probe.folder):
         return False
     is_page = probe.features is not None or probe.status not in range(200, 300)
     return is_listing_of(probe.url, end) or (is_page and folder_has_other_pages and urls.parent_of(end) != probe.folder)
+
+
+def is_error_for_value(probe: Probe, others: list[PageFeatures], values: list[str]) -> bool:
+    """The same for a made-up value in a query. A script may ignore it, or fall back on a real page.
+
+    `values` are those of the links that get the probe's page, and `others` the pages that the other links get.
+    """
+    features, end = probe.features, urls.without_query(probe.final_url)
+    if _is_named_missing(probe.url):  # a page about errors
+        return False
+    if _is_named_missing(end) or announces_an_error(features):
+        return True
+    if features is None or probe.was_redirected_away:
+        return bool(others) and urls.points_home(probe.final_url)
+    may_be_default = not all(value.isdecimal() and value not in ("0", "1") for value in values)
+    is_shortest = bool(others) and not may_be_default and all(2 * features.length < other.length for other in others)
+    is_message = features.says_missing and (bool(others) or features.length < _SENTENCE_LENGTH)
+    return is_brief(features) and (is_message or is_shortest)
+
+
+def is_brief(features: PageFeatures | None) -> bool:
+    return features is not None and features.length < _MESSAGE_LENGTH
 
 
 def is_listing_of(url: str, other: str) -> bool:

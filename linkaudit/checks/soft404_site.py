@@ -6,7 +6,7 @@ from itertools import islice
 from linkaudit.checks import soft404
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import chain_from
-from linkaudit.core import urls
+from linkaudit.core import places, urls
 from linkaudit.core.models import HTML_TYPES, Need, Outcome, PageFeatures, Placeholder, Probe, Target, Verdict
 
 _PAGES_SAMPLED = 200
@@ -15,7 +15,7 @@ _TEXT_TYPES = (*HTML_TYPES, "text/plain")
 
 def _repeats(probe: Probe, above: Probe | None) -> bool:
     """The outermost of the folders that respond in the same way decides."""
-    return above is not None and probe is not above and soft404.is_same_response(above, probe)
+    return above is not None and probe is not above and not probe.is_of_query and soft404.is_same_response(above, probe)
 
 
 class Soft404Checker:
@@ -32,9 +32,7 @@ class Soft404Checker:
         median = store.documents.median_length() if soft else 0
         self._probes = {probe.folder: probe for probe in soft if self._confirms(probe, median)}
         self._unconfirmed = {
-            probe.folder: probe
-            for probe in soft
-            if probe.folder not in site and not (probe.folder in self._probes or soft404.names_a_record(probe.folder))
+            one.folder: one for one in soft if one.folder not in self._probes and self._is_doubtful(one)
         }
         from_home = (target for target in (store.targets.redirecting() if soft else ()) if urls.is_home(target.url))
         homes = (chain_from(target, store.targets.find)[0][-1].url for target in from_home)
@@ -42,12 +40,16 @@ class Soft404Checker:
         listings = {
             urls.without_query(probe.final_url) for probe in soft if soft404.is_listing_of(probe.url, probe.final_url)
         }
-        ends = (probe.final_url for probe in self._probes.values() if probe.was_redirected_away)
+        ends = (
+            probe.final_url for probe in self._probes.values() if probe.was_redirected_away and not probe.is_of_query
+        )
         self._error_pages = {urls.without_query(url) for url in ends if not urls.is_home(url)} - listings
 
     def _confirms(self, probe: Probe, median: int) -> bool:
         if probe.is_of_host:
             return True
+        if probe.is_of_query:
+            return soft404.is_error_for_value(probe, *self._by_value(probe))
         on_site, has_other_pages = probe.folder in self._site, self._has_other_pages(probe.folder, probe)
         if probe.was_redirected_away:
             return soft404.is_error_redirect(probe, has_other_pages)
@@ -59,6 +61,22 @@ class Soft404Checker:
             target.url not in (folder, probe.final_url) and not soft404.is_same_page_as(probe, target.url, features)
             for target, features in self._pages_under(folder)
         )
+
+    def _is_doubtful(self, probe: Probe) -> bool:
+        """For a probe that nothing confirms: whether a link that gets its page has a warning."""
+        if probe.is_of_query:
+            return soft404.is_brief(probe.features) and bool(self._by_value(probe)[0])
+        return probe.folder not in self._site and not soft404.names_a_record(probe.folder)
+
+    def _by_value(self, probe: Probe) -> tuple[list[PageFeatures], list[str]]:
+        """The pages of a query's links that differ from the probe's, and the values of the other links."""
+        start, others, values = probe.folder.partition(places.ANY_VALUE)[0], [], []
+        for target, features in self._pages_under(start):
+            if soft404.is_same_page_as(probe, target.url, features):
+                values.append(target.url.removeprefix(start).partition("&")[0])
+            else:
+                others.append(features)
+        return others, values
 
     def _is_only_page(self, folder: str) -> bool:
         probe = self._probes[folder]
@@ -119,7 +137,7 @@ class Soft404Checker:
                 ):
                     is_notice = outcome.verdict == Verdict.BROKEN and self._only_page(probe.folder)
                     return soft404.ONLY_PAGE if is_notice else outcome
-        beside = next(filter(None, map(self._unconfirmed.get, reversed(urls.folders_above(first.url)))), None)
+        beside = next(filter(None, map(self._unconfirmed.get, places.holding(first.url))), None)
         if beside and soft404.compare(beside, first.url, end.url, features, None, redirect_kind):
             return soft404.UNCONFIRMED
         if features and self._covers(end.url) and soft404.reads_like_an_error(chain[0].url, features):
@@ -130,7 +148,8 @@ class Soft404Checker:
         return soft404.applies(self._context, url in self._site)
 
     def _probes_over(self, url: str) -> list[Probe]:
-        found = []
+        place = places.in_query(url)
+        found = [self._probes[place.folder]] if place and place.folder in self._probes else []
         while True:
             url = urls.parent_of(url)
             if url in self._probes:

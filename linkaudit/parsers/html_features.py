@@ -13,6 +13,7 @@ from linkaudit.core.text import folded
 from linkaudit.parsers.html_links import refresh_address
 from linkaudit.parsers.html_placeholders import placeholder_of
 from linkaudit.parsers.html_redirects import address_in_script, framed_address, inline_code, is_prompt, navigates
+from linkaudit.parsers.html_tools import has_editor, is_filled_by_script
 from linkaudit.parsers.phrases import announces_missing, mentions_challenge, mentions_missing, word_hashes
 
 # Characters of main text that are read. Error pages are short, so most pages need only the lower limit.
@@ -77,6 +78,10 @@ def features_of(
     features.bare = (is_short or is_external) and not has_menu and not _has_site_links(tree, url)
     features.is_application = is_external and features.scripted and tree.select_one(_MOUNT_POINTS) is not None
     code = inline_code(scripts) if is_brief or features.bare else ""
+    if is_short and not (features.says_missing or features.password):
+        features.is_tool = has_editor(main) or (
+            is_brief and is_filled_by_script(main, scripts, code, base, features.bare)
+        )
     if refresh or is_brief:
         _read_forwarding(tree, url, base, refresh, code, features)
     features.placeholder = placeholder_of(tree, source, features, text, code, is_external)
