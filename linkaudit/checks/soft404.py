@@ -95,9 +95,9 @@ def compare(
         return _SAME_WALL
     if login.is_login_page(features):
         return None if login.is_login_address(url) else _SAME_LOGIN
-    if features.is_tool and features.scripted:
+    if features.may_be_filled:
         return _SAME_SHELL
-    is_named = features.is_tool or probe.name in f"{probe.features.title} {probe.features.heading}".split()
+    is_named = features.has_editor or probe.name in f"{probe.features.title} {probe.features.heading}".split()
     return _GENERATED if is_named and not features.says_missing else _SAME_PAGE
 
 

@@ -12,7 +12,7 @@ ANY_QUERY = ("",)
 
 _NUMBER = re.compile(r"(?<=/)[\d_-]*\d(?=(?:\.[a-z]+)?(?:/|$))")
 _LONG_ID = re.compile(r"(?<=/)(?=[\d-]*[a-f])[\da-f-]{12,}(?:/.*)?$")
-_PARAMETERS = {name: frozenset(words.split()) for name, words in data.load("parameters").items()}
+PARAMETERS = {name: frozenset(words.split()) for name, words in data.load("parameters").items()}
 _NESTED = re.compile(r"=.*(?:[=?]|%3[df])", re.I)
 _PAGE_IN_PATH = re.compile(r"/(?:page|seite|pagina)[-/]?\d+(?:/|\.\w+)?$", re.I)
 _SPECIAL = re.compile(r"[.^$*+?()\[\]{}|\\]")
@@ -56,11 +56,11 @@ def parameters(url: str) -> Iterable[tuple[str, str]]:
 
 def is_numbered_page(url: str) -> bool:
     """True for one page of a long list."""
-    return bool(_PAGE_IN_PATH.search(url)) or any(name in _PARAMETERS["paging"] for name, _ in parameters(url))
+    return bool(_PAGE_IN_PATH.search(url)) or any(name in PARAMETERS["paging"] for name, _ in parameters(url))
 
 
 def without_state(url: str, state: Collection[str] = ()) -> str:
     """Without what a list passes on to its entries: its sort order, a session id, or a URL or query to return to."""
-    dropped = _PARAMETERS["state"].union(state)
+    dropped = PARAMETERS["state"].union(state)
     kept = (pair for name, pair in parameters(url) if name not in dropped and not _NESTED.search(pair))
     return f"{urls.without_query(url)}?{'&'.join(kept)}"

@@ -227,7 +227,9 @@ class PageFeatures:
     forwards_to: str | None = None  # where it sends every visitor, by a refresh, a script or a frame
     bare: bool = False  # it has no menu, and next to no links within its site
     is_application: bool = False  # on another host, it has the root element of a script framework
-    is_tool: bool = False  # it is short, and has an editor or a script that may fill it
+    # Only of a short page:
+    has_editor: bool = False
+    may_be_filled: bool = False  # by a script that has not run
     placeholder: str = ""
     link_contexts: dict[str, list[str]] = field(default_factory=dict)  # see parsers/html_link_context.py
     # Only of a probe's page:

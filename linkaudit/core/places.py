@@ -4,12 +4,12 @@ import re
 import secrets
 from typing import NamedTuple
 
-from linkaudit.core import data, urls
+from linkaudit.core import urls
+from linkaudit.core.families import PARAMETERS
 
 ANY_VALUE = "{}"
 _ENDING = re.compile(r"(?<=[^/])(?:/|\.(?:s?html?|php|aspx?|jsp))$")
-_PARAMETERS = {name: frozenset(words.split()) for name, words in data.load("parameters").items()}
-_NOT_IDS = _PARAMETERS["paging"] | _PARAMETERS["state"] | _PARAMETERS["tracking"]
+_NOT_IDS = PARAMETERS["paging"] | PARAMETERS["state"] | PARAMETERS["tracking"]
 
 
 class Place(NamedTuple):
@@ -30,10 +30,10 @@ def in_query(url: str) -> Place | None:
     if not query or ANY_VALUE in url or urls.names_a_file(url):
         return None
     pairs = [pair.partition("=") for pair in query.split("&")]
-    pairs = [pair for pair in pairs if pair[0].lower() not in _PARAMETERS["tracking"]]
+    pairs = [pair for pair in pairs if pair[0].lower() not in PARAMETERS["tracking"]]
     ranks = [_rank(name.lower(), value) for name, _, value in pairs]
     # A search that finds nothing says so, whatever the other values are.
-    if not any(ranks) or any(name.lower() in _PARAMETERS["searching"] for name, _, _ in pairs):
+    if not any(ranks) or any(name.lower() in PARAMETERS["searching"] for name, _, _ in pairs):
         return None
     chosen = ranks.index(max(ranks))
     pairs[chosen] = (pairs[chosen][0], "=", ANY_VALUE)
@@ -48,11 +48,11 @@ def holding(url: str) -> list[str]:
 
 def _rank(name: str, value: str) -> int:
     """How surely a parameter picks the page. 0 if it doesn't."""
-    if not value or name in _PARAMETERS["state"]:
+    if not value or name in PARAMETERS["state"]:
         return 0
     if name.endswith("id"):
         return 3
-    return 2 if name in _PARAMETERS["naming"] else int(value.isdecimal() and name not in _NOT_IDS)
+    return 2 if name in PARAMETERS["naming"] else int(value.isdecimal() and name not in _NOT_IDS)
 
 
 def made_up_url(place: Place, like: str = "") -> str:

@@ -48,7 +48,12 @@ class RenderMiddleware(AuditComponent):
         with_markdown = bool(self._options.pages_out)
         result = parsing.parse(job, result, response.body, True, with_markdown)
         plain = result.document
-        if plain is None or plain.features is None or not (plain.features.shell or self._options.render == "all"):
+        if plain is None or plain.features is None:
+            return result, response
+        needs_script = plain.features.shell or (
+            plain.features.may_be_filled and (job.has_soft_404s or not job.target_id)
+        )
+        if not (needs_script or self._options.render == "all"):
             return result, response
         async with self._limit.acquire():
             rendering = await self._browser.render(job.url, response)
@@ -60,9 +65,11 @@ class RenderMiddleware(AuditComponent):
             body, rendering.url, "utf-8", with_markdown=with_markdown, text_limit=limit, whole_text=True
         )
         features = rendered.features
-        if features and features.captioned and features.digest != plain.features.digest:
+        assert features is not None
+        features.may_be_filled = False
+        if features.captioned and features.digest != plain.features.digest:
             features.shell = False  # the script wrote those words
-        is_empty = features and features.shell and rendering.was_blocked and job.target_id
+        is_empty = features.shell and rendering.was_blocked and job.target_id
         document = _merged(job.url, plain, rendered, rendering.url, rendering.loads)
         response = HtmlResponse(response.url, response.status, response.headers, body, encoding="utf-8")
         return result._replace(document=document, failure=_STILL_EMPTY if is_empty else None), response

@@ -79,8 +79,9 @@ def features_of(
     features.is_application = is_external and features.scripted and tree.select_one(_MOUNT_POINTS) is not None
     code = inline_code(scripts) if is_brief or features.bare else ""
     if is_short and not (features.says_missing or features.password):
-        features.is_tool = has_editor(main) or (
-            is_brief and is_filled_by_script(main, scripts, code, base, features.bare)
+        features.has_editor = has_editor(main)
+        features.may_be_filled = features.scripted and (
+            features.has_editor or (is_brief and is_filled_by_script(main, scripts, code, base, features.bare))
         )
     if refresh or is_brief:
         _read_forwarding(tree, url, base, refresh, code, features)

@@ -19,8 +19,6 @@ def has_editor(main: Node) -> bool:
 
 def is_filled_by_script(main: Node, scripts: list[Element], code: str, base: str, is_bare: bool) -> bool:
     """Error pages have scripts too: the site's own for its menu, and another host's for statistics."""
-    if not scripts:
-        return False
     if _LOADS_CONTENT.search(code) or main.select_one(_CONTAINER):
         return True
     sources = (urls.resolve(source, base) or "" for script in scripts if (source := script.attr("src")))
