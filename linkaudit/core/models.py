@@ -227,9 +227,8 @@ class PageFeatures:
     forwards_to: str | None = None  # where it sends every visitor, by a refresh, a script or a frame
     bare: bool = False  # it has no menu, and next to no links within its site
     is_application: bool = False  # on another host, it has the root element of a script framework
-    # Only of a short page:
-    has_editor: bool = False
-    may_be_filled: bool = False  # by a script that has not run
+    has_editor: bool = False  # only of a short page
+    may_be_filled: bool = False  # it is short, and a script that has not run may write its content
     placeholder: str = ""
     link_contexts: dict[str, list[str]] = field(default_factory=dict)  # see parsers/html_link_context.py
     # Only of a probe's page:
