@@ -41,6 +41,7 @@ class Heartbeat(AuditComponent):
         self._closing: asyncio.Task[None] | None = None
         # Not engine_started: the engine doesn't run until every handler of that signal has returned.
         crawler.signals.connect(self._start, scrapy_signals.scheduler_empty)
+        crawler.signals.connect(self._stop_if_due, signals.crawl_ended)
 
     def _start(self) -> None:
         self.crawler.signals.disconnect(self._start, scrapy_signals.scheduler_empty)
@@ -50,18 +51,13 @@ class Heartbeat(AuditComponent):
         asyncio.get_running_loop().call_later(_HEARTBEAT_SECONDS, self._beat)
 
     def _beat(self) -> None:
-        crawl, engine, max_time = self.crawl, self.crawler.engine, self.context.options.max_time
+        crawl, engine = self.crawl, self.crawler.engine
         if crawl.is_done or crawl.result or engine.spider is None:
             return
         # No signal says that the spider is closing until its last download has ended.
         is_busy = engine.downloader.needs_backout() or (engine.scraper.slot and engine.scraper.slot.needs_backout())
         is_closing = engine.needs_backout() and not is_busy
-        if interrupts.was_interrupted() or not engine.running:
-            crawl.stop(INTERRUPTED)
-        elif is_closing:
-            crawl.stop(Stop("Scrapy closed the spider early", Exit.FAILED))
-        elif max_time and time.monotonic() > crawl.started + max_time.seconds:
-            crawl.stop(Stop(f"stopped at max_time ({max_time.text})", Exit.FAILED))
+        self._stop_if_due(is_closing)
         if not crawl.stopped:
             crawl.commit()
             self._schedule()
@@ -69,6 +65,17 @@ class Heartbeat(AuditComponent):
         self.crawler.signals.send_catch_log(signals.crawl_stopped)
         if not is_closing:
             self._closing = asyncio.create_task(engine.close_spider_async(reason="incomplete"))
+
+    def _stop_if_due(self, is_closing: bool = True) -> None:
+        crawl, max_time = self.crawl, self.context.options.max_time
+        if crawl.is_done:
+            return
+        if interrupts.was_interrupted() or not self.crawler.engine.running:
+            crawl.stop(INTERRUPTED)
+        elif is_closing:
+            crawl.stop(Stop("Scrapy closed the spider early", Exit.FAILED))
+        elif max_time and time.monotonic() > crawl.started + max_time.seconds:
+            crawl.stop(Stop(f"stopped at max_time ({max_time.text})", Exit.FAILED))
 
 
 class Progress(AuditComponent):

@@ -12,7 +12,7 @@ from scrapy.pipelines import ItemPipelineManager
 from scrapy.signals import item_scraped
 
 from linkaudit import signals
-from linkaudit.crawl.components import AuditComponent, crawl_of
+from linkaudit.crawl.components import AuditComponent, crawl_of, has_users_components
 from linkaudit.crawl.receivers import receivers_of
 from linkaudit.items import Row
 from linkaudit.reports.feeds import Feeds
@@ -48,8 +48,10 @@ class RowProcessor(ItemPipelineManager):
     def _sender(self, crawler: Crawler) -> Callable[[Row], Awaitable[None]]:
         """The scraper starts a task for each receiver of each item. Only a user's own components may need that."""
         receivers = receivers_of(crawler.signals, item_scraped)
-        components = [*self.middlewares, *(getattr(receiver, "__self__", None) for receiver in receivers)]
-        if not all(type(one) in (ShowPipeline, DedupePipeline, Feeds, CoreStats, RowCollector) for one in components):
+        owners = (getattr(receiver, "__self__", receiver) for receiver in receivers)
+        if has_users_components(crawler) or not all(
+            isinstance(one, CoreStats | Feeds | RowCollector) for one in owners
+        ):
             return partial(crawler.engine.scraper.start_itemproc_async, response=None)
 
         async def send(row: Row) -> None:

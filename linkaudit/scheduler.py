@@ -1,5 +1,6 @@
 """The scheduler of an audit. The queue is in the store, and a `Request` is built only when it can be sent."""
 
+import asyncio
 from collections import deque
 from typing import Self, cast
 
@@ -12,6 +13,7 @@ from scrapy.exceptions import DontCloseSpider
 from linkaudit.core.models import FetchResult
 from linkaudit.crawl.job import IGNORED, JOB_KEY, NO_REQUEST, READ_PAGE_KEY, Job
 from linkaudit.crawl.retries import RETRY_KEY, RetryState
+from linkaudit.download.direct import DirectDownloader, needs_engine
 from linkaudit.reports.pages import exported_urls
 from linkaudit.spiders.base import AuditSpider
 
@@ -25,6 +27,7 @@ class AuditScheduler(BaseScheduler):
         self._retries: dict[int, Request] = {}
         self._own: deque[Request] = deque()  # from a subclass's start() and callbacks
         self._dupefilter = RFPDupeFilter(fingerprinter=crawler.request_fingerprinter)
+        self._direct: DirectDownloader | None = None
         self._has_begun = False
         self._is_waking = False
         crawler.signals.connect(self._on_idle, signals.spider_idle)
@@ -37,14 +40,35 @@ class AuditScheduler(BaseScheduler):
         pages_out = self._crawl.context.options.pages_out
         with self._crawl.catching():
             self._crawl.start(exported_urls(pages_out) if pages_out else [])
-        self._crawl.hosts.on_ready = self._wake_engine
+        self._crawl.hosts.on_ready = self._wake
 
-    def _wake_engine(self) -> None:
+    def _wake(self) -> None:
         """The engine asks for a request when one is scheduled or ends, and otherwise only every five seconds."""
         engine = self._crawler.engine
         if not self._is_waking and engine.spider and not self._crawl.stopped:
             self._is_waking = True
-            engine.crawl(NO_REQUEST)
+            if self._direct:
+                asyncio.get_running_loop().call_soon(self._send_jobs, self._direct)
+            else:
+                engine.crawl(NO_REQUEST)
+
+    def _send_jobs(self, direct: DirectDownloader) -> None:
+        engine = self._crawler.engine
+        if engine.spider and not engine.needs_backout():
+            while request := self._next_job_request():
+                self._crawl.tasks.start(self._fetch(direct, request))
+            if not self._crawl.has_work():
+                engine.crawl(NO_REQUEST)  # so that it finds itself idle
+        self._is_waking = False
+
+    async def _fetch(self, direct: DirectDownloader, request: Request) -> None:
+        try:
+            result = await direct.fetch(request)
+        except Exception as error:
+            self._spider.on_error(request, error)
+        else:
+            if isinstance(result, Request):
+                self.enqueue_request(result)
 
     def enqueue_request(self, request: Request) -> bool:
         if request is NO_REQUEST:
@@ -72,18 +96,26 @@ class AuditScheduler(BaseScheduler):
         return [request for request in left if READ_PAGE_KEY not in request.meta]
 
     def next_request(self) -> Request | None:
+        if self._direct:
+            if self._crawl.has_work():
+                self._wake()
+            return None
         self._is_waking = True  # the engine is asking already
-        job = None
-        with self._crawl.catching():
-            job = self._crawl.next_job() if self._has_begun else None
-        if job:
+        if self._has_begun and (request := self._next_job_request()):
             if len(self._sent) > 2 * len(self._crawler.engine.downloader.active):
                 self._sent = {id_: one for id_, one in self._sent.items() if READ_PAGE_KEY not in one.meta}
-            retry = self._retries.pop(job.id, None)
-            self._sent[job.id] = retry or self._spider.request_for(job)
-            return self._sent[job.id]
+            self._sent[request.meta[JOB_KEY].id] = request
+            return request
         self._is_waking = False
         return self._own.popleft() if self._own and not self._crawl.stopped else None
+
+    def _next_job_request(self) -> Request | None:
+        try:
+            job = self._crawl.next_job()
+            return (self._retries.pop(job.id, None) or self._spider.request_for(job)) if job else None
+        except Exception as error:  # Scrapy would log it, and then hang
+            self._crawl.fail(error)
+            return None
 
     def has_pending_requests(self) -> bool:
         for request in self._left_downloader():  # Scrapy has dropped the request that a middleware returned for it
@@ -93,8 +125,10 @@ class AuditScheduler(BaseScheduler):
     def _on_idle(self) -> None:
         """The audit begins when the requests of a subclass's start() are done, as they may log in."""
         has_work, self._has_begun = not self._has_begun, True
+        if has_work and not needs_engine(self._crawler):
+            self._direct = DirectDownloader(self._crawler)
         with self._crawl.catching():
             has_work = has_work or self._crawl.on_idle()
         if has_work or self._crawl.has_work():
-            self._wake_engine()
+            self._wake()
             raise DontCloseSpider

@@ -93,3 +93,11 @@ audit_settings = {
         "stdout": "linkaudit.reports.storages.StdoutStorage",
     },
 }
+
+# For the `linkaudit` command and function, if the user gives no settings and asks for no log. Nobody can then see the
+# stats, and every request is one of the audit's own, which these middlewares leave alone.
+unobserved_settings = {
+    **dict.fromkeys(["DOWNLOADER_STATS", "METAREFRESH_ENABLED", "REDIRECT_ENABLED", "RETRY_ENABLED"], False),
+    "EXTENSIONS_BASE": {},
+    "SPIDER_MIDDLEWARES_BASE": {},
+}

@@ -16,6 +16,7 @@ from linkaudit.checks.summary import Summary
 from linkaudit.core import interrupts
 from linkaudit.core.errors import Exit, LinkauditError, UsageError
 from linkaudit.extensions import SummaryWriter
+from linkaudit.settings import unobserved_settings
 
 _FILE_DESCRIPTORS = 8192
 
@@ -29,6 +30,8 @@ def new_process(log_level: str | None = None, overrides: dict[str, Any] | None =
             settings.setmodule(module, priority="project")
         except ImportError as error:
             raise UsageError(f"invalid SCRAPY_SETTINGS_MODULE: {error}") from None
+    elif not (overrides or log_level):
+        settings.setdict(unobserved_settings, priority="default")
     settings.setdict(overrides or {}, priority="cmdline")
     if log_level:
         if log_level.upper() not in logging.getLevelNamesMapping():

@@ -25,12 +25,13 @@ class Tasks:
 
     def start(self, work: Coroutine[Any, Any, T], pause: Host | None = None) -> asyncio.Task[T]:
         """The links of the host in `pause` wait until the work is done."""
-        paused = ExitStack()
-        if pause:
-            paused.enter_context(self._hosts.pausing(pause))
         task = asyncio.create_task(work)
         self._running.add(task)
-        task.add_done_callback(lambda _: self._done(task, paused))
+        if pause:
+            paused = ExitStack()
+            paused.enter_context(self._hosts.pausing(pause))
+            task.add_done_callback(lambda _: paused.close())
+        task.add_done_callback(self._done)
         if self._is_cancelled:
             task.cancel()
         return task
@@ -43,9 +44,8 @@ class Tasks:
             raise IgnoreRequest
         return task.result()
 
-    def _done(self, task: asyncio.Task[Any], paused: ExitStack) -> None:
+    def _done(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)
-        paused.close()
         self._hosts.on_ready()
         if not task.cancelled() and (error := task.exception()):
             self._on_error(error)

@@ -108,15 +108,17 @@ class AuditSpider(Spider):
         return callback(response) if callback else None
 
     def _on_failure(self, failure: Failure) -> None:
+        self.on_error(failure.request, failure.value or RuntimeError())  # type: ignore[attr-defined]
+
+    def on_error(self, request: Request, error: BaseException) -> None:
         """A failed download has been recorded already. This handles bugs, and responses that a middleware ignored."""
-        request: Request = failure.request  # type: ignore[attr-defined]
         if READ_PAGE_KEY in request.meta:
             return
-        if isinstance(failure.value, IgnoreRequest):
+        if isinstance(error, IgnoreRequest):
             result = FetchResult(request.method, failure=IGNORED)
             request.meta[READ_PAGE_KEY] = self.crawl.record(request.meta[JOB_KEY], result)
         else:
-            self.crawl.fail(failure.value or RuntimeError())
+            self.crawl.fail(error)
 
     def _on_logged_error(self, failure: Failure) -> None:
         self.crawl.fail(failure.value or RuntimeError(), is_logged=True)
