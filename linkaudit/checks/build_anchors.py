@@ -18,8 +18,7 @@ class BuildAnchors:
     """It reads the project's files, so it is asked only about an anchor that is missing."""
 
     def __init__(self, repository: Repository) -> None:
-        self._repository = Repository(repository.root, repository.home)  # the build also uses excluded files
-        self._audited = repository
+        self._repository = repository.with_excluded
         self._in_templates = cache(self._read_templates)
         self._in_file = cache(self._read_file)
         self._around = lru_cache(maxsize=8)(self._read_pages_around)
@@ -32,7 +31,7 @@ class BuildAnchors:
 
     def _read_pages_around(self, file: Path) -> list[set[str]] | None:
         """The anchors of each page that shows the file. None if one of them has content that only the build knows."""
-        includes = includes_in(self._audited)
+        includes = includes_in(self._repository)
         pages = includes.pages_with(file)
         parts = includes.parts_of(pages)
         if not includes.with_other_content.isdisjoint(parts):

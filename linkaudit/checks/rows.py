@@ -42,8 +42,8 @@ class RowMaker:
         """One for each target: the worst verdict among its links, and the first link that has it."""
         worst: dict[str, tuple[tuple[int, int], Link, Outcome]] = {}
         counts: Counter[tuple[str, int]] = Counter()
-        links = zip(refs, self._documents.links(source_id), strict=True)
-        for ref, link in compress(links, map(has_rows.__getitem__, refs)):
+        chosen = bytes(map(has_rows.__getitem__, refs))
+        for ref, link in zip(compress(refs, chosen), self._documents.links(source_id, chosen), strict=True):
             checked = self._checked(ref)
             outcome = for_link(checked.outcome, link.kind, checked.target, source_url, checked.is_web_page)
             if outcome.verdict != checked.outcome.verdict:

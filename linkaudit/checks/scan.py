@@ -17,7 +17,9 @@ from linkaudit.store.results import Checked
 
 # One byte holds a URL's outcome: ok, skipped for one of the reasons, or a problem.
 _REASONS: list[Reason | None] = [None, *Reason]
+_REASON_INDEXES = {reason: index for index, reason in enumerate(_REASONS)}
 _PROBLEM = 255
+_MAY_BE_A_PROBLEM = Need.LOAD | Need.DEAD_BY_MARKUP | Need.OUTSIDE_BASE | Need.SITEMAP  # even if it is skipped
 _MAY_PASS = (Reason.HTTP_STATUS, Reason.CONNECTION, Reason.REDIRECT_LOOP, Reason.TIMEOUT)
 
 
@@ -35,6 +37,8 @@ class Scan:
         self.is_linked = bytearray(size + fragments)
         self._outcomes = bytearray(size)
         self._url_of_fragment = array("i", [0]) * fragments
+        for fragment, url_id in store.targets.fragment_urls():
+            self._url_of_fragment[fragment] = url_id
         self._missing_anchors: set[int] = set()
         self._is_unread = bytearray(size)
         self.error_pages: set[int] = set()
@@ -55,20 +59,27 @@ class Scan:
 
     def _checked_targets(self) -> Iterator[Checked]:
         """Those that a row might be made of."""
-        for target in self._store.targets.all():
+        for target in self._targets_to_check():
             checked, chain = self._checker.check(target)
             self._note(target, checked)
             may_be_insecure = target.need & Need.LOAD and self._may_be_insecure(target.url)
             depends_on_link = checked.is_web_page or may_be_insecure or target.need & Need.DEAD_BY_MARKUP
             anchors = self._checker.check_anchors(checked, chain) if target.need & Need.ANCHORS else ()
             for one in (checked, *anchors):
-                if one.ref < 0:
-                    self._url_of_fragment[-one.ref] = target.id
-                    if one.outcome is not checked.outcome:
-                        self._missing_anchors.add(one.ref)
+                if one.outcome is not checked.outcome:
+                    self._missing_anchors.add(one.ref)
                 if depends_on_link or one.outcome.verdict in self._wanted:
                     self._has_rows[one.ref] = 1
                     yield one
+
+    def _targets_to_check(self) -> Iterator[Target]:
+        """With skip_external most URLs are skipped, and only need counting unless they are to have rows."""
+        if Verdict.SKIPPED in self._wanted:
+            return self._store.targets.all()
+        refused, others = self._store.targets.split_off_site(unless_need=_MAY_BE_A_PROBLEM)
+        for id_, code in refused:
+            self._outcomes[id_] = _REASON_INDEXES[Reason(code)]
+        return others
 
     def _may_be_insecure(self, url: str) -> bool:
         return url.startswith("http:") and (self._site.home.startswith("https:") or url not in self._site)
@@ -76,7 +87,7 @@ class Scan:
     def _note(self, target: Target, checked: Checked) -> None:
         verdict, reason = checked.outcome.verdict, checked.outcome.reason
         if verdict != Verdict.OK:
-            self._outcomes[target.id] = _REASONS.index(reason) if verdict == Verdict.SKIPPED else _PROBLEM
+            self._outcomes[target.id] = _REASON_INDEXES[reason] if verdict == Verdict.SKIPPED else _PROBLEM
         if target.need & Need.SITEMAP and not works(checked.outcome):
             self.has_gaps = True
         if not target.need & Need.VISIT or target.url not in self._site:
@@ -103,7 +114,7 @@ class Scan:
 
     def _content_id(self, ref: int) -> int | None:
         id_ = self.url_id_of(ref)
-        is_checked = not self._outcomes[id_] or self._outcomes[id_] == _REASONS.index(Reason.EXTERNAL)
+        is_checked = not self._outcomes[id_] or self._outcomes[id_] == _REASON_INDEXES[Reason.EXTERNAL]
         return id_ if is_checked and id_ not in self.not_content else None
 
     def _is_a_page_of_its_own(self, target: Target) -> bool:
@@ -138,7 +149,7 @@ class Scan:
 
     def unsafe(self, limit: int) -> list[str]:
         """A few of the links that were skipped as unsafe."""
-        outcome = _REASONS.index(Reason.UNSAFE)
+        outcome = _REASON_INDEXES[Reason.UNSAFE]
         ids = (id_ for id_, one in enumerate(self._outcomes) if one == outcome and self.is_linked[id_])
         return [self._site.display(self._store.targets.get(id_).url) for id_ in islice(ids, limit)]
 

@@ -221,6 +221,7 @@ def _token_risk(url: str, parameters: list[tuple[str, str]], other_evidence: Ris
     return Risk.UNSAFE if has_login or other_evidence else Risk.SAFE
 
 
+@lru_cache(maxsize=256)  # each page has the same stylesheets
 def without_tokens(href: str) -> str:
     """For a link that is not requested. The result is as unsafe as the original."""
 

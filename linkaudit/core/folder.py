@@ -58,23 +58,24 @@ class Folder:
         if ignores is None and not is_built_site(top):
             ignores = Ignores()
         not_read = [".git"] if ignores is None else data.load("markdown")["not_read"]
-        pending = [(str(top), frozenset({top}), ignores)]
+        pending = [(str(top), [str(top)], ignores)]  # with the real path of each folder on the way
         while pending:
             directory, above, ignores = pending.pop()
             with using(directory):
                 entries = self._entries(directory)
             if ignores is not None and (own := entries.get(".gitignore")) and own.is_file(follow_symlinks=False):
                 ignores = ignores.plus(directory, text_in(own).splitlines())
+            left_out = [one for one in (ignores, self._excluded) if one and one.patterns]
             for name in sorted(entries, key=lambda name: (name not in _INDEXES, name)):
                 entry = entries[name]
                 if name in not_read or not self._is_reachable(entry):
                     continue
-                is_left_out = any(one and one.matches(entry.path, entry.is_dir()) for one in (ignores, self._excluded))
-                if is_left_out or not self._may_enter(entry):
+                if any(one.matches(entry.path, entry.is_dir()) for one in left_out) or not self._may_enter(entry):
                     continue
                 if entry.is_dir():
-                    if (real := Path(entry).resolve()) not in above:
-                        pending.append((entry.path, above | {real}, ignores))
+                    real = os.path.realpath(entry) if entry.is_symlink() else f"{above[-1]}{os.sep}{name}"
+                    if real not in above:
+                        pending.append((entry.path, [*above, real], ignores))
                 elif entry.is_file():
                     yield entry
 
@@ -174,11 +175,16 @@ class Folder:
 
 
 def entries_in(directory: str) -> dict[str, File]:
-    return {entry.name: entry for entry in os.scandir(directory)} if Path(directory).is_dir() else {}
+    return {entry.name: entry for entry in os.scandir(directory)} if os.path.isdir(directory) else {}  # noqa: PTH112
 
 
 def text_in(file: File | Path) -> str:
-    return text_of(Path(file).read_bytes())
+    return text_of(bytes_in(file))
+
+
+def bytes_in(file: File | Path) -> bytes:
+    with open(file, "rb", buffering=0) as opened:  # noqa: PTH123  a third of the time of Path.read_bytes
+        return opened.readall()
 
 
 def is_built_site(path: Path) -> bool:

@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,16 @@ class Generator:
     theme_anchors: Sequence[str]
 
 
+@cache
+def _config_name() -> re.Pattern[str]:
+    """Most folders have none, which one regex shows."""
+    globs = (glob for rules in data.load("markdown")["generators"].values() for glob in rules["configs"])
+    return re.compile("|".join(translate(glob.partition("/")[0]) for glob in globs))
+
+
 def generators_in(project: Path) -> Iterator[Generator]:
-    names = entries_in(str(project))
-    for rules in data.load("markdown")["generators"].values():
+    names = list(filter(_config_name().match, entries_in(str(project))))
+    for rules in data.load("markdown")["generators"].values() if names else ():
         globs = (one for one in rules["configs"] if any(fnmatchcase(name, one.partition("/")[0]) for name in names))
         files = (file for glob in globs for file in project.glob(glob) if _is_plain_file(file))
         configs = [text for text in map(text_in, files) if re.search(rules.get("says", ""), text)]

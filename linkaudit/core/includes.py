@@ -18,7 +18,7 @@ _MOST_MATCHES = 50  # as of a file that is in each language's folder
 @lru_cache(maxsize=1)
 def includes_in(repository: Repository) -> "Includes":
     """It reads the project's Markdown, so it is asked only about what is missing."""
-    return Includes(Repository(repository.root, repository.home))  # the build also uses excluded files
+    return Includes(repository)
 
 
 class Includes:
@@ -31,7 +31,7 @@ class Includes:
         self._rules = data.load("markdown")
         files = list(repository.files_ending(repository.root, MARKDOWN_SUFFIXES))
         for file in files:
-            names = file.with_suffix("").relative_to(repository.root).parts
+            names = (*file.parts[len(repository.root.parts) : -1], file.stem)
             for start in range(len(names)):
                 self._by_path["/".join(names[start:])].append(file)
         for file in files:
@@ -39,11 +39,12 @@ class Includes:
                 self._read(file)
 
     def _read(self, file: Path) -> None:
-        text, end = text_in(file), 0
+        text, end = f"\n{text_in(file)}", 0
         for directive in re.finditer(self._rules["includes"], text):
-            if directive.start() < end:
+            start = directive.start() + directive[0].startswith("\n")
+            if start < end:
                 continue
-            arguments = re.compile(self._rules["include_arguments"]).match(text, directive.start())
+            arguments = re.compile(self._rules["include_arguments"]).match(text, start)
             assert arguments
             paths = _PATH.findall(arguments[0]) if re.match(self._rules["file_include"], arguments[0].strip()) else []
             parts = {part for path in paths for part in self._files_named(path, file)}

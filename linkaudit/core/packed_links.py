@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import orjson  # several times as fast as the json module
@@ -53,5 +54,6 @@ def packed(links: Sequence[Link]) -> bytes:
     return _compressor.compress(orjson.dumps(list(zip(*links, strict=True))), zstd.ZstdCompressor.FLUSH_FRAME)
 
 
-def unpacked(data: bytes) -> list[Link]:
-    return list(map(new_link, zip(*orjson.loads(zstd.decompress(data)), strict=True)))
+def unpacked(data: bytes, chosen: bytes | None = None) -> list[Link]:
+    rows = zip(*orjson.loads(zstd.decompress(data)), strict=True)
+    return list(map(new_link, rows if chosen is None else compress(rows, chosen)))

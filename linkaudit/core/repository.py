@@ -42,7 +42,8 @@ class Repository(Folder):
         super().__init__(root, home, exclude_paths)
         self.inputs = inputs or [root]
         self.has_address = not home.startswith(FOLDER_ORIGIN)
-        self._generators_in = cache(lambda folder: list(generators_in(folder)))
+        self._generators_over = cache(self._find_generators)
+        self._readable_files = cache(self._list_files)
         self.generator_of = cache(self._generator_of)
         self.top_of = cache(self._top_of)
 
@@ -62,10 +63,16 @@ class Repository(Folder):
 
     def files_ending(self, folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
         """Those under a folder that can be read, and that git doesn't ignore unless it ignores the whole folder."""
-        with suppress(UsageError):  # a folder that can't be read
-            if folder.is_relative_to(self.root) and folder.resolve() == folder:
-                files = map(Path, self._files_under(folder, _ignores_above(folder, self.root)))
-                yield from (file for file in files if file.name.lower().endswith(suffixes) and _can_be_read(file))
+        if folder.is_relative_to(self.root) and folder.resolve() == folder:
+            files = (Path(file) for file in self._readable_files(folder) if file.name.lower().endswith(suffixes))
+            yield from filter(_can_be_read, files)
+
+    def _list_files(self, folder: Path) -> list[File]:
+        """As far as the first folder that can't be read."""
+        files: list[File] = []
+        with suppress(UsageError):
+            files += self._files_under(folder, _ignores_above(folder, self.root))
+        return files
 
     def _may_enter(self, entry: File) -> bool:
         """A code host shows a symlink as the path that it holds, and a submodule as a link to another repository."""
@@ -98,11 +105,15 @@ class Repository(Folder):
     @cached_property
     def _by_name(self) -> dict[str, list[File]]:
         files = defaultdict(list)
-        with suppress(UsageError):  # a folder that can't be read
-            for file in self._files_under(self.root, _git_ignores(self.root, self.root)):
-                for key in _keys(file.name):
-                    files[key].append(file)
+        for file in self._readable_files(self.root):
+            for key in _keys(file.name):
+                files[key].append(file)
         return files
+
+    @cached_property
+    def with_excluded(self) -> "Repository":
+        """What a build sees."""
+        return Repository(self.root, self.home) if self._excluded.patterns else self
 
     def response_to(self, url: str) -> FileResponse:
         """A folder's page shows its README, and so has that file's anchors."""
@@ -121,15 +132,22 @@ class Repository(Folder):
 
     def _generator_of(self, folder: Path) -> Generator | None:
         """That of the nearest project which has the folder among its sources."""
-        for project in folders_up(folder, self.root):
-            for generator in self._generators_in(project):
-                if any(map(folder.is_relative_to, generator.sources)):
-                    return generator
-        return None
+        return next(
+            (one for one in self._generators_over(folder) if any(map(folder.is_relative_to, one.sources))), None
+        )
+
+    def _find_generators(self, folder: Path) -> list[Generator]:
+        """Of the folder and of those above it, nearest first."""
+        return [*generators_in(folder), *(self._generators_over(folder.parent) if self._is_below_root(folder) else ())]
+
+    def _is_below_root(self, folder: Path) -> bool:
+        return len(folder.parts) > len(self.root.parts)
 
     def _top_of(self, folder: Path) -> Path:
         """Where `/x` starts. The root may hold several repositories."""
-        return next(filter(is_repository, folders_up(folder, self.root)), self.root)
+        if not self._is_below_root(folder):
+            return self.root
+        return folder if is_repository(folder) else self.top_of(folder.parent)
 
 
 def line_count_of(text: str) -> str:

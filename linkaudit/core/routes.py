@@ -121,7 +121,7 @@ class Router:
 
     def _from_including_page(self, name: str) -> str | None:
         """Most generators paste an included file in as it is, so its relative links start at that page."""
-        pages = sorted(includes_in(self._repository).pages_with(self._file))
+        pages = sorted(includes_in(self._repository.with_excluded).pages_with(self._file))
         return next(filter(self._is_file, (_joined(self._path(page.parent), name) for page in pages)), None)
 
     def _may_be_built(self, name: str, path: str) -> bool:

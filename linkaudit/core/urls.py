@@ -88,11 +88,12 @@ def origin_of(url: str) -> str:
 
 
 def path_and_query(url: str) -> str:
-    return "/" + "".join(url.split("/", 3)[3:])
+    parts = url.split("/", 3)
+    return f"/{parts[3]}" if len(parts) > 3 else "/"
 
 
 def path_of(url: str) -> str:
-    return without_query(path_and_query(url))
+    return path_and_query(url).partition("?")[0]
 
 
 def is_same_path(url: str, other: str) -> bool:

@@ -35,6 +35,7 @@ from linkaudit.crawl.link_routing import RoutingResolver
 from linkaudit.crawl.login import LoginMonitor
 from linkaudit.crawl.new_visitor import NewVisitor
 from linkaudit.crawl.outages import OutageMonitor
+from linkaudit.crawl.parser_process import ParserProcess
 from linkaudit.crawl.previous_audit import PreviousAudit
 from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.receivers import has_receivers
@@ -77,6 +78,7 @@ class Crawl:
         self.internal = internal = InternalRequests(context, hosts, url_filter)
         self.previous = PreviousAudit.find(context, spider_needs_bodies=rules.is_subclassed())
         self._frontier = frontier = Frontier(context, url_filter, hosts, rules.is_subclassed())
+        self.parser = ParserProcess(lambda: frontier.pending)
         self._prober = Prober(context, internal, url_filter)
         self._budget = Budget(context.options, store, frontier)
         self._content = content = ContentFilter(context)

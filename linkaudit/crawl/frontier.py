@@ -41,7 +41,12 @@ class Frontier:
         # With max_pages or max_depth, a page is held until the budget releases it.
         self.holds_pages = context.options.max_pages is not None or context.options.max_depth is not None
         self.known: dict[str, KnownUrl] = {}
+        self._knows_all = not self._targets.last_id  # so a URL that is not in `known` is not in the store either
         self.pending = 0
+
+    def forget(self) -> None:
+        self.known.clear()
+        self._knows_all = False
 
     def resume(self) -> None:
         """Queues are assigned again, as the rules may have changed."""
@@ -51,7 +56,8 @@ class Frontier:
         """Its id is 0 until `require` has been called for it."""
         known = self.known.get(url)
         if known is None:
-            id_, need = self._targets.id_and_need(url) or (0, 0)
+            is_new = self._knows_all and url.startswith(urls.WEB)
+            id_, need = (0, 0) if is_new else self._targets.id_and_need(url) or (0, 0)
             may_read = not self._site.is_folder and self._filter.may_read(url)
             known = self.known[url] = KnownUrl(id_, url, need, may_read)
         return known
@@ -105,10 +111,14 @@ class Frontier:
             refusal = self._filter.refusal_by_options(url, target.need) or refusal
         if not refusal and target.hops > limits.REDIRECT_HOPS:
             refusal = _TOO_MANY_HOPS
+        if refusal:
+            target.result = FetchResult(failure=refusal)
+            self._targets.add_refused(target, refusal, failure_outcome(refusal))
+            return
         # An alias's sitemaps are the old site's own, and are read there.
-        if refusal or (self._site.is_alias(url) and not target.need & Need.SITEMAP):
+        if self._site.is_alias(url) and not target.need & Need.SITEMAP:
             self._targets.add(target, "")
-            self.set_result(target, FetchResult(failure=refusal, location=None if refusal else self._site.local(url)))
+            self.set_result(target, FetchResult(location=self._site.local(url)))
             return
         queue = self._queue(url)
         self._targets.add(target, queue.key)

@@ -1,7 +1,8 @@
 """Which bodies are downloaded, and how they are parsed."""
 
 import re
-from typing import Any
+from collections.abc import Callable
+from functools import partial
 
 from linkaudit.checks.placeholders import WALL
 from linkaudit.core import limits, media_types, urls
@@ -18,10 +19,10 @@ from linkaudit.core.models import (
 )
 from linkaudit.core.text import starts_like_html
 from linkaudit.crawl.job import Job
+from linkaudit.crawl.parser_process import may_be_slow
 from linkaudit.parsers import html
 from linkaudit.parsers.css import read_stylesheet
 from linkaudit.parsers.html_features import LONG_TEXT_LIMIT, SHORT_TEXT_LIMIT, add_robots
-from linkaudit.parsers.html_process import may_be_slow
 from linkaudit.parsers.plain_text import read_message
 from linkaudit.parsers.sitemap import read_sitemap, unzipped
 
@@ -135,7 +136,7 @@ def parse(job: Job, result: FetchResult, body: bytes, with_links: bool, with_mar
         is_page = starts_like_html(body) or (result.is_html and _is_markup(body))
         result = result._replace(content_type="text/html" if is_page else None)
     if result.is_html:
-        return with_page(result, html.read_page(**page_arguments(job, result, body, with_links, with_markdown)))
+        return with_page(result, page_parser(job, result, body, with_links, with_markdown)())
     if job.need & Need.STYLE and job.on_site:
         return result._replace(document=read_stylesheet(body, result.charset))
     if _may_be_a_message(job, result):
@@ -152,7 +153,7 @@ def with_error_page(job: Job, result: FetchResult, body: bytes) -> FetchResult:
         or (result.status == 404 and not _MAY_FORWARD.search(body))
     ):
         return result
-    features = html.read_page(**page_arguments(job, result, body, False, False)).features
+    features = page_parser(job, result, body, False, False)().features
     assert features is not None
     if result.status != 404:
         if features.placeholder == Placeholder.WALL:
@@ -166,20 +167,23 @@ def with_error_page(job: Job, result: FetchResult, body: bytes) -> FetchResult:
     return result._replace(served=result.served | Need.SCRIPT_SHELL * is_shell)
 
 
-def page_arguments(job: Job, result: FetchResult, body: bytes, with_links: bool, with_markdown: bool) -> dict[str, Any]:
-    """For `html.read_page`."""
-    return {
-        "body": body,
-        "url": job.url,
-        "charset": result.charset,
-        "is_xhtml": result.content_type != "text/html",
-        "with_links": with_links,
-        "with_markdown": with_markdown and with_links,
-        "text_limit": text_limit(job),
-        "whole_text": with_links and job.needs_whole_text,
-        "with_contexts": job.needs_link_contexts,
-        "is_external": not job.on_site,
-    }
+def page_parser(
+    job: Job, result: FetchResult, body: bytes, with_links: bool, with_markdown: bool
+) -> Callable[[], Document]:
+    """It can be sent to the parser process."""
+    return partial(
+        html.read_page,
+        body,
+        job.url,
+        result.charset,
+        is_xhtml=result.content_type != "text/html",
+        with_links=with_links,
+        with_markdown=with_markdown and with_links,
+        text_limit=text_limit(job),
+        whole_text=with_links and job.needs_whole_text,
+        with_contexts=job.needs_link_contexts,
+        is_external=not job.on_site,
+    )
 
 
 def with_page(result: FetchResult, document: Document) -> FetchResult:

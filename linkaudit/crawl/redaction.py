@@ -31,8 +31,9 @@ class Redactor:
         if not self._credentials and "?" not in "".join(hrefs):
             return
         base, links = document.base or url, list[Link]()
+        has_login = bool(self._credentials)
         for index, href in enumerate(hrefs):
-            if "?" in href or (self._credentials and _MAY_HOLD_TOKEN.search(href)):
+            if "?" in href or (has_login and _MAY_HOLD_TOKEN.search(href)):
                 redacted = self._href(href, base, kinds[index])
                 if redacted != href:
                     document.links = links = links or list(document.links)

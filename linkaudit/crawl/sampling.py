@@ -57,6 +57,7 @@ class Sampler:
         self._store = store
         self._seen = SeenContent()
         self._samples: defaultdict[tuple[Family, bool], _Sample] = defaultdict(_Sample)
+        self._highest_cost = 0  # that any sample has had. On most sites it stays low, and nothing need be looked up
         self._last_year = date.today().year + 1
 
     def _samples_of(self, url: str, family: Family) -> tuple[_Sample, _Sample]:
@@ -86,7 +87,7 @@ class Sampler:
             novelty = self._seen.novelty_of(url, family, document)
         cost = self._cost_of(target, family, novelty, whole)
         for sample in {own, whole}:
-            sample.add(cost)
+            self._charge(sample, cost)
             if novelty == Novelty.WORDS:
                 sample.details = 0
             sample.shallowest = min(sample.shallowest, target.depth)
@@ -94,6 +95,10 @@ class Sampler:
         is_new = cost <= 1 and own.cost < _READ_LIMIT
         own.has_content |= is_new
         return is_new
+
+    def _charge(self, sample: _Sample, cost: int) -> None:
+        sample.add(cost)
+        self._highest_cost = max(self._highest_cost, sample.cost)
 
     def _cost_of(self, target: Target, family: Family, novelty: Novelty, sample: _Sample) -> int:
         series, year = _DIGITS.sub("", target.url), year_in(target.url) or 0
@@ -121,7 +126,7 @@ class Sampler:
             is_tool = is_nofollow_page or (result.location and not target.need & Need.FROM_CONTENT)
             for sample in set(self._samples_of(target.url, family)):
                 if is_tool and not sample.has_content:
-                    sample.add(_REPEAT_COST)
+                    self._charge(sample, _REPEAT_COST)
                 elif not (result.succeeded and result.is_html):
                     sample.details, sample.repeats = min(sample.details, _READ_LIMIT), min(sample.repeats, _READ_LIMIT)
 
@@ -133,7 +138,7 @@ class Sampler:
 
     def stops_requesting(self, target: Target) -> bool:
         """A link in content is always checked, unless it only adds a query to a login or a page that was read."""
-        family = family_of(target.url)
+        family = family_of(target.url) if self._highest_cost >= _REQUEST_LIMIT else None
         if family is None or self._cost(target.url, family) < _REQUEST_LIMIT:
             return False
         if not target.need & Need.FROM_CONTENT or is_login_address(target.url):

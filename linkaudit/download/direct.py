@@ -4,7 +4,7 @@ The engine's deferreds, download slots and signals take a fifth of a fast crawl,
 """
 
 from collections.abc import Callable, Iterable
-from inspect import iscoroutine
+from types import CoroutineType
 from typing import Any, cast
 
 from scrapy import Request, signals
@@ -48,7 +48,7 @@ class DirectDownloader:
             if isinstance(result, Request):
                 break
             returned = method(request, result)
-            result = await returned if iscoroutine(returned) else returned
+            result = await returned if type(returned) is CoroutineType else returned
         if isinstance(result, Response) and has_receivers(self._crawler.signals, signals.response_received):
             arguments = {"response": result, "request": request, "spider": self._crawler.spider}
             self._crawler.signals.send_catch_log(signals.response_received, **arguments)
@@ -57,6 +57,6 @@ class DirectDownloader:
     async def _first_result(self, name: str, *arguments: object) -> Request | Response | None:
         for method in self._methods[name]:
             result = method(*arguments)
-            if result is not None and (result := await result if iscoroutine(result) else result) is not None:
+            if result is not None and (result := await result if type(result) is CoroutineType else result) is not None:
                 return cast(Request | Response, result)
         return None

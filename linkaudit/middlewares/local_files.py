@@ -1,13 +1,12 @@
 """Serving a folder's site from the disk, as a static host would."""
 
-from pathlib import Path
-
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
+from linkaudit.core.folder import bytes_in
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.download.handler import BODY_LIMIT_KEY, STOPPED_FLAG
 
@@ -26,14 +25,14 @@ class LocalFilesMiddleware(AuditComponent):
             return None
         try:
             status, path, location = folder.response_to(url)
-            request.meta[FILE_KEY] = path and Path(path)
+            request.meta[FILE_KEY] = path
             if path is None:
                 return Response(url, status, {"Location": location} if location else {"Content-Type": "text/plain"})
             size, content_type = path.stat().st_size, folder.content_type_of(path)
             headers = Headers({"Content-Length": size, "Content-Type": content_type or ""})
             if request.method == "HEAD" or size > request.meta[BODY_LIMIT_KEY](200, headers):
                 return Response(url, headers=headers, flags=[STOPPED_FLAG])
-            response = responsetypes.from_mimetype(content_type or "text/html")(url, body=Path(path).read_bytes())
+            response = responsetypes.from_mimetype(content_type or "text/html")(url, body=bytes_in(path))
             response.headers = headers
             return response
         except PermissionError:

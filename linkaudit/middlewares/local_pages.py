@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from scrapy import Request
@@ -11,7 +12,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from linkaudit.core import urls
-from linkaudit.core.folder import is_markdown, text_in
+from linkaudit.core.folder import File, is_markdown, text_in
 from linkaudit.core.limits import MIB
 from linkaudit.core.models import PDF_TYPE, Document, FetchResult, Need
 from linkaudit.core.repository import Repository, line_count_of
@@ -32,14 +33,14 @@ class LocalPagesMiddleware(AuditComponent):
         if not (self.context.folder or self.context.remaps):
             raise NotConfigured
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Response:
         result: FetchResult | None = request.meta.get(RESULT_KEY)
-        file: Path | None = request.meta.get(FILE_KEY)
+        file: File | None = request.meta.get(FILE_KEY)
         if result and file and result.succeeded:
-            request.meta[RESULT_KEY] = self._parsed(request.meta[JOB_KEY], result, file, response.body)
+            request.meta[RESULT_KEY] = await self._parsed(request.meta[JOB_KEY], result, file, response.body)
         return response
 
-    def _parsed(self, job: Job, result: FetchResult, file: Path, body: bytes) -> FetchResult:
+    async def _parsed(self, job: Job, result: FetchResult, file: File, body: bytes) -> FetchResult:
         folder = self.context.folder_for(job.url)
         if isinstance(folder, Repository) and result.has_body and is_markdown(file.name):
             from linkaudit.parsers.gfm import read_markdown
@@ -47,7 +48,9 @@ class LocalPagesMiddleware(AuditComponent):
             text = text_of(body)
             if 4 * text.count("\0") > len(text):  # UTF-32, or UTF-16 with no byte order mark
                 return result._replace(failure=NOT_UTF_8, has_body=False)
-            document = read_markdown(text, folder.generator_of(file.parent), is_mdx=file.suffix == ".mdx")
+            parse = partial(read_markdown, text, folder.generator_of(Path(file).parent), file.name.endswith(".mdx"))
+            with self.crawl.bodies.holding(len(body)):
+                document = await self.crawl.parser.run(parse, body) or parse()
             document.markdown = text if self.context.options.pages_out else None
             return result._replace(document=document, has_body=False)  # no other middleware may take it for HTML
         if isinstance(folder, Repository) and not (result.has_body or result.is_html):
@@ -58,7 +61,7 @@ class LocalPagesMiddleware(AuditComponent):
         return result
 
 
-def _source_file(file: Path, result: FetchResult) -> Document | None:
+def _source_file(file: File, result: FetchResult) -> Document | None:
     """Its lines are counted whether or not a link names one, as a later link might."""
     is_media = (result.content_type or "").startswith(("image/", "audio/", "font/", PDF_TYPE))
     if is_media or (result.size or 0) > _LONGEST_SOURCE or not os.access(file, os.R_OK):

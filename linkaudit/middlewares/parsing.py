@@ -11,13 +11,11 @@ from linkaudit.core.models import FetchResult, Need
 from linkaudit.crawl import parsing
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
-from linkaudit.crawl.tasks import ProcessingLimit
+from linkaudit.crawl.parser_process import may_be_slow
 from linkaudit.parsers.html_links import address_in_refresh
-from linkaudit.parsers.html_process import ParserProcess, may_be_slow
 from linkaudit.parsers.html_redirects import is_prompt
 
 _SLOW_RESPONSE = 0.025
-_AT_ONCE = 16
 _READ = Need.CRAWL | Need.VISIT
 _NOT_A_PAGE = Need.SITEMAP | Need.BODY
 
@@ -25,8 +23,7 @@ _NOT_A_PAGE = Need.SITEMAP | Need.BODY
 class ParserProcessMiddleware(AuditComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._process = ParserProcess()
-        self._limit = ProcessingLimit(self.crawl.hosts, _AT_ONCE)
+        self._process = self.crawl.parser
         self._with_markdown = bool(self.context.options.pages_out)
         crawler.signals.connect(self._process.close, signals.spider_closed)
 
@@ -51,9 +48,8 @@ class ParserProcessMiddleware(AuditComponent):
         # On the site, a later link may ask for the page's links before it is recorded.
         is_read = job.on_site and job.need & _READ == _READ
         if result.is_html and (is_read or not job.on_site or may_be_slow(response.body)):
-            arguments = parsing.page_arguments(job, result, response.body, job.on_site, self._with_markdown)
-            async with self._limit.acquire():
-                document = await self._process.read_page(arguments, self.crawl.pending)
+            parse = parsing.page_parser(job, result, response.body, job.on_site, self._with_markdown)
+            document = await self._process.run(parse, response.body)
             result = parsing.with_page(result, document) if document else result
         return result if job.on_site else self._with_forwarding(job, parsing.parse(job, result, response.body, False))
 

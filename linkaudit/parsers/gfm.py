@@ -41,7 +41,7 @@ _EMPTY_CELLS = 200_000
 _DESTINATION_START = re.compile(r"[^\s>)]{0,500}")
 
 _ID = r"\{(?::|/\*)?[^{}#\n]{0,100}#([\w.:\\-]+)[^{}\n]{0,200}\}"
-_ID_ANYWHERE = re.compile(rf"{_ID}|^\(([^\s()]+)\)=|^[ \t]*:(?:name|label):[ \t]*(\S+)", re.M)
+_ID_ANYWHERE = re.compile(rf"{_ID}|\n(?:\(([^\s()]+)\)=|[ \t]*+:(?:name|label):[ \t]*(\S+))")
 _ID_AT_END = re.compile(rf"{_ID}\s*$")
 _ATTRIBUTES = re.compile(r"\{[^{}]*\}\s*$")
 _ICON = re.compile(r":[a-z][\w+-]*:")
@@ -84,8 +84,10 @@ def _numbered(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Mat
 
 
 def _rendered(text: str, is_smart: bool = False) -> str:
-    lines = (line for line, _ in _numbered(_HTML_ADDRESS, text))
-    marked = _HTML_ADDRESS.sub(lambda start: f"{start[0]}\ue000{next(lines)}\ue001", text)
+    parts, position = [], 0
+    for line, start in _numbered(_HTML_ADDRESS, text) if "<" in text else ():
+        parts += [text[position : (position := start.end())], f"\ue000{line}\ue001"]
+    marked = "".join(parts) + text[position:]
     destinations = _Destinations(text)
     extensions, parsing, rendering = comrak.ExtensionOptions(), comrak.ParseOptions(), comrak.RenderOptions()
     parsing.smart = is_smart
@@ -154,9 +156,11 @@ def _with_lines(links: list[Link]) -> Iterator[Link]:
 
 def _built_anchors(text: str, headings: list[str], generator: Generator) -> Iterator[str]:
     yield BUILT
-    if not text.strip() or re.search(data.load("markdown")["includes"], text):  # an empty page is filled by its layout
+    if not text.strip() or re.search(
+        data.load("markdown")["includes"], f"\n{text}"
+    ):  # an empty page is filled by its layout
         yield BUILD_ADDS_ANCHORS
-    yield from (match[match.lastindex or 0].replace("\\", "") for match in _ID_ANYWHERE.finditer(text))
+    yield from (match[match.lastindex or 0].replace("\\", "") for match in _ID_ANYWHERE.finditer(f"\n{text}"))
     variants = [headings, [_ICON.sub("", heading) for heading in headings]]
     if generator.smart_dashes and any("--" in heading for heading in headings):
         variants.append(

@@ -65,9 +65,10 @@ class Documents(AuditTable):
         query = "UPDATE documents SET anchors = json_insert(anchors, '$[#]', ?3) WHERE audit = ?1 AND url_id = ?2"
         self._execute(query, url_id, anchor)
 
-    def links(self, url_id: int) -> list[Link]:
+    def links(self, url_id: int, chosen: bytes | None = None) -> list[Link]:
+        """`chosen` has a byte for each link, which is 0 for one to leave out."""
         data = self._column("links", url_id)
-        return [] if data is None else unpack_links(data)
+        return [] if data is None else unpack_links(data, chosen)
 
     def refs(self, url_id: int) -> list[int]:
         return list(loads(self._column("targets", url_id) or "[]"))

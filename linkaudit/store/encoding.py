@@ -14,10 +14,10 @@ class DamagedError(sqlite3.DatabaseError):
     """A stored value can't be decoded."""
 
 
-def _checked(decode: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    def checked(value: Any) -> Any:
+def _checked(decode: Callable[..., Any]) -> Callable[..., Any]:
+    def checked(*values: Any) -> Any:
         try:
-            return decode(value)
+            return decode(*values)
         except (ValueError, TypeError, ZstdError, zlib.error):
             raise DamagedError("a stored value can't be read") from None
 

@@ -24,6 +24,10 @@ _RECORD = (
     f"UPDATE urls SET state = 'done', ({_RESULT_COLUMNS}, failure, trouble_verdict, trouble_reason, trouble_error) "
     f"= ({', '.join('?' * 17)}) WHERE audit = ? AND id = ?"
 )
+_ADD_REFUSED = (
+    "INSERT INTO urls (audit, id, url, need, depth, hops, rule, answered, failure, trouble_verdict, trouble_reason, "
+    f"trouble_error, lane, state, sets_cookie, anonymous, served) VALUES ({'?, ' * 12}'', 'done', 0, 0, 0)"
+)
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -56,6 +60,12 @@ class Targets(AuditTable):
     def all(self) -> Iterator[Target]:
         return self._select("WHERE audit = ? ORDER BY id")
 
+    def split_off_site(self, unless_need: int) -> tuple[Iterator[tuple[int, str]], Iterator[Target]]:
+        """The id and failure code of each that was refused as external or not http, and the other targets."""
+        is_refused = "ifnull(failure IN ('external', 'scheme'), 0) AND state = 'done' AND NOT need & ?"
+        refused = self._execute(f"SELECT id, failure FROM urls WHERE audit = ? AND {is_refused}", unless_need)
+        return refused, self._select(f"WHERE audit = ? AND NOT ({is_refused}) ORDER BY id", unless_need)
+
     def add(self, target: Target, queue: str) -> None:
         """Sets `target.id`."""
         target.id = self.last_id = self.last_id + 1
@@ -63,6 +73,12 @@ class Targets(AuditTable):
         columns = "audit, id, url, need, depth, hops, rule, lane, state"
         values = (target.id, target.url, target.need, target.depth, target.hops, target.rule, queue, state)
         self._execute(f"INSERT INTO urls ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+
+    def add_refused(self, target: Target, failure: Failure, outcome: Outcome) -> None:
+        """As `add` and `record`, in a third of the time. Most URLs of an audit that skips other hosts are such."""
+        target.id = self.last_id = self.last_id + 1
+        values = (target.id, target.url, target.need, target.depth, target.hops, target.rule, time.time())
+        self._execute(_ADD_REFUSED, *values, failure.code.value, outcome.verdict.value, outcome.reason, outcome.error)
 
     def source_id(self, name: str) -> int:
         """The id of a source of links that is not a URL, such as the command line."""
@@ -168,6 +184,10 @@ class Targets(AuditTable):
             return new_id
         query = "SELECT id FROM fragments WHERE audit = ? AND url_id = ? AND name = ?"
         return int(self._execute(query, url_id, name).fetchone()[0])
+
+    def fragment_urls(self) -> Iterator[tuple[int, int]]:
+        """The id of each fragment, and that of its URL."""
+        return self._execute("SELECT id, url_id FROM fragments WHERE audit = ?")
 
     def fragments_of(self, url_id: int) -> list[tuple[int, str]]:
         return self._execute("SELECT id, name FROM fragments WHERE audit = ? AND url_id = ?", url_id).fetchall()
