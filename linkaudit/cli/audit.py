@@ -7,13 +7,15 @@ from typing import Any
 from linkaudit.core.errors import Exit
 from linkaudit.core.options import load_options
 from linkaudit.core.options.start import start_of
+from linkaudit.parsers.worker_start import start_early_for
 
 
 def audit(start: list[str] | None = None, log_level: str | None = None, **flags: Any) -> int:
     arguments = {"url": start or None, **flags}
     options = load_options(arguments)
     if not options.recheck:
-        start_of(options)  # so that usage errors are reported before Scrapy is loaded
+        where = start_of(options)  # so that usage errors are reported before Scrapy is loaded
+        start_early_for(where.inputs)
     return run_spider("sitemap" if options.sitemap and not options.url else "linkcheck", arguments, log_level)
 
 

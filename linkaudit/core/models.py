@@ -346,7 +346,8 @@ class Probe(NamedTuple):
     @property
     def is_soft(self) -> bool:
         """A probe ends in a redirect if it may not request the target."""
-        return self.status is not None and 200 <= self.status < (400 if self.was_redirected_away else 300)
+        status = self.status or 0
+        return 200 <= status < 300 or (300 <= status < 400 and self.was_redirected_away)
 
     @property
     def was_redirected_away(self) -> bool:

@@ -1,23 +1,15 @@
 """Parsing pages in a second process, so that a large site uses a second core. Parsing holds the GIL."""
 
 import asyncio
-import os
 import pickle
-import socket
-import subprocess
-import sys
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
-from subprocess import DEVNULL
 
 from linkaudit.core.models import Document
-from linkaudit.core.processes import python_command
-from linkaudit.parsers import worker
+from linkaudit.parsers import worker, worker_start
 
-_PAGES_BEFORE_START, _PENDING_BEFORE_START = 30, 100  # a small site is done before a process has started
+_PAGES_BEFORE_START = 30
 _BACKLOG = 24  # pages that wait for the process. Past it, this one parses too
-_BUFFER_BYTES = 4 << 20  # the process must not wait while this one is busy. The system may allow less
 _SLOW_BYTES, _SLOW_TAGS = 2 << 20, 20_000
 
 
@@ -29,8 +21,7 @@ def may_be_slow(body: bytes) -> bool:
 class ParserProcess:
     def __init__(self, pending: Callable[[], int]) -> None:
         """`pending` returns how many URLs are queued."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._has_spare_core = cores > 1
+        self._has_spare_core = worker_start.has_spare_core()
         self._pending = pending
         self._has_started = asyncio.Event()  # or has failed to
         self._pages = 0
@@ -45,10 +36,10 @@ class ParserProcess:
     async def run(self, parse: Callable[[], Document], body: bytes) -> Document | None:
         """None if the caller should call `parse` itself, as the process is not running, or is behind."""
         self._pages += 1
-        is_large = self._task or self._pages >= _PAGES_BEFORE_START or self._pending() >= _PENDING_BEFORE_START
+        is_large = self._task or self._pages >= _PAGES_BEFORE_START or self._pending() >= worker_start.MANY_PAGES
         is_wanted = self._has_spare_core and is_large and len(self._waiting) < _BACKLOG
         is_slow = not (is_wanted and self._writer) and may_be_slow(body)
-        if sys.platform == "win32" or not (is_wanted or is_slow):  # there a socket can't be a process's stdin
+        if not (worker_start.IS_SUPPORTED and (is_wanted or is_slow)):
             return None
         self._task = self._task or asyncio.create_task(self._serve())
         if is_slow:
@@ -60,20 +51,8 @@ class ParserProcess:
         return worker.document_from(data) if (data := await reply) else None
 
     async def _serve(self) -> None:
-        ours, theirs = socket.socketpair()
-        for end in (ours, theirs):
-            with suppress(OSError):
-                end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
-        command = python_command(f"from {worker.__name__} import serve; serve()")
-        with theirs:
-            process = subprocess.Popen(
-                **command,
-                stdin=theirs.fileno(),
-                stdout=DEVNULL,
-                stderr=DEVNULL,
-                start_new_session=True,
-            )
-        reader, writer = await asyncio.open_connection(sock=ours, limit=_BUFFER_BYTES)
+        process, connection = worker_start.start()
+        reader, writer = await asyncio.open_connection(sock=connection, limit=worker_start.BUFFER_BYTES)
         try:
             while True:
                 length = int.from_bytes(await reader.readexactly(worker.LENGTH_BYTES))
