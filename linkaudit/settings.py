@@ -95,9 +95,12 @@ audit_settings = {
 }
 
 # For the `linkaudit` command and function, if the user gives no settings and asks for no log. Nobody can then see the
-# stats, and every request is one of the audit's own, which these middlewares leave alone.
+# stats, and every request is one of the audit's own, which Scrapy's other middlewares leave alone.
 unobserved_settings = {
-    **dict.fromkeys(["DOWNLOADER_STATS", "METAREFRESH_ENABLED", "REDIRECT_ENABLED", "RETRY_ENABLED"], False),
+    "DOWNLOADER_MIDDLEWARES_BASE": {
+        "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
+        "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
+    },
     "EXTENSIONS_BASE": {},
     "SPIDER_MIDDLEWARES_BASE": {},
 }

@@ -9,7 +9,7 @@ from linkaudit.core.models import Document
 from linkaudit.parsers import worker, worker_start
 
 _PAGES_BEFORE_START = 30
-_BACKLOG = 24  # pages that wait for the process. Past it, this one parses too
+_BACKLOG = 64  # pages that wait for the process. Past it, this one parses too
 _SLOW_BYTES, _SLOW_TAGS = 2 << 20, 20_000
 
 
