@@ -16,7 +16,7 @@ from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
 from linkaudit.crawl.tasks import ProcessingLimit
 from linkaudit.parsers.html import read_page
 
-_AT_ONCE = 3
+_AT_ONCE = 6  # a page spends half of its time waiting to see if it changes
 _STILL_EMPTY = Failure(
     FailureCode.NEEDS_SCRIPT, "stayed empty in the browser, as a request of its script was not allowed or never ended"
 )

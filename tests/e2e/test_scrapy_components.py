@@ -182,3 +182,15 @@ def test_fetch_shell_and_a_plain_spider(site, audit):
         [{"title": "given=1; a=1", "status": 200}],
     )
     assert (audit.folder / "a.csv").read_text().splitlines()[0] == "title,status"
+
+
+@pytest.mark.parametrize("options", [{"env": {"SCRAPY_SETTINGS_MODULE": ""}}, {}, {"log_level": "DEBUG"}])
+def test_the_requests_and_rows_are_the_same_with_the_engine_or_stock_components_left_out(site, audit, options):
+    site.page("/", "/moved", "/no-head.png", "/gone")
+    site["/moved"] = Say(302, headers={"Location": "/also-gone"})
+    site["/no-head.png"] = lambda seen: Say(405) if seen.method == "HEAD" else Say(type="image/png")
+    run = audit(**options)
+    assert run.found("status_code") == {"/moved": 404, "/gone": 404}
+    assert ("Crawled (200)" in run.err) == ("log_level" in options)
+    assert [seen.method for seen in site.seen if seen.path == "/no-head.png"] == ["HEAD", "GET"]
+    assert all("linkaudit/" in seen.headers["user-agent"] and seen.headers["accept-language"] for seen in site.seen)
