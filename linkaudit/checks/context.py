@@ -1,5 +1,6 @@
 """What is fixed before an audit's first request."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -28,7 +29,7 @@ class AuditContext:
     folder: Folder | None
     credentials: Credentials
     baseline: dict[str, set[str]]  # the pages that linked to each broken target
-    url_lists: dict[str, list[Link]]  # by the name of the file
+    url_lists: dict[str, Sequence[Link]]  # by the name of the file
     mode: Mode
     record: AuditRecord
     store: Store

@@ -41,10 +41,11 @@ class SitemapCoverage:
             for end in set(map(self._end_of, refs)) - {id_}:
                 (is_listed if kind == "sitemap" else is_linked)[end] = 1
         for id_, url in sitemaps:
-            entries = dict(
-                zip(self._store.documents.refs(id_)[::-1], self._store.documents.links(id_)[::-1], strict=True)
-            )
-            for ref, link in entries.items():
+            seen: set[int] = set()
+            for ref, link in zip(self._store.documents.refs(id_), self._store.documents.links(id_), strict=True):
+                if ref in seen:
+                    continue
+                seen.add(ref)
                 is_orphan = read_every_page and not is_linked[self._end_of(ref)]
                 if link.kind == LinkKind.ENTRY and (
                     warning := _REDIRECTS if ref in self._ends else is_orphan and _ORPHAN

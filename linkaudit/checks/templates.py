@@ -63,7 +63,7 @@ class Templates:
         """The text of the links before and after it. In a template, one of them is the same on each page."""
         store = self._context.store
         page = store.targets.find(self._site.from_display(row.source_url))
-        links = store.documents.links(page.id) if page else []
+        links = list(store.documents.links(page.id)) if page else []
         texts = [None, *(link.text or link.href for link in links), None]
         for index, link in enumerate(links, 1):
             if (link.href, link.line or None) == (row.href, row.line):

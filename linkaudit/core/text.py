@@ -1,6 +1,7 @@
 """Small functions on text, most of it from a site."""
 
 import re
+from collections.abc import Iterator
 
 LINK_TEXT_LENGTH = 200
 
@@ -23,6 +24,11 @@ def text_of(data: bytes) -> str:
     from w3lib.encoding import html_to_unicode
 
     return html_to_unicode("text/plain; charset=utf-8", data)[1]
+
+
+def lines_in(text: str) -> Iterator[str]:
+    """With their endings. StringIO would copy the text, at four bytes a character."""
+    return (line[0] for line in re.finditer(r"(?!\Z)[^\r\n]*+(?:\r\n?|\n|\Z)", text))
 
 
 def folded(text: str, length: int = LINK_TEXT_LENGTH) -> str:

@@ -1,6 +1,6 @@
 """Storing a result together with its links and the targets that they add."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -29,7 +29,7 @@ class SpiderRules(Protocol):
 
     def is_subclassed(self) -> bool: ...
 
-    def sitemap_entries(self, entries: list[Link]) -> list[Link]: ...
+    def sitemap_entries(self, entries: Sequence[Link]) -> Sequence[Link]: ...
 
     def pages_to_read(
         self, response: Response, source: Target, candidates: dict[str, str]
@@ -154,7 +154,7 @@ class Recorder:
     def _save_other(self, target: Target, document: Document) -> None:
         if document.kind == "sitemap":
             self._seeds.on_sitemap(target, document)
-            document.links = self._rules.sitemap_entries(list(document.links))
+            document.links = self._rules.sitemap_entries(document.links)
             refs = self._seeds.add_entries(target, document)
         else:
             refs = self._links.resolve(target, document, every_page, target.depth + 1)

@@ -1,16 +1,16 @@
 """Where the crawl begins, and how the start URL's redirects decide what the site is."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from linkaudit.checks import login
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, PageFeatures, Target
+from linkaudit.core.packed_links import PackedLinks, in_parts
 from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.link_resolver import LinkResolver, every_page
-
-_ENTRIES_AT_ONCE = 50_000
 
 
 class Seeds:
@@ -43,14 +43,17 @@ class Seeds:
 
     def add_entries(self, source: Target, document: Document) -> list[int]:
         """The entries of a sitemap or a list are all seeds."""
-        refs, links = list[int](), list[Link]()
-        for start in range(0, len(document.links), _ENTRIES_AT_ONCE):
-            if start:  # the entries differ, so remembering them would only take memory
-                self._links.clear_caches()
-            part = replace(document, links=document.links[start : start + _ENTRIES_AT_ONCE])
-            refs += self._links.resolve(source, part, every_page, 0)
-            links += part.links  # without their tokens
-        document.links = links
+        refs: list[int] = []
+
+        def resolved() -> Iterator[Link]:
+            for links in in_parts(document.links):
+                if refs:  # the entries differ, so remembering them would only take memory
+                    self._links.clear_caches()
+                part = replace(document, links=links)
+                refs.extend(self._links.resolve(source, part, every_page, 0))
+                yield from part.links  # without their tokens
+
+        document.links = PackedLinks.of(resolved())
         if self._frontier.holds_pages:
             self._store.targets.make_seeds(refs)
         return refs

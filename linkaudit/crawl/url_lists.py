@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -11,8 +11,9 @@ from linkaudit.core.errors import UsageError, using
 from linkaudit.core.hrefs import with_its_scheme
 from linkaudit.core.limits import INPUT_BYTES
 from linkaudit.core.models import Link, LinkKind, Verdict
+from linkaudit.core.packed_links import PackedLinks
 from linkaudit.core.site import Site, bare_host
-from linkaudit.core.text import text_of
+from linkaudit.core.text import lines_in, text_of
 from linkaudit.parsers.baseline import hosts_of_report, web_url
 from linkaudit.parsers.report import Entry, report_entries
 from linkaudit.parsers.sitemap import read_sitemap, unzipped
@@ -29,15 +30,15 @@ _FIGURE = re.compile(r"[\d.,:%$€£-]*")
 _NOT_THE_PAGE = re.compile(r"title|referr|views|count|new|redirect")
 
 
-def read_url_list(name: str) -> list[Link]:
+def read_url_list(name: str) -> Sequence[Link]:
     """Each has the address as written, but for a missing scheme, and its line."""
     if _is_database(name):
-        links = _from_database(name)
+        links = PackedLinks.of(_from_database(name))
     else:
         data = unzipped(read_bytes(name), INPUT_BYTES)
         if data is None or len(data) > INPUT_BYTES:
             raise UsageError(f"{name} is damaged, or larger than {INPUT_BYTES >> 20} MiB once unpacked")
-        links = _from_text(text_of(data), data, name)
+        links = PackedLinks.of(_from_text(text_of(data), data, name))
     if not links:
         raise UsageError(f"invalid urls: {name} holds no URL or path")
     return links
@@ -65,18 +66,18 @@ def _from_database(name: str) -> list[Link]:
         return [_link(url, 0) for url in map(site.display, working) if url not in failed]
 
 
-def _from_text(text: str, data: bytes, name: str) -> list[Link]:
+def _from_text(text: str, data: bytes, name: str) -> Iterable[Link]:
     if text.lstrip().startswith("<"):
         sitemap = read_sitemap(data)
         if sitemap is None:
             raise UsageError(f"invalid urls: {name} is markup, but not a sitemap")
-        return [Link(checked_url(href, name, line), kind, ELEMENT, line) for href, kind, _, line, _ in sitemap.links]
+        return (Link(checked_url(href, name, line), kind, ELEMENT, line) for href, kind, _, line, _ in sitemap.links)
     if (entries := report_entries(text, name)) is not None:
-        return list(_from_report(entries))
+        return _from_report(entries)
     if text.lstrip().startswith(("[", "{")):
         raise UsageError(f"invalid urls: {name} is JSON, but not a report of ours")
     cells = _from_table(text, name)
-    return [_link(checked_url(with_its_scheme(cell) or cell, name, line), line) for line, cell in cells]
+    return (_link(checked_url(with_its_scheme(cell) or cell, name, line), line) for line, cell in cells)
 
 
 def _from_report(entries: list[Entry]) -> Iterator[Link]:
@@ -162,7 +163,7 @@ def _may_be_address(cell: str) -> bool:
 
 def _from_list(text: str, name: str) -> Iterator[tuple[int, str]]:
     has_begun = False
-    for line, written in enumerate(re.split(r"\r\n?|\n", text), 1):
+    for line, written in enumerate(lines_in(text), 1):
         cell = re.split(r"\s+#", written)[0].strip().strip("\"'<>\u200b")
         if not cell or cell.startswith("#") or cell.lower().startswith("sep=") or not cell.strip(",;"):
             continue

@@ -1,13 +1,13 @@
 """Text and tables as editors and spreadsheets save them."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from linkaudit.core.errors import UsageError, using
 from linkaudit.core.limits import INPUT_BYTES
+from linkaudit.core.text import lines_in
 
 DELIMITERS = (",", ";", "\t", "|")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -32,7 +32,7 @@ def checked_url(text: str, name: str, line: int) -> str:
 def records(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
     """The cells of each record that has any, with the line on which it starts."""
     csv.field_size_limit(INPUT_BYTES)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(lines_in(text), delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:

@@ -7,7 +7,7 @@ import socket
 from typing import Any
 
 from linkaudit.core.models import Document, PageFeatures
-from linkaudit.core.packed_links import PackedLinks, hrefs_and_kinds, packed
+from linkaudit.core.packed_links import ParsedLinks, hrefs_and_kinds, packed
 
 LENGTH_BYTES = 4
 
@@ -18,7 +18,7 @@ def framed(data: bytes) -> bytes:
 
 def document_from(data: bytes) -> Document:
     links, anchors, features, *rest = marshal.loads(data)
-    return Document("page", PackedLinks(*links), anchors, PageFeatures(**features), *rest)
+    return Document("page", ParsedLinks(*links), anchors, PageFeatures(**features), *rest)
 
 
 def _fields_of(page: Document) -> tuple[Any, ...]:

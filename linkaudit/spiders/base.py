@@ -132,7 +132,7 @@ class AuditSpider(Spider):
     ) -> Iterable[tuple[str, int | None]]:
         return every_page(candidates)
 
-    def sitemap_entries(self, entries: list[Link]) -> list[Link]:
+    def sitemap_entries(self, entries: Sequence[Link]) -> Sequence[Link]:
         return entries
 
     def bound(self, method: Any) -> Any:

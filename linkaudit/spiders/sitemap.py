@@ -20,7 +20,9 @@ class SitemapAuditSpider(AuditSpider, SitemapSpider):
     def start_values(self) -> Sequence[str]:
         return self.sitemap_urls
 
-    def sitemap_entries(self, entries: list[Link]) -> list[Link]:
+    def sitemap_entries(self, entries: Sequence[Link]) -> Sequence[Link]:
+        if not self.is_subclassed():
+            return entries
         kept = {entry["loc"] for entry in self.sitemap_filter({"loc": link.href} for link in entries)}
         return [link for link in entries if link.href in kept and self._is_wanted(link)]
 

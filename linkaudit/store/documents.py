@@ -65,10 +65,8 @@ class Documents(AuditTable):
         query = "UPDATE documents SET anchors = json_insert(anchors, '$[#]', ?3) WHERE audit = ?1 AND url_id = ?2"
         self._execute(query, url_id, anchor)
 
-    def links(self, url_id: int, chosen: bytes | None = None) -> list[Link]:
-        """`chosen` has a byte for each link, which is 0 for one to leave out."""
-        data = self._column("links", url_id)
-        return [] if data is None else unpack_links(data, chosen)
+    def links(self, url_id: int, chosen: bytes | None = None) -> Iterator[Link]:
+        return unpack_links(self._column("links", url_id) or b"", chosen)
 
     def refs(self, url_id: int) -> list[int]:
         return list(loads(self._column("targets", url_id) or "[]"))
@@ -79,7 +77,7 @@ class Documents(AuditTable):
     def load(self, url_id: int) -> Document | None:
         query = "SELECT kind, anchors, look, base, encoding FROM documents WHERE audit = ? AND url_id = ?"
         for kind, anchors, features, base, encoding in self._execute(query, url_id):
-            links = self.links(url_id)
+            links = list(self.links(url_id))
             return Document(kind, links, anchors and loads(anchors), load_features(features), base, encoding)
         return None
 

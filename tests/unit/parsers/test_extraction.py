@@ -132,7 +132,7 @@ def test_entries_of_a_sitemap(text, expected, encoding):
 def test_an_index_and_robots_txt_name_sitemaps():
     index = read_sitemap(b"<sitemapindex>\n<sitemap>\n<loc>/a</loc></sitemap></sitemapindex>")
     robots = read_sitemap(b"User-agent: *\r\nSITEMAP: /a\r\n", is_robots_file=True)
-    assert [(link[0], link[1], link[3]) for link in index.links + robots.links] == [
+    assert [(link[0], link[1], link[3]) for link in (*index.links, *robots.links)] == [
         ("/a", LinkKind.SITEMAP, 3),
         ("/a", LinkKind.SITEMAP, 2),
     ]
