@@ -41,7 +41,7 @@ class PatternCounter:
 
 def _wider(family: Family) -> Family:
     if family.names:
-        return family._replace(names=ANY_QUERY)
+        return family._replace(names=ANY_QUERY, separator="&")
     return family._replace(path=f"{family.path.rstrip('/').rpartition('/')[0]}/{ANY}{'/' * family.path.endswith('/')}")
 
 

@@ -22,16 +22,18 @@ class Family(NamedTuple):
     origin: str
     path: str
     names: tuple[str, ...]  # of its parameters, each with its "=". One that is empty stands for any
+    separator: str = "&"
 
     @property
     def label(self) -> str:
-        query = "&".join(name + ANY for name in self.names)
+        query = self.separator.join(name + ANY for name in self.names)
         return f"{self.path}?{query}" if query else self.path
 
     @property
     def regex(self) -> str:
         path = escaped(self.origin + self.path).replace(r"\*\*", ".*").replace(r"\*", "[^/]+")
-        query = ".*" if self.names == ANY_QUERY else "&".join(f"{escaped(name)}[^&]*" for name in self.names)
+        pairs = (f"{escaped(name)}[^{self.separator}]*" for name in self.names)
+        query = ".*" if self.names == ANY_QUERY else self.separator.join(pairs)
         return f"^{path}\\?{query}$" if query else f"^{path}$"
 
 
@@ -47,11 +49,19 @@ def family_of(url: str) -> Family | None:
     shape = _NUMBER.sub(ANY, _LONG_ID.sub(REST, path))
     if not query:
         return Family(urls.origin_of(url), shape, ()) if shape != path else None
-    return Family(urls.origin_of(url), shape, tuple(pair[: pair.find("=") + 1] for pair in query.split("&")))
+    separator = _separator_in(query)
+    names = tuple(pair[: pair.find("=") + 1] for pair in query.split(separator))
+    return Family(urls.origin_of(url), shape, names, separator)
+
+
+def _separator_in(query: str) -> str:
+    """Some older applications write `a=1;b=2`."""
+    return ";" if "&" not in query and re.search(r";\w+=", query) else "&"
 
 
 def parameters(url: str) -> Iterable[tuple[str, str]]:
-    return ((pair.partition("=")[0].lower(), pair) for pair in url.partition("?")[2].split("&") if pair)
+    query = url.partition("?")[2]
+    return ((pair.partition("=")[0].lower(), pair) for pair in query.split(_separator_in(query)) if pair)
 
 
 def is_numbered_page(url: str) -> bool:

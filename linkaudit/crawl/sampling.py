@@ -64,7 +64,7 @@ class Sampler:
         """That of the family, and that of all queries of its path, as filters combine into countless families."""
         is_future = (year_in(url) or 0) > self._last_year
         own = family._replace(names=tuple(sorted(family.names)))
-        whole = family._replace(names=ANY_QUERY) if family.names else own
+        whole = family._replace(names=ANY_QUERY, separator="&") if family.names else own
         return self._samples[own, is_future], self._samples[whole, is_future]
 
     def _cost(self, url: str, family: Family) -> int:

@@ -133,7 +133,8 @@ def _is_only_form(main: turbohtml.Node, form: turbohtml.Element | None, features
 
 def _read_head(tree: turbohtml.Document, base: str, features: PageFeatures) -> Element | None:
     """Returns the element of a refresh."""
-    head, refresh = tree.select_one("head") or tree, None
+    # Text before <head>, such as the end of a doctype with entities, leaves it empty and its elements in the body.
+    head, refresh = tree.select_one("head:not(:empty)") or tree, None
     for element in head.select("meta[http-equiv], meta[name=robots i], meta[name=generator i], link[rel=canonical i]"):
         if element.tag == "link":
             features.canonical = urls.resolve(element.attr("href") or "", base)

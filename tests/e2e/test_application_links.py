@@ -71,3 +71,9 @@ def test_a_link_that_a_script_sends_is_broken_only_if_it_is_missing(site, audit)
     site.page("/", "/plain", body="".join(f'<a data-remote="true" href="{href}">x</a>' for href in ("/quote", "/gone")))
     site["/quote"] = site["/plain"] = Say(406)
     assert audit().found("verdict") == {"/quote": "unverified", "/plain": "broken", "/gone": "broken"}
+
+
+def test_an_application_is_recognized_behind_a_doctype_with_entities(site, audit):
+    doctype, old = '<!DOCTYPE html [<!ENTITY nbsp "&#xA0;">]>', f"/?p=tool;a=blob;hb={'0a' * 20}"
+    site["/"] = Say(body=f'{doctype}<html><head><meta name="generator" content="gitweb/2.39"/></head>{anchors(old)}')
+    assert audit(show="skipped").found() == {old: ("skipped", "not_content")}

@@ -14,6 +14,7 @@ from linkaudit.core.families import family_of
         ("/2024/05/a-post/", "/*/*/a-post/"),
         ("/page/7.html", "/page/*.html"),
         ("/list?sort=name&page=2", "/list?sort=*&page=*"),
+        ("/?p=tool;a=log", "/?p=*;a=*"),
         ("/list?12345", "/list?*"),
         ("/repo/commit/891a56a7b3c7047ebb27/src/a.py", "/repo/commit/**"),
     ],
@@ -25,7 +26,7 @@ def test_the_family_of_a_url(path, label):
 
 def test_the_regex_of_a_family_matches_its_urls():
     generator = random.Random(1)
-    parts = ["/a", "/12", "/x.y", "/(b)", "/0123456789abcdef", "/*", "?", "&", "q=1", "a[]=$", "+"]
+    parts = ["/a", "/12", "/x.y", "/(b)", "/0123456789abcdef", "/*", "?", "&", ";", "q=1", "a[]=$", "+"]
     for _ in range(2000):
         url = "https://example.org/" + "".join(generator.choices(parts, k=generator.randint(1, 6)))
         if (family := family_of(url)) and not url.endswith("?"):
