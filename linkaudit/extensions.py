@@ -41,7 +41,7 @@ class Heartbeat(AuditComponent):
         self._closing: asyncio.Task[None] | None = None
         # Not engine_started: the engine doesn't run until every handler of that signal has returned.
         crawler.signals.connect(self._start, scrapy_signals.scheduler_empty)
-        crawler.signals.connect(self._stop_if_due, signals.crawl_ended)
+        crawler.signals.connect(self._on_close, signals.crawl_ended)
 
     def _start(self) -> None:
         self.crawler.signals.disconnect(self._start, scrapy_signals.scheduler_empty)
@@ -66,7 +66,11 @@ class Heartbeat(AuditComponent):
         if not is_closing:
             self._closing = asyncio.create_task(engine.close_spider_async(reason="incomplete"))
 
-    def _stop_if_due(self, is_closing: bool = True) -> None:
+    def _on_close(self) -> None:
+        """The engine doesn't wait for the requests that it didn't send, so it may close between two beats."""
+        self._stop_if_due(is_closing=True)
+
+    def _stop_if_due(self, is_closing: bool) -> None:
         crawl, max_time = self.crawl, self.context.options.max_time
         if crawl.is_done:
             return

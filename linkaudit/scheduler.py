@@ -54,7 +54,7 @@ class AuditScheduler(BaseScheduler):
 
     def _send_jobs(self, direct: DirectDownloader) -> None:
         engine = self._crawler.engine
-        if engine.spider and not engine.needs_backout():
+        if engine.spider and not (engine.paused or engine.needs_backout()):
             while request := self._next_job_request():
                 self._crawl.tasks.start(self._fetch(direct, request))
             if not self._crawl.has_work():

@@ -20,8 +20,11 @@ def find_duplicates(
     documents = store.documents
 
     @lru_cache(maxsize=16)
-    def links_of(original: int) -> tuple[set[int], set[str]]:
-        return set(documents.refs(original)), set(filter(None, map(_name_within_page, documents.links(original))))
+    def links_of(original: int) -> tuple[set[int], set[tuple[str, bool]]]:
+        """Its refs, and the names of its links to itself, each with whether that is a problem."""
+        refs = documents.refs(original)
+        names = zip(map(_name_within_page, documents.links(original)), refs, strict=True)
+        return set(refs), {(name, is_problem(ref)) for name, ref in names if name}
 
     def added_links(id_: int, original_url: str) -> Iterator[tuple[int, Link, int]] | None:
         named = store.targets.find(urls.without_fragment(original_url))
@@ -33,7 +36,7 @@ def find_duplicates(
         return (
             (ref, link, original)
             for ref, link in links
-            if ref not in known and _name_within_page(link) not in within_page
+            if ref not in known and (_name_within_page(link), is_problem(ref)) not in within_page
         )
 
     # Some links of a duplicate differ anyway: its tools name its own URL, and its scripts have a timestamp.

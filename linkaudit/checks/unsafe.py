@@ -17,6 +17,7 @@ _DATA = data.load("actions")
 _WORDS = {name: frozenset(value.split()) for name, value in _DATA.items() if isinstance(value, str)}
 _DOUBTFUL_PATTERN = re.compile("|".join(_DATA["doubtful_patterns"]))
 _UNSAFE_PATTERN = re.compile("|".join(chain(_DATA["unsafe_patterns"], *(one.unsafe for one in applications.known()))))
+_READ_ONLY_ENDINGS = tuple(one.read_only_ending for one in applications.known() if one.read_only_ending)
 _CSRF_NAME = re.compile("|".join(_WORDS["csrf_parameters"]))
 _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
 _EXTENSION = re.compile(r"\.\w{1,6}$")
@@ -105,6 +106,8 @@ def risk_of(url: str, need: int, *, has_login: bool, start_admin_area: str | Non
         return Risk.UNSAFE
     if REDACTED in url or _UNSAFE_PATTERN.search(unquote(urls.path_and_query(url)).lower()):
         return Risk.UNSAFE
+    if need & Need.READ_ONLY and (address := urls.without_query(url)).endswith(_READ_ONLY_ENDINGS):
+        url, need = urls.parent_of(address) + url.removeprefix(address), need & ~Need.ACTION_LABEL  # without its verb
     parameters = [
         (unquote_plus(name), unquote_plus(value))
         for name, _, value in (pair.partition("=") for pair in re.split("[&;]", url.partition("?")[2]) if pair)
@@ -123,8 +126,7 @@ def risk_of(url: str, need: int, *, has_login: bool, start_admin_area: str | Non
     if has_login and (area := admin_area_of(url)) and area != start_admin_area and not urls.names_a_file(url):
         is_top_level = area.count("/") == 1 and not url.endswith(_STATIC_PAGES)
         risks.append(Risk.UNSAFE if is_top_level else Risk.DOUBTFUL)
-    risk = max(risks, default=Risk.SAFE)
-    return Risk.SAFE if risk == Risk.DOUBTFUL and need & Need.READ_ONLY else risk
+    return max(risks, default=Risk.SAFE)
 
 
 def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_login: bool) -> Iterator[Risk]:

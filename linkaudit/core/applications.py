@@ -23,7 +23,8 @@ class Application(NamedTuple):
     # These hold on every site, as a site may hide which application it runs.
     unsafe: Sequence[str] = ()
     missing_link: str = ""  # a CSS selector for the links that it marks as leading to no page
-    read_only_link: str = ""  # a CSS selector for links that only open a record, though their URL has a verb
+    read_only_link: str = ""  # a CSS selector for links that only open a record, though their path ends in a verb
+    read_only_ending: str = ""  # that end of the path
     interface: str = ""  # a CSS selector for the elements whose links no editor wrote
 
 

@@ -139,7 +139,7 @@ class Need:
     SIGN_OUT_LABEL: Final = 1 << 16
     ACTION_LABEL: Final = 1 << 17
     ACTION_SIGNS: Final = NOFOLLOW | CONFIRM | NOT_GET | SIGN_OUT_LABEL | ACTION_LABEL
-    READ_ONLY: Final = 1 << 40  # a known application's markup shows that it only opens a record
+    READ_ONLY: Final = 1 << 40  # it matches an application's `read_only_link`
     # It is the target of a redirect that was requested without the login, or with it:
     AFTER_ANONYMOUS: Final = 1 << 18
     AFTER_LOGIN: Final = 1 << 19

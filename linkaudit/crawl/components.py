@@ -19,11 +19,7 @@ def has_users_components(crawler: Crawler) -> bool:
     engine = crawler.engine
     managers = (crawler.extensions, engine.downloader.middleware, engine.scraper.spidermw, engine.scraper.itemproc)
     components = [crawler.spider, *(component for manager in managers for component in manager.middlewares)]
-    return not all(map(is_built_in, components))
-
-
-def is_built_in(component: object) -> bool:
-    return type(component).__module__.startswith(("scrapy.", "linkaudit."))
+    return not all(type(one).__module__.startswith(("scrapy.", "linkaudit.")) for one in components)
 
 
 class AuditComponent:

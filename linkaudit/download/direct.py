@@ -11,6 +11,7 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from linkaudit.core import limits
 from linkaudit.crawl.components import has_users_components
 from linkaudit.crawl.receivers import has_receivers
 
@@ -24,6 +25,7 @@ def needs_engine(crawler: Crawler) -> bool:
     return (
         has_users_components(crawler)
         or any(has_receivers(crawler.signals, signal) for signal in _SIGNALS_NOT_SENT)
+        or settings.getint("CONCURRENT_REQUESTS") < limits.max_connections()
         or len(settings.getdict("DOWNLOAD_SLOTS")) > 1
         or settings["LOG_LEVEL"] in ("DEBUG", 10)  # the engine logs each response
     )

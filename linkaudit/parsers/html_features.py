@@ -10,10 +10,10 @@ from turbohtml import Element
 from linkaudit.core import data, urls
 from linkaudit.core.models import PageFeatures
 from linkaudit.core.text import folded
+from linkaudit.parsers.html_editors import has_editor, is_filled_by_script
 from linkaudit.parsers.html_links import refresh_address
 from linkaudit.parsers.html_placeholders import placeholder_of
 from linkaudit.parsers.html_redirects import address_in_script, framed_address, inline_code, is_prompt, navigates
-from linkaudit.parsers.html_tools import has_editor, is_filled_by_script
 from linkaudit.parsers.phrases import announces_missing, mentions_challenge, mentions_missing, word_hashes
 
 # Characters of main text that are read. Error pages are short, so most pages need only the lower limit.

@@ -10,10 +10,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from linkaudit.core.folder import MARKDOWN_SUFFIXES, PAGE_SUFFIXES
 from linkaudit.core.processes import python_command
 
 IS_SUPPORTED = sys.platform != "win32"  # there a socket can't be a process's stdin
 MANY_PAGES = 100  # a smaller site is done before a process has started
+_FILES_SEARCHED = 3000
 BUFFER_BYTES = 4 << 20  # the process must not wait while the audit is busy. The system may allow less
 
 
@@ -32,7 +34,8 @@ def has_spare_core() -> bool:
 def start_early_for(inputs: Iterable[Path]) -> None:
     """For a large folder, so that the process is ready by the time that Scrapy is imported."""
     names = (name for path in inputs for _, _, files in os.walk(path) for name in files)
-    if IS_SUPPORTED and has_spare_core() and any(islice(names, MANY_PAGES, None)):
+    pages = (name for name in islice(names, _FILES_SEARCHED) if name.endswith((*PAGE_SUFFIXES, *MARKDOWN_SUFFIXES)))
+    if IS_SUPPORTED and has_spare_core() and any(islice(pages, MANY_PAGES, None)):
         _started_early.append(start())
 
 

@@ -50,10 +50,11 @@ def test_a_forge_adds_a_prefix_to_anchors_and_a_script_makes_up_for_it(site, aud
 
 
 def test_the_records_of_a_django_admin_list_are_read_with_the_login(site, audit):
-    records = anchors("/admin/shop/item/1/change/", "/admin/shop/item/1/change/status/")
+    actions = ("1/change/status/", "1/lock/?next=/admin/shop/item/1/change/", "1/change/?action=ship", "1/lock/change/")
+    records = anchors(*(f"/admin/shop/item/{path}" for path in ("1/change/", *actions)))
     site.page("/admin/", "/admin/tasks/2/change/", body=f'<table id="result_list"><tr><td>{records}</table>')
     site.page("/admin/shop/item/1/change/", "/gone")
-    site.pages("/admin/shop/item/1/change/status/", "/admin/tasks/2/change/")
+    site.pages("/admin/tasks/2/change/", *(f"/admin/shop/item/{path}" for path in actions))
     assert set(audit(site.url("/admin/"), header="Cookie: id=1").found()) == {"/gone"}
     changes = {seen.path for seen in site.seen if "cookie" in seen.headers and "change" in seen.path}
     assert changes == {"/admin/shop/item/1/change/"}

@@ -113,6 +113,13 @@ def test_sort_orders_do_not_repeat_the_rows_of_their_list(site, audit):
     assert len(site.seen) < 70
 
 
+def test_a_duplicate_keeps_the_row_of_an_anchor_that_only_its_canonical_page_has(site, audit):
+    site.page("/", "/v1", "/latest")
+    site.page("/latest", "#install", body="<h2 id=install>Install</h2>")
+    site.page("/v1", "#install", head='<link rel="canonical" href="/latest">')
+    assert audit().pairs() == [("/v1", "/v1#install")]
+
+
 def test_a_record_has_its_rows_once_whichever_list_it_is_opened_from(site, audit):
     pages = ["/item?id=1&list=page%3D2", "/item?id=1&list=sort%3Dname", "/item?id=2&list=page%3D2"]
     pages += ["/shop", "/shop?tab=home"]

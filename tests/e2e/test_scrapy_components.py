@@ -194,3 +194,10 @@ def test_the_requests_and_rows_are_the_same_with_the_engine_or_stock_components_
     assert ("Crawled (200)" in run.err) == ("log_level" in options)
     assert [seen.method for seen in site.seen if seen.path == "/no-head.png"] == ["HEAD", "GET"]
     assert all("linkaudit/" in seen.headers["user-agent"] and seen.headers["accept-language"] for seen in site.seen)
+
+
+def test_concurrent_requests_limits_an_audit(site, crawl):
+    images = [f"/{number}.png" for number in range(6)]
+    site.page("/", *images)
+    site.routes.update(dict.fromkeys(images, Say(type="image/png", wait=0.05)))
+    assert (crawl("CONCURRENT_REQUESTS=1").status, site.most_busy) == (0, 1)

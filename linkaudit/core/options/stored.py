@@ -49,7 +49,7 @@ def _as_json(value: Any) -> Any:
             return list(map(_as_json, value))
         case re.Pattern(pattern=text) | UrlMatcher(text=text):
             return text
-        case (least, most):
+        case (float(least), float(most)):  # a delay
             return f"{least:f}-{most:f}"
         case frozenset():
             return ",".join(sorted(value))

@@ -157,7 +157,7 @@ def integer(least: int, most: int | None = None) -> Callable[[Any], int]:
 
 
 def timeout(value: Any) -> float:
-    with suppress(TypeError, ValueError):
+    with suppress(TypeError, ValueError, OverflowError):
         if 0 < float(value) <= _LONGEST_TIMEOUT:
             return float(value)
     raise ValueError(f"it must be a number of seconds above 0, up to {_LONGEST_TIMEOUT}")
