@@ -47,7 +47,7 @@ class ParserProcess:
         if self._writer is None:
             return None
         self._waiting.append(reply := asyncio.get_running_loop().create_future())
-        self._writer.write(worker.framed(pickle.dumps(parse)))
+        self._writer.write(pickle.dumps(parse))
         return worker.document_from(data) if (data := await reply) else None
 
     async def _serve(self) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Iterator
 from itertools import islice
 
 import turbohtml
@@ -20,6 +21,7 @@ from linkaudit.parsers.phrases import announces_missing, mentions_challenge, men
 SHORT_TEXT_LIMIT, LONG_TEXT_LIMIT = 1500, 50_000
 
 _MESSAGE_LENGTH = 400
+_HUGE_BYTES = 2 << 20
 _MAX_TEXT_NODES = 20_000
 _NOT_MAIN_TEXT = "script, style, noscript, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
 _MENU = "nav, [role=navigation]"
@@ -50,7 +52,7 @@ def features_of(
     heading = main.select_one("h1")
     features.heading = folded(heading.text) if heading else ""
 
-    pieces, strings = [], iter(main.stripped_strings)
+    pieces, strings = [], _texts_in(main) if len(source) > _HUGE_BYTES else iter(main.stripped_strings)
     for piece in strings:
         pieces.append(piece)
         features.length += len(piece)
@@ -88,6 +90,11 @@ def features_of(
     features.placeholder = placeholder_of(tree, source, features, text, code, is_external)
     features.length = min(features.length, SHORT_TEXT_LIMIT)
     return features, [*pieces, *islice(strings, _MAX_TEXT_NODES)] if whole_text else pieces
+
+
+def _texts_in(main: turbohtml.Node) -> Iterator[str]:
+    """As `stripped_strings`, which is quicker but needs nine bytes for each character of a text node."""
+    return filter(None, (node.text.strip() for node in main.descendants if isinstance(node, turbohtml.Text)))
 
 
 def _has_site_links(tree: turbohtml.Document, url: str) -> bool:

@@ -12,7 +12,7 @@ from linkaudit.core.packed_links import ParsedLinks, hrefs_and_kinds, packed
 LENGTH_BYTES = 4
 
 
-def framed(data: bytes) -> bytes:
+def _framed(data: bytes) -> bytes:
     return len(data).to_bytes(LENGTH_BYTES) + data
 
 
@@ -33,7 +33,6 @@ def serve() -> None:
 
     connection = socket.socket(fileno=0)
     source = connection.makefile("rb")
-    connection.sendall(framed(b""))
-    while length := int.from_bytes(source.read(LENGTH_BYTES)):
-        parse = pickle.loads(source.read(length))
-        connection.sendall(framed(marshal.dumps(_fields_of(parse()))))
+    connection.sendall(_framed(b""))
+    while source.peek(1):
+        connection.sendall(_framed(marshal.dumps(_fields_of(pickle.load(source)()))))

@@ -52,6 +52,7 @@ class Suggester:
         self._store, self._site, self._folder = context.store, context.site, context.folder
         self._error_pages = error_pages
         self._anchors = lru_cache(maxsize=64)(self._anchors_of)
+        self._find = lru_cache(maxsize=10_000)(self._store.targets.find)
         self._links = lru_cache(maxsize=256)(self._links_by_target)
         self._missing_pages: dict[str, Verdict] = {}
         self._missing_anchors: dict[str, str] = {}  # the target, and the page on which its anchor was sought
@@ -110,7 +111,7 @@ class Suggester:
         return None
 
     def _anchors_of(self, url: str) -> set[str]:
-        target = self._store.targets.find(url)
+        target = self._find(url)
         return (self._store.documents.anchors(target.id) if target else None) or set()
 
     def _can_suggest(self, id_: int, url: str) -> bool:
