@@ -67,7 +67,7 @@ class Heartbeat(AuditComponent):
             self._closing = asyncio.create_task(engine.close_spider_async(reason="incomplete"))
 
     def _on_close(self) -> None:
-        """The engine doesn't wait for the requests that it didn't send, so it may close between two beats."""
+        """The engine doesn't wait for the requests that it didn't send, so it may close before the timer next runs."""
         self._stop_if_due(is_closing=True)
 
     def _stop_if_due(self, is_closing: bool) -> None:

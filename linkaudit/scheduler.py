@@ -110,12 +110,10 @@ class AuditScheduler(BaseScheduler):
         return self._own.popleft() if self._own and not self._crawl.stopped else None
 
     def _next_job_request(self) -> Request | None:
-        try:
+        with self._crawl.catching():
             job = self._crawl.next_job()
             return (self._retries.pop(job.id, None) or self._spider.request_for(job)) if job else None
-        except Exception as error:  # Scrapy would log it, and then hang
-            self._crawl.fail(error)
-            return None
+        return None
 
     def has_pending_requests(self) -> bool:
         for request in self._left_downloader():  # Scrapy has dropped the request that a middleware returned for it

@@ -96,7 +96,7 @@ audit_settings = {
 
 # For the `linkaudit` command and function, if the user gives no settings and asks for no log. Nobody can then see the
 # stats, and every request is one of the audit's own, which Scrapy's other middlewares leave alone.
-unobserved_settings = {
+minimal_settings = {
     "DOWNLOADER_MIDDLEWARES_BASE": {
         "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
         "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,

@@ -7,7 +7,17 @@ from linkaudit.checks import soft404
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import places, urls
-from linkaudit.core.models import HTML_TYPES, Need, Outcome, PageFeatures, Placeholder, Probe, Target, Verdict
+from linkaudit.core.models import (
+    ANY_VALUE,
+    HTML_TYPES,
+    Need,
+    Outcome,
+    PageFeatures,
+    Placeholder,
+    Probe,
+    Target,
+    Verdict,
+)
 
 _PAGES_SAMPLED = 200
 _TEXT_TYPES = (*HTML_TYPES, "text/plain")
@@ -70,7 +80,7 @@ class Soft404Checker:
 
     def _by_value(self, probe: Probe) -> tuple[list[PageFeatures], list[str]]:
         """The pages of a query's links that differ from the probe's, and the values of the other links."""
-        start, others, values = probe.folder.partition(places.ANY_VALUE)[0], [], []
+        start, others, values = probe.folder.partition(ANY_VALUE)[0], [], []
         for target, features in self._pages_under(start):
             if soft404.is_same_page_as(probe, target.url, features):
                 values.append(target.url.removeprefix(start).partition("&")[0])

@@ -4,7 +4,7 @@ from collections import Counter
 
 from linkaudit.checks.summary import UrlPattern
 from linkaudit.core import urls
-from linkaudit.core.families import ANY, ANY_QUERY, Family, family_of
+from linkaudit.core.families import ANY, Family, family_of
 
 _SHOWN = 6
 _BUSIEST = 3
@@ -41,7 +41,7 @@ class PatternCounter:
 
 def _wider(family: Family) -> Family:
     if family.names:
-        return family._replace(names=ANY_QUERY, separator="&")
+        return family.with_any_query
     return family._replace(path=f"{family.path.rstrip('/').rpartition('/')[0]}/{ANY}{'/' * family.path.endswith('/')}")
 
 

@@ -25,6 +25,10 @@ class Family(NamedTuple):
     separator: str = "&"
 
     @property
+    def with_any_query(self) -> "Family":
+        return Family(self.origin, self.path, ANY_QUERY)
+
+    @property
     def label(self) -> str:
         query = self.separator.join(name + ANY for name in self.names)
         return f"{self.path}?{query}" if query else self.path

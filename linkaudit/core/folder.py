@@ -183,7 +183,7 @@ def text_in(file: File | Path) -> str:
 
 
 def bytes_in(file: File | Path) -> bytes:
-    with open(file, "rb", buffering=0) as opened:  # noqa: PTH123  a third of the time of Path.read_bytes
+    with open(file, "rb", buffering=0) as opened:  # noqa: PTH123  building a Path for each file is slow
         return opened.readall()
 
 

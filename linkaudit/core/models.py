@@ -7,8 +7,8 @@ from functools import partial
 from typing import Final, NamedTuple
 
 from linkaudit.core import urls
-from linkaudit.core.places import ANY_VALUE
 
+ANY_VALUE = "{}"  # in a probe's `folder`, where the made-up value of a query goes
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 PDF_TYPE = "application/pdf"
 REDIRECTS = frozenset({301, 302, 303, 307, 308})

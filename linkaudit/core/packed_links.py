@@ -52,6 +52,9 @@ class ParsedLinks(PackedLinks):
         self.hrefs = hrefs
         self.kinds = kinds
 
+    def __iter__(self) -> Iterator[Link]:
+        return iter(self._links)  # several checks go through a page's links
+
 
 def in_parts(links: Iterable[Link]) -> Iterator[list[Link]]:
     rest = iter(links)

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from linkaudit.core import urls
 from linkaudit.core.families import PARAMETERS
+from linkaudit.core.models import ANY_VALUE
 
-ANY_VALUE = "{}"
 _ENDING = re.compile(r"(?<=[^/])(?:/|\.(?:s?html?|php|aspx?|jsp))$")
-_NOT_IDS = PARAMETERS["paging"] | PARAMETERS["state"] | PARAMETERS["tracking"]
 
 
 class Place(NamedTuple):
@@ -52,7 +51,7 @@ def _rank(name: str, value: str) -> int:
         return 0
     if name.endswith("id"):
         return 3
-    return 2 if name in PARAMETERS["naming"] else int(value.isdecimal() and name not in _NOT_IDS)
+    return 2 if name in PARAMETERS["naming"] else int(value.isdecimal() and name not in PARAMETERS["paging"])
 
 
 def made_up_url(place: Place, like: str = "") -> str:

@@ -93,7 +93,7 @@ def path_and_query(url: str) -> str:
 
 
 def path_of(url: str) -> str:
-    return path_and_query(url).partition("?")[0]
+    return without_query(path_and_query(url))
 
 
 def is_same_path(url: str, other: str) -> bool:

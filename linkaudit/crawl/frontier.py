@@ -44,7 +44,7 @@ class Frontier:
         self._knows_all = not self._targets.last_id  # so a URL that is not in `known` is not in the store either
         self.pending = 0
 
-    def forget(self) -> None:
+    def clear_cache(self) -> None:
         self.known.clear()
         self._knows_all = False
 

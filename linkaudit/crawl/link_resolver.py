@@ -154,5 +154,5 @@ class LinkResolver:
     def clear_caches(self) -> None:
         self._by_href.clear()
         self._fragment_refs.clear()
-        self._frontier.forget()
+        self._frontier.clear_cache()
         self._cache_size = 0

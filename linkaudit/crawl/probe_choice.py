@@ -8,7 +8,7 @@ from linkaudit.checks import soft404
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import places, platforms, urls
-from linkaudit.core.models import FailureCode, Need, Probe, Target
+from linkaudit.core.models import FailureCode, Need, Outcome, PageFeatures, Probe, Target
 from linkaudit.core.places import Place
 from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT
 
@@ -43,7 +43,11 @@ class ProbeChooser:
             return {}
         documents = self._store.documents
         # A language or a shop may have an error page of its own, which the host's probe doesn't match.
-        strong = [url for url, end in self._possible_error_pages() if url in self._site and not self._matches(url, end)]
+        strong = [
+            url
+            for url, end in self._possible_error_pages()
+            if url in self._site and not self.compare(url, end.url, documents.features(end.id))
+        ]
         suspects = documents.short_or_repeated(documents.median_length() * soft404.SHORT_FRACTION, SHORT_TEXT_LIMIT)
         weak = [url for url in suspects if url in self._site and not ((root := self._root_probe(url)) and root.is_soft)]
         limit = _WEAK_SIGN_PROBES + self._store.targets.last_id // 100
@@ -54,9 +58,10 @@ class ProbeChooser:
     def _root_probe(self, url: str) -> Probe | None:
         return self._probes.get(f"{urls.origin_of(url)}/")
 
-    def _matches(self, url: str, end: Target) -> bool:
+    def compare(self, url: str, final_url: str, features: PageFeatures | None) -> Outcome | None:
+        """With the probe of the URL's host."""
         probe = self._root_probe(url)
-        return bool(probe and soft404.compare(probe, url, end.url, self._store.documents.features(end.id)))
+        return probe and soft404.compare(probe, url, final_url, features)
 
     def _possible_error_pages(self) -> Iterator[tuple[str, Target]]:
         """Each URL that ends at a page with signs of an error, or may be sent where any URL is, and its end."""

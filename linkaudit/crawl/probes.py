@@ -7,7 +7,7 @@ from typing import Any
 from linkaudit.checks import soft404
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import places, urls
-from linkaudit.core.models import Need, Outcome, PageFeatures, Probe
+from linkaudit.core.models import Need, PageFeatures, Probe
 from linkaudit.core.places import Place, made_up_url
 from linkaudit.crawl import parsing
 from linkaudit.crawl.filters import UrlFilter
@@ -31,6 +31,7 @@ class Prober:
             Place(one.folder) if one.is_of_query else places.beside(one.url) for one in self._probes.values()
         }
         self._chooser = ProbeChooser(context, self._probes)
+        self.compare = self._chooser.compare
         self._pending = Counter[str]()  # probes under way, by folder
         self._early_probes = Counter[str]()  # by origin
 
@@ -57,11 +58,6 @@ class Prober:
             if self._pending[folder] or (folder in self._probes and self._probes[folder].is_soft):
                 return True
         return False
-
-    def compare(self, url: str, final_url: str, features: PageFeatures | None) -> Outcome | None:
-        """With the probe of the URL's host."""
-        probe = self._probes.get(f"{urls.origin_of(url)}/")
-        return probe and soft404.compare(probe, url, final_url, features)
 
     def probe(self, place: Place, link: str = "") -> Coroutine[Any, Any, None]:
         self._requested.add(place)

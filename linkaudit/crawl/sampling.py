@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from linkaudit.checks.login import is_login_address
 from linkaudit.core import urls
-from linkaudit.core.families import ANY_QUERY, REST, Family, family_of, is_numbered_page
+from linkaudit.core.families import REST, Family, family_of, is_numbered_page
 from linkaudit.core.models import Document, FetchResult, Need, Target
 from linkaudit.crawl.novelty import Novelty, SeenContent, year_in
 from linkaudit.store import Store
@@ -64,7 +64,7 @@ class Sampler:
         """That of the family, and that of all queries of its path, as filters combine into countless families."""
         is_future = (year_in(url) or 0) > self._last_year
         own = family._replace(names=tuple(sorted(family.names)))
-        whole = family._replace(names=ANY_QUERY, separator="&") if family.names else own
+        whole = family.with_any_query if family.names else own
         return self._samples[own, is_future], self._samples[whole, is_future]
 
     def _cost(self, url: str, family: Family) -> int:

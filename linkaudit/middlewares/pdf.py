@@ -10,7 +10,7 @@ from linkaudit.crawl import parsing
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY, RESULT_KEY
 from linkaudit.crawl.tasks import ProcessingLimit
-from linkaudit.parsers.pdf_process import PdfReader
+from linkaudit.parsers.pdf_process import PdfProcessPool
 
 _AT_ONCE = 2
 
@@ -21,8 +21,8 @@ class PdfMiddleware(AuditComponent):
         if not self.context.options.pdf:
             raise NotConfigured
         self._limit = ProcessingLimit(self.crawl.hosts, _AT_ONCE)
-        self._reader = PdfReader()
-        crawler.signals.connect(self._reader.close, signals.spider_closed)
+        self._pool = PdfProcessPool()
+        crawler.signals.connect(self._pool.close, signals.spider_closed)
 
     async def process_response(self, request: Request, response: Response) -> Response:
         result: FetchResult | None = request.meta.get(RESULT_KEY)
@@ -37,7 +37,7 @@ class PdfMiddleware(AuditComponent):
                 result if is_wall else result._replace(failure=result.failure._replace(code=FailureCode.UNREADABLE_PDF))
             )
         async with self._limit.acquire():
-            document = await self._reader.read(body)
+            document = await self._pool.read(body)
         if isinstance(document, str):
             return result._replace(
                 failure=Failure(FailureCode.UNREADABLE_PDF, f"the PDF {document}, so it was not read")

@@ -156,11 +156,10 @@ def _with_lines(links: list[Link]) -> Iterator[Link]:
 
 def _built_anchors(text: str, headings: list[str], generator: Generator) -> Iterator[str]:
     yield BUILT
-    if not text.strip() or re.search(
-        data.load("markdown")["includes"], f"\n{text}"
-    ):  # an empty page is filled by its layout
+    lines = f"\n{text}"  # both patterns find the start of a line by its newline
+    if not text.strip() or re.search(data.load("markdown")["includes"], lines):  # an empty page is filled by its layout
         yield BUILD_ADDS_ANCHORS
-    yield from (match[match.lastindex or 0].replace("\\", "") for match in _ID_ANYWHERE.finditer(f"\n{text}"))
+    yield from (match[match.lastindex or 0].replace("\\", "") for match in _ID_ANYWHERE.finditer(lines))
     variants = [headings, [_ICON.sub("", heading) for heading in headings]]
     if generator.smart_dashes and any("--" in heading for heading in headings):
         variants.append(

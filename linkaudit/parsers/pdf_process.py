@@ -31,7 +31,7 @@ def serve() -> None:
             print("null", flush=True)
 
 
-class PdfReader:
+class PdfProcessPool:
     """Starting a process takes far longer than most files, so one is used again until a file kills it."""
 
     def __init__(self) -> None:

@@ -75,7 +75,7 @@ class Targets(AuditTable):
         self._execute(f"INSERT INTO urls ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
 
     def add_refused(self, target: Target, failure: Failure, outcome: Outcome) -> None:
-        """As `add` and `record`, in a third of the time. Most URLs of an audit that skips other hosts are such."""
+        """As `add` and `record`, with one statement. Most URLs of an audit that skips other hosts are such."""
         target.id = self.last_id = self.last_id + 1
         values = (target.id, target.url, target.need, target.depth, target.hops, target.rule, time.time())
         self._execute(_ADD_REFUSED, *values, failure.code.value, outcome.verdict.value, outcome.reason, outcome.error)

@@ -60,7 +60,7 @@ def _as_json(value: Any) -> Any:
 
 def with_stored(options: Options, stored: dict[str, Any]) -> Options:
     """The stored audit's scope, and its rules, `ignore`, `show` and `keep` unless others are given."""
-    earlier = validated({name: value for name, value in stored.items() if name in keys_of(Options)})
+    earlier = validated({name: stored[name] for name in keys_of(Options) if name in stored})
     names = [*SCOPE, *(name for name in _UNLESS_GIVEN if name not in options.given)]
     return replace(options, **{name: getattr(earlier, name) for name in names})
 

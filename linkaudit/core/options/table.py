@@ -47,12 +47,13 @@ def keys_of(table: type["Table"]) -> dict[str, Key]:
 @dataclass(frozen=True)
 class Table:
     advice: ClassVar[str] = ""  # for a key that is like none of its own
-    given: frozenset[str] = field(compare=False, repr=False)  # the names that don't have their default
+    given: frozenset[str] = field(compare=False, repr=False)  # the names that were given a value
 
     @classmethod
     def without_empty(cls, values: Mapping[str, Any]) -> dict[str, Any]:
         """An empty value counts as not given. An unknown name is kept, so that it is refused."""
-        return {name: value for name, value in values.items() if name not in keys_of(cls) or not _is_empty(value)}
+        keys = keys_of(cls)
+        return {name: value for name, value in values.items() if name not in keys or not _is_empty(value)}
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:

@@ -12,7 +12,7 @@ def test_the_next_file_is_read_after_one_that_is_damaged_or_too_slow(monkeypatch
     writer.write(file)
 
     async def read_all():
-        reader = pdf_process.PdfReader()
+        reader = pdf_process.PdfProcessPool()
         with monkeypatch.context() as patch:
             patch.setattr(pdf_process, "_SECONDS", 0)
             results = [await reader.read(file.getvalue())]
