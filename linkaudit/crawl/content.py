@@ -8,6 +8,7 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.core import applications
 from linkaudit.core.families import is_numbered_page
 from linkaudit.core.models import Document, Failure, FailureCode, FetchResult, Need, PageFeatures, Target
+from linkaudit.core.options.ignore import matches_any
 from linkaudit.crawl.sampling import Sampler
 from linkaudit.store.state import APPLICATIONS
 
@@ -38,7 +39,7 @@ class ContentFilter:
 
     def is_forced(self, url: str) -> bool:
         """True if an option says to treat the URL as content."""
-        return self._options.read_all or any(pattern.search(url) for pattern in self._options.read)
+        return self._options.read_all or matches_any(self._options.read, url)
 
     def _is_exempt(self, target: Target) -> bool:
         return bool(target.need & (Need.START_URL | Need.LISTED)) or self._site.is_folder or self.is_forced(target.url)

@@ -7,7 +7,7 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.unsafe import Risk, admin_area_of, risk_of
 from linkaudit.core import urls
 from linkaudit.core.models import Failure, FailureCode, Need
-from linkaudit.core.options.ignore import search_url
+from linkaudit.core.options.ignore import matches_any
 from linkaudit.crawl.robots import Robots
 
 INVALID_URL = Failure(FailureCode.INVALID_URL, "is not a valid URL")
@@ -83,5 +83,4 @@ class UrlFilter:
         return self._should_crawl is None or bool(self._should_crawl(self._site.display(url)))
 
     def _matches(self, patterns: list[re.Pattern[str]], url: str) -> bool:
-        shown = self._site.display(url)
-        return any(search_url(pattern, shown, is_own=False) for pattern in patterns)
+        return matches_any(patterns, self._site.display(url))

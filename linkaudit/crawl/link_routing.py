@@ -6,6 +6,7 @@ from dataclasses import replace
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Link, Need, Target
+from linkaudit.core.options.ignore import matches_any
 from linkaudit.core.repository import Repository
 from linkaudit.core.routes import Route, Router
 from linkaudit.crawl.filters import EXCLUDED
@@ -37,7 +38,7 @@ class RoutingResolver(LinkResolver):
             route = (router and router.route(link.href)) or Route(link.href)
             if not route.refusal and (self._site.remaps or (self._excluded and "#" in route.href)):
                 url = urls.resolve(route.href, document.base or source.url, document.encoding) or ""
-                if "#" in url and any(pattern.search(self._site.display(url)) for pattern in self._excluded):
+                if "#" in url and matches_any(self._excluded, self._site.display(url)):
                     route = Route(url, EXCLUDED)
                 elif self._site.is_remapped(url):  # so that its host is not probed
                     link = link._replace(kind=link.kind & ~Need.CHECK_SOFT_404)

@@ -53,6 +53,10 @@ def search_url(pattern: re.Pattern[str], url: str, is_own: bool = True) -> bool:
     return any(pattern.search(form) or pattern.search(_by_name(form)) for form in forms)
 
 
+def matches_any(patterns: list[re.Pattern[str]], url: str) -> bool:
+    return any(search_url(pattern, url, is_own=False) for pattern in patterns)
+
+
 def _matcher(value: Any) -> UrlMatcher:
     text = value.strip() if isinstance(value, str) else value
     if not (isinstance(text, str) and _ADDRESS.match(text)) or _REGEX_SIGN.search(text) or "\b" in text:

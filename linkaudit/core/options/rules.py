@@ -7,6 +7,7 @@ from typing import Any
 
 from linkaudit.core import urls
 from linkaudit.core.options import values
+from linkaudit.core.options.ignore import search_url
 from linkaudit.core.options.table import Table, key
 from linkaudit.core.options.values import Header, ListOf, integer
 
@@ -36,7 +37,7 @@ class UrlRule(Table):
     header: list[Header] = key(values.headers, [], aliases=("headers",), is_secret=True)
 
     def matches(self, url: str) -> bool:
-        return self.pattern.search(url) is not None
+        return search_url(self.pattern, url, is_own=False)
 
     @cached_property
     def hosts(self) -> list[str]:
