@@ -45,7 +45,10 @@ class RowMaker:
         chosen = bytes(map(has_rows.__getitem__, refs))
         for ref, link in zip(compress(refs, chosen), self._documents.links(source_id, chosen), strict=True):
             checked = self._checked(ref)
-            outcome = for_link(checked.outcome, link.kind, checked.target, source_url, checked.is_web_page)
+            kind = link.kind
+            if kind & Need.PRESET_FIELDS and self._site.is_folder and checked.target in self._site:
+                kind &= ~Need.PRESET_FIELDS  # a missing file is missing with any query
+            outcome = for_link(checked.outcome, kind, checked.target, source_url, checked.is_web_page)
             if outcome.verdict != checked.outcome.verdict:
                 self.downgraded.add(checked.url_id)
             order = (RANK[outcome.verdict], link.line)

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from linkaudit.checks import login
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import data, urls
-from linkaudit.core.models import FetchResult, Outcome, PageFeatures, Probe, Reason, Verdict
+from linkaudit.core.models import Document, FetchResult, Outcome, PageFeatures, Probe, Reason, Verdict
 from linkaudit.parsers.phrases import address_words, announces_missing, mentions_missing, word_hashes
 
 SHORT_FRACTION = 0.2  # of the site's median text
@@ -21,6 +21,7 @@ UNCONFIRMED = Outcome(Verdict.WARNING, Reason.SOFT_404, "returns the same page a
 ONLY_PAGE = Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same notice, even the home page")
 _GENERATED = Outcome(Verdict.UNVERIFIED, Reason.SOFT_404, "the host returns such a page for any name")
 _DATE_OR_VERSION = re.compile(r"/(?:(?:19|20)\d\d(?:[/-]\d\d?){0,2}|v\d+|v?\d+(?:\.(?:\d+|x))+)(?=/)")
+_LANGUAGE_CODE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?", re.I)
 _SENTENCE_LENGTH, _MESSAGE_LENGTH = 120, 400
 _SAME_LOGIN = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
 
@@ -98,7 +99,21 @@ def compare(
     if features.may_be_filled:
         return _SAME_SHELL
     is_named = features.has_editor or probe.name in f"{probe.features.title} {probe.features.heading}".split()
-    return _GENERATED if is_named and not features.says_missing else _SAME_PAGE
+    is_filter = probe.features.links_other_views
+    return _GENERATED if (is_named or is_filter) and not features.says_missing else _SAME_PAGE
+
+
+def links_other_views(url: str, page: Document) -> bool:
+    """True if /log/name links /tree/name, which makes the name an argument. Links to translations don't count."""
+    *folders, name = urls.path_of(url).rstrip("/").split("/")
+    for link in page.links if "?" not in url else ():
+        if name in link.href and (target := urls.resolve(link.href, page.base or url)):
+            *others, other_name = urls.path_of(target).rstrip("/").split("/")
+            if other_name == name and len(others) == len(folders):
+                changed = [pair for pair in zip(folders, others, strict=True) if pair[0] != pair[1]]
+                if len(changed) == 1 and not any(map(_LANGUAGE_CODE.fullmatch, changed[0])):
+                    return True
+    return False
 
 
 def is_same_page_as(probe: Probe, url: str, features: PageFeatures) -> bool:

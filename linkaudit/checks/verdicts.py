@@ -171,7 +171,8 @@ def for_link(outcome: Outcome, kind: int, url: str, source_url: str, is_web_page
         return downgraded(outcome, _MISSING_PAGE)
     if outcome.reason == Reason.WRONG_TYPE and not kind & Need.TYPED:
         return outcome._replace(verdict=Verdict.OK, reason=None, error=None)
-    if kind & Need.FIELDS and outcome.status_code in _MISSING_FIELDS:
+    may_name_a_page = kind & Need.PRESET_FIELDS and outcome.status_code == 404
+    if may_name_a_page or (kind & Need.FIELDS and outcome.status_code in _MISSING_FIELDS):
         return outcome._replace(
             verdict=Verdict.UNVERIFIED, error=f"{outcome.error} without what its form or script would send"
         )

@@ -131,6 +131,7 @@ class Need:
     LISTED: Final = 512  # named by a sitemap or a list
     BODY: Final = 1024  # by the browser, whatever its type
     FIELDS: Final = 2048  # a form or a script would send fields or headers that our request lacks
+    PRESET_FIELDS: Final = 1 << 41  # a form has only hidden fields and choices, which may name the page
     CHECK_SOFT_404: Final = 4096  # it is compared with its host's response to a made-up path
     # Signs in a link's markup that it changes something:
     NOFOLLOW: Final = 1 << 13
@@ -234,6 +235,7 @@ class PageFeatures:
     # Only of a probe's page:
     varying: int = 0  # the words that changed in a second probe. `words` has those that didn't
     is_also_home: bool = False
+    links_other_views: bool = False  # it links the made-up name in another folder
     is_not_of_folder: bool = False  # a control request showed that it is not the page of the probe's folder
 
 

@@ -86,12 +86,13 @@ class Prober:
         if not self._filter.allows(url):
             return None
         reply = await self._internal.follow(url, Need.ANCHORS, retries=2)
-        result = reply.parsed(with_links=False)
+        result = reply.parsed(with_links=url in self._site)
         if result.failure:
             return None
         features = result.document.features if result.document else None
         if result.document and features:
             features.forwards_to = None
+            features.links_other_views = soft404.links_other_views(url, result.document)
             self._context.credentials.scrub(result.document)
         redirect = result if result.location else reply.redirect
         final_url = urls.without_fragment(result.location or reply.job.url)

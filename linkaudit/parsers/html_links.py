@@ -42,6 +42,8 @@ _WITH_ATTRIBUTES = ", ".join(
     f"[{name}]" for name in ("onclick", *_METHOD_ATTRIBUTES, *_CONFIRM_ATTRIBUTES, *_SCRIPT_ATTRIBUTES)
 )
 _WITH_FLAGS = f"a:is([rel~=nofollow i], {_WITH_ATTRIBUTES}, {marked_link_selector()})"
+_PRESET_FIELD = "select[name], input[name]:is([type=hidden i], [type=radio i])"
+_TEXT_FIELD = "textarea, input:is(:not([type]), [type=text i], [type=search i])"
 _NO_HREF = Need.LINKED | Need.NO_HREF
 _HIDDEN_EMAIL = _VENDORS["hidden_email_path"]
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
@@ -168,14 +170,19 @@ def _addresses(element: Element, tag: str) -> Iterator[tuple[str | None, int]]:
         if (element.attr("property") or element.attr("name") or "").lower() in _SOCIAL_IMAGES:
             yield element.attr("content"), LinkKind.ASSET
     elif tag == "form" and _is_get(element.attr("method")):
-        yield _without_query(element.attr("action") or ""), LinkKind.FORM
+        yield _without_query(element.attr("action") or ""), _form_kind(element)
     elif tag in ("input", "button"):
         if (element.attr("type") or "").lower() == "image":
             yield element.attr("src"), LinkKind.ASSET
         action = element.attr("formaction")
         form = element.closest("form") if action else None
         if form and _is_get(element.attr("formmethod") or form.attr("method")):
-            yield _without_query(action or ""), LinkKind.FORM
+            yield _without_query(action or ""), _form_kind(form)
+
+
+def _form_kind(form: Element) -> int:
+    is_preset = form.select_one(_PRESET_FIELD) is not None and form.select_one(_TEXT_FIELD) is None
+    return LinkKind.FORM | Need.PRESET_FIELDS * is_preset
 
 
 def _without_query(action: str) -> str:

@@ -109,3 +109,8 @@ def test_the_target_of_a_forwarding_script_is_reported_by_its_path(audit):
     files = {"index.html": anchors("old.html"), "old.html": old}
     write_files(audit.folder / "site", files)
     assert [(row["href"], row["line"]) for row in audit("site").rows] == [("/gone.html", 5)]
+
+
+def test_a_missing_file_is_broken_whatever_fields_a_form_sends(audit):
+    root = write_files(audit.folder / "site", {"index.html": "<form action=gone><input type=hidden name=id></form>"})
+    assert audit(str(root)).found("verdict") == {"/gone": "broken"}

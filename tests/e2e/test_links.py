@@ -113,6 +113,23 @@ def test_forms_are_checked_but_never_submitted(site, audit):
     assert "/x" not in site.paths()
 
 
+def test_a_form_whose_fields_name_the_page_is_unverified(site, audit):
+    forms = {
+        "/hidden": "<input type=hidden name=id value=3><input type=submit>",
+        "/choice": "<select name=id><option>3</select>",
+        "/search": "<input type=hidden name=area value=all><input name=q>",
+    }
+    site.page("/", body="".join(f"<form action={path}>{fields}</form>" for path, fields in forms.items()))
+    assert audit().found("verdict") == {"/hidden": "unverified", "/choice": "unverified", "/search": "broken"}
+
+
+def test_patterns_may_have_a_name_in_its_own_script(site, audit):
+    site.page("/", "/page#größe", "/page#gone", "/café", "/gone")
+    site.page("/page")
+    (audit.folder / "linkaudit.toml").write_text('[[rule]]\npattern = "/café"\naccept = [404]', encoding="utf-8")
+    assert set(audit(exclude="#größe").found()) == {"/page#gone", "/gone"}
+
+
 def test_links_on_an_error_page_give_no_rows(site, audit):
     site.page("/", "/gone")
     site.otherwise = Say(404, html(anchors("/also-gone")))

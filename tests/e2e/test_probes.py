@@ -127,3 +127,17 @@ def test_a_host_gets_few_probes_however_many_folders_are_linked(site, other, aud
     site.page("/", *map(other.url, paths))
     assert audit().found() == {other.url("/zoe/project"): BROKEN}
     assert 25 <= len(probes(other)) <= 37
+
+
+@pytest.mark.parametrize(("folder", "other", "verdict"), [("log", "tree", "unverified"), ("fi", "sv", "broken")])
+def test_a_view_that_takes_any_name_as_a_filter(site, audit, folder, other, verdict):
+    def view(seen):
+        if not seen.path.startswith(f"/{folder}/"):
+            return Say(404)
+        return page("Loki", f"Tyhjä. <a href={seen.path.replace(folder, other, 1)}>Muu</a>")
+
+    site.page("/", f"/{folder}/main", f"/{folder}/old", "/a", "/b", "/c")
+    for path in (f"/{folder}/main", "/a", "/b", "/c"):
+        site[path] = article(path)
+    site.otherwise = view
+    assert audit(show=ALL).found()[f"/{folder}/old"] == (verdict, "soft_404")
