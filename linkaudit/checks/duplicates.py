@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import applications, urls
-from linkaudit.core.families import is_numbered_page, without_state
 from linkaudit.core.models import Link, Need
+from linkaudit.core.patterns import is_numbered_page, without_state
 from linkaudit.store import Store
 from linkaudit.store.state import APPLICATIONS
 

@@ -5,8 +5,8 @@ import secrets
 from typing import NamedTuple
 
 from linkaudit.core import urls
-from linkaudit.core.families import PARAMETERS
 from linkaudit.core.models import ANY_VALUE
+from linkaudit.core.patterns import PARAMETERS
 
 _ENDING = re.compile(r"(?<=[^/])(?:/|\.(?:s?html?|php|aspx?|jsp))$")
 

@@ -6,9 +6,9 @@ from scrapy.http import Response
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import applications
-from linkaudit.core.families import is_numbered_page
 from linkaudit.core.models import Document, Failure, FailureCode, FetchResult, Need, PageFeatures, Target
 from linkaudit.core.options.ignore import matches_any
+from linkaudit.core.patterns import is_numbered_page
 from linkaudit.crawl.sampling import Sampler
 from linkaudit.store.state import APPLICATIONS
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from enum import Enum, auto
 
 from linkaudit.core import urls
-from linkaudit.core.families import Family, family_of, parameters, without_state
 from linkaudit.core.models import Document, Need
+from linkaudit.core.patterns import Pattern, parameters, pattern_of, without_state
 from linkaudit.parsers.phrases import address_words, is_only_a_date, says_empty, word_hashes
 
 _REMEMBERED = 1_000_000  # hashes. Past it they are forgotten, which can only make pages seem new
@@ -41,7 +41,7 @@ class SeenContent:
     def __init__(self) -> None:
         self._seen: set[int] = set()
 
-    def is_new(self, family: Family, items: Iterable[object]) -> bool:
+    def is_new(self, family: Pattern, items: Iterable[object]) -> bool:
         """True if any is new under the family's path. A copy under another, as of a version or a language, is new."""
         if len(self._seen) > _REMEMBERED:
             self._seen.clear()
@@ -49,7 +49,7 @@ class SeenContent:
         self._seen.update(hash((family.origin, family.path, item)) for item in items)
         return len(self._seen) > before
 
-    def novelty_of(self, url: str, family: Family, document: Document) -> Novelty:
+    def novelty_of(self, url: str, family: Pattern, document: Document) -> Novelty:
         features, is_dated = document.features, year_in(url) is not None
         if features is None or document.texts is None:  # it came from the last audit's store
             return Novelty.WORDS
@@ -59,7 +59,7 @@ class SeenContent:
         for href, kind, _, _, text in document.links:
             target = urls.without_fragment(urls.resolve(href, document.base or url) or href)
             is_web = target.startswith(urls.WEB)
-            is_sibling = is_web and family_of(target) == family
+            is_sibling = is_web and pattern_of(target) == family
             if is_sibling or urls.without_query(target) == urls.without_query(url):
                 link_texts.add(text)
                 new_filters += not is_sibling and self.is_new(family, [("filter", target)])

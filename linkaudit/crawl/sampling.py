@@ -11,8 +11,8 @@ from functools import lru_cache
 
 from linkaudit.checks.login import is_login_address
 from linkaudit.core import urls
-from linkaudit.core.families import REST, Family, family_of, is_numbered_page
 from linkaudit.core.models import Document, FetchResult, Need, Target
+from linkaudit.core.patterns import REST, Pattern, is_numbered_page, pattern_of
 from linkaudit.crawl.novelty import Novelty, SeenContent, year_in
 from linkaudit.store import Store
 
@@ -48,7 +48,7 @@ class _Sample:
 @lru_cache(maxsize=256)
 def needs_whole_text(url: str, depth: int) -> bool:
     """For the other URLs, a new title or opening is enough to make a page new. That keeps most pages cheap."""
-    family = family_of(url)
+    family = pattern_of(url)
     return family is not None and bool(family.names or REST in family.path or depth > _USUAL_DEPTH or year_in(url))
 
 
@@ -56,25 +56,25 @@ class Sampler:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._seen = SeenContent()
-        self._samples: defaultdict[tuple[Family, bool], _Sample] = defaultdict(_Sample)
+        self._samples: defaultdict[tuple[Pattern, bool], _Sample] = defaultdict(_Sample)
         self._highest_cost = 0  # that any sample has had. On most sites it stays low, and nothing need be looked up
         self._last_year = date.today().year + 1
 
-    def _samples_of(self, url: str, family: Family) -> tuple[_Sample, _Sample]:
+    def _samples_of(self, url: str, family: Pattern) -> tuple[_Sample, _Sample]:
         """That of the family, and that of all queries of its path, as filters combine into countless families."""
         is_future = (year_in(url) or 0) > self._last_year
         own = family._replace(names=tuple(sorted(family.names)))
         whole = family.with_any_query if family.names else own
         return self._samples[own, is_future], self._samples[whole, is_future]
 
-    def _cost(self, url: str, family: Family) -> int:
+    def _cost(self, url: str, family: Pattern) -> int:
         own, whole = self._samples_of(url, family)
         only_combines = len(family.names) > 1 and not own.has_content and whole.names.issuperset(family.names)
         return max(own.cost, whole.cost) if only_combines else own.cost
 
     def add(self, target: Target, document: Document, is_content: bool) -> bool:
         """For a page that was downloaded. Returns whether it shows something new."""
-        url, family = target.url, family_of(target.url)
+        url, family = target.url, pattern_of(target.url)
         if family is None or document.features is None:
             return is_content
         own, whole = self._samples_of(url, family)
@@ -100,7 +100,7 @@ class Sampler:
         sample.add(cost)
         self._highest_cost = max(self._highest_cost, sample.cost)
 
-    def _cost_of(self, target: Target, family: Family, novelty: Novelty, sample: _Sample) -> int:
+    def _cost_of(self, target: Target, family: Pattern, novelty: Novelty, sample: _Sample) -> int:
         series, year = _DIGITS.sub("", target.url), year_in(target.url) or 0
         is_new_combination = self._seen.is_new(family, [series])
         if is_numbered_page(target.url):
@@ -121,7 +121,7 @@ class Sampler:
 
     def add_unread(self, target: Target, result: FetchResult) -> None:
         """For any other result. A family that holds dead links or files is checked to its end."""
-        if result.method and (family := family_of(target.url)):
+        if result.method and (family := pattern_of(target.url)):
             is_nofollow_page = result.succeeded and result.is_html and target.need & Need.CHECK_ONLY
             is_tool = is_nofollow_page or (result.location and not target.need & Need.FROM_CONTENT)
             for sample in set(self._samples_of(target.url, family)):
@@ -131,14 +131,14 @@ class Sampler:
                     sample.details, sample.repeats = min(sample.details, _READ_LIMIT), min(sample.repeats, _READ_LIMIT)
 
     def stops_reading(self, target: Target) -> bool:
-        family = family_of(target.url)
+        family = pattern_of(target.url)
         if family is None or (target.need & Need.FROM_CONTENT and not family.names):
             return False
         return self._cost(target.url, family) > _READ_LIMIT
 
     def stops_requesting(self, target: Target) -> bool:
         """A link in content is always checked, unless it only adds a query to a login or a page that was read."""
-        family = family_of(target.url) if self._highest_cost >= _REQUEST_LIMIT else None
+        family = pattern_of(target.url) if self._highest_cost >= _REQUEST_LIMIT else None
         if family is None or self._cost(target.url, family) < _REQUEST_LIMIT:
             return False
         if not target.need & Need.FROM_CONTENT or is_login_address(target.url):

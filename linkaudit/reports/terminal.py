@@ -8,8 +8,8 @@ from linkaudit.checks.problems import ALWAYS_LISTED
 from linkaudit.checks.rows import shown_verdicts
 from linkaudit.checks.sources.edits import Fixes
 from linkaudit.checks.summary import Problem, Summary, UrlPattern
-from linkaudit.core.families import escaped
 from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
+from linkaudit.core.patterns import escaped
 from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import counted, shortened
 from linkaudit.reports.console import Console, Part
