@@ -15,7 +15,7 @@ from linkaudit.checks.soft404_site import Soft404Checker
 from linkaudit.checks.unsafe import NEEDS_LOGIN
 from linkaudit.checks.verdicts import works as works
 from linkaudit.core import urls
-from linkaudit.core.models import Need, Outcome, Reason, Target, Verdict
+from linkaudit.core.models import FailureCode, Need, Outcome, Reason, Target, Verdict
 from linkaudit.core.options.rules import UrlRule
 from linkaudit.store import Store
 from linkaudit.store.results import Checked
@@ -104,15 +104,14 @@ class LinkChecker:
         outcome = verdicts.response_outcome(end.result, on_site)
         if not end.url.startswith(urls.WEB):
             return outcome
+        if end.result and end.result.failed_with(FailureCode.LOGIN_PAGE) and login.is_login_address(first.url):
+            return verdicts.OK
         if outcome.reason in (Reason.DNS, Reason.CONNECTION) and urls.host_of(end.url) in self.unreachable_hosts:
             return NETWORK_DOWN
         if not on_site and (platform := self._controls.platform_outcome(chain, outcome)):
             return platform
         if not on_site and end is not first and placeholders.ends_at_parking(chain):
             return placeholders.PARKED
-        # A login that was left out for the link may have been sent to the login page, which then sends us on.
-        if first.result and first.result.anonymous and any(login.is_login_address(hop.url) for hop in chain[1:-1]):
-            return _LOGIN_REDIRECT
         may_be_login = end is not first and (
             outcome.verdict != Verdict.BROKEN or (end.result and end.result.status == 403)
         )
@@ -137,7 +136,9 @@ class LinkChecker:
         first, end = chain[0], chain[-1]
         features = self._unusual_pages[end.id]
         has_login = self._has_login and on_site and not login.is_login_address(first.url)
-        if login.is_denial(end.url, features, has_login):
+        # Without the login, any password field may be all that the site has to say about the link.
+        is_anonymous = has_login and end.result is not None and end.result.anonymous
+        if login.is_denial(end.url, features, has_login) or (is_anonymous and features.password):
             return _LOGIN_FORM
         if self._site.is_on_disk(end.url):
             return None
@@ -147,10 +148,7 @@ class LinkChecker:
     def _adjusted_for_request(outcome: Outcome, chain: list[Target]) -> Outcome:
         """For a request that left out the login, or had the longer timeout of a last try."""
         end = chain[-1]
-        # A login page that is requested with the login sends us back to the link, which looks like a loop.
-        is_denied = outcome.reason in (Reason.LOGIN, Reason.REDIRECT_LOOP) or (
-            end.result and end.result.status in _DENIED
-        )
+        is_denied = outcome.reason == Reason.LOGIN or (end.result and end.result.status in _DENIED)
         if is_denied and any(hop.result and hop.result.anonymous for hop in chain):
             return verdicts.failure_outcome(NEEDS_LOGIN)
         if outcome.reason == Reason.TIMEOUT and end.need & Need.LAST_TRY and end.was_requested:

@@ -5,20 +5,31 @@ from urllib.parse import unquote
 
 from linkaudit.core import urls
 from linkaudit.core.models import PageFeatures
+from linkaudit.core.patterns import PARAMETERS, parameters, without_state
 from linkaudit.parsers.phrases import announces_denial, announces_login, mentions_login
 
-_LOGIN_ADDRESS = re.compile(
-    r"//(?:login|signin|sso|auth)\.[^/]*\.[^/]*\.?/"
-    r"|/(?:(?:wp-|service|user|account)?(?:log|sign)[-_]?(?:in|on)|sso|authwall|authorize|authenticate"
-    r"|saml2?|sessions?/new|anmelden|connexion)(?:\.\w+)?(?:[/;]|$)",
+_LOGIN_HOST = re.compile(r"https?://(?:login|signin|sso|auth)\.[^/]*\.[^/]*\.?/", re.I)
+_LOGIN_NAME = r"(?:wp-|service|user|account)?(?:log|sign)[-_]?(?:in|on)"
+_LOGIN_PATH = re.compile(
+    rf"/(?:{_LOGIN_NAME}|sso|authwall|authorize|authenticate|saml2?|sessions?/new|anmelden|connexion)(?:\.\w+)?(?:[/;]|$)",
     re.I,
 )
+_LOGIN_ROUTE = re.compile(rf"(?:^|[/:]){_LOGIN_NAME}(?:[/.|]|$)", re.I)
 _SHORT_TEXT = 600
 _BARE_FORM = 200
 
 
 def is_login_address(url: str) -> bool:
-    return _LOGIN_ADDRESS.search(urls.without_query(url)) is not None
+    return _LOGIN_HOST.match(url) is not None or has_login_path(url)
+
+
+def has_login_path(url: str) -> bool:
+    """One script may serve all pages, with the path in its query."""
+    if _LOGIN_PATH.search(urls.path_of(url)):
+        return True
+    pairs = parameters(without_state(url)) if "?" in url else ()
+    routes = (pair.partition("=")[2] for name, pair in pairs if name not in PARAMETERS["searching"])
+    return any(_LOGIN_ROUTE.search(unquote(route)) for route in routes)
 
 
 def is_login_page(features: PageFeatures) -> bool:

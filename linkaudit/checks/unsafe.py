@@ -9,8 +9,8 @@ from urllib.parse import unquote, unquote_plus
 
 from linkaudit.core import applications, data, urls
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Need
+from linkaudit.core.secrets import REDACTED
 
-REDACTED = "~redacted~"
 NEEDS_LOGIN = Failure(FailureCode.UNSAFE, "may change something, and can't be checked without the login")
 
 _DATA = data.load("actions")
@@ -108,6 +108,8 @@ def risk_of(url: str, need: int, *, has_login: bool, start_admin_area: str | Non
         return Risk.UNSAFE
     if need & Need.READ_ONLY and (address := urls.without_query(url)).endswith(_READ_ONLY_ENDINGS):
         url, need = urls.parent_of(address) + url.removeprefix(address), need & ~Need.ACTION_LABEL  # without its verb
+    if need & Need.TITLE:
+        need &= ~Need.ACTION_LABEL
     parameters = [
         (unquote_plus(name), unquote_plus(value))
         for name, _, value in (pair.partition("=") for pair in re.split("[&;]", url.partition("?")[2]) if pair)
@@ -123,7 +125,7 @@ def risk_of(url: str, need: int, *, has_login: bool, start_admin_area: str | Non
         risks.append(_token_risk(url, parameters, max(risks, default=Risk.SAFE), has_login))
     if has_login and _DOUBTFUL_PATTERN.search(urls.path_and_query(url).lower()):
         risks.append(Risk.DOUBTFUL)
-    if has_login and (area := admin_area_of(url)) and area != start_admin_area and not urls.names_a_file(url):
+    if has_login and (area := admin_area_of(url)) and area != start_admin_area and not urls.is_download(url):
         is_top_level = area.count("/") == 1 and not url.endswith(_STATIC_PAGES)
         risks.append(Risk.UNSAFE if is_top_level else Risk.DOUBTFUL)
     return max(risks, default=Risk.SAFE)
@@ -137,12 +139,14 @@ def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_logi
             continue
         stem = _EXTENSION.sub("", segment)
         verb = _verb_in(stem)
-        if not verb or urls.names_a_file(url):
-            continue
         before, after = segments[:index], segments[index + 1 :]
+        is_loaded_file = need & Need.LOAD and urls.names_a_file(url)
+        is_titled = need & Need.TITLE and not (after or parameters or any(map(_RECORD_ID.fullmatch, before[-1:])))
+        if not verb or is_loaded_file or (verb == _Verb.WEAK and is_titled):
+            continue
         is_dated = _DATE_PATH.search(path) is not None
         follows_id = bool(before) and not is_dated and _RECORD_ID.fullmatch(before[-1]) is not None
-        is_static = segment.lower().endswith(_STATIC_PAGES)
+        is_static = segment.lower().endswith(_STATIC_PAGES) or urls.is_download(url)
         is_script = stem != segment and not is_static
         is_phrase = len(_words(stem)) > 1 and verb != _Verb.SIGN_OUT  # it may be a title: /12/delete-branches
         names_record = (
@@ -153,7 +157,9 @@ def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_logi
         )
         is_title = not after and (is_dated or (bool(before) and _key(before[-1]) in _WORDS["manuals"]))
         if verb >= _Verb.STRONG and (names_record or (is_script and not is_phrase)):
-            yield Risk.DOUBTFUL if is_static and not parameters else Risk.UNSAFE
+            yield Risk.DOUBTFUL if (is_static and not parameters) or urls.is_download(url) else Risk.UNSAFE
+        elif urls.is_download(url):
+            continue
         elif verb == _Verb.SIGN_OUT:
             is_in_manual = not _WORDS["manuals"].isdisjoint(map(_key, before))
             yield Risk.DOUBTFUL if is_title or is_in_manual or (is_static and not has_login) else Risk.UNSAFE
@@ -188,12 +194,14 @@ def _parameter_risk(name: str, value: str, need: int, count: int) -> Risk:
 def _markup_risks(url: str, need: int, has_login: bool) -> Iterator[Risk]:
     if not need & Need.ACTION_SIGNS:
         return
-    is_document = urls.names_a_file(url) or url.endswith(_STATIC_PAGES)
+    if need & Need.OWN_TOKEN:
+        yield Risk.DOUBTFUL
+    is_document = urls.is_download(url) or url.endswith(_STATIC_PAGES)
     if need & Need.CONFIRM:
         yield Risk.UNSAFE if has_login and not is_document else Risk.DOUBTFUL
     if need & Need.SIGN_OUT_LABEL:
         yield Risk.DOUBTFUL if is_document else Risk.UNSAFE
-    if need & Need.NOFOLLOW and "?" in url and not urls.names_a_file(url):
+    if need & Need.NOFOLLOW and "?" in url and not urls.is_download(url):
         yield Risk.DOUBTFUL
     if need & Need.ACTION_LABEL and not is_document:
         segments = urls.path_of(url).split("/")
@@ -210,15 +218,15 @@ def _is_token(name: str, value: str) -> bool:
 
 
 def _token_risk(url: str, parameters: list[tuple[str, str]], other_evidence: Risk, has_login: bool) -> Risk:
-    if urls.names_a_file(url):
-        return Risk.SAFE
     if any(_CSRF_NAME.search(_key(name)) for name, _ in parameters):
         return Risk.UNSAFE
+    if urls.is_download(url):
+        return Risk.SAFE
     is_signed = any(_key(name).endswith(("sig", "signature", "expires")) for name, _ in parameters)
     is_download = not _WORDS["downloads"].isdisjoint(_words(urls.path_and_query(url))) or any(
         urls.names_a_file(f"http://host/{value}") for _, value in parameters
     )
-    if is_signed or is_download:
+    if is_signed or is_download or (urls.names_a_file(url) and not (has_login or other_evidence)):
         return Risk.DOUBTFUL
     return Risk.UNSAFE if has_login or other_evidence else Risk.SAFE
 

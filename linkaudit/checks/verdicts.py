@@ -43,6 +43,7 @@ _BY_FAILURE = {
     FailureCode.BOT_WALL: (Verdict.UNVERIFIED, Reason.BLOCKED),
     FailureCode.RATE_LIMITED: (Verdict.UNVERIFIED, Reason.RATE_LIMITED),
     FailureCode.LOGIN_EXPIRED: (Verdict.UNVERIFIED, Reason.LOGIN),
+    FailureCode.LOGIN_PAGE: (Verdict.UNVERIFIED, Reason.LOGIN),
     FailureCode.NEEDS_SCRIPT: (Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT),
     FailureCode.UNREADABLE: (Verdict.UNVERIFIED, Reason.UNREADABLE),
     FailureCode.CUT_OFF: (Verdict.UNVERIFIED, Reason.UNREADABLE),

@@ -95,6 +95,7 @@ class FailureCode(StrEnum):
     BOT_WALL = auto()
     RATE_LIMITED = auto()
     LOGIN_EXPIRED = auto()
+    LOGIN_PAGE = auto()
     BAD_REDIRECT = auto()
     CUT_OFF = auto()
     UNREADABLE = auto()
@@ -139,7 +140,11 @@ class Need:
     NOT_GET: Final = 1 << 15  # a script sends it with another method
     SIGN_OUT_LABEL: Final = 1 << 16
     ACTION_LABEL: Final = 1 << 17
-    ACTION_SIGNS: Final = NOFOLLOW | CONFIRM | NOT_GET | SIGN_OUT_LABEL | ACTION_LABEL
+    OWN_TOKEN: Final = 1 << 42  # it has a random value that is not what names its target
+    ACTION_SIGNS: Final = NOFOLLOW | CONFIRM | NOT_GET | SIGN_OUT_LABEL | ACTION_LABEL | OWN_TOKEN
+    TITLE: Final = 1 << 43  # its text is a page's title, though it reads like a verb
+    IN_TOOLBAR: Final = 1 << 44  # it is in a toolbar that only a member gets
+    ACTS: Final = 1 << 45  # only in `FetchResult.served`: it, or a URL like it, seemed to change something
     READ_ONLY: Final = 1 << 40  # it matches an application's `read_only_link`
     # It is the target of a redirect that was requested without the login, or with it:
     AFTER_ANONYMOUS: Final = 1 << 18
@@ -251,6 +256,9 @@ class Document:
     encoding: str = "utf-8"
     markdown: str | None = None
     texts: list[str] | None = None  # the text nodes of a page's main content, up to a limit. They are not stored
+    # Only in an audit with a login, and not stored:
+    hidden_values: Sequence[str] = ()
+    messages: Sequence[str] = ()
 
 
 class FetchResult(NamedTuple):

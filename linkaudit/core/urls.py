@@ -137,6 +137,11 @@ def without_index(url: str) -> str:
     return re.sub(rf"/(?:{_INDEX})?$", "", url, flags=re.I)
 
 
+def is_download(url: str) -> bool:
+    """True for a file whose type is not one that an application answers a script with."""
+    return names_a_file(url) and not path_of(url).lower().endswith((".json", ".js", ".txt", ".csv"))
+
+
 def names_a_file(url: str) -> bool:
     """True if the extension says that the URL is probably not a web page."""
     path = path_of(url)

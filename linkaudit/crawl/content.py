@@ -50,7 +50,10 @@ class ContentFilter:
             rule.allow_unsafe and rule.matches(target.url) for rule in self._options.rule
         ):
             return None
-        if any(applications.matches(one.not_requested, target.url) for one in self._applications.values()):
+        is_in_toolbars_only = target.need & (Need.IN_TOOLBAR | Need.CHECK_SOFT_404 | Need.LOAD) == Need.IN_TOOLBAR
+        if is_in_toolbars_only or any(
+            applications.matches(one.not_requested, target.url) for one in self._applications.values()
+        ):
             return _TOOL
         is_page = target.need & Need.VISIT and not target.need & Need.LOAD
         return _REPEATS if is_page and self._sampler.stops_requesting(target) else None

@@ -22,6 +22,7 @@ from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.models import FetchResult, Need, Target, Verdict
 from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.crawl import retries
+from linkaudit.crawl.action_guard import ActionGuard
 from linkaudit.crawl.budget import Budget
 from linkaudit.crawl.content import ContentFilter
 from linkaudit.crawl.cookies import Cookies
@@ -33,6 +34,7 @@ from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.link_routing import RoutingResolver
 from linkaudit.crawl.login import LoginMonitor
+from linkaudit.crawl.login_pages import LoginPages
 from linkaudit.crawl.new_visitor import NewVisitor
 from linkaudit.crawl.outages import OutageMonitor
 from linkaudit.crawl.parser_process import ParserProcess
@@ -47,6 +49,7 @@ from linkaudit.crawl.saving import evaluate_and_save
 from linkaudit.crawl.seeds import Seeds
 from linkaudit.crawl.session import Session
 from linkaudit.crawl.tasks import BytesInFlight, Tasks
+from linkaudit.crawl.toolbars import Toolbars
 from linkaudit.store.database import StoreError
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE, ROBOTS_ERROR
 
@@ -73,7 +76,7 @@ class Crawl:
         self.hosts = hosts = HostLimiter(context.options)
         self.tasks = Tasks(hosts, self.fail)
         self.bodies = BytesInFlight()
-        self.redactor = Redactor(context.credentials, url_filter)
+        self.redactor = Redactor(context, url_filter)
         self.cookies = Cookies(context)
         self.internal = internal = InternalRequests(context, hosts, url_filter)
         self.previous = PreviousAudit.find(context, spider_needs_bodies=rules.is_subclassed())
@@ -94,6 +97,9 @@ class Crawl:
         self._login = login = LoginMonitor(store, frontier, internal, self.tasks, self.redactor, self.stop, session)
         self._outages = OutageMonitor(hosts, frontier, internal, self.tasks, self._save, login.renew, backoff)
         self._new_visitor = NewVisitor(context, frontier, internal, self.cookies, self.tasks)
+        self._toolbars = Toolbars(context, internal, url_filter)
+        self._login_pages = LoginPages(context, internal, url_filter, self.tasks, hosts.site)
+        self._guard = ActionGuard(context, url_filter, frontier, hosts, internal, self.tasks, self._login_pages)
         self._last_tries: Iterator[Target] = iter(())
         self._exported_urls: list[str] = []
         self._pages_read_before = 0  # by earlier runs
@@ -148,25 +154,41 @@ class Crawl:
 
     def _new_job(self, queue: HostQueue) -> Job | None:
         """Targets that need no request are recorded on the way."""
-        while not queue.host.paused and not self.stopped and (target := self._frontier.peek(queue)):
+        while not queue.host.paused and not self.stopped and (target := self._peek(queue)):
             url, need = target.url, target.need
             origin, on_site, given_up = urls.origin_of(url), url in self.context.site, queue.host.given_up
             if on_site and not given_up and not need & Need.SITEMAP and self._robots.is_due(origin):
                 self.tasks.start(self._load_robots(origin), pause=queue.host)
                 break
             refusal = self.filter.refusal(url, need) or given_up or (self._content.refusal(target) if on_site else None)
+            is_guarded = on_site and not refusal and bool(self.context.credentials) and not self.context.site.is_folder
+            if is_guarded and self._toolbars.is_due(target):
+                self.tasks.start(self._toolbars.compare(url), pause=queue.host)
+                break
             is_own = on_site or self.context.site.is_remapped(url)
             result = FetchResult(failure=refusal) if refusal else self.previous and self.previous.cached(target, is_own)
+            result = result or (self._guard.result_for(target) if is_guarded else None)
             is_compared = need & Need.CHECK_SOFT_404 and not need & Need.START_URL
             if not result and is_compared and (place := self._prober.place_due(url, on_site)):
                 probe = self.tasks.start(self._prober.probe(place, url))
                 self.tasks.start(self._wait_for_probe(probe, url, queue.host), pause=queue.host)
                 break
-            job = self._job_for(queue.targets.popleft(), queue, on_site)
+            queue.targets.popleft()
+            if on_site and not result and (refusal := self._login_pages.refusal(target)):
+                result = FetchResult(failure=refusal)
+            if is_guarded and not result and self._guard.holds(target, queue):
+                continue
+            job = self._job_for(target, queue, on_site)
             if not result:
                 return job
             self._save(job, result)
         return None
+
+    def _peek(self, queue: HostQueue) -> Target | None:
+        for target, own_queue in self._guard.released():
+            own_queue.targets.appendleft(target)
+            self.hosts.wake(own_queue)
+        return self._frontier.peek(queue)
 
     async def _wait_for_probe(self, probe: asyncio.Task[None], url: str, host: Host) -> None:
         """The site's pages can't be read without it. A silent host gets its second try at once: its root, and links."""
@@ -176,21 +198,25 @@ class Crawl:
 
     def _job_for(self, target: Target, queue: HostQueue, on_site: bool) -> Job:
         options, url, is_last_try = self.context.options, target.url, bool(target.need & Need.LAST_TRY)
+        is_anonymous = self.filter.is_anonymous(url, target.need)
+        # A link that may act is sent once, and only the page shows whether a visitor was asked to log in.
+        needs_get = self._guard.is_under_way(target) or is_anonymous
         return Job(
             next(self.hosts.job_ids),
             url,
-            target.need,
+            target.need | Need.ANCHORS * (is_anonymous and on_site),
             on_site,
             queue.key,
             timeout=options.timeout * (retries.LAST_TRY_TIMEOUT_FACTOR if is_last_try else 1),
             retries=0 if is_last_try else options.retries,
-            anonymous=self.filter.is_anonymous(url, target.need),
+            anonymous=is_anonymous,
             target_id=target.id,
-            get_only=is_last_try or bool(target.rounds) or not queue.host.supports_head,
+            get_only=needs_get or is_last_try or bool(target.rounds) or not queue.host.supports_head,
             has_soft_404s=self._prober.has_soft_404s(url, on_site),
             needs_whole_text=on_site and not self.context.site.is_folder and needs_whole_text(url, target.depth),
             needs_link_contexts=self.has_html_report and not url.startswith(FOLDER_ORIGIN),  # no browser can open those
             reads_pdf=options.pdf and on_site and self.filter.may_read(url),
+            toolbars=self._toolbars.selector if on_site and self.context.credentials else None,
         )
 
     async def _load_robots(self, origin: str) -> None:
@@ -217,7 +243,15 @@ class Crawl:
             return None
         context, target = self.context, self._frontier.loaded(job.target_id)
         try:
+            result = self._login_pages.stopped(job.url, result)
             result, was_read = self._recorder.record(job, target, result, response)
+            if result.location:
+                self._login_pages.note(target, result)
+            if context.credentials and job.on_site:
+                if was_read and (document := result.document):
+                    targets = self.redactor.followed_urls(document, job.url)
+                    self._guard.note_links(job.url, zip(targets, (link.text for link in document.links), strict=True))
+                self._guard.note(target, result, response)
             had_login = result.method and not job.anonymous and context.credentials.apply_to(job.url)
             if had_login and job.on_site and not context.site.is_folder:
                 self._login.note(target, result, was_read)

@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 
 from linkaudit.checks.context import AuditContext
+from linkaudit.checks.login import has_login_path
 from linkaudit.checks.unsafe import Risk, admin_area_of, risk_of
 from linkaudit.core import urls
 from linkaudit.core.models import Failure, FailureCode, Need
 from linkaudit.core.options.ignore import matches_any
+from linkaudit.core.patterns import without_state
 from linkaudit.crawl.robots import Robots
 
 INVALID_URL = Failure(FailureCode.INVALID_URL, "is not a valid URL")
@@ -20,6 +22,7 @@ _EXTERNAL = Failure(FailureCode.EXTERNAL, "is on another site")
 _DISALLOWED = Failure(FailureCode.ROBOTS, "is disallowed by the site's robots.txt")
 _UNSAFE = Failure(FailureCode.UNSAFE, "was not requested, as it may change something, such as log out or delete")
 
+_LOGIN_PAGES_KEY = "login_pages"  # in the audit's state
 _NEARLY_HTTP = re.compile(r"(?:h+t{1,3}p{1,2}s{0,2}|ttps?|htts|htpps|https?https?)://")
 _SCHEME = re.compile(r"[a-z][a-z\d+.-]*:")
 _ON_DISK = re.compile(r"file:|[a-z]:[\\/]")
@@ -33,6 +36,10 @@ class UrlFilter:
         self._robots = robots
         self._should_crawl = should_crawl
         self._allowed = [rule.pattern for rule in context.options.rule if rule.allow_unsafe]
+        self._state = context.store.state
+        self._login_pages = set((self._state.get(_LOGIN_PAGES_KEY) or "").split())
+        if self._credentials.form_url and without_state(self._credentials.form_url) != without_state(self._site.home):
+            self._login_pages.add(without_state(self._credentials.form_url))
 
     def refusal_by_options(self, url: str, need: int) -> Failure | None:
         """The part of `refusal` that is known before a URL is queued."""
@@ -59,15 +66,33 @@ class UrlFilter:
 
     def allows(self, url: str) -> bool:
         """For a URL that no link names."""
-        return not self.refusal(url, Need.BODY)
+        return not (self.refusal(url, Need.BODY) or self.is_login_page(url))
+
+    def is_allowed_by_rule(self, url: str) -> bool:
+        return bool(self._allowed) and self._matches(self._allowed, url)
+
+    def add_login_page(self, url: str) -> None:
+        self._login_pages.add(without_state(url))
+        self._state.set(_LOGIN_PAGES_KEY, " ".join(self._login_pages))
+
+    def is_known_login_page(self, url: str) -> bool:
+        return bool(self._login_pages) and without_state(url) in self._login_pages
+
+    def is_login_page(self, url: str) -> bool:
+        """For the site's own, by its name or by what it returned."""
+        return (has_login_path(url) or self.is_known_login_page(url)) and url in self._site and not self._site.is_folder
 
     def risk(self, url: str, need: int) -> Risk:
-        if self._site.is_on_disk(url) or (self._allowed and self._matches(self._allowed, url)):
+        if self._site.is_on_disk(url) or self.is_allowed_by_rule(url):
             return Risk.SAFE
         # What a page's scripts load, every visitor's browser loads too.
         if need & Need.BODY or not self._credentials.apply_to(url):
             return risk_of(url, need, has_login=False)
-        return risk_of(url, need, has_login=True, start_admin_area=admin_area_of(self._site.home))
+        risk = risk_of(url, need, has_login=True, start_admin_area=admin_area_of(self._site.home))
+        return max(risk, Risk.DOUBTFUL) if not need & Need.START_URL and self.is_login_page(url) else risk
+
+    def has_login(self, url: str, need: int) -> bool:
+        return self._credentials.apply_to(url) and not self.is_anonymous(url, need)
 
     def is_anonymous(self, url: str, need: int) -> bool:
         """True if the request must leave out the login that we have for the URL."""

@@ -15,7 +15,7 @@ from linkaudit.crawl.retries import unmet_needs
 _BATCH = 200
 _NOT_INHERITED = (
     Need.LINKED | Need.LISTED | Need.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Need.OUTSIDE_BASE
-) | (Need.LAST_TRY | Need.DEAD_BY_MARKUP | Need.NEW_VISITOR | Need.READ_ONLY)
+) | (Need.LAST_TRY | Need.DEAD_BY_MARKUP | Need.NEW_VISITOR | Need.READ_ONLY | Need.IN_TOOLBAR)
 _TOO_MANY_HOPS = Failure(FailureCode.TOO_MANY_HOPS, "comes after the last redirect that a browser would follow")
 
 
@@ -134,7 +134,9 @@ class Frontier:
         if result.failed_with(FailureCode.TRAP):
             return bool(added & Need.LISTED)
         if result.failed_with(FailureCode.NOT_CONTENT):
-            return bool(added & (Need.LISTED | Need.FROM_CONTENT | Need.LOAD))
+            return bool(added & (Need.LISTED | Need.FROM_CONTENT | Need.LOAD | Need.VISIT))
+        if result.failed_with(FailureCode.LOGIN_PAGE):
+            return bool(added & Need.LINKED)
         if result.served & Need.CHECK_ONLY and added & Need.LISTED:
             return True
         if result.is_alias:

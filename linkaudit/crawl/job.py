@@ -33,5 +33,6 @@ class Job(NamedTuple):
     reads_pdf: bool = False
     needs_whole_text: bool = False
     needs_link_contexts: bool = False
+    toolbars: str | None = None  # a CSS selector or empty, in an audit with a login
     headers: dict[str, str] | None = None
     body: bytes | None = None  # only the login form has one, and is sent by POST

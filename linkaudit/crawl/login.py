@@ -110,7 +110,8 @@ class LoginMonitor:
     async def _check(self, pages: list[str]) -> None:
         started, sent_at, session = time.time(), time.monotonic(), self._session
         for url in pages:
-            reply = await self._internal.follow(url, Need.CRAWL | Need.VISIT)
+            # Like the start URL, it has the login whatever its address looks like.
+            reply = await self._internal.follow(url, Need.CRAWL | Need.VISIT | Need.START_URL)
             result = reply.parsed(with_links=True)
             if result.failure or (result.status or 0) >= 500:
                 return  # that says nothing about the login
@@ -146,7 +147,7 @@ class LoginMonitor:
         for target in self._store.targets.received_since(self._confirmed_at):
             if target.result and target.result.status in _DENIED and urls.host_of(target.url) == urls.host_of(url):
                 self._frontier.set_result(target, target.result._replace(failure=_LOGIN_EXPIRED))
-        why = f"the login stopped working: {url} is no longer served as it was earlier in the audit"
+        why = f"the login stopped working: {self._redactor.url(url)} is no longer served as it was earlier in the audit"
         advice = (
             "Logging in again did not help" if self._session else "Log in again, and pass the new cookies or header"
         )

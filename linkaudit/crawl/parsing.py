@@ -183,6 +183,7 @@ def page_parser(
         whole_text=with_links and job.needs_whole_text,
         with_contexts=job.needs_link_contexts,
         is_external=not job.on_site,
+        toolbars=job.toolbars,
     )
 
 

@@ -1,11 +1,13 @@
-"""Removing passwords and tokens from what a site sends, before any of it is stored or printed."""
+"""Removing passwords, session ids and tokens from what a site sends, before any of it is stored or printed."""
 
 import re
 
-from linkaudit.checks.unsafe import Risk, label_flags, without_tokens
+from linkaudit.checks.context import AuditContext
+from linkaudit.checks.labels import with_label_flags
+from linkaudit.checks.tokens import TokenFinder
+from linkaudit.checks.unsafe import Risk, without_tokens
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Link, Need
-from linkaudit.core.options.credentials import Credentials
 from linkaudit.core.packed_links import hrefs_and_kinds
 from linkaudit.crawl.filters import UrlFilter
 
@@ -13,25 +15,32 @@ _MAY_HOLD_TOKEN = re.compile(r"[?;]|[A-Za-z0-9]{16}")
 
 
 class Redactor:
-    def __init__(self, credentials: Credentials, url_filter: UrlFilter) -> None:
-        self._credentials = credentials
-        self._filter = url_filter
+    """A link that has lost a token is not requested, and so can't do what the token would allow."""
 
-    def url(self, url: str) -> str:
-        """For the target of a redirect."""
-        url = self._credentials.without_login(url)
+    def __init__(self, context: AuditContext, url_filter: UrlFilter) -> None:
+        self._credentials = context.credentials
+        self._site = context.site
+        self._filter = url_filter
+        self._tokens = TokenFinder()
+
+    def url(self, url: str, need: int = Need.VISIT) -> str:
+        """For the target of a redirect. `need` is that of the request."""
+        url = self._credentials.without_secrets(url)
+        if need & Need.START_URL:
+            return url
+        url = url if _is_loaded(need) else self._tokens.redacted(url)
         return self._href(url, url, Need.VISIT)
 
     def document(self, document: Document, url: str) -> None:
         """Every document passes here before its links become URLs."""
-        if self._credentials:
-            document.links = [_with_label_flags(link) for link in document.links]
-            self._credentials.scrub(document)
+        self._credentials.scrub(document)
+        has_login = bool(self._credentials)
+        if has_login and document.kind == "page":
+            self._mark_links(document, url)
         hrefs, kinds = hrefs_and_kinds(document.links)
-        if not self._credentials and "?" not in "".join(hrefs):
+        if not has_login and "?" not in "".join(hrefs):
             return
         base, links = document.base or url, list[Link]()
-        has_login = bool(self._credentials)
         for index, href in enumerate(hrefs):
             if "?" in href or (has_login and _MAY_HOLD_TOKEN.search(href)):
                 redacted = self._href(href, base, kinds[index])
@@ -42,6 +51,38 @@ class Redactor:
                         resolved = urls.resolve(href, base) or href
                         document.markdown = document.markdown.replace(resolved, without_tokens(resolved))
 
+    def followed_urls(self, document: Document, url: str) -> list[str]:
+        """For each link its URL, or "" unless a click on it would carry the login."""
+        found = (
+            "" if _is_loaded(link.kind) else urls.resolve(link.href, document.base or url, document.encoding) or ""
+            for link in document.links
+        )
+        return [
+            urls.without_fragment(one) if one.startswith(urls.WEB) and self._credentials.apply_to(one) else ""
+            for one in found
+        ]
+
+    def _mark_links(self, document: Document, url: str) -> None:
+        targets, home = self.followed_urls(document, url), self._site.home
+        # The user may have copied a token along with the start URL.
+        own_url = urls.without_query(url) if url == home else url
+        doubtful = self._tokens.find(own_url, set(targets) - {"", url}, document.hidden_values)
+        redacted = self._tokens.redacted
+        document.links = [
+            link
+            if _is_loaded(link.kind) or (target and self._filter.is_allowed_by_rule(target))
+            else link._replace(
+                href=redacted(link.href),
+                text=redacted(link.text),
+                kind=link.kind | Need.OWN_TOKEN * (target in doubtful),
+            )
+            for link, target in zip(with_label_flags(document.links, targets, url, home), targets, strict=True)
+        ]
+        document.markdown = document.markdown and redacted(document.markdown)
+        if features := document.features:
+            features.canonical = features.canonical and redacted(features.canonical)
+            features.refresh = features.refresh and redacted(features.refresh)
+
     def _href(self, href: str, base: str, need: int) -> str:
         redacted = without_tokens(href)
         url = urls.resolve(href, base) if redacted != href else None
@@ -51,8 +92,6 @@ class Redactor:
         return redacted if is_unsafe else href
 
 
-def _with_label_flags(link: Link) -> Link:
-    href, need, _, _, text = link
-    is_section = not href or href[0] == "#" or (href.partition("#")[2] and "?" not in href)
-    flags = label_flags(text) if text and need & Need.VISIT and not is_section else 0
-    return link._replace(kind=need | flags) if flags else link
+def _is_loaded(need: int) -> bool:
+    """Every visitor's browser requests it without a click."""
+    return need & (Need.LOAD | Need.VISIT) == Need.LOAD

@@ -86,6 +86,10 @@ class CookiesMiddleware:
         self._jars[name].extract_cookies(response, request)
         if self._crawl:
             self._crawl.cookies.has_changed = True
+            if name == LOGIN_JAR or request.url in self._crawl.context.site:
+                for header in response.headers.getlist(b"Set-Cookie"):
+                    cookie, _, value = header.decode("latin-1").partition(";")[0].partition("=")
+                    self._crawl.context.credentials.secrets.add(cookie, value, is_secret=name == LOGIN_JAR)
             if name == LOGIN_JAR and JOB_KEY not in request.meta:  # a spider has logged in
                 self._crawl.context.credentials.has_session = True
                 self._crawl.cookies.remember_login()

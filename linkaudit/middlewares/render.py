@@ -62,7 +62,13 @@ class RenderMiddleware(AuditComponent):
         body = rendering.html.encode(errors="replace")
         limit = parsing.text_limit(job)
         rendered = read_page(
-            body, rendering.url, "utf-8", with_markdown=with_markdown, text_limit=limit, whole_text=True
+            body,
+            rendering.url,
+            "utf-8",
+            with_markdown=with_markdown,
+            text_limit=limit,
+            whole_text=True,
+            toolbars=job.toolbars,
         )
         features = rendered.features
         assert features is not None

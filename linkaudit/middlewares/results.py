@@ -95,7 +95,8 @@ class FetchResultMiddleware(AuditComponent):
     ) -> FetchResult:
         url = None if location is None else urls.resolve(quote_from_bytes(location.encode("latin-1"), _ASCII), job.url)
         if url and not url.startswith(_NOT_FOR_REDIRECTS):
-            return result._replace(location=self.crawl.redactor.url(url))
+            # The login form and the browser need their redirects as they are. None of them is stored.
+            return result._replace(location=url if job.need & Need.BODY else self.crawl.redactor.url(url, job.need))
         where = f"a {url.partition(':')[0]}: URL" if url else "nowhere" if location is None else "an invalid URL"
         return result._replace(failure=damage or Failure(FailureCode.BAD_REDIRECT, f"redirects to {where}"))
 

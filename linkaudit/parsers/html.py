@@ -7,6 +7,7 @@ from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Link, LinkKind, Need
+from linkaudit.parsers import html_members
 from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT, features_of
 from linkaudit.parsers.html_link_context import link_contexts
 from linkaudit.parsers.html_links import links_in
@@ -45,7 +46,9 @@ def read_page(
     whole_text: bool = False,
     is_external: bool = False,
     with_contexts: bool = False,
+    toolbars: str | None = None,
 ) -> Document:
+    """`toolbars` is None for a page that was requested without a login, and otherwise a CSS selector or empty."""
     tree = parse(body, charset, is_xhtml)
     tree.remove("template:not([shadowrootmode])")
     anchors = [element.attr("id") or "" for element in tree.select("[id]")]
@@ -55,6 +58,10 @@ def read_page(
     if base and base.startswith(("data:", "javascript:")):
         base = None
     links = links_in(tree, own_href=url if base else "") if with_links else []
+    for_member: tuple[list[str], ...] = ()
+    if with_links and toolbars is not None:
+        links = html_members.with_flags(tree, links, toolbars)
+        for_member = (html_members.hidden_values(tree), html_members.messages(tree))
     if links and not is_xhtml and not _STANDARDS_MODE.search(body, 0, _PROLOG_BYTES):
         links = [link._replace(kind=link.kind & ~Need.CSS) if link.kind & Need.CSS else link for link in links]
     encoding = resolve_encoding(tree.encoding or "utf-8") or "utf-8"
@@ -71,7 +78,7 @@ def read_page(
         links.append(Link(href, LinkKind.PAGE, "script", line))
     markdown = _markdown(tree, base or url) if with_markdown else None
     encoding = "utf-8" if encoding.startswith("utf") else encoding
-    return Document("page", links, anchors, features, base, encoding, markdown, texts)
+    return Document("page", links, anchors, features, base, encoding, markdown, texts, *for_member)
 
 
 def _markdown(tree: turbohtml.Document, base: str) -> str:

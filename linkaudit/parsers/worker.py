@@ -23,7 +23,8 @@ def document_from(data: bytes) -> Document:
 
 def _fields_of(page: Document) -> tuple[Any, ...]:
     links = (*hrefs_and_kinds(page.links), packed(page.links))
-    return links, page.anchors, vars(page.features), page.base, page.encoding, page.markdown, page.texts
+    rest = (page.base, page.encoding, page.markdown, page.texts, page.hidden_values, page.messages)
+    return links, page.anchors, vars(page.features), *rest
 
 
 def serve() -> None:

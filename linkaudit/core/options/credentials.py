@@ -4,7 +4,9 @@ import base64
 import hashlib
 import json
 import re
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from itertools import chain
 from urllib.parse import unquote
 
 from linkaudit.core import urls
@@ -13,6 +15,7 @@ from linkaudit.core.models import Document
 from linkaudit.core.options.cookie_file import read_cookie_file
 from linkaudit.core.options.model import Options
 from linkaudit.core.options.start import Start
+from linkaudit.core.secrets import Secrets
 from linkaudit.core.site import is_same_site_origin
 
 # As it is written in a URL, or percent-encoded in the query of another.
@@ -43,6 +46,17 @@ class Credentials:
         self._logins = start.logins
         self._site_headers = {header.name: header.value() for header in options.header}
         self._rules = [(rule, {one.name: one.value() for one in rule.header}) for rule in options.rule if rule.header]
+        self.secrets = Secrets()
+        for name, value in self._given_values():
+            self.secrets.add(name, value, is_secret=True, is_given=True)
+
+    def _given_values(self) -> Iterator[tuple[str, str]]:
+        """Each cookie, and each header that holds a key, with its name."""
+        pairs = [cookie.set_cookie.partition(";")[0] for cookie in self.file_cookies]
+        for headers in (self._site_headers, *(headers for _, headers in self._rules)):
+            for name, value in headers.items():
+                pairs += value.split(";") if name.lower() == "cookie" else [f"{name}={value.rpartition(' ')[2]}"]
+        return ((name, value) for name, _, value in (pair.partition("=") for pair in pairs))
 
     def __bool__(self) -> bool:
         return bool(self.has_session or self._logins or self._site_headers or self._rules)
@@ -87,22 +101,30 @@ class Credentials:
         values = (self._logins, self._site_headers, rules, self.file_cookies, self.form_values)
         return _scrypt(json.dumps(values, sort_keys=True), salt)
 
-    def without_login(self, text: str) -> str:
-        """A site may write the user's own `user:password@` into its links."""
+    def without_secrets(self, text: str, values: list[str] | None = None) -> str:
+        """A site may write the user's own `user:password@` or cookies into its links. `values` are those of cookies."""
 
         def scrub(userinfo: re.Match[str]) -> str:
             return "" if urls.login_in(userinfo[1] or unquote(userinfo[2])) in self._logins.values() else userinfo[0]
 
-        return _USERINFO.sub(scrub, text) if self._logins else text
+        text = _USERINFO.sub(scrub, text) if self._logins else text
+        return self.secrets.redacted(text, self.secrets.found_in(text) if values is None else values)
 
     def scrub(self, document: Document) -> None:
-        if not self._logins:
+        if not (self._logins or self.secrets):
             return
-        clean = self.without_login
+        features = vars(document.features) if document.features else {}
+        texts = {name: value for name, value in features.items() if value and isinstance(value, str)}
+        contexts = features.get("link_contexts", {})
+        whole = [document.base or "", document.markdown or "", *texts.values(), *(document.anchors or ())]
+        whole += [*chain(*contexts.values()), *(f"{link.href} {link.text}" for link in document.links)]
+        values = self.secrets.found_in(" ".join(whole))
+        if not (values or self._logins):
+            return
+        clean = partial(self.without_secrets, values=values)
         document.links = [link._replace(href=clean(link.href), text=clean(link.text)) for link in document.links]
         document.base = document.base and clean(document.base)
         document.markdown = document.markdown and clean(document.markdown)
-        if features := document.features:
-            features.title, features.heading = clean(features.title), clean(features.heading)
-            features.canonical = features.canonical and clean(features.canonical)
-            features.refresh = features.refresh and clean(features.refresh)
+        document.anchors = document.anchors and list(map(clean, document.anchors))
+        features.update({name: clean(text) for name, text in texts.items()})
+        contexts.update({key: list(map(clean, words)) for key, words in contexts.items()})
