@@ -59,6 +59,7 @@ _BY_FAILURE = {
     FailureCode.NOT_CONTENT: (Verdict.SKIPPED, Reason.NOT_CONTENT),
     FailureCode.NEEDS_BUILD: (Verdict.SKIPPED, Reason.NEEDS_BUILD),
     FailureCode.TOO_MANY_HOPS: (Verdict.SKIPPED, Reason.NOT_REACHED),
+    FailureCode.WAITING: (Verdict.SKIPPED, Reason.NOT_REACHED),
 }
 _UNVERIFIED_STATUSES = {
     401: Reason.LOGIN,

@@ -16,7 +16,6 @@ class Application(NamedTuple):
     generator: str = ""  # a regex for <meta name=generator>
     header: str = ""  # a regex for a response header, as "name: value"
     link: str = ""  # a regex for the href of one of its stylesheets or scripts
-    robots_mark_content: bool = False  # its content may say noindex or nofollow too
     not_requested: Sequence[str] = ()
     not_read: Sequence[str] = ()
     duplicates: Sequence[Sequence[str]] = ()  # regexes and replacements, applied in turn, that give the original page

@@ -85,6 +85,7 @@ class FailureCode(StrEnum):
     LOCAL_ADDRESS = auto()
     TRAP = auto()
     TOO_MANY_HOPS = auto()
+    WAITING = auto()  # for its pattern's next round
     NO_SUCH_HOST = auto()
     DNS_NO_ANSWER = auto()
     CONNECTION = auto()
@@ -151,8 +152,9 @@ class Need:
     AFTER_LOGIN: Final = 1 << 19
     OUTSIDE_BASE: Final = 1 << 20  # a link with no host names it, and it is outside the folder's base_url
     LAST_TRY: Final = 1 << 21  # it timed out, and gets one request with a longer timeout
-    FROM_CONTENT: Final = 1 << 22  # a page that showed something new links to it
-    CHECK_ONLY: Final = 1 << 23  # a page that is not read, as its link or the page itself shows that it is not content
+    FROM_CONTENT: Final = 1 << 22  # a page that is not sampled links to it
+    CHECK_ONLY: Final = 1 << 23  # a page that is not read, as it is not content
+    SAMPLED: Final = 1 << 46  # its pattern may have no end
     MARKED_MISSING: Final = 1 << 24  # the link's markup says that there is no such page
     NO_HREF: Final = 1 << 25  # an <a> that has lost its href. Its target is the page that holds it
     DEAD_BY_MARKUP: Final = MARKED_MISSING | NO_HREF
@@ -216,6 +218,9 @@ class PageFeatures:
     length: int = 0  # characters of main text, counted up to a limit
     digest: int = 0
     words: list[int] | None = None  # hashes; None when the text ran past the limit
+    vocabulary: list[int] = field(
+        default_factory=list
+    )  # for sampling: its words' hashes, or on a long page some of them
     media: int = 0
     says_missing: bool = False
     notice: str = ""  # its only <h2>, if that says "not found"
@@ -255,7 +260,6 @@ class Document:
     base: str | None = None
     encoding: str = "utf-8"
     markdown: str | None = None
-    texts: list[str] | None = None  # the text nodes of a page's main content, up to a limit. They are not stored
     # Only in an audit with a login, and not stored:
     hidden_values: Sequence[str] = ()
     messages: Sequence[str] = ()

@@ -4,7 +4,7 @@ URLs with one pattern are made by the same code. Sampling, soft 404 probes and t
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -74,6 +74,15 @@ def without_ids(text: str) -> str:
     return _ID.sub(ANY, text)
 
 
+def ids_in(url: str) -> list[str]:
+    """A date is as many ids as it has numbers."""
+    return [id_ for found in _ID.findall(urls.path_and_query(url)) for id_ in re.split("[-_]", found)]
+
+
+def has_nested_url(url: str) -> bool:
+    return any(_NESTED.search(pair) for _, pair in parameters(url))
+
+
 @lru_cache(maxsize=256)
 def pattern_of(url: str) -> Pattern | None:
     """None for a URL with no query and no id in its path."""
@@ -114,8 +123,7 @@ def is_numbered_page(url: str) -> bool:
     return bool(_PAGE_IN_PATH.search(url)) or any(name in PARAMETERS["paging"] for name, _ in parameters(url))
 
 
-def without_state(url: str, state: Collection[str] = ()) -> str:
+def without_state(url: str) -> str:
     """Without what a list passes on to its entries: its sort order, a session id, or a URL or query to return to."""
-    dropped = PARAMETERS["state"].union(state)
-    kept = (pair for name, pair in parameters(url) if name not in dropped and not _NESTED.search(pair))
+    kept = (pair for name, pair in parameters(url) if name not in PARAMETERS["state"] and not _NESTED.search(pair))
     return f"{urls.without_query(url)}?{'&'.join(kept)}"

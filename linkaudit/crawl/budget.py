@@ -1,19 +1,21 @@
-"""max_pages and max_depth. Pages are released one level at a time, which makes both exact."""
+"""Releasing the pages that wait: the sampler's, and for max_pages and max_depth one level at a time, so both are exact."""
 
 from linkaudit.core.models import Need, Target
 from linkaudit.core.options import Options
 from linkaudit.crawl.frontier import Frontier
+from linkaudit.crawl.sampling import Sampler
 from linkaudit.store import Store
 
 _BATCH = 10_000
 
 
 class Budget:
-    def __init__(self, options: Options, store: Store, frontier: Frontier) -> None:
+    def __init__(self, options: Options, store: Store, frontier: Frontier, sampler: Sampler) -> None:
         self._max_pages = options.max_pages
         self._max_depth = options.max_depth
         self._targets = store.targets
         self._frontier = frontier
+        self._sampler = sampler
         self.pages_read = store.documents.pages_read()
 
     def allows(self, target: Target) -> bool:
@@ -23,7 +25,11 @@ class Budget:
 
     def advance(self) -> None:
         """Once the released pages are done, release the next. Past the limit, the rest are checked and not read."""
-        if not self._frontier.holds_pages or self._targets.has_pending(Need.CRAWL | Need.SITEMAP):
+        frontier = self._frontier
+        if self._targets.has_pending(Need.CRAWL | Need.SITEMAP) if frontier.holds_pages else frontier.has_site_work:
+            return
+        self._sampler.next_round()
+        if not frontier.holds_pages:
             return
         room = _BATCH if self._max_pages is None else max(min(self._max_pages - self.pages_read, _BATCH), 1)
         waiting = self._targets.held(room, in_order=self._max_pages is not None)

@@ -44,7 +44,7 @@ from linkaudit.crawl.receivers import has_receivers
 from linkaudit.crawl.recorder import Recorder, SpiderRules
 from linkaudit.crawl.redaction import Redactor
 from linkaudit.crawl.robots import Robots
-from linkaudit.crawl.sampling import needs_whole_text
+from linkaudit.crawl.sampling import Sampler
 from linkaudit.crawl.saving import evaluate_and_save
 from linkaudit.crawl.seeds import Seeds
 from linkaudit.crawl.session import Session
@@ -83,13 +83,14 @@ class Crawl:
         self._frontier = frontier = Frontier(context, url_filter, hosts, rules.is_subclassed())
         self.parser = ParserProcess(lambda: frontier.pending)
         self._prober = Prober(context, internal, url_filter)
-        self._budget = Budget(context.options, store, frontier)
+        self._sampler = sampler = Sampler(context, frontier)
+        self._budget = Budget(context.options, store, frontier, sampler)
         self._content = content = ContentFilter(context)
-        self._links = links = RoutingResolver(context, frontier, self.redactor, content.is_forced)
+        self._links = links = RoutingResolver(context, frontier, self.redactor, sampler, content.is_forced)
         links.needs_texts = rules.is_subclassed()
         self._seeds = Seeds(context, frontier, links, url_filter)
         self._recorder = Recorder(
-            context, frontier, links, self._seeds, self._budget, self._prober, content, self.redactor, rules
+            context, frontier, links, self._seeds, self._budget, self._prober, content, sampler, self.redactor, rules
         )
         session = None
         if context.options.login:
@@ -131,6 +132,7 @@ class Crawl:
             self.tasks.start(self._login.log_in(), pause=self.hosts.site)
         if context.mode == Mode.RESUME and store.targets.last_id:
             self._frontier.resume()
+            self._sampler.resume()
             self._frontier.refetch(retries.to_resume(context))
             store.state.delete(LOGIN_EXPIRED_SINCE)
         elif context.mode == Mode.RECHECK and (previous := store.previous()):
@@ -213,7 +215,6 @@ class Crawl:
             target_id=target.id,
             get_only=needs_get or is_last_try or bool(target.rounds) or not queue.host.supports_head,
             has_soft_404s=self._prober.has_soft_404s(url, on_site),
-            needs_whole_text=on_site and not self.context.site.is_folder and needs_whole_text(url, target.depth),
             needs_link_contexts=self.has_html_report and not url.startswith(FOLDER_ORIGIN),  # no browser can open those
             reads_pdf=options.pdf and on_site and self.filter.may_read(url),
             toolbars=self._toolbars.selector if on_site and self.context.credentials else None,
@@ -284,6 +285,8 @@ class Crawl:
             if not (self.has_work() or self.stopped or self.hosts.site.given_up):
                 step()
         self.is_done = not (self.has_work() or self.stopped)
+        if self.is_done:
+            self._sampler.finish()
         return self.has_work()
 
     def _retry_slow_page(self) -> None:

@@ -8,6 +8,7 @@ from linkaudit.checks.fragments import anchor_in
 from linkaudit.checks.verdicts import failure_outcome
 from linkaudit.core import limits, urls
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Target
+from linkaudit.core.patterns import pattern_of
 from linkaudit.crawl.filters import INVALID_URL, UrlFilter
 from linkaudit.crawl.hosts import HostLimiter, HostQueue
 from linkaudit.crawl.retries import unmet_needs
@@ -133,7 +134,7 @@ class Frontier:
             return target.hops <= limits.REDIRECT_HOPS
         if result.failed_with(FailureCode.TRAP):
             return bool(added & Need.LISTED)
-        if result.failed_with(FailureCode.NOT_CONTENT):
+        if result.failed_with(FailureCode.NOT_CONTENT, FailureCode.WAITING):
             return bool(added & (Need.LISTED | Need.FROM_CONTENT | Need.LOAD | Need.VISIT))
         if result.failed_with(FailureCode.LOGIN_PAGE):
             return bool(added & Need.LINKED)
@@ -161,10 +162,10 @@ class Frontier:
         target.result = result
         self._targets.record(target.id, result, result.failure and failure_outcome(result.failure))
 
-    def requeue(self, target: Target, drop: int = 0) -> None:
+    def requeue(self, target: Target, drop: int = 0, is_held: bool = False) -> None:
         """Queue a target that has a result, is held or is under way, without the needs in `drop`."""
         self._unload(target)
-        target.result, target.is_held = None, False
+        target.result, target.is_held = None, is_held
         target.need &= ~drop
         if target.url in self.known:
             self.known[target.url].need = target.need
@@ -210,6 +211,10 @@ class Frontier:
                     queue.loaded += 1
         return queue.targets[0] if queue.targets else None
 
+    @property
+    def has_site_work(self) -> bool:
+        return any(queue.loaded or queue.has_backlog for queue in self._hosts.site.queues)
+
     def loaded(self, target_id: int) -> Target:
         """A target that is under way. Links may have added needs to it since its job was made."""
         return self._loaded[target_id][0]
@@ -242,5 +247,7 @@ class Frontier:
             need &= ~Need.CRAWL
         elif need & Need.VISIT and not self._has_own_rules and not self._filter.may_read(target.url):
             need |= Need.CRAWL  # a short link, say, that leads back to the site
+        if pattern_of(known.url) is None:
+            need &= ~Need.SAMPLED
         hops = target.hops + (not result.is_alias)
         self.require(known, need, target.depth, target.rule, hops=hops, is_released=is_released)

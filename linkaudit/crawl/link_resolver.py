@@ -13,6 +13,7 @@ from linkaudit.crawl import traps
 from linkaudit.crawl.filters import INVALID_URL
 from linkaudit.crawl.frontier import Frontier, KnownUrl
 from linkaudit.crawl.redaction import Redactor
+from linkaudit.crawl.sampling import WAITING, Sampler, is_sampled
 
 # Given the pages that could be read and their link texts, names those to read, each with the rule that chose it.
 Chooser = Callable[[dict[str, str]], Iterable[tuple[str, int | None]]]
@@ -29,16 +30,23 @@ def every_page(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
 
 class LinkResolver:
     def __init__(
-        self, context: AuditContext, frontier: Frontier, redactor: Redactor, is_forced: Callable[[str], bool]
+        self,
+        context: AuditContext,
+        frontier: Frontier,
+        redactor: Redactor,
+        sampler: Sampler,
+        is_forced: Callable[[str], bool],
     ) -> None:
         self.needs_texts = False  # a subclass's rules may choose by a link's text
         self._is_forced = is_forced
+        self._sampler = sampler
         self._site = context.site
         self._redactor = redactor
         self._frontier = frontier
         self._targets = context.store.targets
         self._by_href: dict[str, dict[str, KnownUrl]] = {}  # by the origin or folder that the href is resolved against
         self._fragment_refs: dict[str, dict[int, int]] = {}
+        self._fragment_urls: dict[int, int] = {}  # by ref
         self._cache_size = 0
 
     def resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int = 0) -> list[int]:
@@ -51,6 +59,7 @@ class LinkResolver:
         from_origin = self._by_href.setdefault(urls.origin_of(base), {}) if is_web else {}
         from_folder = self._by_href.setdefault(urls.folder_of(base), {}) if is_web else {}
         from_page: dict[str, KnownUrl] = {}
+        own_queries = f"{urls.without_query(source.url)}?"
         own_anchors = set(document.anchors or ())
         fragment_refs = self._fragment_refs
         refs: list[int] = []
@@ -83,10 +92,9 @@ class LinkResolver:
                 fragment = fragment and self._anchor(known, fragment)
                 need |= Need.ANCHORS if fragment else 0
             if known.may_read and need & Need.VISIT and not known.need & Need.CRAWL:
-                if need & Need.NOFOLLOW and not self._is_forced(known.url):
-                    need |= Need.CHECK_ONLY
-                else:
-                    candidates.setdefault(known.url, document.links[len(refs)].text if self.needs_texts else "")
+                candidates.setdefault(known.url, document.links[len(refs)].text if self.needs_texts else "")
+            if known.url.startswith(own_queries):  # a sort order or a filter is sampled, whoever links to it
+                need &= ~Need.FROM_CONTENT
             if need & ~known.need:
                 wanted[known] = wanted.get(known, 0) | need
             if fragment or not known.id:
@@ -98,11 +106,26 @@ class LinkResolver:
             known = self._frontier.look_up(url)
             wanted[known] = wanted.get(known, 0) | Need.CRAWL
         for known, need in wanted.items():
-            why = traps.trap_in(known.url, depth) if need & Need.CRAWL and depth else None
-            self._frontier.require(known, need, depth, rules.get(known.url), refusal=traps.trap(why) if why else None)
+            if need & Need.CRAWL and depth:
+                self._require_page(known, need, depth, rules.get(known.url), source.url)
+            else:
+                self._frontier.require(known, need, depth, rules.get(known.url))
         for index, known, fragment in unfinished:
             refs[index] = self._fragment_ref(known.id, fragment) if fragment else known.id
         return refs
+
+    def _require_page(self, known: KnownUrl, need: int, depth: int, rule: int | None, source_url: str) -> None:
+        refusal = traps.trap(why) if (why := traps.trap_in(known.url, depth)) else None
+        if is_sampled(known.url, depth, source_url) and not self._is_forced(known.url):
+            need |= Need.SAMPLED
+            refusal = refusal or (None if known.id or need & Need.FROM_CONTENT else WAITING)
+        self._frontier.require(known, need, depth, rule, refusal=refusal)
+        if refusal is WAITING:
+            self._sampler.add(known.url, known.id)
+
+    def url_ids(self, refs: list[int]) -> set[int]:
+        """For the refs that `resolve` has just returned."""
+        return {self._fragment_urls.get(ref, ref) for ref in refs}
 
     def _resolve_href(
         self,
@@ -148,11 +171,13 @@ class LinkResolver:
         by_url = self._fragment_refs.setdefault(name, {})
         if url_id not in by_url:
             by_url[url_id] = -self._targets.fragment_id(url_id, name)
+            self._fragment_urls[by_url[url_id]] = url_id
             self._cache_size += 1 if len(by_url) > 1 else 4
         return by_url[url_id]
 
     def clear_caches(self) -> None:
         self._by_href.clear()
         self._fragment_refs.clear()
+        self._fragment_urls.clear()
         self._frontier.clear_cache()
         self._cache_size = 0

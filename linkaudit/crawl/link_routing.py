@@ -13,15 +13,21 @@ from linkaudit.crawl.filters import EXCLUDED
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.link_resolver import Chooser, LinkResolver
 from linkaudit.crawl.redaction import Redactor
+from linkaudit.crawl.sampling import Sampler
 
 
 class RoutingResolver(LinkResolver):
     """Handles a repository's links, those under a `remap` prefix, and `exclude` patterns that have a fragment."""
 
     def __init__(
-        self, context: AuditContext, frontier: Frontier, redactor: Redactor, is_forced: Callable[[str], bool]
+        self,
+        context: AuditContext,
+        frontier: Frontier,
+        redactor: Redactor,
+        sampler: Sampler,
+        is_forced: Callable[[str], bool],
     ) -> None:
-        super().__init__(context, frontier, redactor, is_forced)
+        super().__init__(context, frontier, redactor, sampler, is_forced)
         self._repository = context.folder if isinstance(context.folder, Repository) else None
         self._missing: set[str] = set()
         self._excluded = [pattern for pattern in context.options.exclude if "#" in pattern.pattern]

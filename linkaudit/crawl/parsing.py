@@ -180,7 +180,7 @@ def page_parser(
         with_links=with_links,
         with_markdown=with_markdown and with_links,
         text_limit=text_limit(job),
-        whole_text=with_links and job.needs_whole_text,
+        is_sampled=with_links and bool(job.need & Need.SAMPLED),
         with_contexts=job.needs_link_contexts,
         is_external=not job.on_site,
         toolbars=job.toolbars,

@@ -13,12 +13,13 @@ from linkaudit.core import urls
 from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, PageFeatures, Target, Verdict
 from linkaudit.crawl import parsing
 from linkaudit.crawl.budget import Budget
-from linkaudit.crawl.content import ContentFilter, Reading
+from linkaudit.crawl.content import ContentFilter
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.link_resolver import LinkResolver, every_page
 from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.redaction import Redactor
+from linkaudit.crawl.sampling import Sampler
 from linkaudit.crawl.seeds import Seeds
 from linkaudit.crawl.traps import trap_in_page
 from linkaudit.parsers.html_links import address_in_refresh
@@ -46,6 +47,7 @@ class Recorder:
         budget: Budget,
         prober: Prober,
         content: ContentFilter,
+        sampler: Sampler,
         redactor: Redactor,
         rules: SpiderRules,
     ) -> None:
@@ -57,6 +59,7 @@ class Recorder:
         self._budget = budget
         self._prober = prober
         self._content = content
+        self._sampler = sampler
         self._redactor = redactor
         self._rules = rules
 
@@ -68,38 +71,31 @@ class Recorder:
         if response is not None and result.has_body and not result.document:
             job = job._replace(need=target.need) if job.need != target.need else job
             result = parsing.parse(job, result, response.body, with_links, bool(self._context.options.pages_out))
-        document, reading = result.document, None
+        document, was_read = result.document, False
         if result.has_body or (document and document.features):
             result = result._replace(served=_served(result, target))
         if document and (features := document.features):
-            if (
-                with_links
-                and result.is_html
-                and response is not None
-                and not self._is_error_page(target, result, features)
-            ):
+            if with_links and result.is_html and response and not self._is_error_page(target, result, features):
                 if trap := trap_in_page(self._store, target, document, features):
                     result = result._replace(failure=trap)
-                else:
-                    reading = self._content.reading_of(target, document, features, response)
-            if reading in (Reading.FOLLOWED, Reading.NONE):
-                result = result._replace(served=result.served | Need.CHECK_ONLY)
-            elif reading == Reading.REPEATED:
+                elif not (was_read := self._content.is_content(target, document, features, response)):
+                    result = result._replace(served=result.served | Need.CHECK_ONLY)
+            refs = self._save_page(target, result, document, features, response if was_read else None)
+            is_compared = refs is not None and (features.vocabulary or _is_sampled(target))
+            if is_compared and not self._sampler.note_page(target, features, self._links.url_ids(refs or [])):
                 result = result._replace(served=result.served | Need.REPEATED)
-            self._save_page(target, result, document, features, response, reading or Reading.NONE)
         elif document:
             self._save_other(target, document)
         elif target.rounds:
             self._store.documents.delete(target.id)
-        was_read = reading in (Reading.NEW, Reading.REPEATED)
-        if reading is None and job.on_site:
-            self._content.note_unread(target, result)
         if target.need & Need.START_URL:
             self._seeds.on_result(target, result, was_read)
         self._frontier.finish(target, result)
         for url, need in controls_for(target, result, job.on_site):
             self._frontier.require(self._frontier.look_up(url), need | Need.CONTROL, target.depth)
-        if target.need & (Need.CRAWL | Need.SITEMAP):
+        if target.need & Need.SAMPLED and not was_read:
+            self._sampler.note_other(target, result)
+        if job.on_site or target.need & (Need.CRAWL | Need.SITEMAP):
             self._budget.advance()
         return result, was_read
 
@@ -121,18 +117,16 @@ class Recorder:
         document: Document,
         features: PageFeatures,
         response: Response | None,
-        reading: Reading,
-    ) -> None:
+    ) -> list[int] | None:
+        """Its links are read if there is a `response`, and their refs are returned."""
         refs = None
-        if response is None or reading == Reading.NONE:
-            self._context.credentials.scrub(document)
-        elif reading == Reading.FOLLOWED:
-            self._follow(target, document, response)
+        if response is None:
+            self._redactor.features(document)
         else:
             if result.refresh and (address := address_in_refresh(result.refresh)):
                 document.links = [*document.links, Link(address, LinkKind.PAGE, "header")]
             choose = partial(self._rules.pages_to_read, response, target)
-            flags = Need.FROM_CONTENT if reading == Reading.NEW else 0
+            flags = 0 if _is_sampled(target) else Need.FROM_CONTENT
             refs = self._links.resolve(target, document, choose, target.depth + 1, flags)
             self._budget.pages_read += 1
             if document.markdown is not None:
@@ -143,13 +137,7 @@ class Recorder:
                 known = self._frontier.look_up(urls.without_fragment(features.forwards_to))
                 self._frontier.require(known, Need.ANCHORS, target.depth + 1)
         self._store.documents.save(target.id, document, refs, soft404.looks_like_error_page(target.url, features))
-
-    def _follow(self, target: Target, document: Document, response: Response) -> None:
-        """Lists that say "noindex, follow" may be the only way to older content."""
-        base, site = document.base or target.url, self._context.site
-        pages = (link for link in document.links if link.kind & (Need.VISIT | Need.NOFOLLOW) == Need.VISIT)
-        document.links = [link for link in pages if (urls.resolve(link.href, base) or "") in site]
-        self._links.resolve(target, document, partial(self._rules.pages_to_read, response, target), target.depth + 1)
+        return refs
 
     def _save_other(self, target: Target, document: Document) -> None:
         if document.kind == "sitemap":
@@ -159,6 +147,10 @@ class Recorder:
         else:
             refs = self._links.resolve(target, document, every_page, target.depth + 1)
         self._store.documents.save(target.id, document, refs)
+
+
+def _is_sampled(target: Target) -> bool:
+    return target.need & (Need.SAMPLED | Need.LISTED) == Need.SAMPLED
 
 
 def _served(result: FetchResult, target: Target) -> int:

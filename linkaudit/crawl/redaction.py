@@ -51,6 +51,16 @@ class Redactor:
                         resolved = urls.resolve(href, base) or href
                         document.markdown = document.markdown.replace(resolved, without_tokens(resolved))
 
+    def features(self, document: Document) -> None:
+        """For a page whose links are not read."""
+        self._credentials.scrub(document)
+        self._redact_features(document)
+
+    def _redact_features(self, document: Document) -> None:
+        if features := document.features:
+            features.canonical = features.canonical and self._tokens.redacted(features.canonical)
+            features.refresh = features.refresh and self._tokens.redacted(features.refresh)
+
     def followed_urls(self, document: Document, url: str) -> list[str]:
         """For each link its URL, or "" unless a click on it would carry the login."""
         found = (
@@ -79,9 +89,7 @@ class Redactor:
             for link, target in zip(with_label_flags(document.links, targets, url, home), targets, strict=True)
         ]
         document.markdown = document.markdown and redacted(document.markdown)
-        if features := document.features:
-            features.canonical = features.canonical and redacted(features.canonical)
-            features.refresh = features.refresh and redacted(features.refresh)
+        self._redact_features(document)
 
     def _href(self, href: str, base: str, need: int) -> str:
         redacted = without_tokens(href)

@@ -1,149 +1,179 @@
-"""Cutting off a family of URLs once a sample of its pages has shown nothing new.
+"""A URL pattern is read while its pages show something new, and no longer after a long run of pages that don't.
 
-Each page with no new word adds to the family's cost, and a page with one sets the cost back to zero.
+New is a link target outside the pattern, or a word. URLs wait for the next round, which begins when the site has no
+other work, and a page is compared only with earlier rounds. So the order of responses has no part in what is read.
 """
 
+import heapq
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import date
-from functools import lru_cache
 
-from linkaudit.checks.login import is_login_address
+from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Document, FetchResult, Need, Target
-from linkaudit.core.patterns import REST, Pattern, is_numbered_page, pattern_of
-from linkaudit.crawl.novelty import Novelty, SeenContent, year_in
-from linkaudit.store import Store
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, PageFeatures, Target
+from linkaudit.core.patterns import ANY, Pattern, has_nested_url, ids_in, pattern_of
+from linkaudit.crawl.frontier import Frontier
+from linkaudit.parsers.phrases import address_words
 
-# In costs. A chain of pages that differ only in numbers may be a real archive, so each of its pages costs only 1.
-_READ_LIMIT = 2400
-_REQUEST_LIMIT = 3 * _READ_LIMIT
-_REPEAT_COST = _READ_LIMIT // 12
-_COMBINATION_COST = _READ_LIMIT // 60
+WAITING = Failure(FailureCode.WAITING, "the audit ended before this link was checked")
+_NOTHING_NEW = FetchResult(
+    failure=Failure(FailureCode.NOT_CONTENT, "was not requested, as a long run of pages like it showed nothing new")
+)
+_RUN, _RUN_FOR_EACH_FIND = 60, 3  # pages. The more a pattern has shown, the longer a run it takes to stop it
 _USUAL_DEPTH = 20
-_DIGITS = re.compile(r"\d+")
+_RECORD_NUMBER = re.compile(r"\d{1,7}")  # a longer one may be a date or a time
+_CACHE_BUSTER = re.compile(r"[?&=](?:1\d{9}(?:\d{3})?|0\.\d{6,})(?:&|$)")
+_WORDS_KEPT = 2_000_000  # past it they are forgotten, which can only make pages seem new
 
 
 @dataclass(slots=True, eq=False)
 class _Sample:
-    details: int = 0  # the cost of the pages since the last new word
-    repeats: int = 0  # the cost of those in a row that had nothing new at all
-    has_content: bool = False
-    shallowest: int = 1 << 30
-    names: set[str] = field(default_factory=set)
-    first_list: str | None = None  # the first URL with a page number, without its digits
+    waiting: list[tuple[int, str, int]] = field(default_factory=list)  # a heap of round, URL and id
+    run: int = 0  # pages since the last round that found something
+    finds: int = 0  # pages that showed something new
 
     @property
-    def cost(self) -> int:
-        return self.details + self.repeats
-
-    def add(self, cost: int) -> None:
-        if cost == _REPEAT_COST:
-            self.repeats += cost
-        else:
-            self.details, self.repeats = self.details + cost, 0
+    def room(self) -> int:
+        return max(_RUN, _RUN_FOR_EACH_FIND * self.finds) - self.run
 
 
-@lru_cache(maxsize=256)
-def needs_whole_text(url: str, depth: int) -> bool:
-    """For the other URLs, a new title or opening is enough to make a page new. That keeps most pages cheap."""
-    family = pattern_of(url)
-    return family is not None and bool(family.names or REST in family.path or depth > _USUAL_DEPTH or year_in(url))
+def is_sampled(url: str, depth: int, source_url: str) -> bool:
+    """Whether the URL's pattern may have no end. Numbered records end, unless each leads on to the next."""
+    pattern = pattern_of(url)
+    if pattern is None or urls.names_a_file(url):
+        return False
+    is_record = not pattern.names and pattern.path.count(ANY) == 1 and _RECORD_NUMBER.fullmatch("-".join(ids_in(url)))
+    return not is_record or (depth > _USUAL_DEPTH and pattern == pattern_of(source_url))
+
+
+def _key(url: str) -> Pattern:
+    pattern = pattern_of(url) or Pattern(urls.origin_of(url), urls.path_of(url), ())
+    return pattern._replace(names=tuple(sorted(set(pattern.names))))
 
 
 class Sampler:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._seen = SeenContent()
-        self._samples: defaultdict[tuple[Pattern, bool], _Sample] = defaultdict(_Sample)
-        self._highest_cost = 0  # that any sample has had. On most sites it stays low, and nothing need be looked up
-        self._last_year = date.today().year + 1
+    def __init__(self, context: AuditContext, frontier: Frontier) -> None:
+        self._site = context.site
+        self._targets = context.store.targets
+        self._frontier = frontier
+        self._samples: dict[Pattern, _Sample] = {}
+        self._names = defaultdict[Pattern, set[str]](set)  # the parameters that each path has had
+        self._active: set[_Sample] = set()
+        self._round = 0
+        self._last_id = self._targets.last_id  # of the targets that were known before this round
+        self._words: set[int] = set()
+        self._linked_from = defaultdict[int, set[tuple[Pattern, bool]]](set)  # each with whether it repeats their ids
+        # Of this round:
+        self._added: list[tuple[str, int]] = []
+        self._new_words: set[int] = set()
+        self._results: list[tuple[Pattern, bool]] = []  # whether each page showed something new
+        self._credited: set[Pattern] = set()
+        self._promised: set[int] = set()
 
-    def _samples_of(self, url: str, family: Pattern) -> tuple[_Sample, _Sample]:
-        """That of the family, and that of all queries of its path, as filters combine into countless families."""
-        is_future = (year_in(url) or 0) > self._last_year
-        own = family._replace(names=tuple(sorted(family.names)))
-        whole = family.with_any_query if family.names else own
-        return self._samples[own, is_future], self._samples[whole, is_future]
+    def resume(self) -> None:
+        """What earlier runs had found is not stored, so everything that waits is read."""
+        self._promised.update(target.id for target in self._targets.failed_with(FailureCode.WAITING))
 
-    def _cost(self, url: str, family: Pattern) -> int:
-        own, whole = self._samples_of(url, family)
-        only_combines = len(family.names) > 1 and not own.has_content and whole.names.issuperset(family.names)
-        return max(own.cost, whole.cost) if only_combines else own.cost
+    def add(self, url: str, id_: int) -> None:
+        self._added.append((url, id_))
 
-    def add(self, target: Target, document: Document, is_content: bool) -> bool:
-        """For a page that was downloaded. Returns whether it shows something new."""
-        url, family = target.url, pattern_of(target.url)
-        if family is None or document.features is None:
-            return is_content
-        own, whole = self._samples_of(url, family)
-        if not is_content:
-            novelty = Novelty.EMPTY
-        elif not needs_whole_text(url, target.depth) and self._seen.is_new(family, [document.features.digest]):
-            own.repeats = 0
+    def note_page(self, target: Target, features: PageFeatures, link_ids: Collection[int]) -> bool:
+        """For a page of the site whose links were read. Returns whether it showed something new."""
+        key = _key(target.url)
+        words = {hash((key.path, word)) for word in set(features.vocabulary) - address_words(target.url)}
+        if target.need & (Need.SAMPLED | Need.LISTED) != Need.SAMPLED:
+            self._new_words |= words
             return True
-        else:
-            novelty = self._seen.novelty_of(url, family, document)
-        cost = self._cost_of(target, family, novelty, whole)
-        for sample in {own, whole}:
-            self._charge(sample, cost)
-            if novelty == Novelty.WORDS:
-                sample.details = 0
-            sample.shallowest = min(sample.shallowest, target.depth)
-            sample.names.update(family.names)
-        is_new = cost <= 1 and own.cost < _READ_LIMIT
-        own.has_content |= is_new
+        self._new_words |= (words := words - self._words)
+        return self._note(target, link_ids, bool(words))
+
+    def note_other(self, target: Target, result: FetchResult) -> None:
+        """For any other result. Files and errors hold no links, so their pattern is checked to its end."""
+        if result.location and (end := self._targets.id_and_need(urls.without_fragment(result.location))):
+            self._note(target, [end[0]], has_new_words=False)
+            return
+        sources = self._linked_from.pop(target.id, ())
+        if result.status in (404, 410):
+            self._credited.update(source for source, repeats_ids in sources if not repeats_ids)
+        elif result.succeeded and result.is_html and target.need & Need.CRAWL:
+            self._results.append((_key(target.url), False))
+
+    def _note(self, page: Target, link_ids: Collection[int], has_new_words: bool) -> bool:
+        key, is_new = _key(page.url), has_new_words
+        linked = self._targets.new_or_waiting(link_ids, self._last_id)
+        others = [one for one in linked if one.url not in self._site or _key(one.url)[:2] != key[:2]]
+        for target in others:
+            if target.id > self._last_id:
+                repeats_ids = set(ids_in(page.url)) <= set(ids_in(target.url))
+                is_new |= self._is_find(target, repeats_ids)
+                if target.need & Need.SAMPLED:  # it is a find if it shows something new itself
+                    self._linked_from[target.id].add((key, repeats_ids))
+        sources = self._linked_from.pop(page.id, ())
+        if is_new:
+            self._credited.update(source for source, _ in sources)
+            self._promised.update(target.id for target in others)
+        self._results.append((key, is_new))
         return is_new
 
-    def _charge(self, sample: _Sample, cost: int) -> None:
-        sample.add(cost)
-        self._highest_cost = max(self._highest_cost, sample.cost)
-
-    def _cost_of(self, target: Target, family: Pattern, novelty: Novelty, sample: _Sample) -> int:
-        series, year = _DIGITS.sub("", target.url), year_in(target.url) or 0
-        is_new_combination = self._seen.is_new(family, [series])
-        if is_numbered_page(target.url):
-            sample.first_list = sample.first_list or series
-        if novelty == Novelty.WORDS:
-            return 0
-        # A list is read to its end in one order. Only that reaches each of its entries for certain.
-        if series == sample.first_list and novelty != Novelty.EMPTY:
-            return 1
-        if novelty in (Novelty.EMPTY, Novelty.REARRANGED):
-            return _REPEAT_COST
-        if target.depth <= sample.shallowest:  # only a family that leads ever deeper can be endless
-            return 0
-        if year > self._last_year:
-            return _REPEAT_COST
-        is_filtered = novelty == Novelty.FILTERS or (is_new_combination and novelty == Novelty.DETAILS)
-        return _COMBINATION_COST if is_filtered else 1
-
-    def add_unread(self, target: Target, result: FetchResult) -> None:
-        """For any other result. A family that holds dead links or files is checked to its end."""
-        if result.method and (family := pattern_of(target.url)):
-            is_nofollow_page = result.succeeded and result.is_html and target.need & Need.CHECK_ONLY
-            is_tool = is_nofollow_page or (result.location and not target.need & Need.FROM_CONTENT)
-            for sample in set(self._samples_of(target.url, family)):
-                if is_tool and not sample.has_content:
-                    self._charge(sample, _REPEAT_COST)
-                elif not (result.succeeded and result.is_html):
-                    sample.details, sample.repeats = min(sample.details, _READ_LIMIT), min(sample.repeats, _READ_LIMIT)
-
-    def stops_reading(self, target: Target) -> bool:
-        family = pattern_of(target.url)
-        if family is None or (target.need & Need.FROM_CONTENT and not family.names):
+    def _is_find(self, target: Target, repeats_ids: bool) -> bool:
+        """Not a link that each page has for itself: to share it, to export it, or to count its visit."""
+        url = target.url
+        if not url.startswith(urls.WEB) or has_nested_url(url):
             return False
-        return self._cost(target.url, family) > _READ_LIMIT
-
-    def stops_requesting(self, target: Target) -> bool:
-        """A link in content is always checked, unless it only adds a query to a login or a page that was read."""
-        family = pattern_of(target.url) if self._highest_cost >= _REQUEST_LIMIT else None
-        if family is None or self._cost(target.url, family) < _REQUEST_LIMIT:
-            return False
-        if not target.need & Need.FROM_CONTENT or is_login_address(target.url):
+        if target.need & Need.LOAD or urls.is_download(url):
+            return not _CACHE_BUSTER.search(url)
+        if url not in self._site or pattern_of(url) is None:
             return True
-        if _DIGITS.sub("", target.url) == self._samples_of(target.url, family)[1].first_list:
-            return False
-        plain = self._store.targets.find(urls.without_query(target.url)) if family.names else None
-        return plain is not None and self._store.documents.has_links(plain.id)
+        return target.need & (Need.CRAWL | Need.SAMPLED) == Need.CRAWL and not repeats_ids
+
+    def next_round(self) -> None:
+        """For when the site has no pending URL."""
+        if not (self._added or self._results or self._promised or self._credited or self._active):
+            return
+        self._count_results()
+        for url, id_ in sorted(self._added, key=lambda entry: (entry[0].count("="), entry[0])):
+            sample = self._sample_for(_key(url))
+            heapq.heappush(sample.waiting, (self._round, url, id_))
+            self._active.add(sample)
+        self._words = self._words if len(self._words) < _WORDS_KEPT else set()
+        self._words |= self._new_words
+        self._round, self._last_id = self._round + 1, self._targets.last_id
+        for id_ in self._promised:
+            self._release(id_)
+        for sample in self._active:
+            room = sample.room
+            while sample.waiting and room > 0:
+                room -= self._release(heapq.heappop(sample.waiting)[2])
+        self._active = {sample for sample in self._active if sample.waiting and sample.room > 0}
+        self._added, self._new_words, self._results, self._credited, self._promised = [], set(), [], set(), set()
+
+    def _count_results(self) -> None:
+        for key, is_new in sorted(self._results, key=lambda result: (len(result[0].names), result)):
+            sample = self._sample_for(key, is_new)
+            sample.run += 1
+            sample.finds += is_new
+        for key in self._credited.union(key for key, is_new in self._results if is_new):
+            sample = self._sample_for(key, True)
+            sample.run = 0
+            self._active.add(sample)
+
+    def _sample_for(self, key: Pattern, has_found: bool = False) -> _Sample:
+        """Filters combine into countless patterns, so those that only combine known ones share a sample at first."""
+        whole = key.with_any_query
+        if key not in self._samples and not has_found and len(key.names) > 1 and self._names[whole] >= set(key.names):
+            key = whole
+        self._names[whole].update(key.names)
+        return self._samples.get(key) or self._samples.setdefault(key, _Sample())
+
+    def _release(self, id_: int) -> bool:
+        target = self._targets.get(id_)
+        is_waiting = target.result is not None and target.result.failed_with(FailureCode.WAITING)
+        if is_waiting:
+            self._frontier.requeue(target, is_held=self._frontier.holds_pages)
+        return is_waiting
+
+    def finish(self) -> None:
+        for target in self._targets.failed_with(FailureCode.WAITING) if self._round else ():
+            self._frontier.set_result(target, _NOTHING_NEW)

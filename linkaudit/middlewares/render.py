@@ -67,7 +67,7 @@ class RenderMiddleware(AuditComponent):
             "utf-8",
             with_markdown=with_markdown,
             text_limit=limit,
-            whole_text=True,
+            is_sampled=True,
             toolbars=job.toolbars,
         )
         features = rendered.features

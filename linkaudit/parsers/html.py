@@ -43,7 +43,7 @@ def read_page(
     with_links: bool = True,
     with_markdown: bool = False,
     text_limit: int = SHORT_TEXT_LIMIT,
-    whole_text: bool = False,
+    is_sampled: bool = False,
     is_external: bool = False,
     with_contexts: bool = False,
     toolbars: str | None = None,
@@ -66,7 +66,8 @@ def read_page(
         links = [link._replace(kind=link.kind & ~Need.CSS) if link.kind & Need.CSS else link for link in links]
     encoding = resolve_encoding(tree.encoding or "utf-8") or "utf-8"
     contexts = link_contexts(tree, links) if with_contexts else {}
-    features, texts = features_of(tree, body, url, base or url, text_limit, whole_text, is_external)
+    with_vocabulary = is_sampled or _links_own_queries(links, url)
+    features = features_of(tree, body, url, base or url, text_limit, with_vocabulary, is_external)
     features.link_contexts = contexts
     target = features.forwards_to
     if target:  # its script may send each old anchor to a new one
@@ -78,7 +79,12 @@ def read_page(
         links.append(Link(href, LinkKind.PAGE, "script", line))
     markdown = _markdown(tree, base or url) if with_markdown else None
     encoding = "utf-8" if encoding.startswith("utf") else encoding
-    return Document("page", links, anchors, features, base, encoding, markdown, texts, *for_member)
+    return Document("page", links, anchors, features, base, encoding, markdown, *for_member)
+
+
+def _links_own_queries(links: list[Link], url: str) -> bool:
+    """Its sort orders and filters will be compared with it."""
+    return any(url.endswith(link[0].partition("?")[0]) for link in links if "?" in link[0] and link[1] & Need.VISIT)
 
 
 def _markdown(tree: turbohtml.Document, base: str) -> str:

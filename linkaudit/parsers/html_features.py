@@ -23,6 +23,7 @@ SHORT_TEXT_LIMIT, LONG_TEXT_LIMIT = 1500, 50_000
 _MESSAGE_LENGTH = 400
 _HUGE_BYTES = 2 << 20
 _MAX_TEXT_NODES = 20_000
+_WORDS_PER_KEPT = 4  # a vocabulary is stored, so that a page which comes back as 304 counts the same
 _NOT_MAIN_TEXT = "script, style, noscript, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
 _MENU = "nav, [role=navigation]"
 _MENU_LINKS = 3
@@ -39,9 +40,15 @@ _PLACEHOLDER = re.compile(r"\W*(?:loading|please wait|.{0,80}javascript.{0,80})?
 
 
 def features_of(
-    tree: turbohtml.Document, source: bytes, url: str, base: str, text_limit: int, whole_text: bool, is_external: bool
-) -> tuple[PageFeatures, list[str]]:
-    """With the text nodes that were read. Takes the menus and scripts out of `tree`."""
+    tree: turbohtml.Document,
+    source: bytes,
+    url: str,
+    base: str,
+    text_limit: int,
+    with_vocabulary: bool,
+    is_external: bool,
+) -> PageFeatures:
+    """Takes the menus and scripts out of `tree`."""
     scripts, has_menu = tree.select(_SCRIPT), tree.select_one(_MENU) is not None
     features = PageFeatures(scripted=bool(scripts))
     refresh = _read_head(tree, base, features)
@@ -89,7 +96,10 @@ def features_of(
         _read_forwarding(tree, url, base, refresh, code, features)
     features.placeholder = placeholder_of(tree, source, features, text, code, is_external)
     features.length = min(features.length, SHORT_TEXT_LIMIT)
-    return features, [*pieces, *islice(strings, _MAX_TEXT_NODES)] if whole_text else pieces
+    if with_vocabulary:
+        words = word_hashes(" ".join([features.title, *pieces, *islice(strings, _MAX_TEXT_NODES)]))
+        features.vocabulary = sorted(word for word in words if is_short or word % _WORDS_PER_KEPT == 0)
+    return features
 
 
 def _texts_in(main: turbohtml.Node) -> Iterator[str]:

@@ -64,14 +64,6 @@ def mentions_failed_login(text: str) -> bool:
     return phrase("login_failed").search(text.lower()) is not None
 
 
-def says_empty(text: str) -> bool:
-    return phrase("empty").search(text.lower()) is not None
-
-
-def is_only_a_date(text: str) -> bool:
-    return not any(map(str.isalpha, phrase("date_words").sub("", text.lower())))
-
-
 def announces(pattern: re.Pattern[str], title: str) -> bool:
     """True if a part of the title is little more than the phrase."""
     return any(

@@ -23,7 +23,7 @@ def document_from(data: bytes) -> Document:
 
 def _fields_of(page: Document) -> tuple[Any, ...]:
     links = (*hrefs_and_kinds(page.links), packed(page.links))
-    rest = (page.base, page.encoding, page.markdown, page.texts, page.hidden_values, page.messages)
+    rest = (page.base, page.encoding, page.markdown, page.hidden_values, page.messages)
     return links, page.anchors, vars(page.features), *rest
 
 

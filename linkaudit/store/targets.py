@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, Final
 
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Outcome, Target
@@ -129,6 +129,10 @@ class Targets(AuditTable):
     def failed_with(self, *codes: FailureCode) -> list[Target]:
         marks = ", ".join("?" * len(codes))
         return list(self._select(f"WHERE audit = ? AND state = 'done' AND failure IN ({marks})", *codes))
+
+    def new_or_waiting(self, ids: Collection[int], last_id: int) -> list[Target]:
+        clauses = "WHERE audit = ? AND id IN (SELECT value FROM json_each(?)) AND (id > ? OR failure = 'waiting')"
+        return list(self._select(clauses, str(list(ids)), last_id))
 
     def received_since(self, timestamp: float) -> list[Target]:
         clauses = "WHERE audit = ? AND state = 'done' AND method IS NOT NULL AND answered >= ?"
