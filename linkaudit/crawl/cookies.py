@@ -1,8 +1,10 @@
 """An audit's cookies: those that belong to the login, and all others."""
 
 import json
+import re
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from http.cookiejar import Cookie, DefaultCookiePolicy
 from typing import Any
@@ -17,6 +19,10 @@ from linkaudit.core.addresses import is_loopback
 from linkaudit.store.encoding import loads
 
 _MAX_HEADER_BYTES = 6000  # servers commonly refuse a header of 8 KiB
+_MIN_BYTES_BESIDE_LOGIN = 1000
+_VALID_ATTRIBUTE = re.compile(
+    rb"\s*(?:path\s*=\s*/|domain\s*=\s*\S|max-age\s*=\s*-?\d+\s*$|expires\s*=|secure\b)", re.I
+)
 PUBLIC_JAR, LOGIN_JAR = "cookies", "login_cookies"
 
 
@@ -47,12 +53,23 @@ class _Rfc6265Policy(DefaultCookiePolicy):
         return not cookie.secure or request.type == "https" or is_loopback(urls.hostname_of(f"{request.full_url}/"))
 
 
+class _Jar(CookieJar):
+    def extract_cookies(self, response: Response, request: Request) -> None:
+        """Browsers ignore an attribute that is not valid. The standard library would lose the whole cookie."""
+        split = (header.split(b";") for header in response.headers.getlist(b"Set-Cookie"))
+        headers = [b";".join([pair, *filter(_VALID_ATTRIBUTE.match, attributes)]) for pair, *attributes in split]
+        super().extract_cookies(Response(response.url, headers={"Set-Cookie": headers}), request)
+
+
 def new_jars() -> defaultdict[object, CookieJar]:
-    return defaultdict(lambda: CookieJar(_Rfc6265Policy()))
+    return defaultdict(lambda: _Jar(_Rfc6265Policy()))
 
 
-def cookie_header(jar: CookieJar, request: Request, given: bytes = b"") -> bytes:
-    """The jar's cookies for the request, and the `given` ones in place of any with the same names."""
+def cookie_header(jar: CookieJar, request: Request, given: bytes, login: Iterable[Cookie]) -> bytes:
+    """The jar's cookies for the request, and the `given` ones in place of any with the same names.
+
+    If they are too large, some are left out, but none that has the name of one in `login`.
+    """
     request.headers.pop(b"Cookie", None)
     if len(jar):
         jar.add_cookie_header(request)
@@ -60,9 +77,16 @@ def cookie_header(jar: CookieJar, request: Request, given: bytes = b"") -> bytes
     names = {pair.partition(b"=")[0] for pair in fixed}
     pairs = [pair for pair in pairs if pair.partition(b"=")[0] not in names]
     # Each link to a login may leave a nonce behind, where a visitor would collect one or two.
-    while sum(map(len, pairs)) + 2 * len(pairs) > _MAX_HEADER_BYTES:
-        pairs.remove(max(pairs, key=len))
+    kept = {cookie.name.encode() for cookie in login}
+    others = [pair for pair in pairs if pair.partition(b"=")[0] not in kept]
+    while _size(pairs) > _MAX_HEADER_BYTES and _size(others) > _MIN_BYTES_BESIDE_LOGIN:
+        others.remove(longest := max(others, key=len))
+        pairs.remove(longest)
     return b"; ".join([*pairs, *fixed])
+
+
+def _size(pairs: list[bytes]) -> int:
+    return sum(map(len, pairs)) + 2 * len(pairs)
 
 
 def _pairs(header: bytes) -> list[bytes]:
@@ -82,7 +106,7 @@ class Cookies:
         self._context = context
         self._state = context.store.state
         self._save_at = 0.0
-        self.has_changed = False
+        self.has_changed = self._is_logging_in = False
         self.jars, self.new_visitors = new_jars(), new_jars()
         for name in (PUBLIC_JAR, LOGIN_JAR):
             for attributes in loads(self._decrypted(name, text) or "[]") if (text := self._state.get(name)) else ():
@@ -95,11 +119,16 @@ class Cookies:
         if self._context.credentials.file_cookies:
             self.remember_login()
 
-    def forget_login(self) -> None:
+    def begin_login(self) -> None:
         self.jars[LOGIN_JAR].clear()
         self._add_file_cookies()
+        self._is_logging_in = True
+
+    def of_login(self) -> CookieJar:
+        return (self.jars if self._is_logging_in else self.new_visitors)[LOGIN_JAR]
 
     def remember_login(self) -> None:
+        self._is_logging_in = False
         _copy(self.jars[LOGIN_JAR], self.new_visitors[LOGIN_JAR])
 
     def reset(self) -> None:

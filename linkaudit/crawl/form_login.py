@@ -2,20 +2,23 @@
 
 import time
 
-from parsel import Selector
 from scrapy.http import TextResponse
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.login import is_login_address
 from linkaudit.checks.unsafe import is_signed_in
 from linkaudit.checks.verdicts import status_line
-from linkaudit.core import urls
+from linkaudit.core import limits, urls
 from linkaudit.core.errors import LinkauditError
 from linkaudit.core.models import Need
 from linkaudit.core.text import folded
 from linkaudit.crawl.cookies import Cookies
 from linkaudit.crawl.internal_requests import InternalRequests, Reply
+from linkaudit.parsers.html import visible_text
+from linkaudit.parsers.html_forms import Form, forms_in
 from linkaudit.parsers.phrases import mentions_failed_login, word_hashes
+
+_PASSWORD, _FILLED_IN = "[type=password i]", "input:not([type=hidden i], [type=submit i])"
 
 
 class LoginError(LinkauditError):
@@ -35,10 +38,8 @@ class FormLogin:
 
     async def log_in(self) -> Reply:
         """Returns the page that the login led to. A password is sent once: more tries could lock the account."""
-        from form2request import form2request
-
-        self._cookies.forget_login()
-        url, values = self._credentials.form_url, self._credentials.form_values
+        self._cookies.begin_login()
+        url = self._credentials.form_url
         page = await self._get(url)
         if page.result.location:
             raise LoginError(f"{url} leads to another site, where we send no password. Log in there, and use --cookies")
@@ -46,40 +47,58 @@ class FormLogin:
         form = self._form_in(page)
         if form is None:
             raise LoginError(self._why_no_form(page))
-        request = form2request(form, values)
-        if request.method != "POST":
-            raise LoginError(f"the form on {url} is not sent by POST, so it may need a script. Use --cookies")
-        if not self._credentials.is_site(request.url):
-            raise LoginError(f"the form on {url} is sent to {urls.origin_of(request.url)}, which is not the site")
-        posted = await self._internal.post(urls.without_fragment(request.url), dict(request.headers), request.body)
-        landing = await self._internal.follow_from(posted, self._credentials.is_site)
+        posted = await self._submit(form)
+        landing = await self._page_after(posted)
         if why := await self._why_refused(posted, landing):
             raise LoginError(why)
         self._cookies.remember_login()
         self.finished_at = time.monotonic()
         return landing
 
+    async def _submit(self, form: Form) -> Reply:
+        url, content_type, body = form.submit(self._credentials.form_values)
+        where, origin = f"the form on {self._credentials.form_url}", urls.origin_of(form.page_url)
+        if url is None:
+            raise LoginError(f"{where} is not sent by POST to a web address, so it may need a script. Use --cookies")
+        replies: dict[str, Reply] = {}
+        while url not in replies and len(replies) < limits.REDIRECT_HOPS:
+            if not self._credentials.is_site(url):
+                raise LoginError(f"{where} is sent to {urls.origin_of(url)}, which is not the site")
+            page = urls.path_and_query(form.page_url) if urls.origin_of(url) == origin else "/"
+            headers = {"Content-Type": content_type, "Origin": origin, "Referer": origin + page}
+            reply = await self._internal.post(url, headers, body)
+            if replies and reply.result.status == 405:  # the redirect was meant to lead to a page
+                break
+            replies[url] = reply
+            if reply.result.status in (307, 308) and reply.result.location:
+                url = urls.without_fragment(reply.result.location)
+        return [*replies.values()][-1]
+
+    async def _page_after(self, posted: Reply) -> Reply:
+        """An answer that is no page, such as JSON, is for a script. We take it that the script opens the start page."""
+        reply = await self._internal.follow_from(posted, self._credentials.is_site)
+        if not reply.result.succeeded or self._shows_login(reply) or mentions_failed_login(_text_of(reply)):
+            return reply
+        # PHP sends JSON as text/html unless it is told otherwise.
+        is_page = reply.result.is_html and reply.response.body.lstrip()[:1] not in (b"", b"{")
+        url = _forwards_to(reply) if is_page else self._home
+        return await self._get(url) if url and self._credentials.is_site(url) else reply
+
     async def _get(self, url: str, need: int = Need.BODY) -> Reply:
         """Follows redirects within the site, whatever robots.txt and the options say."""
         return await self._internal.follow_from(await self._internal.get(url, need, 2), self._credentials.is_site)
 
-    def _form_in(self, reply: Reply) -> Selector | None:
+    def _form_in(self, reply: Reply) -> Form | None:
         """The smallest that has every field of ours. A larger one, or one with two passwords, may be for signing up."""
-        names = self._credentials.form_values.keys()
-        forms = reply.response.css("form") if isinstance(reply.response, TextResponse) else ()
-        matching = (
-            form
-            for form in forms
-            if names <= set(form.css("[name]::attr(name)").getall()) and len(form.css("[type=password]")) < 2
-        )
-        return min(matching, key=lambda form: len(form.css("input:not([type=hidden])")), default=None)
+        ours = self._credentials.form_values.keys()
+        matching = (form for form in _forms_of(reply) if ours <= {*form.names()} and len(form.names(_PASSWORD)) < 2)
+        return min(matching, key=lambda form: len(form.names(_FILLED_IN)), default=None)
 
     def _why_no_form(self, page: Reply) -> str:
-        url, response = self._credentials.form_url, page.response
-        fields = "//form[.//input[@type='password']]//input[not(@type='hidden' or @type='submit')]/@name"
-        if isinstance(response, TextResponse) and (names := response.xpath(fields).getall()):
+        url, forms = self._credentials.form_url, (form for form in _forms_of(page) if form.names(_PASSWORD))
+        if names := dict.fromkeys(name for form in forms for name in form.names(_FILLED_IN) if name):
             ours = ", ".join(self._credentials.form_values)
-            return f"the form on {url} has the fields {', '.join(dict.fromkeys(names))}, and the login gives {ours}"
+            return f"the form on {url} has the fields {', '.join(names)}, and the login gives {ours}"
         return _failure_of(page, 400) or f"{url} has no login form. If a script makes it, use --cookies"
 
     def shows_success(self, reply: Reply) -> bool:
@@ -88,10 +107,13 @@ class FormLogin:
             return False
         return folded(self._success) in _text_of(reply) or self._success in response.text
 
+    def _shows_login(self, reply: Reply) -> bool:
+        return self.shows_success(reply) if self._success else is_signed_in(reply.parsed(with_links=True))
+
     async def _why_refused(self, posted: Reply, landing: Reply) -> str | None:
-        has_sign_out = is_signed_in(landing.parsed(with_links=True))
-        if self.shows_success(landing) or (has_sign_out and not self._success):
+        if self._shows_login(landing):
             return None
+        has_sign_out = is_signed_in(landing.parsed(with_links=True))
         is_form_back = self._form_in(landing) is not None or mentions_failed_login(_text_of(landing))
         if not has_sign_out and (is_form_back or posted.result.status in (401, 403)):
             return f"the site refused it at {self._credentials.form_url}. Check the user name and the password"
@@ -116,10 +138,19 @@ class FormLogin:
         return False
 
 
+def _forms_of(reply: Reply) -> list[Form]:
+    is_xhtml = reply.result.is_html and reply.result.content_type != "text/html"
+    return forms_in(reply.response.body, reply.job.url, reply.result.charset, is_xhtml)
+
+
 def _text_of(reply: Reply) -> str:
-    response = reply.response
-    visible = "//text()[not(ancestor::script or ancestor::style)]"
-    return " ".join(" ".join(response.xpath(visible).getall()).split()) if isinstance(response, TextResponse) else ""
+    return visible_text(reply.response.body, reply.result.charset)
+
+
+def _forwards_to(reply: Reply) -> str | None:
+    document = reply.parsed(with_links=False).document
+    url = document.features.forwards_to if document and document.features else None
+    return urls.without_fragment(url) if url and url.startswith(urls.WEB) else None
 
 
 def _failure_of(reply: Reply, lowest_status: int) -> str | None:

@@ -65,9 +65,10 @@ class CookiesMiddleware:
         given = request.headers.get(b"Cookie") or b""
         given_before, sent_before = request.meta.get(_COOKIE_HEADERS_KEY, (b"", b""))
         given = given_before if given and given == sent_before else given
-        header = least = cookie_header(self._new_visitors[name], request, given)
+        login = self._crawl.cookies.of_login() if self._crawl and name == LOGIN_JAR else ()
+        header = least = cookie_header(self._new_visitors[name], request, given, login)
         if not _is_new_visitor(request):
-            header = cookie_header(self._jars[name], request, given)
+            header = cookie_header(self._jars[name], request, given, login)
         request.headers.pop(b"Cookie", None)
         if header:
             request.headers[b"Cookie"] = header

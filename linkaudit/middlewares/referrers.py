@@ -15,6 +15,7 @@ class ReferrerMiddleware(AuditComponent):
         home = self.context.site.home
         if (
             JOB_KEY in request.meta
+            and request.meta[JOB_KEY].body is None  # the login form names its own page
             and not home.startswith(FOLDER_ORIGIN)
             and (request.url.startswith("https:") or home.startswith("http:"))
         ):

@@ -33,6 +33,16 @@ def parse(body: bytes, charset: str | None = None, is_xhtml: bool = False) -> tu
         return turbohtml.parse(markup, detect_encoding=True, allow_declarative_shadow_roots=False)
 
 
+def base_of(tree: turbohtml.Document, url: str) -> str | None:
+    element = tree.select_one("base[href]")
+    base = urls.resolve(element.attr("href") or "", url) if element else None
+    return None if base and base.startswith(("data:", "javascript:")) else base
+
+
+def visible_text(body: bytes, charset: str | None) -> str:
+    return " ".join(" ".join(parse(body, charset).remove("script, style").strings).split())
+
+
 def read_page(
     body: bytes,
     url: str,
@@ -50,10 +60,7 @@ def read_page(
     tree.remove("template:not([shadowrootmode])")
     anchors = [element.attr("id") or "" for element in tree.select("[id]")]
     anchors += [element.attr("name") or "" for element in tree.select("a[name]")]
-    base_element = tree.select_one("base[href]")
-    base = urls.resolve(base_element.attr("href") or "", url) if base_element else None
-    if base and base.startswith(("data:", "javascript:")):
-        base = None
+    base = base_of(tree, url)
     links = links_in(tree, own_href=url if base else "") if with_links else []
     if links and not is_xhtml and not _STANDARDS_MODE.search(body, 0, _PROLOG_BYTES):
         links = [link._replace(kind=link.kind & ~Need.CSS) if link.kind & Need.CSS else link for link in links]

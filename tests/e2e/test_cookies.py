@@ -101,3 +101,48 @@ def test_a_language_that_is_kept_in_the_session_does_not_make_pages_broken(site,
     site["/contents"] = Say(body=anchors("/guide", "/gone"), wait=0.3)
     site["/guide"] = page
     assert audit().pairs() == [("/contents", "/gone")]
+
+
+@pytest.mark.parametrize("source", ["file", "form"])
+def test_a_large_session_is_sent_whole(site, audit, source):
+    parts = {f"part{number}": "x" * 3500 for number in range(3)}
+
+    def for_members(page):
+        return lambda seen: page if seen.headers.get("cookie", "").count("x" * 3500) == 3 else Say(401)
+
+    nonces = "\r\nSet-Cookie: ".join(["small=1", f"nonce={'n' * 2000}"])
+    site["/"] = for_members(Say(body='<a href="/logout">Log out</a>' + anchors("/more")))
+    site["/more"] = Say(body=anchors("/next"), headers={"Set-Cookie": nonces})
+    site["/next"] = for_members(Say(body=anchors("/gone")))
+    if source == "file":
+        lines = (f"127.0.0.1\tFALSE\t/\tFALSE\t0\t{name}\t{value}\n" for name, value in parts.items())
+        (audit.folder / "cookies.txt").write_text("".join(lines))
+        run = audit(cookies="cookies.txt")
+    else:
+        site["/login"] = Say(body="<form method=post action=/in><input type=password name=p></form>")
+        site["/in"] = moved("/", 302, Set_Cookie="\r\nSet-Cookie: ".join(map("=".join, parts.items())))
+        (audit.folder / "linkaudit.toml").write_text('[login]\nurl = "/login"\nfields = { p = "pear" }')
+        run = audit()
+    assert run.pairs() == [("/next", "/gone")]
+    header = next(seen.headers["cookie"] for seen in site.seen if seen.path == "/next")
+    assert ("small=1" in header, "nonce=" in header) == (True, False)
+
+
+def test_an_attribute_that_is_not_valid_is_ignored(site, audit):
+    attributes = [
+        'Path="/"',
+        "Path",
+        "Path=next",
+        "Domain=",
+        "Domain",
+        "Max-Age=soon",
+        "Version=2",
+        "Port=1",
+        "Expires",
+    ]
+    cookies = [f"c{number}=1; {attribute}" for number, attribute in enumerate(attributes)]
+    site["/"] = Say(body=anchors("/next"), headers={"Set-Cookie": "\r\nSet-Cookie: ".join(cookies)})
+    site.pages("/next")
+    assert audit().rows == []
+    header = next(seen.headers["cookie"] for seen in site.seen if seen.path == "/next")
+    assert header.split("; ") == [cookie.partition(";")[0] for cookie in cookies]

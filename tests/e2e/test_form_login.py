@@ -1,6 +1,7 @@
 """Logging in by a form, and with a cookies.txt."""
 
 import json
+from dataclasses import replace
 from urllib.parse import parse_qs
 
 import pytest
@@ -162,3 +163,55 @@ def test_an_editor_that_leads_through_the_login_page_is_not_a_soft_404(site, aud
     site["/"] = members.page("Home", "/notes/7/change/", "/login?next=7", *PAGES)
     site["/notes/7/change/"], site["/login?next=7"] = moved("/login?next=7", 302), moved("/", 302)
     assert with_login(audit, show="all").found()["/notes/7/change/"] == ("skipped", "unsafe")
+
+
+def answering(site, members, answer):
+    """A right password gets `answer` with the session's cookie, and a wrong one gets it without."""
+
+    def respond(seen):
+        usual = members.log_in(seen)
+        if seen.method != "POST":
+            return usual
+        return replace(answer, headers=answer.headers | {"Set-Cookie": usual.headers["Set-Cookie"]})
+
+    site["/login"] = respond
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Say(body='{"error": null}', type="application/json"),
+        Say(body='{"next": "/"}'),
+        Say(204, type=None),
+        Say(body=html("One moment.", head='<meta http-equiv=refresh content="2; url=/">')),
+        moved("/get-only", 307),
+    ],
+    ids=["json", "json as html", "no content", "refresh", "307 to a page"],
+)
+def test_an_answer_that_is_not_the_page_after_the_login(site, audit, answer):
+    members = Members(site)
+    answering(site, members, answer)
+    site["/get-only"] = lambda seen: Say(405) if seen.method == "POST" else moved("/", 302)
+    assert with_login(audit, success='success = "Welcome back"').pairs() == EXPECTED
+    run = with_login(audit, password="wr0ng")
+    assert (run.status, "the site refused it" in run.err, members.attempts) == (3, True, 2)
+
+
+@pytest.mark.parametrize("status", [307, 308])
+def test_a_redirect_repeats_the_post_on_the_site_only(site, other, audit, status):
+    Members(site, action="/old")
+    site["/old"] = moved("/login", status)
+    assert with_login(audit).pairs() == EXPECTED
+    posts = [(seen.path, seen.headers["origin"], seen.headers["referer"]) for seen in site.seen if seen.body]
+    assert posts == [(path, site.origin, site.url("/login")) for path in ("/old", "/login")]
+    site["/old"] = moved(other.url("/collect"), status)
+    assert ("which is not the site" in with_login(audit).err, other.seen) == (True, [])
+    site["/old"] = moved("/old", status)
+    assert (with_login(audit).status, site.methods("/old").count("POST")) == (3, 3)
+
+
+@pytest.mark.parametrize("action", ["javascript:send()", "mailto:a@b.test", "http://["])
+def test_a_form_with_no_web_address_is_not_sent(site, audit, action):
+    members = Members(site, action=action)
+    run = with_login(audit)
+    assert (run.status, "it may need a script" in run.err, members.attempts) == (3, True, 0)

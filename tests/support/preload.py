@@ -17,7 +17,7 @@ from linkaudit.core import applications, data
 _NOT_IMPORTED = ("__main__", "_process", ".browser", ".browser_requests")
 _LIBRARIES = (
     *("scrapy.cmdline", "scrapy.core.downloader", "scrapy.statscollectors", "uvloop", "protego", "rich.console"),
-    *("cryptography.fernet", "tldextract", "form2request", "certifi", "support.forked"),
+    *("cryptography.fernet", "tldextract", "certifi", "support.forked"),
 )
 _COMPONENTS = (
     *default_settings.DOWNLOADER_MIDDLEWARES_BASE,

@@ -84,7 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
         site = self.server.site
         path = self.requestline.split(" ")[1]
         seen = Seen(self.command, path, {name.lower(): value for name, value in self.headers.items()}, time.monotonic())
-        seen.body = self.rfile.read(int(seen.headers.get("content-length", 0))).decode()
+        seen.body = self.rfile.read(int(seen.headers.get("content-length", 0))).decode(errors="surrogateescape")
         with site.lock:
             site.seen.append(seen)
             route = site.routes.get(path, site.otherwise)
