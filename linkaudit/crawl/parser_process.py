@@ -44,7 +44,7 @@ class ParserProcess:
         self._task = self._task or asyncio.create_task(self._serve())
         if is_slow:
             await self._has_started.wait()
-        if self._writer is None:
+        if self._writer is None or self._writer.is_closing():  # it has died, and `_serve` has yet to notice
             return None
         self._waiting.append(reply := asyncio.get_running_loop().create_future())
         self._writer.write(pickle.dumps(parse))

@@ -1,13 +1,19 @@
 """A large site's pages are parsed in a second process."""
 
+import asyncio
 import gzip
 import os
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 from support.web import Say, anchors, wait_until
+
+from linkaudit.crawl.parser_process import ParserProcess
+from linkaudit.parsers import worker_start
+from linkaudit.parsers.html import read_page
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or os.cpu_count() < 2, reason="needs /proc and two cores")
 PAGES = [f"/{number}" for number in range(400)]
@@ -29,6 +35,29 @@ def test_the_rows_are_the_same_if_it_dies(site, audit):
     wait_until(lambda: PAGES[250] in site.paths())
     os.kill(parser, signal.SIGKILL)
     assert audit.finish(process).pairs() == sorted((path, f"{path}.png") for path in PAGES)
+
+
+def test_pages_that_come_just_as_it_dies_are_left_to_the_caller(monkeypatch):
+    """It dies with a page unread, which resets the connection. The loop knows that before the reading task does."""
+    worker = worker_start.start()
+    monkeypatch.setattr(worker_start, "start", lambda: worker)
+
+    async def documents():
+        parser = ParserProcess(lambda: 1000)
+        run = partial(parser.run, partial(read_page, b"", "http://a.test/"), b"")
+        while not await run():
+            await asyncio.sleep(0.01)
+        worker.process.send_signal(signal.SIGSTOP)
+        pages = [asyncio.create_task(run())]
+        await asyncio.sleep(0.01)
+        worker.process.kill()
+        worker.process.wait()
+        for _ in range(8):
+            pages.append(asyncio.create_task(run()))
+            await asyncio.sleep(0)
+        return await asyncio.gather(*pages)
+
+    assert pytest.importorskip("uvloop").run(documents()) == [None] * 9
 
 
 def test_it_ends_when_the_audit_is_killed(site, audit):
