@@ -75,13 +75,11 @@ class FormLogin:
         return [*replies.values()][-1]
 
     async def _page_after(self, posted: Reply) -> Reply:
-        """An answer that is no page, such as JSON, is for a script. We take it that the script opens the start page."""
+        """The start page stands in for the one that a script would open."""
         reply = await self._internal.follow_from(posted, self._credentials.is_site)
         if not reply.result.succeeded or self._shows_login(reply) or mentions_failed_login(_text_of(reply)):
             return reply
-        # PHP sends JSON as text/html unless it is told otherwise.
-        is_page = reply.result.is_html and reply.response.body.lstrip()[:1] not in (b"", b"{")
-        url = _forwards_to(reply) if is_page else self._home
+        url = self._home if _is_for_a_script(reply) else _forwards_to(reply)
         return await self._get(url) if url and self._credentials.is_site(url) else reply
 
     async def _get(self, url: str, need: int = Need.BODY) -> Reply:
@@ -116,7 +114,8 @@ class FormLogin:
         has_sign_out = is_signed_in(landing.parsed(with_links=True))
         is_form_back = self._form_in(landing) is not None or mentions_failed_login(_text_of(landing))
         if not has_sign_out and (is_form_back or posted.result.status in (401, 403)):
-            return f"the site refused it at {self._credentials.form_url}. Check the user name and the password"
+            advice = ". If they are right, it needs a script: use --cookies" * _is_for_a_script(posted)
+            return f"the site refused it at {self._credentials.form_url}. Check the user name and the password{advice}"
         # The page that follows a good login may be missing, as Django's default is.
         if failure := _failure_of(posted, 400) or _failure_of(landing, 500):
             return failure
@@ -145,6 +144,11 @@ def _forms_of(reply: Reply) -> list[Form]:
 
 def _text_of(reply: Reply) -> str:
     return visible_text(reply.response.body, reply.result.charset)
+
+
+def _is_for_a_script(reply: Reply) -> bool:
+    """Such as JSON, which PHP sends as text/html unless it is told otherwise."""
+    return reply.result.succeeded and (not reply.result.is_html or reply.response.body.lstrip()[:1] in (b"", b"{"))
 
 
 def _forwards_to(reply: Reply) -> str | None:
