@@ -41,6 +41,7 @@ from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.receivers import has_receivers
 from linkaudit.crawl.recorder import Recorder, SpiderRules
 from linkaudit.crawl.redaction import Redactor
+from linkaudit.crawl.resume import changed_on_disk
 from linkaudit.crawl.robots import Robots
 from linkaudit.crawl.sampling import needs_whole_text
 from linkaudit.crawl.saving import evaluate_and_save
@@ -125,7 +126,8 @@ class Crawl:
             self.tasks.start(self._login.log_in(), pause=self.hosts.site)
         if context.mode == Mode.RESUME and store.targets.last_id:
             self._frontier.resume()
-            self._frontier.refetch(retries.to_resume(context))
+            self._frontier.refetch(retries.to_resume(context) | changed_on_disk(context))
+            self._seeds.add_folder()
             store.state.delete(LOGIN_EXPIRED_SINCE)
         elif context.mode == Mode.RECHECK and (previous := store.previous()):
             self._frontier.refetch(retries.to_recheck(context, previous, rechecked_verdicts(context.options)))

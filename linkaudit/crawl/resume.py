@@ -8,7 +8,7 @@ from typing import Any
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.core.errors import UsageError
 from linkaudit.core.folder import Folder, is_built_site
-from linkaudit.core.models import Link, LinkKind
+from linkaudit.core.models import FetchResult, Link, LinkKind
 from linkaudit.core.options import Options
 from linkaudit.core.options.credentials import Credentials
 from linkaudit.core.options.paths import remaps_in
@@ -56,6 +56,29 @@ def open_audit(options: Options, only_reports: bool, more_starts: list[str]) -> 
     folder = _folder(options, start, record.options.get("root"))
     site = record.as_site()
     return AuditContext(options, start, site, folder, credentials, baseline, lists, mode, record, store, remaps)
+
+
+def changed_on_disk(context: AuditContext) -> set[int]:
+    """The ids of URLs that were served from a folder, and may get another response now."""
+    targets = context.store.targets.all() if context.folder or context.remaps else ()
+    return {
+        target.id
+        for target in targets
+        if (result := target.result) and result.status and (folder := context.folder_for(target.url))
+        if _has_changed(folder, target.url, result, context.record.started)
+    }
+
+
+def _has_changed(folder: Folder, url: str, result: FetchResult, since: float) -> bool:
+    try:
+        status, file, location = folder.response_to(url)
+        if file is None:
+            return (status, location, 0) != (result.status, result.location, result.size or 0)
+        stat = file.stat()
+    except OSError:
+        return True
+    # A copy may keep the time of modification, but not that of the last change.
+    return (status, stat.st_size) != (result.status, result.size) or max(stat.st_mtime, stat.st_ctime) >= since
 
 
 def _folder(options: Options, start: Start, root: str | None) -> Folder | None:

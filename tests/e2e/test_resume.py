@@ -7,6 +7,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from support.programs import write_files
 from support.web import Say, anchors, html, moved, wait_until
 
 PAGES = 400
@@ -66,6 +67,32 @@ def test_a_finished_or_stale_audit_is_kept_and_a_new_one_begins(large, audit):
     large.page("/")  # the two whole audits need no more
     assert "Resuming" not in audit(db="site.db").err + audit(db="site.db").err
     assert query(audit, "SELECT finished IS NOT NULL FROM audits") == [(0,), (1,), (1,)]
+
+
+@pytest.mark.parametrize("ending", ["html", "md"])
+def test_a_resumed_folder_audit_sees_the_edits(other, audit, ending):
+    def write(**pages):
+        write_files(audit.folder / "docs", {f"{name}.{ending}": text for name, text in pages.items()})
+
+    other.pages("/done")
+    other["/slow"] = Say(quirk="silence")
+    home = anchors(f"added.{ending}", f"deleted.{ending}", f"edited.{ending}#a", other.url("/done"), other.url("/slow"))
+    write(index=home, edited="<p id=a>" + anchors("old.png"), deleted=anchors("x.png"), unlinked=anchors("y.png"))
+    first = audit.start("docs", "--db", "site.db", "--allow-private")
+    wait_until(lambda: "/slow" in other.paths())
+    done = "SELECT 1 FROM urls WHERE status AND (url LIKE '%.png' OR url LIKE '%/done')"
+    wait_until(lambda: len(query(audit, done)) == 4)
+    first.kill()
+    audit.finish(first)
+    write(edited="<p id=b>" + anchors("new.png"), added="Here now", new=anchors("z.png"))
+    for name in ("deleted", "unlinked"):
+        (audit.folder / f"docs/{name}.{ending}").unlink()
+    other.pages("/slow")
+    other.seen.clear()
+    run = audit("docs", db="site.db", allow_private=True)
+    assert ("Resuming" in run.err, "/done" in other.paths()) == (True, False)
+    assert set(run.found()) == {f"/deleted.{ending}", f"/edited.{ending}#a", "/new.png", "/z.png"}
+    assert run.pairs() == audit("docs", allow_private=True).pairs()
 
 
 def test_changed_scope_is_refused_and_a_second_process_too(large, audit):
