@@ -3,14 +3,14 @@
 import mimetypes
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from linkaudit.core import data, urls
 from linkaudit.core.errors import using
-from linkaudit.core.ignores import Ignores, excluded_paths
+from linkaudit.core.ignores import Ignores, excluded_paths, tracked_though_ignored
 from linkaudit.core.models import REDIRECTS
 from linkaudit.core.redirect_rules import RedirectRules
 from linkaudit.core.site import bare_host
@@ -39,6 +39,8 @@ class Folder:
         self.inputs: Sequence[Path] = [root]
         self._prefix = urls.path_of(home)
         self._entries = lru_cache(maxsize=4096)(entries_in)
+        self._tracked_in = cache(tracked_though_ignored)
+        self._work_tree_of = cache(_work_tree_of)
         self._excluded = excluded_paths(list(exclude_paths), root)
 
     def page_urls(self) -> Iterator[str]:
@@ -53,29 +55,36 @@ class Folder:
     def is_excluded(self, path: Path) -> bool:
         return self._excluded.covers(path)
 
+    def is_tracked(self, ignored_path: str) -> bool:
+        """Git's patterns don't apply to a file that it tracks. True for a folder that holds one."""
+        top = self._work_tree_of(os.path.dirname(ignored_path))  # noqa: PTH120
+        return top is not None and ignored_path in self._tracked_in(top)
+
     def _files_under(self, top: Path, ignores: Ignores | None = None) -> Iterator[File]:
         """All of a built site is published, so .gitignore counts only elsewhere, or if `ignores` are given."""
         if ignores is None and not is_built_site(top):
             ignores = Ignores()
         not_read = [".git"] if ignores is None else data.load("markdown")["not_read"]
-        pending = [(str(top), [str(top)], ignores)]  # with the real path of each folder on the way
+        pending = [(str(top), [str(top)], ignores, False)]  # with the real path of each folder on the way
         while pending:
-            directory, above, ignores = pending.pop()
+            directory, above, ignores, is_in_ignored = pending.pop()
             with using(directory):
                 entries = self._entries(directory)
             if ignores is not None and (own := entries.get(".gitignore")) and own.is_file(follow_symlinks=False):
                 ignores = ignores.plus(directory, text_in(own).splitlines())
-            left_out = [one for one in (ignores, self._excluded) if one and one.patterns]
             for name in sorted(entries, key=lambda name: (name not in _INDEXES, name)):
                 entry = entries[name]
                 if name in not_read or not self._is_reachable(entry):
                     continue
-                if any(one.matches(entry.path, entry.is_dir()) for one in left_out) or not self._may_enter(entry):
+                if self._excluded.matches(entry.path, entry.is_dir()) or not self._may_enter(entry):
+                    continue
+                is_ignored = is_in_ignored or (ignores is not None and ignores.matches(entry.path, entry.is_dir()))
+                if is_ignored and not self.is_tracked(entry.path):
                     continue
                 if entry.is_dir():
                     real = os.path.realpath(entry) if entry.is_symlink() else f"{above[-1]}{os.sep}{name}"
                     if real not in above:
-                        pending.append((entry.path, [*above, real], ignores))
+                        pending.append((entry.path, [*above, real], ignores, is_ignored))
                 elif entry.is_file():
                     yield entry
 
@@ -172,6 +181,10 @@ class Folder:
             return "text/html"
         media_type, encoding = mimetypes.guess_type(file.name)
         return "application/octet-stream" if encoding else media_type
+
+
+def _work_tree_of(directory: str) -> Path | None:
+    return next((one for one in (Path(directory), *Path(directory).parents) if os.path.lexists(one / ".git")), None)
 
 
 def entries_in(directory: str) -> dict[str, File]:

@@ -207,7 +207,7 @@ def root_for(inputs: Sequence[Path], exclude_paths: Sequence[str]) -> Path | Non
         root = here if common.is_relative_to(here) and is_project else common
     if not is_one_folder:
         return root
-    if _git_ignores(common, root).covers(common):
+    if _git_ignores(common, root).covers(common) and not Folder(root, "").is_tracked(str(common)):
         root = common
     files = Repository(root, "", exclude_paths, inputs).files()
     return root if any(is_markdown(file.name) for file in files) else None
