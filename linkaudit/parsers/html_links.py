@@ -33,8 +33,8 @@ _ADDRESS_ATTRIBUTES: dict[str, tuple[tuple[str, int], ...]] = {
 _TAGS = ("a", "button", "form", "input", "link", "meta", "style", *_ADDRESS_ATTRIBUTES)
 
 _VENDORS = data.load("vendors")
-_RELS_NOT_FOLLOWED = frozenset(_VENDORS["rels_not_followed"].split())
-_RELS_OF_ASSETS = frozenset({"icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon", "modulepreload"})
+_RELS_FOLLOWED = frozenset(_VENDORS["rels_followed"].split())
+_RELS_OF_ASSETS = frozenset(_VENDORS["rels_of_assets"].split())
 _SOCIAL_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"})
 _METHOD_ATTRIBUTES, _CONFIRM_ATTRIBUTES = _VENDORS["method_attributes"], _VENDORS["confirm_attributes"]
 _SCRIPT_ATTRIBUTES = _VENDORS["script_attributes"]
@@ -53,6 +53,7 @@ _LAZY_ADDRESS = re.compile(
     r"(?!.*(?:[{}<>$\[]|%(?![\da-f]{2})|__\w+__))(?:(?:https?://|\.{0,2}/).+|[^:]+\.(?:png|jpe?g|gif|webp|avif|svg)(?:\?.*)?)",
     re.I,
 )
+_FOR_A_SCRIPT = re.compile(r"data-|role$|aria-(?:controls|expanded|selected)|.*click")
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(.*)", re.I | re.S)
 
 
@@ -61,6 +62,7 @@ def links_in(tree: turbohtml.Document, depth: int = 0, own_href: str = "") -> li
     links: list[Link] = []
     last, last_href = None, None
     flagged = {element: _link_kind(element) for element in tree.select(_WITH_FLAGS)}
+    tabs = _tabs_in(tree) if own_href else ()
     for element in tree.iter_elements(_TAGS):
         tag = element.tag
         if tag == "a":  # nearly every link, so it has a fast path
@@ -72,7 +74,7 @@ def links_in(tree: turbohtml.Document, depth: int = 0, own_href: str = "") -> li
             # The parser clones an <a> that is left open across other elements.
             is_clone = href == last_href and last is not None and element.position == last.position
             last, last_href = element, href
-            if href is not None and not is_clone and _HIDDEN_EMAIL not in href:
+            if href is not None and not is_clone and _HIDDEN_EMAIL not in href and element not in tabs:
                 text = element.text.strip() or _label(element)
                 kind = flagged.get(element, LinkKind.PAGE) if flagged else LinkKind.PAGE
                 links.append(new_link((href, kind, tag, element.source_line or 0, text[:_TEXT_KEPT])))
@@ -93,6 +95,16 @@ def links_in(tree: turbohtml.Document, depth: int = 0, own_href: str = "") -> li
         if element.tag != "body" and (background := element.attr("background")):
             links.append(Link(background, LinkKind.ASSET, element.tag, line))
     return links
+
+
+def _tabs_in(tree: turbohtml.Document) -> set[Element]:
+    """Under <base>, `#id` leads to another page, unless a script takes the click and shows that element of this one."""
+    own = {f"#{element.attr('id')}" for element in tree.select("[id]")}
+    return {
+        anchor
+        for anchor in tree.select("a[href^='#']")
+        if anchor.attr("href") in own and any(_FOR_A_SCRIPT.match(name) and anchor.attr(name) for name in anchor.attrs)
+    }
 
 
 def _links_in_srcdoc(markup: str, line: int, depth: int) -> Iterator[Link]:
@@ -199,9 +211,6 @@ def _kind_of_link(link: Element) -> int | None:
     media_type = (link.attr("type") or "").lower()
     if "stylesheet" in rels:
         return LinkKind.STYLESHEET | Need.CSS * (media_type in ("", "text/css"))
-    # Without a rel it is microdata, and a dotted or prefixed one names a vocabulary.
-    if not rels or rels & _RELS_NOT_FOLLOWED or any(rel.startswith("schema.") for rel in rels):
-        return None
     if "alternate" in rels and ("oembed" in media_type or media_type == "application/json"):
         return None
     if "preload" in rels:
@@ -209,8 +218,10 @@ def _kind_of_link(link: Element) -> int | None:
         return {"style": LinkKind.STYLESHEET, "fetch": LinkKind.RESOURCE, "document": LinkKind.RESOURCE}.get(
             loaded_as, LinkKind.ASSET
         )
-    if rels & _RELS_OF_ASSETS:
+    if rels & _RELS_OF_ASSETS or any(rel.endswith("icon") for rel in rels):
         return LinkKind.ASSET
     if "manifest" in rels:
         return LinkKind.MANIFEST
+    if not rels & _RELS_FOLLOWED:
+        return None
     return LinkKind.FEED if media_type and media_type not in HTML_TYPES else LinkKind.PAGE

@@ -38,6 +38,15 @@ def hrefs(markup, **how):
             [],
         ),
         ("<link rel='https://api.w.org/' href=a><link rel=alternate type='application/json+oembed' href=b>", []),
+        (
+            "<link rel=edit-form href=a><link rel=made-up href=b><link rel=Next href=c><link rel=fluid-icon href=d>",
+            ["c", "d"],
+        ),
+        (
+            "<base href=/x/><a href=#a data-toggle=tab></a><a href=#a role=tab></a><a href=#gone role=tab></a>"
+            "<a href=#b data-v-1f></a><p id=a><p id=b>",
+            ["#gone", "#b"],
+        ),
         ("<link itemprop=availability href=a><link rel=schema.DC href=b>", []),
         ("<p style='background:url(a)'><style>@import 'b';</style><table background=c></table>", ["b", "a", "c"]),
         ("<!-- <a href=a> --><textarea><a href=b></textarea><script>'<a href=c>'</script>", []),
