@@ -1,8 +1,11 @@
 """Signs in a response that its request did something, and didn't only show a page."""
 
+import re
+from collections.abc import Iterator
+
 from linkaudit.core import urls
 from linkaudit.core.models import PERMANENT_REDIRECTS, FetchResult
-from linkaudit.core.patterns import parameters
+from linkaudit.core.patterns import ids_in, parameters
 
 _NO_CONTENT = (204, 205)
 _MESSAGE_TYPES = ("application/json", "text/plain")
@@ -15,20 +18,19 @@ def is_temporary(url: str, end: str, result: FetchResult) -> bool:
     return result.status not in PERMANENT_REDIRECTS and not is_same
 
 
-def returns(url: str, end: str, source: str, home: str) -> bool:
-    """True if `url`, linked from `source`, redirects to that page, to one above itself, or to our Referer."""
-    of_source, of_end, own = ({pair for _, pair in parameters(one)} for one in (source, end, url))
-    is_same_script = urls.is_same_path(url, end)
-    # The action may add a parameter for its message, unless a parameter is all that tells the script's pages apart.
-    adds_message = of_source <= of_end and (bool(of_source) or not is_same_script)
-    if source and urls.is_same_path(source, end) and (of_end <= of_source or adds_message):
-        return True
-    if urls.host_of(end) != urls.host_of(url):
-        return False
-    if is_same_script:
-        return of_end < own
-    above = urls.path_of(end).rstrip("/")
-    return end == home or (urls.path_of(url).startswith(f"{above}/") and bool(above or not of_end))
+def pages_shown_by(url: str, end: str) -> Iterator[str]:
+    """For a redirect from `url` to `end`, which may have a parameter more than the page, for its message."""
+    yield end
+    address, pairs = urls.without_query(end), [pair for _, pair in parameters(end)]
+    for index in range(len(pairs) if len(pairs) > 1 else 0):
+        yield f"{address}?{'&'.join(pairs[:index] + pairs[index + 1 :])}"
+    if not urls.is_same_path(url, end):  # or one script serves all pages
+        yield address
+
+
+def is_permalink(url: str, end: str) -> bool:
+    """As /goto?post=5, which leads to #p5 on the page that has the post."""
+    return not set(ids_in(url)).isdisjoint(re.findall(r"\d+", end.partition("#")[2]))
 
 
 def is_acknowledgement(url: str, result: FetchResult) -> bool:

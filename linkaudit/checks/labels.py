@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from linkaudit.checks.unsafe import label_flags
+from linkaudit.checks.unsafe import has_verb, label_flags
 from linkaudit.core import urls
 from linkaudit.core.models import Link, Need
 from linkaudit.core.patterns import parts_of, without_ids
@@ -25,6 +25,12 @@ def with_label_flags(links: Sequence[Link], targets: Sequence[str], page: str, h
                 is_listed = len(texts[_kind_of(url)]) >= _MIN_TITLES
                 is_title = _is_title(url, page, home, is_listed, is_only_one=names[urls.last_segment(url)] == 1)
                 flags[index] = Need.TITLE if is_title or links[index].kind & Need.TITLE else flags[index]
+    # The verb in /draft/notes is the name of a page, too.
+    pages = [page, *(url for url, one in zip(targets, flags, strict=True) if one == Need.TITLE)]
+    titled = tuple(f"{url.rstrip('/')}/" for url in pages if has_verb(urls.path_of(url)))
+    for index, url in enumerate(targets if titled else ()):
+        if url.startswith(titled) and not has_verb(urls.last_segment(url)):
+            flags[index] = flags[index] or Need.TITLE
     return [link._replace(kind=link.kind | one) if one else link for link, one in zip(links, flags, strict=True)]
 
 

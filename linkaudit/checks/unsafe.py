@@ -69,6 +69,10 @@ def _verb_in(text: str) -> _Verb:
     return _Verb.STRONG if ends & _WORDS["verbs"] else _Verb.WEAK if ends & _WORDS["weak_verbs"] else _Verb.NONE
 
 
+def has_verb(path: str) -> bool:
+    return any(_verb_in(_EXTENSION.sub("", segment)) for segment in unquote(path).split("/"))
+
+
 @lru_cache(maxsize=4096)
 def label_flags(text: str) -> int:
     """The `Need` flags for a link whose text is only "Sign out", or only a verb."""
@@ -141,7 +145,7 @@ def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_logi
         verb = _verb_in(stem)
         before, after = segments[:index], segments[index + 1 :]
         is_loaded_file = need & Need.LOAD and urls.names_a_file(url)
-        is_titled = need & Need.TITLE and not (after or parameters or any(map(_RECORD_ID.fullmatch, before[-1:])))
+        is_titled = need & Need.TITLE and not (parameters or any(map(_RECORD_ID.fullmatch, before[-1:] + after[:1])))
         if not verb or is_loaded_file or (verb == _Verb.WEAK and is_titled):
             continue
         is_dated = _DATE_PATH.search(path) is not None
@@ -194,8 +198,6 @@ def _parameter_risk(name: str, value: str, need: int, count: int) -> Risk:
 def _markup_risks(url: str, need: int, has_login: bool) -> Iterator[Risk]:
     if not need & Need.ACTION_SIGNS:
         return
-    if need & Need.OWN_TOKEN:
-        yield Risk.DOUBTFUL
     is_document = urls.is_download(url) or url.endswith(_STATIC_PAGES)
     if need & Need.CONFIRM:
         yield Risk.UNSAFE if has_login and not is_document else Risk.DOUBTFUL
@@ -209,12 +211,16 @@ def _markup_risks(url: str, need: int, has_login: bool) -> Iterator[Risk]:
             yield Risk.DOUBTFUL
 
 
+def is_signature(name: str) -> bool:
+    """For a parameter whose name says that it may sign a download. `risk_of` decides whether its link is requested."""
+    return not _WORDS["token_parameters"].isdisjoint(_words(name)[-1:])
+
+
 def _is_token(name: str, value: str) -> bool:
     if _CSRF_NAME.search(_key(name)) or _RANDOM.fullmatch(name):  # Joomla's token is the name
         return True
-    words = _words(name)
-    is_cursor = not {"page", "next", "continuation"}.isdisjoint(words)
-    return bool(value and words) and words[-1] in _WORDS["token_parameters"] and not is_cursor
+    is_cursor = not {"page", "next", "continuation"}.isdisjoint(_words(name))
+    return bool(value) and is_signature(name) and not is_cursor
 
 
 def _token_risk(url: str, parameters: list[tuple[str, str]], other_evidence: Risk, has_login: bool) -> Risk:

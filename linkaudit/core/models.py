@@ -141,8 +141,7 @@ class Need:
     NOT_GET: Final = 1 << 15  # a script sends it with another method
     SIGN_OUT_LABEL: Final = 1 << 16
     ACTION_LABEL: Final = 1 << 17
-    OWN_TOKEN: Final = 1 << 42  # it has a random value that is not what names its target
-    ACTION_SIGNS: Final = NOFOLLOW | CONFIRM | NOT_GET | SIGN_OUT_LABEL | ACTION_LABEL | OWN_TOKEN
+    ACTION_SIGNS: Final = NOFOLLOW | CONFIRM | NOT_GET | SIGN_OUT_LABEL | ACTION_LABEL
     TITLE: Final = 1 << 43  # its text is a page's title, though it reads like a verb
     IN_TOOLBAR: Final = 1 << 44  # it is in a toolbar that only a member gets
     ACTS: Final = 1 << 45  # only in `FetchResult.served`: it, or a URL like it, seemed to change something
@@ -159,6 +158,7 @@ class Need:
     NO_HREF: Final = 1 << 25  # an <a> that has lost its href. Its target is the page that holds it
     DEAD_BY_MARKUP: Final = MARKED_MISSING | NO_HREF
     NEW_VISITOR: Final = 1 << 26  # it is requested with no cookies but the login's
+    AS_A_VISITOR: Final = ANCHORS | AFTER_ANONYMOUS | NEW_VISITOR  # a control request for a page, with no cookies
     WITH_COOKIES: Final = 1 << 27  # only in `FetchResult.served`: the request carried other cookies
     REPEATED: Final = 1 << 28  # only in `FetchResult.served`: the page was read, and showed nothing new
     CONTROL: Final = 1 << 29  # its response is evidence about another URL

@@ -14,7 +14,7 @@ from scrapy.http import Response
 from linkaudit.checks import action_responses, login
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Target
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Need, Target
 from linkaudit.core.patterns import ANY, parts_of, pattern_of, without_ids, without_state
 from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.frontier import Frontier
@@ -22,6 +22,7 @@ from linkaudit.crawl.hosts import HostLimiter, HostQueue
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.login_pages import LoginPages
 from linkaudit.crawl.tasks import Tasks
+from linkaudit.parsers import html, html_members
 
 _LIKE_AN_ACTION = FetchResult(
     served=Need.ACTS,
@@ -79,6 +80,7 @@ class ActionGuard:
         self._login_pages = login_pages
         self._patterns = defaultdict[str, _Pattern](_Pattern)
         self._sources: dict[str, str] = {}  # the first page that linked to each URL
+        self._refreshes: set[str] = set()  # browsers follow them without a click
         self._messages: set[str] = set()  # those that pages show by themselves
         self._busy: dict[str, int] = {}  # by key, the id of the target that is under way
         self._waiting: dict[str, deque[tuple[Target, HostQueue]]] = {}
@@ -88,11 +90,13 @@ class ActionGuard:
                 for target in store.targets.served_as(Need.ACTS):
                     self._add_action(target.url, _LIKE_AN_ACTION if store is not context.store else target.result)
 
-    def note_links(self, page: str, links: Iterable[tuple[str, str]]) -> None:
-        """The URL and the text of each link of a page that would carry the login."""
-        for url, text in links:
-            if url and url not in self._sources:
-                self._sources[url], label = page, re.sub(r"[\d\s]+", "", text)
+    def note_links(self, page: str, links: Iterable[Link], targets: Iterable[str]) -> None:
+        """`targets` has the URL of each link, or "" for one that would not carry the login."""
+        for link, url in zip(links, targets, strict=True):
+            if url and link.element == "meta":
+                self._refreshes.add(url)
+            elif url and url not in self._sources:
+                self._sources[url], label = page, re.sub(r"[\d\s]+", "", link.text)
                 for pattern in map(self._patterns.__getitem__, _keys_of(url)):
                     pattern.has_titles |= pattern.label not in (None, label)
                     pattern.label, pattern.links = label, pattern.links + 1
@@ -101,7 +105,7 @@ class ActionGuard:
         url, need = target.url, target.need
         if need & (Need.START_URL | Need.LISTED | Need.SITEMAP) or need & (Need.LOAD | Need.VISIT) == Need.LOAD:
             return []
-        if not self._filter.has_login(url, need) or self._filter.is_allowed_by_rule(url):
+        if url in self._refreshes or not self._filter.has_login(url, need) or self._filter.is_allowed_by_rule(url):
             return []
         keys = _keys_of(url)
         is_known = self._patterns[keys[0]].has_content
@@ -148,48 +152,50 @@ class ActionGuard:
         features = result.document.features if result.document else None
         end = result.location or (features and features.length < 400 and (features.forwards_to or features.refresh))
         # A URL with no id and no others like it is more often an old address than an action.
-        is_one_of_many = self._is_one_of_many(url)
+        is_one_of_many = pattern_of(url) is not None or self._has_buttons(url)
         if not end:
             has_titles = self._patterns[_keys_of(url)[0]].has_titles
             is_message = result.document and not has_titles and not self._messages.issuperset(result.document.messages)
             acts = is_one_of_many and (is_message or action_responses.is_acknowledgement(url, result))
             self._conclude(target, result, bool(acts))
             return
-        end = urls.without_fragment(end)
+        is_permalink, end = action_responses.is_permalink(url, end), urls.without_fragment(end)
         self._sources.setdefault(end, source)
         if self._filter.is_login_page(end) or login.remembers(url, end) or _keys_of(end)[0] == _keys_of(url)[0]:
             return
-        returns = action_responses.returns(url, end, source, self._context.site.home)
-        if not action_responses.is_temporary(url, end, result):
-            if not returns and not urls.is_same_path(url, end):
-                self._conclude(target, result, False)
-        elif (returns and is_one_of_many) or (response and _sets_new_cookie(response)):
-            self._conclude(target, result, True)
-        elif is_one_of_many:
+        is_temporary = action_responses.is_temporary(url, end, result)
+        # A link that only leads to a page which has links of its own is there for another purpose.
+        returns = not is_permalink and any(map(self._is_linked, action_responses.pages_shown_by(url, end)))
+        if is_temporary:
+            acts = (returns and is_one_of_many) or bool(response and _sets_new_cookie(response))
+        else:
+            acts = end == source and self._has_buttons(url)
+        if acts or not (returns or is_temporary or urls.is_same_path(url, end)):
+            self._conclude(target, result, acts)
+        elif is_temporary and is_one_of_many:
             self._tasks.start(self._look_for_message(target, result, end), pause=self._hosts.site)
 
-    def _is_one_of_many(self, url: str) -> bool:
-        patterns = map(self._patterns.__getitem__, _keys_of(url))
-        return pattern_of(url) is not None or any(one.links > 1 and not one.has_titles for one in patterns)
+    def _is_linked(self, url: str) -> bool:
+        known = self._context.store.targets.id_and_need(url)
+        return bool(known and known[1] & Need.LINKED) or url == f"{urls.origin_of(self._context.site.home)}/"
+
+    def _has_buttons(self, url: str) -> bool:
+        """True if several links like it have the same text."""
+        return any(one.links > 1 and not one.has_titles for one in map(self._patterns.__getitem__, _keys_of(url)))
 
     async def _look_for_message(self, target: Target, result: FetchResult, end: str) -> None:
-        """A message about the last request is shown once."""
+        """A message about the last request is shown once, so the page has fewer words the second time."""
         await self._login_pages.examined(end)
-        known = self._context.store.targets.find(end)
-        need = known.need if known else Need.VISIT
-        is_page = end in self._context.site and not (urls.names_a_file(end) or end in self._acted)
         if self._filter.is_login_page(end):
             return
-        if is_page and self._filter.has_login(end, need) and not self._filter.refusal(end, need):
-            first = await self._messages_at(end) - self._messages
-            self._conclude(target, result, bool(first and first - await self._messages_at(end)))
-        else:
-            self._conclude(target, result, False)
+        is_page = end in self._context.site and not (urls.names_a_file(end) or end in self._acted)
+        is_read = is_page and self._filter.has_login(end, Need.VISIT) and not self._filter.refusal(end, Need.VISIT)
+        self._conclude(target, result, is_read and await self._words_at(end) > await self._words_at(end))
 
-    async def _messages_at(self, url: str) -> set[str]:
+    async def _words_at(self, url: str) -> set[int]:
         reply = await self._internal.get(url, Need.ANCHORS)
-        document = reply._replace(job=reply.job._replace(toolbars="")).parsed(with_links=True).document
-        return set(document.messages if document else ())
+        is_page = reply.result.has_body and reply.result.is_html
+        return html_members.visible_words(html.parse(reply.response.body, reply.result.charset)) if is_page else set()
 
     def _conclude(self, target: Target, result: FetchResult, acts: bool) -> None:
         if acts:

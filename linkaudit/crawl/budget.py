@@ -1,4 +1,4 @@
-"""Releasing the pages that wait: the sampler's, and for max_pages and max_depth one level at a time, so both are exact."""
+"""Releasing the pages that wait. For max_pages and max_depth that is one level at a time, which makes both exact."""
 
 from linkaudit.core.models import Need, Target
 from linkaudit.core.options import Options

@@ -252,8 +252,7 @@ class Crawl:
                 self._login_pages.note(target, result)
             if context.credentials and job.on_site:
                 if was_read and (document := result.document):
-                    targets = self.redactor.followed_urls(document, job.url)
-                    self._guard.note_links(job.url, zip(targets, (link.text for link in document.links), strict=True))
+                    self._guard.note_links(job.url, document.links, self.redactor.followed_urls(document, job.url))
                 self._guard.note(target, result, response)
             had_login = result.method and not job.anonymous and context.credentials.apply_to(job.url)
             if had_login and job.on_site and not context.site.is_folder:

@@ -69,7 +69,7 @@ class LoginPages:
         return not (known and known.need & Need.LINKED) and not end.startswith(url.rstrip("/") + "/")
 
     async def _examine(self, url: str, end: str, is_permanent: bool) -> None:
-        reply = await self._internal.get(end, Need.ANCHORS | Need.AFTER_ANONYMOUS)
+        reply = await self._internal.get(end, Need.AS_A_VISITOR)
         result = reply.parsed(with_links=False)
         features = result.document.features if result.document else None
         if login.is_login_address(end) or login.remembers(url, end):

@@ -76,16 +76,15 @@ class Redactor:
         targets, home = self.followed_urls(document, url), self._site.home
         # The user may have copied a token along with the start URL.
         own_url = urls.without_query(url) if url == home else url
-        doubtful = self._tokens.find(own_url, set(targets) - {"", url}, document.hidden_values)
+        texts = {
+            target: link.text for link, target in zip(document.links, targets, strict=True) if target not in ("", url)
+        }
+        self._tokens.read(own_url, texts, document.hidden_values)
         redacted = self._tokens.redacted
         document.links = [
             link
             if _is_loaded(link.kind) or (target and self._filter.is_allowed_by_rule(target))
-            else link._replace(
-                href=redacted(link.href),
-                text=redacted(link.text),
-                kind=link.kind | Need.OWN_TOKEN * (target in doubtful),
-            )
+            else link._replace(href=redacted(link.href), text=redacted(link.text))
             for link, target in zip(with_label_flags(document.links, targets, url, home), targets, strict=True)
         ]
         document.markdown = document.markdown and redacted(document.markdown)

@@ -33,6 +33,7 @@ def open_audit(options: Options, only_reports: bool, more_starts: list[str]) -> 
     """`more_starts` are the entries of a spider's start_urls or sitemap_urls after the first."""
     start = start_of(options, more_starts, folder_must_exist=not only_reports)
     credentials = Credentials(options, start)
+    start = credentials.without_session_id(start)
     baseline = read_baseline(options.baseline) if options.baseline else {}
     lists = {} if only_reports or options.recheck else {name: read_url_list(name) for name in options.urls}
     if start.more:

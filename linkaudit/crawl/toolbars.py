@@ -28,7 +28,7 @@ class Toolbars:
 
     async def compare(self, url: str) -> None:
         self._compared.add(url)
-        visitor = await self._internal.get(url, Need.ANCHORS | Need.AFTER_ANONYMOUS)
+        visitor = await self._internal.get(url, Need.AS_A_VISITOR)
         if not visitor.job.anonymous or not (words := _words_of(visitor)):
             return
         member = await self._internal.get(url, Need.ANCHORS | Need.START_URL)
@@ -40,10 +40,12 @@ class Toolbars:
     def _is_toolbar(self, links: list[Link], is_menu: bool) -> bool:
         """A menu of the members' own pages is content. A toolbar also has several links that may act."""
         links = [link._replace(kind=link.kind | label_flags(link.text)) for link in links]
-        others = {link.href for link in links if link.href in self._context.site and not has_sign_out_link([link])}
+        others = {
+            link.href: link.text for link in links if link.href in self._context.site and not has_sign_out_link([link])
+        }
         tokens = TokenFinder()
-        doubtful = tokens.find(self._context.site.home, others, ())
-        tools = [url for url in others if url in doubtful or self._filter.risk(tokens.redacted(url), Need.VISIT)]
+        tokens.read(self._context.site.home, others, ())
+        tools = [url for url in others if self._filter.risk(tokens.redacted(url), Need.VISIT)]
         return (is_menu or has_sign_out_link(links)) and len(tools) >= max(_MIN_TOOLS, len(others) / 5)
 
 

@@ -44,6 +44,8 @@ _WITH_ATTRIBUTES = ", ".join(
 _WITH_FLAGS = f"a:is([rel~=nofollow i], {_WITH_ATTRIBUTES}, {marked_link_selector()})"
 _PRESET_FIELD = "select[name], input[name]:is([type=hidden i], [type=radio i])"
 _TEXT_FIELD = "textarea, input:is(:not([type]), [type=text i], [type=search i])"
+_EMPTY_HIDDEN_FIELD = "input[type=hidden i]:is([value=''], :not([value]))"
+_NOT_IN_A_MENU = "input:not([type=hidden i]), select, textarea, button:not([type=button i]), h1, p, table"
 _NO_HREF = Need.LINKED | Need.NO_HREF
 _HIDDEN_EMAIL = _VENDORS["hidden_email_path"]
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
@@ -62,6 +64,7 @@ def links_in(tree: turbohtml.Document, depth: int = 0, own_href: str = "") -> li
     links: list[Link] = []
     last, last_href = None, None
     flagged = {element: _link_kind(element) for element in tree.select(_WITH_FLAGS)}
+    flagged |= dict.fromkeys(_choices_in_forms(tree), LinkKind.PAGE | Need.PRESET_FIELDS)
     tabs = _tabs_in(tree) if own_href else ()
     for element in tree.iter_elements(_TAGS):
         tag = element.tag
@@ -95,6 +98,13 @@ def links_in(tree: turbohtml.Document, depth: int = 0, own_href: str = "") -> li
         if element.tag != "body" and (background := element.attr("background")):
             links.append(Link(background, LinkKind.ASSET, element.tag, line))
     return links
+
+
+def _choices_in_forms(tree: turbohtml.Document) -> Iterator[Element]:
+    """A form with an empty hidden field and no button is sent by a script, which may take the value from an href."""
+    for form in tree.iter_elements(("form",)):
+        if form.select_one(_EMPTY_HIDDEN_FIELD) and not form.select_one(_NOT_IN_A_MENU):
+            yield from (one for one in form.select("a[href]") if re.fullmatch(r"[\w-]+", one.attr("href") or ""))
 
 
 def _tabs_in(tree: turbohtml.Document) -> set[Element]:

@@ -10,8 +10,10 @@ from turbohtml import Element
 from linkaudit.core import data, urls
 from linkaudit.core.models import Link, LinkKind, Need
 from linkaudit.core.text import folded
+from linkaudit.parsers.phrases import word_hashes
 
-_MESSAGES = data.load("vendors")["messages"]
+_VENDORS = data.load("vendors")
+_MESSAGES = f":is({_VENDORS['confirmations']}):not({_VENDORS['other_messages']})"
 _LONGEST_MESSAGE, _LONGEST_VALUE = 200, 512
 _RECORD_FIELD = re.compile(r"(?!sess)(?:(?:u?u|gu)?ids?|.*[_\[-]ids?\]?)(?:\[\])?", re.I)
 _CONTENT = "main, [role=main], article"
@@ -52,6 +54,10 @@ def messages(tree: turbohtml.Document) -> list[str]:
     """The texts of the elements in which applications say what a request did."""
     shown = (one for one in tree.select(_MESSAGES) if not one.closest("[hidden], [style*=none], noscript, a, button"))
     return [text for text in (folded(one.text) for one in shown) if 0 < len(text) <= _LONGEST_MESSAGE]
+
+
+def visible_words(tree: turbohtml.Document) -> set[int]:
+    return word_hashes(" ".join(tree.remove("script, style").stripped_strings))
 
 
 def toolbars(

@@ -27,7 +27,7 @@ def test_secrets_stay_with_the_site(site, other, audit):
     )
     assert run.found("verdict")["/gone"] == "broken"
     assert site.seen[-1].headers["authorization"] == "Basic bWU6czNjcmV0LXBhc3N3b3Jk"
-    assert any("s3cret-session" in seen.headers["cookie"] for seen in site.seen)
+    assert any("s3cret-session" in seen.headers.get("cookie", "") for seen in site.seen)
     assert not {"authorization", "x-token", "cookie"} & {name for seen in other.seen for name in seen.headers}
     assert "s3cret" not in run.text
     assert [path.name for path in audit.folder.iterdir() if b"s3cret" in path.read_bytes()] == []

@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain
 from urllib.parse import unquote
@@ -15,7 +16,7 @@ from linkaudit.core.models import Document
 from linkaudit.core.options.cookie_file import read_cookie_file
 from linkaudit.core.options.model import Options
 from linkaudit.core.options.start import Start
-from linkaudit.core.secrets import Secrets
+from linkaudit.core.secrets import REDACTED, Secrets
 from linkaudit.core.site import is_same_site_origin
 
 # As it is written in a URL, or percent-encoded in the query of another.
@@ -109,6 +110,11 @@ class Credentials:
 
         text = _USERINFO.sub(scrub, text) if self._logins else text
         return self.secrets.redacted(text, self.secrets.found_in(text) if values is None else values)
+
+    def without_session_id(self, start: Start) -> Start:
+        """The user may have copied the start URL from the browser, along with the cookie."""
+        url = start.url and self.without_secrets(start.url)
+        return replace(start, url=url, home=url) if url and REDACTED not in url else start
 
     def scrub(self, document: Document) -> None:
         if not (self._logins or self.secrets):

@@ -1,0 +1,164 @@
+"""With a login, an action that shows no sign is sent once, tools are left out, and content is still read."""
+
+import re
+
+import pytest
+from support.web import Say, anchors, html, moved
+
+LOGIN = "Cookie: who=ann"
+NAMES = ["lamp", "desk", "sofa", "rug", "vase", "bed"]
+FORM = '<form method="post"><input name="u"><input type="password" name="p"></form>'
+
+
+def with_login(site, pattern):
+    return [seen.path for seen in site.seen if "cookie" in seen.headers and re.search(pattern, seen.path)]
+
+
+def for_members(page, otherwise=None):
+    return lambda seen: page if "cookie" in seen.headers else otherwise or Say(403)
+
+
+def message_on_another_page(site):
+    """The session holds the message until a page has shown it."""
+    pending = []
+    site["/done"] = lambda _: Say(body=html(f"<p>Status</p>{pending.pop() if pending else ''}"))
+    return lambda _: (pending.append("<div class=flash>Versandt</div>"), moved("/done", 303))[1]
+
+
+RESPONSES = {
+    "back": lambda _: moved("/list", 302),
+    "back with a query": lambda _: moved("/list?ok=1", 303),
+    "to the referrer": lambda _: moved("/", 302),
+    "to another list": lambda _: moved("/about#list", 302),
+    "moved back": lambda _: moved("/list"),
+    "cookie": lambda _: moved("/elsewhere", 302, Set_Cookie="m=1"),
+    "session": message_on_another_page,
+    "refresh": lambda _: Say(body=html("Danke.", head='<meta http-equiv=refresh content="2;url=/list">')),
+    "message": lambda _: Say(body=html("<p role=alert>Versandt</p><p>Bestellungen</p>")),
+    "json": lambda _: Say(body='{"ok": true}', type="application/json"),
+    "no content": lambda _: Say(204),
+}
+
+
+@pytest.mark.parametrize(
+    ("address", "response"),
+    [
+        *(("/orders/{number}/xq", response) for response in RESPONSES),
+        *((address, "back") for address in ("/q.php?n={number}", "/orders/{name}/xq", "/xq/{name}", "/q?w={name}")),
+    ],
+)
+def test_an_action_with_no_sign_is_sent_once(site, audit, address, response):
+    hrefs = [address.format(number=number, name=name) for number, name in enumerate(NAMES)]
+    site.page("/", "/list", "/about")
+    site.page("/list", "/gone", body="".join(f'<a href="{href}">★</a>' for href in hrefs))
+    site.pages("/elsewhere", "/about", "/list?ok=1")
+    site.routes.update(dict.fromkeys(hrefs, RESPONSES[response](site)))
+    run = audit(header=LOGIN, show="all")
+    (sent,) = [path for path in site.paths() if path in hrefs]
+    assert re.search(rf"may have changed.*\s+{re.escape(site.url(sent))}", run.text)
+    assert {run.found()[href] for href in hrefs if href != sent} == {("skipped", "unsafe")}
+    assert run.found()["/gone"] == ("broken", "http_status")
+
+
+def test_a_nightly_audit_does_not_act_again(site, audit):
+    hrefs = [f"/q.php?n={number}" for number in range(5)]
+    site.routes.update(dict.fromkeys(hrefs, moved("/", 302)))
+    for night in range(3):
+        site.page("/", *hrefs[night:])
+        assert ("may have changed" in audit(header=LOGIN, db="a.db").text) == (night == 0)
+    assert len(with_login(site, r"n=\d$")) == 1
+
+
+def test_records_are_read_after_a_deleted_one_and_through_redirects(site, audit):
+    links = [f'<a href="/node/{number}">{name}</a><a href="/go?to={number}">→</a>' for number, name in enumerate(NAMES)]
+    site.page("/", "/home", body="".join(links))
+    site["/node/0"] = site["/home"] = moved("/", 302)
+    for number in range(6):
+        site[f"/go?to={number}"] = moved(f"/post/{number}", 302)
+        site.page(f"/post/{number}", f"/gone-{NAMES[number]}", body="<p class=notice>Archived</p>")
+        site.routes.setdefault(f"/node/{number}", Say(body=html(anchors(f"/lost-{NAMES[number]}"))))
+    run = audit(header=LOGIN)
+    assert (len(run.rows), "may have changed" in run.text) == (11, False)
+
+
+@pytest.mark.parametrize("ending", ["json", "js", "csv", "zip"])
+def test_a_file_ending_makes_no_action_safe(site, audit, ending):
+    site.page("/", f"/posts/2/delete.{ending}", f"/export.{ending}?_wpnonce=1a2b", body='<img src="/i/2/delete.png">')
+    assert set(audit(header=LOGIN).found()) >= {"/i/2/delete.png"}
+    assert with_login(site, rf"\.{ending}") == []
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        '<a href="/n/1">Prices</a><a href="{}">Draft</a><a href="/n/3">Visit us</a>'.format("/n/2"),
+        '<a href="/?c=task&id=1">Prices</a><a href="/?c=task&id=2">Copy</a><a href="/?c=task&id=3">Delete</a>',
+        '<h2><a href="/n/2">Copy</a></h2>',
+        '<p>See the <a href="/draft">draft</a>.',
+        '<a href="/news/sale">Sale</a><a href="/news/copy">Copy</a><a href="/news/fair">Fair</a>',
+        '<a href="/draft">Draft</a><a href="/draft/notes">Notes</a>',
+    ],
+)
+def test_a_page_whose_title_is_a_verb_is_read(site, audit, links):
+    paths = re.findall(r'href="(.*?)"', links)
+    site.page("/", body=links)
+    for number, path in enumerate(paths):
+        site[path] = for_members(Say(body=html(anchors(f"/gone{number}"), path)))
+    assert len(audit(header=LOGIN).rows) == len(paths)
+
+
+def test_a_button_is_no_title(site, audit):
+    rows = "".join(f'<a href="/{name}">{name}</a><a href="/{name}/copy">Copy</a>' for name in NAMES)
+    site.page("/", "/lamp", body=rows + '<a href="/t/1/y">Like</a><a href="/t/2/y">Liked</a><a href="/t/3/z">Copy</a>')
+    site.page("/lamp", "/lamp/a", "/lamp/b", body='<a href="/lamp/hide">Hide</a>')
+    audit(header=LOGIN)
+    assert with_login(site, "/copy|/hide|/t/[13]/") == []
+
+
+def public_page(*for_a_member):
+    def respond(seen):
+        more = "".join(for_a_member) if "cookie" in seen.headers else '<a href="/konto">Konto</a>'
+        return Say(body=html(f"{more}<nav id=menu>{anchors('/about')}</nav><h1>Club</h1><p>We grow pears.</p>"))
+
+    return respond
+
+
+def test_a_toolbar_that_only_a_member_gets_is_left_out_and_a_members_menu_is_read(site, audit):
+    def toolbar(page):
+        tools = (f"{page}/x?k=9f8e7d6c5b4a3928", f"{page}/y?k=9f8e7d6c5b4a3928", f"{page}/z", "/panel", "/shared")
+        return f"<div id=bar role=toolbar>{anchors(*tools)}</div>"
+
+    menu = f"<nav class=members>{anchors('/minutes', '/shared', '/logout')}</nav>"
+    site["/"], site["/about"] = public_page(toolbar(""), menu), public_page(toolbar("/about"))
+    site["/minutes"], site["/shared"] = (for_members(Say(body=anchors(href))) for href in ("/gone", "/lost"))
+    run = audit(header=LOGIN, show="all")
+    assert {target for target, verdict in run.found("verdict").items() if verdict == "broken"} == {"/gone", "/lost"}
+    assert (run.found()["/about/z"], with_login(site, "/panel|/z")) == (("skipped", "not_content"), [])
+    assert "/panel" in audit(header=LOGIN, read="/panel").found()
+
+
+@pytest.mark.parametrize("page", ["/login", "/konto/zugang", "/index.php?route=account/login"])
+@pytest.mark.parametrize("has_login", [True, False])
+def test_the_login_page_is_left_alone(site, audit, page, has_login):
+    editors = [f"/post/{number}/edit" for number in range(30)]
+    back = page + ("&" if "?" in page else "?") + "weiter="
+    site.page("/", "/wishlist", *editors)
+    site["/wishlist"] = moved(page if has_login else f"{back}/wishlist", 302)
+    site.routes.update({path: moved(back + path, 302) for path in editors})
+    site.otherwise = lambda seen: Say(body=html(FORM, "Zugang")) if seen.path.startswith(page) else Say(404)
+    found = audit(show="all", **{"header": LOGIN} if has_login else {}).found()
+    visits = [seen for seen in site.seen if seen.path.startswith(page)]
+    assert ["cookie" in seen.headers for seen in visits] == [False]
+    assert found["/wishlist"] == ("unverified", "login")
+    assert {found[path] for path in editors} == {("skipped", "unsafe") if has_login else ("unverified", "login")}
+
+
+@pytest.mark.parametrize(
+    "denial",
+    [moved("/", 302), moved("/zugang", 303), Say(body=html(f"<p>{'Nur intern. ' * 70}</p>{anchors('/')}{FORM}"))],
+)
+def test_a_link_that_a_visitor_is_denied_is_not_ok(site, audit, denial):
+    site.page("/", "/post/1/edit")
+    site.pages("/zugang")
+    site["/post/1/edit"] = denial
+    assert audit(header=LOGIN, show="all").found()["/post/1/edit"] == ("skipped", "unsafe")
