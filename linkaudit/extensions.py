@@ -24,7 +24,7 @@ from linkaudit.reports.ci_commands import in_github_actions
 from linkaudit.reports.destinations import STDOUT, expand_placeholders, uri_of
 from linkaudit.reports.feeds import Feeds, cause_of, deliver
 from linkaudit.reports.logs import console_for, keep_commands_out_of_log, log_outcome
-from linkaudit.reports.terminal import print_summary
+from linkaudit.reports.terminal import print_possible_changes, print_summary
 
 _HEARTBEAT_SECONDS = 0.1
 _REDRAW_SECONDS = 0.2
@@ -194,6 +194,8 @@ class SummaryWriter(AuditComponent):
         console = console_for(settings, sys.stderr if has_piped_report else sys.stdout)  # GitHub's runner reads both
         if not options.quiet and not summary.has_no_results:
             print_summary(console, summary, self.context)
+        else:
+            print_possible_changes(console_for(settings, sys.stderr), summary)
         if not options.quiet and in_github_actions():
             for line in annotations(self.crawl.result, summary):
                 console.plain_line(line)

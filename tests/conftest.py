@@ -11,6 +11,8 @@ for name in [name for name in os.environ if name.startswith("GITHUB_")]:
 os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_ENDPOINT_URL="http://127.0.0.1:1")  # boto3 stays on loopback
 sys.dont_write_bytecode = False  # or each worker would compile the package and the tests again
 
+pytest_plugins = ["support.browser"]
+
 _SLOWEST_FILES = ("rendering", "report_page", "migration", "resume", "limits", "content")
 
 

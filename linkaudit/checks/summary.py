@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from linkaudit.checks.sources.edits import Fixes
 from linkaudit.core.errors import Exit
 from linkaudit.core.models import Reason, Row, Verdict
-from linkaudit.core.text import counted
+from linkaudit.core.text import counted, listed
 
 BASELINE = "in the baseline"
 STILL_BROKEN = "already broken in the last audit"
 KNOWN = (BASELINE, STILL_BROKEN)
 IGNORED = "ignored"
+_CHANGES_NAMED = 10
 
 
 class Stop(NamedTuple):
@@ -75,6 +77,7 @@ class Summary:
     why: str | None = None  # the audit is incomplete or undelivered
     stopped_with: Exit | None = None
     has_no_results: bool = False
+    possible_changes: list[str] = field(default_factory=list)  # URLs that were requested with the login and may act
     seconds: float = 0.0
     pages_read: int = 0
     pages_unread: int = 0
@@ -127,6 +130,17 @@ class Summary:
     def known(self) -> int:
         return sum(self.exempt.get(exemption, 0) for exemption in KNOWN)
 
+    def possible_changes_sentence(self, show: Callable[[str], str]) -> str | None:
+        """`show` formats a URL."""
+        if not self.possible_changes:
+            return None
+        subject, them = ("This request", "it") if len(self.possible_changes) == 1 else ("These requests", "them")
+        names = listed(self.possible_changes, _CHANGES_NAMED, show)
+        return (
+            f"{subject} carried the login and may have changed something: {names}. "
+            f"No more like {them} were sent with the login."
+        )
+
     def threshold_sentence(self) -> str | None:
         """Only where the exit status isn't simply whether anything is broken."""
         if not (self.exempt or self.allowed):
@@ -150,6 +164,7 @@ class Summary:
             "exit_status": int(self.exit_status),
             "statuses": {str(status): count for status, count in self.statuses.items()},
             "not_content": {pattern.label: pattern.urls for pattern in self.not_content_patterns},
+            "possible_changes": self.possible_changes,
             "structural": self.structural,
             "changes": self.changes,
             "ignored": self.ignored,

@@ -1,7 +1,7 @@
 """Small functions on text, most of it from a site."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 LINK_TEXT_LENGTH = 200
 
@@ -46,6 +46,10 @@ def shortened(text: str, length: int) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int, show: Callable[[str], str] = str) -> str:
+    return ", ".join(map(show, names[:most])) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def without_keys(uri: str) -> str:

@@ -42,7 +42,8 @@ class MarkdownExporter(ReportExporter):
         self._verdicts.add(row.verdict)
 
     def finish_exporting(self) -> None:
-        text = self._header()
+        warning = self.summary.possible_changes_sentence(_url)
+        text = (f"**{warning}**\n\n" if warning else "") + self._header()
         left_out = sum(count for verdict, count in self.summary.problem_counts.items() if verdict in self._verdicts)
         left_out += self.summary.ignored_problem_count
         for title, problems, is_folded in self._sections() if not self.summary.has_no_results else ():

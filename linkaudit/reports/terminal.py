@@ -33,7 +33,13 @@ _SKIPPED_AS = {
 }
 
 
+def print_possible_changes(console: Console, summary: Summary) -> None:
+    if sentence := summary.possible_changes_sentence(_url):
+        console.line((sentence, "broken"))
+
+
 def print_summary(console: Console, summary: Summary, context: AuditContext) -> None:
+    print_possible_changes(console, summary)
     shown = shown_verdicts(context.options, summary)
     if summary.fixes and summary.fixes.is_applied:
         _print_edits(console, summary.fixes)

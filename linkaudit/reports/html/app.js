@@ -9,7 +9,8 @@ const controls = byId("controls");
 let shown = { groups: [], state: {} };
 let isTyping = false;
 
-function showHeader({ summary, headline, started, rowsLeftOut }) {
+function showHeader({ summary, headline, started, rowsLeftOut, possibleChanges }) {
+  Object.assign(byId("possible-changes"), { hidden: !possibleChanges, textContent: printable(possibleChanges ?? "") });
   byId("headline").textContent = headline;
   const changes = Object.keys(CHANGES).filter((name) => summary.changes[name])
     .flatMap((name) => [" · ", stateLink({ section: name }, `${number(summary.changes[name])} ${CHANGES[name]}`)]);
