@@ -16,7 +16,7 @@ from linkaudit.checks.summary import Stop, Summary
 from linkaudit.checks.thresholds import Threshold
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
-from linkaudit.core.models import PROBLEMS, Verdict
+from linkaudit.core.models import PROBLEMS, Need, Verdict
 from linkaudit.core.options.ignore import search_url
 from linkaudit.core.site import bare_host
 
@@ -50,6 +50,8 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     summary.not_content, summary.not_content_patterns = scan.patterns.unread_count, scan.patterns.unread()
     summary.busiest_patterns = scan.patterns.busiest()
     summary.unsafe_examples = scan.unsafe(_UNSAFE_EXAMPLES)
+    sent = store.targets.received_since(context.record.started, served=Need.ACTS)
+    summary.possible_changes = [target.url for target in sent]
     start_url, sitemap = context.record.options["url"], context.record.options["sitemap"]
     if start_url and start_url.startswith(urls.WEB) and bare_host(start_url) != site.host:
         summary.moved_from = start_url

@@ -134,9 +134,9 @@ class Targets(AuditTable):
         clauses = "WHERE audit = ? AND id IN (SELECT value FROM json_each(?)) AND (id > ? OR failure = 'waiting')"
         return list(self._select(clauses, str(list(ids)), last_id))
 
-    def received_since(self, timestamp: float) -> list[Target]:
-        clauses = "WHERE audit = ? AND state = 'done' AND method IS NOT NULL AND answered >= ?"
-        return list(self._select(clauses, timestamp))
+    def received_since(self, timestamp: float, served: int = 0) -> list[Target]:
+        clauses = "WHERE audit = ? AND state = 'done' AND method IS NOT NULL AND answered >= ? AND served & ? = ?"
+        return list(self._select(clauses, timestamp, served, served))
 
     def compared_since(self, timestamp: float, except_under: str) -> Iterator[Target]:
         """Those that work or redirect, and may be soft 404s."""

@@ -21,7 +21,9 @@ def for_members(page, otherwise=None):
 def message_on_another_page(site):
     """The session holds the message until a page has shown it."""
     pending = []
-    site["/done"] = lambda _: Say(body=html(f"<p>Status</p>{pending.pop() if pending else ''}"))
+    site["/done"] = lambda seen: Say(
+        body=html(f"Status {pending.pop() if pending and 'cookie' in seen.headers else ''}")
+    )
     return lambda _: (pending.append("<div class=flash>Versandt</div>"), moved("/done", 303))[1]
 
 

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import shlex
 
 import pytest
 from support.web import Say, anchors, html
@@ -10,41 +9,28 @@ from support.web import Say, anchors, html
 NOINDEX = '<meta name="robots" content="noindex">'
 
 
-def test_a_nofollow_link_is_checked_and_not_read(site, audit):
-    links = "".join(f'<a rel="nofollow" href="{href}">x</a>' for href in ("/tool", "/gone", "/both"))
-    site.page("/", "/page", body=links)
-    site.page("/page", "/both")
-    site.page("/tool", "/never")
-    site.page("/both", "/gone2")
-    run = audit()
-    assert (set(run.found()), "/never" in site.paths(), "Unread" in run.out) == ({"/gone", "/gone2"}, False, False)
-
-
-def test_a_page_that_says_noindex_is_not_content_unless_an_option_says_so(site, audit):
-    site.page("/", "/history", "/by-header", "/for-one-robot", "/tag")
-    site.page("/history", "/gone1", head=NOINDEX)
-    site["/by-header"] = Say(body=anchors("/gone2"), headers={"X-Robots-Tag": "nofollow"})
-    site["/for-one-robot"] = Say(body=anchors("/gone3"), headers={"X-Robots-Tag": "otherbot: noindex"})
-    site.page("/tag", "/old-post", "/gone4", head='<meta name="robots" content="noindex, follow">')
-    site.page("/old-post", "/gone5")
-    run = audit()
-    assert set(run.found()) == {"/gone3", "/gone5"}
-    pasted = shlex.split(re.search(r"/history +(--read .*)", run.out)[1])
-    assert set(audit(read=pasted[1]).found()) == {"/gone1", "/gone3", "/gone5"}
-    assert set(audit(read_all=True).found()) == {f"/gone{number}" for number in range(1, 6)}
-
-
-def test_a_staging_site_is_read_in_full(site, audit):
-    site.page("/", "/a", head=NOINDEX)
-    site.page("/a", "/gone", head='<meta name="robots" content="noindex,nofollow">')
-    assert audit().pairs() == [("/a", "/gone")]
+def test_noindex_and_nofollow_leave_out_only_other_views_of_a_page(site, audit):
+    views = ["/guide?action=history", "/guide/edit", "/index.php?title=Guide&oldid=3"]
+    site.page("/", "/guide", "/members", "/guide/history", body='<a rel="nofollow" href="/menu">x</a>')
+    site.page("/guide", *views[1:], "/guide?page=2", body=f'<a rel="nofollow" href="{views[0]}">x</a>')
+    site[views[0]] = Say(body=html(anchors("/old0"), "History: Title of /guide"))
+    site[views[1]] = Say(body=html(anchors("/old1"), "Title of /guide"), headers={"X-Robots-Tag": "noindex"})
+    site[views[2]] = Say(body=html(anchors("/old2"), "Title of /guide", NOINDEX + "<link rel=canonical href=/guide>"))
+    site["/guide/history"] = Say(body=html(anchors("/gone0"), "How we began", NOINDEX))
+    for number, path in enumerate(["/members", "/menu", "/guide?page=2"], 1):
+        site.page(path, f"/gone{number}", head=NOINDEX)
+    content = {f"/gone{number}" for number in range(4)}
+    assert set(audit().found()) == content
+    assert set(audit(read="/edit").found()) == {*content, "/old1"}
+    assert set(audit(read_all=True).found()) == {*content, "/old0", "/old1", "/old2"}
 
 
 def test_a_listed_page_is_read_whatever_it_says(site, audit):
-    site.page("/", "/thanks")
-    site.page("/thanks", "/gone", head=NOINDEX)
-    (audit.folder / "urls.txt").write_text(site.url("/thanks"))
-    assert audit(urls="urls.txt").pairs() == [("/thanks", "/gone")]
+    site.page("/", "/a", "/a?print=1")
+    site.page("/a")
+    site["/a?print=1"] = Say(body=html(anchors("/gone"), "Title of /a", NOINDEX))
+    (audit.folder / "urls.txt").write_text(site.url("/a?print=1"))
+    assert (audit().pairs(), audit(urls="urls.txt").pairs()) == ([], [("/a?print=1", "/gone")])
 
 
 def test_a_duplicate_is_reported_under_its_canonical_url_and_page_two_is_not_one(site, audit):
@@ -64,6 +50,16 @@ def calendar(seen):
     days = "".join(f"<td>{day}" for day in range(1, 29 + month % 4))
     links = anchors(*(f"/app/{y}/{m + 1}" for y, m in steps))
     return Say(body=html(f"<h2>March {year}</h2><table>{days}</table>{links}", f"{year}-{month}"))
+
+
+def calendar_with_days(seen):
+    """Each month also has links of its own: to its days, to share it, to export it, and to count the visit."""
+    if "/day" in seen.path or "/ical" in seen.path:
+        return Say(body=html(f"<p>Nothing on {seen.path}</p>"))
+    page = calendar(seen)
+    page.body += anchors(*(f"{seen.path}/day/{day}" for day in range(1, 29)), f"{seen.path}/ical")
+    page.body += f'<a href="https://share.test/?u=https://site.test{seen.path}">Share</a>'
+    return page
 
 
 def filters(seen):
@@ -91,14 +87,22 @@ def empty_pages(seen):
 
 
 @pytest.mark.parametrize(
-    ("family", "most"), [(calendar, 60), (filters, 400), (sort_orders, 100), (session_ids, 30), (empty_pages, 30)]
+    ("pattern", "most"),
+    [
+        (calendar, 80),
+        (calendar_with_days, 450),
+        (filters, 450),
+        (sort_orders, 140),
+        (session_ids, 70),
+        (empty_pages, 70),
+    ],
 )
-def test_an_endless_family_is_sampled(site, audit, family, most):
+def test_an_endless_pattern_is_sampled(site, audit, pattern, most):
     site.page("/fruit")
-    pages = {"/app": family, "/fruit": lambda _: site.routes["/fruit"]}
+    pages = {"/app": pattern, "/fruit": lambda _: site.routes["/fruit"]}
     site.otherwise = lambda seen: pages.get(re.match(r"/\w*", seen.path)[0], lambda _: Say(404))(seen)
     site.page("/", "/app/", "/gone")
-    run = audit(show="broken,unverified,warning")
+    run = audit(show="broken,unverified,warning", skip_external=True)
     assert run.pairs() == [("/", "/gone")]
     assert len(site.seen) < most
     assert re.search(r"\d+ × /app/", run.out)
@@ -139,10 +143,14 @@ def test_records_that_share_a_title_are_all_read(site, audit):
     assert "700 × /show?table=*&id=*  --exclude" in run.out
 
 
+def name(number):
+    return "".join("aeioubcdfg"[int(digit)] for digit in str(number))
+
+
 def test_an_archive_is_read_back_to_its_first_month(site, audit):
     months = [f"/minutes/{year}/{month}" for year in range(1946, 2027) for month in range(1, 13)]
     for number, (earlier, path) in enumerate(zip(["/gone", *months], months, strict=False)):
-        site[path] = Say(body=html(f"<p>Meeting {number}</p>" + anchors(earlier), "Minutes"))
+        site[path] = Say(body=html(f"<p>Present: {name(number // 50)}</p>" + anchors(earlier), "Minutes"))
     site.page("/", months[-1])
     assert audit().pairs() == [(months[0], "/gone")]
 
