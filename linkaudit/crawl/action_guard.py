@@ -37,6 +37,7 @@ class _Pattern:
     label: str | None = None
     has_titles: bool = False  # its links have different texts, as those of records do
     links: int = 0
+    redirect: tuple[Target, FetchResult, str] | None = None  # the last that showed nothing, and where it led
     actions: list[str] = field(default_factory=list)  # its URLs that seemed to act
 
     @property
@@ -80,7 +81,7 @@ class ActionGuard:
         self._login_pages = login_pages
         self._patterns = defaultdict[str, _Pattern](_Pattern)
         self._sources: dict[str, str] = {}  # the first page that linked to each URL
-        self._refreshes: set[str] = set()  # browsers follow them without a click
+        self._in_heads: set[str] = set()  # refreshes, feeds and the like, which programs request without a click
         self._messages: set[str] = set()  # those that pages show by themselves
         self._busy: dict[str, int] = {}  # by key, the id of the target that is under way
         self._waiting: dict[str, deque[tuple[Target, HostQueue]]] = {}
@@ -93,8 +94,8 @@ class ActionGuard:
     def note_links(self, page: str, links: Iterable[Link], targets: Iterable[str]) -> None:
         """`targets` has the URL of each link, or "" for one that would not carry the login."""
         for link, url in zip(links, targets, strict=True):
-            if url and link.element == "meta":
-                self._refreshes.add(url)
+            if url and link.element in ("meta", "link"):
+                self._in_heads.add(url)
             elif url and url not in self._sources:
                 self._sources[url], label = page, re.sub(r"[\d\s]+", "", link.text)
                 for pattern in map(self._patterns.__getitem__, _keys_of(url)):
@@ -105,7 +106,7 @@ class ActionGuard:
         url, need = target.url, target.need
         if need & (Need.START_URL | Need.LISTED | Need.SITEMAP) or need & (Need.LOAD | Need.VISIT) == Need.LOAD:
             return []
-        if url in self._refreshes or not self._filter.has_login(url, need) or self._filter.is_allowed_by_rule(url):
+        if url in self._in_heads or not self._filter.has_login(url, need) or self._filter.is_allowed_by_rule(url):
             return []
         keys = _keys_of(url)
         is_known = self._patterns[keys[0]].has_content
@@ -190,7 +191,16 @@ class ActionGuard:
             return
         is_page = end in self._context.site and not (urls.names_a_file(end) or end in self._acted)
         is_read = is_page and self._filter.has_login(end, Need.VISIT) and not self._filter.refusal(end, Need.VISIT)
-        self._conclude(target, result, is_read and await self._words_at(end) > await self._words_at(end))
+        if is_read and await self._words_at(end) > await self._words_at(end):
+            self._conclude(target, result, True)
+            return
+        # Links to records lead to different pages, so the next redirect decides.
+        for pattern in map(self._patterns.__getitem__, _keys_of(target.url)):
+            first, pattern.redirect = pattern.redirect, (target, result, end)
+            if first and first[0].id != target.id:
+                for one in (first, pattern.redirect):
+                    self._conclude(one[0], one[1], acts=is_page and first[2] == end)
+                return
 
     async def _words_at(self, url: str) -> set[int]:
         reply = await self._internal.get(url, Need.ANCHORS)

@@ -21,10 +21,10 @@ def for_members(page, otherwise=None):
 def message_on_another_page(site):
     """The session holds the message until a page has shown it."""
     pending = []
-    site["/done"] = lambda seen: Say(
+    site["/status"] = lambda seen: Say(
         body=html(f"Status {pending.pop() if pending and 'cookie' in seen.headers else ''}")
     )
-    return lambda _: (pending.append("<div class=flash>Versandt</div>"), moved("/done", 303))[1]
+    return lambda _: (pending.append("<div class=flash>Versandt</div>"), moved("/status", 303))[1]
 
 
 RESPONSES = {
@@ -60,6 +60,14 @@ def test_an_action_with_no_sign_is_sent_once(site, audit, address, response):
     assert re.search(rf"may have changed.*\s+{re.escape(site.url(sent))}", run.text)
     assert {run.found()[href] for href in hrefs if href != sent} == {("skipped", "unsafe")}
     assert run.found()["/gone"] == ("broken", "http_status")
+
+
+def test_links_that_all_lead_to_one_page_are_sent_twice(site, audit):
+    hrefs = [f"/q.php?n={number}" for number in range(9)]
+    site.routes.update(dict.fromkeys(hrefs, moved("/thanks", 302)))
+    site.page("/", *hrefs)
+    site.page("/thanks")
+    assert ("These requests" in audit(header=LOGIN).out, len(with_login(site, r"n=\d$"))) == (True, 2)
 
 
 def test_a_nightly_audit_does_not_act_again(site, audit):

@@ -24,7 +24,8 @@ def test_a_relative_link_that_leads_ever_deeper_is_reported(site, audit):
 
 def test_a_long_archive_is_not_a_trap(site, audit):
     for number in range(2000):
-        site[f"/archive?page={number}"] = Say(body=html(f"Post {number}" + anchors(f"?page={number + 1}"), "Archive"))
+        author = "".join("aeioubcdfg"[int(digit)] for digit in str(number // 40))
+        site[f"/archive?page={number}"] = Say(body=html(f"By {author}" + anchors(f"?page={number + 1}"), "Archive"))
     site.page("/", "/archive?page=0")
     assert audit(show="broken,warning").found("verdict") == {"/archive?page=2000": "broken"}
 

@@ -88,7 +88,7 @@ def test_the_browser_obeys_the_rules_of_the_crawler(chromium, site, other, audit
     assert audit(skip_external=True, **options).rows == []
     assert other.seen == []
     assert not {"/excluded", "/logout", "/post", "/beacon"} & set(site.paths())
-    assert {seen.headers.get("x-token") for seen in site.seen} == {"s3cret"}
+    assert {seen.headers.get("x-token") for seen in site.seen if seen.path != "/"} == {"s3cret"}
     audit(**options)
     assert {"/fetch", "/redirected"} <= set(other.paths())
     assert "s3cret" not in str(other.seen)

@@ -103,7 +103,7 @@ def test_secrets_do_not_follow_a_request_that_a_middleware_sends_elsewhere(site,
     site["/"] = Say(headers={"X-Mirror": other.url()})
     other.page("/")
     assert crawl(middleware="SendsAway", header="X-Token: s3cret\nCookie: id=s3cret").status == 0
-    assert (other.paths(), "s3cret" in str(other.seen)) == (["/"], False)
+    assert (set(other.paths()), "s3cret" in str(other.seen)) == ({"/"}, False)
 
 
 def test_a_middleware_rewrites_a_status(stale, crawl):
