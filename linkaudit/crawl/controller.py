@@ -204,11 +204,12 @@ class Crawl:
         options, url, is_last_try = self.context.options, target.url, bool(target.need & Need.LAST_TRY)
         is_anonymous = self.filter.is_anonymous(url, target.need)
         # A link that may act is sent once, and only the page shows whether a visitor was asked to log in.
-        needs_get = self._guard.is_under_way(target) or is_anonymous
+        needs_page = is_anonymous and on_site and bool(target.need & Need.VISIT)
+        needs_get = needs_page or self._guard.is_under_way(target)
         return Job(
             next(self.hosts.job_ids),
             url,
-            target.need | Need.ANCHORS * (is_anonymous and on_site),
+            target.need | Need.ANCHORS * needs_page,
             on_site,
             queue.key,
             timeout=options.timeout * (retries.LAST_TRY_TIMEOUT_FACTOR if is_last_try else 1),
