@@ -51,7 +51,11 @@ class ParserProcess:
         return worker.document_from(data) if (data := await reply) else None
 
     async def _serve(self) -> None:
-        process, connection = worker_start.start()
+        try:
+            process, connection = worker_start.start()
+        except OSError:  # as with too few file descriptors. This process parses the pages instead
+            self._has_started.set()
+            return
         reader, writer = await asyncio.open_connection(sock=connection, limit=worker_start.BUFFER_BYTES)
         try:
             while True:
