@@ -14,7 +14,7 @@ from linkaudit.store.history import BROKEN
 from linkaudit.store.results import TargetTotal
 
 _STRUCTURAL_SHARE = 0.1
-_STRUCTURAL_TARGETS = 3  # under one folder
+_STRUCTURAL_TARGETS = 10  # under one folder in which nothing works
 _SCATTERED_TARGETS = 20  # with no folder in common
 _FOLDER_SHARE = 0.75
 _FOLDER_DEPTH = 8
@@ -25,6 +25,7 @@ class Threshold:
     def __init__(self, context: AuditContext) -> None:
         self._site = context.site
         self._options = context.options
+        self._targets = context.store.targets
         self.baseline = Baseline(context)
         self.ignored = IgnoreList(context)
         previous = context.store.previous() if "new" in context.options.fail_on else None
@@ -74,7 +75,8 @@ class Threshold:
                 "/",
                 urls.path_of(self._site.home) * self._site.is_folder,
             )
-            if (is_section and missing[folder] >= _STRUCTURAL_TARGETS) or missing[""] >= _SCATTERED_TARGETS:
+            is_gone = is_section and not any(self._targets.working_under(self._site.local(folder)))
+            if (is_gone and missing[folder] >= _STRUCTURAL_TARGETS) or missing[""] >= _SCATTERED_TARGETS:
                 where = f", {missing[folder]:,} of them under {self._site.display(folder)}" if is_section else ""
                 summary.structural = (
                     f"{missing[''] / checked:.0%} of the targets are missing ({missing['']:,} of {checked:,}){where}. "
