@@ -1,11 +1,13 @@
 """From the store to rows and a summary. This runs after the crawl, so the order of requests can't change a verdict."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.hints import hints_for
 from linkaudit.checks.links import LinkChecker
+from linkaudit.checks.not_checked import not_checked
 from linkaudit.checks.problems import ProblemGrouper
 from linkaudit.checks.rows import shown_verdicts, stored_verdicts
 from linkaudit.checks.scan import Scan
@@ -18,10 +20,13 @@ from linkaudit.core import urls
 from linkaudit.core.errors import Exit
 from linkaudit.core.models import PROBLEMS, Verdict
 from linkaudit.core.options.ignore import search_url
+from linkaudit.core.readable_urls import brief
 from linkaudit.core.site import bare_host
+from linkaudit.core.text import counted, listed
 
 _PROBLEMS_KEPT = 200
-_UNREAD_EXAMPLES = 3
+_EXAMPLES = 3
+_CAUSES_NAMED = 5
 _UNSAFE_EXAMPLES = 5
 
 
@@ -46,9 +51,8 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     checker, threshold = LinkChecker(context, previous), Threshold(context)
     scan = Scan(store, site, checker, stored_verdicts(context.options))
     summary = Summary(site.display(site.home), pages_read=scan.pages_read)
-    summary.pages_unread, summary.unread_examples = scan.unread(_UNREAD_EXAMPLES)
-    summary.not_content, summary.not_content_patterns = scan.patterns.unread_count, scan.patterns.unread()
-    summary.busiest_patterns = scan.patterns.busiest()
+    summary.pages_unread = scan.left_unread()[0] + len(scan.failed_pages)
+    summary.not_content_patterns = scan.patterns.unread()
     summary.unsafe_examples = scan.unsafe(_UNSAFE_EXAMPLES)
     start_url, sitemap = context.record.options["url"], context.record.options["sitemap"]
     if start_url and start_url.startswith(urls.WEB) and bare_host(start_url) != site.host:
@@ -61,19 +65,25 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
 
         Suggester(context, scan.error_pages | scan.not_content).fill()
     unusable = None if stop else why_start_failed(context, checker)
-    shrunk = None if stop or unusable else why_shrunk(context, checker, summary.pages_read)
+    shrunk = None if stop or unusable else why_shrunk(context, checker, scan)
+    failed = {url: error for url, error in scan.failed_pages.items() if not threshold.ignored.reason(url, "")}
+    is_complete = not (stop or unusable or shrunk or failed)
     if context.options.ignore:
         store.results.set_ignored(threshold.ignore_reason)
-        summary.stale_ignores = list(threshold.ignored.stale(not (stop or unusable or shrunk or summary.pages_unread)))
+        summary.stale_ignores = list(threshold.ignored.stale(is_complete and not summary.pages_unread))
     if context.options.on:
         store.results.hide_pages(cache(lambda page: not is_on(context, page)))
     if (context.folder or context.options.source) and store.results.row_counts():
         from linkaudit.checks.sources.annotate import use_sources
 
-        use_sources(context, summary, is_complete=not (stop or unusable or shrunk))
+        use_sources(context, summary, is_complete)
     _count(summary, context, scan, threshold)
+    summary.not_checked = list(not_checked(context, scan, summary))
+    if scan.unlinked:
+        sources = {row.source_url for row in store.results.rows([Verdict.BROKEN], with_ignored=False)}
+        summary.unlinked = sorted(sources & scan.unlinked)
 
-    if not stop and (why := unusable or why_no_pages(context, checker, scan, summary)):
+    if not stop and (why := unusable or why_no_pages(context, scan, summary)):
         stop = Stop(why, Exit.FAILED)
     if stop:
         summary.fail(stop)
@@ -81,8 +91,20 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     elif shrunk:
         summary.fail(Stop(shrunk, Exit.FAILED))
         summary.has_no_results = True
-    summary.hints += hints_for(context, checker, summary)
+    elif failed:
+        summary.fail(Stop(_why_failed(failed), Exit.FAILED))
+    summary.hints += hints_for(context, checker, summary, is_unfinished=stop is not None)
     return AuditResult(context, summary, checker, threshold, scan, has_previous=previous is not None)
+
+
+def _why_failed(errors: dict[str, str]) -> str:
+    pages = defaultdict[str, list[str]](list)
+    for url in sorted(errors):
+        pages[errors[url]].append(url)
+    causes = [f"{listed(some, _EXAMPLES, brief)} ({error})" for error, some in pages.items()]
+    return f"{counted(len(errors), 'page')} of the site could not be read: {'; '.join(causes[:_CAUSES_NAMED])}" + (
+        "; …" * (len(causes) > _CAUSES_NAMED)
+    )
 
 
 def is_on(context: AuditContext, page: str) -> bool:

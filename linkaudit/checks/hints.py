@@ -7,25 +7,23 @@ from collections.abc import Iterator
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
-from linkaudit.checks.start import why_unread
 from linkaudit.checks.summary import Summary
 from linkaudit.core import urls
 from linkaudit.core.models import Need, Reason, Verdict
 from linkaudit.core.options.ignore import search_url
+from linkaudit.core.readable_urls import brief
 from linkaudit.core.repository import Repository
-from linkaudit.core.text import counted
 from linkaudit.store.state import ROBOTS_ERROR
 
 _BASE_PATH_DEPTH = 3
+_LONGEST_REGEX = 300
 _LYCHEE_IGNORE = ".lycheeignore"
 _BY_REASON = {
     Reason.ROBOTS: "robots.txt kept some pages from being checked. If the site is yours, add --ignore-robots.",
     Reason.LOGIN: "Some links need a login. For the site's own, add a [login] table, or --cookies FILE.",
     Reason.TIMEOUT: "Some requests timed out. Try a longer --timeout.",
     Reason.RATE_LIMITED: "Some hosts limit their rate. Try a --delay, or a [[rule]] for the host.",
-    Reason.LOCAL_ADDRESS: "Visitors can't reach private addresses. To check them anyway, add --allow-private.",
-    Reason.UNSAFE: "Links that may change something were not checked. A [[rule]] with allow_unsafe = true allows one.",
-    Reason.TRAP: "Part of the site looks like a crawl trap. An --exclude for it makes the audit quicker.",
+    Reason.UNSAFE: "If a link that was skipped as unsafe changes nothing, give it a [[rule]] with allow_unsafe = true.",
 }
 
 
@@ -49,21 +47,19 @@ def _missing_base_path(context: AuditContext) -> str | None:
     return None
 
 
-def _folder_hints(context: AuditContext, summary: Summary) -> Iterator[str]:
+def _folder_hints(context: AuditContext) -> Iterator[str]:
     if (folder := context.folder) is None:
         return
     if prefix := _missing_base_path(context):
-        for problem in summary.problems:
-            problem.lacks_base_url = problem.target.startswith(prefix) or prefix.startswith(problem.target)
-        yield f"The links under {prefix} name files at the folder's top. Add --base-url https://YOUR-HOST{prefix}"
-    if unread := [folder.display(file) for file in folder.unread_markdown()]:
-        yield (
-            f"A folder with an index.html is a built site, so {counted(len(unread), 'Markdown file')} went unread. "
-            f"To read Markdown, name it: linkaudit {shlex.quote(unread[0])}{' …' * (len(unread) > 1)}"
-        )
+        address = shlex.quote(f"https://YOUR-HOST{prefix}")
+        yield f"The links under {prefix} name files at the folder's top. Add --base-url {address}"
+    if file := next(folder.unread_markdown(), None):
+        name = folder.display(file)
+        command = shlex.join(["linkaudit", f"./{name}" if name.startswith("-") else name])
+        yield f"A folder with an index.html is a built site. To read its Markdown, name the files: {command}"
 
 
-def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary) -> Iterator[str]:
+def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary, is_unfinished: bool) -> Iterator[str]:
     options, site, store = context.options, context.site, context.store
     owned = [(pattern, "the owner's pattern") for owner in options.owner for pattern in owner.on if summary.complete]
     for pattern, name in [(pattern, "--on") for pattern in options.on] + owned:
@@ -81,12 +77,18 @@ def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary) -> 
         yield "Listed addresses on another host were checked there. To check them on this site, add --alias."
     start = store.targets.find(site.home) if summary.pages_read == 1 else None
     if start and (features := store.documents.features(start.id)) and features.refresh and features.refresh not in site:
-        yield f"The start page only forwards its visitors to another site. To audit that, start at {features.refresh}"
+        address = shlex.quote(features.refresh)
+        yield f"The start page only forwards its visitors to another site. To audit that, start at {address}"
+    # Such pages may have no end, and with a login they are the application's tools.
+    for left_out in summary.not_content_patterns[:1] if not context.record.options["has_login"] else ():
+        if len(left_out.regex) < _LONGEST_REGEX:
+            limit = "" if options.max_time or options.max_pages else "--max-time 30m "
+            yield f"To read the pages like {brief(left_out.label)}, add {limit}--read {shlex.quote(left_out.regex)}"
     found = {reason for reasons in summary.reasons.values() for reason in reasons}
     yield from (hint for reason, hint in _BY_REASON.items() if reason in found)
-    yield from _folder_hints(context, summary)
-    if context.folder and summary.pages_read and (why := why_unread(context, checker, summary)):
-        yield f"Unread {why}."
+    if any(one.reason == Reason.LOCAL_ADDRESS and not one.target.startswith("file:") for one in summary.problems):
+        yield "Visitors can't reach private addresses. If you trust the site's links, --allow-private checks them."
+    yield from _folder_hints(context)
     ignore_files = [_LYCHEE_IGNORE, *([str(context.folder.root / _LYCHEE_IGNORE)] if context.folder else [])]
     if not options.exclude_file and (file := next(filter(os.path.isfile, ignore_files), None)):
         yield f"There is a {_LYCHEE_IGNORE}. To use it, add --exclude-file {shlex.quote(os.path.relpath(file))}"
@@ -94,5 +96,5 @@ def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary) -> 
         yield "If a certificate's issuer is your own authority, name it with --ca-file."
     if summary.targets.get(Verdict.WARNING) and Verdict.WARNING not in options.show:
         yield "To list the warnings, add --show broken,unverified,warning."
-    if not summary.complete and summary.pages_read:
+    if is_unfinished and summary.pages_read:
         yield "Repeat the command to resume." if options.db else "With --db FILE, an audit that stops can resume."

@@ -8,9 +8,10 @@ from itertools import islice
 from linkaudit.checks.duplicates import find_duplicates
 from linkaudit.checks.links import LinkChecker, is_gone, works
 from linkaudit.checks.rows import RowMaker
+from linkaudit.checks.unlinked import unlinked_pages
 from linkaudit.checks.url_patterns import PatternCounter
 from linkaudit.core import urls
-from linkaudit.core.models import Need, Reason, Row, Target, Verdict
+from linkaudit.core.models import Need, Outcome, Reason, Row, Target, Verdict
 from linkaudit.core.site import Site
 from linkaudit.store import Store
 from linkaudit.store.results import Checked
@@ -21,6 +22,8 @@ _REASON_INDEXES = {reason: index for index, reason in enumerate(_REASONS)}
 _PROBLEM = 255
 _MAY_BE_A_PROBLEM = Need.LOAD | Need.DEAD_BY_MARKUP | Need.OUTSIDE_BASE | Need.SITEMAP  # even if it is skipped
 _MAY_PASS = (Reason.HTTP_STATUS, Reason.CONNECTION, Reason.REDIRECT_LOOP, Reason.TIMEOUT)
+# These say what went wrong with one request. The other unverified reasons are the site's own answer, such as a login.
+_NO_ANSWER = (Reason.UNREADABLE, Reason.RATE_LIMITED, Reason.TIMEOUT, Reason.UNREACHABLE, Reason.DNS, Reason.TLS)
 
 
 class Scan:
@@ -40,6 +43,7 @@ class Scan:
         for fragment, url_id in store.targets.fragment_urls():
             self._url_of_fragment[fragment] = url_id
         self._missing_anchors: set[int] = set()
+        self._skipped_anchors: dict[int, Reason | None] = {}
         self._is_unread = bytearray(size)
         self.error_pages: set[int] = set()
         self.not_content: set[int] = set()
@@ -47,6 +51,8 @@ class Scan:
         self.has_gaps = False  # something on the site that may hold links could not be read
         self.has_excluded_pages = False
         self.pages_read = 0
+        self.failed_pages: dict[str, str] = {}  # the error of each page or sitemap that we wanted and could not read
+        self.unlinked = unlinked_pages(store) if not site.is_folder and store.previous() else set()
         self.patterns = PatternCounter()
         self.row_maker = RowMaker(store, site, wanted)
         store.results.clear()
@@ -62,12 +68,17 @@ class Scan:
         for target in self._targets_to_check():
             checked, chain = self._checker.check(target)
             self._note(target, checked)
+            if len(chain) == 1 and self._failed_to_read(target, checked.outcome):
+                self.failed_pages[self._site.display(target.url)] = checked.outcome.error or ""
+                self._is_unread[target.id] = 0
             may_be_insecure = target.need & Need.LOAD and self._may_be_insecure(target.url)
             depends_on_link = checked.is_web_page or may_be_insecure or target.need & Need.DEAD_BY_MARKUP
             anchors = self._checker.check_anchors(checked, chain) if target.need & Need.ANCHORS else ()
             for one in (checked, *anchors):
                 if one.outcome is not checked.outcome:
                     self._missing_anchors.add(one.ref)
+                    if one.outcome.verdict == Verdict.SKIPPED:
+                        self._skipped_anchors[one.ref] = one.outcome.reason
                 if depends_on_link or one.outcome.verdict in self._wanted:
                     self._has_rows[one.ref] = 1
                     yield one
@@ -106,8 +117,20 @@ class Scan:
                 self.not_content.add(target.id)
             else:
                 self._is_unread[target.id] = self._is_a_page_of_its_own(target)
-        if not self._site.is_folder:
-            self.patterns.add(target.url, is_check_only and not target.need & Need.MARKED_MISSING, target.was_requested)
+        if is_check_only and not (self._site.is_folder or target.need & Need.MARKED_MISSING):
+            self.patterns.add(target.url)
+
+    def _failed_to_read(self, target: Target, outcome: Outcome) -> bool:
+        """Its links were wanted, and neither it nor the site's answer for it could be read."""
+        result = target.result
+        if result is None or not (
+            target.need & Need.SITEMAP or (target.need & Need.CRAWL and target.url in self._site)
+        ):
+            return False
+        is_page = result.is_html if result.succeeded and result.content_type else not urls.names_a_file(target.url)
+        no_answer = outcome.verdict == Verdict.UNVERIFIED and outcome.reason in _NO_ANSWER
+        no_permission = self._site.is_folder and result.status == 403 and not target.depth
+        return bool(is_page or target.need & Need.SITEMAP) and (no_answer or no_permission)
 
     def _is_problem(self, ref: int) -> bool:
         return self._outcomes[self.url_id_of(ref)] == _PROBLEM or ref in self._missing_anchors
@@ -142,10 +165,11 @@ class Scan:
         return ref if ref > 0 else self._url_of_fragment[-ref]
 
     def without_problems(self) -> Counter[Reason | None]:
-        """The linked URLs that are fine (None), or were skipped, by reason."""
+        """The linked targets that are fine (None), or were skipped, by reason."""
         downgraded, is_linked = self.row_maker.downgraded, self.is_linked
         outcomes = (one for id_, one in enumerate(self._outcomes) if id_ and is_linked[id_] and id_ not in downgraded)
-        return Counter(_REASONS[outcome] for outcome in outcomes if outcome != _PROBLEM)
+        anchors = Counter(reason for ref, reason in self._skipped_anchors.items() if is_linked[ref])
+        return Counter(_REASONS[outcome] for outcome in outcomes if outcome != _PROBLEM) + anchors
 
     def unsafe(self, limit: int) -> list[str]:
         """A few of the links that were skipped as unsafe."""
@@ -153,10 +177,7 @@ class Scan:
         ids = (id_ for id_, one in enumerate(self._outcomes) if one == outcome and self.is_linked[id_])
         return [self._site.display(self._store.targets.get(id_).url) for id_ in islice(ids, limit)]
 
-    def unread(self, examples: int) -> tuple[int, list[str]]:
-        """How many of the site's pages work but weren't read, and a few of them."""
-        found: list[str] = []
-        id_ = 0
-        while len(found) < examples and (id_ := self._is_unread.find(1, id_ + 1)) > 0:
-            found.append(self._site.display(self._store.targets.get(id_).url))
-        return self._is_unread.count(1), found
+    def left_unread(self) -> tuple[int, str]:
+        """How many of the site's pages work but weren't read, as past max_pages, and the first of them."""
+        count = self._is_unread.count(1)
+        return count, self._site.display(self._store.targets.get(self._is_unread.find(1)).url) if count else ""

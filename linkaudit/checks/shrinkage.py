@@ -2,13 +2,16 @@
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
+from linkaudit.checks.scan import Scan
+from linkaudit.checks.unlinked import unlinked_pages
 from linkaudit.checks.unsafe import has_sign_out_link
-from linkaudit.core.models import Need, Reason
+from linkaudit.core.models import Need, Reason, Target
 from linkaudit.core.options.stored import has_same_scope
 from linkaudit.store import Store
 
 ACCEPT_HINT = "Nothing was written. If the site has really changed that much, add --allow-shrink"
 _MIN_LOST_PAGES = 3
+_NAMED = Need.LISTED | Need.LINKED
 
 
 def is_mostly_lost(before: int, lost: int, now: int) -> bool:
@@ -16,23 +19,32 @@ def is_mostly_lost(before: int, lost: int, now: int) -> bool:
     return lost >= _MIN_LOST_PAGES and 2 * lost > before > 2 * now
 
 
-def why_shrunk(context: AuditContext, checker: LinkChecker, pages_read: int) -> str | None:
+def why_shrunk(context: AuditContext, checker: LinkChecker, scan: Scan) -> str | None:
     store, record = context.store, context.record
-    last = None if context.options.allow_shrink or record.finished else store.database.audits.last_complete(record)
+    if context.options.allow_shrink or record.finished:
+        return None
+    finished = (one for one in reversed(store.database.audits.earlier(record)) if one.finished)
+    last = store.database.audits.last_complete(record) or next(finished, None)
     if last is None or last.summary is None or not has_same_scope(last.options, record.options):
         return None
     previous, before = Store(store.database, last.id), last.summary["pages_read"]
     if record.options["has_login"] and _has_lost_login(previous, store, checker, last.site):
         return f"the login stopped working: the site no longer treats it as it did in the last audit. {ACCEPT_HINT}"
-    if before <= 2 * pages_read:
+    pages_read = scan.pages_read - len(scan.unlinked)
+    if before <= 2 * pages_read or scan.failed_pages:  # an index that failed explains why its pages were not found
         return None
+    linked = set(previous.documents.page_urls()) - (set() if context.folder else unlinked_pages(previous))
     # A page that is still linked has a row of its own if it fails.
-    targets = map(store.targets.find, previous.documents.page_urls())
-    lost = sum(target is None or not target.need & Need.VISIT for target in targets)
+    before, lost = len(linked), sum(url in scan.unlinked or not _is_linked(store.targets.find(url)) for url in linked)
     if not is_mostly_lost(before, lost, pages_read):
         return None
     found = f"only {pages_read:,} of the last audit's {before:,} pages were found"
     return f"{found}, as behind a maintenance page. {ACCEPT_HINT}"
+
+
+def _is_linked(target: Target | None) -> bool:
+    """A page that is requested only because of the last audit is listed, with no link."""
+    return target is not None and bool(target.need & Need.VISIT) and target.need & _NAMED != Need.LISTED
 
 
 def _has_lost_login(previous: Store, store: Store, checker: LinkChecker, home: str) -> bool:

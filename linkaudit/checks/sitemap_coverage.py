@@ -34,7 +34,7 @@ class SitemapCoverage:
         for id_, url, kind, refs in self._store.documents.sources():
             if kind == "sitemap":
                 sitemaps.append((id_, url))
-            elif id_ in self._scan.error_pages or kind == "list":
+            elif id_ in self._scan.error_pages or kind == "list" or url in self._scan.unlinked:
                 continue
             elif kind == "page":
                 pages.append(id_)

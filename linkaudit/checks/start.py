@@ -44,16 +44,7 @@ def _why_unusable(store: Store, checker: LinkChecker, target: Target, kind: int)
     return f"{outcome.error}; {advice}" if advice else outcome.error
 
 
-def why_unread(context: AuditContext, checker: LinkChecker, summary: Summary) -> str | None:
-    """For a file of a folder. No link may lead to it, and then no row gives the cause."""
-    for page in summary.unread_examples:
-        target = context.store.targets.find(context.site.from_display(page))
-        if target and (error := checker.check(target)[0].outcome.error):
-            return f"{page}: {error}"
-    return None
-
-
-def why_no_pages(context: AuditContext, checker: LinkChecker, scan: Scan, summary: Summary) -> str | None:
+def why_no_pages(context: AuditContext, scan: Scan, summary: Summary) -> str | None:
     has_only_dead_entries = context.options.sitemap and scan.has_site_entry and summary.targets[Verdict.BROKEN]
     if summary.pages_read or has_only_dead_entries:
         return None
@@ -61,7 +52,7 @@ def why_no_pages(context: AuditContext, checker: LinkChecker, scan: Scan, summar
         # A commit hook may be given only files that are excluded.
         if (folder := context.folder) and all(path.is_file() and folder.is_excluded(path) for path in folder.inputs):
             return None
-        why = why_unread(context, checker, summary)
+        why = next((f"{page}: {error}" for page, error in scan.failed_pages.items()), None)
         return why or "the folder has no HTML or Markdown file that the options let us read"
     if not scan.has_site_entry:
         return f"the sitemap has no entry on {context.site.host}; if it lists another host, give that as the url"

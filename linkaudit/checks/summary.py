@@ -15,7 +15,7 @@ BASELINE = "in the baseline"
 STILL_BROKEN = "already broken in the last audit"
 KNOWN = (BASELINE, STILL_BROKEN)
 IGNORED = "ignored"
-_CHANGES_NAMED = 10
+_URLS_NAMED = 10
 
 
 class Stop(NamedTuple):
@@ -45,7 +45,6 @@ class Problem:
     targets: int = 1
     examples: list[str] = field(default_factory=list)  # of the targets, where there are many
     is_folder: bool = False  # nothing under `target` works
-    lacks_base_url: bool = False  # `target` is under the path at which the folder is published
     suggestion: str | None = None
     exemption: str | None = None  # why it doesn't count towards the exit status
     ignored: str | None = None  # the reason that an [[ignore]] gives
@@ -81,10 +80,9 @@ class Summary:
     seconds: float = 0.0
     pages_read: int = 0
     pages_unread: int = 0
-    unread_examples: list[str] = field(default_factory=list)
-    not_content: int = 0  # URLs that were left unread for that reason
+    not_checked: list[str] = field(default_factory=list)  # each part of the line says what, and why
     not_content_patterns: list[UrlPattern] = field(default_factory=list)
-    busiest_patterns: list[UrlPattern] = field(default_factory=list)
+    unlinked: list[str] = field(default_factory=list)  # pages that hold a broken link, and that nothing leads to
     unsafe_examples: list[str] = field(default_factory=list)
     targets: dict[str, int] = field(default_factory=dict)  # distinct targets by verdict
     rows: dict[str, int] = field(default_factory=dict)  # by verdict
@@ -135,11 +133,22 @@ class Summary:
         if not self.possible_changes:
             return None
         subject, them = ("This request", "it") if len(self.possible_changes) == 1 else ("These requests", "them")
-        names = listed(self.possible_changes, _CHANGES_NAMED, show)
+        names = listed(self.possible_changes, _URLS_NAMED, show)
         return (
             f"{subject} carried the login and may have changed something: {names}. "
             f"No more like {them} were sent with the login."
         )
+
+    def unlinked_sentence(self, show: Callable[[str], str]) -> str | None:
+        if not self.unlinked:
+            return None
+        pages = (
+            "this page any more, but it still holds"
+            if len(self.unlinked) == 1
+            else "these pages any more, but they hold"
+        )
+        names = listed(self.unlinked, _URLS_NAMED, show)
+        return f"Nothing that was read on the site links to {pages} broken links: {names}"
 
     def threshold_sentence(self) -> str | None:
         """Only where the exit status isn't simply whether anything is broken."""
@@ -164,6 +173,8 @@ class Summary:
             "exit_status": int(self.exit_status),
             "statuses": {str(status): count for status, count in self.statuses.items()},
             "not_content": {pattern.label: pattern.urls for pattern in self.not_content_patterns},
+            "not_checked": " · ".join(self.not_checked) or None,
+            "unlinked": self.unlinked,
             "possible_changes": self.possible_changes,
             "structural": self.structural,
             "changes": self.changes,

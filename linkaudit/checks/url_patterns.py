@@ -1,4 +1,4 @@
-"""Counting the site's URLs by pattern, to say what was left unread and what took most requests."""
+"""Counting the site's URLs by pattern, to say what was left unread."""
 
 from collections import Counter
 
@@ -7,22 +7,15 @@ from linkaudit.core import urls
 from linkaudit.core.patterns import ANY, Pattern, pattern_of
 
 _SHOWN = 6
-_BUSIEST = 3
-_MANY_REQUESTS = 50
 _FEW = 3  # families of one path, or URLs of one folder, that are named one by one
 
 
 class PatternCounter:
     def __init__(self) -> None:
         self._unread: Counter[Pattern] = Counter()
-        self._requested: Counter[Pattern] = Counter()
 
-    def add(self, url: str, is_unread: bool, was_requested: bool) -> None:
-        pattern = pattern_of(url)
-        if is_unread:
-            self._unread[pattern or Pattern(urls.origin_of(url), urls.path_of(url), ())] += 1
-        if was_requested and pattern:
-            self._requested[pattern] += 1
+    def add(self, url: str) -> None:
+        self._unread[pattern_of(url) or Pattern(urls.origin_of(url), urls.path_of(url), ())] += 1
 
     @property
     def unread_count(self) -> int:
@@ -33,10 +26,8 @@ class PatternCounter:
         merged: Counter[Pattern] = Counter()
         for pattern, count in self._unread.items():
             merged[_wider(pattern) if kinds[_wider(pattern)] > _FEW else pattern] += count
-        return _largest(merged, _SHOWN)
-
-    def busiest(self) -> list[UrlPattern]:
-        return [pattern for pattern in _largest(self._requested, _BUSIEST) if pattern.urls >= _MANY_REQUESTS]
+        ordered = sorted(merged.items(), key=lambda entry: (-entry[1], entry[0]))
+        return [UrlPattern(pattern.label, pattern.regex, count) for pattern, count in ordered[:_SHOWN]]
 
 
 def _wider(pattern: Pattern) -> Pattern:
@@ -45,8 +36,3 @@ def _wider(pattern: Pattern) -> Pattern:
     return pattern._replace(
         path=f"{pattern.path.rstrip('/').rpartition('/')[0]}/{ANY}{'/' * pattern.path.endswith('/')}"
     )
-
-
-def _largest(counts: Counter[Pattern], most: int) -> list[UrlPattern]:
-    ordered = sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))
-    return [UrlPattern(pattern.label, pattern.regex, count) for pattern, count in ordered[:most]]

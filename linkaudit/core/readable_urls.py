@@ -5,6 +5,8 @@ import unicodedata
 
 from ada_url import idna
 
+from linkaudit.core.text import shortened
+
 _HOST = re.compile(r"(?:https?:)?//(?:[^/?#]*@)?([^/?#:]*)")
 _NON_ASCII_ESCAPES = re.compile(r"(?:%[89a-f][\da-f])+", re.I)
 # By their names, the letters, marks and symbols that draw nothing or look like a slash.
@@ -19,6 +21,11 @@ _LIKE_LATIN = re.compile(
     "[-0-9\u0430\u0441\u0501\u0435\u04bb\u0456\u0458\u04cf\u043e\u0440\u051b\u0455\u051d\u0445\u0443"
     "\u03b1\u03b9\u03ba\u03bd\u03bf\u03c1\u03c5]+"
 )
+
+
+def brief(url: str) -> str:
+    """For a URL within a sentence."""
+    return shortened(readable(url), 120)
 
 
 def readable(url: str) -> str:

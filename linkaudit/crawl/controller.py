@@ -25,6 +25,7 @@ from linkaudit.crawl import retries
 from linkaudit.crawl.budget import Budget
 from linkaudit.crawl.content import ContentFilter
 from linkaudit.crawl.cookies import Cookies
+from linkaudit.crawl.earlier_pages import request_earlier_pages
 from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.form_login import FormLogin
 from linkaudit.crawl.frontier import Frontier
@@ -95,7 +96,7 @@ class Crawl:
         self._outages = OutageMonitor(hosts, frontier, internal, self.tasks, self._save, login.renew, backoff)
         self._new_visitor = NewVisitor(context, frontier, internal, self.cookies, self.tasks)
         self._last_tries: Iterator[Target] = iter(())
-        self._exported_urls: list[str] = []
+        self._exported_urls: list[str] | None = None  # until they are requested
         self._pages_read_before = 0  # by earlier runs
 
         self.started = time.monotonic()
@@ -245,7 +246,7 @@ class Crawl:
             return False
         self._frontier.retry(retries.redirects_to_retry(self._store))
         self._budget.advance()
-        first = (self._retry_slow_page, self._check_exported_pages, self._new_visitor.on_idle)
+        first = (self._retry_slow_page, self._request_earlier_pages, self._new_visitor.on_idle)
         for step in (*first, self._probe_folders, self._check_login):
             if not (self.has_work() or self.stopped or self.hosts.site.given_up):
                 step()
@@ -264,12 +265,11 @@ class Crawl:
             target.need |= Need.LAST_TRY
             self._frontier.requeue(target)
 
-    def _check_exported_pages(self) -> None:
-        """A page that nothing links to any more keeps its file in pages_out, unless it is gone."""
-        while self._exported_urls:
-            url = self.context.site.from_display(self._exported_urls.pop())
-            if url in self.context.site and not (known := self._frontier.look_up(url)).id:
-                self._frontier.require(known, Need.CHECK_SOFT_404, 0)
+    def _request_earlier_pages(self) -> None:
+        if self._exported_urls is not None:
+            request_earlier_pages(self.context, self._frontier, self._exported_urls, self.rules.is_subclassed())
+            self._exported_urls = None
+            self._budget.advance()
 
     def _probe_folders(self) -> None:
         for place, link in self._prober.places_due().items():

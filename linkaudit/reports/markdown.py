@@ -76,8 +76,10 @@ class MarkdownExporter(ReportExporter):
         counts = " · ".join(f"{count:,} {verdict}" for verdict, count in summary.targets.items() if count)
         counts += f" · {summary.ignored:,} ignored" if summary.ignored else ""
         text += f"{_url(summary.site)} · {counted(summary.pages_read, 'page')} read · {counts}\n"
-        text += f"\n**The audit is incomplete:** {_code(summary.why)}\n" if summary.why else ""
-        text += f"\n{summary.threshold_sentence()}\n" if summary.threshold_sentence() else ""
+        text += f"\n**Not checked:** {' · '.join(map(_code, summary.not_checked))}\n" if summary.not_checked else ""
+        text += f"\n**The audit is incomplete:** {_code(summary.why, 2000)}\n" if summary.why else ""
+        for sentence in filter(None, (summary.threshold_sentence(), summary.unlinked_sentence(_url))):
+            text += f"\n{sentence}\n"
         for url, why in summary.stale_ignores[:_STALE_SHOWN]:
             text += f"\nThe ignore for {_code(url)} {why}.\n"
         return text + (f"\n{_code(summary.structural, 400)}\n" if summary.structural else "")

@@ -7,7 +7,8 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.problems import ALWAYS_LISTED
 from linkaudit.checks.rows import shown_verdicts
 from linkaudit.checks.sources.edits import Fixes
-from linkaudit.checks.summary import Problem, Summary, UrlPattern
+from linkaudit.checks.summary import Problem, Summary
+from linkaudit.core import urls
 from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
 from linkaudit.core.patterns import escaped
 from linkaudit.core.readable_urls import readable
@@ -21,16 +22,6 @@ _EDITS_SHOWN = 100
 _LONGEST_URL = 300
 _LONGEST_TEXT = 50
 _CHANGES = {"new": "newly broken", "fixed": "fixed", "still": "still broken", "unchecked": "not checked again"}
-_SKIPPED_AS = {
-    "scheme": "not http (mailto: and the like)",
-    "excluded": "excluded",
-    "external": "external",
-    "robots": "disallowed by robots.txt",
-    "unsafe": "unsafe to request (log out, delete, cart)",
-    "not_content": "not content",
-    "needs_build": "that only a build can resolve",
-    "not_reached": "not reached",
-}
 
 
 def print_possible_changes(console: Console, summary: Summary) -> None:
@@ -127,7 +118,10 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
         console.line(("    on ", "dim"), location, (text if is_element else "", "dim"))
     if problem.pages > len(rows):
         console.line((f"    and {counted(problem.pages - len(rows), 'more page')}", "dim"))
-    if problem.is_folder and problem.verdict != Verdict.WARNING and not (problem.lacks_base_url or problem.ignored):
+    # To exclude a folder of the site would hide its pages, and their links, once they work again.
+    is_external = problem.target.startswith(urls.WEB) and not context.site.owns(problem.target)
+    covers_site = context.site.home.startswith(problem.target)
+    if problem.is_folder and is_external and not (covers_site or problem.verdict == Verdict.WARNING or problem.ignored):
         pattern = f"^{escaped(problem.target)}"
         console.line(("    to leave them out: ", "dim"), f"--exclude {shlex.quote(pattern)}")
 
@@ -155,34 +149,24 @@ def _print_totals(console: Console, summary: Summary) -> None:
         field("Site", f"{summary.moved_from} led to another host, so the site is {summary.site}")
     incomplete = "" if summary.complete else ", incomplete"
     field("Pages", f"{summary.pages_read:,} read in {_duration(summary.seconds)}", (incomplete, "broken"))
-    if summary.pages_unread:
-        more = ", …" if summary.pages_unread > len(summary.unread_examples) else ""
-        field(
-            "Unread",
-            f"{summary.pages_unread:,} checked but not read: {', '.join(map(_url, summary.unread_examples))}{more}",
-        )
-    if summary.not_content:
-        field("Not read", f"{counted(summary.not_content, 'URL')} with no content of their own. --read-all reads them")
-    for pattern in summary.not_content_patterns:
-        field("", *_pattern_line(pattern, "--read"))
-    for index, pattern in enumerate(summary.busiest_patterns):
-        field("" if index else "Requests", *_pattern_line(pattern, "--exclude"))
     counts: list[Part] = []
     for verdict, count in summary.targets.items():
         if count or verdict in (Verdict.BROKEN, Verdict.OK):
             counts += [" · ", (f"{count:,} {verdict}", verdict if count else "ok")]
     field("Links", *counts[1:], (f" · {summary.ignored:,} ignored" if summary.ignored else "", "skipped"))
+    if summary.not_checked:
+        field("Unchecked", " · ".join(summary.not_checked))
     field("Statuses", " · ".join(f"{status} × {count:,}" for status, count in sorted(summary.statuses.items())))
     if warnings := summary.reasons.get(Verdict.WARNING):
         field("Warnings", " · ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in warnings.items()))
-    if skipped := summary.reasons.get(Verdict.SKIPPED):
-        field("Skipped", " · ".join(f"{count:,} {_SKIPPED_AS[reason]}" for reason, count in skipped.items()))
     for index, url in enumerate(summary.unsafe_examples):
         field("" if index else "Unsafe", _url(url))
-    if (more_unsafe := (skipped or {}).get(Reason.UNSAFE, 0) - len(summary.unsafe_examples)) > 0:
+    if (more_unsafe := summary.reasons[Verdict.SKIPPED].get(Reason.UNSAFE, 0) - len(summary.unsafe_examples)) > 0:
         field("", (f"and {more_unsafe:,} more; a report with --show skipped lists them", "dim"))
     if (changes := summary.changes).keys() & _CHANGES:
         field("Changes", " · ".join(f"{changes[name]:,} {text}" for name, text in _CHANGES.items() if name in changes))
+    if sentence := summary.unlinked_sentence(_url):
+        field("Unlinked", sentence)
     for index, (url, why) in enumerate(summary.stale_ignores):
         field("" if index else "Ignore", f"{shortened(url, _LONGEST_URL)} ", (why, "unverified"))
     if summary.structural:
@@ -193,11 +177,6 @@ def _print_totals(console: Console, summary: Summary) -> None:
         field("Reports", ", ".join(summary.reports))
     if summary.alerts:
         field("Alerts", f"sent to {', '.join(summary.alerts)}")
-
-
-def _pattern_line(pattern: UrlPattern, flag: str) -> list[Part]:
-    option = f"  {flag} {shlex.quote(pattern.regex)}" if len(pattern.regex) < _LONGEST_URL else ""
-    return [f"{pattern.urls:,} × {_url(pattern.label)}", (option, "dim")]
 
 
 def _duration(seconds: float) -> str:

@@ -17,7 +17,11 @@ def test_a_nofollow_link_is_checked_and_not_read(site, audit):
     site.page("/tool", "/never")
     site.page("/both", "/gone2")
     run = audit()
-    assert (set(run.found()), "/never" in site.paths(), "Unread" in run.out) == ({"/gone", "/gone2"}, False, False)
+    assert (set(run.found()), "/never" in site.paths(), "the links on" in run.out) == (
+        {"/gone", "/gone2"},
+        False,
+        False,
+    )
 
 
 def test_a_page_that_says_noindex_is_not_content_unless_an_option_says_so(site, audit):
@@ -29,8 +33,8 @@ def test_a_page_that_says_noindex_is_not_content_unless_an_option_says_so(site, 
     site.page("/old-post", "/gone5")
     run = audit()
     assert set(run.found()) == {"/gone3", "/gone5"}
-    pasted = shlex.split(re.search(r"/history +(--read .*)", run.out)[1])
-    assert set(audit(read=pasted[1]).found()) == {"/gone1", "/gone3", "/gone5"}
+    pasted = shlex.split(re.search(r"/by-header, add .*(--read .*)", run.out)[1])
+    assert set(audit(read=pasted[1]).found()) == {"/gone2", "/gone3", "/gone5"}
     assert set(audit(read_all=True).found()) == {f"/gone{number}" for number in range(1, 6)}
 
 
@@ -101,7 +105,7 @@ def test_an_endless_family_is_sampled(site, audit, family, most):
     run = audit(show="broken,unverified,warning")
     assert run.pairs() == [("/", "/gone")]
     assert len(site.seen) < most
-    assert re.search(r"\d+ × /app/", run.out)
+    assert re.search(r"\d+ pages? like /app/", run.out)
 
 
 def test_sort_orders_do_not_repeat_the_rows_of_their_list(site, audit):
@@ -136,7 +140,7 @@ def test_records_that_share_a_title_are_all_read(site, audit):
     site.page("/", *paths)
     run = audit()
     assert run.pairs() == [(paths[-1], "/gone")]
-    assert "700 × /show?table=*&id=*  --exclude" in run.out
+    assert "--exclude" not in run.out
 
 
 def test_an_archive_is_read_back_to_its_first_month(site, audit):

@@ -178,7 +178,8 @@ def test_links_on_a_page_that_is_down_are_not_reported_as_fixed(site, audit):
     site["/a"], site["/deleted"] = Say(503), Say(404)
     audit(db=DB)
     sections = diff(audit, site)[1]
-    assert (sections["Fixed"], sections["Not checked again"]) == (["/dead3"], ["/dead1", "/dead2"])
+    assert (sections["Fixed"], sections["Not checked again"]) == (["/dead3"], ["/dead1"])
+    assert "/dead2" in sections["Still broken"]
 
 
 def test_a_recheck_of_a_site_that_is_down_changes_nothing(site, audit):

@@ -74,7 +74,7 @@ def test_any_mix_of_behaviours_leaves_every_link_with_one_verdict(site, other, a
     assert sorted(row["target_url"] for row in from_home) == sorted(urls)
     assert all(row["verdict"] in set(Verdict) and row["reason"] != "not_reached" for row in run.rows)
     assert all((row["verdict"] == "ok") == (row["error"] is None) for row in run.rows)
-    assert run.status == 1
+    assert run.status == 3  # some pages are cut off or damaged
 
 
 def test_filters_in_the_path(site, audit):

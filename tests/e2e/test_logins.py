@@ -37,7 +37,7 @@ def test_links_that_may_change_data_are_requested_without_the_login(site, audit)
     assert set(doubtful) <= set(site.paths())
     assert {*doubtful, "/posts/4/pin/"}.isdisjoint(sent_with_login(site))
     assert {"/wiki/Delete", "/posts/5"} <= sent_with_login(site)
-    assert all(text in run.out for text in ("9 unsafe", site.url("/admin/users"), "allow_unsafe"))
+    assert all(text in run.out for text in ("9 links (may change something)", site.url("/admin/users"), "allow_unsafe"))
     written = b"".join(path.read_bytes() for path in audit.folder.rglob("*") if path.is_file())
     assert TOKEN.encode() not in written + run.text.encode()
 

@@ -214,7 +214,7 @@ def test_hints_for_a_built_site(audit):
     assert json.loads((audit.folder / "summary.json").read_text())["pages_read"] == 6
     assert "--base-url https://YOUR-HOST/proj/" in run.out
     assert "--exclude" not in run.out
-    assert "1 Markdown file went unread" in run.out
+    assert ("1 .md file" in run.out, "name the files: linkaudit site/a.md" in run.out) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -249,4 +249,4 @@ def test_markdown_in_a_wide_encoding_is_named_as_unreadable(audit):
     assert {row["target_url"] for row in rows if "save the file as UTF-8" in (row["error"] or "")} == {"/a.md", "/b.md"}
     alone, among_others = audit("project/a.md"), audit.command("project/README.md", "project/a.md")
     assert (alone.status, "a.md: is not UTF-8 text" in alone.err) == (3, True)
-    assert "a.md: is not UTF-8 text" in among_others.out
+    assert (among_others.status, "a.md (is not UTF-8 text" in among_others.err) == (3, True)

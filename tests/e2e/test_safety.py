@@ -48,7 +48,7 @@ def test_links_that_change_data_are_never_requested(site, audit):
     run = audit()
     assert run.pairs() == [("/", "/blog/how-to-delete-things")]
     assert not {*acting, "/logout"} & set(site.paths())
-    assert "4 unsafe" in run.out
+    assert "4 links (may change something)" in run.out
 
 
 def stubs(site, audit, address):

@@ -55,7 +55,7 @@ def test_max_pages_is_exact_and_breadth_first(site, audit):
     assert run.pairs() == [("/", "/dead"), ("/b", "/b/gone"), ("/c", "/c/gone")]
     assert read(site) == {"/", "/old", "/file", "/b", "/c"}
     assert "3 read" in run.out
-    assert "4 checked but not read" in run.out
+    assert "the links on 4 pages" in run.out
 
 
 def test_max_depth_counts_the_shortest_way_however_slow(site, audit):
@@ -88,7 +88,7 @@ def test_robots_txt(site, audit):
     site.pages("/a")
     run = audit()
     assert (run.status, "/private/gone" in site.paths()) == (0, False)
-    assert "1 disallowed by robots.txt" in run.out
+    assert "1 link (robots.txt)" in run.out
     assert "--ignore-robots" in run.out
     assert site.seen[-1].time - site.seen[0].time > 0.55
     assert audit(ignore_robots=True).pairs() == [("/", "/private/gone")]

@@ -21,7 +21,7 @@ def test_indexes_to_any_depth_and_every_kind_of_child(site, audit):
     site.page("/linked", "/gone3")
     site.page("/b", "/gone4")
     run = audit.scrapy("sitemap", "-O", audit.report, sitemap=site.url("/robots.txt"))
-    assert run.status == 0
+    assert (run.status, "/junk.xml (is not a sitemap" in run.err) == (3, True)
     assert run.pairs() == [
         ("/a.gz", "/gone1"),
         ("/b", "/gone4"),

@@ -15,7 +15,6 @@ def test_one_cause_is_one_problem(site, audit):
     assert "Broken  9 problems" in out
     assert "and 27 more pages" in out
     assert "/old/files/  30 targets, and nothing there works" in out
-    assert f"--exclude '^http://127\\.0\\.0\\.1:{site.port}/old/files/'" in out
     assert "30 anchors are missing" in out
     assert f"on {site.url()} line 34" in out
     assert "404 × 37" in out

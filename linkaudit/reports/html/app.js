@@ -14,8 +14,8 @@ function showHeader({ summary, headline, started, rowsLeftOut, possibleChanges }
   byId("headline").textContent = headline;
   const changes = Object.keys(CHANGES).filter((name) => summary.changes[name])
     .flatMap((name) => [" · ", stateLink({ section: name }, `${number(summary.changes[name])} ${CHANGES[name]}`)]);
-  const unread = summary.pages_unread && `${number(summary.pages_unread)} left unread`;
-  byId("about").append(joined(day(started), `${counted(summary.pages_read, "page")} read`, unread), ...changes);
+  byId("about").append(joined(day(started), `${counted(summary.pages_read, "page")} read`), ...changes);
+  if (summary.not_checked) byId("not-checked").append(element("strong", {}, "Not checked: "), printable(summary.not_checked));
   const notices = [
     summary.why && `The audit is incomplete: ${summary.why}.`,
     summary.structural,

@@ -84,7 +84,10 @@ class PageData:
             "name": self.name,
             "headline": self._headline(),
             "possibleChanges": summary.possible_changes_sentence(readable),
-            "notices": [f"The [[ignore]] for {url} {why}." for url, why in summary.stale_ignores],
+            "notices": [
+                summary.unlinked_sentence(readable),
+                *(f"The [[ignore]] for {url} {why}." for url, why in summary.stale_ignores),
+            ],
             "sources": list(self._sources),
             "files": list(self._files),
             "targets": targets,
