@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import shlex
 
 import pytest
 from support.web import Say, anchors, html
@@ -20,8 +21,10 @@ def test_noindex_and_nofollow_leave_out_only_other_views_of_a_page(site, audit):
     for number, path in enumerate(["/members", "/menu", "/guide?page=2"], 1):
         site.page(path, f"/gone{number}", head=NOINDEX)
     content = {f"/gone{number}" for number in range(4)}
-    assert set(audit().found()) == content
-    assert set(audit(read="/edit").found()) == {*content, "/old1"}
+    run = audit()
+    assert set(run.found()) == content
+    pasted = shlex.split(re.search(r"add .*(--read .*)", run.out)[1])
+    assert len(set(audit(read=pasted[1]).found()) - content) == 1
     assert set(audit(read_all=True).found()) == {*content, "/old0", "/old1", "/old2"}
 
 
@@ -105,7 +108,7 @@ def test_an_endless_pattern_is_sampled(site, audit, pattern, most):
     run = audit(show="broken,unverified,warning", skip_external=True)
     assert run.pairs() == [("/", "/gone")]
     assert len(site.seen) < most
-    assert re.search(r"\d+ × /app/", run.out)
+    assert re.search(r"\d+ pages? like /app/", run.out)
 
 
 def test_sort_orders_do_not_repeat_the_rows_of_their_list(site, audit):
@@ -140,7 +143,7 @@ def test_records_that_share_a_title_are_all_read(site, audit):
     site.page("/", *paths)
     run = audit()
     assert run.pairs() == [(paths[-1], "/gone")]
-    assert "700 × /show?table=*&id=*  --exclude" in run.out
+    assert "--exclude" not in run.out
 
 
 def name(number):
