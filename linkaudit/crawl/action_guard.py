@@ -28,6 +28,7 @@ _LIKE_AN_ACTION = FetchResult(
     served=Need.ACTS,
     failure=Failure(FailureCode.UNSAFE, "was not requested, as a link like it seemed to change something"),
 )
+_BRIEF = 400  # characters of a page that only forwards
 _MAX_PARTS = 8  # that are varied in turn
 
 
@@ -114,9 +115,11 @@ class ActionGuard:
 
     def result_for(self, target: Target) -> FetchResult | None:
         """For a URL that must not be requested, or not again."""
-        keys = self._doubtful_keys(target)
-        acts = any(self._patterns[key].acts for key in keys)
-        return self._acted.get(target.url, _LIKE_AN_ACTION if acts else None) if keys else None
+        if target.url in self._acted and not (
+            target.need & Need.START_URL or self._filter.is_allowed_by_rule(target.url)
+        ):
+            return self._acted[target.url]
+        return _LIKE_AN_ACTION if any(self._patterns[key].acts for key in self._doubtful_keys(target)) else None
 
     def holds(self, target: Target, queue: HostQueue) -> bool:
         """True if it must wait for another of its pattern. If not, it is taken to be under way."""
@@ -137,44 +140,43 @@ class ActionGuard:
             if not self._waiting[key]:
                 del self._waiting[key]
 
-    def note(self, target: Target, result: FetchResult, response: Response | None) -> None:
-        """For each result on the site, once it is recorded."""
-        document = result.document
+    def judged(self, target: Target, result: FetchResult, response: Response | None) -> FetchResult:
+        """For each result on the site, before it is recorded. The page that an action returns is not read."""
         if self.is_under_way(target):
             self._busy = {key: id_ for key, id_ in self._busy.items() if id_ != target.id}
             self._hosts.wake_host(self._hosts.site)
-            if result.method and not result.failure and (result.status or 500) < 400:
-                self._judge(target, result, response)
-        if document and target.url not in self._acted:
-            self._messages.update(document.messages)
+            is_evidence = result.method and not result.failure and (result.status or 500) < 400
+            if is_evidence and (acts := self._acts(target, result, response)) is not None:
+                result = self._conclude(target, result, acts)
+        if result.document:
+            self._messages.update(result.document.messages)
+        return result
 
-    def _judge(self, target: Target, result: FetchResult, response: Response | None) -> None:
+    def _acts(self, target: Target, result: FetchResult, response: Response | None) -> bool | None:
+        """None if the response shows neither an action nor content."""
         url, source = target.url, self._sources.get(target.url, "")
         features = result.document.features if result.document else None
-        end = result.location or (features and features.length < 400 and (features.forwards_to or features.refresh))
+        end = result.location or (features and features.length < _BRIEF and (features.forwards_to or features.refresh))
         # A URL with no id and no others like it is more often an old address than an action.
         is_one_of_many = pattern_of(url) is not None or self._has_buttons(url)
         if not end:
             has_titles = self._patterns[_keys_of(url)[0]].has_titles
             is_message = result.document and not has_titles and not self._messages.issuperset(result.document.messages)
-            acts = is_one_of_many and (is_message or action_responses.is_acknowledgement(url, result))
-            self._conclude(target, result, bool(acts))
-            return
+            return is_one_of_many and bool(is_message or action_responses.is_acknowledgement(url, result))
         is_permalink, end = action_responses.is_permalink(url, end), urls.without_fragment(end)
         self._sources.setdefault(end, source)
         if self._filter.is_login_page(end) or login.remembers(url, end) or _keys_of(end)[0] == _keys_of(url)[0]:
-            return
-        is_temporary = action_responses.is_temporary(url, end, result)
+            return None
         # A link that only leads to a page which has links of its own is there for another purpose.
         returns = not is_permalink and any(map(self._is_linked, action_responses.pages_shown_by(url, end)))
-        if is_temporary:
-            acts = (returns and is_one_of_many) or bool(response and _sets_new_cookie(response))
-        else:
+        if not action_responses.is_temporary(url, end, result):
             acts = end == source and self._has_buttons(url)
-        if acts or not (returns or is_temporary or urls.is_same_path(url, end)):
-            self._conclude(target, result, acts)
-        elif is_temporary and is_one_of_many:
+            return acts if acts or not (returns or urls.is_same_path(url, end)) else None
+        if (returns and is_one_of_many) or (response and _sets_new_cookie(response)):
+            return True
+        if is_one_of_many and not is_permalink:
             self._tasks.start(self._look_for_message(target, result, end), pause=self._hosts.site)
+        return False if is_permalink else None
 
     def _is_linked(self, url: str) -> bool:
         known = self._context.store.targets.id_and_need(url)
@@ -192,14 +194,14 @@ class ActionGuard:
         is_page = end in self._context.site and not (urls.names_a_file(end) or end in self._acted)
         is_read = is_page and self._filter.has_login(end, Need.VISIT) and not self._filter.refusal(end, Need.VISIT)
         if is_read and await self._words_at(end) > await self._words_at(end):
-            self._conclude(target, result, True)
+            self._frontier.set_result(target, self._conclude(target, result, True))
             return
         # Links to records lead to different pages, so the next redirect decides.
         for pattern in map(self._patterns.__getitem__, _keys_of(target.url)):
             first, pattern.redirect = pattern.redirect, (target, result, end)
             if first and first[0].id != target.id:
                 for one in (first, pattern.redirect):
-                    self._conclude(one[0], one[1], acts=is_page and first[2] == end)
+                    self._frontier.set_result(one[0], self._conclude(one[0], one[1], is_page and first[2] == end))
                 return
 
     async def _words_at(self, url: str) -> set[int]:
@@ -207,12 +209,11 @@ class ActionGuard:
         is_page = reply.result.has_body and reply.result.is_html
         return html_members.visible_words(html.parse(reply.response.body, reply.result.charset)) if is_page else set()
 
-    def _conclude(self, target: Target, result: FetchResult, acts: bool) -> None:
+    def _conclude(self, target: Target, result: FetchResult, acts: bool) -> FetchResult:
         if acts:
-            result = result._replace(served=result.served | Need.ACTS, document=None)
-            self._frontier.set_result(target, result)
+            result = result._replace(served=result.served | Need.ACTS, document=None, has_body=False)
             self._add_action(target.url, result)
-            return
+            return result
         keys = _keys_of(target.url)
         for key in keys:
             self._patterns[key].has_content = True
@@ -220,6 +221,7 @@ class ActionGuard:
             self._acted.pop(url, None)
             if (other := self._context.store.targets.find(url)) and other.result and other.was_requested:
                 self._frontier.set_result(other, other.result._replace(served=other.result.served & ~Need.ACTS))
+        return result
 
     def _add_action(self, url: str, result: FetchResult | None) -> None:
         if url not in self._acted:

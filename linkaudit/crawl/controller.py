@@ -248,14 +248,16 @@ class Crawl:
             return None
         context, target = self.context, self._frontier.loaded(job.target_id)
         try:
-            result = self._login_pages.stopped(job.url, result)
+            result = self._recorder.parsed(job, target, self._login_pages.stopped(job.url, result), response)
+            if is_guarded := bool(context.credentials) and job.on_site:
+                result = self._guard.judged(target, result, response)
+            if job.on_site:
+                self._outages.note(job, result)
             result, was_read = self._recorder.record(job, target, result, response)
             if result.location:
                 self._login_pages.note(target, result)
-            if context.credentials and job.on_site:
-                if was_read and (document := result.document):
-                    self._guard.note_links(job.url, document.links, self.redactor.followed_urls(document, job.url))
-                self._guard.note(target, result, response)
+            if is_guarded and was_read and (document := result.document):
+                self._guard.note_links(job.url, document.links, self.redactor.followed_urls(document, job.url))
             had_login = result.method and not job.anonymous and context.credentials.apply_to(job.url)
             if had_login and job.on_site and not context.site.is_folder:
                 self._login.note(target, result, was_read)

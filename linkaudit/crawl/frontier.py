@@ -130,6 +130,8 @@ class Frontier:
 
     def _is_outdated(self, target: Target, result: FetchResult, added: int) -> bool:
         """Whether the result no longer meets what is needed of the URL."""
+        if result.served & Need.ACTS:
+            return False
         if result.failed_with(FailureCode.TOO_MANY_HOPS):
             return target.hops <= limits.REDIRECT_HOPS
         if result.failed_with(FailureCode.TRAP):

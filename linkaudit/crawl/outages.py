@@ -65,10 +65,6 @@ class OutageMonitor:
         if job.anonymous and (result.status or 500) < 500:
             return False
         if result.succeeded and not result.failure:
-            if result.method == "GET":
-                self.control_pages[1:] = [job.url]
-                # It clears only the failures that came before it was sent.
-                self._streak = [entry for entry in self._streak if entry[1] >= result.sent_at]
             return False
         if not self.control_pages or not (_may_be_an_outage(result) or (result.status or 0) >= 400):
             return False
@@ -82,6 +78,14 @@ class OutageMonitor:
             self._is_checking = True
             self._tasks.start(self._check())
         return True
+
+    def note(self, job: Job, result: FetchResult) -> None:
+        """For each result on the site that is recorded."""
+        is_repeatable = result.method == "GET" and not (job.anonymous or result.served & Need.ACTS)
+        if is_repeatable and result.succeeded and not result.failure:
+            self.control_pages[1:] = [job.url]
+            # It clears only the failures that came before it was sent.
+            self._streak = [entry for entry in self._streak if entry[1] >= result.sent_at]
 
     def _add_to_streak(self, job: Job, result: FetchResult) -> bool:
         """A plain 404 is recorded without a check, until too many come in a row."""

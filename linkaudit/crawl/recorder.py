@@ -63,14 +63,22 @@ class Recorder:
         self._redactor = redactor
         self._rules = rules
 
+    def parsed(self, job: Job, target: Target, result: FetchResult, response: Response | None) -> FetchResult:
+        if response is None or not result.has_body or result.document:
+            return result
+        job = job._replace(need=target.need) if job.need != target.need else job
+        return parsing.parse(
+            job, result, response.body, self._wants_links(target), bool(self._context.options.pages_out)
+        )
+
+    def _wants_links(self, target: Target) -> bool:
+        return bool(target.need & Need.CRAWL) and self._budget.allows(target)
+
     def record(
         self, job: Job, target: Target, result: FetchResult, response: Response | None
     ) -> tuple[FetchResult, bool]:
         """Returns the final result, and whether it is a page whose links were read. Commits nothing."""
-        with_links = bool(target.need & Need.CRAWL) and self._budget.allows(target)
-        if response is not None and result.has_body and not result.document:
-            job = job._replace(need=target.need) if job.need != target.need else job
-            result = parsing.parse(job, result, response.body, with_links, bool(self._context.options.pages_out))
+        with_links = self._wants_links(target)
         document, was_read = result.document, False
         if result.has_body or (document and document.features):
             result = result._replace(served=_served(result, target))

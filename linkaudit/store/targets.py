@@ -145,10 +145,12 @@ class Targets(AuditTable):
         return self._select(f"{clauses} AND url NOT BETWEEN ? AND ?", timestamp, Need.CHECK_SOFT_404, *bounds)
 
     def sent_with_cookies(self, also: set[int]) -> list[Target]:
-        """Those that didn't return 2xx, or whose id is in `also`."""
-        sent = "WHERE audit = ? AND state = 'done' AND served & ?"
+        """Those that didn't return 2xx, or whose id is in `also`. None that may act."""
+        sent = "WHERE audit = ? AND state = 'done' AND served & ? = ?"
         failed = "(status >= 300 OR id IN (SELECT value FROM json_each(?)))"
-        return list(self._select(f"{sent} AND {failed}", Need.WITH_COOKIES, str(list(also))))
+        return list(
+            self._select(f"{sent} AND {failed}", Need.WITH_COOKIES | Need.ACTS, Need.WITH_COOKIES, str(list(also)))
+        )
 
     def served_as(self, flag: int) -> list[Target]:
         return list(self._select("WHERE audit = ? AND state = 'done' AND served & ?", flag))

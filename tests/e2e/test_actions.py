@@ -70,9 +70,10 @@ def test_links_that_all_lead_to_one_page_are_sent_twice(site, audit):
     assert ("These requests" in audit(header=LOGIN).out, len(with_login(site, r"n=\d$"))) == (True, 2)
 
 
-def test_a_nightly_audit_does_not_act_again(site, audit):
+@pytest.mark.parametrize("response", [moved("/", 302), Say(body=html(f"<p class=flash>Saved</p>{anchors('/gone')}"))])
+def test_a_nightly_audit_does_not_act_again(site, audit, response):
     hrefs = [f"/q.php?n={number}" for number in range(5)]
-    site.routes.update(dict.fromkeys(hrefs, moved("/", 302)))
+    site.routes.update(dict.fromkeys(hrefs, response))
     for night in range(3):
         site.page("/", *hrefs[night:])
         assert ("may have changed" in audit(header=LOGIN, db="a.db").text) == (night == 0)

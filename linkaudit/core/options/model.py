@@ -55,7 +55,7 @@ class ScopeOptions(Table):
     remap: list[str] = key(strings, [], "Check the links under a URL prefix against the files in a folder.")
     forbid: Patterns = key(patterns, [], "Call a link or redirect that matches a regex broken, and never request it.")
     read: Patterns = key(patterns, [], "Read pages that match a regex even if they seem not to be content.")
-    read_all: bool = key(boolean, False, "Read every page: nofollow, noindex, sort orders and the like too.")
+    read_all: bool = key(boolean, False, "Read every page: histories, toolbars, sort orders and the like too.")
     max_pages: int | None = key(integer(1), None, "Read this many pages, breadth first.")
     max_depth: int | None = key(integer(0), None, "Read pages up to this many clicks from the start.")
     ignore_robots: bool = key(boolean, False, "Read what robots.txt disallows, and ignore its Crawl-delay.")
