@@ -18,6 +18,7 @@ class Application(NamedTuple):
     link: str = ""  # a regex for the href of one of its stylesheets or scripts
     not_requested: Sequence[str] = ()
     not_read: Sequence[str] = ()
+    tools_say_nofollow: bool = False  # to robots, and its content does so only if the start page does too
     duplicates: Sequence[Sequence[str]] = ()  # regexes and replacements, applied in turn, that give the original page
     # These hold on every site, as a site may hide which application it runs.
     unsafe: Sequence[str] = ()

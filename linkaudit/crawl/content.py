@@ -48,14 +48,20 @@ class ContentFilter:
         running = self._applications.values()
         if any(applications.matches([*one.not_read, *one.not_requested], target.url) for one in running):
             return False
+        if "nofollow" in features.robots and any(one.tools_say_nofollow for one in running):
+            start = self._features_of(self._site.home)
+            return start is None or "nofollow" in start.robots
         is_marked = target.need & Need.NOFOLLOW or features.noindex or "nofollow" in features.robots
         return not (is_marked and any(self._is_view_of(url, features) for url in _viewed_pages(target.url, features)))
 
+    def _features_of(self, url: str) -> PageFeatures | None:
+        """None unless the page was read."""
+        page, documents = self._store.targets.find(url), self._store.documents
+        return documents.features(page.id) if page and documents.has_links(page.id) else None
+
     def _is_view_of(self, url: str, view: PageFeatures) -> bool:
         """True if that page was read, and the view is named after it."""
-        page, documents = self._store.targets.find(url), self._store.documents
-        features = documents.features(page.id) if page and documents.has_links(page.id) else None
-        if features is None:
+        if (features := self._features_of(url)) is None:
             return False
         words = word_hashes(f"{view.title} {view.heading}")
         return any(word_hashes(name) <= words for name in (features.title, features.heading) if name)
