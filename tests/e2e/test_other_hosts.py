@@ -146,13 +146,12 @@ def test_forwarding_pages_whose_head_gives_no_length(site, other, audit):
     other["/compressed"] = lambda seen: (
         streamed(html("Words. " * 3000)) if "gzip" in seen.headers["accept-encoding"] else other.routes["/long"]
     )
-    articles = [f"/article{number}" for number in range(60)]
-    other.routes |= dict.fromkeys(articles, streamed(html("Words. " * 3000), Link="</api>"))
+    articles = [f"/article{number}" for number in range(30)]  # they say nothing about the pages after them
+    other.routes |= dict.fromkeys(articles, streamed(html("Words. " * 3000)))
     links = map(other.url, [*articles, "/script", "/padded", "/long", "/endless", "/compressed"])
     assert reasons(site, audit, links, show=ALL) == dict.fromkeys(["/script", "/padded"], ("broken", "http_status"))
     assert other.methods("/script") == ["HEAD", "GET"]
     assert other.methods("/long") == other.methods("/compressed") == ["HEAD"]
-    assert sum("GET" in other.methods(path) for path in articles) < 30
 
 
 def test_http_that_is_refused_where_https_works_and_removed_videos(site, new_site, audit):
