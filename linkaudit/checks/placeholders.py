@@ -29,7 +29,7 @@ def outcome_of_page(
         return WALL
     if features.placeholder == Placeholder.OUTAGE:
         return _OUTAGE
-    is_error = (
+    is_error = features.placeholder == Placeholder.ERROR or (
         features.bare and not (on_site or features.shell) and any(map(_is_error, (features.title, features.heading)))
     )
     return _ERROR_AS_HOME if is_error and urls.without_index(chain[0].url) == urls.origin_of(chain[0].url) else None

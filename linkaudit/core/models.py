@@ -200,6 +200,7 @@ class Placeholder:
     WALL: Final = "wall"
     OUTAGE: Final = "outage"
     PARKED: Final = "parked"
+    ERROR: Final = "error"  # a server's own page for status 404 or 410
 
 
 @dataclass

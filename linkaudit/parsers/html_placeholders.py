@@ -5,7 +5,7 @@ import re
 import turbohtml
 
 from linkaudit.core.models import PageFeatures, Placeholder
-from linkaudit.parsers.phrases import announces, phrase
+from linkaudit.parsers.phrases import announces, mentions_missing, phrase
 
 _SHORT_TEXT = 1000
 _SOURCE_SEARCHED = 200_000
@@ -15,6 +15,8 @@ _CAPTCHA = (
 _OTHER_PURPOSE = "textarea, select, input:is([type=password i], [type=email i], [name*=mail i])"
 _LINK_IN_SITE = "a[href]:not([href*=':'], [href='/'], [href^='#'])"
 _SETS_COOKIE = re.compile(r"\.cookie\s*=")
+_LOADS_SCRIPT = re.compile(r"<script[^>]{0,200}\ssrc\s*=")
+_MISSING_STATUS = re.compile(r"(?<![\w.,-])(?:404|410)(?![\w-]|[.,]\d)")
 _REQUESTS_AGAIN = re.compile(r"location(?:\.reload\s*\(|(?:\.href)?\s*=(?!=)|\.(?:replace|assign)\s*\()")
 
 
@@ -38,8 +40,13 @@ def placeholder_of(
         return ""
     has_captcha = tree.select_one(_CAPTCHA) and not tree.select_one(_OTHER_PURPOSE)
     tests_browser = not features.forwards_to and _SETS_COOKIE.search(code) and _REQUESTS_AGAIN.search(code)
-    if has_captcha or tests_browser or _has("wall_markup", markup):
+    # A wall may hide its reload in encoded text. An application would load a script or show something.
+    is_blank = is_external and not (features.length or features.title or features.forwards_to)
+    only_sets_cookie = is_blank and _SETS_COOKIE.search(markup) and not _LOADS_SCRIPT.search(markup)
+    if has_captcha or tests_browser or only_sets_cookie or _has("wall_markup", markup):
         return Placeholder.WALL
+    if is_external and _MISSING_STATUS.search(words) and mentions_missing(_MISSING_STATUS.sub("", words)):
+        return Placeholder.ERROR
     # The site's own page with a link to follow may be an announcement.
     may_be_outage = is_external or not tree.select_one(_LINK_IN_SITE)
     is_outage = may_be_outage and (_is_titled("outage_titles", features) or _has("outage_texts", words))

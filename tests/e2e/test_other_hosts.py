@@ -87,6 +87,22 @@ def test_parked_sites(site, new_site, audit):
     assert default.methods("/") == ["HEAD", "GET"]
 
 
+def test_blank_walls_and_error_pages_as_home_pages(site, new_site, audit):
+    script = f"<script>{'check(navigator);' * 300}document.cookie = answer; eval(decode(rest))</script>"
+    wall, application, gone, blocked, club = (new_site() for _ in range(5))
+    wall.otherwise = Say(body=f"{script}<iframe hidden src=/test></iframe>")
+    application.otherwise = Say(body=f"{script}<div id=app></div><script src=/app.js></script>")
+    gone["/"] = notice("Removed", "<p>What you asked for no longer exists.</p><p>Status 410</p>")
+    blocked["/"] = notice("", "<p>Ваш аккаунт временно заблокирован.</p>")
+    club["/"] = notice("Chess club", "<p>We meet in room 404 on Fridays.</p>")
+    site.page("/", wall.url("/a"), application.url("/a"), gone.url(), blocked.url(), club.url())
+    assert audit().found("reason") == {
+        wall.url("/a"): "blocked",
+        application.url("/a"): "needs_script",
+        **dict.fromkeys([gone.url(), blocked.url()], "parked"),
+    }
+
+
 def test_soft_404s_in_one_section(site, new_site, audit):
     def teaser(seen):
         words = " ".join("".join(random.choices("abcdefgh", k=7)) for _ in range(20))
