@@ -1,12 +1,13 @@
-"""Soft 404s: error pages with status 200, found by comparing them with the response to a made-up path."""
+"""Soft 404s: error pages with status 200, found by comparing them with the response to a made-up address."""
 
 import re
-from urllib.parse import unquote
+from collections.abc import Collection, Mapping
 
 from linkaudit.checks import login
 from linkaudit.checks.context import AuditContext
-from linkaudit.core import data, urls
+from linkaudit.core import data, places, urls
 from linkaudit.core.models import Document, FetchResult, Outcome, PageFeatures, Probe, Reason, Verdict
+from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT
 from linkaudit.parsers.phrases import address_words, announces_missing, mentions_missing, word_hashes
 
 SHORT_FRACTION = 0.2  # of the site's median text
@@ -20,10 +21,10 @@ _SAME_SHELL = Outcome(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "every address ge
 UNCONFIRMED = Outcome(Verdict.WARNING, Reason.SOFT_404, "returns the same page as a made-up address beside it")
 ONLY_PAGE = Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same notice, even the home page")
 _GENERATED = Outcome(Verdict.UNVERIFIED, Reason.SOFT_404, "the host returns such a page for any name")
-_DATE_OR_VERSION = re.compile(r"/(?:(?:19|20)\d\d(?:[/-]\d\d?){0,2}|v\d+|v?\d+(?:\.(?:\d+|x))+)(?=/)")
-_LANGUAGE_CODE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?", re.I)
-_SENTENCE_LENGTH, _MESSAGE_LENGTH = 120, 400
 _SAME_LOGIN = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
+A_FILE = PageFeatures(length=SHORT_TEXT_LIMIT, digest=1)  # stands for a record that is not a web page
+_LANGUAGE_CODE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?", re.I)
+_SENTENCE_LENGTH, _MESSAGE_LENGTH, _MESSAGE_WORDS = 120, 400, 40
 
 
 def applies(context: AuditContext, on_site: bool) -> bool:
@@ -34,8 +35,10 @@ def applies(context: AuditContext, on_site: bool) -> bool:
     return mode != "off" if on_site else mode == "all"
 
 
-def redirect_kind_of(redirect: FetchResult) -> str:
+def redirect_kind_of(redirect: FetchResult | None) -> str:
     """What tells one rule of a server from another that leads to the same URL."""
+    if redirect is None:
+        return ""
     return f"{redirect.status}{' cookie' * redirect.sets_cookie}{' fragment' * ('#' in (redirect.location or ''))}"
 
 
@@ -72,21 +75,21 @@ def compare(
     `contrast` is a page of the same host with another title, to tell the site's template from the error's text.
     `redirect_kind` is that of the URL's last redirect.
     """
-    if not probe.is_soft or is_surely_home(url, probe.features):
+    # The home page's script may serve records too, as in /index.php?topic=7.
+    if not probe.is_soft or ("?" not in probe.place and is_surely_home(url, probe.features)):
         return None
     if probe.was_redirected_away:
         return _compare_ends(probe, url, final_url, redirect_kind)
-    if (
-        features is None
-        or probe.features is None
-        or is_surely_home(final_url, probe.features)
-        or probe.features.canonical == final_url
-    ):
+    if features is None or probe.features is None or probe.features.canonical == final_url:
+        return None
+    if "?" not in probe.place and is_surely_home(final_url, probe.features):
         return None
     if probe.name in urls.without_query(probe.features.refresh or ""):
         return None  # the host has moved, and passes each path on
-    if not probe.is_of_host and not features.says_missing and _is_about(probe.features, urls.last_segment(final_url)):
+    if probe.is_of_folder and not (probe.is_of_host or features.says_missing) and _is_about(probe.features, final_url):
         return None  # the folder names the page, and the server ignores the rest
+    if probe.shape and not features.says_missing and _numbers(features, url) != _numbers(probe.features, probe.url):
+        return None  # another month, or another page of a list
     echoed = address_words(final_url) | address_words(probe.url)
     if not _is_same_page(features, probe.features, echoed, contrast, may_be_an_article=_is_named_missing(final_url)):
         return None
@@ -103,17 +106,16 @@ def compare(
     return _GENERATED if (is_named or is_filter) and not features.says_missing else _SAME_PAGE
 
 
-def links_other_views(url: str, page: Document) -> bool:
-    """True if /log/name links /tree/name, which makes the name an argument. Links to translations don't count."""
-    *folders, name = urls.path_of(url).rstrip("/").split("/")
-    for link in page.links if "?" not in url else ():
-        if name in link.href and (target := urls.resolve(link.href, page.base or url)):
-            *others, other_name = urls.path_of(target).rstrip("/").split("/")
-            if other_name == name and len(others) == len(folders):
-                changed = [pair for pair in zip(folders, others, strict=True) if pair[0] != pair[1]]
-                if len(changed) == 1 and not any(map(_LANGUAGE_CODE.fullmatch, changed[0])):
-                    return True
-    return False
+def note_links(place: str, url: str, page: Document, features: PageFeatures, on_site: bool) -> None:
+    """For a probe's page. If /log/name links /tree/name, the name is an argument. Links to translations don't count."""
+    resolved = filter(None, (urls.resolve(link.href, page.base or url) for link in page.links))
+    targets = {urls.without_fragment(one) for one in resolved if one.startswith(f"{urls.origin_of(url)}/")}
+    features.linked_values = sorted(filter(str.isdecimal, {places.places_in(one).get(place, "") for one in targets}))
+    *folders, name = url.rstrip("/").split("/")
+    for *others, other_name in (one.rstrip("/").split("/") for one in targets if on_site and places.is_name(place)):
+        if other_name == name and len(others) == len(folders):
+            changed = [pair for pair in zip(folders, others, strict=True) if pair[0] != pair[1]]
+            features.links_other_views |= len(changed) == 1 and not any(map(_LANGUAGE_CODE.fullmatch, changed[0]))
 
 
 def is_same_page_as(probe: Probe, url: str, features: PageFeatures) -> bool:
@@ -121,22 +123,23 @@ def is_same_page_as(probe: Probe, url: str, features: PageFeatures) -> bool:
     return probe.features is not None and _is_same_page(features, probe.features, echoed, None, False)
 
 
-def is_same_response(probe: Probe, other: Probe) -> bool:
-    if probe.was_redirected_away or other.was_redirected_away:
-        return urls.without_query(probe.final_url) == urls.without_query(other.final_url)
-    return other.features is not None and is_same_page_as(probe, other.url, other.features)
+def is_renamed(page: PageFeatures, other: PageFeatures) -> bool:
+    """True if their titles or headings differ in a word. A page's text may change from one request to the next."""
+    return word_hashes(page.title) != word_hashes(other.title) or word_hashes(page.heading) != word_hashes(
+        other.heading
+    )
 
 
-def _is_about(features: PageFeatures, name: str) -> bool:
-    stem, title = re.sub(r"\.\w+$", "", name), f"{features.title} {features.heading}"
+def _numbers(page: PageFeatures, url: str) -> set[str]:
+    """Those in its title and heading that don't come from its address."""
+    return set(re.findall(r"\b\d+\b", f"{page.title} {page.heading}")) - set(re.findall(r"\d+", url))
+
+
+def _is_about(features: PageFeatures, url: str) -> bool:
+    stem, title = re.sub(r"\.\w+$", "", urls.last_segment(url)), f"{features.title} {features.heading}"
     words, joined = address_words(stem), re.sub(r"[\W_]", "", stem.lower())
     is_joined = len(joined) > 4 and joined in re.sub(r"[\W_]", "", title.lower())  # "annlee" for "Ann Lee"
     return is_joined or 2 * len(words & word_hashes(title)) > len(words)
-
-
-def names_a_record(folder: str) -> bool:
-    """True for /questions/123/, /@ann/ and /page.php/, where the server may ignore whatever follows."""
-    return re.search(r"[\d@~.]", _DATE_OR_VERSION.sub("", unquote(urls.path_of(folder)))) is not None
 
 
 def is_surely_home(url: str, served: PageFeatures | None) -> bool:
@@ -204,60 +207,95 @@ def _is_same_page(
     return has_own_heading and has_message and own <= 2 * (lacking + probe.varying) + 2
 
 
-def is_error_page(probe: Probe, short_length: float | None, folder_has_other_pages: bool) -> bool:
-    """Whether a folder's probe got an error page, rather than a real one from a server that ignores the slug."""
-    features = probe.features
-    if features is None:
-        return False
-    if features.shell or announces_an_error(features) or urls.points_home(features.refresh):
-        return True
-    is_short = features.length < (_MESSAGE_LENGTH if short_length is None else short_length)
-    if (features.says_missing and is_short) or names_a_record(probe.folder):
-        return features.says_missing and (is_short or folder_has_other_pages)
-    if features.is_not_of_folder:
-        return True
-    is_section = urls.path_of(probe.folder).count("/") == 2
-    if not folder_has_other_pages:  # a server that ignores the slug gives one page for the whole folder
-        return is_short and is_section and short_length is not None
-    signs = features.says_missing or features.noindex or urls.points_home(features.canonical)
-    return signs or (is_short and is_section) or not _is_about(features, urls.last_segment(probe.folder))
+def verdict_of(
+    probe: Probe, value: str, others: Mapping[str, PageFeatures], home: PageFeatures | None, short: float | None
+) -> Verdict:
+    """For a link with this value that gets the probe's response, which may be an error page or a real one.
 
-
-def is_error_redirect(probe: Probe, folder_has_other_pages: bool) -> bool:
-    """The same for a folder's probe that was redirected."""
-    end = urls.without_query(probe.final_url)
-    if _is_named_missing(end) or (probe.features and reads_like_an_error("http://host/page", probe.features)):
-        return True
-    if probe.features and probe.features.is_not_of_folder and "cookie" not in probe.redirect_kind:
-        folder_has_other_pages = True
-    if urls.is_home(end):  # with no page in it, the folder may hold switches or referral links: /lang/de, /ref/ann
-        return folder_has_other_pages
-    if names_a_record(probe.folder):
-        return False
-    is_page = probe.features is not None or probe.status not in range(200, 300)
-    return is_listing_of(probe.url, end) or (is_page and folder_has_other_pages and urls.parent_of(end) != probe.folder)
-
-
-def is_error_for_value(probe: Probe, others: list[PageFeatures], values: list[str]) -> bool:
-    """The same for a made-up value in a query. A script may ignore it, or fall back on a real page.
-
-    `values` are those of the links that get the probe's page, and `others` the pages that the other links get.
+    `others` are the pages of the other values. `home` and `short`, the length of a very short page, are the site's.
     """
-    features, end = probe.features, urls.without_query(probe.final_url)
-    if _is_named_missing(probe.url):  # a page about errors
+    page, end = probe.features or PageFeatures(), urls.without_query(probe.final_url)
+    if probe.is_of_host:
+        return Verdict.BROKEN
+    if home and urls.is_home(probe.url) and is_same_page_as(probe, probe.url, home):
+        return Verdict.OK  # the home page ignores the value
+    is_record = probe.is_of_folder and places.names_a_record(probe.folder)
+    if not probe.is_of_folder and (_is_named_missing(probe.url) or _is_a_view(probe, others.values(), home)):
+        return Verdict.OK
+    if announces_an_error(page) or urls.points_home(page.refresh) or (_is_named_missing(end) and end != probe.url):
+        return Verdict.BROKEN
+    is_short = page.length < (_MESSAGE_LENGTH if short is None or not probe.is_of_folder else short)
+    if probe.was_redirected_away:
+        is_error = _is_error_redirect(probe, page, others.values())
+    elif page.says_missing and (others or page.length < _SENTENCE_LENGTH or (is_short and "?" not in probe.place)):
+        return Verdict.BROKEN
+    elif probe.is_of_folder:  # a server that ignores the name gives one page for the whole folder
+        is_short_section = is_short and probe.folder.count("/") == 4 and (bool(others) or short is not None)
+        has_signs = page.noindex or urls.points_home(page.canonical) or not _is_about(page, probe.folder)
+        is_error = not is_record and (page.is_not_default or is_short_section or (bool(others) and has_signs))
+    else:
+        is_error = page.is_unlike_first or is_unlike(page, others.values())
+    if is_error and not _may_be_its_own(probe, page, value, others):
+        return Verdict.BROKEN
+    if probe.is_of_folder:
+        return Verdict.WARNING if short is None and not is_record else Verdict.OK
+    is_doubtful = is_brief(page) and not probe.was_redirected_away and probe.name not in page.title + page.heading
+    has_cause = others or (not is_renamed(page, home) if home else "?" not in probe.place)
+    return Verdict.WARNING if is_error or (is_doubtful and has_cause) else Verdict.OK
+
+
+def _is_a_view(probe: Probe, others: Collection[PageFeatures], home: PageFeatures | None) -> bool:
+    """An empty list, filter or month keeps the title of the full ones, whereas each record has its own."""
+    page, titles = probe.features, {(other.title, other.heading) for other in others}
+    if page is None or probe.was_redirected_away or (home and not is_renamed(page, home)):
         return False
-    if _is_named_missing(end) or announces_an_error(features):
-        return True
-    if features is None or probe.was_redirected_away:
-        return bool(others) and urls.points_home(probe.final_url)
-    may_be_default = not all(value.isdecimal() and value not in ("0", "1") for value in values)
-    is_shortest = bool(others) and not may_be_default and all(2 * features.length < other.length for other in others)
-    is_message = features.says_missing and (bool(others) or features.length < _SENTENCE_LENGTH)
-    return is_brief(features) and (is_message or is_shortest)
+    parameter = re.search(r"[?&;]([^&;=]*)=$", probe.place.partition("{")[0])
+    may_be_filter = parameter is not None and not places.is_record_parameter(parameter[1])
+    if 2 * sum(other is not A_FILE and not is_renamed(page, other) for other in others) > len(others):
+        return may_be_filter or bool(page.heading and not page.notice) or not page.says_missing
+    return may_be_filter and len(others) > len(titles) == 1
 
 
-def is_brief(features: PageFeatures | None) -> bool:
-    return features is not None and features.length < _MESSAGE_LENGTH
+def is_unlike(page: PageFeatures, others: Collection[PageFeatures]) -> bool:
+    """True if the probe's page is a message beside most of the others, leaving out the text that they share."""
+    votes = []
+    for other in others:
+        if is_brief(page) and 2 * page.length < other.length:
+            votes.append(True)
+        elif page.words is not None and other.words is not None:
+            own = len(set(page.words) - set(other.words))
+            votes.append(own <= _MESSAGE_WORDS and 2 * own < len(set(other.words) - set(page.words)))
+    return 2 * sum(votes) > len(votes)
+
+
+def _is_error_redirect(probe: Probe, page: PageFeatures, others: Collection[PageFeatures]) -> bool:
+    end = urls.without_query(probe.final_url)
+    is_confirmed = page.is_not_default if probe.is_of_folder else page.is_unlike_first
+    # With no page among them, the links may be switches or referrals: /lang/de, /ref/ann.
+    has_pages = bool(others) or (is_confirmed and "cookie" not in probe.redirect_kind)
+    if urls.is_home(end) and (probe.is_of_folder or "?" not in probe.final_url):
+        return has_pages
+    if places.names_a_record(probe.folder) and "?" not in probe.place:
+        return False
+    if is_listing_of(urls.without_query(probe.url), end):
+        return has_pages or "?" not in probe.place
+    if probe.is_of_folder:
+        return has_pages and (probe.features is not None or probe.status != 200) and urls.parent_of(end) != probe.folder
+    return probe.place not in places.places_in(probe.final_url) and (is_confirmed or is_unlike(page, others))
+
+
+def _may_be_its_own(probe: Probe, page: PageFeatures, value: str, others: Collection[str]) -> bool:
+    """A server may give its default, first or last record for an unknown value, and the link may be to that record."""
+    if not value.isdecimal():
+        return not (probe.is_of_folder or probe.shape or page.is_not_default or probe.was_redirected_away)
+    number, linked = int(value[:30]), {int(one[:30]) for one in page.linked_values or ()} - {1}
+    is_last = all(int(other[:30]) < number for other in others if other.isdecimal())
+    has_pager = bool(linked) and linked <= {number - 1, number + 1}
+    return number <= 1 or has_pager or (is_last and page.is_not_default)
+
+
+def is_brief(page: PageFeatures) -> bool:
+    return page.length < _MESSAGE_LENGTH
 
 
 def is_listing_of(url: str, other: str) -> bool:

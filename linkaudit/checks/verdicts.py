@@ -168,7 +168,8 @@ def for_link(outcome: Outcome, kind: int, url: str, source_url: str, is_web_page
     if kind & Need.NO_HREF:
         return _NO_HREF
     if kind & Need.MARKED_MISSING and outcome.reason != Reason.EXCLUDED:
-        return downgraded(outcome, _MISSING_PAGE)
+        is_soft = outcome.reason == Reason.SOFT_404  # the markup says more than a probe
+        return downgraded(outcome._replace(verdict=Verdict.OK) if is_soft else outcome, _MISSING_PAGE)
     if outcome.reason == Reason.WRONG_TYPE and not kind & Need.TYPED:
         return outcome._replace(verdict=Verdict.OK, reason=None, error=None)
     may_name_a_page = kind & Need.PRESET_FIELDS and outcome.status_code == 404

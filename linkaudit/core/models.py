@@ -6,9 +6,8 @@ from enum import StrEnum, auto
 from functools import partial
 from typing import Final, NamedTuple
 
-from linkaudit.core import urls
+from linkaudit.core import places, urls
 
-ANY_VALUE = "{}"  # in a probe's `folder`, where the made-up value of a query goes
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 PDF_TYPE = "application/pdf"
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
@@ -237,7 +236,9 @@ class PageFeatures:
     varying: int = 0  # the words that changed in a second probe. `words` has those that didn't
     is_also_home: bool = False
     links_other_views: bool = False  # it links the made-up name in another folder
-    is_not_of_folder: bool = False  # a control request showed that it is not the page of the probe's folder
+    linked_values: list[str] | None = None  # the values that its links have in the probe's place
+    is_not_default: bool = False  # a blank value or 0 gets another page, or a made-up folder gets the same
+    is_unlike_first: bool = False  # it is a message, compared with the page for the value 1
 
 
 @dataclass(slots=True)
@@ -323,9 +324,9 @@ class Target:
 
 
 class Probe(NamedTuple):
-    """A host's response to a made-up path under `folder`, or to a made-up value in its query."""
+    """A host's response to a made-up value in `place`. See core/places.py."""
 
-    folder: str
+    place: str
     url: str
     final_url: str
     status: int | None
@@ -334,17 +335,24 @@ class Probe(NamedTuple):
 
     @property
     def name(self) -> str:
-        if self.is_of_query:
-            return self.url[self.folder.index(ANY_VALUE) :].partition("&")[0]
-        return urls.last_segment(self.url).partition(".")[0]
+        """The made-up value."""
+        return self.url[self.place.index("{") :].removesuffix(self.place.partition("}")[2])
 
     @property
-    def is_of_query(self) -> bool:
-        return "?" in self.folder
+    def shape(self) -> str:
+        return self.place[self.place.index("{") + 1 : self.place.index("}")]
+
+    @property
+    def folder(self) -> str:
+        return urls.folder_of(self.place.partition("{")[0])
+
+    @property
+    def is_of_folder(self) -> bool:
+        return places.is_name(self.place)
 
     @property
     def is_of_host(self) -> bool:
-        return self.folder.count("/") == 3 and not self.is_of_query
+        return self.is_of_folder and self.folder.count("/") == 3
 
     @property
     def is_soft(self) -> bool:
@@ -355,7 +363,8 @@ class Probe(NamedTuple):
     @property
     def was_redirected_away(self) -> bool:
         """A redirect that keeps the made-up name (to https, to a language) says nothing about it."""
-        return self.name not in (self.final_url if self.is_of_query else urls.without_query(self.final_url))
+        is_in_query = "?" in self.place.partition("{")[0]
+        return self.name not in (self.final_url if is_in_query else urls.without_query(self.final_url))
 
 
 class Outcome(NamedTuple):

@@ -98,6 +98,13 @@ def parts_of(url: str) -> Iterator[Part]:
         start += len(pair) + 1
 
 
+def ids_in(part: Part) -> Iterator[Part]:
+    """Of a run of numbers, as in `thread-99-1-1`, only the first."""
+    for found in _ID.finditer(part.value):
+        is_run = not re.search("[a-z]", found[0], re.I)
+        yield Part(part.start + found.start(), re.split("[-_]", found[0])[0] if is_run else found[0], part.name)
+
+
 def _separator_in(query: str) -> str:
     """Some older applications write `a=1;b=2`."""
     return ";" if "&" not in query and re.search(r";\w+=", query) else "&"

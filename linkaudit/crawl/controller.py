@@ -172,7 +172,7 @@ class Crawl:
         """The site's pages can't be read without it. A silent host gets its second try at once: its root, and links."""
         await asyncio.wait([probe], timeout=None if host is self.hosts.site else SILENT_SECONDS * (not host.is_silent))
         if not probe.done() and not host.throttle.has_answered and (root := self._prober.root_due(url)):
-            self.tasks.start(self._prober.probe(root))
+            self.tasks.start(self._prober.probe(root, url))
 
     def _job_for(self, target: Target, queue: HostQueue, on_site: bool) -> Job:
         options, url, is_last_try = self.context.options, target.url, bool(target.need & Need.LAST_TRY)
@@ -187,7 +187,7 @@ class Crawl:
             anonymous=self.filter.is_anonymous(url, target.need),
             target_id=target.id,
             get_only=is_last_try or bool(target.rounds) or not queue.host.supports_head,
-            has_soft_404s=self._prober.has_soft_404s(url, on_site),
+            has_soft_404s=self._prober.has_soft_404s(url),
             needs_whole_text=on_site and not self.context.site.is_folder and needs_whole_text(url, target.depth),
             needs_link_contexts=self.has_html_report and not url.startswith(FOLDER_ORIGIN),  # no browser can open those
             reads_pdf=options.pdf and on_site and self.filter.may_read(url),

@@ -3,9 +3,8 @@
 from linkaudit.checks import login
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import chain_from
-from linkaudit.core import urls
+from linkaudit.core import places, urls
 from linkaudit.core.models import Need, Target
-from linkaudit.core.places import Place, made_up_url
 from linkaudit.crawl.cookies import Cookies
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.internal_requests import InternalRequests
@@ -52,7 +51,8 @@ class NewVisitor:
         # A site that shows every new visitor a consent page would seem to have no dead link.
         origin = urls.origin_of(target.url)
         if origin not in self._accepts_any_path:
-            probe = (await self._internal.follow(made_up_url(Place(f"{origin}/")), _NEED)).parsed(with_links=False)
+            url = places.made_up_url(places.root_of(origin))
+            probe = (await self._internal.follow(url, _NEED)).parsed(with_links=False)
             says_missing = probe.document and probe.document.features and probe.document.features.says_missing
             self._accepts_any_path[origin] = probe.succeeded and not says_missing
         if not self._accepts_any_path[origin]:

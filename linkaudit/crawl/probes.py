@@ -1,22 +1,24 @@
-"""Requesting a made-up name beside links to other hosts, and on the site wherever a page looks like an error page."""
+"""Requesting a link's address with a made-up value, and the controls that show what the response means."""
 
-from collections import Counter
-from collections.abc import Coroutine
-from typing import Any
+from collections import defaultdict
+from collections.abc import Coroutine, Iterator
 
 from linkaudit.checks import soft404
 from linkaudit.checks.context import AuditContext
-from linkaudit.core import places, urls
-from linkaudit.core.models import Need, PageFeatures, Probe
-from linkaudit.core.places import Place, made_up_url
+from linkaudit.checks.soft404_site import pages_at
+from linkaudit.checks.unsafe import Risk
+from linkaudit.checks.verdicts import chain_from
+from linkaudit.core import places, platforms, urls
+from linkaudit.core.models import FailureCode, Need, Outcome, PageFeatures, Probe
+from linkaudit.core.patterns import pattern_of
 from linkaudit.crawl import parsing
 from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.internal_requests import InternalRequests
-from linkaudit.crawl.probe_choice import ProbeChooser
 from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT
 
-# Another host's first places are probed before their links are requested, and the others at the end.
-_EARLY_PROBES = 5
+_SITE_PROBES, _OTHER_PROBES, _PLACES_PER_PROBE = 50, 20, 10  # a host gets so many, and one more for each ten places
+_MANY_LINKS = 5  # the root of a host with so many is probed at once, as its pages may all have to be downloaded
+_LONG_PAGES_COMPARED = 3
 
 
 class Prober:
@@ -26,145 +28,183 @@ class Prober:
         self._store = context.store
         self._internal = internal
         self._filter = url_filter
-        self._probes = context.store.probes.by_folder()
-        self._requested = {
-            Place(one.folder) if one.is_of_query else places.beside(one.url) for one in self._probes.values()
+        self._probes = {probe.place: probe for probe in context.store.probes.all()}
+        self._requested = set(self._probes)
+        self._first_links = defaultdict[str, set[str]](set)  # by root
+        self._compared: set[str] = set()  # the URLs that were queued again for their text
+
+    def place_due(self, url: str, on_site: bool) -> str | None:
+        """The host's root, if it is to be probed before this link is requested."""
+        if not (root := self.root_due(url)) or not soft404.applies(self._context, on_site):
+            return None
+        self._first_links[root].add(url)
+        return root if on_site or len(self._first_links[root]) >= _MANY_LINKS else None
+
+    def root_due(self, url: str) -> str | None:
+        return None if places.root_of(url) in self._requested else places.root_of(url)
+
+    def has_soft_404s(self, url: str) -> bool:
+        probe = self._probes.get(places.root_of(url))
+        return url in self._compared or bool(probe and probe.is_soft)
+
+    def compare(self, url: str, final_url: str, features: PageFeatures | None) -> Outcome | None:
+        """With the probe of the URL's host."""
+        probe = self._probes.get(places.root_of(url))
+        return probe and soft404.compare(probe, url, final_url, features)
+
+    def places_due(self) -> dict[str, str]:
+        """For when the queue is empty, so that the order of links has no part in it. Each with the link to imitate."""
+        links, sections = defaultdict[str, list[str]](list), defaultdict[str, list[tuple[int, str]]](list)
+        for length, place, url in sorted(self._candidates()):
+            links[place].append(url)
+            if len(links[place]) == 1:
+                sections[places.section_of(place)].append((length, place))
+        # Every section gets one probe before any gets a second. Places with signs of an error come before both.
+        by_host = defaultdict[str, list[tuple[int, int, str]]](list)
+        for section in sections.values():
+            for turn, (length, place) in enumerate(section):
+                by_host[urls.origin_of(place)].append((turn if length >= 0 else -1, length, place))
+        # Where one part of a section has an error page, the other parts may have one too.
+        errors = (one for one in self._probes.values() if one.is_soft and one.features and one.features.says_missing)
+        due = [place for one in errors if one.is_of_folder for _, place in sections[places.section_of(one.place)]]
+        for ranked in map(sorted, by_host.values()):
+            limit = (_SITE_PROBES if ranked[0][2] in self._site else _OTHER_PROBES) + len(ranked) // _PLACES_PER_PROBE
+            due += (entry[2] for entry in ranked[: limit + min(3 * limit, sum(entry[0] < 0 for entry in ranked))])
+        new = (place for place in due if place not in self._requested)
+        return {place: next(filter(self._had_login, links[place]), links[place][0]) for place in new}
+
+    def _candidates(self) -> Iterator[tuple[int, str, str]]:
+        """The length of a link's text, or -1 if it has signs of an error; a place in the link; and the link."""
+        targets, documents = self._store.targets, self._store.documents
+        error_pages = documents.possible_error_pages()
+        short = set(documents.short_or_repeated(documents.median_length() * soft404.SHORT_FRACTION, SHORT_TEXT_LIMIT))
+        for target in targets.compared_since(self._context.record.started):
+            url, end, on_site = target.url, chain_from(target, targets.find)[0][-1], target.url in self._site
+            is_general = urls.is_home(end.url) > urls.is_home(url) or soft404.is_listing_of(url, end.url)
+            has_signs = (
+                end.id in error_pages or is_general or (end.result and end.result.failed_with(FailureCode.ROBOTS))
+            )
+            # The site's pages were read, so a name in a path needs a probe only if its page looks like an error.
+            with_names = not on_site or has_signs or end.url in short
+            if not (with_names or pattern_of(url)) or target.need & Need.START_URL or platforms.item_at(url):
+                continue
+            page = documents.features(end.id)
+            if soft404.applies(self._context, on_site) and not self.compare(url, end.url, page):
+                length = -1 if has_signs else page.length if page else SHORT_TEXT_LIMIT
+                yield from (
+                    (length, one, url) for one in places.places_in(url) if with_names or not places.is_name(one)
+                )
+
+    def pages_to_compare(self) -> list[int]:
+        """Those whose text was not read, as their place had not been probed yet."""
+        due = {
+            target.url: target.id
+            for probe in self._probes.values()
+            if probe.is_soft and not (probe.is_of_folder and probe.place in self._site)
+            for target, page in pages_at(self._store, probe.place, limit=None)
+            if page is None or (page.words is None and target.url not in self._site)
+            if target.need & Need.CHECK_SOFT_404 and target.url not in self._compared and (result := target.result)
+            if result.is_html or parsing.is_message_sized(result)
+            if (result.answered or 0) >= self._context.record.started
         }
-        self._chooser = ProbeChooser(context, self._probes)
-        self.compare = self._chooser.compare
-        self._pending = Counter[str]()  # probes under way, by folder
-        self._early_probes = Counter[str]()  # by origin
+        self._compared.update(due)
+        return list(due.values())
 
-    def place_due(self, url: str, on_site: bool) -> Place | None:
-        """Where to probe before a link to the URL is requested."""
-        if not soft404.applies(self._context, on_site):
-            return None
-        if on_site:
-            return self.root_due(url)
-        origin = urls.origin_of(url)
-        place = next((place for place in self._chooser.places_of(url) if place not in self._requested), None)
-        if place is None or self._early_probes[origin] >= _EARLY_PROBES:
-            return None
-        self._early_probes[origin] += 1
-        return place
+    def _had_login(self, link: str) -> bool:
+        """True if the link was requested with the login, and returned a page."""
+        target = self._store.targets.find(link) if self._context.credentials.apply_to(link) else None
+        result = target and target.result
+        return bool(result and result.status == 200 and result.is_html and not (result.anonymous or result.location))
 
-    def root_due(self, url: str) -> Place | None:
-        root = Place(f"{urls.origin_of(url)}/")
-        return None if root in self._requested else root
-
-    def has_soft_404s(self, url: str, on_site: bool) -> bool:
-        """Also true while that is not known yet."""
-        for folder in [f"{urls.origin_of(url)}/"] if on_site else places.holding(url):
-            if self._pending[folder] or (folder in self._probes and self._probes[folder].is_soft):
-                return True
-        return False
-
-    def probe(self, place: Place, link: str = "") -> Coroutine[Any, Any, None]:
+    def probe(self, place: str, link: str) -> Coroutine[None, None, None]:
         self._requested.add(place)
-        self._pending[place.folder] += 1
-        return self._probe(place, link)
+        # The site's root is probed as its start page was requested.
+        return self._probe(place, link, self._had_login(link) or (place == places.root_of(link) and link in self._site))
 
-    async def _probe(self, place: Place, link: str) -> None:
-        folder = place.folder
-        probe = await self._request(folder, made_up_url(place, link))
-        if probe and probe.is_soft:
-            features = probe.features
-            if features and features.words and not (features.shell or features.placeholder):
-                await self._compare_further(probe, features, made_up_url(place, link))
-            if not (probe.is_of_host or probe.is_of_query):
-                if (above := place._replace(folder=urls.parent_of(folder))) not in self._requested:
-                    await self.probe(above)  # if that gets the same page, the folder's name has no part in it
-                if features and self._needs_control(probe, features):
-                    features.is_not_of_folder = await self._is_not_of_folder(probe, features)
-        if probe and not (folder in self._probes and self._probes[folder].is_soft):
-            self._probes[folder] = probe
-            self._store.probes.save(probe)
-        self._pending[folder] -= 1
+    async def _probe(self, place: str, link: str, with_login: bool) -> None:
+        if (probe := await self._request(place, places.made_up_url(place), with_login)) is None:
+            return
+        if probe.is_soft and (page := probe.features) and not page.shell:
+            if not probe.is_of_folder and link in self._site:
+                await self._read_long_pages(place, page)
+            # Another host's pages may not have been read yet.
+            known = [one for _, one in pages_at(self._store, place)]
+            is_needed = not all(one and soft404.is_renamed(page, one) for one in known) or probe.was_redirected_away
+            if (is_needed or probe.is_of_folder or not known) and not soft404.announces_an_error(page):
+                is_lone = not any(one and not soft404.is_same_page_as(probe, link, one) for one in known)
+                await self._send_controls(probe, page, link, with_login, is_lone)
+        self._probes[place] = probe
+        self._store.probes.save(probe)
+        if probe.is_soft and (root := self.root_due(place)):
+            await self.probe(root, link)  # if that gets the same page, the whole host has soft 404s
 
-    async def _request(self, folder: str, url: str) -> Probe | None:
+    async def _request(self, place: str, url: str, with_login: bool) -> Probe | None:
         """None if it failed, so that a resumed audit tries again."""
         if not self._filter.allows(url):
             return None
-        reply = await self._internal.follow(url, Need.ANCHORS, retries=2)
-        result = reply.parsed(with_links=url in self._site)
+        reply = await self._internal.follow(url, Need.ANCHORS | Need.AFTER_ANONYMOUS * (not with_login), retries=2)
+        result = reply.parsed(with_links=True)
         if result.failure:
             return None
         features = result.document.features if result.document else None
         if result.document and features:
             features.forwards_to = None
-            features.links_other_views = soft404.links_other_views(url, result.document)
+            soft404.note_links(place, url, result.document, features, url in self._site)
             self._context.credentials.scrub(result.document)
         redirect = result if result.location else reply.redirect
         final_url = urls.without_fragment(result.location or reply.job.url)
-        return Probe(
-            folder, url, final_url, result.status, features, soft404.redirect_kind_of(redirect) if redirect else ""
-        )
+        return Probe(place, url, final_url, result.status, features, soft404.redirect_kind_of(redirect))
 
-    async def _compare_further(self, probe: Probe, features: PageFeatures, second_url: str) -> None:
-        """If its page doesn't say that it is an error: which of its words change, and is it the home page too?"""
-        if soft404.announces_an_error(features):
+    async def _page_at(self, place: str, url: str, with_login: bool = False) -> PageFeatures | None:
+        """None if the URL gets an error, a login form or a redirect to the home page."""
+        reply = await self._request(place, url, with_login)
+        if not (reply and reply.status == 200 and (page := reply.features)):
+            return None
+        is_sent_home = urls.is_home(reply.final_url) > urls.is_home(url)
+        return None if is_sent_home or page.only_form or soft404.announces_an_error(page) else page
+
+    async def _send_controls(
+        self, probe: Probe, page: PageFeatures, link: str, with_login: bool, is_lone: bool
+    ) -> None:
+        """Notes the results in `page`. An address that may exist, and that no link names, never gets the login."""
+        place, is_external = probe.place, link not in self._site
+        if page.words and not (probe.was_redirected_away or page.placeholder):  # which words change?
+            second = await self._page_at(place, places.made_up_url(place), with_login)
+            if second and second.words and not soft404.is_renamed(page, second):
+                ours, theirs = set(page.words), set(second.words)
+                page.words, page.varying = sorted(ours & theirs), max(len(ours - theirs), len(theirs - ours))
+        if probe.is_of_host:
+            if is_external and (page.bare or page.is_application) and not urls.is_home(probe.final_url):
+                home = await self._page_at(place, probe.folder)
+                page.is_also_home = bool(home and soft404.is_same_page_as(probe, probe.folder, home))
             return
-        second = None if probe.was_redirected_away else await self._request(probe.folder, second_url)
-        if second and second.features and second.features.words and second.features.title == features.title:
-            ours, theirs = set(features.words or ()), set(second.features.words)
-            features.words, features.varying = sorted(ours & theirs), max(len(ours - theirs), len(theirs - ours))
-        if (
-            probe.is_of_host
-            and (features.bare or features.is_application)
-            and probe.folder not in self._site
-            and not urls.is_home(probe.final_url)
-        ):
-            home = await self._request(probe.folder, probe.folder)
-            features.is_also_home = bool(
-                home and home.features and soft404.is_same_page_as(probe, home.url, home.features)
-            )
+        _, need = self._store.targets.id_and_need(link) or (0, 0)
+        may_guess = not with_login and self._filter.risk(link, need) == Risk.SAFE
+        if probe.shape == "0" and is_lone and may_guess:
+            first = await self._page_at(place, places.url_at(place, "1"))  # another record to compare with
+            if first and soft404.is_renamed(page, first):
+                page.is_unlike_first = probe.was_redirected_away or soft404.is_unlike(page, [first])
+        # A server that falls back on a real page does so for a blank value too. One that clamps gives its first for 0.
+        if probe.is_of_folder:
+            blank = await self._page_at(place, probe.folder) if is_external and not with_login else None
+        else:
+            is_needed = probe.shape in ("", "0") and (page.is_unlike_first or not is_lone)
+            blank = await self._page_at(place, places.url_at(place, probe.shape), with_login) if is_needed else None
+        page.is_not_default = bool(blank and not blank.says_missing and soft404.is_renamed(page, blank))
+        if is_external and probe.is_of_folder and not (page.is_not_default or probe.was_redirected_away):
+            elsewhere = places.made_up_url(urls.parent_of(probe.folder) + "{}/") + probe.url.removeprefix(probe.folder)
+            other = await self._page_at(place, elsewhere, with_login)
+            page.is_not_default = bool(other and other.digest == page.digest)
 
-    def _needs_control(self, probe: Probe, features: PageFeatures) -> bool:
-        """For another host's folder, which may have no other link to compare with."""
-        above = self._probes.get(urls.parent_of(probe.folder))
-        is_message = urls.points_home(probe.final_url) or (
-            not probe.was_redirected_away and features.length < SHORT_TEXT_LIMIT
-        )
-        return is_message and not (
-            probe.folder in self._site
-            or features.shell
-            or soft404.announces_an_error(features)
-            or soft404.names_a_record(probe.folder)
-            or (above and above.is_soft and soft404.is_same_response(above, probe))
-        )
-
-    async def _is_not_of_folder(self, probe: Probe, features: PageFeatures) -> bool:
-        """A server that ignores the slug returns the folder's own page, and not for a made-up folder."""
-        own = await self._request(probe.folder, probe.folder)
-        if own and own.features and own.status == 200 and own.final_url.startswith(probe.folder.rstrip("/")):
-            above = self._probes.get(urls.parent_of(probe.folder))
-            errors = [probe, above] if above and above.is_soft else [probe]
-            is_error = own.features.says_missing or any(
-                soft404.is_same_page_as(one, own.url, own.features) for one in errors
-            )
-            # A real page may differ from one request to the next, but keeps its title.
-            if not is_error and (own.features.title, own.features.heading) != (features.title, features.heading):
-                return True
-        if probe.was_redirected_away:
-            return False
-        url = made_up_url(Place(urls.parent_of(probe.folder), "/")) + probe.url.removeprefix(probe.folder)
-        other = await self._request(probe.folder, url)
-        return bool(other and other.is_soft and other.features and other.features.digest == features.digest)
-
-    def places_due(self) -> dict[Place, str]:
-        """For when the queue is empty. Each comes with a link to it."""
-        due = self._chooser.on_site() | self._chooser.on_other_hosts()
-        return {place: link for place, link in due.items() if place not in self._requested}
-
-    def pages_to_compare(self) -> list[int]:
-        """Other hosts' pages whose text was not read, as their place had not been probed yet."""
-        return [
-            target.id
-            for target in self._chooser.other_targets()
-            if (result := target.result)
-            and result.succeeded
-            and (result.is_html or parsing.is_message_sized(result))
-            and not target.rounds
-            and self.has_soft_404s(target.url, on_site=False)
-            and ((features := self._store.documents.features(target.id)) is None or features.words is None)
+    async def _read_long_pages(self, place: str, page: PageFeatures) -> None:
+        """Only the start of the site's pages was kept, and an error page may have a long header."""
+        long = {target.url: (target, one) for target, one in pages_at(self._store, place) if one and one.words is None}
+        alike = [
+            url
+            for url, (_, one) in long.items()
+            if page.length >= SHORT_TEXT_LIMIT and not soft404.is_renamed(page, one)
         ]
+        others = [url for url in long if url not in alike and not soft404.is_brief(page)]
+        for url in alike + others[:_LONG_PAGES_COMPARED]:
+            if whole := await self._page_at(place, url, self._had_login(url)):
+                self._store.documents.add_words(long[url][0].id, whole)

@@ -47,11 +47,14 @@ class ParserProcessMiddleware(AuditComponent):
             return result
         # On the site, a later link may ask for the page's links before it is recorded.
         is_read = job.on_site and job.need & _READ == _READ
+        with_links = job.on_site or not job.target_id  # a probe's links show what its page is
         if result.is_html and (is_read or not job.on_site or may_be_slow(response.body)):
-            parse = parsing.page_parser(job, result, response.body, job.on_site, self._with_markdown)
+            parse = parsing.page_parser(job, result, response.body, with_links, self._with_markdown)
             document = await self._process.run(parse, response.body)
             result = parsing.with_page(result, document) if document else result
-        return result if job.on_site else self._with_forwarding(job, parsing.parse(job, result, response.body, False))
+        if job.on_site:
+            return result
+        return self._with_forwarding(job, parsing.parse(job, result, response.body, with_links))
 
     def _with_forwarding(self, job: Job, result: FetchResult) -> FetchResult:
         """Another host's page that only forwards its visitors counts as a redirect. The site's own get a row."""

@@ -65,6 +65,12 @@ class Documents(AuditTable):
         query = "UPDATE documents SET anchors = json_insert(anchors, '$[#]', ?3) WHERE audit = ?1 AND url_id = ?2"
         self._execute(query, url_id, anchor)
 
+    def add_words(self, url_id: int, whole: PageFeatures) -> None:
+        """For a page of which only the start was read."""
+        look = "json_set(look, '$.words', json(?3), '$.media', ?4)"
+        query = f"UPDATE documents SET look = {look} WHERE audit = ?1 AND url_id = ?2"
+        self._execute(query, url_id, dumps(whole.words), whole.media)
+
     def links(self, url_id: int, chosen: bytes | None = None) -> Iterator[Link]:
         return unpack_links(self._column("links", url_id) or b"", chosen)
 

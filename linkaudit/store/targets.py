@@ -134,11 +134,10 @@ class Targets(AuditTable):
         clauses = "WHERE audit = ? AND state = 'done' AND method IS NOT NULL AND answered >= ?"
         return list(self._select(clauses, timestamp))
 
-    def compared_since(self, timestamp: float, except_under: str) -> Iterator[Target]:
+    def compared_since(self, timestamp: float) -> Iterator[Target]:
         """Those that work or redirect, and may be soft 404s."""
         clauses = "WHERE audit = ? AND status BETWEEN 200 AND 399 AND state = 'done' AND answered >= ? AND need & ?"
-        bounds = (except_under, except_under + _LAST_CHARACTER)
-        return self._select(f"{clauses} AND url NOT BETWEEN ? AND ?", timestamp, Need.CHECK_SOFT_404, *bounds)
+        return self._select(clauses, timestamp, Need.CHECK_SOFT_404)
 
     def sent_with_cookies(self, also: set[int]) -> list[Target]:
         """Those that didn't return 2xx, or whose id is in `also`."""

@@ -84,12 +84,22 @@ def test_a_short_page_that_may_be_a_scripts_default(site, other, audit):
     assert set(audit(show=ALL).found().values()) == {("warning", "soft_404")}
 
 
-def test_a_query_on_the_site_is_probed_only_without_a_login(site, audit):
-    site.otherwise = lambda seen: page("No such page") if seen.path.startswith("/view.php") else Say(404)
-    site.page("/", "/view.php?id=7")
-    assert audit(header="Cookie: session=abc", show=ALL).found() == {"/view.php?id=7": ("warning", "soft_404")}
-    assert {path for path in site.paths() if "?" in path} == {"/view.php?id=7"}
-    assert audit().found() == {"/view.php?id=7": BROKEN}
+def test_a_probe_has_the_login_only_if_its_link_had_it_and_got_a_page(site, audit):
+    def respond(seen):
+        if seen.path.startswith(("/go?", "/old/")):
+            return moved("/", 302)
+        if "cookie" not in seen.headers:
+            return Say(403) if seen.path.startswith("/view") else page("Done")
+        return page("Hups", "Tyhjä.") if seen.path.startswith("/view") else Say(404)
+
+    site.otherwise, site["/view.php?id=2"] = respond, article("Saws")
+    site.page("/", "/view.php?id=2", "/view.php?id=7", "/go?id=7", "/old/page", "/tool?action=frob&id=7")
+    assert audit(header="Cookie: session=abc").found() == {"/view.php?id=7": BROKEN}
+    made_up = [seen for seen in site.seen if re.search(r"=(\d{10}|[01])$|/old/linkaudit", seen.path)]
+    assert {(seen.path[:4], "cookie" in seen.headers) for seen in made_up} == {
+        ("/vie", True),
+        *((start, False) for start in ("/go?", "/old", "/too")),
+    }
 
 
 def test_a_lone_link_into_a_deep_section(site, new_site, audit):

@@ -184,7 +184,7 @@ def test_a_soft_404_site_with_a_second_error_page_and_an_article_on_404(site, au
     site["/status/404"] = shop("404 Not Found", "A server sends this status when it has nothing at an address.")
     site.page("/", "/de/weg", "/old/gone", "/status/404")
     assert set(audit().found()) == {"/de/weg", "/old/gone"}
-    assert sum("linkaudit-" in path for path in site.paths()) == 3  # none for /old/
+    assert [path.partition("linkaudit-")[0] for path in site.paths() if "linkaudit-" in path] == ["/", "/de/"]
 
 
 def test_responses_to_requests_for_embedded_files(site, audit):

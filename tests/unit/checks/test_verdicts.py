@@ -9,6 +9,7 @@ from linkaudit.parsers.html import read_page
 from linkaudit.parsers.phrases import announces_missing
 
 HOST = "https://shop.example"
+ROOT = HOST + "/{}"
 MADE_UP = f"{HOST}/linkaudit-0f3a9"
 MENU = (
     "<div>"
@@ -86,13 +87,13 @@ def features(text, title="Shop", heading=""):
 )
 def test_comparing_with_a_probe(probe, page, verdict):
     url = f"{HOST}/old-roses"
-    outcome = soft404.compare(Probe(f"{HOST}/", MADE_UP, MADE_UP, 200, probe), url, url, page)
+    outcome = soft404.compare(Probe(ROOT, MADE_UP, MADE_UP, 200, probe), url, url, page)
     assert (outcome and outcome.verdict) == verdict
 
 
 def test_an_error_page_with_changing_offers_in_an_unknown_language():
     message = "Ukurasa huu haupo tena tafadhali rudi nyumbani kwanza."
-    probe = Probe(f"{HOST}/", MADE_UP, MADE_UP, 200, features(f"{message} jembe kubwa", "Pole", "Pole sana"))
+    probe = Probe(ROOT, MADE_UP, MADE_UP, 200, features(f"{message} jembe kubwa", "Pole", "Pole sana"))
     page, real = features(f"{message} mbegu bora", "Pole", "Pole sana"), features("Karibu dukani", "Duka", "Karibu")
     assert soft404.compare(probe, f"{HOST}/a", f"{HOST}/a", page, contrast=real).verdict == "broken"
 
@@ -100,7 +101,7 @@ def test_an_error_page_with_changing_offers_in_an_unknown_language():
 @pytest.mark.parametrize("path", ["/", "/index.html", "/index.php", "/en/", "/?page=2"])
 def test_the_home_page_is_never_a_soft_404(path):
     home = features("Welcome")
-    assert soft404.compare(Probe(f"{HOST}/", MADE_UP, MADE_UP, 200, home), HOST + path, HOST + path, home) is None
+    assert soft404.compare(Probe(ROOT, MADE_UP, MADE_UP, 200, home), HOST + path, HOST + path, home) is None
 
 
 @pytest.mark.parametrize(
