@@ -21,7 +21,7 @@ _SAME_SHELL = Outcome(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "every address ge
 UNCONFIRMED = Outcome(Verdict.WARNING, Reason.SOFT_404, "returns the same page as a made-up address beside it")
 ONLY_PAGE = Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same notice, even the home page")
 _GENERATED = Outcome(Verdict.UNVERIFIED, Reason.SOFT_404, "the host returns such a page for any name")
-_SAME_LOGIN = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
+SAME_LOGIN = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")
 A_FILE = PageFeatures(length=SHORT_TEXT_LIMIT, digest=1)  # stands for a record that is not a web page
 _LANGUAGE_CODE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?", re.I)
 _SENTENCE_LENGTH, _MESSAGE_LENGTH, _MESSAGE_WORDS = 120, 400, 40
@@ -98,7 +98,7 @@ def compare(
     if features.challenge and not features.says_missing:
         return _SAME_WALL
     if login.is_login_page(features):
-        return None if login.is_login_address(url) else _SAME_LOGIN
+        return None if login.is_login_address(url) else SAME_LOGIN
     if features.may_be_filled:
         return _SAME_SHELL
     is_named = features.has_editor or probe.name in f"{probe.features.title} {probe.features.heading}".split()
@@ -172,7 +172,7 @@ def _compare_ends(probe: Probe, url: str, final_url: str, redirect_kind: str) ->
     if (probe.name in probe.final_url and not urls.is_home(end)) or (
         probe.features and login.is_login_page(probe.features)
     ):
-        return _SAME_LOGIN
+        return SAME_LOGIN
     has_own_rule = not set(redirect_kind.split()) <= set(probe.redirect_kind.split())
     leads_into_itself = urls.path_of(end).startswith(f"{urls.path_of(url).rstrip('/')}/")  # /docs to /docs/latest/
     return None if has_own_rule or leads_into_itself else _SAME_END
@@ -239,9 +239,10 @@ def verdict_of(
         return Verdict.BROKEN
     if probe.is_of_folder:
         return Verdict.WARNING if short is None and not is_record else Verdict.OK
-    is_doubtful = is_brief(page) and not probe.was_redirected_away and probe.name not in page.title + page.heading
-    has_cause = others or (not is_renamed(page, home) if home else "?" not in probe.place)
-    return Verdict.WARNING if is_error or (is_doubtful and has_cause) else Verdict.OK
+    has_no_title = home is not None and not is_renamed(page, home) and page.length < SHORT_TEXT_LIMIT
+    is_odd = has_no_title or (is_brief(page) and (bool(others) or (short is None and "?" not in probe.place)))
+    is_accepted = probe.was_redirected_away or probe.name in page.title + page.heading
+    return Verdict.WARNING if is_error or (is_odd and not is_accepted) else Verdict.OK
 
 
 def _is_a_view(probe: Probe, others: Collection[PageFeatures], home: PageFeatures | None) -> bool:

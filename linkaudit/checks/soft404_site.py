@@ -31,7 +31,8 @@ class Soft404Checker:
         self._possible_error_pages = store.documents.possible_error_pages()
         self._others = cache(self._find_others)
         self._contrast = cache(self._find_contrast)
-        self._probes = {probe.place: probe for probe in store.probes.all() if probe.is_soft}
+        self._probed = {probe.place: probe for probe in store.probes.all()}
+        self._probes = {place: probe for place, probe in self._probed.items() if probe.is_soft}
         self._by_folder = defaultdict[str, list[Probe]](list)
         for probe in (one for one in self._probes.values() if one.is_of_folder):
             self._by_folder[probe.folder].append(probe)
@@ -94,6 +95,8 @@ class Soft404Checker:
             for probe, value in self._probes_over(hop.url):
                 if outcome := soft404.compare(probe, hop.url, end.url, page, self._contrast(probe.place), kind):
                     verdict = self._verdict(probe, value)
+                    if verdict != Verdict.OK and not probe.is_of_folder and hop.result and hop.result.anonymous:
+                        return soft404.SAME_LOGIN  # a record for members may be hidden in this way
                     if verdict == Verdict.BROKEN or (outcome.reason != Reason.SOFT_404 and "?" not in probe.place):
                         is_notice = outcome.verdict == Verdict.BROKEN and self._is_only_page(probe)
                         return soft404.ONLY_PAGE if is_notice else outcome
@@ -109,10 +112,11 @@ class Soft404Checker:
     def _probes_over(self, url: str) -> Iterator[tuple[Probe, str]]:
         """With the URL's value for each. The host's come first, as its error page may be that of every folder."""
         values = places.places_in(url)
-        has_name = any(map(places.is_name, values))
-        for index, folder in enumerate(urls.folders_above(urls.parent_of(url))):
-            if has_name or not index or folder != urls.parent_of(url):  # a name says nothing about a number beside it
-                yield from ((probe, "") for probe in self._by_folder.get(folder, ()))
+        # A name says less about a number in the same folder than a number does.
+        has_own = not any(map(places.is_name, values)) and any(place in self._probed for place in values)
+        folders = urls.folders_above(urls.parent_of(url))
+        for folder in folders[:-1] if has_own and len(folders) > 1 else folders:
+            yield from ((probe, "") for probe in self._by_folder.get(folder, ()))
         probes = ((self._probes[place], value) for place, value in values.items() if place in self._probes)
         yield from ((probe, value) for probe, value in probes if not probe.is_of_folder)
 

@@ -90,7 +90,8 @@ class Prober:
                 continue
             page = documents.features(end.id)
             if soft404.applies(self._context, on_site) and not self.compare(url, end.url, page):
-                length = -1 if has_signs else page.length if page else SHORT_TEXT_LIMIT
+                is_anonymous = target.result and target.result.anonymous  # it can't be shown to be broken
+                length = -1 if has_signs and not is_anonymous else page.length if page else SHORT_TEXT_LIMIT
                 yield from (
                     (length, one, url) for one in places.places_in(url) if with_names or not places.is_name(one)
                 )

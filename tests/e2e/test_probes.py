@@ -102,6 +102,13 @@ def test_a_probe_has_the_login_only_if_its_link_had_it_and_got_a_page(site, audi
     }
 
 
+def test_a_record_that_is_hidden_from_a_request_without_the_login(site, audit):
+    site.otherwise = lambda seen: page("No such thread") if seen.path.startswith("/show") else Say(404)
+    site.page("/", "/show?action=latest&id=8")
+    assert audit(header="Cookie: session=abc").found() == {}
+    assert audit().found() == {"/show?action=latest&id=8": BROKEN}
+
+
 def test_a_lone_link_into_a_deep_section(site, new_site, audit):
     error, recipe = page("Kauppa", "Hylly on tyhjä."), page("Sunday breakfast", "Flour, eggs and milk.")
     listed, routed, sent, ignoring, redirecting, referring = hosts = [new_site() for _ in range(6)]
