@@ -9,16 +9,20 @@ from linkaudit.checks.soft404_site import pages_at
 from linkaudit.checks.unsafe import Risk
 from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import places, platforms, urls
-from linkaudit.core.models import FailureCode, Need, Outcome, PageFeatures, Probe
+from linkaudit.core.models import FailureCode, FetchResult, Need, Outcome, PageFeatures, Probe
 from linkaudit.core.patterns import pattern_of
 from linkaudit.crawl import parsing
 from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT
 
-_SITE_PROBES, _OTHER_PROBES, _PLACES_PER_PROBE = 50, 20, 10  # a host gets so many, and one more for each ten places
-_MANY_LINKS = 5  # the root of a host with so many is probed at once, as its pages may all have to be downloaded
+# A host gets a number of probes, and one more for each so many places.
+_SITE_PROBES, _OTHER_PROBES = (50, 50), (20, 10)
 _LONG_PAGES_COMPARED = 3
+
+
+def _may_be_a_page(result: FetchResult) -> bool:
+    return result.is_html or parsing.is_message_sized(result)
 
 
 class Prober:
@@ -30,22 +34,24 @@ class Prober:
         self._filter = url_filter
         self._probes = {probe.place: probe for probe in context.store.probes.all()}
         self._requested = set(self._probes)
-        self._first_links = defaultdict[str, set[str]](set)  # by root
+        self._pending: set[str] = set()  # the places whose probes are under way
         self._compared: set[str] = set()  # the URLs that were queued again for their text
 
     def place_due(self, url: str, on_site: bool) -> str | None:
         """The host's root, if it is to be probed before this link is requested."""
         if not (root := self.root_due(url)) or not soft404.applies(self._context, on_site):
             return None
-        self._first_links[root].add(url)
-        return root if on_site or len(self._first_links[root]) >= _MANY_LINKS else None
+        # Whether a probe of another host may carry its login depends on the link's response.
+        can_wait = urls.path_and_query(url) == "/" or platforms.item_at(url) or self._context.credentials.apply_to(url)
+        return root if on_site or not can_wait else None
 
     def root_due(self, url: str) -> str | None:
         return None if places.root_of(url) in self._requested else places.root_of(url)
 
     def has_soft_404s(self, url: str) -> bool:
-        probe = self._probes.get(places.root_of(url))
-        return url in self._compared or bool(probe and probe.is_soft)
+        """Also true while that is not known yet."""
+        probe = self._probes.get(root := places.root_of(url))
+        return url in self._compared or root in self._pending or bool(probe and probe.is_soft)
 
     def compare(self, url: str, final_url: str, features: PageFeatures | None) -> Outcome | None:
         """With the probe of the URL's host."""
@@ -68,7 +74,8 @@ class Prober:
         errors = (one for one in self._probes.values() if one.is_soft and one.features and one.features.says_missing)
         due = [place for one in errors if one.is_of_folder for _, place in sections[places.section_of(one.place)]]
         for ranked in map(sorted, by_host.values()):
-            limit = (_SITE_PROBES if ranked[0][2] in self._site else _OTHER_PROBES) + len(ranked) // _PLACES_PER_PROBE
+            least, places_per_probe = _SITE_PROBES if ranked[0][2] in self._site else _OTHER_PROBES
+            limit = least + len(ranked) // places_per_probe
             due += (entry[2] for entry in ranked[: limit + min(3 * limit, sum(entry[0] < 0 for entry in ranked))])
         new = (place for place in due if place not in self._requested)
         return {place: next(filter(self._had_login, links[place]), links[place][0]) for place in new}
@@ -81,20 +88,21 @@ class Prober:
         for target in targets.compared_since(self._context.record.started):
             url, end, on_site = target.url, chain_from(target, targets.find)[0][-1], target.url in self._site
             is_general = urls.is_home(end.url) > urls.is_home(url) or soft404.is_listing_of(url, end.url)
-            has_signs = (
-                end.id in error_pages or is_general or (end.result and end.result.failed_with(FailureCode.ROBOTS))
-            )
+            is_disallowed = end.result and end.result.failed_with(FailureCode.ROBOTS)
+            has_signs = end.id in error_pages or (end is not target and (is_general or is_disallowed))
             # The site's pages were read, so a name in a path needs a probe only if its page looks like an error.
             with_names = not on_site or has_signs or end.url in short
             if not (with_names or pattern_of(url)) or target.need & Need.START_URL or platforms.item_at(url):
+                continue
+            if (result := end.result) and result.succeeded and not _may_be_a_page(result):
                 continue
             page = documents.features(end.id)
             if soft404.applies(self._context, on_site) and not self.compare(url, end.url, page):
                 is_anonymous = target.result and target.result.anonymous  # it can't be shown to be broken
                 length = -1 if has_signs and not is_anonymous else page.length if page else SHORT_TEXT_LIMIT
-                yield from (
-                    (length, one, url) for one in places.places_in(url) if with_names or not places.is_name(one)
-                )
+                for place, value in places.places_in(url).items():
+                    if with_names if places.is_name(place) else has_signs or value not in ("0", "1"):
+                        yield length, place, url
 
     def pages_to_compare(self) -> list[int]:
         """Those whose text was not read, as their place had not been probed yet."""
@@ -105,8 +113,7 @@ class Prober:
             for target, page in pages_at(self._store, probe.place, limit=None)
             if page is None or (page.words is None and target.url not in self._site)
             if target.need & Need.CHECK_SOFT_404 and target.url not in self._compared and (result := target.result)
-            if result.is_html or parsing.is_message_sized(result)
-            if (result.answered or 0) >= self._context.record.started
+            if _may_be_a_page(result) and (result.answered or 0) >= self._context.record.started
         }
         self._compared.update(due)
         return list(due.values())
@@ -119,13 +126,13 @@ class Prober:
 
     def probe(self, place: str, link: str) -> Coroutine[None, None, None]:
         self._requested.add(place)
+        self._pending.add(place)
         # The site's root is probed as its start page was requested.
         return self._probe(place, link, self._had_login(link) or (place == places.root_of(link) and link in self._site))
 
     async def _probe(self, place: str, link: str, with_login: bool) -> None:
-        if (probe := await self._request(place, places.made_up_url(place), with_login)) is None:
-            return
-        if probe.is_soft and (page := probe.features) and not page.shell:
+        probe = await self._request(place, places.made_up_url(place), with_login)
+        if probe and probe.is_soft and (page := probe.features) and not page.shell:
             if not probe.is_of_folder and link in self._site:
                 await self._read_long_pages(place, page)
             # Another host's pages may not have been read yet.
@@ -134,10 +141,10 @@ class Prober:
             if (is_needed or probe.is_of_folder or not known) and not soft404.announces_an_error(page):
                 is_lone = not any(one and not soft404.is_same_page_as(probe, link, one) for one in known)
                 await self._send_controls(probe, page, link, with_login, is_lone)
-        self._probes[place] = probe
-        self._store.probes.save(probe)
-        if probe.is_soft and (root := self.root_due(place)):
-            await self.probe(root, link)  # if that gets the same page, the whole host has soft 404s
+        self._pending.remove(place)
+        if probe:
+            self._probes[place] = probe
+            self._store.probes.save(probe)
 
     async def _request(self, place: str, url: str, with_login: bool) -> Probe | None:
         """None if it failed, so that a resumed audit tries again."""

@@ -46,7 +46,7 @@ def test_it_ends_when_the_audit_is_killed(site, audit):
 def test_large_compressed_pages_are_all_parsed(site, other, audit):
     body = gzip.compress(b"<!doctype html><p id=here><!--" + b" " * (13 << 20) + b"-->")
     other.otherwise = lambda seen: (
-        Say(404) if "linkaudit" in seen.path else Say(body=body, headers={"Content-Encoding": "gzip"})
+        Say(404) if len(seen.path) > 2 else Say(body=body, headers={"Content-Encoding": "gzip"})
     )
     site.page("/", *(other.url(f"/{number}#here") for number in range(4)), other.url("/4#nope"))
     assert list(audit(show="broken,unverified,warning").found()) == [other.url("/4#nope")]

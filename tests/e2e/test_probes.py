@@ -103,7 +103,7 @@ def test_a_probe_has_the_login_only_if_its_link_had_it_and_got_a_page(site, audi
 
 
 def test_a_record_that_is_hidden_from_a_request_without_the_login(site, audit):
-    site.otherwise = lambda seen: page("No such thread") if seen.path.startswith("/show") else Say(404)
+    site.otherwise = lambda seen: page("Thread not found") if seen.path.startswith("/show") else Say(404)
     site.page("/", "/show?action=latest&id=8")
     assert audit(header="Cookie: session=abc").found() == {}
     assert audit().found() == {"/show?action=latest&id=8": BROKEN}
