@@ -183,26 +183,34 @@ class Prober:
                 page.words, page.varying = sorted(ours & theirs), max(len(ours - theirs), len(theirs - ours))
         if probe.is_of_host:
             if is_external and (page.bare or page.is_application) and not urls.is_home(probe.final_url):
-                home = await self._page_at(place, probe.folder)
-                page.is_also_home = bool(home and soft404.is_same_page_as(probe, probe.folder, home))
-            return
-        _, need = self._store.targets.id_and_need(link) or (0, 0)
-        may_guess = not with_login and self._filter.risk(link, need) == Risk.SAFE
-        if probe.shape == "0" and is_lone and may_guess:
-            first = await self._page_at(place, places.url_at(place, "1"))  # another record to compare with
-            if first and soft404.is_renamed(page, first):
-                page.is_unlike_first = probe.was_redirected_away or soft404.is_unlike(page, [first])
-        # A server that falls back on a real page does so for a blank value too. One that clamps gives its first for 0.
-        if probe.is_of_folder:
-            blank = await self._page_at(place, probe.folder) if is_external and not with_login else None
+                page.is_also_home = await self._gets_same_page(probe, probe.folder)
+        elif probe.is_of_folder:
+            page.is_not_default = is_external and not with_login and await self._is_not_the_folders(probe, page)
         else:
-            is_needed = probe.shape in ("", "0") and (page.is_unlike_first or not is_lone)
-            blank = await self._page_at(place, places.url_at(place, probe.shape), with_login) if is_needed else None
-        page.is_not_default = bool(blank and not blank.says_missing and soft404.is_renamed(page, blank))
-        if is_external and probe.is_of_folder and not (page.is_not_default or probe.was_redirected_away):
-            elsewhere = places.made_up_url(urls.parent_of(probe.folder) + "{}/") + probe.url.removeprefix(probe.folder)
-            other = await self._page_at(place, elsewhere, with_login)
-            page.is_not_default = bool(other and other.digest == page.digest)
+            _, need = self._store.targets.id_and_need(link) or (0, 0)
+            if probe.shape == "0" and is_lone and not with_login and self._filter.risk(link, need) == Risk.SAFE:
+                first = await self._page_at(place, places.url_at(place, "1"))  # another record to compare with
+                if first and soft404.is_renamed(page, first):
+                    page.is_unlike_first = probe.was_redirected_away or soft404.is_unlike(page, [first])
+            # A server with a default gives it for a blank value too. One that clamps gives its first page for 0.
+            if probe.shape in ("", "0") and (page.is_unlike_first or not is_lone):
+                blank = await self._page_at(place, places.url_at(place, probe.shape), with_login)
+                page.is_not_default = bool(blank and not blank.says_missing and soft404.is_renamed(page, blank))
+
+    async def _is_not_the_folders(self, probe: Probe, page: PageFeatures) -> bool:
+        """A server that ignores the rest of a path gives a folder's own page, and not for a made-up folder."""
+        for folder in reversed(urls.folders_above(probe.folder)[1:]):
+            own = await self._page_at(probe.place, folder)
+            if own and not own.says_missing and soft404.is_renamed(page, own):
+                return True
+            beside = places.made_up_url(urls.parent_of(folder) + "{}")
+            if probe.was_redirected_away or not await self._gets_same_page(probe, beside):
+                return not probe.was_redirected_away and await self._gets_same_page(probe, f"{beside}/{probe.name}")
+        return False
+
+    async def _gets_same_page(self, probe: Probe, url: str) -> bool:
+        page = await self._page_at(probe.place, url)
+        return page is not None and soft404.is_same_page_as(probe, url, page)
 
     async def _read_long_pages(self, place: str, page: PageFeatures) -> None:
         """Only the start of the site's pages was kept, and an error page may have a long header."""

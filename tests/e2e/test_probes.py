@@ -125,6 +125,15 @@ def test_a_lone_link_into_a_deep_section(site, new_site, audit):
     assert audit().found() == {host.url("/shop/tools/old"): BROKEN for host in (listed, routed, sent)}
 
 
+def test_a_page_that_ignores_several_parts_of_its_path(site, new_site, audit):
+    finder, shop = new_site(), new_site()
+    for host in (finder, shop):
+        host.otherwise = lambda seen: page("Haku", "Kirjoita nimi.") if seen.path.startswith("/find/") else Say(404)
+    shop["/find/"] = article("Tools")
+    site.page("/", finder.url("/find/branch/main"), shop.url("/find/branch/main"))
+    assert audit().found() == {shop.url("/find/branch/main"): BROKEN}
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_every_section_of_a_much_linked_host_is_probed(site, other, audit, order):
     live = [f"/docs/part{number}/page" for number in range(100)]
