@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from linkaudit.core import urls
 from linkaudit.core.models import PERMANENT_REDIRECTS, FetchResult
-from linkaudit.core.patterns import ids_in, parameters
+from linkaudit.core.patterns import id_values, parameters
 
 _NO_CONTENT = (204, 205)
 _MESSAGE_TYPES = ("application/json", "text/plain")
@@ -30,7 +30,7 @@ def pages_shown_by(url: str, end: str) -> Iterator[str]:
 
 def is_permalink(url: str, end: str) -> bool:
     """As /goto?post=5, which leads to #p5 on the page that has the post."""
-    return not set(ids_in(url)).isdisjoint(re.findall(r"\d+", end.partition("#")[2]))
+    return not set(id_values(url)).isdisjoint(re.findall(r"\d+", end.partition("#")[2]))
 
 
 def is_acknowledgement(url: str, result: FetchResult) -> bool:

@@ -74,7 +74,7 @@ def without_ids(text: str) -> str:
     return _ID.sub(ANY, text)
 
 
-def ids_in(url: str) -> list[str]:
+def id_values(url: str) -> list[str]:
     """A date is as many ids as it has numbers."""
     return [id_ for found in _ID.findall(urls.path_and_query(url)) for id_ in re.split("[-_]", found)]
 
@@ -106,6 +106,13 @@ def parts_of(url: str) -> Iterator[Part]:
         if pair:
             yield Part(start + len(name) + 1, value, name) if equals else Part(start, name, "")
         start += len(pair) + 1
+
+
+def ids_in(part: Part) -> Iterator[Part]:
+    """Of a run of numbers, as in `thread-99-1-1`, only the first."""
+    for found in _ID.finditer(part.value):
+        is_run = not re.search("[a-z]", found[0], re.I)
+        yield Part(part.start + found.start(), re.split("[-_]", found[0])[0] if is_run else found[0], part.name)
 
 
 def _separator_in(query: str) -> str:

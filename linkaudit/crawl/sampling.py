@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, PageFeatures, Target
-from linkaudit.core.patterns import ANY, Pattern, has_nested_url, ids_in, pattern_of
+from linkaudit.core.patterns import ANY, Pattern, has_nested_url, id_values, pattern_of
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.parsers.phrases import address_words
 
@@ -44,7 +44,9 @@ def is_sampled(url: str, depth: int, source_url: str) -> bool:
     pattern = pattern_of(url)
     if pattern is None or urls.names_a_file(url):
         return False
-    is_record = not pattern.names and pattern.path.count(ANY) == 1 and _RECORD_NUMBER.fullmatch("-".join(ids_in(url)))
+    is_record = (
+        not pattern.names and pattern.path.count(ANY) == 1 and _RECORD_NUMBER.fullmatch("-".join(id_values(url)))
+    )
     return not is_record or (depth > _USUAL_DEPTH and pattern == pattern_of(source_url))
 
 
@@ -106,7 +108,7 @@ class Sampler:
         others = [one for one in linked if one.url not in self._site or _key(one.url)[:2] != key[:2]]
         for target in others:
             if target.id > self._last_id:
-                repeats_ids = set(ids_in(page.url)) <= set(ids_in(target.url))
+                repeats_ids = set(id_values(page.url)) <= set(id_values(target.url))
                 is_new |= self._is_find(target, repeats_ids)
                 if target.need & Need.SAMPLED:  # it is a find if it shows something new itself
                     self._linked_from[target.id].add((key, repeats_ids))

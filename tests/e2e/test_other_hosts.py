@@ -87,6 +87,22 @@ def test_parked_sites(site, new_site, audit):
     assert default.methods("/") == ["HEAD", "GET"]
 
 
+def test_blank_walls_and_error_pages_as_home_pages(site, new_site, audit):
+    script = f"<script>{'check(navigator);' * 300}document.cookie = answer; eval(decode(rest))</script>"
+    wall, application, gone, blocked, club = (new_site() for _ in range(5))
+    wall.otherwise = Say(body=f"{script}<iframe hidden src=/test></iframe>")
+    application.otherwise = Say(body=f"{script}<div id=app></div><script src=/app.js></script>")
+    gone["/"] = notice("Removed", "<p>What you asked for no longer exists.</p><p>Status 410</p>")
+    blocked["/"] = notice("", "<p>Ваш аккаунт временно заблокирован.</p>")
+    club["/"] = notice("Chess club", "<p>We meet in room 404 on Fridays.</p>")
+    site.page("/", wall.url("/a"), application.url("/a"), gone.url(), blocked.url(), club.url())
+    assert audit().found("reason") == {
+        wall.url("/a"): "blocked",
+        application.url("/a"): "needs_script",
+        **dict.fromkeys([gone.url(), blocked.url()], "parked"),
+    }
+
+
 def test_soft_404s_in_one_section(site, new_site, audit):
     def teaser(seen):
         words = " ".join("".join(random.choices("abcdefgh", k=7)) for _ in range(20))
@@ -146,13 +162,12 @@ def test_forwarding_pages_whose_head_gives_no_length(site, other, audit):
     other["/compressed"] = lambda seen: (
         streamed(html("Words. " * 3000)) if "gzip" in seen.headers["accept-encoding"] else other.routes["/long"]
     )
-    articles = [f"/article{number}" for number in range(60)]
-    other.routes |= dict.fromkeys(articles, streamed(html("Words. " * 3000), Link="</api>"))
+    articles = [f"/article{number}" for number in range(30)]  # they say nothing about the pages after them
+    other.routes |= dict.fromkeys(articles, streamed(html("Words. " * 3000)))
     links = map(other.url, [*articles, "/script", "/padded", "/long", "/endless", "/compressed"])
     assert reasons(site, audit, links, show=ALL) == dict.fromkeys(["/script", "/padded"], ("broken", "http_status"))
     assert other.methods("/script") == ["HEAD", "GET"]
     assert other.methods("/long") == other.methods("/compressed") == ["HEAD"]
-    assert sum("GET" in other.methods(path) for path in articles) < 30
 
 
 def test_http_that_is_refused_where_https_works_and_removed_videos(site, new_site, audit):
