@@ -19,6 +19,7 @@ FRAMEWORK_ERROR = Outcome(Verdict.BROKEN, Reason.SOFT_404, "redirects to the sit
 _SAME_WALL = Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same bot wall or consent page")
 _SAME_SHELL = Outcome(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "every address gets the same script shell")
 UNCONFIRMED = Outcome(Verdict.WARNING, Reason.SOFT_404, "returns the same page as a made-up address beside it")
+HOME_PAGE = Outcome(Verdict.UNVERIFIED, Reason.SOFT_404, "returns the home page, as every unknown address does")
 ONLY_PAGE = Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, "every address gets the same notice, even the home page")
 _GENERATED = Outcome(Verdict.UNVERIFIED, Reason.SOFT_404, "the host returns such a page for any name")
 SAME_LOGIN = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "every address gets a login, consent or search page")

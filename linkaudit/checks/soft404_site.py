@@ -98,16 +98,24 @@ class Soft404Checker:
                     if verdict != Verdict.OK and not probe.is_of_folder and hop.result and hop.result.anonymous:
                         return soft404.SAME_LOGIN  # a record for members may be hidden in this way
                     if verdict == Verdict.BROKEN or (outcome.reason != Reason.SOFT_404 and "?" not in probe.place):
-                        is_notice = outcome.verdict == Verdict.BROKEN and self._is_only_page(probe)
-                        return soft404.ONLY_PAGE if is_notice else outcome
+                        return (outcome.verdict == Verdict.BROKEN and self._in_doubt(probe, hop.url)) or outcome
                     doubt = soft404.UNCONFIRMED if verdict == Verdict.WARNING else doubt
         if not doubt and features and is_covered and soft404.reads_like_an_error(first.url, features):
             return soft404.SUSPECTED
         return doubt
 
-    def _is_only_page(self, probe: Probe) -> bool:
-        page = probe.features
-        return bool(page and page.is_also_home and page.bare and not (page.says_missing or self._others(probe.place)))
+    def _in_doubt(self, probe: Probe, url: str) -> Outcome | None:
+        """For a URL that gets the probe's page, where that is the home page too."""
+        page, home = probe.features, self._home_page
+        if page is None or page.says_missing:
+            return None
+        if page.is_also_home and page.bare and not self._others(probe.place):
+            return soft404.ONLY_PAGE
+        if url not in self._site or probe.was_redirected_away or not (home and not soft404.is_renamed(page, home)):
+            return None
+        # As /dashboard, which has /dashboard/tasks below it.
+        below = (one for _, one in pages_at(self._store, url.rstrip("/") + "/{}") if one)
+        return soft404.HOME_PAGE if any(soft404.is_renamed(page, one) for one in below) else None
 
     def _probes_over(self, url: str) -> Iterator[tuple[Probe, str]]:
         """With the URL's value for each. The host's come first, as its error page may be that of every folder."""

@@ -15,7 +15,7 @@ from linkaudit.checks import action_responses, login
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Need, Target
-from linkaudit.core.patterns import ANY, parts_of, pattern_of, without_ids, without_state
+from linkaudit.core.patterns import ANY, id_values, parts_of, without_ids, without_state
 from linkaudit.crawl.filters import UrlFilter
 from linkaudit.crawl.frontier import Frontier
 from linkaudit.crawl.hosts import HostLimiter, HostQueue
@@ -158,11 +158,14 @@ class ActionGuard:
         features = result.document.features if result.document else None
         end = result.location or (features and features.length < _BRIEF and (features.forwards_to or features.refresh))
         # A URL with no id and no others like it is more often an old address than an action.
-        is_one_of_many = pattern_of(url) is not None or self._has_buttons(url)
+        is_one_of_many = bool(id_values(url)) or self._has_buttons(url)
         if not end:
             has_titles = self._patterns[_keys_of(url)[0]].has_titles
             is_message = result.document and not has_titles and not self._messages.issuperset(result.document.messages)
-            return is_one_of_many and bool(is_message or action_responses.is_acknowledgement(url, result))
+            is_acknowledged = action_responses.is_acknowledgement(url, result) and (
+                result.size != 0 or self._has_buttons(url)
+            )
+            return is_one_of_many and bool(is_message or is_acknowledged)
         is_permalink, end = action_responses.is_permalink(url, end), urls.without_fragment(end)
         self._sources.setdefault(end, source)
         if self._filter.is_login_page(end) or login.remembers(url, end) or _keys_of(end)[0] == _keys_of(url)[0]:
@@ -174,7 +177,7 @@ class ActionGuard:
             return acts if acts or not (returns or urls.is_same_path(url, end)) else None
         if (returns and is_one_of_many) or (response and _sets_new_cookie(response)):
             return True
-        if is_one_of_many and not is_permalink:
+        if (is_one_of_many or "?" in url) and not is_permalink:
             self._tasks.start(self._look_for_message(target, result, end), pause=self._hosts.site)
         return False if is_permalink else None
 
@@ -199,7 +202,7 @@ class ActionGuard:
         # Links to records lead to different pages, so the next redirect decides.
         for pattern in map(self._patterns.__getitem__, _keys_of(target.url)):
             first, pattern.redirect = pattern.redirect, (target, result, end)
-            if first and first[0].id != target.id:
+            if first and first[0].id != target.id and not pattern.has_content:
                 for one in (first, pattern.redirect):
                     self._frontier.set_result(one[0], self._conclude(one[0], one[1], is_page and first[2] == end))
                 return

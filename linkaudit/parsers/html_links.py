@@ -188,7 +188,8 @@ def _addresses(element: Element, tag: str) -> Iterator[tuple[str | None, int]]:
             LinkKind.ASSET | (Need.MODULE if media_type == "module" else Need.SCRIPT * is_classic),
         )
     elif tag == "meta":
-        yield refresh_address(element), LinkKind.PAGE
+        # In <noscript>, it tells the site that the visitor runs no scripts, and the site may remember that.
+        yield refresh_address(element), LinkKind.PAGE | Need.NOFOLLOW * bool(element.closest("noscript"))
         if (element.attr("property") or element.attr("name") or "").lower() in _SOCIAL_IMAGES:
             yield element.attr("content"), LinkKind.ASSET
     elif tag == "form" and _is_get(element.attr("method")):

@@ -78,3 +78,10 @@ def test_an_application_is_recognized_behind_a_doctype_with_entities(site, audit
     doctype, old = '<!DOCTYPE html [<!ENTITY nbsp "&#xA0;">]>', f"/?p=tool;a=blob;hb={'0a' * 20}"
     site["/"] = Say(body=f'{doctype}<html><head><meta name="generator" content="gitweb/2.39"/></head>{anchors(old)}')
     assert audit(show="skipped").found() == {old: ("skipped", "not_content")}
+
+
+def test_links_that_only_a_script_or_a_visitor_without_scripts_follows(site, audit):
+    menu = '<form method=post><a href="EUR">Euro</a><input type=hidden name=code value=""></form>'
+    site.page("/", body=menu, head='<noscript><meta http-equiv=refresh content="0; URL=/no-js?to=/"></noscript>')
+    site["/no-js?to=/"] = Say(403)
+    assert audit(header="Cookie: who=ann").found("verdict") == {"/EUR": "unverified"}

@@ -208,3 +208,10 @@ def test_a_host_that_makes_a_page_for_any_name(site, other, audit):
     other.otherwise = lambda seen: shop(seen.path.strip("/") or "Avatars", "Download this picture.")
     site.page("/", other.url("/ann"))
     assert audit().found() == {other.url("/ann"): ("unverified", "soft_404")}
+
+
+def test_another_address_of_a_home_page_that_every_path_gets(site, audit):
+    home = Say(body=html("<h1>My tasks</h1><p>Three are due.</p>" + anchors("/board", "/board/late", "/gone"), "Tasks"))
+    site["/"] = site.otherwise = home
+    site.page("/board/late")
+    assert audit().found("verdict") == {"/board": "unverified", "/gone": "broken"}
