@@ -94,10 +94,13 @@ def admin_area_of(url: str) -> str | None:
     """The path up to its first segment with a name such as `admin`."""
     segments = urls.path_of(url).split("/")
     for index, segment in enumerate(segments):
-        key = re.sub(r"[-_]|\.(?:php|aspx?|jsp|cgi)$", "", segment.lower())
+        stem = re.sub(r"\.(?:php|aspx?|jsp|cgi)$", "", segment.lower())
+        key = re.sub(r"[-_]", "", stem)
         if key in _WORDS["manuals"]:
             return None
-        if key in _WORDS["admin_areas"]:
+        if key in _WORDS["admin_areas"] or (
+            stem != segment.lower() and re.split("[-_]", stem)[-1] in _WORDS["admin_areas"]
+        ):
             return "/".join(segments[: index + 1])
     return None
 
@@ -184,7 +187,7 @@ def _parameter_risk(name: str, value: str, need: int, count: int) -> Risk:
     if _verb_in(name) >= _Verb.STRONG and (len(_words(name)) == 1 or key in _WORDS["verbs"] or value.isdigit()):
         return Risk.UNSAFE
     verb = _verb_in(value)
-    if key in _WORDS["action_parameters"]:
+    if key in _WORDS["action_parameters"] or _words(name)[-1:] == ["action"]:
         if verb >= _Verb.STRONG:
             return Risk.UNSAFE
         if not value or (_words(value) or [""])[-1] in _WORDS["views"]:

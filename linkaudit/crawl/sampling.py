@@ -55,6 +55,10 @@ def _key(url: str) -> Pattern:
     return pattern._replace(names=tuple(sorted(set(pattern.names))))
 
 
+def _simplest_first(entry: tuple[str, object]) -> tuple[int, str]:
+    return entry[0].count("="), entry[0]
+
+
 class Sampler:
     def __init__(self, context: AuditContext, frontier: Frontier) -> None:
         self._site = context.site
@@ -70,7 +74,7 @@ class Sampler:
         # Of this round:
         self._added: list[tuple[str, int]] = []
         self._new_words: set[int] = set()
-        self._results: list[tuple[Pattern, bool]] = []  # whether each page showed something new
+        self._results: list[tuple[str, set[int]]] = []  # each page's URL, and the hashes and ids of what was new on it
         self._credited: set[Pattern] = set()
         self._promised: set[int] = set()
 
@@ -89,35 +93,35 @@ class Sampler:
             self._new_words |= words
             return True
         self._new_words |= (words := words - self._words)
-        return self._note(target, link_ids, bool(words))
+        return self._note(target, link_ids, words)
 
     def note_other(self, target: Target, result: FetchResult) -> None:
         """For any other result. Files and errors hold no links, so their pattern is checked to its end."""
         if result.location and (end := self._targets.id_and_need(urls.without_fragment(result.location))):
-            self._note(target, [end[0]], has_new_words=False)
+            self._note(target, [end[0]], set())
             return
         sources = self._linked_from.pop(target.id, ())
         if result.status in (404, 410):
             self._credited.update(source for source, repeats_ids in sources if not repeats_ids)
         elif result.succeeded and result.is_html and target.need & Need.CRAWL:
-            self._results.append((_key(target.url), False))
+            self._results.append((target.url, set()))
 
-    def _note(self, page: Target, link_ids: Collection[int], has_new_words: bool) -> bool:
-        key, is_new = _key(page.url), has_new_words
+    def _note(self, page: Target, link_ids: Collection[int], new_words: set[int]) -> bool:
+        key, new = _key(page.url), set(new_words)
         linked = self._targets.new_or_waiting(link_ids, self._last_id)
         others = [one for one in linked if one.url not in self._site or _key(one.url)[:2] != key[:2]]
         for target in others:
             if target.id > self._last_id:
                 repeats_ids = set(id_values(page.url)) <= set(id_values(target.url))
-                is_new |= self._is_find(target, repeats_ids)
+                new.update([target.id] * self._is_find(target, repeats_ids))
                 if target.need & Need.SAMPLED:  # it is a find if it shows something new itself
                     self._linked_from[target.id].add((key, repeats_ids))
         sources = self._linked_from.pop(page.id, ())
-        if is_new:
+        if new:
             self._credited.update(source for source, _ in sources)
             self._promised.update(target.id for target in others)
-        self._results.append((key, is_new))
-        return is_new
+        self._results.append((page.url, new))
+        return bool(new)
 
     def _is_find(self, target: Target, repeats_ids: bool) -> bool:
         """Not a link that each page has for itself: to share it, to export it, or to count its visit."""
@@ -135,7 +139,7 @@ class Sampler:
         if not (self._added or self._results or self._promised or self._credited or self._active):
             return
         self._count_results()
-        for url, id_ in sorted(self._added, key=lambda entry: (entry[0].count("="), entry[0])):
+        for url, id_ in sorted(self._added, key=_simplest_first):
             sample = self._sample_for(_key(url))
             heapq.heappush(sample.waiting, (self._round, url, id_))
             self._active.add(sample)
@@ -152,11 +156,15 @@ class Sampler:
         self._added, self._new_words, self._results, self._credited, self._promised = [], set(), [], set(), set()
 
     def _count_results(self) -> None:
-        for key, is_new in sorted(self._results, key=lambda result: (len(result[0].names), result)):
-            sample = self._sample_for(key, is_new)
+        seen: set[int] = set()
+        for url, new in sorted(self._results, key=_simplest_first):
+            is_find = not new <= seen  # several pages of a round may show the same thing
+            sample = self._sample_for(_key(url), is_find)
             sample.run += 1
-            sample.finds += is_new
-        for key in self._credited.union(key for key, is_new in self._results if is_new):
+            sample.finds += is_find
+            self._credited.update([_key(url)] * is_find)
+            seen |= new
+        for key in self._credited:
             sample = self._sample_for(key, True)
             sample.run = 0
             self._active.add(sample)

@@ -98,7 +98,7 @@ def test_a_probe_has_the_login_only_if_its_link_had_it_and_got_a_page(site, audi
     made_up = [seen for seen in site.seen if re.search(r"=(\d{10}|[01])$|/old/linkaudit", seen.path)]
     assert {(seen.path[:4], "cookie" in seen.headers) for seen in made_up} == {
         ("/vie", True),
-        *((start, False) for start in ("/go?", "/old", "/too")),
+        *((start, False) for start in ("/old", "/too")),
     }
 
 

@@ -29,7 +29,9 @@ def test_never_requested(path, has_login):
     assert risk(path, has_login=has_login) == Risk.UNSAFE
 
 
-@pytest.mark.parametrize("path", ["/admin/", "/administrator/index.php", f"/x?token={TOKEN}", f"/x?{TOKEN}=1"])
+@pytest.mark.parametrize(
+    "path", ["/admin/", "/blog_admin.php", "/administrator/index.php", f"/x?token={TOKEN}", f"/x?{TOKEN}=1"]
+)
 def test_not_requested_by_an_audit_with_a_login(path):
     assert (risk(path), risk(path, has_login=False)) == (Risk.UNSAFE, Risk.SAFE)
 
@@ -38,7 +40,8 @@ def test_not_requested_by_an_audit_with_a_login(path):
     "path",
     f"""/items/lamp/remove /checkout/ /articles/my-first/delete /posts/4/pin /posts/4/edit /?action=edit /?op=frobnicate
     /questions/12/delete-branches /shop/admin/users /download?id=3&token={TOKEN} /get/3?expires=1&signature=ab
-    /docs/auth/logout /actions/checkout /wiki/Page/destroy /article/delete/my-slug /posts/3/archive /like/3""".split(),
+    /docs/auth/logout /actions/checkout /wiki/Page/destroy /article/delete/my-slug /posts/3/archive /like/3
+    /x.php?app[adminAction]=runcleanup""".split(),
 )
 def test_requested_without_the_login(path):
     assert risk(path) == Risk.DOUBTFUL
