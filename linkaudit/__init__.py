@@ -9,9 +9,9 @@ __all__ = ["LinkauditError", "Report", "Row", "Summary", "UsageError", "audit"]
 
 if TYPE_CHECKING:
     from linkaudit.api import Report, audit
-    from linkaudit.checks.summary import Summary
     from linkaudit.core.errors import LinkauditError, UsageError
     from linkaudit.core.models import Row
+    from linkaudit.results.summary.model import Summary
 else:
 
     def __getattr__(name):  # so that importing one module of the package doesn't import them all

@@ -18,11 +18,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from linkaudit.checks.summary import Summary
 from linkaudit.core.errors import LinkauditError, UsageError
 from linkaudit.core.models import Row, Verdict
-from linkaudit.core.options import load_options
 from linkaudit.core.processes import python_command
+from linkaudit.options import load_options
+from linkaudit.results.summary.model import Summary
 
 Start = str | os.PathLike[str]
 

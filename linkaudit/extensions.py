@@ -12,19 +12,19 @@ from scrapy.exceptions import NotConfigured
 
 from linkaudit import signals
 from linkaudit.checks.context import Mode
-from linkaudit.checks.summary import INTERRUPTED, Stop, Summary
 from linkaudit.core import interrupts
 from linkaudit.core.errors import Exit
 from linkaudit.core.models import Verdict
 from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import counted, shortened, without_keys
 from linkaudit.crawl.components import AuditComponent
-from linkaudit.reports.annotations import annotations
-from linkaudit.reports.ci_commands import in_github_actions
-from linkaudit.reports.destinations import STDOUT, expand_placeholders, uri_of
-from linkaudit.reports.feeds import Feeds, cause_of, deliver
-from linkaudit.reports.logs import console_for, keep_commands_out_of_log, log_outcome
-from linkaudit.reports.terminal import print_possible_changes, print_summary
+from linkaudit.reports.feeds.destinations import STDOUT, expand_placeholders, uri_of
+from linkaudit.reports.feeds.extension import Feeds, cause_of, deliver
+from linkaudit.reports.terminal.annotations import annotations
+from linkaudit.reports.terminal.ci_commands import in_github_actions
+from linkaudit.reports.terminal.logs import console_for, keep_commands_out_of_log, log_outcome
+from linkaudit.reports.terminal.summary import print_possible_changes, print_summary
+from linkaudit.results.summary.model import INTERRUPTED, Stop, Summary
 
 _HEARTBEAT_SECONDS = 0.1
 _REDRAW_SECONDS = 0.2

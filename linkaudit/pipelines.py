@@ -15,9 +15,9 @@ from linkaudit import signals
 from linkaudit.crawl.components import AuditComponent, crawl_of, has_users_components
 from linkaudit.crawl.receivers import receivers_of
 from linkaudit.items import Row
-from linkaudit.reports.feeds import Feeds
+from linkaudit.reports.feeds.extension import Feeds
 from linkaudit.reports.pages import write_pages
-from linkaudit.reports.patch import print_patch
+from linkaudit.reports.terminal.patch import print_patch
 
 
 class RowProcessor(ItemPipelineManager):

@@ -11,8 +11,8 @@ from scrapy.dupefilters import RFPDupeFilter
 from scrapy.exceptions import DontCloseSpider
 
 from linkaudit.core.models import FetchResult
+from linkaudit.crawl.hosts.retries import RETRY_KEY, RetryState
 from linkaudit.crawl.job import IGNORED, JOB_KEY, NO_REQUEST, READ_PAGE_KEY, Job
-from linkaudit.crawl.retries import RETRY_KEY, RetryState
 from linkaudit.download.direct import DirectDownloader, needs_engine
 from linkaudit.reports.pages import exported_urls
 from linkaudit.spiders.base import AuditSpider

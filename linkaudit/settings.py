@@ -69,7 +69,7 @@ EXTENSIONS = {
 audit_settings = {
     "SCHEDULER": "linkaudit.scheduler.AuditScheduler",
     "ITEM_PROCESSOR": "linkaudit.pipelines.RowProcessor",
-    "LOG_FORMATTER": "linkaudit.reports.logs.QuietLogFormatter",
+    "LOG_FORMATTER": "linkaudit.reports.terminal.logs.QuietLogFormatter",
     "STATS_CLASS": "linkaudit.crawl.stats.StatsCollector",
     "CONCURRENT_REQUESTS": 512,  # the scheduler keeps the real limits
     "CONCURRENT_ITEMS": 1,
@@ -79,18 +79,18 @@ audit_settings = {
     "DEFAULT_REQUEST_HEADERS": {"Accept-Language": "en,*;q=0.5"},
     "DOWNLOAD_HANDLERS": dict.fromkeys(["data", "file", "ftp", "s3"]),  # no link may read from these
     "DOWNLOAD_SLOTS": {"linkaudit": {"concurrency": 512, "delay": 0}},
-    "EXTENSIONS": {"scrapy.extensions.feedexport.FeedExporter": None, "linkaudit.reports.feeds.Feeds": 0},
+    "EXTENSIONS": {"scrapy.extensions.feedexport.FeedExporter": None, "linkaudit.reports.feeds.extension.Feeds": 0},
     "FEED_EXPORT_ENCODING": "utf-8",
     "FEED_EXPORTERS": {
         "csv": "linkaudit.reports.exporters.CsvExporter",
-        "json": "linkaudit.reports.json.JsonExporter",
-        **dict.fromkeys(["jsonlines", "jsonl", "jl"], "linkaudit.reports.json.JsonLinesExporter"),
+        "json": "linkaudit.reports.formats.json.JsonExporter",
+        **dict.fromkeys(["jsonlines", "jsonl", "jl"], "linkaudit.reports.formats.json.JsonLinesExporter"),
     },
     "FEED_STORAGES": {
-        "": "linkaudit.reports.storages.FileStorage",
-        "file": "linkaudit.reports.storages.FileStorage",
-        "s3": "linkaudit.reports.storages.S3Storage",
-        "stdout": "linkaudit.reports.storages.StdoutStorage",
+        "": "linkaudit.reports.feeds.storages.FileStorage",
+        "file": "linkaudit.reports.feeds.storages.FileStorage",
+        "s3": "linkaudit.reports.feeds.storages.S3Storage",
+        "stdout": "linkaudit.reports.feeds.storages.StdoutStorage",
     },
 }
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from linkaudit.core.folder import Folder
 from linkaudit.core.models import Link
-from linkaudit.core.options import Options
-from linkaudit.core.options.credentials import Credentials
-from linkaudit.core.options.start import Start
 from linkaudit.core.site import Site
+from linkaudit.local.folder import Folder
+from linkaudit.options import Options
+from linkaudit.options.credentials import Credentials
+from linkaudit.options.start import Start
 from linkaudit.store import Store
 from linkaudit.store.audits import AuditRecord
 

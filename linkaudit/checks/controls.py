@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
+from linkaudit.checks import platforms
 from linkaudit.checks.placeholders import PARKED
 from linkaudit.checks.verdicts import OK, response_outcome, status_line, works
-from linkaudit.core import platforms, urls
+from linkaudit.core import urls
 from linkaudit.core.models import FailureCode, FetchResult, Need, Outcome, Reason, Target, Verdict
 from linkaudit.store import Store
 

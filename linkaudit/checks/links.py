@@ -5,18 +5,19 @@ from datetime import date
 from functools import lru_cache
 from re import Pattern
 
-from linkaudit.checks import login, placeholders, verdicts
-from linkaudit.checks.anchors import AnchorChecker
+from linkaudit.checks import placeholders, verdicts
+from linkaudit.checks.anchors.checker import AnchorChecker
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.controls import ControlChecker
 from linkaudit.checks.migration import MigrationChecker
 from linkaudit.checks.network import NETWORK_DOWN, unreachable_hosts
-from linkaudit.checks.soft404_site import Soft404Checker
-from linkaudit.checks.unsafe import NEEDS_LOGIN
+from linkaudit.checks.soft404.checker import Soft404Checker
 from linkaudit.checks.verdicts import works as works
 from linkaudit.core import urls
 from linkaudit.core.models import FailureCode, Need, Outcome, Reason, Target, Verdict
-from linkaudit.core.options.rules import UrlRule
+from linkaudit.detect import login
+from linkaudit.detect.actions import NEEDS_LOGIN
+from linkaudit.options.rules import UrlRule
 from linkaudit.store import Store
 from linkaudit.store.results import Checked
 

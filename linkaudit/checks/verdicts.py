@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Sequence
 from http import HTTPStatus
 from urllib.parse import unquote
 
-from linkaudit.checks import fragments
+from linkaudit.checks.anchors import fragments
 from linkaudit.core import limits, urls
 from linkaudit.core.models import (
     PERMANENT_REDIRECTS,

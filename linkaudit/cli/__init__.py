@@ -12,7 +12,7 @@ def main() -> None:
 
 def _run() -> int:
     gc.set_threshold(1_000_000)  # imports make no garbage, and collecting would take a tenth of their time
-    from linkaudit.cli.parser import parse
+    from linkaudit.cli.arguments import parse
 
     command, arguments = parse(sys.argv[1:])
     return command(**arguments)

@@ -5,8 +5,8 @@ from importlib.resources import files
 from typing import Any
 
 from linkaudit.core.errors import Exit
-from linkaudit.core.options import load_options
-from linkaudit.core.options.start import start_of
+from linkaudit.options import load_options
+from linkaudit.options.start import start_of
 from linkaudit.parsers.worker_start import start_early_for
 
 

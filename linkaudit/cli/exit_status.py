@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable
 
 from linkaudit.core.errors import Exit, LinkauditError
-from linkaudit.reports.console import Console
+from linkaudit.reports.terminal.console import Console
 
 
 def status_of(command: Callable[[], int]) -> int:

@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Collection
 from typing import Any
 
-from linkaudit.core.options.model import SECTIONS
-from linkaudit.core.options.table import Key, keys_of
-from linkaudit.core.options.values import Choice, ListOf, boolean
+from linkaudit.options.model import SECTIONS
+from linkaudit.options.table import Key, keys_of
+from linkaudit.options.values import Choice, ListOf, boolean
 
 _SHORT = {"verbose": "-v", "quiet": "-q", "header": "-H"}
 _METAVARS = {

@@ -8,7 +8,7 @@ from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.models import Verdict
 from linkaudit.core.text import counted
-from linkaudit.reports.console import Console
+from linkaudit.reports.terminal.console import Console
 
 
 def report(db: str, **options: Any) -> int:
@@ -23,7 +23,7 @@ def recheck(db: str, log_level: str | None = None, **options: Any) -> int:
 
 def diff(db: str) -> int:
     """List what is new, fixed and still broken in the last audit."""
-    from linkaudit.reports.diff import print_diff
+    from linkaudit.reports.terminal.diff import print_diff
     from linkaudit.store import Database, Store
     from linkaudit.store.history import Change
 
@@ -36,7 +36,7 @@ def diff(db: str) -> int:
 
 def redirects(db: str, server: str) -> int:
     """Print redirect rules from the last audit's suggestions."""
-    from linkaudit.reports.redirects import moves_in, rules
+    from linkaudit.reports.formats.redirects import moves_in, rules
     from linkaudit.store import Database, Store
 
     with Database(db, must_exist=True, exclusive=False) as database:

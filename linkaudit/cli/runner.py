@@ -12,10 +12,10 @@ from typing import Any, cast
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
 from scrapy.settings import Settings
 
-from linkaudit.checks.summary import Summary
 from linkaudit.core import interrupts
 from linkaudit.core.errors import Exit, LinkauditError, UsageError
 from linkaudit.extensions import SummaryWriter
+from linkaudit.results.summary.model import Summary
 from linkaudit.settings import minimal_settings
 
 _FILE_DESCRIPTORS = 8192

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linkaudit.core.errors import Exit
-from linkaudit.reports.console import Console
+from linkaudit.reports.terminal.console import Console
 
 if TYPE_CHECKING:
     from linkaudit.cli.scrapyd.dispatch import ScheduledJob

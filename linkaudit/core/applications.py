@@ -6,7 +6,8 @@ from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from linkaudit.core import data, urls
+from linkaudit import data
+from linkaudit.core import urls
 
 
 class Application(NamedTuple):

@@ -241,7 +241,7 @@ class PageFeatures:
     has_editor: bool = False  # only of a short page
     may_be_filled: bool = False  # it is short, and a script that has not run may write its content
     placeholder: str = ""
-    link_contexts: dict[str, list[str]] = field(default_factory=dict)  # see parsers/html_link_context.py
+    link_contexts: dict[str, list[str]] = field(default_factory=dict)  # see parsers/html/link_context.py
     # Only of a probe's page:
     varying: int = 0  # the words that changed in a second probe. `words` has those that didn't
     is_also_home: bool = False

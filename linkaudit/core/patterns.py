@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from linkaudit.core import data, urls
+from linkaudit import data
+from linkaudit.core import urls
 
 ANY, REST = "*", "**"  # in a path: one id, and all that follows a commit's hash or another long id
 ANY_QUERY = ("",)

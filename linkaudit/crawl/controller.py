@@ -12,46 +12,46 @@ from scrapy.signalmanager import SignalManager
 from twisted.python.failure import Failure as HandlerFailure
 
 from linkaudit import signals
+from linkaudit.auditing.opening import changed_on_disk
+from linkaudit.auditing.saving import evaluate_and_save
 from linkaudit.checks.context import AuditContext, Mode
-from linkaudit.checks.evaluate import AuditResult
-from linkaudit.checks.rows import rechecked_verdicts
-from linkaudit.checks.summary import INTERRUPTED, Stop
 from linkaudit.checks.verdicts import response_outcome, status_line
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.models import FetchResult, Need, Target, Verdict
 from linkaudit.core.site import FOLDER_ORIGIN
-from linkaudit.crawl import retries
-from linkaudit.crawl.action_guard import ActionGuard
-from linkaudit.crawl.budget import Budget
-from linkaudit.crawl.content import ContentFilter
-from linkaudit.crawl.cookies import Cookies
-from linkaudit.crawl.earlier_pages import request_earlier_pages
-from linkaudit.crawl.filters import UrlFilter
-from linkaudit.crawl.form_login import FormLogin
-from linkaudit.crawl.frontier import Frontier
-from linkaudit.crawl.hosts import SILENT_SECONDS, Host, HostLimiter, HostQueue
+from linkaudit.crawl.hosts import retries
+from linkaudit.crawl.hosts.limiter import SILENT_SECONDS, Host, HostLimiter, HostQueue
+from linkaudit.crawl.hosts.outages import OutageMonitor
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.link_routing import RoutingResolver
-from linkaudit.crawl.login import LoginMonitor
-from linkaudit.crawl.login_pages import LoginPages
-from linkaudit.crawl.new_visitor import NewVisitor
-from linkaudit.crawl.outages import OutageMonitor
 from linkaudit.crawl.parser_process import ParserProcess
 from linkaudit.crawl.previous_audit import PreviousAudit
 from linkaudit.crawl.probes import Prober
+from linkaudit.crawl.queue.budget import Budget
+from linkaudit.crawl.queue.earlier_pages import request_earlier_pages
+from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.crawl.queue.link_routing import RoutingResolver
+from linkaudit.crawl.queue.seeds import Seeds
 from linkaudit.crawl.receivers import has_receivers
 from linkaudit.crawl.recorder import Recorder, SpiderRules
-from linkaudit.crawl.redaction import Redactor
-from linkaudit.crawl.resume import changed_on_disk
-from linkaudit.crawl.robots import Robots
-from linkaudit.crawl.sampling import Sampler
-from linkaudit.crawl.saving import evaluate_and_save
-from linkaudit.crawl.seeds import Seeds
-from linkaudit.crawl.session import Session
+from linkaudit.crawl.scope.content import ContentFilter
+from linkaudit.crawl.scope.filters import UrlFilter
+from linkaudit.crawl.scope.robots import Robots
+from linkaudit.crawl.scope.sampling import Sampler
+from linkaudit.crawl.session.action_guard import ActionGuard
+from linkaudit.crawl.session.cookies import Cookies
+from linkaudit.crawl.session.form_login import FormLogin
+from linkaudit.crawl.session.login_pages import LoginPages
+from linkaudit.crawl.session.monitor import LoginMonitor
+from linkaudit.crawl.session.new_visitor import NewVisitor
+from linkaudit.crawl.session.redaction import Redactor
+from linkaudit.crawl.session.renewal import Session
+from linkaudit.crawl.session.toolbars import Toolbars
 from linkaudit.crawl.tasks import BytesInFlight, Tasks
-from linkaudit.crawl.toolbars import Toolbars
+from linkaudit.results.evaluate import AuditResult
+from linkaudit.results.rows import rechecked_verdicts
+from linkaudit.results.summary.model import INTERRUPTED, Stop
 from linkaudit.store.database import StoreError
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE, ROBOTS_ERROR
 

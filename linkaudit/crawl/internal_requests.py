@@ -9,10 +9,10 @@ from scrapy.http import Response
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import limits, urls
 from linkaudit.core.models import FetchResult, Need
-from linkaudit.crawl import parsing
-from linkaudit.crawl.filters import UrlFilter
-from linkaudit.crawl.hosts import HostLimiter
+from linkaudit.crawl import bodies
+from linkaudit.crawl.hosts.limiter import HostLimiter
 from linkaudit.crawl.job import Job
+from linkaudit.crawl.scope.filters import UrlFilter
 
 
 class Reply(NamedTuple):
@@ -22,7 +22,7 @@ class Reply(NamedTuple):
     redirect: FetchResult | None = None  # the last one that was followed
 
     def parsed(self, with_links: bool) -> FetchResult:
-        return parsing.parse(self.job, self.result, self.response.body, with_links)
+        return bodies.parse(self.job, self.result, self.response.body, with_links)
 
 
 class InternalRequests:

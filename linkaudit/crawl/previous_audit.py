@@ -8,9 +8,9 @@ from email.utils import parsedate_to_datetime
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import PDF_TYPE, FetchResult, Need, Target
-from linkaudit.core.options import Options
+from linkaudit.crawl.hosts.retries import unmet_needs
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.retries import unmet_needs
+from linkaudit.options import Options
 from linkaudit.store import Store
 
 

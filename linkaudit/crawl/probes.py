@@ -3,18 +3,19 @@
 from collections import defaultdict
 from collections.abc import Coroutine, Iterator
 
-from linkaudit.checks import soft404
+from linkaudit.checks import platforms
 from linkaudit.checks.context import AuditContext
-from linkaudit.checks.soft404_site import pages_at
-from linkaudit.checks.unsafe import Risk
+from linkaudit.checks.soft404 import comparison
+from linkaudit.checks.soft404.checker import pages_at
 from linkaudit.checks.verdicts import chain_from
-from linkaudit.core import places, platforms, urls
+from linkaudit.core import places, urls
 from linkaudit.core.models import FailureCode, FetchResult, Need, Outcome, PageFeatures, Probe
 from linkaudit.core.patterns import pattern_of
-from linkaudit.crawl import parsing
-from linkaudit.crawl.filters import UrlFilter
+from linkaudit.crawl import bodies
 from linkaudit.crawl.internal_requests import InternalRequests
-from linkaudit.parsers.html_features import SHORT_TEXT_LIMIT
+from linkaudit.crawl.scope.filters import UrlFilter
+from linkaudit.detect.actions import Risk
+from linkaudit.parsers.html.features import SHORT_TEXT_LIMIT
 
 # A host gets a number of probes, and one more for each so many places.
 _SITE_PROBES, _OTHER_PROBES = (50, 50), (20, 10)
@@ -22,7 +23,7 @@ _LONG_PAGES_COMPARED = 3
 
 
 def _may_be_a_page(result: FetchResult) -> bool:
-    return result.is_html or parsing.is_message_sized(result)
+    return result.is_html or bodies.is_message_sized(result)
 
 
 class Prober:
@@ -39,7 +40,7 @@ class Prober:
 
     def place_due(self, url: str, on_site: bool) -> str | None:
         """The host's root, if it is to be probed before this link is requested."""
-        if not (root := self.root_due(url)) or not soft404.applies(self._context, on_site):
+        if not (root := self.root_due(url)) or not comparison.applies(self._context, on_site):
             return None
         # Whether a probe of another host may carry its login depends on the link's response.
         can_wait = urls.path_and_query(url) == "/" or platforms.item_at(url) or self._context.credentials.apply_to(url)
@@ -56,7 +57,7 @@ class Prober:
     def compare(self, url: str, final_url: str, features: PageFeatures | None) -> Outcome | None:
         """With the probe of the URL's host."""
         probe = self._probes.get(places.root_of(url))
-        return probe and soft404.compare(probe, url, final_url, features)
+        return probe and comparison.compare(probe, url, final_url, features)
 
     def places_due(self) -> dict[str, str]:
         """For when the queue is empty, so that the order of links has no part in it. Each with the link to imitate."""
@@ -84,10 +85,10 @@ class Prober:
         """The length of a link's text, or -1 if it has signs of an error; a place in the link; and the link."""
         targets, documents = self._store.targets, self._store.documents
         error_pages = documents.possible_error_pages()
-        short = set(documents.short_or_repeated(documents.median_length() * soft404.SHORT_FRACTION, SHORT_TEXT_LIMIT))
+        short = set(documents.short_or_repeated(documents.median_length() * comparison.SHORT_FRACTION, SHORT_TEXT_LIMIT))
         for target in targets.compared_since(self._context.record.started):
             url, end, on_site = target.url, chain_from(target, targets.find)[0][-1], target.url in self._site
-            is_general = urls.is_home(end.url) > urls.is_home(url) or soft404.is_listing_of(url, end.url)
+            is_general = urls.is_home(end.url) > urls.is_home(url) or comparison.is_listing_of(url, end.url)
             is_disallowed = end.result and end.result.failed_with(FailureCode.ROBOTS)
             has_signs = end.id in error_pages or (end is not target and (is_general or is_disallowed))
             # The site's pages were read, so a name in a path needs a probe only if its page looks like an error.
@@ -99,7 +100,7 @@ class Prober:
             if (result := end.result) and result.succeeded and not _may_be_a_page(result):
                 continue
             page = documents.features(end.id)
-            if soft404.applies(self._context, on_site) and not self.compare(url, end.url, page):
+            if comparison.applies(self._context, on_site) and not self.compare(url, end.url, page):
                 is_anonymous = target.result and target.result.anonymous  # it can't be shown to be broken
                 length = -1 if has_signs and not is_anonymous else page.length if page else SHORT_TEXT_LIMIT
                 for place, value in places.places_in(url).items():
@@ -139,9 +140,9 @@ class Prober:
                 await self._read_long_pages(place, page)
             # Another host's pages may not have been read yet.
             known = [one for _, one in pages_at(self._store, place)]
-            is_needed = not all(one and soft404.is_renamed(page, one) for one in known) or probe.was_redirected_away
-            if (is_needed or probe.is_of_folder or not known) and not soft404.announces_an_error(page):
-                is_lone = not any(one and not soft404.is_same_page_as(probe, link, one) for one in known)
+            is_needed = not all(one and comparison.is_renamed(page, one) for one in known) or probe.was_redirected_away
+            if (is_needed or probe.is_of_folder or not known) and not comparison.announces_an_error(page):
+                is_lone = not any(one and not comparison.is_same_page_as(probe, link, one) for one in known)
                 await self._send_controls(probe, page, link, with_login, is_lone)
         self._pending.remove(place)
         if probe:
@@ -159,11 +160,11 @@ class Prober:
         features = result.document.features if result.document else None
         if result.document and features:
             features.forwards_to = None
-            soft404.note_links(place, url, result.document, features, url in self._site)
+            comparison.note_links(place, url, result.document, features, url in self._site)
             self._context.credentials.scrub(result.document)
         redirect = result if result.location else reply.redirect
         final_url = urls.without_fragment(result.location or reply.job.url)
-        return Probe(place, url, final_url, result.status, features, soft404.redirect_kind_of(redirect))
+        return Probe(place, url, final_url, result.status, features, comparison.redirect_kind_of(redirect))
 
     async def _page_at(self, place: str, url: str, with_login: bool = False) -> PageFeatures | None:
         """None if the URL gets an error, a login form or a redirect to the home page."""
@@ -171,7 +172,7 @@ class Prober:
         if not (reply and reply.status == 200 and (page := reply.features)):
             return None
         is_sent_home = urls.is_home(reply.final_url) > urls.is_home(url)
-        return None if is_sent_home or page.only_form or soft404.announces_an_error(page) else page
+        return None if is_sent_home or page.only_form or comparison.announces_an_error(page) else page
 
     async def _send_controls(
         self, probe: Probe, page: PageFeatures, link: str, with_login: bool, is_lone: bool
@@ -180,7 +181,7 @@ class Prober:
         place, is_external = probe.place, link not in self._site
         if page.words and not (probe.was_redirected_away or page.placeholder):  # which words change?
             second = await self._page_at(place, places.made_up_url(place), with_login)
-            if second and second.words and not soft404.is_renamed(page, second):
+            if second and second.words and not comparison.is_renamed(page, second):
                 ours, theirs = set(page.words), set(second.words)
                 page.words, page.varying = sorted(ours & theirs), max(len(ours - theirs), len(theirs - ours))
         if probe.is_of_host:
@@ -192,18 +193,18 @@ class Prober:
             _, need = self._store.targets.id_and_need(link) or (0, 0)
             if probe.shape == "0" and is_lone and not with_login and self._filter.risk(link, need) == Risk.SAFE:
                 first = await self._page_at(place, places.url_at(place, "1"))  # another record to compare with
-                if first and soft404.is_renamed(page, first):
-                    page.is_unlike_first = probe.was_redirected_away or soft404.is_unlike(page, [first])
+                if first and comparison.is_renamed(page, first):
+                    page.is_unlike_first = probe.was_redirected_away or comparison.is_unlike(page, [first])
             # A server with a default gives it for a blank value too. One that clamps gives its first page for 0.
             if probe.shape in ("", "0") and (page.is_unlike_first or not is_lone):
                 blank = await self._page_at(place, places.url_at(place, probe.shape), with_login)
-                page.is_not_default = bool(blank and not blank.says_missing and soft404.is_renamed(page, blank))
+                page.is_not_default = bool(blank and not blank.says_missing and comparison.is_renamed(page, blank))
 
     async def _is_not_the_folders(self, probe: Probe, page: PageFeatures) -> bool:
         """A server that ignores the rest of a path gives a folder's own page, and not for a made-up folder."""
         for folder in reversed(urls.folders_above(probe.folder)[1:]):
             own = await self._page_at(probe.place, folder)
-            if own and not own.says_missing and soft404.is_renamed(page, own):
+            if own and not own.says_missing and comparison.is_renamed(page, own):
                 return True
             beside = places.made_up_url(urls.parent_of(folder) + "{}")
             if probe.was_redirected_away or not await self._gets_same_page(probe, beside):
@@ -212,7 +213,7 @@ class Prober:
 
     async def _gets_same_page(self, probe: Probe, url: str) -> bool:
         page = await self._page_at(probe.place, url)
-        return page is not None and soft404.is_same_page_as(probe, url, page)
+        return page is not None and comparison.is_same_page_as(probe, url, page)
 
     async def _read_long_pages(self, place: str, page: PageFeatures) -> None:
         """Only the start of the site's pages was kept, and an error page may have a long header."""
@@ -220,9 +221,9 @@ class Prober:
         alike = [
             url
             for url, (_, one) in long.items()
-            if page.length >= SHORT_TEXT_LIMIT and not soft404.is_renamed(page, one)
+            if page.length >= SHORT_TEXT_LIMIT and not comparison.is_renamed(page, one)
         ]
-        others = [url for url in long if url not in alike and not soft404.is_brief(page)]
+        others = [url for url in long if url not in alike and not comparison.is_brief(page)]
         for url in alike + others[:_LONG_PAGES_COMPARED]:
             if whole := await self._page_at(place, url, self._had_login(url)):
                 self._store.documents.add_words(long[url][0].id, whole)

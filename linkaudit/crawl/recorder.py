@@ -6,23 +6,24 @@ from typing import Protocol
 
 from scrapy.http import Response
 
-from linkaudit.checks import login, soft404
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.controls import controls_for
+from linkaudit.checks.soft404 import comparison
 from linkaudit.core import urls
 from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, PageFeatures, Target, Verdict
-from linkaudit.crawl import parsing
-from linkaudit.crawl.budget import Budget
-from linkaudit.crawl.content import ContentFilter
-from linkaudit.crawl.frontier import Frontier
+from linkaudit.crawl import bodies
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.link_resolver import LinkResolver, every_page
 from linkaudit.crawl.probes import Prober
-from linkaudit.crawl.redaction import Redactor
-from linkaudit.crawl.sampling import Sampler
-from linkaudit.crawl.seeds import Seeds
-from linkaudit.crawl.traps import trap_in_page
-from linkaudit.parsers.html_links import address_in_refresh
+from linkaudit.crawl.queue.budget import Budget
+from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.crawl.queue.link_resolver import LinkResolver, every_page
+from linkaudit.crawl.queue.seeds import Seeds
+from linkaudit.crawl.scope.content import ContentFilter
+from linkaudit.crawl.scope.sampling import Sampler
+from linkaudit.crawl.scope.traps import trap_in_page
+from linkaudit.crawl.session.redaction import Redactor
+from linkaudit.detect import login
+from linkaudit.parsers.html.links import address_in_refresh
 
 
 class SpiderRules(Protocol):
@@ -67,7 +68,7 @@ class Recorder:
         if response is None or not result.has_body or result.document:
             return result
         job = job._replace(need=target.need) if job.need != target.need else job
-        return parsing.parse(
+        return bodies.parse(
             job, result, response.body, self._wants_links(target), bool(self._context.options.pages_out)
         )
 
@@ -144,7 +145,7 @@ class Recorder:
             if refs is not None or target.need & Need.ANCHORS:
                 known = self._frontier.look_up(urls.without_fragment(features.forwards_to))
                 self._frontier.require(known, Need.ANCHORS, target.depth + 1)
-        self._store.documents.save(target.id, document, refs, soft404.looks_like_error_page(target.url, features))
+        self._store.documents.save(target.id, document, refs, comparison.looks_like_error_page(target.url, features))
         return refs
 
     def _save_other(self, target: Target, document: Document) -> None:

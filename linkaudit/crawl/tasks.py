@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from scrapy.exceptions import IgnoreRequest
 
-from linkaudit.crawl.hosts import Host, HostLimiter
+from linkaudit.crawl.hosts.limiter import Host, HostLimiter
 
 T = TypeVar("T")
 _MAX_BYTES_IN_FLIGHT = 24 << 20

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from scrapy.settings import BaseSettings
 
 from linkaudit.core.errors import Exit, LinkauditError, UsageError
-from linkaudit.core.options import Options
+from linkaudit.options import Options
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
 

@@ -9,10 +9,10 @@ from scrapy.http import Response
 
 from linkaudit.core import urls
 from linkaudit.core.models import Need
-from linkaudit.core.options.credentials import basic_authorization
 from linkaudit.crawl.components import AuditComponent, crawl_of
-from linkaudit.crawl.cookies import LOGIN_JAR, PUBLIC_JAR, cookie_header, new_jars
 from linkaudit.crawl.job import JOB_KEY, OTHER_COOKIES_KEY, Job
+from linkaudit.crawl.session.cookies import LOGIN_JAR, PUBLIC_JAR, cookie_header, new_jars
+from linkaudit.options.credentials import basic_authorization
 
 _ADDED_HEADERS_KEY = "linkaudit_added_headers"
 _COOKIE_HEADERS_KEY = "linkaudit_cookie_headers"  # the one that the request came with, and the one that was sent

@@ -3,9 +3,9 @@
 from scrapy import Request
 
 from linkaudit.core.models import FetchResult, Need
-from linkaudit.crawl import parsing
+from linkaudit.crawl import bodies
+from linkaudit.crawl.hosts.retries import needs_get
 from linkaudit.crawl.job import JOB_KEY, Job
-from linkaudit.crawl.retries import needs_get
 from linkaudit.middlewares.base import ResultMiddleware
 
 _METHOD_CHOSEN_KEY = "linkaudit_method_chosen"
@@ -16,7 +16,7 @@ class HeadFirstMiddleware(ResultMiddleware):
         job: Job | None = request.meta.get(JOB_KEY)
         if job and _METHOD_CHOSEN_KEY not in request.meta:
             request.meta[_METHOD_CHOSEN_KEY] = True
-            if not job.get_only and not parsing.expects_body(job):
+            if not job.get_only and not bodies.expects_body(job):
                 request.method = "HEAD"
                 if not job.on_site and job.need & Need.CHECK_SOFT_404:
                     request.headers["Accept-Encoding"] = "identity"  # a server that compresses gives no length

@@ -6,9 +6,9 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
-from linkaudit.core.folder import bytes_in
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.download.handler import BODY_LIMIT_KEY, STOPPED_FLAG
+from linkaudit.local.folder import bytes_in
 
 FILE_KEY = "linkaudit_file"  # in request.meta
 

@@ -12,15 +12,15 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from linkaudit.core import urls
-from linkaudit.core.folder import File, is_markdown, text_in
 from linkaudit.core.limits import MIB
 from linkaudit.core.models import PDF_TYPE, Document, FetchResult, Need
-from linkaudit.core.repository import Repository, line_count_of
-from linkaudit.core.routes import NOT_UTF_8
 from linkaudit.core.text import text_of
-from linkaudit.crawl import parsing
+from linkaudit.crawl import bodies
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
+from linkaudit.local.folder import File, is_markdown, text_in
+from linkaudit.local.repository import Repository, line_count_of
+from linkaudit.local.routes import NOT_UTF_8
 from linkaudit.middlewares.local_files import FILE_KEY
 
 _LONGEST_SOURCE = 2 * MIB  # code hosts show no lines of a larger file
@@ -43,7 +43,7 @@ class LocalPagesMiddleware(AuditComponent):
     async def _parsed(self, job: Job, result: FetchResult, file: File, body: bytes) -> FetchResult:
         folder = self.context.folder_for(job.url)
         if isinstance(folder, Repository) and result.has_body and is_markdown(file.name):
-            from linkaudit.parsers.gfm import read_markdown
+            from linkaudit.parsers.markdown.gfm import read_markdown
 
             text = text_of(body)
             if 4 * text.count("\0") > len(text):  # UTF-32, or UTF-16 with no byte order mark
@@ -56,7 +56,7 @@ class LocalPagesMiddleware(AuditComponent):
         if isinstance(folder, Repository) and not (result.has_body or result.is_html):
             return result._replace(document=_source_file(file, result))
         if result.has_body and _ERROR_PAGE.search(job.url):
-            result = parsing.parse(job, result, body, True, bool(self.context.options.pages_out))
+            result = bodies.parse(job, result, body, True, bool(self.context.options.pages_out))
             return result._replace(document=result.document and _without_self_links(result.document, job.url))
         return result
 

@@ -8,12 +8,12 @@ from scrapy.http import Response
 
 from linkaudit.core import urls
 from linkaudit.core.models import FetchResult, Need
-from linkaudit.crawl import parsing
+from linkaudit.crawl import bodies
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
 from linkaudit.crawl.parser_process import may_be_slow
-from linkaudit.parsers.html_links import address_in_refresh
-from linkaudit.parsers.html_redirects import is_prompt
+from linkaudit.parsers.html.links import address_in_refresh
+from linkaudit.parsers.html.redirects import is_prompt
 
 _SLOW_RESPONSE = 0.025
 _READ = Need.CRAWL | Need.VISIT
@@ -49,12 +49,12 @@ class ParserProcessMiddleware(AuditComponent):
         is_read = job.on_site and job.need & _READ == _READ
         with_links = job.on_site or not job.target_id  # a probe's links show what its page is
         if result.is_html and (is_read or not job.on_site or may_be_slow(response.body)):
-            parse = parsing.page_parser(job, result, response.body, with_links, self._with_markdown)
+            parse = bodies.page_parser(job, result, response.body, with_links, self._with_markdown)
             document = await self._process.run(parse, response.body)
-            result = parsing.with_page(result, document) if document else result
+            result = bodies.with_page(result, document) if document else result
         if job.on_site:
             return result
-        return self._with_forwarding(job, parsing.parse(job, result, response.body, with_links))
+        return self._with_forwarding(job, bodies.parse(job, result, response.body, with_links))
 
     def _with_forwarding(self, job: Job, result: FetchResult) -> FetchResult:
         """Another host's page that only forwards its visitors counts as a redirect. The site's own get a row."""

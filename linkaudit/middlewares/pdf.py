@@ -6,7 +6,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from linkaudit.core.models import Failure, FailureCode, FetchResult
-from linkaudit.crawl import parsing
+from linkaudit.crawl import bodies
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY, RESULT_KEY
 from linkaudit.crawl.tasks import ProcessingLimit
@@ -26,7 +26,7 @@ class PdfMiddleware(AuditComponent):
 
     async def process_response(self, request: Request, response: Response) -> Response:
         result: FetchResult | None = request.meta.get(RESULT_KEY)
-        if result and result.succeeded and parsing.is_pdf_to_read(request.meta[JOB_KEY], result):
+        if result and result.succeeded and bodies.is_pdf_to_read(request.meta[JOB_KEY], result):
             request.meta[RESULT_KEY] = await self.crawl.tasks.run(self._read(result, response.body))
         return response
 

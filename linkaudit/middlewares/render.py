@@ -10,11 +10,11 @@ from scrapy.http import HtmlResponse, Response
 from linkaudit.checks.context import Mode
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Failure, FailureCode, FetchResult, Link, Need
-from linkaudit.crawl import parsing
+from linkaudit.crawl import bodies
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
 from linkaudit.crawl.tasks import ProcessingLimit
-from linkaudit.parsers.html import read_page
+from linkaudit.parsers.html.page import read_page
 
 _AT_ONCE = 6  # a page spends half of its time waiting to see if it changes
 _STILL_EMPTY = Failure(
@@ -46,7 +46,7 @@ class RenderMiddleware(AuditComponent):
 
     async def _render(self, job: Job, result: FetchResult, response: Response) -> tuple[FetchResult, Response]:
         with_markdown = bool(self._options.pages_out)
-        result = parsing.parse(job, result, response.body, True, with_markdown)
+        result = bodies.parse(job, result, response.body, True, with_markdown)
         plain = result.document
         if plain is None or plain.features is None:
             return result, response
@@ -60,7 +60,7 @@ class RenderMiddleware(AuditComponent):
         if isinstance(rendering, str):
             return result._replace(failure=Failure(FailureCode.UNREADABLE, rendering)), response
         body = rendering.html.encode(errors="replace")
-        limit = parsing.text_limit(job)
+        limit = bodies.text_limit(job)
         rendered = read_page(
             body,
             rendering.url,

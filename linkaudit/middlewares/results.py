@@ -12,14 +12,14 @@ from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
 
 from linkaudit import signals
-from linkaudit.checks.bot_walls import bot_wall_in
 from linkaudit.core import media_types, urls
 from linkaudit.core.models import PDF_TYPE, REDIRECTS, Failure, FailureCode, FetchResult, Need, too_large
-from linkaudit.crawl import parsing
+from linkaudit.crawl import bodies
 from linkaudit.crawl.components import AuditComponent
+from linkaudit.crawl.hosts.retries import rate_limit_in
 from linkaudit.crawl.job import IGNORED, JOB_KEY, OTHER_COOKIES_KEY, RESULT_KEY, Job
 from linkaudit.crawl.receivers import has_receivers
-from linkaudit.crawl.retries import rate_limit_in
+from linkaudit.detect.bot_walls import bot_wall_in
 from linkaudit.download.errors import DownloadError
 from linkaudit.download.handler import BODY_FAILURE_KEY, BODY_LIMIT_KEY, STOPPED_FLAG
 
@@ -51,10 +51,10 @@ class FetchResultMiddleware(AuditComponent):
     def process_response(self, request: Request, response: Response) -> Response:
         if job := request.meta.get(JOB_KEY):
             result = self._from_headers(job, request, response)
-            if request.method != "HEAD" and not result.failure and parsing.wants_body(job, result):
+            if request.method != "HEAD" and not result.failure and bodies.wants_body(job, result):
                 result = _with_body(job, result, response, request.meta.get(BODY_FAILURE_KEY))
             elif response.status >= 400 and result.is_html and response.body and not result.failure:
-                result = parsing.with_error_page(job, result, response.body)
+                result = bodies.with_error_page(job, result, response.body)
                 result = result._replace(location=result.location and self.crawl.redactor.url(result.location))
             request.meta[RESULT_KEY] = result
         return response
@@ -103,11 +103,11 @@ class FetchResultMiddleware(AuditComponent):
 
 def _with_body(job: Job, result: FetchResult, response: Response, failure: Failure | None) -> FetchResult:
     if STOPPED_FLAG in response.flags:
-        failure = too_large(parsing.size_limit(job, result))
+        failure = too_large(bodies.size_limit(job, result))
     if failure is None:
         return result._replace(has_body=True, size=len(response.body))
     # The status has shown that the link works. That is enough, unless the body holds links to check.
-    if job.target_id and not parsing.holds_links(job, result):
+    if job.target_id and not bodies.holds_links(job, result):
         return result
     return result._replace(failure=failure, has_body=failure.code == FailureCode.CUT_OFF and bool(response.body))
 
@@ -117,8 +117,8 @@ def _body_limit(job: Job, method: str, meta: dict[str, object], status: int, hea
         dict.get(headers, name, [b""])[-1].decode("latin-1") for name in (b"Content-Type", b"Content-Length")
     )
     result = FetchResult(method, status, _content_type(job.url, content_type)[0], _size(length))
-    meta["download_maxsize"] = parsing.size_limit(job, result)  # after decompression
-    return parsing.bytes_to_download(job, result)
+    meta["download_maxsize"] = bodies.size_limit(job, result)  # after decompression
+    return bodies.bytes_to_download(job, result)
 
 
 def _size(content_length: str) -> int | None:

@@ -4,8 +4,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from linkaudit.core.models import FetchResult
+from linkaudit.crawl.hosts.retries import RETRY_KEY, RetryPolicy, RetryState
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.retries import RETRY_KEY, RetryPolicy, RetryState
 from linkaudit.middlewares.base import ResultMiddleware
 
 

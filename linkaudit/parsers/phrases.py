@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import chain
 from urllib.parse import unquote_plus
 
-from linkaudit.core import data
+from linkaudit import data
 
 # Scripts that are written without spaces are compared character by character.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"

@@ -30,7 +30,7 @@ def _fields_of(page: Document) -> tuple[Any, ...]:
 def serve() -> None:
     """Each message is a pickled function that returns a page. It ends when its parent closes the socket, or dies."""
     gc.set_threshold(100_000)
-    import linkaudit.parsers.html  # noqa: F401  so that it is ready when it says so
+    import linkaudit.parsers.html.page  # noqa: F401  so that it is ready when it says so
 
     connection = socket.socket(fileno=0)
     source = connection.makefile("rb")

@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from linkaudit.core.folder import MARKDOWN_SUFFIXES, PAGE_SUFFIXES
 from linkaudit.core.processes import python_command
+from linkaudit.local.folder import MARKDOWN_SUFFIXES, PAGE_SUFFIXES
 
 IS_SUPPORTED = sys.platform != "win32"  # there a socket can't be a process's stdin
 MANY_PAGES = 100  # a smaller site is done before a process has started

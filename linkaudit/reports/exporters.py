@@ -1,8 +1,8 @@
 """The item exporters that FEED_EXPORTERS names."""
 
-from linkaudit.reports.csv import CsvExporter
-from linkaudit.reports.html import HtmlExporter
-from linkaudit.reports.junit import JunitExporter
-from linkaudit.reports.markdown import MarkdownExporter
+from linkaudit.reports.formats.csv import CsvExporter
+from linkaudit.reports.formats.html import HtmlExporter
+from linkaudit.reports.formats.junit import JunitExporter
+from linkaudit.reports.formats.markdown import MarkdownExporter
 
 __all__ = ["CsvExporter", "HtmlExporter", "JunitExporter", "MarkdownExporter"]

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from linkaudit.checks.evaluate import AuditResult
 from linkaudit.checks.links import is_gone
-from linkaudit.checks.shrinkage import is_mostly_lost
-from linkaudit.checks.summary import Stop
 from linkaudit.core.errors import Exit, UsageError, using
 from linkaudit.core.models import Reason, Verdict
 from linkaudit.reports.filenames import file_name
+from linkaudit.results.evaluate import AuditResult
+from linkaudit.results.policy.shrinkage import is_mostly_lost
+from linkaudit.results.summary.model import Stop
 
 MANIFEST = ".linkaudit-pages"  # lists the exported files; no other file is replaced or removed
 _URL_LINE = re.compile(r'---\nurl: ("(?:[^"\\\x00-\x1f]|\\["\\]|\\u[0-9a-f]{4})*")\n')

@@ -11,18 +11,18 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from linkaudit.auditing.opening import open_audit, with_stored_scope
 from linkaudit.core import urls
 from linkaudit.core.models import FetchResult, Link, Need, Target
-from linkaudit.core.options import Options, load_options
-from linkaudit.core.options.table import keys_of
 from linkaudit.crawl.controller import Crawl
 from linkaudit.crawl.job import IGNORED, JOB_KEY, READ_PAGE_KEY, Job
-from linkaudit.crawl.link_resolver import every_page
-from linkaudit.crawl.resume import open_audit, with_stored_scope
+from linkaudit.crawl.queue.link_resolver import every_page
 from linkaudit.download.extras import alerting_failure, check_extras
 from linkaudit.download.tls import check_ca_files
-from linkaudit.reports.destinations import prepare_feeds
-from linkaudit.reports.logs import SCRAPYD_JOB
+from linkaudit.options import Options, load_options
+from linkaudit.options.table import keys_of
+from linkaudit.reports.feeds.destinations import prepare_feeds
+from linkaudit.reports.terminal.logs import SCRAPYD_JOB
 from linkaudit.spiders.configuration import add_audit_settings, apply_options, options_in, should_crawl_in
 
 # Our own middlewares do these things for a job. Scrapy's still do them for a subclass's own requests.

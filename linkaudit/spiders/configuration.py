@@ -9,8 +9,8 @@ from scrapy.utils.misc import load_object
 
 from linkaudit import settings as project
 from linkaudit.core.errors import UsageError
-from linkaudit.core.options import Options
-from linkaudit.core.options.loading import validated
+from linkaudit.options import Options
+from linkaudit.options.loading import validated
 
 _PROJECT_WIDE = (
     *("DOWNLOAD_HANDLERS", "DOWNLOADER_MIDDLEWARES", "ITEM_PIPELINES", "EXTENSIONS", "FEED_EXPORTERS"),

@@ -8,9 +8,9 @@ from typing import Any
 from urllib.parse import quote
 
 from linkaudit.core import urls
-from linkaudit.core.options.paths import remaps_in
-from linkaudit.core.options.start import aliases_in
 from linkaudit.core.site import Site, bare_host
+from linkaudit.options.paths import remaps_in
+from linkaudit.options.start import aliases_in
 from linkaudit.store.encoding import loads
 
 _CRAWL_TABLES = ("urls", "fragments", "documents", "probes", "texts")

@@ -17,7 +17,7 @@ from pathlib import Path
 from urllib.parse import unquote, urldefrag, urljoin
 
 import linkaudit
-from linkaudit.checks.suggest.pages import PageFinder
+from linkaudit.suggest.pages import PageFinder
 
 EACH = 40
 DELETED = 30

@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 from support.programs import program
 from support.web import Say
 
-from linkaudit.parsers.html_forms import forms_in
+from linkaudit.parsers.html.forms import forms_in
 
 VALUES = {"u": "ann", "p": 'pä €ж~*+&="'}
 FIELDS = "<input name=u><input type=password name=p>"

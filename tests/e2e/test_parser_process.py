@@ -13,7 +13,7 @@ from support.web import Say, anchors, wait_until
 
 from linkaudit.crawl.parser_process import ParserProcess
 from linkaudit.parsers import worker_start
-from linkaudit.parsers.html import read_page
+from linkaudit.parsers.html.page import read_page
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or os.cpu_count() < 2, reason="needs /proc and two cores")
 PAGES = [f"/{number}" for number in range(400)]

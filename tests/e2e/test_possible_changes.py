@@ -9,7 +9,7 @@ SENTENCE = (
     "This request carried the login and may have changed something: {}. No more like it were sent with the login."
 )
 EXTENSION = f"""
-from linkaudit.crawl import saving
+from linkaudit.auditing import saving
 
 class Fill:
     def __init__(self):

@@ -11,7 +11,7 @@ from support.programs import write_files
 from support.web import Say, anchors, moved
 
 from linkaudit.core.models import ROW_FIELDS
-from linkaudit.reports.csv import as_text
+from linkaudit.reports.formats.csv import as_text
 
 HOSTILE = "&lt;/script>&lt;img src=x onerror=alert(1)>"
 FORMULA = '=1+1;@SUM(A1) "Café"'

@@ -11,7 +11,8 @@ import re
 from scrapy.settings import default_settings
 
 import linkaudit
-from linkaudit.core import applications, data
+from linkaudit import data
+from linkaudit.core import applications
 
 # These run as programs, or need an extra.
 _NOT_IMPORTED = ("__main__", "_process", ".browser", ".browser_requests")

@@ -7,8 +7,8 @@ from support.running import ROOT
 
 from linkaudit.cli.flags import described
 from linkaudit.core.models import ROW_FIELDS, Reason
-from linkaudit.core.options import Options
-from linkaudit.core.options.table import keys_of
+from linkaudit.options import Options
+from linkaudit.options.table import keys_of
 from linkaudit.settings import DOWNLOADER_MIDDLEWARES
 from linkaudit.spiders import configuration
 from linkaudit.store import Database

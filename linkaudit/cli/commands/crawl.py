@@ -5,11 +5,11 @@ import argparse
 from scrapy.commands import crawl
 from scrapy.utils.log import install_scrapy_root_handler
 
-from linkaudit.checks.summary import Stop, Summary
 from linkaudit.cli.exit_status import status_of
 from linkaudit.cli.runner import run
 from linkaudit.core.errors import Exit, LinkauditError, UsageError
-from linkaudit.reports.logs import log_outcome
+from linkaudit.reports.terminal.logs import log_outcome
+from linkaudit.results.summary.model import Stop, Summary
 from linkaudit.spiders.base import AuditSpider
 
 

@@ -11,8 +11,8 @@ from urllib.request import Request, urlopen
 from linkaudit.cli.scrapyd.sites import Job
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
-from linkaudit.core.options.credentials import basic_authorization
-from linkaudit.core.options.values import with_variables
+from linkaudit.options.credentials import basic_authorization
+from linkaudit.options.values import with_variables
 
 _TIMEOUT = 10
 _SCHEDULE_TIMEOUT = 120  # the first job of a new version makes Scrapyd list its spiders

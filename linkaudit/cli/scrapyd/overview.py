@@ -20,9 +20,9 @@ from linkaudit.cli.scrapyd.dispatch import ScheduledJob
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError, UsageError, using
 from linkaudit.core.text import counted, printable, without_keys
-from linkaudit.reports.destinations import STDOUT, check_file, checked_bucket, uri_of
-from linkaudit.reports.feeds import cause_of
-from linkaudit.reports.storages import FileStorage, S3Storage
+from linkaudit.reports.feeds.destinations import STDOUT, check_file, checked_bucket, uri_of
+from linkaudit.reports.feeds.extension import cause_of
+from linkaudit.reports.feeds.storages import FileStorage, S3Storage
 
 _FEED = {"format": "html", "overwrite": True}
 _STYLES = {"Broken": "broken", "New": "broken new", "Fixed": "ok", "Unverified": "unverified"}

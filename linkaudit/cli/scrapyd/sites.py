@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
-from linkaudit.core.options import Options
-from linkaudit.core.options.loading import TABLE_LISTS, normal_keys, read_toml, validated
 from linkaudit.core.text import without_keys
+from linkaudit.options import Options
+from linkaudit.options.loading import TABLE_LISTS, normal_keys, read_toml, validated
 
 _KEYS = ("nodes", "project", "defaults", "site")
 _LITERAL_PASSWORD = re.compile(r"://[^/?@:]*:(?!\$\{)[^/?@]+@|[?&]pass(?:word)?=(?!\$\{)", re.I)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from linkaudit.checks.news import NewLink
 from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import counted, printable, shortened
-from linkaudit.reports.base import location_of
+from linkaudit.reports.formats.base import location_of
+from linkaudit.results.policy.news import NewLink
 
 _MOST_LINKS = 50
 _LONGEST_URL = 300

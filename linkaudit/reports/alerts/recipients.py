@@ -13,9 +13,9 @@ from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
 
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
-from linkaudit.core.options import Options
-from linkaudit.core.options.owners import Owner
-from linkaudit.core.options.values import with_variables
+from linkaudit.options import Options
+from linkaudit.options.owners import Owner
+from linkaudit.options.values import with_variables
 
 _LOGGERS = ("apprise", "urllib3", "requests_oauthlib", "oauthlib")
 # Their logs have parts of the address, so only these words are taken from them.

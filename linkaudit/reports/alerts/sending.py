@@ -7,15 +7,15 @@ from datetime import datetime
 from pathlib import Path
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.checks.evaluate import AuditResult
-from linkaudit.checks.news import NewLink, NewsFinder
-from linkaudit.checks.summary import Stop, Summary
 from linkaudit.core.errors import Exit
-from linkaudit.core.options import Options
-from linkaudit.core.options.paths import without_userinfo
 from linkaudit.core.text import counted
+from linkaudit.options import Options
+from linkaudit.options.paths import without_userinfo
 from linkaudit.reports.alerts.message import body_of, title_of
 from linkaudit.reports.alerts.recipients import Recipient, recipients_in
+from linkaudit.results.evaluate import AuditResult
+from linkaudit.results.policy.news import NewLink, NewsFinder
+from linkaudit.results.summary.model import Stop, Summary
 from linkaudit.store.alerts import Alerts, AlertState
 from linkaudit.store.database import StoreError
 

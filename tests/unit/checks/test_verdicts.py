@@ -1,11 +1,10 @@
 import pytest
 
-from linkaudit.checks import soft404
-from linkaudit.checks.bot_walls import bot_wall_in
-from linkaudit.checks.login import leads_to_login
 from linkaudit.checks.verdicts import response_outcome
 from linkaudit.core.models import FetchResult, Probe
-from linkaudit.parsers.html import read_page
+from linkaudit.detect.bot_walls import bot_wall_in
+from linkaudit.detect.login import leads_to_login
+from linkaudit.parsers.html.page import read_page
 from linkaudit.parsers.phrases import announces_missing
 
 HOST = "https://shop.example"

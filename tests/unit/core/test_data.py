@@ -4,7 +4,8 @@ from importlib.resources import files
 import pytest
 from cssselect import HTMLTranslator
 
-from linkaudit.core import applications, data
+from linkaudit import data
+from linkaudit.core import applications
 
 NAMES = sorted(file.name.removesuffix(".toml") for file in files(data).iterdir() if file.name.endswith(".toml"))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from linkaudit.checks import fragments
+from linkaudit.checks.anchors import fragments
 from linkaudit.core import urls
 from linkaudit.core.addresses import AddressScope, scope_of
 from linkaudit.core.site import Site, is_same_site_origin

@@ -2,9 +2,9 @@ import asyncio
 import time
 
 from linkaudit.core.models import Failure, FailureCode
-from linkaudit.core.options import load_options
-from linkaudit.crawl.hosts import HostLimiter
-from linkaudit.crawl.throttle import Delay, Throttle
+from linkaudit.crawl.hosts.limiter import HostLimiter
+from linkaudit.crawl.hosts.throttle import Delay, Throttle
+from linkaudit.options import load_options
 
 
 def test_a_host_is_slowed_by_a_rate_limit_and_recovers_gradually():

@@ -1,6 +1,6 @@
 import pytest
 
-from linkaudit.crawl.traps import trap_in
+from linkaudit.crawl.scope.traps import trap_in
 
 
 @pytest.mark.parametrize(

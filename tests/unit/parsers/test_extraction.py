@@ -4,7 +4,7 @@ import pytest
 
 from linkaudit.core.models import LinkKind
 from linkaudit.parsers.css import links_in_css, read_stylesheet
-from linkaudit.parsers.html import read_page
+from linkaudit.parsers.html.page import read_page
 from linkaudit.parsers.sitemap import read_sitemap
 
 PAGE = "https://example.org/dir/page"

@@ -1,7 +1,7 @@
 import pytest
 
-from linkaudit.core import platforms
-from linkaudit.parsers.html import read_page
+from linkaudit.checks import platforms
+from linkaudit.parsers.html.page import read_page
 
 URL = "https://old.example/dir/page?q=1"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from linkaudit.core.generators import generators_in
-from linkaudit.parsers.gfm import read_markdown
+from linkaudit.local.generators import generators_in
+from linkaudit.parsers.markdown.gfm import read_markdown
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 from linkaudit.core.models import Row
 from linkaudit.core.site import Site
-from linkaudit.reports.redirects import moves_in, rules
+from linkaudit.reports.formats.redirects import moves_in, rules
 
 
 def moves(*pairs):

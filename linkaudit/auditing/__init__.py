@@ -1,0 +1,1 @@
+"""Opening and saving an audit."""

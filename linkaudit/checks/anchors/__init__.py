@@ -1,0 +1,1 @@
+"""Whether a page has the anchor that a link names."""

@@ -1,0 +1,95 @@
+"""The verdict on each fragment, by the anchors of the page that a visitor ends on."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from re import Pattern
+
+from linkaudit.checks import verdicts
+from linkaudit.checks.anchors import file_anchors, fragments
+from linkaudit.checks.anchors.built import BuildAnchors
+from linkaudit.checks.context import AuditContext, Mode
+from linkaudit.core import urls
+from linkaudit.core.models import PDF_TYPE, Outcome, Reason, Target, Verdict
+from linkaudit.local.repository import BUILD_MAY_ADD, Repository
+from linkaudit.local.routes import NEEDS_BUILD
+from linkaudit.store.results import Checked
+
+_UNREAD = Outcome(Verdict.UNVERIFIED, Reason.UNREADABLE, "the page could not be read to look for the anchor")
+_MAX_STUBS = 5
+
+
+def redirect_fragment(chain: list[Target]) -> str | None:
+    """A redirect that has a fragment of its own replaces the link's."""
+    locations = [hop.result.location for hop in chain if hop.result and hop.result.location]
+    return next((location.partition("#")[2] for location in reversed(locations) if "#" in location), None)
+
+
+class AnchorChecker:
+    def __init__(self, context: AuditContext, stubs: dict[int, str], follow: Callable[[str], list[Target]]) -> None:
+        """`stubs` has the pages that forward their visitors, by id. `follow` returns a URL's chain of redirects."""
+        self._store = context.store
+        self._site = context.site
+        self._mode = context.mode
+        self._build_anchors = BuildAnchors(context.folder) if isinstance(context.folder, Repository) else None
+        self._stubs = stubs
+        self._follow = follow
+        self._line_count = lru_cache(maxsize=8)(
+            lambda id_: file_anchors.line_count_in(self._store.documents.anchors(id_))
+        )
+
+    def check_links(self, checked: Checked, chain: list[Target], ignored: list[Pattern[str]]) -> Iterator[Checked]:
+        """One for each fragment that links put after the URL."""
+        end, outcome = chain[-1], checked.outcome
+        is_checked = redirect_fragment(chain) is None and (verdicts.works(outcome) or _is_pdf(end))
+        anchors = self._store.documents.anchors(end.id) if is_checked else None
+        for id_, name in self._store.targets.fragments_of(checked.url_id):
+            is_fine = not is_checked or (anchors and name in anchors) or any(one.search(name) for one in ignored)
+            if is_fine or (missing := self._missing(name, end, anchors)) is None:
+                yield Checked(-id_, *checked[1:])
+            else:
+                target = urls.resolve(f"#{name}", checked.target) or checked.target
+                missing = missing._replace(status_code=outcome.status_code, final_url=outcome.final_url)
+                yield Checked(-id_, checked.url_id, target, False, missing)
+
+    def check_redirect(self, outcome: Outcome, chain: list[Target], ignored: list[Pattern[str]]) -> Outcome:
+        """For a link that works, and whose redirect may name an anchor."""
+        name, end = fragments.anchor_in(redirect_fragment(chain) or ""), chain[-1]
+        if not name or any(one.search(name) for one in ignored):
+            return outcome
+        missing = self._missing(name, end, self._store.documents.anchors(end.id))
+        if missing is None or missing.reason != Reason.MISSING_FRAGMENT or fragments.is_for_a_script(name):
+            return outcome
+        return verdicts.downgraded(outcome, missing._replace(error=f"redirects, and {missing.error}"))
+
+    def _build_may_add(self, name: str, page: Target) -> bool:
+        """The answer is stored, as a later report may be made without the project's files."""
+        may_add = self._build_anchors is not None and self._build_anchors.may_have(page.url, name)
+        if may_add and self._mode != Mode.REPORT:
+            self._store.documents.add_anchor(page.id, BUILD_MAY_ADD + name)
+        return may_add
+
+    def _missing(self, name: str, page: Target, anchors: set[str] | None, stubs: int = 0) -> Outcome | None:
+        documents, result = self._store.documents, page.result
+        if anchors is not None and _is_pdf(page):
+            error = fragments.missing_in_pdf(name, anchors)
+            return Outcome(Verdict.BROKEN, Reason.MISSING_FRAGMENT, error) if error else None
+        is_local = self._site.is_on_disk(page.url)
+        if is_local and anchors and result and (line_count := self._line_count(page.id)):
+            missing = file_anchors.missing(name, anchors, line_count, is_markdown=result.is_html)
+            if missing and missing.verdict == Verdict.BROKEN and result.is_html and self._build_may_add(name, page):
+                return verdicts.failure_outcome(NEEDS_BUILD)
+            return missing
+        if result is None or not (result.succeeded and result.is_html):
+            return None
+        if anchors is None:
+            return _UNREAD
+        if page.id in self._stubs and stubs < _MAX_STUBS and not fragments.is_present(name, anchors):
+            chain = self._follow(urls.without_fragment(self._stubs[page.id]))
+            if "#" in self._stubs[page.id] or redirect_fragment(chain) is not None:
+                return None
+            return self._missing(name, chain[-1], documents.anchors(chain[-1].id), stubs + 1)
+        return verdicts.missing_anchor(name, anchors, documents.features(page.id), is_local or page.url in self._site)
+
+
+def _is_pdf(target: Target) -> bool:
+    return target.result is not None and target.result.content_type == PDF_TYPE

@@ -1,0 +1,1 @@
+"""Error pages with status 200."""

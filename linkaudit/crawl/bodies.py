@@ -1,0 +1,205 @@
+"""Which bodies are downloaded, and how they are parsed."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from linkaudit.checks.placeholders import WALL
+from linkaudit.core import limits, media_types, urls
+from linkaudit.core.models import (
+    DAMAGED,
+    PDF_TYPE,
+    Document,
+    Failure,
+    FailureCode,
+    FetchResult,
+    Need,
+    Placeholder,
+    too_large,
+)
+from linkaudit.core.text import starts_like_html
+from linkaudit.crawl.job import Job
+from linkaudit.crawl.parser_process import may_be_slow
+from linkaudit.parsers.css import read_stylesheet
+from linkaudit.parsers.html import page as html
+from linkaudit.parsers.html.features import LONG_TEXT_LIMIT, SHORT_TEXT_LIMIT, add_robots
+from linkaudit.parsers.plain_text import read_message
+from linkaudit.parsers.sitemap import read_sitemap, unzipped
+
+_OPENING_TAG = re.compile(rb"\s*<(?!svg)[a-z]", re.I)
+_CLOSING_TAG = re.compile(rb"</html>\s*(?:<|$)", re.I)  # not in a script's string
+_MAY_FORWARD = re.compile(rb"<script|refresh", re.I)
+_NO_SITEMAP = Failure(FailureCode.UNREADABLE, "is not a sitemap in a known format")
+_SMALL_BODY = 64 * 1024  # downloading this much costs less than a new connection
+_SHORT_BODY = 4 * 1024
+STUB_BYTES = 12 * 1024  # a longer page is taken to have content of its own
+_WALL_BYTES = 256 * 1024
+_MESSAGE_TYPES = ("text/plain", "application/json")
+_PLACEHOLDER_BYTES = 1024 * 1024
+
+
+def is_pdf_to_read(job: Job, result: FetchResult) -> bool:
+    return job.reads_pdf and result.content_type == PDF_TYPE
+
+
+def size_limit(job: Job, result: FetchResult) -> int:
+    if is_pdf_to_read(job, result):
+        return limits.PDF_BYTES
+    return limits.SITEMAP_BYTES if job.need & Need.SITEMAP else limits.PAGE_BYTES
+
+
+def _is_read_whatever_its_type(job: Job) -> bool:
+    return bool(job.need & (Need.SITEMAP | Need.BODY) or (job.need & Need.STYLE and job.on_site))
+
+
+def holds_links(job: Job, result: FetchResult) -> bool:
+    """True if links go unchecked unless the body is read."""
+    return bool(job.need & Need.CRAWL) or _is_read_whatever_its_type(job) or is_pdf_to_read(job, result)
+
+
+def expects_body(job: Job) -> bool:
+    """Whether to start with GET, before the type is known."""
+    if _is_read_whatever_its_type(job) or (job.reads_pdf and job.url.lower().endswith(".pdf")):
+        return True
+    is_read_if_a_page = job.need & (Need.CRAWL | Need.ANCHORS) or (job.need & Need.VISIT and job.has_soft_404s)
+    return bool(is_read_if_a_page) and not urls.names_a_file(job.url)
+
+
+def wants_body(job: Job, result: FetchResult) -> bool:
+    """Decided from the status and the headers."""
+    if not result.succeeded:
+        return False
+    if _is_read_whatever_its_type(job) or is_pdf_to_read(job, result):
+        return True
+    if result.is_html or (result.content_type is None and result.method == "GET"):
+        is_compared = job.need & Need.CHECK_SOFT_404 and job.has_soft_404s
+        return bool(job.need & (Need.CRAWL | Need.ANCHORS | Need.EMBED) or is_compared) or _may_stand_in(job, result)
+    return _may_be_a_message(job, result) or is_doubtful_image(job.url, job.need, result)
+
+
+def is_doubtful_image(url: str, need: int, result: FetchResult) -> bool:
+    return bool(need & Need.IMAGE) and media_types.may_be_no_image(result.content_type, url)
+
+
+def _may_stand_in(job: Job, result: FetchResult) -> bool:
+    """Another host's page may only forward its visitors if it is short, and may be a parked domain's if it is home."""
+    if job.on_site or not job.need & Need.CHECK_SOFT_404:
+        return False
+    return (result.size or 0) <= _stand_in_limit(job)
+
+
+def _stand_in_limit(job: Job) -> int:
+    return _PLACEHOLDER_BYTES if urls.is_home(job.url) else STUB_BYTES
+
+
+def is_message_sized(result: FetchResult) -> bool:
+    return result.content_type in _MESSAGE_TYPES and (result.size or 0) <= _SHORT_BODY
+
+
+def _may_be_a_message(job: Job, result: FetchResult) -> bool:
+    """An error message in place of a page. A file is downloaded only on a host that has soft 404s."""
+    if not is_message_sized(result) or job.need & Need.START_URL:
+        return False
+    is_downloaded = result.method == "GET" and not urls.names_a_file(job.url)
+    return not job.target_id or bool(job.need & Need.CHECK_SOFT_404 and (job.has_soft_404s or is_downloaded))
+
+
+def bytes_to_download(job: Job, result: FetchResult) -> int:
+    if wants_body(job, result):
+        if _may_be_a_message(job, result) and not (_is_read_whatever_its_type(job) or job.need & Need.IMAGE):
+            return _SHORT_BODY
+        is_needed = holds_links(job, result) or job.need & (Need.ANCHORS | Need.EMBED) or job.has_soft_404s
+        return size_limit(job, result) if is_needed else _stand_in_limit(job)
+    if result.is_html and (result.status or 0) >= 400:
+        # It may be a bot wall or hold a login form, or a user's middleware may change the status.
+        return _PLACEHOLDER_BYTES if job.need & (Need.CRAWL | Need.BODY) else _WALL_BYTES
+    return _SMALL_BODY if result.size is not None else 0
+
+
+def text_limit(job: Job) -> int:
+    """Probes, and the pages that are compared with them, have more of their text read."""
+    return LONG_TEXT_LIMIT if job.has_soft_404s or not job.target_id or job.need & Need.START_URL else SHORT_TEXT_LIMIT
+
+
+def parse(job: Job, result: FetchResult, body: bytes, with_links: bool, with_markdown: bool = False) -> FetchResult:
+    """The result with its document, and corrected where the body says more than the headers did."""
+    if result.document or not result.has_body:
+        return result
+    if job.need & Need.SITEMAP:
+        as_sitemap = _parse_sitemap(job, result, body)
+        if as_sitemap.document or not result.is_html:
+            return as_sitemap
+    if is_doubtful_image(job.url, job.need, result) and media_types.is_no_image(body):
+        result = result._replace(refused=result.refused | Need.IMAGE)
+    # Browsers go by an image's content, whatever type it was sent as.
+    if result.content_type is None or (result.is_html and job.need & Need.EMBED and not job.need & Need.VISIT):
+        is_page = starts_like_html(body) or (result.is_html and _is_markup(body))
+        result = result._replace(content_type="text/html" if is_page else None)
+    if result.is_html:
+        return with_page(result, page_parser(job, result, body, with_links, with_markdown)())
+    if job.need & Need.STYLE and job.on_site:
+        return result._replace(document=read_stylesheet(body, result.charset))
+    if _may_be_a_message(job, result):
+        return result._replace(document=read_message(body, result.charset, result.content_type != "text/plain"))
+    return result
+
+
+def with_error_page(job: Job, result: FetchResult, body: bytes) -> FetchResult:
+    """For a response with an error status. Its page may show that the status is not about the link."""
+    if (
+        result.status == 410
+        or len(body) > _WALL_BYTES
+        or may_be_slow(body)
+        or (result.status == 404 and not _MAY_FORWARD.search(body))
+    ):
+        return result
+    features = page_parser(job, result, body, False, False)().features
+    assert features is not None
+    if result.status != 404:
+        if features.placeholder == Placeholder.WALL:
+            return result._replace(failure=Failure(FailureCode.BOT_WALL, WALL.error or ""))
+        return result._replace(served=result.served | Need.PARKED_PAGE * (features.placeholder == Placeholder.PARKED))
+    target, path = features.forwards_to, urls.path_of(job.url)
+    # A static host's error page is the only place for a site that has moved to pass each path on.
+    if target and not job.on_site and path != "/" and urls.path_of(target).endswith(path):
+        return result._replace(location=target)
+    is_shell = bool(features.shell or target) and not features.says_missing
+    return result._replace(served=result.served | Need.SCRIPT_SHELL * is_shell)
+
+
+def page_parser(
+    job: Job, result: FetchResult, body: bytes, with_links: bool, with_markdown: bool
+) -> Callable[[], Document]:
+    """It can be sent to the parser process."""
+    return partial(
+        html.read_page,
+        body,
+        job.url,
+        result.charset,
+        is_xhtml=result.content_type != "text/html",
+        with_links=with_links,
+        with_markdown=with_markdown and with_links,
+        text_limit=text_limit(job),
+        is_sampled=with_links and bool(job.need & Need.SAMPLED),
+        with_contexts=job.needs_link_contexts,
+        is_external=not job.on_site,
+        toolbars=job.toolbars,
+    )
+
+
+def with_page(result: FetchResult, document: Document) -> FetchResult:
+    if result.robots and document.features:
+        add_robots(document.features, result.robots)
+    return result._replace(document=document)
+
+
+def _is_markup(body: bytes) -> bool:
+    return _OPENING_TAG.match(body) is not None or _CLOSING_TAG.search(body.rstrip()[-1000:]) is not None
+
+
+def _parse_sitemap(job: Job, result: FetchResult, packed: bytes) -> FetchResult:
+    body = unzipped(packed, limits.SITEMAP_BYTES)
+    if body is None or len(body) > limits.SITEMAP_BYTES:
+        return result._replace(failure=DAMAGED if body is None else too_large(limits.SITEMAP_BYTES))
+    sitemap = read_sitemap(body, result.charset, is_robots_file=urls.path_of(job.url).endswith("/robots.txt"))
+    return result._replace(document=sitemap, failure=result.failure or (None if sitemap else _NO_SITEMAP))

@@ -1,0 +1,1 @@
+"""When a host gets a request, and when it gets one again."""

@@ -1,0 +1,158 @@
+"""Before a failure on the site is recorded, a page that worked is requested again, to see if the whole site is down."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Need
+from linkaudit.crawl.hosts.limiter import HostLimiter
+from linkaudit.crawl.internal_requests import InternalRequests
+from linkaudit.crawl.job import Job
+from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.crawl.tasks import Tasks
+from linkaudit.detect.login import is_login_address
+
+_SITE_DOWN = Failure(FailureCode.UNREACHABLE, "the site was failing for pages that had worked, too")
+_WAITS = (1, 2, 4)  # in units of back-off, before each further try of a control page
+_MAX_ROUNDS = 2
+_BATCHING_STEPS = 20
+_FIRST_STREAK = 10  # a 404 gets a control request only when this many come in a row
+_SPECIFIC = (FailureCode.BOT_WALL, FailureCode.RATE_LIMITED)
+_OF_A_WHOLE_SITE = (
+    *(*_SPECIFIC, FailureCode.TIMEOUT, FailureCode.CONNECTION, FailureCode.UNREACHABLE),
+    *(FailureCode.NO_SUCH_HOST, FailureCode.DNS_NO_ANSWER, FailureCode.TLS, FailureCode.TLS_UNTRUSTED),
+)
+
+
+def _may_be_an_outage(result: FetchResult) -> bool:
+    if result.failure:
+        return result.failure.code in _OF_A_WHOLE_SITE
+    if result.location:
+        return is_login_address(result.location)
+    return result.status is not None and (result.status >= 500 or result.status in (401, 403, 405, 429))
+
+
+def _works(result: FetchResult) -> bool:
+    return result.status is not None and result.status < 400 and not _may_be_an_outage(result)
+
+
+class OutageMonitor:
+    def __init__(
+        self,
+        hosts: HostLimiter,
+        frontier: Frontier,
+        internal: InternalRequests,
+        tasks: Tasks,
+        record: Callable[[Job, FetchResult], object],
+        renew_login: Callable[[], Awaitable[bool]],
+        backoff: float,
+    ) -> None:
+        self._hosts = hosts
+        self._frontier = frontier
+        self._internal = internal
+        self._tasks = tasks
+        self._record = record
+        self._renew_login = renew_login
+        self._backoff = backoff
+        self.control_pages: list[str] = []  # the first that worked, and the latest
+        self._held: list[tuple[Job, FetchResult]] = []
+        self._streak: list[tuple[int, float]] = []  # the id of each target, and the time of its failure
+        self._streak_limit = _FIRST_STREAK
+        self._is_checking = False
+
+    def holds(self, job: Job, result: FetchResult) -> bool:
+        """True if the result is in doubt. It is then recorded, or requested again, after the check."""
+        if job.anonymous and (result.status or 500) < 500:
+            return False
+        if result.succeeded and not result.failure:
+            return False
+        if not self.control_pages or not (_may_be_an_outage(result) or (result.status or 0) >= 400):
+            return False
+        if given_up := self._hosts.site.given_up:
+            self._record(job, _during_outage(result, given_up))
+            return True
+        if self._add_to_streak(job, result):
+            return False
+        self._held.append((job, result))
+        if not self._is_checking:
+            self._is_checking = True
+            self._tasks.start(self._check())
+        return True
+
+    def note(self, job: Job, result: FetchResult) -> None:
+        """For each result on the site that is recorded."""
+        is_repeatable = result.method == "GET" and not (job.anonymous or result.served & Need.ACTS)
+        if is_repeatable and result.succeeded and not result.failure:
+            self.control_pages[1:] = [job.url]
+            # It clears only the failures that came before it was sent.
+            self._streak = [entry for entry in self._streak if entry[1] >= result.sent_at]
+
+    def _add_to_streak(self, job: Job, result: FetchResult) -> bool:
+        """A plain 404 is recorded without a check, until too many come in a row."""
+        if _may_be_an_outage(result) or len(self._streak) + 1 >= self._streak_limit:
+            return False
+        self._streak.append((job.target_id, time.monotonic()))
+        return True
+
+    async def _check(self) -> None:
+        while self._held:
+            count = len(self._held)  # a control request counts only for the failures that came before it
+            if await self._site_works(0):
+                self._record_held_failures(count)
+            else:
+                await self._wait_for_site()
+            # One check serves many failures, so the next waits a little while more may come.
+            for _ in range(_BATCHING_STEPS):
+                if 0 < len(self._held) < self._frontier.pending:
+                    await asyncio.sleep(self._backoff / 2 / _BATCHING_STEPS)
+        self._is_checking = False
+
+    async def _site_works(self, attempt: int) -> bool:
+        """Tried with the cookies that the audit collected and without, as one of them may be the cause."""
+        url = self.control_pages[attempt % len(self.control_pages)]
+        result = (await self._internal.get(url, Need.STATUS)).result
+        if not _works(result) and result.served & Need.WITH_COOKIES:
+            result = (await self._internal.get(url, Need.NEW_VISITOR)).result
+            return result.succeeded and _works(result)
+        return _works(result)
+
+    def _record_held_failures(self, count: int) -> None:
+        if len(self._streak) + 1 >= self._streak_limit:
+            self._streak_limit *= 2
+            self._streak.clear()
+        held, self._held = self._held, []
+        for index, (job, result) in enumerate(held):
+            if index < count or self._add_to_streak(job, result):
+                self._record(job, result)
+            else:
+                self._held.append((job, result))
+
+    async def _wait_for_site(self) -> None:
+        """If it recovers, what failed is requested again. If not, it is given up."""
+        site = self._hosts.site
+        with self._hosts.pausing(site):
+            is_denial = any(result.location or result.status in (401, 403, 404) for _, result in self._held)
+            waits = (0, *_WAITS) if is_denial and await self._renew_login() else _WAITS
+            for attempt, wait in enumerate(waits, 1):
+                await asyncio.sleep(0 if site.given_up else wait * self._backoff)
+                if await self._site_works(attempt):
+                    break
+            else:
+                specific = (result.failure for _, result in self._held if result.failed_with(*_SPECIFIC))
+                self._hosts.give_up(site, next(specific, None) or _SITE_DOWN)
+        held, self._held = self._held, []
+        for job, result in held:
+            target = self._frontier.loaded(job.target_id)
+            if site.given_up or target.rounds >= _MAX_ROUNDS:
+                self._record(job, _during_outage(result, site.given_up) if site.given_up else result)
+            else:
+                target.rounds += 1
+                self._frontier.requeue(target)
+        self._frontier.retry(id_ for id_, _ in self._streak)
+        self._streak.clear()
+
+
+def _during_outage(result: FetchResult, cause: Failure) -> FetchResult:
+    return result._replace(
+        failure=result.failure if result.failed_with(cause.code, *_SPECIFIC) else cause, location=None
+    )

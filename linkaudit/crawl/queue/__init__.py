@@ -1,0 +1,1 @@
+"""The URLs of an audit, and how they are found."""

@@ -1,0 +1,255 @@
+"""The URLs that an audit knows, and those that still need a request. They are kept in the store."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from linkaudit.checks.anchors.fragments import anchor_in
+from linkaudit.checks.context import AuditContext
+from linkaudit.checks.verdicts import failure_outcome
+from linkaudit.core import limits, urls
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Target
+from linkaudit.core.patterns import pattern_of
+from linkaudit.crawl.hosts.limiter import HostLimiter, HostQueue
+from linkaudit.crawl.hosts.retries import unmet_needs
+from linkaudit.crawl.scope.filters import INVALID_URL, UrlFilter
+
+_BATCH = 200
+_NOT_INHERITED = (
+    Need.LINKED | Need.LISTED | Need.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Need.OUTSIDE_BASE
+) | (Need.LAST_TRY | Need.DEAD_BY_MARKUP | Need.NEW_VISITOR | Need.READ_ONLY | Need.IN_TOOLBAR)
+_TOO_MANY_HOPS = Failure(FailureCode.TOO_MANY_HOPS, "comes after the last redirect that a browser would follow")
+
+
+@dataclass(slots=True, eq=False)
+class KnownUrl:
+    """What each link to a URL needs to know of it. These are cached for as many URLs as fit in memory."""
+
+    id: int
+    url: str
+    need: int
+    may_read: bool
+
+
+class Frontier:
+    def __init__(self, context: AuditContext, url_filter: UrlFilter, hosts: HostLimiter, has_own_rules: bool) -> None:
+        self._context = context
+        self._targets = context.store.targets
+        self._site = context.site
+        self._filter = url_filter
+        self._hosts = hosts
+        self._has_own_rules = has_own_rules
+        self._loaded: dict[int, tuple[Target, HostQueue]] = {}  # taken from the store, and with no result yet
+        # With max_pages or max_depth, a page is held until the budget releases it.
+        self.holds_pages = context.options.max_pages is not None or context.options.max_depth is not None
+        self.known: dict[str, KnownUrl] = {}
+        self._knows_all = not self._targets.last_id  # so a URL that is not in `known` is not in the store either
+        self.pending = 0
+
+    def clear_cache(self) -> None:
+        self.known.clear()
+        self._knows_all = False
+
+    def resume(self) -> None:
+        """Queues are assigned again, as the rules may have changed."""
+        self.pending = self._targets.assign_queues(lambda url: self._announce(self._queue(url)).key)
+
+    def look_up(self, url: str) -> KnownUrl:
+        """Its id is 0 until `require` has been called for it."""
+        known = self.known.get(url)
+        if known is None:
+            is_new = self._knows_all and url.startswith(urls.WEB)
+            id_, need = (0, 0) if is_new else self._targets.id_and_need(url) or (0, 0)
+            may_read = not self._site.is_folder and self._filter.may_read(url)
+            known = self.known[url] = KnownUrl(id_, url, need, may_read)
+        return known
+
+    def require(
+        self,
+        known: KnownUrl,
+        need: int,
+        depth: int,
+        rule: int | None = None,
+        *,
+        hops: int = 0,
+        refusal: Failure | None = None,
+        is_released: bool = False,
+    ) -> None:
+        """Add to what is needed of a URL, and of wherever it is known to redirect."""
+        is_held = self.holds_pages and bool(need & Need.CRAWL) and not is_released and not need & Need.START_URL
+        if not known.id:
+            target = Target(0, known.url, need, depth, hops, rule, is_held=is_held)
+            self._add(target, refusal)
+            known.id, known.need = target.id, need
+            self._follow(target)
+            return
+        loaded = self._loaded.get(known.id)
+        target = loaded[0] if loaded else self._targets.get(known.id)
+        known.need |= need
+        if target.was_requested:
+            need &= ~Need.ACTION_SIGNS  # too late for them, and they must not block a recheck
+        added = need & ~target.need
+        is_released = target.is_held and bool(need & Need.CRAWL) and not is_held
+        is_shallower = bool(need & (Need.CRAWL | Need.LISTED)) and depth < target.depth
+        if not (added or hops < target.hops or is_released or is_shallower):
+            return
+        was_pending = target.result is None and not target.is_held
+        target.need |= need
+        target.hops = min(target.hops, hops)
+        if added & Need.CRAWL:
+            target.depth, target.rule = depth, rule
+        elif is_shallower:
+            target.depth = depth
+        if target.result and self._is_outdated(target, target.result, added):
+            target.result = None
+        if is_released or (added & Need.CRAWL and not loaded and target.result is None):
+            target.is_held = is_held
+        self._save(target, was_pending)
+        self._follow(target)
+
+    def _add(self, target: Target, refusal: Failure | None) -> None:
+        url = target.url
+        if refusal != INVALID_URL:
+            refusal = self._filter.refusal_by_options(url, target.need) or refusal
+        if not refusal and target.hops > limits.REDIRECT_HOPS:
+            refusal = _TOO_MANY_HOPS
+        if refusal:
+            target.result = FetchResult(failure=refusal)
+            self._targets.add_refused(target, refusal, failure_outcome(refusal))
+            return
+        # An alias's sitemaps are the old site's own, and are read there.
+        if self._site.is_alias(url) and not target.need & Need.SITEMAP:
+            self._targets.add(target, "")
+            self.set_result(target, FetchResult(location=self._site.local(url)))
+            return
+        queue = self._queue(url)
+        self._targets.add(target, queue.key)
+        if not target.is_held:
+            self.pending += 1
+            queue.size += 1
+            self._announce(queue)
+
+    def _is_outdated(self, target: Target, result: FetchResult, added: int) -> bool:
+        """Whether the result no longer meets what is needed of the URL."""
+        if result.served & Need.ACTS:
+            return False
+        if result.failed_with(FailureCode.TOO_MANY_HOPS):
+            return target.hops <= limits.REDIRECT_HOPS
+        if result.failed_with(FailureCode.TRAP):
+            return bool(added & Need.LISTED)
+        if result.failed_with(FailureCode.NOT_CONTENT, FailureCode.WAITING):
+            return bool(added & (Need.LISTED | Need.FROM_CONTENT | Need.LOAD | Need.VISIT))
+        if result.failed_with(FailureCode.LOGIN_PAGE):
+            return bool(added & Need.LINKED)
+        if result.served & Need.CHECK_ONLY and added & Need.LISTED:
+            return True
+        if result.is_alias:
+            return bool(added & Need.SITEMAP)
+        if result.method is None:
+            may_differ = added if result.failed_with(FailureCode.UNSAFE) else added & Need.START_URL
+            return bool(may_differ) and not self._filter.refusal(target.url, target.need)
+        if result.anonymous and not self._filter.is_anonymous(target.url, target.need):
+            return True
+        return bool(unmet_needs(target, result, target.url in self._site))
+
+    def _save(self, target: Target, was_pending: bool) -> None:
+        queue = self._queue(target.url) if target.result is None else None
+        loaded = self._loaded.get(target.id)
+        self._targets.update(target, loaded[1].key if loaded else queue.key if queue else "")
+        is_pending = queue is not None and not target.is_held
+        self.pending += is_pending - was_pending
+        if queue and is_pending:
+            self._announce(queue)
+
+    def set_result(self, target: Target, result: FetchResult) -> None:
+        target.result = result
+        self._targets.record(target.id, result, result.failure and failure_outcome(result.failure))
+
+    def requeue(self, target: Target, drop: int = 0, is_held: bool = False) -> None:
+        """Queue a target that has a result, is held or is under way, without the needs in `drop`."""
+        self._unload(target)
+        target.result, target.is_held = None, is_held
+        target.need &= ~drop
+        if target.url in self.known:
+            self.known[target.url].need = target.need
+        self._save(target, was_pending=False)
+
+    def retry(self, ids: Iterable[int]) -> None:
+        """Request these again, with GET, to confirm their results."""
+        for target in map(self._targets.get, ids):
+            if target.result:
+                target.rounds += 1
+                self.requeue(target)
+
+    def refetch(self, ids: Iterable[int], add: int = 0) -> None:
+        """Request these as if they were new, with the needs in `add` as well."""
+        for target in map(self._targets.get, sorted(ids)):
+            self._context.store.documents.delete(target.id)
+            if target.result:
+                target.rounds, target.need = 0, target.need | add
+                self.requeue(target, drop=Need.LAST_TRY)
+
+    def _unload(self, target: Target) -> None:
+        if loaded := self._loaded.pop(target.id, None):
+            loaded[1].loaded -= 1
+            self.pending -= 1
+
+    def _queue(self, url: str) -> HostQueue:
+        return self._hosts.queue_for(url, url in self._site)
+
+    def _announce(self, queue: HostQueue) -> HostQueue:
+        queue.has_backlog = True
+        self._hosts.wake(queue)
+        return queue
+
+    def peek(self, queue: HostQueue) -> Target | None:
+        if not queue.targets and queue.has_backlog:
+            limit = queue.loaded + _BATCH
+            batch = self._targets.pending(queue.key, limit)
+            queue.has_backlog = len(batch) == limit
+            for target in batch:
+                if target.id not in self._loaded:
+                    self._loaded[target.id] = (target, queue)
+                    queue.targets.append(target)
+                    queue.loaded += 1
+        return queue.targets[0] if queue.targets else None
+
+    @property
+    def has_site_work(self) -> bool:
+        return any(queue.loaded or queue.has_backlog for queue in self._hosts.site.queues)
+
+    def loaded(self, target_id: int) -> Target:
+        """A target that is under way. Links may have added needs to it since its job was made."""
+        return self._loaded[target_id][0]
+
+    def finish(self, target: Target, result: FetchResult) -> None:
+        self.set_result(target, result)
+        self._unload(target)
+        if result.method and self._is_outdated(target, result, 0):
+            self.requeue(target)
+        else:
+            self._follow(target)
+
+    def _follow(self, target: Target) -> None:
+        result = target.result
+        if result is None or not result.location:
+            return
+        known = self.look_up(urls.without_fragment(result.location))
+        need = target.need & ~_NOT_INHERITED
+        if result.is_alias:
+            need |= target.need & Need.ACTION_SIGNS
+        if self._context.credentials:
+            need |= Need.AFTER_ANONYMOUS if result.anonymous else Need.AFTER_LOGIN
+        # The page is downloaded for the redirect's own fragment, and to see if another host's home page is parked.
+        is_home = target.url not in self._site and urls.is_home(target.url) and urls.path_of(known.url) != "/"
+        if need & Need.VISIT and (is_home or anchor_in(result.location.partition("#")[2])):
+            need |= Need.ANCHORS
+        # A page that the budget released passes that on to the end of its redirects.
+        is_released = bool(need & Need.CRAWL) and not result.is_alias
+        if not (known.may_read or need & Need.START_URL):
+            need &= ~Need.CRAWL
+        elif need & Need.VISIT and not self._has_own_rules and not self._filter.may_read(target.url):
+            need |= Need.CRAWL  # a short link, say, that leads back to the site
+        if pattern_of(known.url) is None:
+            need &= ~Need.SAMPLED
+        hops = target.hops + (not result.is_alias)
+        self.require(known, need, target.depth, target.rule, hops=hops, is_released=is_released)

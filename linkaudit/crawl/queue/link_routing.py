@@ -1,0 +1,70 @@
+"""Links whose target depends on more than the URL that they resolve to."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from linkaudit.checks.context import AuditContext
+from linkaudit.core import urls
+from linkaudit.core.models import Document, Link, Need, Target
+from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.crawl.queue.link_resolver import Chooser, LinkResolver
+from linkaudit.crawl.scope.filters import EXCLUDED
+from linkaudit.crawl.scope.sampling import Sampler
+from linkaudit.crawl.session.redaction import Redactor
+from linkaudit.local.repository import Repository
+from linkaudit.local.routes import Route, Router
+from linkaudit.options.ignore_table import matches_any
+
+
+class RoutingResolver(LinkResolver):
+    """Handles a repository's links, those under a `remap` prefix, and `exclude` patterns that have a fragment."""
+
+    def __init__(
+        self,
+        context: AuditContext,
+        frontier: Frontier,
+        redactor: Redactor,
+        sampler: Sampler,
+        is_forced: Callable[[str], bool],
+    ) -> None:
+        super().__init__(context, frontier, redactor, sampler, is_forced)
+        self._repository = context.folder if isinstance(context.folder, Repository) else None
+        self._missing: set[str] = set()
+        self._excluded = [pattern for pattern in context.options.exclude if "#" in pattern.pattern]
+
+    def resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int = 0) -> list[int]:
+        if not (self._repository or self._excluded or self._site.remaps):
+            return super().resolve(source, document, choose, depth, flags)
+        self._redactor.document(document, source.url)
+        file = self._repository and not document.base and self._repository.file_for(source.url)
+        router = self._repository and file and Router(self._repository, file, document.anchors or ())
+        links: list[Link] = []
+        refused: list[int | None] = []
+        for link in document.links:
+            route = (router and router.route(link.href)) or Route(link.href)
+            if not route.refusal and (self._site.remaps or (self._excluded and "#" in route.href)):
+                url = urls.resolve(route.href, document.base or source.url, document.encoding) or ""
+                if "#" in url and matches_any(self._excluded, self._site.display(url)):
+                    route = Route(url, EXCLUDED)
+                elif self._site.is_remapped(url):  # so that its host is not probed
+                    link = link._replace(kind=link.kind & ~Need.CHECK_SOFT_404)
+            refused.append(self._refuse(route) if route.refusal else None)
+            if not route.refusal:
+                links.append(link if route.href == link.href else link._replace(href=route.href))
+        refs = iter(super().resolve(source, replace(document, links=links), choose, depth, flags))
+        if router:
+            self._add_namesakes(router.missing)
+        return [ref or next(refs) for ref in refused]
+
+    def _add_namesakes(self, paths: set[str]) -> None:
+        """A suggestion must be known to work, and its file may be neither read nor linked."""
+        for path in sorted(paths - self._missing):
+            for url in self._repository.namesakes(path) if self._repository else ():
+                self._frontier.require(self._frontier.look_up(url), Need.STATUS, 1)
+        self._missing |= paths
+
+    def _refuse(self, route: Route) -> int:
+        """Its target has a fragment or no host, so other links to the same URL are still checked."""
+        known = self._frontier.look_up(route.href)
+        self._frontier.require(known, Need.LINKED, 0, refusal=route.refusal)
+        return known.id

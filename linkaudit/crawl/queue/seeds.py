@@ -1,0 +1,104 @@
+"""Where the crawl begins, and how the start URL's redirects decide what the site is."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from linkaudit.checks.context import AuditContext
+from linkaudit.core import urls
+from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, PageFeatures, Target
+from linkaudit.core.packed_links import PackedLinks, in_parts
+from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.crawl.queue.link_resolver import LinkResolver, every_page
+from linkaudit.crawl.scope.filters import UrlFilter
+from linkaudit.detect import login
+
+
+class Seeds:
+    def __init__(self, context: AuditContext, frontier: Frontier, links: LinkResolver, url_filter: UrlFilter) -> None:
+        self._context = context
+        self._start = context.start
+        self._site = context.site
+        self._store = context.store
+        self._frontier = frontier
+        self._links = links
+        self._filter = url_filter
+        self._sitemap = context.start.sitemap
+
+    def add_all(self) -> None:
+        self.add_folder()
+        self._add_start_urls(with_sitemap=self._start.url is None)
+        if self._start.url is None:
+            self._add_lists()
+
+    def add_folder(self) -> None:
+        for url in self._context.folder.page_urls() if self._context.folder else ():
+            need = LinkKind.PAGE | Need.FROM_CONTENT | (Need.CRAWL if self._filter.may_read(url) else 0)
+            self._frontier.require(self._frontier.look_up(url), need, 0)
+
+    def _add_lists(self) -> None:
+        for name, links in self._context.url_lists.items():
+            source = Target(self._store.targets.source_id(name), name, Need.STATUS)
+            document = Document("list", links, base=f"{urls.origin_of(self._site.home)}/")
+            self._store.documents.save(source.id, document, self.add_entries(source, document))
+
+    def add_entries(self, source: Target, document: Document) -> list[int]:
+        """The entries of a sitemap or a list are all seeds."""
+        refs: list[int] = []
+
+        def resolved() -> Iterator[Link]:
+            for links in in_parts(document.links):
+                if refs:  # the entries differ, so remembering them would only take memory
+                    self._links.clear_caches()
+                part = replace(document, links=links)
+                refs.extend(self._links.resolve(source, part, every_page, 0))
+                yield from part.links  # without their tokens
+
+        document.links = PackedLinks.of(resolved())
+        if self._frontier.holds_pages:
+            self._store.targets.make_seeds(refs)
+        return refs
+
+    def _add_start_urls(self, with_sitemap: bool) -> None:
+        """They are the links of a document whose URL is empty, and so become rows like any link."""
+        links, refs = [], []
+        sitemap = self._sitemap if with_sitemap else None
+        for url, kind, need in ((self._start.url, LinkKind.PAGE, Need.CRAWL), (sitemap, LinkKind.SITEMAP, 0)):
+            if url:
+                known = self._frontier.look_up(url)
+                self._frontier.require(known, kind | need | Need.START_URL, 0)
+                links.append(Link(url, kind, ""))
+                refs.append(known.id)
+        self._store.documents.save(self._store.targets.source_id(""), Document("start", links), refs)
+
+    def led_to_login(self, target: Target, features: PageFeatures) -> bool:
+        start = self._start.url
+        return start is not None and login.leads_to_login(start, target.url, features, is_permanent=False)
+
+    def on_result(self, target: Target, result: FetchResult, was_read: bool) -> None:
+        """For the start URL or the sitemap, or a hop of their redirects."""
+        if not target.need & Need.CRAWL:
+            is_missing = (result.status or 0) >= 400 or (result.document and result.document.features)
+            if is_missing and self._sitemap and urls.path_of(self._sitemap) == "/robots.txt":
+                self._sitemap = f"{urls.origin_of(self._sitemap)}/sitemap.xml"
+                self._add_start_urls(with_sitemap=True)
+        elif result.location and result.location.startswith(urls.WEB):
+            self._move_site(self._site.local(urls.split_userinfo(urls.without_fragment(result.location))[0]))
+        elif was_read:  # only now is it known which entries of sitemaps and lists are on the site
+            self._add_start_urls(with_sitemap=True)
+            self._add_lists()
+
+    def on_sitemap(self, target: Target, document: Document) -> None:
+        if not target.need & Need.START_URL:
+            return
+        if urls.path_of(target.url) == "/robots.txt" and not document.links:
+            document.links = [Link("/sitemap.xml", LinkKind.SITEMAP, "sitemap")]
+        # A sitemap that redirected may have moved with its site, or only to a CDN. Its entries tell which.
+        if self._start.home == self._start.sitemap and target.url not in self._site:
+            entries = (urls.resolve(link.href, target.url) for link in document.links)
+            if not any(url and url in self._site for url in entries):
+                self._move_site(target.url)
+
+    def _move_site(self, home: str) -> None:
+        self._site.move_to(home)
+        for known in self._frontier.known.values():
+            known.may_read = self._filter.may_read(known.url)

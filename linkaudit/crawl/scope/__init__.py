@@ -1,0 +1,1 @@
+"""What is requested, and what is read."""

@@ -1,0 +1,111 @@
+"""Whether a URL may be requested, with the login or without, and whether it may be read for links."""
+
+import re
+from collections.abc import Callable
+
+from linkaudit.checks.context import AuditContext
+from linkaudit.core import urls
+from linkaudit.core.models import Failure, FailureCode, Need
+from linkaudit.core.patterns import without_state
+from linkaudit.crawl.scope.robots import Robots
+from linkaudit.detect.actions import Risk, admin_area_of, risk_of
+from linkaudit.detect.login import has_login_path
+from linkaudit.options.ignore_table import matches_any
+
+INVALID_URL = Failure(FailureCode.INVALID_URL, "is not a valid URL")
+_MISTYPED_SCHEME = Failure(FailureCode.INVALID_URL, "has a mistyped http or https")
+_FORBIDDEN = Failure(FailureCode.FORBIDDEN, "matches a forbid pattern")
+_LOCAL_FILE = Failure(FailureCode.LOCAL_ADDRESS, "points at a file on one computer")
+_OTHER_SCHEME = Failure(FailureCode.SCHEME, "is not an http or https link")
+EXCLUDED = Failure(FailureCode.EXCLUDED, "matches an exclude pattern")
+_EXTERNAL = Failure(FailureCode.EXTERNAL, "is on another site")
+_DISALLOWED = Failure(FailureCode.ROBOTS, "is disallowed by the site's robots.txt")
+_UNSAFE = Failure(FailureCode.UNSAFE, "was not requested, as it may change something, such as log out or delete")
+
+_LOGIN_PAGES_KEY = "login_pages"  # in the audit's state
+_NEARLY_HTTP = re.compile(r"(?:h+t{1,3}p{1,2}s{0,2}|ttps?|htts|htpps|https?https?)://")
+_SCHEME = re.compile(r"[a-z][a-z\d+.-]*:")
+_ON_DISK = re.compile(r"file:|[a-z]:[\\/]")
+
+
+class UrlFilter:
+    def __init__(self, context: AuditContext, robots: Robots, should_crawl: Callable[[str], bool] | None) -> None:
+        self._options = context.options
+        self._site = context.site
+        self._credentials = context.credentials
+        self._robots = robots
+        self._should_crawl = should_crawl
+        self._allowed = [rule.pattern for rule in context.options.rule if rule.allow_unsafe]
+        self._state = context.store.state
+        self._login_pages = set((self._state.get(_LOGIN_PAGES_KEY) or "").split())
+        if self._credentials.form_url and without_state(self._credentials.form_url) != without_state(self._site.home):
+            self._login_pages.add(without_state(self._credentials.form_url))
+
+    def refusal_by_options(self, url: str, need: int) -> Failure | None:
+        """The part of `refusal` that is known before a URL is queued."""
+        options = self._options
+        if options.forbid and self._matches(options.forbid, url):
+            return _FORBIDDEN
+        if not url.startswith(urls.WEB):
+            if not _SCHEME.match(url):  # a path that leads to no URL, and comes with a refusal of its own
+                return EXCLUDED if self._matches(options.exclude, url) else None
+            if _NEARLY_HTTP.match(url):
+                return _MISTYPED_SCHEME
+            return _LOCAL_FILE if _ON_DISK.match(url) else _OTHER_SCHEME
+        if options.exclude and self._matches(options.exclude, url):
+            return EXCLUDED
+        return _EXTERNAL if options.skip_external and not need & Need.START_URL and not self._site.owns(url) else None
+
+    def refusal(self, url: str, need: int) -> Failure | None:
+        """Why the URL must not be requested."""
+        if refusal := self.refusal_by_options(url, need):
+            return refusal
+        if self.risk(url, need) == Risk.UNSAFE:
+            return _UNSAFE
+        return None if need & Need.SITEMAP or self._robots.allows(url) else _DISALLOWED
+
+    def allows(self, url: str) -> bool:
+        """For a URL that no link names."""
+        return not (self.refusal(url, Need.BODY) or self.is_login_page(url))
+
+    def is_allowed_by_rule(self, url: str) -> bool:
+        return bool(self._allowed) and self._matches(self._allowed, url)
+
+    def add_login_page(self, url: str) -> None:
+        self._login_pages.add(without_state(url))
+        self._state.set(_LOGIN_PAGES_KEY, " ".join(self._login_pages))
+
+    def is_known_login_page(self, url: str) -> bool:
+        return bool(self._login_pages) and without_state(url) in self._login_pages
+
+    def is_login_page(self, url: str) -> bool:
+        """For the site's own, by its name or by what it returned."""
+        return (has_login_path(url) or self.is_known_login_page(url)) and url in self._site and not self._site.is_folder
+
+    def risk(self, url: str, need: int) -> Risk:
+        if self._site.is_on_disk(url) or self.is_allowed_by_rule(url):
+            return Risk.SAFE
+        # What a page's scripts load, every visitor's browser loads too.
+        if need & Need.BODY or not self._credentials.apply_to(url):
+            return risk_of(url, need, has_login=False)
+        risk = risk_of(url, need, has_login=True, start_admin_area=admin_area_of(self._site.home))
+        return max(risk, Risk.DOUBTFUL) if not need & Need.START_URL and self.is_login_page(url) else risk
+
+    def has_login(self, url: str, need: int) -> bool:
+        return self._credentials.apply_to(url) and not self.is_anonymous(url, need)
+
+    def is_anonymous(self, url: str, need: int) -> bool:
+        """True if the request must leave out the login that we have for the URL."""
+        if need & (Need.BODY | Need.START_URL) or not self._credentials.apply_to(url):
+            return False
+        only_after_anonymous = need & (Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Need.LINKED) == Need.AFTER_ANONYMOUS
+        return only_after_anonymous or self.risk(url, need) != Risk.SAFE
+
+    def may_read(self, url: str) -> bool:
+        url, include = self._site.local(url), self._options.include
+        if url not in self._site or (include and not self._matches(include, url)):
+            return False
+        return self._should_crawl is None or bool(self._should_crawl(self._site.display(url)))
+
+    def _matches(self, patterns: list[re.Pattern[str]], url: str) -> bool:
+        return matches_any(patterns, self._site.display(url))

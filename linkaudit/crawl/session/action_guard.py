@@ -1,0 +1,234 @@
+"""Noticing a link that acts though nothing in it says so, and sending no more like it.
+
+With a login, the URLs of a pattern are requested one at a time until one of them has returned content.
+"""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from scrapy.http import Response
+
+from linkaudit.checks.context import AuditContext
+from linkaudit.core import urls
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Need, Target
+from linkaudit.core.patterns import ANY, id_values, parts_of, without_ids, without_state
+from linkaudit.crawl.hosts.limiter import HostLimiter, HostQueue
+from linkaudit.crawl.internal_requests import InternalRequests
+from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.crawl.scope.filters import UrlFilter
+from linkaudit.crawl.session.login_pages import LoginPages
+from linkaudit.crawl.tasks import Tasks
+from linkaudit.detect import action_responses, login
+from linkaudit.parsers.html import members
+from linkaudit.parsers.html import page as html
+
+_LIKE_AN_ACTION = FetchResult(
+    served=Need.ACTS,
+    failure=Failure(FailureCode.UNSAFE, "was not requested, as a link like it seemed to change something"),
+)
+_BRIEF = 400  # characters of a page that only forwards
+_MAX_PARTS = 8  # that are varied in turn
+
+
+@dataclass(slots=True)
+class _Pattern:
+    has_content: bool = False
+    label: str | None = None
+    has_titles: bool = False  # its links have different texts, as those of records do
+    links: int = 0
+    redirect: tuple[Target, FetchResult, str] | None = None  # the last that showed nothing, and where it led
+    actions: list[str] = field(default_factory=list)  # its URLs that seemed to act
+
+    @property
+    def acts(self) -> bool:
+        """A deleted record may send us back to its list as well, so a list of titles gets a second request."""
+        return not self.has_content and len(self.actions) > self.has_titles
+
+
+@lru_cache(maxsize=4096)
+def _keys_of(url: str) -> tuple[str, ...]:
+    """The URL without its ids. If it has none, any one of its words may name a record."""
+    own = without_state(url)
+    parts = list(parts_of(own))
+    variants = [] if any(part.has_id for part in parts) else [part.replaced(own, ANY) for part in parts[-_MAX_PARTS:]]
+    keys = (without_ids(urls.path_and_query(one)) for one in (own, *variants))
+    return tuple(key for index, key in enumerate(keys) if not index or re.search(r"\w", key))
+
+
+def _sets_new_cookie(response: Response) -> bool:
+    sent = response.request and response.request.headers.get(b"Cookie")
+    return action_responses.sets_new_cookie(sent or b"", response.headers.getlist(b"Set-Cookie"))
+
+
+class ActionGuard:
+    def __init__(
+        self,
+        context: AuditContext,
+        url_filter: UrlFilter,
+        frontier: Frontier,
+        hosts: HostLimiter,
+        internal: InternalRequests,
+        tasks: Tasks,
+        login_pages: LoginPages,
+    ) -> None:
+        self._context = context
+        self._filter = url_filter
+        self._frontier = frontier
+        self._hosts = hosts
+        self._internal = internal
+        self._tasks = tasks
+        self._login_pages = login_pages
+        self._patterns = defaultdict[str, _Pattern](_Pattern)
+        self._sources: dict[str, str] = {}  # the first page that linked to each URL
+        self._in_heads: set[str] = set()  # refreshes, feeds and the like, which programs request without a click
+        self._messages: set[str] = set()  # those that pages show by themselves
+        self._busy: dict[str, int] = {}  # by key, the id of the target that is under way
+        self._waiting: dict[str, deque[tuple[Target, HostQueue]]] = {}
+        self._acted: dict[str, FetchResult] = {}
+        if context.credentials:  # a nightly audit must not act again each night
+            for store in filter(None, (context.store.previous(), context.store)):
+                for target in store.targets.served_as(Need.ACTS):
+                    self._add_action(target.url, _LIKE_AN_ACTION if store is not context.store else target.result)
+
+    def note_links(self, page: str, links: Iterable[Link], targets: Iterable[str]) -> None:
+        """`targets` has the URL of each link, or "" for one that would not carry the login."""
+        for link, url in zip(links, targets, strict=True):
+            if url and link.element in ("meta", "link"):
+                self._in_heads.add(url)
+            elif url and url not in self._sources:
+                self._sources[url], label = page, re.sub(r"[\d\s]+", "", link.text)
+                for pattern in map(self._patterns.__getitem__, _keys_of(url)):
+                    pattern.has_titles |= pattern.label not in (None, label)
+                    pattern.label, pattern.links = label, pattern.links + 1
+
+    def _doubtful_keys(self, target: Target) -> list[str]:
+        url, need = target.url, target.need
+        if need & (Need.START_URL | Need.LISTED | Need.SITEMAP) or need & (Need.LOAD | Need.VISIT) == Need.LOAD:
+            return []
+        if url in self._in_heads or not self._filter.has_login(url, need) or self._filter.is_allowed_by_rule(url):
+            return []
+        keys = _keys_of(url)
+        is_known = self._patterns[keys[0]].has_content
+        return [] if is_known else [key for key in keys if not self._patterns[key].has_content]
+
+    def result_for(self, target: Target) -> FetchResult | None:
+        """For a URL that must not be requested, or not again."""
+        if target.url in self._acted and not (
+            target.need & Need.START_URL or self._filter.is_allowed_by_rule(target.url)
+        ):
+            return self._acted[target.url]
+        return _LIKE_AN_ACTION if any(self._patterns[key].acts for key in self._doubtful_keys(target)) else None
+
+    def holds(self, target: Target, queue: HostQueue) -> bool:
+        """True if it must wait for another of its pattern. If not, it is taken to be under way."""
+        keys = self._doubtful_keys(target)
+        if busy := next((key for key in keys if self._busy.get(key, target.id) != target.id), None):
+            self._waiting.setdefault(busy, deque()).append((target, queue))
+        else:
+            self._busy.update(dict.fromkeys(keys, target.id))
+        return busy is not None
+
+    def is_under_way(self, target: Target) -> bool:
+        return target.id in self._busy.values()
+
+    def released(self) -> Iterator[tuple[Target, HostQueue]]:
+        """The next target of each pattern that has none under way."""
+        for key in [key for key in self._waiting if key not in self._busy]:
+            yield self._waiting[key].popleft()
+            if not self._waiting[key]:
+                del self._waiting[key]
+
+    def judged(self, target: Target, result: FetchResult, response: Response | None) -> FetchResult:
+        """For each result on the site, before it is recorded. The page that an action returns is not read."""
+        if self.is_under_way(target):
+            self._busy = {key: id_ for key, id_ in self._busy.items() if id_ != target.id}
+            self._hosts.wake_host(self._hosts.site)
+            is_evidence = result.method and not result.failure and (result.status or 500) < 400
+            if is_evidence and (acts := self._acts(target, result, response)) is not None:
+                result = self._conclude(target, result, acts)
+        if result.document:
+            self._messages.update(result.document.messages)
+        return result
+
+    def _acts(self, target: Target, result: FetchResult, response: Response | None) -> bool | None:
+        """None if the response shows neither an action nor content."""
+        url, source = target.url, self._sources.get(target.url, "")
+        features = result.document.features if result.document else None
+        end = result.location or (features and features.length < _BRIEF and (features.forwards_to or features.refresh))
+        # A URL with no id and no others like it is more often an old address than an action.
+        is_one_of_many = bool(id_values(url)) or self._has_buttons(url)
+        if not end:
+            has_titles = self._patterns[_keys_of(url)[0]].has_titles
+            is_message = result.document and not has_titles and not self._messages.issuperset(result.document.messages)
+            is_acknowledged = action_responses.is_acknowledgement(url, result) and (
+                result.size != 0 or self._has_buttons(url)
+            )
+            return is_one_of_many and bool(is_message or is_acknowledged)
+        is_permalink, end = action_responses.is_permalink(url, end), urls.without_fragment(end)
+        self._sources.setdefault(end, source)
+        if self._filter.is_login_page(end) or login.remembers(url, end) or _keys_of(end)[0] == _keys_of(url)[0]:
+            return None
+        # A link that only leads to a page which has links of its own is there for another purpose.
+        returns = not is_permalink and any(map(self._is_linked, action_responses.pages_shown_by(url, end)))
+        if not action_responses.is_temporary(url, end, result):
+            acts = end == source and self._has_buttons(url)
+            return acts if acts or not (returns or urls.is_same_path(url, end)) else None
+        if (returns and is_one_of_many) or (response and _sets_new_cookie(response)):
+            return True
+        if (is_one_of_many or "?" in url) and not is_permalink:
+            self._tasks.start(self._look_for_message(target, result, end), pause=self._hosts.site)
+        return False if is_permalink else None
+
+    def _is_linked(self, url: str) -> bool:
+        known = self._context.store.targets.id_and_need(url)
+        return bool(known and known[1] & Need.LINKED) or url == f"{urls.origin_of(self._context.site.home)}/"
+
+    def _has_buttons(self, url: str) -> bool:
+        """True if several links like it have the same text."""
+        return any(one.links > 1 and not one.has_titles for one in map(self._patterns.__getitem__, _keys_of(url)))
+
+    async def _look_for_message(self, target: Target, result: FetchResult, end: str) -> None:
+        """A message about the last request is shown once, so the page has fewer words the second time."""
+        await self._login_pages.examined(end)
+        if self._filter.is_login_page(end):
+            return
+        is_page = end in self._context.site and not (urls.names_a_file(end) or end in self._acted)
+        is_read = is_page and self._filter.has_login(end, Need.VISIT) and not self._filter.refusal(end, Need.VISIT)
+        if is_read and await self._words_at(end) > await self._words_at(end):
+            self._frontier.set_result(target, self._conclude(target, result, True))
+            return
+        # Links to records lead to different pages, so the next redirect decides.
+        for pattern in map(self._patterns.__getitem__, _keys_of(target.url)):
+            first, pattern.redirect = pattern.redirect, (target, result, end)
+            if first and first[0].id != target.id and not pattern.has_content:
+                for one in (first, pattern.redirect):
+                    self._frontier.set_result(one[0], self._conclude(one[0], one[1], is_page and first[2] == end))
+                return
+
+    async def _words_at(self, url: str) -> set[int]:
+        reply = await self._internal.get(url, Need.ANCHORS)
+        is_page = reply.result.has_body and reply.result.is_html
+        return members.visible_words(html.parse(reply.response.body, reply.result.charset)) if is_page else set()
+
+    def _conclude(self, target: Target, result: FetchResult, acts: bool) -> FetchResult:
+        if acts:
+            result = result._replace(served=result.served | Need.ACTS, document=None, has_body=False)
+            self._add_action(target.url, result)
+            return result
+        keys = _keys_of(target.url)
+        for key in keys:
+            self._patterns[key].has_content = True
+        for url in self._patterns[keys[0]].actions:  # they were deleted records
+            self._acted.pop(url, None)
+            if (other := self._context.store.targets.find(url)) and other.result and other.was_requested:
+                self._frontier.set_result(other, other.result._replace(served=other.result.served & ~Need.ACTS))
+        return result
+
+    def _add_action(self, url: str, result: FetchResult | None) -> None:
+        if url not in self._acted:
+            for key in _keys_of(url):
+                self._patterns[key].actions.append(url)
+        self._acted[url] = result or _LIKE_AN_ACTION

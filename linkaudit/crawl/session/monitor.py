@@ -1,0 +1,165 @@
+"""Control requests for an audit with a login: has it expired, and does the site hide pages behind a 404?"""
+
+import time
+from collections.abc import Callable
+
+from linkaudit.core import urls
+from linkaudit.core.errors import Exit
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Target
+from linkaudit.crawl.internal_requests import InternalRequests
+from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.crawl.session.redaction import Redactor
+from linkaudit.crawl.session.renewal import Session
+from linkaudit.crawl.tasks import Tasks
+from linkaudit.detect import login
+from linkaudit.detect.actions import NEEDS_LOGIN, is_signed_in
+from linkaudit.results.summary.model import Stop
+from linkaudit.store import Store
+from linkaudit.store.state import LOGIN_EXPIRED_SINCE
+
+_LOGIN_EXPIRED = Failure(FailureCode.LOGIN_EXPIRED, "the login stopped working")
+_PAGES_PER_CHECK = 10  # with a form, among those that don't show the login themselves
+_DENIED = (401, 403, 404)  # many applications return 404 for what a visitor may not see
+
+
+def _is_denied(result: FetchResult) -> bool:
+    features = result.document.features if result.document else None
+    return result.status in _DENIED or (features is not None and login.is_login_wall(features))
+
+
+class LoginMonitor:
+    def __init__(
+        self,
+        store: Store,
+        frontier: Frontier,
+        internal: InternalRequests,
+        tasks: Tasks,
+        redactor: Redactor,
+        stop: Callable[[Stop], None],
+        session: Session | None,
+    ) -> None:
+        self._session = session
+        self._store = store
+        self._frontier = frontier
+        self._internal = internal
+        self._tasks = tasks
+        self._redactor = redactor
+        self._stop = stop
+        self._confirmed_at = time.time()
+        self._signed_in_page: str | None = None  # the first that had a sign-out link
+        self._last_page: str | None = None
+        self._may_be_signed_out = False  # by the last page
+        self._pages_without_sign_out = 0
+        self._denied: list[str] = []  # the first and the last since the last check
+        self._denials = 0
+        self._checked_anonymous = False
+
+    async def log_in(self) -> None:
+        assert self._session is not None
+        landing = await self._session.log_in()
+        result = landing.parsed(with_links=True)
+        if result.document and self._session.landing_page:
+            self._redactor.document(result.document, landing.job.url)
+            self._signed_in_page = landing.job.url if is_signed_in(result) else None
+
+    async def renew(self) -> bool:
+        return self._session is not None and await self._session.renew()
+
+    def note(self, target: Target, result: FetchResult, was_read: bool) -> None:
+        """For each response to a request that carried the login."""
+        url, session, has_sign_out = target.url, self._session, was_read and is_signed_in(result)
+        is_denied = _is_denied(result) or (result.location and not urls.is_same_path(url, result.location))
+        can_tell = self._signed_in_page or (session and session.keeps_success_text)
+        may_be_signed_out = was_read and can_tell and not has_sign_out
+        if session and (is_denied or may_be_signed_out):
+            if not session.note_denial(target, result):
+                return
+        elif session and was_read:
+            session.note_progress()
+            if has_sign_out:
+                session.confirm(result.sent_at)
+        if is_denied:
+            self._denied = [*self._denied[:1], url]
+            self._denials += 1
+            if self._denials.bit_count() == 1:  # at the 1st, 2nd, 4th and so on, and once more at the end
+                self._start_check()
+        elif was_read:
+            self._last_page, self._may_be_signed_out = url, bool(may_be_signed_out)
+            self._pages_without_sign_out += self._may_be_signed_out
+            if has_sign_out:
+                self._signed_in_page = self._signed_in_page or url
+            elif session and may_be_signed_out and self._pages_without_sign_out % _PAGES_PER_CHECK == 0:
+                self._start_check()
+
+    def on_idle(self) -> None:
+        if self._denied or self._may_be_signed_out:
+            self._may_be_signed_out = False
+            self._start_check()
+        elif not self._checked_anonymous:
+            self._checked_anonymous = True
+            self._tasks.start(self._check_anonymous_404s())
+
+    def _start_check(self) -> None:
+        # The pages beside one that was denied are the likeliest to need the login too.
+        nearby = [page for url in self._denied for page in self._store.documents.pages_beside(url)]
+        landing_page = self._session.landing_page if self._session else None
+        pages = dict.fromkeys(filter(None, [self._signed_in_page, landing_page, *nearby, self._last_page]))
+        self._denied = []
+        self._tasks.start(self._check(list(pages)))
+
+    async def _check(self, pages: list[str]) -> None:
+        started, sent_at, session = time.time(), time.monotonic(), self._session
+        for url in pages:
+            # Like the start URL, it has the login whatever its address looks like.
+            reply = await self._internal.follow(url, Need.CRAWL | Need.VISIT | Need.START_URL)
+            result = reply.parsed(with_links=True)
+            if result.failure or (result.status or 0) >= 500:
+                return  # that says nothing about the login
+            if result.document:
+                self._redactor.document(result.document, url)
+            end = reply.job.url
+            is_redirected_away = result.location or (
+                end != url and (login.is_login_address(end) or urls.is_home(end) > urls.is_home(url))
+            )
+            is_signed_out = url == self._signed_in_page and not is_signed_in(result)
+            is_signed_out |= session is not None and session.has_lost_success_text(url, reply)
+            if is_redirected_away or is_signed_out or (_is_denied(result) and not self._was_a_login_form(url)):
+                if session and await session.renew(sent_at, denies_with_404=result.status == 404):
+                    self._denials, self._confirmed_at = 0, time.time()
+                else:
+                    self._expire(url)
+                return
+            if session and (
+                url == self._signed_in_page or (url == session.landing_page and session.keeps_success_text)
+            ):
+                session.confirm(sent_at)
+                break
+        if self._signed_in_page:
+            self._confirmed_at = max(self._confirmed_at, started)
+
+    def _was_a_login_form(self, url: str) -> bool:
+        target = self._store.targets.find(url)
+        features = target and self._store.documents.features(target.id)
+        return bool(features and login.is_login_wall(features))
+
+    def _expire(self, url: str) -> None:
+        self._store.state.set(LOGIN_EXPIRED_SINCE, str(self._confirmed_at))
+        for target in self._store.targets.received_since(self._confirmed_at):
+            if target.result and target.result.status in _DENIED and urls.host_of(target.url) == urls.host_of(url):
+                self._frontier.set_result(target, target.result._replace(failure=_LOGIN_EXPIRED))
+        why = f"the login stopped working: {self._redactor.url(url)} is no longer served as it was earlier in the audit"
+        advice = (
+            "Logging in again did not help" if self._session else "Log in again, and pass the new cookies or header"
+        )
+        self._stop(Stop(f"{why}. {advice}", Exit.FAILED))
+
+    async def _check_anonymous_404s(self) -> None:
+        """Without the login, a 404 counts only if the page that holds the link is not a 404 as well."""
+        missing = {target.id: target for target in self._store.targets.missing_without_login()}
+        sources = self._store.documents.sources() if missing else ()
+        for source, ids in [(url, missing.keys() & refs) for _, url, _, refs in sources if url.startswith(urls.WEB)]:
+            if targets := [missing.pop(id_) for id_ in ids & missing.keys()]:
+                control = await self._internal.get(source, Need.AFTER_ANONYMOUS)
+                for target in targets:
+                    if target.result and control.result.status == target.result.status:
+                        self._frontier.set_result(target, target.result._replace(failure=NEEDS_LOGIN))

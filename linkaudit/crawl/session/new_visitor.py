@@ -1,0 +1,65 @@
+"""Requesting a failed link again without the cookies that the audit collected, as from a language switch."""
+
+from linkaudit.checks.context import AuditContext
+from linkaudit.checks.verdicts import chain_from
+from linkaudit.core import places, urls
+from linkaudit.core.models import Need, Target
+from linkaudit.crawl.internal_requests import InternalRequests
+from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.crawl.session.cookies import Cookies
+from linkaudit.crawl.tasks import Tasks
+from linkaudit.detect import login
+
+_NEED = Need.NEW_VISITOR | Need.ANCHORS
+
+
+class NewVisitor:
+    def __init__(
+        self, context: AuditContext, frontier: Frontier, internal: InternalRequests, cookies: Cookies, tasks: Tasks
+    ) -> None:
+        self._store = context.store
+        self._frontier = frontier
+        self._internal = internal
+        self._cookies = cookies
+        self._tasks = tasks
+        self._tried: set[int] = set()
+        self._accepts_any_path: dict[str, bool] = {}  # by origin
+
+    def on_idle(self) -> None:
+        if not self._cookies.jars:
+            return
+        targets, error_pages = self._store.targets, self._store.documents.possible_error_pages()
+        for target in targets.sent_with_cookies(error_pages):
+            if target.id not in self._tried and not target.need & Need.MARKED_MISSING:
+                end = chain_from(target, targets.find)[0][-1]
+                if end.id in error_pages or _has_error_status(end):
+                    self._tried.add(target.id)
+                    self._tasks.start(self._try(target))
+
+    async def _try(self, target: Target) -> None:
+        assert target.result is not None
+        request = self._internal.follow if target.result.location else self._internal.get
+        reply = await request(target.url, _NEED | (target.need & ~Need.CRAWL))
+        result = reply.parsed(with_links=False)
+        features = result.document.features if result.document else None
+        if not result.succeeded or result.failure or (features and features.says_missing):
+            return
+        if login.leads_to_login(target.url, reply.job.url, features, False) or (
+            features and login.is_login_wall(features)
+        ):
+            return
+        # A site that shows every new visitor a consent page would seem to have no dead link.
+        origin = urls.origin_of(target.url)
+        if origin not in self._accepts_any_path:
+            url = places.made_up_url(places.root_of(origin))
+            probe = (await self._internal.follow(url, _NEED)).parsed(with_links=False)
+            says_missing = probe.document and probe.document.features and probe.document.features.says_missing
+            self._accepts_any_path[origin] = probe.succeeded and not says_missing
+        if not self._accepts_any_path[origin]:
+            self._cookies.reset()
+            self._frontier.refetch([target.id], add=Need.NEW_VISITOR)
+
+
+def _has_error_status(target: Target) -> bool:
+    result = target.result
+    return result is not None and not result.failure and (result.status or 0) >= 400

@@ -1,0 +1,57 @@
+"""Finding the toolbars that only a member gets, by comparing the start page with the one that a visitor gets."""
+
+from linkaudit.checks.context import AuditContext
+from linkaudit.core.models import Link, Need, Target
+from linkaudit.crawl.internal_requests import InternalRequests, Reply
+from linkaudit.crawl.scope.filters import UrlFilter
+from linkaudit.detect.actions import has_sign_out_link, label_flags
+from linkaudit.detect.tokens import TokenFinder
+from linkaudit.parsers.html import members
+from linkaudit.parsers.html import page as html
+
+_KEY = "toolbars"  # in the audit's state
+_MIN_TOOLS = 2
+
+
+class Toolbars:
+    def __init__(self, context: AuditContext, internal: InternalRequests, url_filter: UrlFilter) -> None:
+        self._context = context
+        self._internal = internal
+        self._filter = url_filter
+        self._compared: set[str] = set()
+        self.selector = context.store.state.get(_KEY) or ""
+
+    def is_due(self, target: Target) -> bool:
+        """For each hop of the start URL. An audit of a sitemap takes its first page."""
+        is_start = target.need & Need.START_URL or not (self._compared or self.selector)
+        is_page = is_start and target.need & Need.CRAWL and target.url not in self._compared
+        return bool(is_page) and self._filter.has_login(target.url, target.need)
+
+    async def compare(self, url: str) -> None:
+        self._compared.add(url)
+        visitor = await self._internal.get(url, Need.AS_A_VISITOR)
+        if not visitor.job.anonymous or not (words := _words_of(visitor)):
+            return
+        member = await self._internal.get(url, Need.ANCHORS | Need.START_URL)
+        if 2 * len(words & _words_of(member)) > len(words):  # or a member gets another page altogether
+            trees = [html.parse(reply.response.body, reply.result.charset) for reply in (member, visitor)]
+            self.selector = members.toolbars(trees[0], trees[1], url, self._is_toolbar)
+            self._context.store.state.set(_KEY, self.selector)
+
+    def _is_toolbar(self, links: list[Link], is_menu: bool) -> bool:
+        """A menu of the members' own pages is content. A toolbar also has several links that may act."""
+        links = [link._replace(kind=link.kind | label_flags(link.text)) for link in links]
+        others = {
+            link.href: link.text for link in links if link.href in self._context.site and not has_sign_out_link([link])
+        }
+        tokens = TokenFinder()
+        tokens.read(self._context.site.home, others, ())
+        tools = [url for url in others if self._filter.risk(tokens.redacted(url), Need.VISIT)]
+        return (is_menu or has_sign_out_link(links)) and len(tools) >= max(_MIN_TOOLS, len(others) / 5)
+
+
+def _words_of(reply: Reply) -> set[int]:
+    """Empty unless it is a page with content of its own."""
+    document = reply.parsed(with_links=False).document
+    features = document.features if document and reply.result.is_html else None
+    return set(features.words or ()) if features and not features.only_form else set()

@@ -1,0 +1,1 @@
+"""Recognising action links, tokens, login pages and bot walls."""

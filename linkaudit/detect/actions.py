@@ -1,0 +1,255 @@
+"""Whether requesting a link might change something: log out, delete a record, fill a cart."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from functools import lru_cache
+from itertools import chain
+from urllib.parse import unquote, unquote_plus
+
+from linkaudit import data
+from linkaudit.core import applications, urls
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Need
+from linkaudit.core.secrets import REDACTED
+
+NEEDS_LOGIN = Failure(FailureCode.UNSAFE, "may change something, and can't be checked without the login")
+
+_DATA = data.load("actions")
+_WORDS = {name: frozenset(value.split()) for name, value in _DATA.items() if isinstance(value, str)}
+_DOUBTFUL_PATTERN = re.compile("|".join(_DATA["doubtful_patterns"]))
+_UNSAFE_PATTERN = re.compile("|".join(chain(_DATA["unsafe_patterns"], *(one.unsafe for one in applications.known()))))
+_READ_ONLY_ENDINGS = tuple(one.read_only_ending for one in applications.known() if one.read_only_ending)
+_CSRF_NAME = re.compile("|".join(_WORDS["csrf_parameters"]))
+_WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
+_EXTENSION = re.compile(r"\.\w{1,6}$")
+_DATE_PATH = re.compile(r"/(?:19|20)\d\d/\d\d/")
+_RECORD_ID = re.compile(r"\d+|[0-9a-f-]{16,}", re.I)
+_RANDOM = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{16,}")
+_PARAMETER = re.compile(r"(?<=[?&;])([^=&;#]*)=([^&;#]*)")
+_SIGN_OUT_HREF = re.compile(r"(?:log|sign)[-_]?(?:out|off)(?![\w-]|\.html)", re.I)
+_STATIC_PAGES = (".html", ".htm", ".md")
+_MAX_ACTION_WORDS = 3
+_MAX_LABEL_LENGTH = 40
+
+
+class Risk(IntEnum):
+    SAFE = 0
+    DOUBTFUL = 1  # requested without the login
+    UNSAFE = 2  # not requested
+
+
+class _Verb(IntEnum):
+    NONE = 0
+    WEAK = 1
+    STRONG = 2
+    SIGN_OUT = 3
+
+
+def _words(text: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(text)]
+
+
+def _key(text: str) -> str:
+    return "".join(_words(text))
+
+
+@lru_cache(maxsize=4096)
+def _verb_in(text: str) -> _Verb:
+    """For a short name that starts or ends with a verb, such as `deleteUser` or `account/sign_out`."""
+    words = _words(text)
+    if len(words) > _MAX_ACTION_WORDS + 1:
+        return _Verb.NONE
+    joined = ["".join(words[:2]), "".join(words[-2:]), "".join(words)]
+    if _WORDS["sign_out"].intersection([*joined[1:], *words[-1:]]):
+        return _Verb.SIGN_OUT
+    if len(words) > _MAX_ACTION_WORDS:
+        return _Verb.NONE
+    ends = {*joined, *words[:1], *words[-1:]}
+    if len(words) == 2 and words[0] in _WORDS["sign_out"]:
+        return _Verb.SIGN_OUT
+    return _Verb.STRONG if ends & _WORDS["verbs"] else _Verb.WEAK if ends & _WORDS["weak_verbs"] else _Verb.NONE
+
+
+def has_verb(path: str) -> bool:
+    return any(_verb_in(_EXTENSION.sub("", segment)) for segment in unquote(path).split("/"))
+
+
+@lru_cache(maxsize=4096)
+def label_flags(text: str) -> int:
+    """The `Need` flags for a link whose text is only "Sign out", or only a verb."""
+    key = _key(re.split(r"(?<=\w)\s*[(\[]", text)[0]) if len(text) <= _MAX_LABEL_LENGTH else ""  # "Log out (ann)"
+    if key in _WORDS["sign_out"]:
+        return Need.SIGN_OUT_LABEL
+    return Need.ACTION_LABEL if key in _WORDS["verbs"] or key in _WORDS["weak_verbs"] else 0
+
+
+def has_sign_out_link(links: Iterable[Link]) -> bool:
+    return any(link.kind & Need.SIGN_OUT_LABEL or _SIGN_OUT_HREF.search(link.href) for link in links)
+
+
+def is_signed_in(result: FetchResult) -> bool:
+    return result.document is not None and has_sign_out_link(result.document.links)
+
+
+def admin_area_of(url: str) -> str | None:
+    """The path up to its first segment with a name such as `admin`."""
+    segments = urls.path_of(url).split("/")
+    for index, segment in enumerate(segments):
+        stem = re.sub(r"\.(?:php|aspx?|jsp|cgi)$", "", segment.lower())
+        key = re.sub(r"[-_]", "", stem)
+        if key in _WORDS["manuals"]:
+            return None
+        if key in _WORDS["admin_areas"] or (
+            stem != segment.lower() and re.split("[-_]", stem)[-1] in _WORDS["admin_areas"]
+        ):
+            return "/".join(segments[: index + 1])
+    return None
+
+
+def risk_of(url: str, need: int, *, has_login: bool, start_admin_area: str | None = None) -> Risk:
+    """`need` has what the markup of its links shows. `has_login` says whether we have credentials for the URL."""
+    if need & Need.START_URL:
+        return Risk.SAFE
+    if need & Need.NOT_GET and not need & (Need.CHECK_SOFT_404 | Need.LOAD):  # no other link names it
+        return Risk.UNSAFE
+    if REDACTED in url or _UNSAFE_PATTERN.search(unquote(urls.path_and_query(url)).lower()):
+        return Risk.UNSAFE
+    if need & Need.READ_ONLY and (address := urls.without_query(url)).endswith(_READ_ONLY_ENDINGS):
+        url, need = urls.parent_of(address) + url.removeprefix(address), need & ~Need.ACTION_LABEL  # without its verb
+    if need & Need.TITLE:
+        need &= ~Need.ACTION_LABEL
+    parameters = [
+        (unquote_plus(name), unquote_plus(value))
+        for name, _, value in (pair.partition("=") for pair in re.split("[&;]", url.partition("?")[2]) if pair)
+    ]
+    risks = [
+        *_path_risks(url, parameters, need, has_login),
+        *(_parameter_risk(name, value, need, len(parameters)) for name, value in parameters),
+        *_markup_risks(url, need, has_login),
+    ]
+    if need & Need.LOAD and not need & Need.VISIT:  # every visitor's browser requests it, with their login
+        return Risk.UNSAFE if Risk.UNSAFE in risks else Risk.SAFE
+    if any(_is_token(name, value) for name, value in parameters):
+        risks.append(_token_risk(url, parameters, max(risks, default=Risk.SAFE), has_login))
+    if has_login and _DOUBTFUL_PATTERN.search(urls.path_and_query(url).lower()):
+        risks.append(Risk.DOUBTFUL)
+    if has_login and (area := admin_area_of(url)) and area != start_admin_area and not urls.is_download(url):
+        is_top_level = area.count("/") == 1 and not url.endswith(_STATIC_PAGES)
+        risks.append(Risk.UNSAFE if is_top_level else Risk.DOUBTFUL)
+    return max(risks, default=Risk.SAFE)
+
+
+def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_login: bool) -> Iterator[Risk]:
+    path = unquote(urls.path_of(url))
+    segments = [segment.partition(";")[0] for segment in path.strip("/").split("/")]
+    for index, segment in enumerate(segments):
+        if segment.isdigit():
+            continue
+        stem = _EXTENSION.sub("", segment)
+        verb = _verb_in(stem)
+        before, after = segments[:index], segments[index + 1 :]
+        is_loaded_file = need & Need.LOAD and urls.names_a_file(url)
+        is_titled = need & Need.TITLE and not (parameters or any(map(_RECORD_ID.fullmatch, before[-1:] + after[:1])))
+        if not verb or is_loaded_file or (verb == _Verb.WEAK and is_titled):
+            continue
+        is_dated = _DATE_PATH.search(path) is not None
+        follows_id = bool(before) and not is_dated and _RECORD_ID.fullmatch(before[-1]) is not None
+        is_static = segment.lower().endswith(_STATIC_PAGES) or urls.is_download(url)
+        is_script = stem != segment and not is_static
+        is_phrase = len(_words(stem)) > 1 and verb != _Verb.SIGN_OUT  # it may be a title: /12/delete-branches
+        names_record = (
+            (follows_id and not is_phrase)
+            or any(_RECORD_ID.fullmatch(part) or _RANDOM.search(part) for part in after[:1])
+            or any(name.lower().endswith("id") for name, _ in parameters)
+            or (not before and len(after) == 1 and not is_phrase)  # /unsubscribe/ann
+        )
+        is_title = not after and (is_dated or (bool(before) and _key(before[-1]) in _WORDS["manuals"]))
+        if verb >= _Verb.STRONG and (names_record or (is_script and not is_phrase)):
+            yield Risk.DOUBTFUL if (is_static and not parameters) or urls.is_download(url) else Risk.UNSAFE
+        elif urls.is_download(url):
+            continue
+        elif verb == _Verb.SIGN_OUT:
+            is_in_manual = not _WORDS["manuals"].isdisjoint(map(_key, before))
+            yield Risk.DOUBTFUL if is_title or is_in_manual or (is_static and not has_login) else Risk.UNSAFE
+        elif follows_id or need & Need.NOFOLLOW:
+            yield Risk.DOUBTFUL
+        elif verb == _Verb.WEAK and (
+            stem.lower() in _WORDS["nouns"] or (is_phrase and not (names_record or is_script))
+        ):
+            continue
+        elif names_record or is_script or not (is_title or is_static):
+            yield Risk.DOUBTFUL
+
+
+def _parameter_risk(name: str, value: str, need: int, count: int) -> Risk:
+    key = _key(name)
+    if key in _WORDS["text_parameters"]:
+        return Risk.SAFE
+    if _verb_in(name) >= _Verb.STRONG and (len(_words(name)) == 1 or key in _WORDS["verbs"] or value.isdigit()):
+        return Risk.UNSAFE
+    verb = _verb_in(value)
+    if key in _WORDS["action_parameters"] or _words(name)[-1:] == ["action"]:
+        if verb >= _Verb.STRONG:
+            return Risk.UNSAFE
+        if not value or (_words(value) or [""])[-1] in _WORDS["views"]:
+            return Risk.SAFE
+        return Risk.UNSAFE if verb and need & Need.NOFOLLOW else Risk.DOUBTFUL
+    if verb == _Verb.SIGN_OUT or (verb == _Verb.STRONG and count > 1 and _key(value) in _WORDS["verbs"]):
+        return Risk.UNSAFE
+    return Risk.DOUBTFUL if verb or _verb_in(name) else Risk.SAFE
+
+
+def _markup_risks(url: str, need: int, has_login: bool) -> Iterator[Risk]:
+    if not need & Need.ACTION_SIGNS:
+        return
+    is_document = urls.is_download(url) or url.endswith(_STATIC_PAGES)
+    if need & Need.CONFIRM:
+        yield Risk.UNSAFE if has_login and not is_document else Risk.DOUBTFUL
+    if need & Need.SIGN_OUT_LABEL:
+        yield Risk.DOUBTFUL if is_document else Risk.UNSAFE
+    if need & Need.NOFOLLOW and "?" in url and not urls.is_download(url):
+        yield Risk.DOUBTFUL
+    if need & Need.ACTION_LABEL and not is_document:
+        segments = urls.path_of(url).split("/")
+        if any(map(_RECORD_ID.fullmatch, segments)) or re.search(r"=\d+(?:&|$)", url):
+            yield Risk.DOUBTFUL
+
+
+def is_signature(name: str) -> bool:
+    """For a parameter whose name says that it may sign a download. `risk_of` decides whether its link is requested."""
+    return not _WORDS["token_parameters"].isdisjoint(_words(name)[-1:])
+
+
+def _is_token(name: str, value: str) -> bool:
+    if _CSRF_NAME.search(_key(name)) or _RANDOM.fullmatch(name):  # Joomla's token is the name
+        return True
+    is_cursor = not {"page", "next", "continuation"}.isdisjoint(_words(name))
+    return bool(value) and is_signature(name) and not is_cursor
+
+
+def _token_risk(url: str, parameters: list[tuple[str, str]], other_evidence: Risk, has_login: bool) -> Risk:
+    if any(_CSRF_NAME.search(_key(name)) for name, _ in parameters):
+        return Risk.UNSAFE
+    if urls.is_download(url):
+        return Risk.SAFE
+    is_signed = any(_key(name).endswith(("sig", "signature", "expires")) for name, _ in parameters)
+    is_download = not _WORDS["downloads"].isdisjoint(_words(urls.path_and_query(url))) or any(
+        urls.names_a_file(f"http://host/{value}") for _, value in parameters
+    )
+    if is_signed or is_download or (urls.names_a_file(url) and not (has_login or other_evidence)):
+        return Risk.DOUBTFUL
+    return Risk.UNSAFE if has_login or other_evidence else Risk.SAFE
+
+
+@lru_cache(maxsize=256)  # each page has the same stylesheets
+def without_tokens(href: str) -> str:
+    """For a link that is not requested. The result is as unsafe as the original."""
+
+    def redact(parameter: re.Match[str]) -> str:
+        is_named = _is_token(parameter[1], parameter[2]) and not _RANDOM.fullmatch(parameter[1])
+        return f"{parameter[1]}={REDACTED}" if is_named and parameter[2] else parameter[0]
+
+    authority = re.match(r"\s*(?:\w+:)?//[^/?#]*|", href)
+    assert authority is not None
+    rest = _PARAMETER.sub(redact, href[authority.end() :])
+    return authority[0] + _RANDOM.sub(REDACTED, rest)

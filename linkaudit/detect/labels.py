@@ -1,0 +1,58 @@
+"""What the texts of a page's links show: one that is only a verb is a button, unless it is some page's title."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from linkaudit.core import urls
+from linkaudit.core.models import Link, Need
+from linkaudit.core.patterns import parts_of, without_ids
+from linkaudit.detect.actions import has_verb, label_flags
+
+_MIN_TITLES = 3  # a button may have two texts, as "Like" and "Liked"
+
+
+def with_label_flags(links: Sequence[Link], targets: Sequence[str], page: str, home: str) -> list[Link]:
+    """`targets` has the URL of each link, or "" for one that would not carry the login."""
+    flags = [_flags_of(link) for link in links]
+    if any(one & Need.ACTION_LABEL for one in flags):
+        texts = defaultdict[str, set[str]](set)
+        for link, url in zip(links, targets, strict=True):
+            if url and (words := "".join(filter(str.isalpha, link.text))):
+                texts[_kind_of(url)].add(words)
+        names = Counter(map(urls.last_segment, set(filter(None, targets))))
+        for index, url in enumerate(targets):
+            if url and flags[index] & Need.ACTION_LABEL:
+                is_listed = len(texts[_kind_of(url)]) >= _MIN_TITLES
+                is_title = _is_title(url, page, home, is_listed, is_only_one=names[urls.last_segment(url)] == 1)
+                flags[index] = Need.TITLE if is_title or links[index].kind & Need.TITLE else flags[index]
+    # The verb in /draft/notes is the name of a page, too.
+    pages = [page, *(url for url, one in zip(targets, flags, strict=True) if one == Need.TITLE)]
+    titled = tuple(f"{url.rstrip('/')}/" for url in pages if has_verb(urls.path_of(url)))
+    for index, url in enumerate(targets if titled else ()):
+        if url.startswith(titled) and not has_verb(urls.last_segment(url)):
+            flags[index] = flags[index] or Need.TITLE
+    return [link._replace(kind=link.kind | one) if one else link for link, one in zip(links, flags, strict=True)]
+
+
+def _flags_of(link: Link) -> int:
+    href, need, _, _, text = link
+    is_section = not href or href[0] == "#" or (href.partition("#")[2] and "?" not in href)
+    return label_flags(text) if text and need & Need.VISIT and not is_section else 0
+
+
+def _has_id(url: str) -> bool:
+    return any(part.has_id for part in parts_of(url))
+
+
+def _kind_of(url: str) -> str:
+    """What the URLs of one list's entries share."""
+    return without_ids(urls.path_and_query(url)) if "?" in url or _has_id(url) else urls.parent_of(url)
+
+
+def _is_title(url: str, page: str, home: str, is_listed: bool, is_only_one: bool) -> bool:
+    """A button has the same text for every record, and its URL names what it acts on."""
+    if "?" in url or _has_id(url):
+        return is_listed
+    parent = urls.parent_of(url).rstrip("/")
+    is_top_level = urls.path_of(url).rstrip("/").count("/") == 1 or parent == home.rstrip("/")
+    return is_only_one and (is_top_level or (is_listed and parent != page.rstrip("/")))

@@ -1,0 +1,1 @@
+"""How a static host, a code host and site generators serve the files of a folder."""

@@ -1,0 +1,214 @@
+"""Files and folders that hold Markdown, read as a code host shows them."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from itertools import filterfalse
+from pathlib import Path
+
+from linkaudit import data
+from linkaudit.core import limits
+from linkaudit.core.errors import UsageError
+from linkaudit.core.site import FOLDER_ORIGIN
+from linkaudit.local.folder import (
+    PAGE_SUFFIXES,
+    File,
+    FileResponse,
+    Folder,
+    entries_in,
+    is_built_site,
+    is_markdown,
+    text_in,
+)
+from linkaudit.local.generators import Generator, generators_in
+from linkaudit.local.gitignore import Ignores
+
+# Stored among a file's anchors. No fragment can start with a space.
+LINE_COUNT = " lines="
+BUILT = " built"  # a generator publishes the file, and its anchors are case-sensitive there
+BUILD_ADDS_ANCHORS = " incomplete"
+BUILD_MAY_ADD = " may add="  # and one anchor
+
+_MOST_NAMESAKES = 10
+
+
+class Repository(Folder):
+    """Only `inputs` are read, and links may lead to anything under the root. Nothing outside it is looked at."""
+
+    rules = None
+
+    def __init__(self, root: Path, home: str, exclude_paths: Sequence[str] = (), inputs: Sequence[Path] = ()) -> None:
+        super().__init__(root, home, exclude_paths)
+        self.inputs = inputs or [root]
+        self.has_address = not home.startswith(FOLDER_ORIGIN)
+        self._generators_over = cache(self._find_generators)
+        self._readable_files = cache(self._list_files)
+        self.generator_of = cache(self._generator_of)
+        self.top_of = cache(self._top_of)
+
+    def page_urls(self) -> Iterator[str]:
+        return map(self.url_of, self.files())
+
+    def files(self) -> Iterator[File | Path]:
+        """A file or a folder that the user names is read even if git ignores it."""
+        for path in filterfalse(self.is_excluded, self.inputs):
+            if path.is_dir():
+                is_built = is_built_site(path)
+                for file in self._files_under(path, None if is_built else _ignores_above(path, self.root)):
+                    if file.name.lower().endswith(PAGE_SUFFIXES) or (is_markdown(file.name) and not is_built):
+                        yield file
+            else:
+                yield path
+
+    def files_ending(self, folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
+        """Those under a folder that can be read, and that git doesn't ignore unless it ignores the whole folder."""
+        if folder.is_relative_to(self.root) and folder.resolve() == folder:
+            files = (Path(file) for file in self._readable_files(folder) if file.name.lower().endswith(suffixes))
+            yield from filter(_can_be_read, files)
+
+    def _list_files(self, folder: Path) -> list[File]:
+        """As far as the first folder that can't be read."""
+        files: list[File] = []
+        with suppress(UsageError):
+            files += self._files_under(folder, _ignores_above(folder, self.root))
+        return files
+
+    def _may_enter(self, entry: File) -> bool:
+        """A code host shows a symlink as the path that it holds, and a submodule as a link to another repository."""
+        return not (entry.is_symlink() or (entry.is_dir() and os.path.isfile(f"{entry.path}/.git")))  # noqa: PTH113
+
+    def _is_reachable(self, entry: File) -> bool:
+        if entry.is_symlink():
+            return Path(os.path.realpath(entry)).is_relative_to(self.root) and super()._is_reachable(entry)
+        return entry.name != ".git"
+
+    def entry(self, path: str) -> File | None:
+        """The file, folder or symlink at a path from the root."""
+        *parents, name = path.rstrip("/").split("/")
+        return self._entries(directory).get(name) if (directory := self._directory(parents)) else None
+
+    def namesakes(self, path: str) -> list[str]:
+        """The URLs of the files that have a missing path's name, in any folder or letter case, or of its folder."""
+        name = path.replace("\\", "/").rpartition("/")[2]
+        files = [file for key in _keys(name) for file in self._by_name.get(key, [])[:_MOST_NAMESAKES]]
+        folder = self._folders.get(path.lower())
+        return [*map(self.url_of, files), *([self.url_for(f"{folder}/")] if folder else [])]
+
+    @cached_property
+    def _folders(self) -> dict[str, str]:
+        """The path of each, by that path in lower case."""
+        parents = {os.path.split(file)[0] for files in self._by_name.values() for file in files}
+        folders = (one for parent in sorted(parents) for one in folders_up(Path(parent), self.root)[:-1])
+        return {path.lower(): path for path in (one.relative_to(self.root).as_posix() for one in folders)}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[File]]:
+        files = defaultdict(list)
+        for file in self._readable_files(self.root):
+            for key in _keys(file.name):
+                files[key].append(file)
+        return files
+
+    @cached_property
+    def with_excluded(self) -> "Repository":
+        """What a build sees."""
+        return Repository(self.root, self.home) if self._excluded.patterns else self
+
+    def response_to(self, url: str) -> FileResponse:
+        """A folder's page shows its README, and so has that file's anchors."""
+        if file := self.file_for(url):
+            return FileResponse(200, file)
+        names = self.path_of(url) or self.path_of(f"{url}/") or []
+        if (directory := self._directory(names)) is None:
+            entry = self.entry("/".join(names))
+            return FileResponse(200 if entry and (entry.is_symlink() or entry.is_file()) else 404)
+        readmes = (one for name, one in sorted(self._entries(directory).items()) if _is_readme(name))
+        file = next((one for one in readmes if is_markdown(one.name)), None) or self._index_of(directory)
+        return FileResponse(200, file if file and self._is_reachable(file) and file.is_file() else None)
+
+    def content_type_of(self, file: File) -> str | None:
+        return "text/html" if is_markdown(file.name) else super().content_type_of(file) or "text/plain"
+
+    def _generator_of(self, folder: Path) -> Generator | None:
+        """That of the nearest project which has the folder among its sources."""
+        return next(
+            (one for one in self._generators_over(folder) if any(map(folder.is_relative_to, one.sources))), None
+        )
+
+    def _find_generators(self, folder: Path) -> list[Generator]:
+        """Of the folder and of those above it, nearest first."""
+        return [*generators_in(folder), *(self._generators_over(folder.parent) if self._is_below_root(folder) else ())]
+
+    def _is_below_root(self, folder: Path) -> bool:
+        return len(folder.parts) > len(self.root.parts)
+
+    def _top_of(self, folder: Path) -> Path:
+        """Where `/x` starts. The root may hold several repositories."""
+        if not self._is_below_root(folder):
+            return self.root
+        return folder if is_repository(folder) else self.top_of(folder.parent)
+
+
+def line_count_of(text: str) -> str:
+    """As an anchor."""
+    return LINE_COUNT + str(text.count("\n") + (not text.endswith("\n")))
+
+
+def folders_up(folder: Path, root: Path) -> list[Path]:
+    """The folder, and each above it as far as the root."""
+    return [folder, *folder.parents[: len(folder.parts) - len(root.parts)]]
+
+
+def is_repository(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in data.load("markdown")["repository_marks"])
+
+
+def _can_be_read(file: Path) -> bool:
+    return os.access(file, os.R_OK) and file.stat().st_size <= limits.PAGE_BYTES
+
+
+def _stem(name: str) -> str:
+    return name.lower().rsplit(".", 1)[0]
+
+
+def _keys(name: str) -> tuple[str, str]:
+    """Among the first few files with a common stem, one might seem to be the only one with the whole name."""
+    return f"/{name.lower()}", _stem(name)
+
+
+def _is_readme(name: str) -> bool:
+    return _stem(name) == "readme"
+
+
+def _ignores_above(path: Path, root: Path) -> Ignores:
+    """Empty if they ignore the path itself."""
+    ignores = _git_ignores(path, root)
+    return Ignores() if ignores.covers(path) else ignores
+
+
+def _git_ignores(path: Path, root: Path) -> Ignores:
+    ignores, above = Ignores(), reversed(folders_up(path, root)[1:])
+    for folder, file in ((root, root / ".git/info/exclude"), *((one, one / ".gitignore") for one in above)):
+        if file.is_file() and not file.is_symlink():
+            ignores = ignores.plus(folder, text_in(file).splitlines())
+    return ignores
+
+
+def root_for(inputs: Sequence[Path], exclude_paths: Sequence[str]) -> Path | None:
+    """The root of the repository that holds the inputs; None if they are one folder that has no Markdown to read."""
+    common = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in inputs]))
+    is_one_folder, here = list(inputs) == [common], Path.cwd()
+    if is_one_folder and is_built_site(common):
+        return None
+    root = next(filter(is_repository, (common, *common.parents)), None)
+    if root is None:
+        is_project = not is_one_folder or any(map(_is_readme, entries_in(str(here)))) or any(generators_in(here))
+        root = here if common.is_relative_to(here) and is_project else common
+    if not is_one_folder:
+        return root
+    if _git_ignores(common, root).covers(common) and not Folder(root, "").is_tracked(str(common)):
+        root = common
+    files = Repository(root, "", exclude_paths, inputs).files()
+    return root if any(is_markdown(file.name) for file in files) else None

@@ -1,0 +1,136 @@
+"""Which of the user's secrets go with a request."""
+
+import base64
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import chain
+from urllib.parse import unquote
+
+from linkaudit.core import urls
+from linkaudit.core.errors import UsageError
+from linkaudit.core.models import Document
+from linkaudit.core.secrets import REDACTED, Secrets
+from linkaudit.core.site import is_same_site_origin
+from linkaudit.options.cookie_file import read_cookie_file
+from linkaudit.options.model import Options
+from linkaudit.options.start import Start
+
+# As it is written in a URL, or percent-encoded in the query of another.
+_USERINFO = re.compile(r"(?:(?<=[/\\])|(?<=http:)|(?<=https:))([^/\\?#]+)@|(?<=%2f%2f)((?:(?!%2f)[^/?#&])+)%40", re.I)
+
+
+@lru_cache(maxsize=4)
+def _scrypt(secret: str, salt: str) -> bytes:
+    return hashlib.scrypt(secret.encode(), salt=salt.encode(), n=2**14, r=8, p=1)
+
+
+def basic_authorization(login: str) -> str:
+    return "Basic " + base64.b64encode(login.encode()).decode()
+
+
+class Credentials:
+    def __init__(self, options: Options, start: Start) -> None:
+        self._home = start.home
+        self.file_cookies = read_cookie_file(options.cookies, start.home) if options.cookies else []
+        self.form_values = options.login.values() if options.login else {}
+        self.form_url = (options.login and urls.resolve(options.login.url, start.home)) or ""
+        if options.login and (
+            start.folder or not self.form_url.startswith(urls.WEB) or not self.is_site(self.form_url)
+        ):
+            raise UsageError("login: url must be a page of the site that is audited, and https if the site is")
+        # Also set when a spider's own request gets a cookie from the site.
+        self.has_session = bool(self.file_cookies or self.form_values)
+        self._logins = start.logins
+        self._site_headers = {header.name: header.value() for header in options.header}
+        self._rules = [(rule, {one.name: one.value() for one in rule.header}) for rule in options.rule if rule.header]
+        self.secrets = Secrets()
+        for name, value in self._given_values():
+            self.secrets.add(name, value, is_secret=True, is_given=True)
+
+    def _given_values(self) -> Iterator[tuple[str, str]]:
+        """Each cookie, and each header that holds a key, with its name."""
+        pairs = [cookie.set_cookie.partition(";")[0] for cookie in self.file_cookies]
+        for headers in (self._site_headers, *(headers for _, headers in self._rules)):
+            for name, value in headers.items():
+                pairs += value.split(";") if name.lower() == "cookie" else [f"{name}={value.rpartition(' ')[2]}"]
+        return ((name, value) for name, _, value in (pair.partition("=") for pair in pairs))
+
+    def __bool__(self) -> bool:
+        return bool(self.has_session or self._logins or self._site_headers or self._rules)
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        """Secrets are sent only to origins that the user gave, even if the start URL redirects to another."""
+        headers = {}
+        for typed, login in self._logins.items():
+            if is_same_site_origin(url, typed):
+                headers["Authorization"] = basic_authorization(login)
+        is_home_origin = self.is_site(url)
+        if is_home_origin:
+            headers |= self._site_headers
+        for rule, rule_headers in self._rules:
+            if rule.sends_headers_to(url, is_home_origin):
+                headers |= rule_headers
+        return headers
+
+    def apply_to(self, url: str) -> bool:
+        return bool(self) and (bool(self.headers_for(url)) or (self.has_session and self.is_site(url)))
+
+    def is_site(self, url: str) -> bool:
+        return is_same_site_origin(url, self._home)
+
+    def names(self) -> list[str]:
+        """The names of the headers, without their values."""
+        names = {name.title() for name in self._site_headers}
+        names |= {f"{name.title()} for {rule.pattern.pattern}" for rule, headers in self._rules for name in headers}
+        others = {"Authorization": self._logins, "cookies": self.file_cookies, "login": self.form_values}
+        return sorted(names | {name for name, given in others.items() if given})
+
+    def fingerprint(self, salt: str) -> str | None:
+        """Tells whether two audits had the same credentials. scrypt makes guessing a password from it slow."""
+        return self._keys(salt)[:16].hex() if self else None
+
+    def key(self, salt: str) -> bytes | None:
+        """For Fernet, to encrypt the cookies of the login."""
+        return base64.urlsafe_b64encode(self._keys(salt)[32:]) if self.names() else None
+
+    def _keys(self, salt: str) -> bytes:
+        rules = [headers for _, headers in self._rules]
+        values = (self._logins, self._site_headers, rules, self.file_cookies, self.form_values)
+        return _scrypt(json.dumps(values, sort_keys=True), salt)
+
+    def without_secrets(self, text: str, values: list[str] | None = None) -> str:
+        """A site may write the user's own `user:password@` or cookies into its links. `values` are those of cookies."""
+
+        def scrub(userinfo: re.Match[str]) -> str:
+            return "" if urls.login_in(userinfo[1] or unquote(userinfo[2])) in self._logins.values() else userinfo[0]
+
+        text = _USERINFO.sub(scrub, text) if self._logins else text
+        return self.secrets.redacted(text, self.secrets.found_in(text) if values is None else values)
+
+    def without_session_id(self, start: Start) -> Start:
+        """The user may have copied the start URL from the browser, along with the cookie."""
+        url = start.url and self.without_secrets(start.url)
+        return replace(start, url=url, home=url) if url and REDACTED not in url else start
+
+    def scrub(self, document: Document) -> None:
+        if not (self._logins or self.secrets):
+            return
+        features = vars(document.features) if document.features else {}
+        texts = {name: value for name, value in features.items() if value and isinstance(value, str)}
+        contexts = features.get("link_contexts", {})
+        whole = [document.base or "", document.markdown or "", *texts.values(), *(document.anchors or ())]
+        whole += [*chain(*contexts.values()), *(f"{link.href} {link.text}" for link in document.links)]
+        values = self.secrets.found_in(" ".join(whole))
+        if not (values or self._logins):
+            return
+        clean = partial(self.without_secrets, values=values)
+        document.links = [link._replace(href=clean(link.href), text=clean(link.text)) for link in document.links]
+        document.base = document.base and clean(document.base)
+        document.markdown = document.markdown and clean(document.markdown)
+        document.anchors = document.anchors and list(map(clean, document.anchors))
+        features.update({name: clean(text) for name, text in texts.items()})
+        contexts.update({key: list(map(clean, words)) for key, words in contexts.items()})

@@ -1,0 +1,1 @@
+"""Parsing web pages. Only this package uses turbohtml."""

@@ -1,0 +1,1 @@
+"""Parsing the files that users give: baselines, reports and tables."""

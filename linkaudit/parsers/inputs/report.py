@@ -1,0 +1,79 @@
+"""Reading back a report of ours: JSON, JSON Lines or CSV."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from linkaudit.core.errors import UsageError
+from linkaudit.core.models import Reason, Verdict
+from linkaudit.parsers.inputs.tables import DELIMITERS, checked_url, column_name, records
+
+_HEADER_WITHIN = 30  # records; a spreadsheet may have gained a title
+_FORMULA_GUARD = re.compile(r"(?:^|(?<=;))'(?=[=+@-])")  # our CSV has it
+
+
+class Entry(NamedTuple):
+    line: int
+    source_url: str
+    target_url: str
+    verdict: Verdict
+    is_listed_path: bool  # a path in a `urls` file, which is on the site whatever else the report shows
+
+
+def report_entries(text: str, name: str) -> list[Entry] | None:
+    """None if the text is no report of ours."""
+    rows = _json_rows(text, name) if text.lstrip().startswith(("[", "{")) else _csv_rows(text, name)
+    if rows is None:
+        return None
+    entries = []
+    for line, row in rows:
+        source, target, verdict = (str(row.get(key) or "").strip() for key in ("source_url", "target_url", "verdict"))
+        target = _FORMULA_GUARD.sub("", target)
+        if not target or column_name(target) == "target_url":
+            continue
+        if "verdict" in row and verdict.lower() not in set(Verdict):
+            raise UsageError(f"{name}, line {line}: {verdict!r} is not a verdict")
+        is_listed_path = row.get("element") == "list" and "//" not in str(row.get("href"))
+        if row.get("reason") != Reason.INVALID_URL:  # which may have held a control character
+            checked_url(target, name, line)
+        entries.append(Entry(line, source, target, Verdict(verdict.lower() or "broken"), is_listed_path))
+    return entries
+
+
+def _json_rows(text: str, name: str) -> list[tuple[int, dict[str, Any]]] | None:
+    rows: list[tuple[int, dict[str, Any]]] = []
+    try:
+        for line, value in _json_objects(text):
+            row = {column_name(key): field for key, field in value.items()} if isinstance(value, dict) else {}
+            if "target_url" not in row:
+                return None
+            rows.append((line, row))
+    except json.JSONDecodeError as error:
+        raise UsageError(f"{name}, line {error.lineno}: not valid JSON ({error.msg})") from None
+    return rows
+
+
+def _json_objects(text: str) -> Iterator[tuple[int, Any]]:
+    """The members of an array, or the lines of JSON Lines, each with its line number."""
+    if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
+        raise json.JSONDecodeError("it is cut short", text, len(text))
+    decoder, position, line = json.JSONDecoder(), 0, 1
+    while position < len(text):
+        end = position + 1
+        if text[position] not in "[], \t\r\n":
+            value, end = decoder.raw_decode(text, position)
+            yield line, value
+        line += text.count("\n", position, end)
+        position = end
+
+
+def _csv_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]] | None:
+    for delimiter in DELIMITERS:
+        table = records(text, delimiter, name)
+        for _, cells in islice(table, _HEADER_WITHIN):
+            columns = [column_name(cell) for cell in cells]
+            if "target_url" in columns:
+                return ((line, dict(zip(columns, cells, strict=False))) for line, cells in table)
+    return None

@@ -1,0 +1,1 @@
+"""Where reports are written."""

@@ -1,0 +1,192 @@
+"""Feed storages that write to a temporary file first, so that a failed write loses no report."""
+
+import codecs
+import contextlib
+import mimetypes
+import os
+import secrets
+import shutil
+import tempfile
+import threading
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, cast
+from urllib.parse import quote
+
+from scrapy import Spider
+from scrapy.extensions.feedexport import FileFeedStorage, S3FeedStorage, StdoutFeedStorage
+from scrapy.utils.defer import deferred_from_coro
+
+from linkaudit.core.errors import LinkauditError
+from linkaudit.core.interrupts import in_daemon_thread, unless_interrupted
+from linkaudit.core.text import without_keys
+from linkaudit.reports.terminal.ci_commands import CommandFreeReport, in_github_actions
+
+BOM_IF_NEEDED = "linkaudit_bom"  # a feed option
+_CHECK_SECONDS = 5
+_UPLOAD_SECONDS = 60
+_SLOWEST_BYTES_PER_SECOND = 50_000
+_CONTENT_TYPES = {
+    "html": "text/html",
+    "csv": "text/csv",
+    "json": "application/json",
+    **dict.fromkeys(("jsonlines", "jsonl", "jl"), "application/x-ndjson"),
+    **dict.fromkeys(("junit", "xml"), "application/xml"),
+    **dict.fromkeys(("markdown", "md"), "text/markdown"),
+}
+_ALWAYS_UTF_8 = ("html", "markdown", "md")
+# S3's error codes after which no upload can work. Keys that may only put objects get AccessDenied.
+_REFUSALS = {
+    "NoSuchBucket": "the bucket does not exist",
+    "InvalidBucketName": "that is not a valid name for a bucket",
+    "InvalidAccessKeyId": "S3 does not know the access key",
+    "SignatureDoesNotMatch": "the secret key is wrong",
+    "ExpiredToken": "the session token has expired",
+    "InvalidToken": "the session token is not valid",
+}
+
+
+def is_stream(path: Path) -> bool:
+    return path.exists() and (not path.is_file() or path.parts[:2] == ("/", "dev"))
+
+
+def _temp_path_for(path: Path) -> Path:
+    return path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.part")
+
+
+def _add_bom_if_needed(path: Path) -> None:
+    """Without one, Excel reads UTF-8 as a legacy code page. With one, many programs misread the first heading."""
+    with path.open("rb") as file:
+        chunks = iter(partial(file.read, 1 << 20), b"")
+        if file.peek(3).startswith(codecs.BOM_UTF8) or all(chunk.isascii() for chunk in chunks):
+            return
+    marked = _temp_path_for(path)
+    try:
+        with path.open("rb") as file, marked.open("wb") as copy:
+            shutil.copymode(path, marked)
+            copy.write(codecs.BOM_UTF8)
+            shutil.copyfileobj(file, copy)
+        marked.replace(path)
+    finally:
+        marked.unlink(missing_ok=True)
+
+
+class StdoutStorage(StdoutFeedStorage):
+    def __init__(self, uri: str, *, feed_options: dict[str, Any]) -> None:
+        super().__init__(uri, feed_options=feed_options)
+        self._options = feed_options
+
+    def open(self, spider: Spider) -> IO[bytes]:
+        file, format_name = super().open(spider), self._options["format"]
+        is_binary = format_name in ("marshal", "pickle") or "postprocessing" in self._options
+        return cast(IO[bytes], CommandFreeReport(file, format_name)) if in_github_actions() and not is_binary else file
+
+    def store(self, file: IO[bytes]) -> None:
+        file.flush()  # so that a failure comes while it can still set the exit status
+
+
+class TempFileStorage:
+    _temp_path: Path | None = None
+
+    def __init__(self, *args: Any, feed_options: dict[str, Any] | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, feed_options=feed_options, **kwargs)  # type: ignore[call-arg]
+        self._options = feed_options or {}
+
+    def discard(self) -> None:
+        if self._temp_path:
+            self._temp_path.unlink(missing_ok=True)
+
+
+class FileStorage(TempFileStorage, FileFeedStorage):
+    """Replaces the old report atomically, once the new one is complete."""
+
+    @property
+    def url(self) -> str:
+        return Path(os.path.abspath(self.path)).as_uri()  # noqa: PTH100
+
+    def open(self, spider: Spider | None = None) -> IO[bytes]:
+        if self.write_mode != "wb" or is_stream(Path(self.path)):
+            return super().open(cast(Spider, spider))
+        path = Path(self.path).resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._temp_path = _temp_path_for(path)
+        return self._temp_path.open("wb")
+
+    def store(self, file: IO[bytes]) -> None:
+        file.close()
+        path = Path(self.path).resolve()
+        if self._options.get(BOM_IF_NEEDED) and not is_stream(Path(self.path)):
+            _add_bom_if_needed(self._temp_path or path)
+        if self._temp_path:
+            if path.exists():
+                shutil.copymode(path, self._temp_path)
+            self._temp_path.replace(path)
+
+
+class S3Storage(TempFileStorage, S3FeedStorage):
+    """Keeps the report in a local file if the upload fails."""
+
+    @property
+    def url(self) -> str:
+        return f"{without_keys(self.s3_client.meta.endpoint_url).rstrip('/')}/{self.bucketname}/{quote(self.keyname)}"
+
+    def refusal(self) -> str | None:
+        """Why an upload is sure to fail. A service that is down or slow may be back by the end of the audit."""
+        from botocore.exceptions import ClientError, NoCredentialsError, ParamValidationError
+
+        causes: list[str | None] = []
+
+        def ask() -> None:
+            try:
+                self.s3_client.list_objects_v2(Bucket=self.bucketname, MaxKeys=1)  # HeadBucket gives no error code
+            except ClientError as error:
+                causes.append(_REFUSALS.get(error.response.get("Error", {}).get("Code")))
+            except NoCredentialsError:
+                causes.append("there are no keys for S3; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+            except Exception as error:
+                causes.append(_REFUSALS["InvalidBucketName"] if isinstance(error, ParamValidationError) else None)
+
+        thread = threading.Thread(target=ask, daemon=True)
+        thread.start()
+        thread.join(_CHECK_SECONDS)
+        return causes[0] if causes else None
+
+    def open(self, spider: Spider | None = None) -> IO[bytes]:
+        name = self.keyname.rpartition("/")[2][-100:]
+        handle, path = tempfile.mkstemp(f"-{name}", "undelivered-", spider.settings["FEED_TEMPDIR"] if spider else None)
+        self._temp_path = Path(path)
+        return os.fdopen(handle, "w+b")
+
+    def store(self, file: IO[bytes]) -> Any:
+        file.close()
+        return deferred_from_coro(self.upload())
+
+    def _content_type(self) -> str:
+        format_name = self._options.get("format", "")
+        known = None if self._options.get("postprocessing") else _CONTENT_TYPES.get(format_name)
+        if known and known.startswith("text/"):
+            encoding = (format_name not in _ALWAYS_UTF_8 and self._options.get("encoding")) or "utf-8"
+            return f"{known}; charset={codecs.lookup(encoding).name.removesuffix('-sig')}"
+        guessed, compression = mimetypes.guess_type(self.keyname)
+        is_opaque = compression or self._options.get("postprocessing")
+        return known or (not is_opaque and guessed) or "application/octet-stream"
+
+    def _put(self, path: Path) -> None:
+        if self._options.get(BOM_IF_NEEDED):
+            _add_bom_if_needed(path)
+        headers = {"ContentType": self._content_type()} | ({"ACL": self.acl} if self.acl else {})
+        with path.open("rb") as file:  # upload_file would use threads that Python waits for at exit
+            self.s3_client.put_object(Bucket=self.bucketname, Key=self.keyname, Body=file, **headers)
+
+    async def upload(self) -> None:
+        """The file that `open` returned must be closed."""
+        assert self._temp_path is not None
+        kept, self._temp_path = self._temp_path, None
+        seconds = _UPLOAD_SECONDS + kept.stat().st_size / _SLOWEST_BYTES_PER_SECOND
+        try:
+            await unless_interrupted(in_daemon_thread(partial(self._put, kept)), seconds)
+        except Exception as error:
+            with contextlib.suppress(OSError):  # it then stays among the temporary files
+                kept = Path(shutil.move(kept, Path.cwd()))
+            raise LinkauditError(f"{str(error).rstrip('.')}; the report is kept in {kept}") from error
+        kept.unlink()

@@ -1,0 +1,153 @@
+"""What the report page shows, in the compact form that model.js reads."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from linkaudit.core import urls
+from linkaudit.core.models import Row, Verdict
+from linkaudit.core.readable_urls import readable
+from linkaudit.core.text import counted, printable
+from linkaudit.parsers.html.link_context import context_key
+from linkaudit.results.evaluate import AuditResult, is_on
+from linkaudit.results.summary.model import BASELINE, Problem
+from linkaudit.store.history import Change
+
+
+class _Target(NamedTuple):
+    """What the rows of one target share."""
+
+    url: str
+    status_code: int | None
+    verdict: str
+    reason: str | None
+    error: str | None
+    final_url: str | None
+    status: str  # new, baseline, ignored, fixed or empty
+    note: str | None
+
+
+class PageData:
+    def __init__(self, result: AuditResult) -> None:
+        self._result, self._context, self._summary = result, result.context, result.summary
+        self._sources: dict[str, int] = {}
+        self._files: dict[str, int] = {}
+        self._targets: dict[_Target, int] = {}
+        self._suggestions: set[str] = set()
+        self._link_contexts = lru_cache(maxsize=1)(self._link_contexts_of)  # rows come sorted by page
+        # In a first audit, nothing is new.
+        history = self._context.store.history.all() if self._summary.changes else ()
+        self._changes = {entry.target_url: entry for entry in history if entry.change in (Change.NEW, Change.FIXED)}
+
+    @property
+    def name(self) -> str:
+        """The site's address, or the folder's name if it has none. An absolute path is not for every reader."""
+        folder, site = self._context.folder, self._summary.site
+        if folder is None or site.startswith(urls.WEB):
+            return printable(readable(site))
+        path = Path(folder.display(folder.inputs[0] if len(folder.inputs) == 1 else folder.root))
+        return printable(path.resolve().name if path.is_absolute() or not path.name else path.as_posix())
+
+    def values_of(self, row: Row) -> list[Any]:
+        shared = (row.target_url, row.status_code, row.verdict, row.reason, row.error, row.final_url)
+        target = self._targets.setdefault(_Target(*shared, *self._status(row)), len(self._targets))
+        source = self._sources.setdefault(row.source_url, len(self._sources))
+        contexts = self._link_contexts(row.source_url)
+        context = contexts.get(context_key(row.href, row.link_text), 0) if contexts else 0
+        values = [source, target, row.href, row.link_text, row.element, row.line, row.count, row.suggestion, context]
+        if row.suggestion:
+            self._suggestions.add(row.suggestion)
+        if row.source_file:
+            values += [self._files.setdefault(row.source_file, len(self._files)), row.source_line]
+        return values
+
+    def fixed_rows(self) -> Iterator[Row]:
+        for url, entry in self._changes.items():
+            pages = (entry.sources or [""]) if entry.change == Change.FIXED else ()
+            for page in (page for page in pages if is_on(self._context, page)):
+                yield Row(page, url, None, f"was: {entry.error}", Change.FIXED, None, "", "", "", None, 1, None, None)
+
+    def tables(self) -> dict[str, Any]:
+        """All but the rows, once they have been given."""
+        site, summary = self._context.site, self._summary
+        targets = [
+            (*one, self._chain(one.url) if one.final_url else [], site.owns(site.from_display(one.url)))
+            for one in self._targets
+        ]
+        problems = [one for one in summary.problems if one.verdict == Verdict.BROKEN and one.exemption != BASELINE]
+        texts: set[str | None] = {*self._sources, *self._suggestions}
+        texts.update(text for one in self._targets for text in (one.url, one.error))
+        texts.update(url for target in targets for url, _ in target[-2])
+        texts.update(text for one in problems for text in (one.target, one.cause, one.suggestion))
+        return {
+            "name": self.name,
+            "headline": self._headline(),
+            "possibleChanges": summary.possible_changes_sentence(readable),
+            "notices": [
+                summary.unlinked_sentence(readable),
+                *(f"The [[ignore]] for {url} {why}." for url, why in summary.stale_ignores),
+            ],
+            "sources": list(self._sources),
+            "files": list(self._files),
+            "targets": targets,
+            "readable": [(text, printable(name)) for text in texts if text and (name := readable(text)) != text],
+            "summary": summary.to_dict(),
+            "problems": list(map(_first_fix, problems)) if Verdict.BROKEN in self._result.shown else [],
+            "editsFolder": bool(self._context.folder and not self._context.options.source),
+            "started": self._context.record.started,
+            "trend": self._trend(),
+        }
+
+    def _status(self, row: Row) -> tuple[str, str | None]:
+        threshold = self._result.threshold
+        if row.verdict == Change.FIXED:
+            return "fixed", None
+        if reason := threshold.ignore_reason(row):
+            return "ignored", reason
+        if row.verdict != Verdict.BROKEN:
+            return "", None
+        if self._summary.has_baseline:
+            return "baseline" if threshold.row_exemption(row, self._summary) == BASELINE else "new", None
+        return "new" if row.target_url in self._changes else "", None
+
+    def _headline(self) -> str:
+        broken = self._summary.targets.get(Verdict.BROKEN, 0)
+        plain = counted(broken, "broken link") if broken else "No broken links"
+        found, bracket, notes = (self._summary.threshold_sentence() or plain).removesuffix(".").partition(" (")
+        return found + ("" if self._summary.complete else " so far") + bracket + notes
+
+    def _link_contexts_of(self, url: str) -> dict[str, list[str]]:
+        store = self._context.store
+        page = store.targets.find(url) if url.startswith(urls.WEB) else None
+        features = page and store.documents.features(page.id)
+        return features.link_contexts if features else {}
+
+    def _chain(self, shown_url: str) -> list[tuple[str, int | None]]:
+        site = self._context.site
+        target = self._context.store.targets.find(urls.without_fragment(site.from_display(shown_url)))
+        chain = self._result.checker.chain(target)[0] if target else []
+        return [(site.display(hop.url), hop.result.status if hop.result else None) for hop in chain]
+
+    def _trend(self) -> list[tuple[float, int]]:
+        """Earlier audits have no figures for only some pages."""
+        record = self._context.record
+        earlier = [] if self._context.options.on else self._context.store.database.audits.earlier(record)
+        points = [(one.started, one.summary["targets"]["broken"]) for one in earlier if one.finished and one.summary]
+        return [*points, (record.started, self._summary.targets["broken"])]
+
+
+def _first_fix(problem: Problem) -> dict[str, Any]:
+    """`filter` is the address of the problem's rows."""
+    rows = {"target": problem.target}
+    if problem.examples:
+        are_anchors = problem.examples[0].startswith(f"{problem.target}#")
+        rows = {"under": problem.target + "#" * are_anchors, "reason": problem.reason}
+    return {
+        "name": problem.target,
+        "filter": rows | {"verdict": problem.verdict},
+        "cause": problem.cause,
+        "pages": problem.pages,
+        "isFolder": problem.is_folder,
+        "suggestion": problem.suggestion,
+    }

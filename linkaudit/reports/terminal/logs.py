@@ -1,0 +1,62 @@
+"""Scrapy's log."""
+
+import json
+import logging
+from typing import Any, Self, TextIO
+
+from scrapy.crawler import Crawler
+from scrapy.logformatter import LogFormatter
+from scrapy.settings import BaseSettings
+from scrapy.utils.log import get_scrapy_root_handler
+
+from linkaudit.reports.terminal.ci_commands import CommandFreeFormatter
+from linkaudit.reports.terminal.console import Console
+from linkaudit.results.summary.model import Summary
+
+SCRAPYD_JOB = "LINKAUDIT_SCRAPYD_JOB"  # a setting, which the spider turns on
+
+logger = logging.getLogger("linkaudit")
+
+
+class QuietLogFormatter(LogFormatter):
+    """Scrapy builds a record for each response and item even when its level will hide it."""
+
+    is_debugging = True
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        formatter = cls()
+        formatter.is_debugging = crawler.settings.get("LOG_LEVEL") in ("DEBUG", logging.DEBUG)
+        return formatter
+
+    def crawled(self, *args: Any, **kwargs: Any) -> Any:
+        return super().crawled(*args, **kwargs) if self.is_debugging else None
+
+    def scraped(self, *args: Any, **kwargs: Any) -> Any:
+        return super().scraped(*args, **kwargs) if self.is_debugging else None
+
+
+def keep_commands_out_of_log() -> None:
+    """Its items, URLs and tracebacks hold a site's text."""
+    if (handler := get_scrapy_root_handler()) and handler.formatter:
+        handler.setFormatter(CommandFreeFormatter(handler.formatter))
+
+
+def console_for(settings: BaseSettings, stream: TextIO) -> Console:
+    """A Scrapyd job has no terminal: what a user would read there goes to the job's log."""
+    return LogConsole(stream) if settings.getbool(SCRAPYD_JOB) else Console(stream)
+
+
+class LogConsole(Console):
+    def __init__(self, stream: TextIO) -> None:
+        super().__init__(stream)
+        self.is_terminal = False
+
+    def plain_line(self, text: str) -> None:
+        if text:
+            logger.info("| %s", text)
+
+
+def log_outcome(summary: Summary) -> None:
+    """`linkaudit schedule` reads this line."""
+    logger.info("Outcome: %s", json.dumps(summary.to_dict()))

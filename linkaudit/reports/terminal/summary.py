@@ -1,0 +1,184 @@
+"""The summary that ends an audit."""
+
+import shlex
+from pathlib import Path
+
+from linkaudit.checks.context import AuditContext
+from linkaudit.core import urls
+from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
+from linkaudit.core.patterns import escaped
+from linkaudit.core.readable_urls import readable
+from linkaudit.core.text import counted, shortened
+from linkaudit.fix.edits import Fixes
+from linkaudit.reports.terminal.console import Console, Part
+from linkaudit.reports.terminal.patch import patch_base
+from linkaudit.results.rows import shown_verdicts
+from linkaudit.results.summary.model import Problem, Summary
+from linkaudit.results.summary.problems import ALWAYS_LISTED
+
+_MAX_SHOWN = {Verdict.BROKEN: 40, Verdict.UNVERIFIED: 15, Verdict.WARNING: 25}
+_IGNORED_SHOWN = 15
+_EDITS_SHOWN = 100
+_LONGEST_URL = 300
+_LONGEST_TEXT = 50
+_CHANGES = {"new": "newly broken", "fixed": "fixed", "still": "still broken", "unchecked": "not checked again"}
+
+
+def print_possible_changes(console: Console, summary: Summary) -> None:
+    if sentence := summary.possible_changes_sentence(_url):
+        console.line((sentence, "broken"))
+
+
+def print_summary(console: Console, summary: Summary, context: AuditContext) -> None:
+    print_possible_changes(console, summary)
+    shown = shown_verdicts(context.options, summary)
+    if summary.fixes and summary.fixes.is_applied:
+        _print_edits(console, summary.fixes)
+    for verdict in PROBLEMS:
+        problems = [problem for problem in summary.problems if problem.verdict == verdict]
+        if verdict == Verdict.WARNING and verdict not in shown:
+            problems = [problem for problem in problems if problem.reason in ALWAYS_LISTED]
+            total = len(problems)
+        else:
+            total = summary.problem_counts[verdict]
+        _print_section(console, (verdict.capitalize(), verdict), problems[: _MAX_SHOWN[verdict]], total, context)
+    ignored = summary.ignored_problems[:_IGNORED_SHOWN]
+    _print_section(console, ("Ignored", "skipped"), ignored, summary.ignored_problem_count, context)
+    console.line()
+    if patterns := [pattern.pattern for pattern in context.options.on]:
+        console.line(("Only      ", "dim"), f"the problems on pages that match {' or '.join(patterns)}")
+    _print_totals(console, summary)
+    if summary.fixes:
+        _print_fix_totals(console, summary.fixes)
+    for hint in summary.hints:
+        console.line(("Hint      ", "dim"), hint)
+
+
+def _print_section(console: Console, heading: Part, listed: list[Problem], total: int, context: AuditContext) -> None:
+    if not listed:
+        return
+    console.line()
+    console.line(heading, (f"  {counted(total, 'problem')}", "dim"))
+    for problem in listed:
+        _print_problem(console, problem, context)
+    if total > len(listed):
+        more = counted(total - len(listed), "more problem")
+        console.line()
+        console.line((f"  … and {more}; a report (--csv-out FILE) has them all", "dim"))
+
+
+def _url(url: str) -> str:
+    return shortened(readable(url), _LONGEST_URL)
+
+
+def _print_edits(console: Console, fixes: Fixes) -> None:
+    edits = [(change.name, edit) for change in fixes.changes for edit in change.edits]
+    if edits:
+        console.line()
+        console.line(("Fixed", "ok"), (f"  {counted(len(edits), 'link')}", "dim"))
+        console.line()
+    for name, edit in edits[:_EDITS_SHOWN]:
+        old, new = shortened(edit.old, _LONGEST_URL), shortened(edit.new, _LONGEST_URL)
+        console.line(f"  {name}:{edit.line}  ", (f"{old} → ", "dim"), (new, "ok"))
+    if len(edits) > _EDITS_SHOWN:
+        console.line((f"  … and {len(edits) - _EDITS_SHOWN:,} more", "dim"))
+
+
+def _print_fix_totals(console: Console, fixes: Fixes) -> None:
+    links = counted(sum(len(change.edits) for change in fixes.changes), "link")
+    total = f"{links} in {counted(len(fixes.changes), 'file')}" if fixes.changes else "nothing"
+    where = f"; apply the patch in {base}" if fixes.are_pending and (base := patch_base(fixes)) != Path.cwd() else ""
+    console.line((f"{'Fixed' if fixes.is_applied else 'Would fix':10}", "dim"), total, where)
+    for name, why in fixes.left_alone.items():
+        console.line((f"{'Not fixed':10}", "dim"), f"{name}: ", (why, "unverified"))
+
+
+def _print_problem(console: Console, problem: Problem, context: AuditContext) -> None:
+    target = _url(problem.target)
+    exemption = f" ({problem.note})" if problem.note else ""
+    console.line()
+    console.line(
+        "  ",
+        (target, "bold"),
+        "  ",
+        (problem.cause, "skipped" if problem.ignored else problem.verdict),
+        (exemption, "dim"),
+    )
+    if problem.examples:
+        names = (shortened(readable(url.removeprefix(problem.target)), _LONGEST_TEXT) for url in problem.examples)
+        console.line(("    such as ", "dim"), ", ".join(names))
+    if problem.suggestion:
+        label = "    they seem to be under " if problem.is_folder else "    use "
+        console.line((label, "dim"), (_url(problem.suggestion), "ok"))
+    # The pages that share a template have one place to edit.
+    rows = {_location(row, context): row for row in problem.first_rows}
+    for location, row in rows.items():
+        text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
+        is_element = row.element not in ("", "list", "pdf")
+        console.line(("    on ", "dim"), location, (text if is_element else "", "dim"))
+    if problem.pages > len(rows):
+        console.line((f"    and {counted(problem.pages - len(rows), 'more page')}", "dim"))
+    # To exclude a folder of the site would hide its pages, and their links, once they work again.
+    is_external = problem.target.startswith(urls.WEB) and not context.site.owns(problem.target)
+    covers_site = context.site.home.startswith(problem.target)
+    if problem.is_folder and is_external and not (covers_site or problem.verdict == Verdict.WARNING or problem.ignored):
+        pattern = f"^{escaped(problem.target)}"
+        console.line(("    to leave them out: ", "dim"), f"--exclude {shlex.quote(pattern)}")
+
+
+def _location(row: Row, context: AuditContext) -> str:
+    if not row.source_url:
+        return "the command line"
+    if row.source_file:
+        return f"{row.source_file}:{row.source_line or 1}"
+    source = _url(row.source_url)
+    if row.element == "list":
+        return f"{source}:{row.line}" if row.line else source
+    if row.element == "pdf":
+        return f"{source} page {row.line}"
+    if (folder := context.folder) and (file := folder.file_for(context.site.from_display(row.source_url))):
+        return f"{folder.display(file)}:{row.line or 1}"
+    return f"{source} line {row.line}" if row.line else source
+
+
+def _print_totals(console: Console, summary: Summary) -> None:
+    def field(label: str, *parts: Part) -> None:
+        console.line((f"{label:10}", "dim"), *parts)
+
+    if summary.moved_from:
+        field("Site", f"{summary.moved_from} led to another host, so the site is {summary.site}")
+    incomplete = "" if summary.complete else ", incomplete"
+    field("Pages", f"{summary.pages_read:,} read in {_duration(summary.seconds)}", (incomplete, "broken"))
+    counts: list[Part] = []
+    for verdict, count in summary.targets.items():
+        if count or verdict in (Verdict.BROKEN, Verdict.OK):
+            counts += [" · ", (f"{count:,} {verdict}", verdict if count else "ok")]
+    field("Links", *counts[1:], (f" · {summary.ignored:,} ignored" if summary.ignored else "", "skipped"))
+    if summary.not_checked:
+        field("Unchecked", " · ".join(summary.not_checked))
+    field("Statuses", " · ".join(f"{status} × {count:,}" for status, count in sorted(summary.statuses.items())))
+    if warnings := summary.reasons.get(Verdict.WARNING):
+        field("Warnings", " · ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in warnings.items()))
+    for index, url in enumerate(summary.unsafe_examples):
+        field("" if index else "Unsafe", _url(url))
+    if (more_unsafe := summary.reasons[Verdict.SKIPPED].get(Reason.UNSAFE, 0) - len(summary.unsafe_examples)) > 0:
+        field("", (f"and {more_unsafe:,} more; a report with --show skipped lists them", "dim"))
+    if (changes := summary.changes).keys() & _CHANGES:
+        field("Changes", " · ".join(f"{changes[name]:,} {text}" for name, text in _CHANGES.items() if name in changes))
+    if sentence := summary.unlinked_sentence(_url):
+        field("Unlinked", sentence)
+    for index, (url, why) in enumerate(summary.stale_ignores):
+        field("" if index else "Ignore", f"{shortened(url, _LONGEST_URL)} ", (why, "unverified"))
+    if summary.structural:
+        field("Structure", (summary.structural, "unverified"))
+    if sentence := summary.threshold_sentence():
+        field("Build", (sentence, "broken" if summary.failing else "ok"))
+    if summary.reports:
+        field("Reports", ", ".join(summary.reports))
+    if summary.alerts:
+        field("Alerts", f"sent to {', '.join(summary.alerts)}")
+
+
+def _duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"

@@ -1,0 +1,1 @@
+"""From verdicts to rows and a summary."""

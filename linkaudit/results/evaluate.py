@@ -1,0 +1,134 @@
+"""From the store to rows and a summary. This runs after the crawl, so the order of requests can't change a verdict."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+
+from linkaudit.checks.context import AuditContext
+from linkaudit.checks.links import LinkChecker
+from linkaudit.core import urls
+from linkaudit.core.errors import Exit
+from linkaudit.core.models import PROBLEMS, Need, Verdict
+from linkaudit.core.readable_urls import brief
+from linkaudit.core.site import bare_host
+from linkaudit.core.text import counted, listed
+from linkaudit.options.ignore_table import search_url
+from linkaudit.results.policy.shrinkage import why_shrunk
+from linkaudit.results.policy.thresholds import Threshold
+from linkaudit.results.rows import shown_verdicts, stored_verdicts
+from linkaudit.results.scan import Scan
+from linkaudit.results.sitemap_coverage import SitemapCoverage
+from linkaudit.results.summary.hints import hints_for
+from linkaudit.results.summary.model import Stop, Summary
+from linkaudit.results.summary.not_checked import not_checked
+from linkaudit.results.summary.problems import ProblemGrouper
+from linkaudit.results.summary.start import why_no_pages, why_start_failed
+
+_PROBLEMS_KEPT = 200
+_EXAMPLES = 3
+_CAUSES_NAMED = 5
+_UNSAFE_EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    """The rows themselves are in `context.store.results`."""
+
+    context: AuditContext
+    summary: Summary
+    checker: LinkChecker
+    threshold: Threshold
+    scan: Scan
+    has_previous: bool
+
+    @property
+    def shown(self) -> frozenset[Verdict]:
+        return shown_verdicts(self.context.options, self.summary)
+
+
+def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
+    store, site, previous = context.store, context.site, context.store.previous()
+    checker, threshold = LinkChecker(context, previous), Threshold(context)
+    scan = Scan(store, site, checker, stored_verdicts(context.options))
+    summary = Summary(site.display(site.home), pages_read=scan.pages_read)
+    summary.pages_unread = scan.left_unread()[0] + len(scan.failed_pages)
+    summary.not_content_patterns = scan.patterns.unread()
+    summary.unsafe_examples = scan.unsafe(_UNSAFE_EXAMPLES)
+    sent = store.targets.received_since(context.record.started, served=Need.ACTS)
+    summary.possible_changes = [target.url for target in sent]
+    start_url, sitemap = context.record.options["url"], context.record.options["sitemap"]
+    if start_url and start_url.startswith(urls.WEB) and bare_host(start_url) != site.host:
+        summary.moved_from = start_url
+    if sitemap and start_url and not site.aliases:  # an old site's sitemap is expected to differ from the new site
+        read_every_page = not (stop or scan.has_gaps or summary.pages_unread or scan.has_excluded_pages)
+        store.results.add_warnings(list(SitemapCoverage(context, checker, scan).rows(sitemap, read_every_page)))
+    if scan.has_problems:
+        from linkaudit.suggest.suggester import Suggester  # it imports rapidfuzz
+
+        Suggester(context, scan.error_pages | scan.not_content).fill()
+    unusable = None if stop else why_start_failed(context, checker)
+    shrunk = None if stop or unusable else why_shrunk(context, checker, scan)
+    failed = {url: error for url, error in scan.failed_pages.items() if not threshold.ignored.reason(url, "")}
+    is_complete = not (stop or unusable or shrunk or failed)
+    if context.options.ignore:
+        store.results.set_ignored(threshold.ignore_reason)
+        summary.stale_ignores = list(threshold.ignored.stale(is_complete and not summary.pages_unread))
+    if context.options.on:
+        store.results.hide_pages(cache(lambda page: not is_on(context, page)))
+    if (context.folder or context.options.source) and store.results.row_counts():
+        from linkaudit.results.sources import use_sources
+
+        use_sources(context, summary, is_complete)
+    _count(summary, context, scan, threshold)
+    summary.not_checked = list(not_checked(context, scan, summary))
+    if scan.unlinked:
+        sources = {row.source_url for row in store.results.rows([Verdict.BROKEN], with_ignored=False)}
+        summary.unlinked = sorted(sources & scan.unlinked)
+
+    if not stop and (why := unusable or why_no_pages(context, scan, summary)):
+        stop = Stop(why, Exit.FAILED)
+    if stop:
+        summary.fail(stop)
+        summary.has_no_results = not summary.pages_read
+    elif shrunk:
+        summary.fail(Stop(shrunk, Exit.FAILED))
+        summary.has_no_results = True
+    elif failed:
+        summary.fail(Stop(_why_failed(failed), Exit.FAILED))
+    summary.hints += hints_for(context, checker, summary, is_unfinished=stop is not None)
+    return AuditResult(context, summary, checker, threshold, scan, has_previous=previous is not None)
+
+
+def _why_failed(errors: dict[str, str]) -> str:
+    pages = defaultdict[str, list[str]](list)
+    for url in sorted(errors):
+        pages[errors[url]].append(url)
+    causes = [f"{listed(some, _EXAMPLES, brief)} ({error})" for error, some in pages.items()]
+    return f"{counted(len(errors), 'page')} of the site could not be read: {'; '.join(causes[:_CAUSES_NAMED])}" + (
+        "; …" * (len(causes) > _CAUSES_NAMED)
+    )
+
+
+def is_on(context: AuditContext, page: str) -> bool:
+    """Whether the option `on` keeps the page."""
+    return not context.options.on or any(search_url(pattern, page) for pattern in context.options.on)
+
+
+def _count(summary: Summary, context: AuditContext, scan: Scan, threshold: Threshold) -> None:
+    store = context.store
+    grouper = ProblemGrouper(store, context.site, threshold, scan.error_pages)
+    for verdict in PROBLEMS:
+        summary.problems += grouper.largest(verdict, _PROBLEMS_KEPT)
+        summary.problem_counts[verdict.value] = grouper.count
+        summary.reasons[verdict.value] = dict(grouper.reasons.most_common())
+        if context.options.ignore:
+            summary.ignored_problems += grouper.largest(verdict, _PROBLEMS_KEPT, ignored=True)
+            summary.ignored_problem_count += grouper.count
+            summary.ignored += grouper.reasons.total()
+    others = scan.without_problems()
+    summary.reasons[Verdict.SKIPPED.value] = {reason.value: count for reason, count in others.most_common() if reason}
+    summary.targets = {verdict: sum(reasons.values()) for verdict, reasons in summary.reasons.items()}
+    summary.targets[Verdict.OK.value] = others[None]
+    summary.rows = store.results.row_counts()
+    summary.statuses = store.targets.status_counts()
+    threshold.apply(summary, store.results.totals(Verdict.BROKEN))

@@ -1,0 +1,1 @@
+"""What counts: baselines, ignores, thresholds and history."""

@@ -1,0 +1,84 @@
+"""Which broken targets fail a build, and whether they point to a fault in the site's structure."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from linkaudit.checks.context import AuditContext
+from linkaudit.checks.links import is_missing
+from linkaudit.core import urls
+from linkaudit.core.models import Reason, Row, Verdict
+from linkaudit.results.policy.baseline import Baseline
+from linkaudit.results.policy.ignore_list import IgnoreList
+from linkaudit.results.summary.model import BASELINE, IGNORED, STILL_BROKEN, Summary
+from linkaudit.store.history import BROKEN
+from linkaudit.store.results import TargetTotal
+
+_STRUCTURAL_SHARE = 0.1
+_STRUCTURAL_TARGETS = 10  # under one folder in which nothing works
+_SCATTERED_TARGETS = 20  # with no folder in common
+_FOLDER_SHARE = 0.75
+_FOLDER_DEPTH = 8
+_OURS_WHEREVER = (Reason.INVALID_URL, Reason.FORBIDDEN, Reason.MISSING_BASE_PATH)
+
+
+class Threshold:
+    def __init__(self, context: AuditContext) -> None:
+        self._site = context.site
+        self._options = context.options
+        self._targets = context.store.targets
+        self.baseline = Baseline(context)
+        self.ignored = IgnoreList(context)
+        previous = context.store.previous() if "new" in context.options.fail_on else None
+        entries = previous.history.all() if previous else ()
+        self._broken_before = {entry.target_url for entry in entries if entry.change in BROKEN}
+
+    def ignore_reason(self, row: Row) -> str | None:
+        """The reason that an `[[ignore]]` gives for setting the row aside."""
+        return self.ignored.reason_for_row(row)
+
+    def exemption(self, target: str, final_url: str | None, reason: str | None) -> str | None:
+        """Why a broken target doesn't count towards the exit status."""
+        if self.baseline.pages_before(target) is not None and not self.baseline.added_pages(target):
+            return BASELINE
+        if target in self._broken_before and not self.baseline.added_pages(target):
+            return STILL_BROKEN
+        is_ours = reason in _OURS_WHEREVER or self._site.owns(self._site.from_display(final_url or target))
+        return "on another site" if "site" in self._options.fail_on and not is_ours else None
+
+    def row_exemption(self, row: Row, summary: Summary) -> str | None:
+        """Why a broken row doesn't fail the build."""
+        if reason := self.ignore_reason(row):
+            return f"{IGNORED}: {reason}"
+        added = self.baseline.added_pages(row.target_url)
+        if added and row.source_url not in added:
+            return BASELINE
+        exemption = self.exemption(row.target_url, row.final_url, row.reason)
+        return exemption or (None if summary.failing else "within max_broken")
+
+    def apply(self, summary: Summary, broken: Iterable[TargetTotal]) -> None:
+        exemptions: Counter[str | None] = Counter()
+        missing: Counter[str] = Counter()  # under each folder; all of them under ""
+        for total in broken:
+            exemptions[self.exemption(total.target, total.final_url, total.reason)] += 1
+            if is_missing(total.reason, total.status_code):
+                missing.update(["", *urls.folders_above(self._site.from_display(total.target))[:_FOLDER_DEPTH]])
+        checked = sum(count for verdict, count in summary.targets.items() if verdict != Verdict.SKIPPED)
+        checked += summary.ignored
+        summary.has_baseline = bool(self._options.baseline)
+        summary.counts_only_new = summary.has_baseline or "new" in self._options.fail_on
+        summary.counted = exemptions.pop(None, 0)
+        summary.exempt = {str(exemption): count for exemption, count in exemptions.items()}
+        summary.allowed = self._options.max_broken.of(checked)
+        if missing[""] >= _STRUCTURAL_TARGETS and missing[""] > checked * _STRUCTURAL_SHARE:
+            folder = max((name for name, count in missing.items() if count >= missing[""] * _FOLDER_SHARE), key=len)
+            is_section = bool(folder) and urls.path_of(folder) not in (
+                "/",
+                urls.path_of(self._site.home) * self._site.is_folder,
+            )
+            is_gone = is_section and not any(self._targets.working_under(self._site.local(folder)))
+            if (is_gone and missing[folder] >= _STRUCTURAL_TARGETS) or missing[""] >= _SCATTERED_TARGETS:
+                where = f", {missing[folder]:,} of them under {self._site.display(folder)}" if is_section else ""
+                summary.structural = (
+                    f"{missing[''] / checked:.0%} of the targets are missing ({missing['']:,} of {checked:,}){where}. "
+                    "That suggests a structural fault, such as a moved section or a bad deployment."
+                )
