@@ -6,7 +6,7 @@ from linkaudit.checks import platforms
 from linkaudit.checks.placeholders import PARKED
 from linkaudit.checks.verdicts import OK, response_outcome, status_line, works
 from linkaudit.core import urls
-from linkaudit.core.models import FailureCode, FetchResult, Need, Outcome, Reason, Target, Verdict
+from linkaudit.core.models import FailureCode, FetchResult, Markup, Need, Observed, Outcome, Reason, Target, Verdict
 from linkaudit.store import Store
 
 _SCRIPT_APPLICATION = Outcome(
@@ -23,14 +23,14 @@ def controls_for(target: Target, result: FetchResult, on_site: bool) -> Iterator
         return
     if item := platforms.item_at(url):
         yield item.endpoint, Need.STATUS
-    elif result.served & Need.PARKED_PAGE:
+    elif result.observed & Observed.PARKED_PAGE:
         yield f"{urls.origin_of(url)}/", Need.ANCHORS
     elif _may_be_a_refusal(result, on_site):
         yield f"{urls.origin_of(url)}/", Need.STATUS
-    elif result.served & Need.SCRIPT_SHELL and target.need & Need.VISIT and not urls.names_a_file(url):
+    elif result.observed & Observed.SCRIPT_SHELL and target.need & Markup.VISIT and not urls.names_a_file(url):
         yield from ((folder, Need.ANCHORS) for folder in urls.folders_above(url)[:2])
     elif secure := _upgraded(url, result):
-        yield secure, target.need & (Need.CRAWL | Need.VISIT | Need.CHECK_SOFT_404)
+        yield secure, target.need & (Need.CRAWL | Markup.VISIT | Need.CHECK_SOFT_404)
 
 
 def _may_be_a_refusal(result: FetchResult, on_site: bool) -> bool:
@@ -74,10 +74,10 @@ class ControlChecker:
         return outcome
 
     def _by_control(self, result: FetchResult, chain: list[Target], control: FetchResult) -> Outcome | None:
-        if result.served & Need.PARKED_PAGE:
+        if result.observed & Observed.PARKED_PAGE:
             is_parked = control.succeeded and self._outcome_of(chain).reason == Reason.PARKED
-            return PARKED if is_parked or control.served & Need.PARKED_PAGE else None
-        if result.served & Need.SCRIPT_SHELL:
+            return PARKED if is_parked or control.observed & Observed.PARKED_PAGE else None
+        if result.observed & Observed.SCRIPT_SHELL:
             features = self._documents.features(chain[-1].id)
             return (
                 _SCRIPT_APPLICATION

@@ -12,9 +12,9 @@ from linkaudit.checks.controls import ControlChecker
 from linkaudit.checks.migration import MigrationChecker
 from linkaudit.checks.network import NETWORK_DOWN, unreachable_hosts
 from linkaudit.checks.soft404.checker import Soft404Checker
-from linkaudit.checks.verdicts import works as works
+from linkaudit.checks.verdicts import works
 from linkaudit.core import urls
-from linkaudit.core.models import FailureCode, Need, Outcome, Reason, Target, Verdict
+from linkaudit.core.models import FailureCode, Markup, Need, Outcome, Reason, Target, Verdict
 from linkaudit.detect import login
 from linkaudit.detect.actions import NEEDS_LOGIN
 from linkaudit.options.rules import UrlRule
@@ -83,7 +83,7 @@ class LinkChecker:
         outcome = verdicts.with_redirects(at_end, chain)
         if len(chain) > 1 and at_end.verdict == Verdict.OK:
             outcome = self._as_a_move(outcome, target, chain)
-            if target.need & Need.VISIT and not target.need & Need.START_URL:
+            if target.need & Markup.VISIT and not target.need & Need.START_URL:
                 outcome = self._anchors.check_redirect(outcome, chain, self._ignored_anchors(chain))
         elif (
             (since := self._failing_for_a_week.get(target.url))
@@ -95,7 +95,9 @@ class LinkChecker:
             )
         if target.need & Need.OUTSIDE_BASE:
             outcome = self._outside_base(target, outcome)
-        must_be_a_file = target.need & (Need.EMBED | Need.SITEMAP) and result and result.succeeded and result.is_html
+        must_be_a_file = (
+            target.need & (Markup.EMBED | Markup.SITEMAP) and result and result.succeeded and result.is_html
+        )
         is_web_page = bool(must_be_a_file) and self._store.documents.kind(end.id) == "page"
         return Checked(target.id, target.id, target.url, is_web_page, outcome), chain
 
@@ -125,7 +127,7 @@ class LinkChecker:
         if works(outcome) and end.id in self._unusual_pages and (unusual := self._outcome_of_page(chain, on_site)):
             return unusual
         # A folder's types are chosen by its host.
-        is_typed = first.need & Need.TYPED and not self._site.is_on_disk(end.url)
+        is_typed = first.need & Markup.TYPED and not self._site.is_on_disk(end.url)
         if is_typed and works(outcome) and end.result and (refusal := verdicts.wrong_type(first.need, end.result)):
             return refusal
         has_page = works(outcome) and end.result and end.result.succeeded
@@ -181,7 +183,7 @@ class LinkChecker:
             outcome = outcome._replace(suggestion=self._site.as_written(outcome.suggestion, target.url))
         if not (self._migration and self._site.owns(target.url)) or target.need & Need.START_URL:
             return outcome
-        return self._migration.check(outcome, target.need | Need.LISTED * self._site.is_alias(target.url), chain)
+        return self._migration.check(outcome, target.need | Markup.LISTED * self._site.is_alias(target.url), chain)
 
     def _rules_for(self, chain: list[Target]) -> list[UrlRule]:
         ends = [self._site.display(hop.url) for hop in (chain[0], chain[-1])]

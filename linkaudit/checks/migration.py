@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from linkaudit.checks.verdicts import is_permanent
 from linkaudit.core import urls
-from linkaudit.core.models import Need, Outcome, Reason, Target, Verdict
+from linkaudit.core.models import Markup, Outcome, Reason, Target, Verdict
 
 _MANY = 3
 
@@ -25,7 +25,7 @@ class MigrationChecker:
             outcome = outcome._replace(suggestion=None)
         elif len(statuses) > 1:
             reason, error = Reason.REDIRECT_CHAIN, f"takes {len(statuses)} redirects where one would do"
-        elif not is_permanent(chain) and need & Need.LISTED:
+        elif not is_permanent(chain) and need & Markup.LISTED:
             reason, error = (
                 Reason.TEMPORARY_REDIRECT,
                 f"redirects with {statuses[0]}, where a move calls for 301 or 308",

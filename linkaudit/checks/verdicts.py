@@ -12,6 +12,7 @@ from linkaudit.core.models import (
     Failure,
     FailureCode,
     FetchResult,
+    Markup,
     Need,
     Outcome,
     PageFeatures,
@@ -69,7 +70,12 @@ _UNVERIFIED_STATUSES = {
     429: Reason.RATE_LIMITED,
     511: Reason.UNREACHABLE,
 }
-_TYPED_USES = {Need.MODULE: "a module", Need.SCRIPT: "a script", Need.CSS: "a stylesheet", Need.IMAGE: "an image"}
+_TYPED_USES = {
+    Markup.MODULE: "a module",
+    Markup.SCRIPT: "a script",
+    Markup.CSS: "a stylesheet",
+    Markup.IMAGE: "an image",
+}
 _MISSING_FIELDS = (400, 406, 422, 500)
 
 
@@ -167,21 +173,21 @@ def missing_anchor(name: str, anchors: Container[str], features: PageFeatures | 
 
 def for_link(outcome: Outcome, kind: int, url: str, source_url: str, is_web_page: bool) -> Outcome:
     """Adjust a target's outcome for what one link uses it for."""
-    if kind & Need.NO_HREF:
+    if kind & Markup.NO_HREF:
         return _NO_HREF
-    if kind & Need.MARKED_MISSING and outcome.reason != Reason.EXCLUDED:
+    if kind & Markup.MARKED_MISSING and outcome.reason != Reason.EXCLUDED:
         is_soft = outcome.reason == Reason.SOFT_404  # the markup says more than a probe
         return downgraded(outcome._replace(verdict=Verdict.OK) if is_soft else outcome, _MISSING_PAGE)
-    if outcome.reason == Reason.WRONG_TYPE and not kind & Need.TYPED:
+    if outcome.reason == Reason.WRONG_TYPE and not kind & Markup.TYPED:
         return outcome._replace(verdict=Verdict.OK, reason=None, error=None)
-    may_name_a_page = kind & Need.PRESET_FIELDS and outcome.status_code == 404
-    if may_name_a_page or (kind & Need.FIELDS and outcome.status_code in _MISSING_FIELDS):
+    may_name_a_page = kind & Markup.PRESET_FIELDS and outcome.status_code == 404
+    if may_name_a_page or (kind & Markup.FIELDS and outcome.status_code in _MISSING_FIELDS):
         return outcome._replace(
             verdict=Verdict.UNVERIFIED, error=f"{outcome.error} without what its form or script would send"
         )
-    if kind & (Need.EMBED | Need.SITEMAP) and is_web_page and outcome.reason != Reason.LOGIN:
-        return downgraded(outcome, _NOT_A_FILE if kind & Need.EMBED else _NOT_A_SITEMAP)
-    if kind & Need.LOAD and url.startswith("http:") and source_url.startswith("https:"):
+    if kind & (Markup.EMBED | Markup.SITEMAP) and is_web_page and outcome.reason != Reason.LOGIN:
+        return downgraded(outcome, _NOT_A_FILE if kind & Markup.EMBED else _NOT_A_SITEMAP)
+    if kind & Markup.LOAD and url.startswith("http:") and source_url.startswith("https:"):
         return downgraded(outcome, _INSECURE, on_a_tie=outcome.reason == Reason.PERMANENT_REDIRECT)
     return outcome
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from linkaudit.core.models import Need
+from linkaudit.core.models import Markup
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 _MEDIA_TYPE = re.compile(r"(?:^|,)\s*([\w!#$&^.+-]+/[\w!#$&^.+-]+)(?=[;,\s]|$)")
@@ -30,7 +30,7 @@ def refused_uses(media_type: str | None, is_nosniff: bool) -> int:
     is_javascript = _JAVASCRIPT.fullmatch(media_type or "") is not None
     blocks_script = not is_javascript if is_nosniff else (media_type or "").startswith(_NEVER_A_SCRIPT)
     blocks_css = media_type != "text/css" and (is_nosniff or media_type is not None)
-    return Need.MODULE * (not is_javascript) | Need.SCRIPT * blocks_script | Need.CSS * blocks_css
+    return Markup.MODULE * (not is_javascript) | Markup.SCRIPT * blocks_script | Markup.CSS * blocks_css
 
 
 def may_be_no_image(media_type: str | None, url: str) -> bool:

@@ -13,7 +13,9 @@ from linkaudit.core.models import (
     Failure,
     FailureCode,
     FetchResult,
+    Markup,
     Need,
+    Observed,
     Placeholder,
     too_large,
 )
@@ -21,8 +23,8 @@ from linkaudit.core.text import starts_like_html
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.parser_process import may_be_slow
 from linkaudit.parsers.css import read_stylesheet
-from linkaudit.parsers.html import page as html
 from linkaudit.parsers.html.features import LONG_TEXT_LIMIT, SHORT_TEXT_LIMIT, add_robots
+from linkaudit.parsers.html.page import read_page
 from linkaudit.parsers.plain_text import read_message
 from linkaudit.parsers.sitemap import read_sitemap, unzipped
 
@@ -45,11 +47,11 @@ def is_pdf_to_read(job: Job, result: FetchResult) -> bool:
 def size_limit(job: Job, result: FetchResult) -> int:
     if is_pdf_to_read(job, result):
         return limits.PDF_BYTES
-    return limits.SITEMAP_BYTES if job.need & Need.SITEMAP else limits.PAGE_BYTES
+    return limits.SITEMAP_BYTES if job.need & Markup.SITEMAP else limits.PAGE_BYTES
 
 
 def _is_read_whatever_its_type(job: Job) -> bool:
-    return bool(job.need & (Need.SITEMAP | Need.BODY) or (job.need & Need.STYLE and job.on_site))
+    return bool(job.need & (Markup.SITEMAP | Need.BODY) or (job.need & Markup.STYLE and job.on_site))
 
 
 def holds_links(job: Job, result: FetchResult) -> bool:
@@ -61,7 +63,7 @@ def expects_body(job: Job) -> bool:
     """Whether to start with GET, before the type is known."""
     if _is_read_whatever_its_type(job) or (job.reads_pdf and job.url.lower().endswith(".pdf")):
         return True
-    is_read_if_a_page = job.need & (Need.CRAWL | Need.ANCHORS) or (job.need & Need.VISIT and job.has_soft_404s)
+    is_read_if_a_page = job.need & (Need.CRAWL | Need.ANCHORS) or (job.need & Markup.VISIT and job.has_soft_404s)
     return bool(is_read_if_a_page) and not urls.names_a_file(job.url)
 
 
@@ -73,12 +75,12 @@ def wants_body(job: Job, result: FetchResult) -> bool:
         return True
     if result.is_html or (result.content_type is None and result.method == "GET"):
         is_compared = job.need & Need.CHECK_SOFT_404 and job.has_soft_404s
-        return bool(job.need & (Need.CRAWL | Need.ANCHORS | Need.EMBED) or is_compared) or _may_stand_in(job, result)
+        return bool(job.need & (Need.CRAWL | Need.ANCHORS | Markup.EMBED) or is_compared) or _may_stand_in(job, result)
     return _may_be_a_message(job, result) or is_doubtful_image(job.url, job.need, result)
 
 
 def is_doubtful_image(url: str, need: int, result: FetchResult) -> bool:
-    return bool(need & Need.IMAGE) and media_types.may_be_no_image(result.content_type, url)
+    return bool(need & Markup.IMAGE) and media_types.may_be_no_image(result.content_type, url)
 
 
 def _may_stand_in(job: Job, result: FetchResult) -> bool:
@@ -106,9 +108,9 @@ def _may_be_a_message(job: Job, result: FetchResult) -> bool:
 
 def bytes_to_download(job: Job, result: FetchResult) -> int:
     if wants_body(job, result):
-        if _may_be_a_message(job, result) and not (_is_read_whatever_its_type(job) or job.need & Need.IMAGE):
+        if _may_be_a_message(job, result) and not (_is_read_whatever_its_type(job) or job.need & Markup.IMAGE):
             return _SHORT_BODY
-        is_needed = holds_links(job, result) or job.need & (Need.ANCHORS | Need.EMBED) or job.has_soft_404s
+        is_needed = holds_links(job, result) or job.need & (Need.ANCHORS | Markup.EMBED) or job.has_soft_404s
         return size_limit(job, result) if is_needed else _stand_in_limit(job)
     if result.is_html and (result.status or 0) >= 400:
         # It may be a bot wall or hold a login form, or a user's middleware may change the status.
@@ -125,19 +127,19 @@ def parse(job: Job, result: FetchResult, body: bytes, with_links: bool, with_mar
     """The result with its document, and corrected where the body says more than the headers did."""
     if result.document or not result.has_body:
         return result
-    if job.need & Need.SITEMAP:
+    if job.need & Markup.SITEMAP:
         as_sitemap = _parse_sitemap(job, result, body)
         if as_sitemap.document or not result.is_html:
             return as_sitemap
     if is_doubtful_image(job.url, job.need, result) and media_types.is_no_image(body):
-        result = result._replace(refused=result.refused | Need.IMAGE)
+        result = result._replace(refused=result.refused | Markup.IMAGE)
     # Browsers go by an image's content, whatever type it was sent as.
-    if result.content_type is None or (result.is_html and job.need & Need.EMBED and not job.need & Need.VISIT):
+    if result.content_type is None or (result.is_html and job.need & Markup.EMBED and not job.need & Markup.VISIT):
         is_page = starts_like_html(body) or (result.is_html and _is_markup(body))
         result = result._replace(content_type="text/html" if is_page else None)
     if result.is_html:
         return with_page(result, page_parser(job, result, body, with_links, with_markdown)())
-    if job.need & Need.STYLE and job.on_site:
+    if job.need & Markup.STYLE and job.on_site:
         return result._replace(document=read_stylesheet(body, result.charset))
     if _may_be_a_message(job, result):
         return result._replace(document=read_message(body, result.charset, result.content_type != "text/plain"))
@@ -158,13 +160,15 @@ def with_error_page(job: Job, result: FetchResult, body: bytes) -> FetchResult:
     if result.status != 404:
         if features.placeholder == Placeholder.WALL:
             return result._replace(failure=Failure(FailureCode.BOT_WALL, WALL.error or ""))
-        return result._replace(served=result.served | Need.PARKED_PAGE * (features.placeholder == Placeholder.PARKED))
+        return result._replace(
+            observed=result.observed | Observed.PARKED_PAGE * (features.placeholder == Placeholder.PARKED)
+        )
     target, path = features.forwards_to, urls.path_of(job.url)
     # A static host's error page is the only place for a site that has moved to pass each path on.
     if target and not job.on_site and path != "/" and urls.path_of(target).endswith(path):
         return result._replace(location=target)
     is_shell = bool(features.shell or target) and not features.says_missing
-    return result._replace(served=result.served | Need.SCRIPT_SHELL * is_shell)
+    return result._replace(observed=result.observed | Observed.SCRIPT_SHELL * is_shell)
 
 
 def page_parser(
@@ -172,7 +176,7 @@ def page_parser(
 ) -> Callable[[], Document]:
     """It can be sent to the parser process."""
     return partial(
-        html.read_page,
+        read_page,
         body,
         job.url,
         result.charset,

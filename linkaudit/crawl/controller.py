@@ -18,7 +18,7 @@ from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.verdicts import response_outcome, status_line
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
-from linkaudit.core.models import FetchResult, Need, Target, Verdict
+from linkaudit.core.models import FetchResult, Markup, Need, Target, Verdict
 from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.crawl.hosts import retries
 from linkaudit.crawl.hosts.limiter import SILENT_SECONDS, Host, HostLimiter, HostQueue
@@ -162,7 +162,7 @@ class Crawl:
         while not queue.host.paused and not self.stopped and (target := self._peek(queue)):
             url, need = target.url, target.need
             origin, on_site, given_up = urls.origin_of(url), url in self.context.site, queue.host.given_up
-            if on_site and not given_up and not need & Need.SITEMAP and self._robots.is_due(origin):
+            if on_site and not given_up and not need & Markup.SITEMAP and self._robots.is_due(origin):
                 self.tasks.start(self._load_robots(origin), pause=queue.host)
                 break
             refusal = self.filter.refusal(url, need) or given_up or (self._content.refusal(target) if on_site else None)
@@ -205,7 +205,7 @@ class Crawl:
         options, url, is_last_try = self.context.options, target.url, bool(target.need & Need.LAST_TRY)
         is_anonymous = self.filter.is_anonymous(url, target.need)
         # A link that may act is sent once, and only the page shows whether a visitor was asked to log in.
-        needs_page = is_anonymous and on_site and bool(target.need & Need.VISIT)
+        needs_page = is_anonymous and on_site and bool(target.need & Markup.VISIT)
         needs_get = needs_page or self._guard.is_under_way(target)
         return Job(
             next(self.hosts.job_ids),
@@ -226,7 +226,7 @@ class Crawl:
 
     async def _load_robots(self, origin: str) -> None:
         self._robots.add(origin, b"")
-        reply = await self.internal.follow(f"{origin}/robots.txt", Need.SITEMAP, retries=1)
+        reply = await self.internal.follow(f"{origin}/robots.txt", Markup.SITEMAP, retries=1)
         if (reply.result.status or 0) >= 500:
             self._store.state.set(ROBOTS_ERROR, f"{origin}/robots.txt returned {status_line(reply.result.status or 0)}")
         throttle = self.hosts.site.throttle
@@ -267,7 +267,7 @@ class Crawl:
         self.checked += 1
         if self.checked % _RESULTS_PER_COMMIT == 0:
             self.commit()
-        if target.need & (Need.CONTROL | Need.LINKED) != Need.CONTROL:
+        if target.need & (Need.CONTROL | Markup.LINKED) != Need.CONTROL:
             outcome, url = response_outcome(result, job.on_site), context.site.display(job.url)
             self.on_checked(url, result.status, outcome.verdict, outcome.error)
             if has_receivers(self._signals, signals.checked):

@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import PDF_TYPE, FetchResult, Need, Target
+from linkaudit.core.models import PDF_TYPE, FetchResult, Markup, Need, Target
 from linkaudit.crawl.hosts.retries import unmet_needs
 from linkaudit.crawl.job import Job
 from linkaudit.options import Options
@@ -40,13 +40,13 @@ class PreviousAudit:
 
     def conditions_for(self, job: Job) -> tuple[Target, dict[str, str]] | None:
         """The page as it was last time, and the headers of a conditional request for it."""
-        if not (self._may_reuse_pages and job.on_site and job.need & (Need.CRAWL | Need.STYLE)):
+        if not (self._may_reuse_pages and job.on_site and job.need & (Need.CRAWL | Markup.STYLE)):
             return None
         old, documents = self._store.targets.find(job.url), self._store.documents
         result = old and old.result
         if not old or not result or result.status != 200 or result.failure or result.anonymous != job.anonymous:
             return None
-        if job.need & Need.SITEMAP or result.content_type == PDF_TYPE or not documents.has_links(old.id):
+        if job.need & Markup.SITEMAP or result.content_type == PDF_TYPE or not documents.has_links(old.id):
             return None
         if self._needs_text and result.is_html and not self._store.texts.get(old.id):
             return None
@@ -72,7 +72,7 @@ class PreviousAudit:
         result = old and old.result
         if not old or not result or result.failure or not result.status or result.status >= 400:
             return None
-        if time.time() - (result.answered or 0) > self._cache_seconds or target.need & Need.SITEMAP:
+        if time.time() - (result.answered or 0) > self._cache_seconds or target.need & Markup.SITEMAP:
             return None
         return None if unmet_needs(target, result, on_site=False) else self.result_of(old)
 

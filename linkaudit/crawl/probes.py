@@ -9,7 +9,7 @@ from linkaudit.checks.soft404 import comparison
 from linkaudit.checks.soft404.checker import pages_at
 from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import places, urls
-from linkaudit.core.models import FailureCode, FetchResult, Need, Outcome, PageFeatures, Probe
+from linkaudit.core.models import FailureCode, FetchResult, Need, Observed, Outcome, PageFeatures, Probe
 from linkaudit.core.patterns import pattern_of
 from linkaudit.crawl import bodies
 from linkaudit.crawl.internal_requests import InternalRequests
@@ -85,7 +85,9 @@ class Prober:
         """The length of a link's text, or -1 if it has signs of an error; a place in the link; and the link."""
         targets, documents = self._store.targets, self._store.documents
         error_pages = documents.possible_error_pages()
-        short = set(documents.short_or_repeated(documents.median_length() * comparison.SHORT_FRACTION, SHORT_TEXT_LIMIT))
+        short = set(
+            documents.short_or_repeated(documents.median_length() * comparison.SHORT_FRACTION, SHORT_TEXT_LIMIT)
+        )
         for target in targets.compared_since(self._context.record.started):
             url, end, on_site = target.url, chain_from(target, targets.find)[0][-1], target.url in self._site
             is_general = urls.is_home(end.url) > urls.is_home(url) or comparison.is_listing_of(url, end.url)
@@ -95,7 +97,7 @@ class Prober:
             with_names = not on_site or has_signs or end.url in short
             if not (with_names or pattern_of(url)) or target.need & Need.START_URL or platforms.item_at(url):
                 continue
-            if target.result and target.result.served & Need.ACTS:
+            if target.result and target.result.observed & Observed.ACTS:
                 continue
             if (result := end.result) and result.succeeded and not _may_be_a_page(result):
                 continue

@@ -10,7 +10,18 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.controls import controls_for
 from linkaudit.checks.soft404 import comparison
 from linkaudit.core import urls
-from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, PageFeatures, Target, Verdict
+from linkaudit.core.models import (
+    Document,
+    FetchResult,
+    Link,
+    LinkKind,
+    Markup,
+    Need,
+    Observed,
+    PageFeatures,
+    Target,
+    Verdict,
+)
 from linkaudit.crawl import bodies
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.probes import Prober
@@ -82,17 +93,17 @@ class Recorder:
         with_links = self._wants_links(target)
         document, was_read = result.document, False
         if result.has_body or (document and document.features):
-            result = result._replace(served=_served(result, target))
+            result = result._replace(served=target.need | Need.MET_BY_PARSING)
         if document and (features := document.features):
             if with_links and result.is_html and response and not self._is_error_page(target, result, features):
                 if trap := trap_in_page(self._store, target, document, features):
                     result = result._replace(failure=trap)
                 elif not (was_read := self._content.is_content(target, document, features, response)):
-                    result = result._replace(served=result.served | Need.CHECK_ONLY)
+                    result = result._replace(observed=result.observed | Observed.NOT_CONTENT)
             refs = self._save_page(target, result, document, features, response if was_read else None)
             is_compared = refs is not None and (features.vocabulary or _is_sampled(target))
             if is_compared and not self._sampler.note_page(target, features, self._links.url_ids(refs or [])):
-                result = result._replace(served=result.served | Need.REPEATED)
+                result = result._replace(observed=result.observed | Observed.REPEATED)
         elif document:
             self._save_other(target, document)
         elif target.rounds:
@@ -104,7 +115,7 @@ class Recorder:
             self._frontier.require(self._frontier.look_up(url), need | Need.CONTROL, target.depth)
         if target.need & Need.SAMPLED and not was_read:
             self._sampler.note_other(target, result)
-        if job.on_site or target.need & (Need.CRAWL | Need.SITEMAP):
+        if job.on_site or target.need & (Need.CRAWL | Markup.SITEMAP):
             self._budget.advance()
         return result, was_read
 
@@ -159,8 +170,4 @@ class Recorder:
 
 
 def _is_sampled(target: Target) -> bool:
-    return target.need & (Need.SAMPLED | Need.LISTED) == Need.SAMPLED
-
-
-def _served(result: FetchResult, target: Target) -> int:
-    return (target.need & ~Need.CHECK_ONLY) | Need.MET_BY_PARSING | (result.served & Need.WITH_COOKIES)
+    return target.need & (Need.SAMPLED | Markup.LISTED) == Need.SAMPLED

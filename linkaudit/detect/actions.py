@@ -9,7 +9,7 @@ from urllib.parse import unquote, unquote_plus
 
 from linkaudit import data
 from linkaudit.core import applications, urls
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Need
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Markup, Need
 from linkaudit.core.secrets import REDACTED
 
 NEEDS_LOGIN = Failure(FailureCode.UNSAFE, "may change something, and can't be checked without the login")
@@ -79,12 +79,12 @@ def label_flags(text: str) -> int:
     """The `Need` flags for a link whose text is only "Sign out", or only a verb."""
     key = _key(re.split(r"(?<=\w)\s*[(\[]", text)[0]) if len(text) <= _MAX_LABEL_LENGTH else ""  # "Log out (ann)"
     if key in _WORDS["sign_out"]:
-        return Need.SIGN_OUT_LABEL
-    return Need.ACTION_LABEL if key in _WORDS["verbs"] or key in _WORDS["weak_verbs"] else 0
+        return Markup.SIGN_OUT_LABEL
+    return Markup.ACTION_LABEL if key in _WORDS["verbs"] or key in _WORDS["weak_verbs"] else 0
 
 
 def has_sign_out_link(links: Iterable[Link]) -> bool:
-    return any(link.kind & Need.SIGN_OUT_LABEL or _SIGN_OUT_HREF.search(link.href) for link in links)
+    return any(link.kind & Markup.SIGN_OUT_LABEL or _SIGN_OUT_HREF.search(link.href) for link in links)
 
 
 def is_signed_in(result: FetchResult) -> bool:
@@ -110,14 +110,14 @@ def risk_of(url: str, need: int, *, has_login: bool, start_admin_area: str | Non
     """`need` has what the markup of its links shows. `has_login` says whether we have credentials for the URL."""
     if need & Need.START_URL:
         return Risk.SAFE
-    if need & Need.NOT_GET and not need & (Need.CHECK_SOFT_404 | Need.LOAD):  # no other link names it
+    if need & Markup.NOT_GET and not need & (Need.CHECK_SOFT_404 | Markup.LOAD):  # no other link names it
         return Risk.UNSAFE
     if REDACTED in url or _UNSAFE_PATTERN.search(unquote(urls.path_and_query(url)).lower()):
         return Risk.UNSAFE
-    if need & Need.READ_ONLY and (address := urls.without_query(url)).endswith(_READ_ONLY_ENDINGS):
-        url, need = urls.parent_of(address) + url.removeprefix(address), need & ~Need.ACTION_LABEL  # without its verb
-    if need & Need.TITLE:
-        need &= ~Need.ACTION_LABEL
+    if need & Markup.READ_ONLY and (address := urls.without_query(url)).endswith(_READ_ONLY_ENDINGS):
+        url, need = urls.parent_of(address) + url.removeprefix(address), need & ~Markup.ACTION_LABEL  # without its verb
+    if need & Markup.TITLE:
+        need &= ~Markup.ACTION_LABEL
     parameters = [
         (unquote_plus(name), unquote_plus(value))
         for name, _, value in (pair.partition("=") for pair in re.split("[&;]", url.partition("?")[2]) if pair)
@@ -127,7 +127,7 @@ def risk_of(url: str, need: int, *, has_login: bool, start_admin_area: str | Non
         *(_parameter_risk(name, value, need, len(parameters)) for name, value in parameters),
         *_markup_risks(url, need, has_login),
     ]
-    if need & Need.LOAD and not need & Need.VISIT:  # every visitor's browser requests it, with their login
+    if need & Markup.LOAD and not need & Markup.VISIT:  # every visitor's browser requests it, with their login
         return Risk.UNSAFE if Risk.UNSAFE in risks else Risk.SAFE
     if any(_is_token(name, value) for name, value in parameters):
         risks.append(_token_risk(url, parameters, max(risks, default=Risk.SAFE), has_login))
@@ -148,8 +148,8 @@ def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_logi
         stem = _EXTENSION.sub("", segment)
         verb = _verb_in(stem)
         before, after = segments[:index], segments[index + 1 :]
-        is_loaded_file = need & Need.LOAD and urls.names_a_file(url)
-        is_titled = need & Need.TITLE and not (parameters or any(map(_RECORD_ID.fullmatch, before[-1:] + after[:1])))
+        is_loaded_file = need & Markup.LOAD and urls.names_a_file(url)
+        is_titled = need & Markup.TITLE and not (parameters or any(map(_RECORD_ID.fullmatch, before[-1:] + after[:1])))
         if not verb or is_loaded_file or (verb == _Verb.WEAK and is_titled):
             continue
         is_dated = _DATE_PATH.search(path) is not None
@@ -171,7 +171,7 @@ def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_logi
         elif verb == _Verb.SIGN_OUT:
             is_in_manual = not _WORDS["manuals"].isdisjoint(map(_key, before))
             yield Risk.DOUBTFUL if is_title or is_in_manual or (is_static and not has_login) else Risk.UNSAFE
-        elif follows_id or need & Need.NOFOLLOW:
+        elif follows_id or need & Markup.NOFOLLOW:
             yield Risk.DOUBTFUL
         elif verb == _Verb.WEAK and (
             stem.lower() in _WORDS["nouns"] or (is_phrase and not (names_record or is_script))
@@ -193,23 +193,23 @@ def _parameter_risk(name: str, value: str, need: int, count: int) -> Risk:
             return Risk.UNSAFE
         if not value or (_words(value) or [""])[-1] in _WORDS["views"]:
             return Risk.SAFE
-        return Risk.UNSAFE if verb and need & Need.NOFOLLOW else Risk.DOUBTFUL
+        return Risk.UNSAFE if verb and need & Markup.NOFOLLOW else Risk.DOUBTFUL
     if verb == _Verb.SIGN_OUT or (verb == _Verb.STRONG and count > 1 and _key(value) in _WORDS["verbs"]):
         return Risk.UNSAFE
     return Risk.DOUBTFUL if verb or _verb_in(name) else Risk.SAFE
 
 
 def _markup_risks(url: str, need: int, has_login: bool) -> Iterator[Risk]:
-    if not need & Need.ACTION_SIGNS:
+    if not need & Markup.ACTION_SIGNS:
         return
     is_document = urls.is_download(url) or url.endswith(_STATIC_PAGES)
-    if need & Need.CONFIRM:
+    if need & Markup.CONFIRM:
         yield Risk.UNSAFE if has_login and not is_document else Risk.DOUBTFUL
-    if need & Need.SIGN_OUT_LABEL:
+    if need & Markup.SIGN_OUT_LABEL:
         yield Risk.DOUBTFUL if is_document else Risk.UNSAFE
-    if need & Need.NOFOLLOW and "?" in url and not urls.is_download(url):
+    if need & Markup.NOFOLLOW and "?" in url and not urls.is_download(url):
         yield Risk.DOUBTFUL
-    if need & Need.ACTION_LABEL and not is_document:
+    if need & Markup.ACTION_LABEL and not is_document:
         segments = urls.path_of(url).split("/")
         if any(map(_RECORD_ID.fullmatch, segments)) or re.search(r"=\d+(?:&|$)", url):
             yield Risk.DOUBTFUL

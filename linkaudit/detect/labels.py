@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from linkaudit.core import urls
-from linkaudit.core.models import Link, Need
+from linkaudit.core.models import Link, Markup
 from linkaudit.core.patterns import parts_of, without_ids
 from linkaudit.detect.actions import has_verb, label_flags
 
@@ -14,30 +14,30 @@ _MIN_TITLES = 3  # a button may have two texts, as "Like" and "Liked"
 def with_label_flags(links: Sequence[Link], targets: Sequence[str], page: str, home: str) -> list[Link]:
     """`targets` has the URL of each link, or "" for one that would not carry the login."""
     flags = [_flags_of(link) for link in links]
-    if any(one & Need.ACTION_LABEL for one in flags):
+    if any(one & Markup.ACTION_LABEL for one in flags):
         texts = defaultdict[str, set[str]](set)
         for link, url in zip(links, targets, strict=True):
             if url and (words := "".join(filter(str.isalpha, link.text))):
                 texts[_kind_of(url)].add(words)
         names = Counter(map(urls.last_segment, set(filter(None, targets))))
         for index, url in enumerate(targets):
-            if url and flags[index] & Need.ACTION_LABEL:
+            if url and flags[index] & Markup.ACTION_LABEL:
                 is_listed = len(texts[_kind_of(url)]) >= _MIN_TITLES
                 is_title = _is_title(url, page, home, is_listed, is_only_one=names[urls.last_segment(url)] == 1)
-                flags[index] = Need.TITLE if is_title or links[index].kind & Need.TITLE else flags[index]
+                flags[index] = Markup.TITLE if is_title or links[index].kind & Markup.TITLE else flags[index]
     # The verb in /draft/notes is the name of a page, too.
-    pages = [page, *(url for url, one in zip(targets, flags, strict=True) if one == Need.TITLE)]
+    pages = [page, *(url for url, one in zip(targets, flags, strict=True) if one == Markup.TITLE)]
     titled = tuple(f"{url.rstrip('/')}/" for url in pages if has_verb(urls.path_of(url)))
     for index, url in enumerate(targets if titled else ()):
         if url.startswith(titled) and not has_verb(urls.last_segment(url)):
-            flags[index] = flags[index] or Need.TITLE
+            flags[index] = flags[index] or Markup.TITLE
     return [link._replace(kind=link.kind | one) if one else link for link, one in zip(links, flags, strict=True)]
 
 
 def _flags_of(link: Link) -> int:
     href, need, _, _, text = link
     is_section = not href or href[0] == "#" or (href.partition("#")[2] and "?" not in href)
-    return label_flags(text) if text and need & Need.VISIT and not is_section else 0
+    return label_flags(text) if text and need & Markup.VISIT and not is_section else 0
 
 
 def _has_id(url: str) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from playwright.async_api import Error, Route
 from scrapy.http import Response
 
-from linkaudit.core.models import Link, LinkKind, Need
+from linkaudit.core.models import Link, LinkKind, Markup, Need
 from linkaudit.crawl.controller import Crawl
 
 _CACHE_BYTES = 64 << 20
@@ -137,7 +137,7 @@ class BrowserRequests:
         finally:
             visit.note_waiting(-1)
         is_page = reply is not None and "html" in reply.headers.get("content-type", "")
-        if reply is None or reply.status >= 400 or (is_page and _NEEDED_TO_RUN[kind] & Need.EMBED):
+        if reply is None or reply.status >= 400 or (is_page and _NEEDED_TO_RUN[kind] & Markup.EMBED):
             visit.load(url, _NEEDED_TO_RUN[kind], kind)  # the crawl requests it again, with retries
         if reply is None:
             visit.was_blocked = True

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Need
+from linkaudit.core.models import Document, Markup
 from linkaudit.fix.syntax.model import letters_of
 from linkaudit.store import Store
 
@@ -20,7 +20,7 @@ class Page:
         self.url, self.base = url, document.base or url
         self.texts: dict[str, Counter[str]] = defaultdict(Counter)  # how often each href has each text
         for link in document.links:
-            if not link.kind & Need.NO_HREF:
+            if not link.kind & Markup.NO_HREF:
                 self.texts[link.href.strip()][letters_of(link.text)] += 1
         self.texts = dict(self.texts)
 
@@ -32,7 +32,7 @@ class Page:
         """By the target that their row has."""
         hrefs: dict[str | None, dict[str, None]] = defaultdict(dict)
         for ref, link in zip(self._store.documents.refs(self._id), self._document.links, strict=True):
-            if not link.kind & Need.NO_HREF:
+            if not link.kind & Markup.NO_HREF:
                 hrefs[self._store.results.target_of(ref)][link.href.strip()] = None
         return hrefs
 

@@ -27,5 +27,9 @@ class ConditionalRequestMiddleware(ResultMiddleware):
     def process_result(self, request: Request, job: Job, result: FetchResult) -> None:
         if result.status == 304 and (old := request.meta.get(_PREVIOUS_KEY)):
             request.meta[RESULT_KEY] = self._previous.result_of(old)._replace(
-                seconds=result.seconds, answered=None, served=result.served, sent_at=result.sent_at
+                seconds=result.seconds,
+                answered=None,
+                served=result.served,
+                observed=result.observed,
+                sent_at=result.sent_at,
             )

@@ -13,7 +13,7 @@ from scrapy.http import Response
 
 from linkaudit.core import urls
 from linkaudit.core.limits import MIB
-from linkaudit.core.models import PDF_TYPE, Document, FetchResult, Need
+from linkaudit.core.models import PDF_TYPE, Document, FetchResult, Markup
 from linkaudit.core.text import text_of
 from linkaudit.crawl import bodies
 from linkaudit.crawl.components import AuditComponent
@@ -77,5 +77,5 @@ def _without_self_links(page: Document, url: str) -> Document:
         return href.startswith("#") or _ERROR_PAGE.search(target) is not None
 
     return replace(
-        page, links=[link for link in page.links if not (link.kind & Need.VISIT and is_self_link(link.href))]
+        page, links=[link for link in page.links if not (link.kind & Markup.VISIT and is_self_link(link.href))]
     )

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from linkaudit.core import urls
-from linkaudit.core.models import FetchResult, Need
+from linkaudit.core.models import FetchResult, Markup, Need
 from linkaudit.crawl import bodies
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
@@ -16,8 +16,8 @@ from linkaudit.parsers.html.links import address_in_refresh
 from linkaudit.parsers.html.redirects import is_prompt
 
 _SLOW_RESPONSE = 0.025
-_READ = Need.CRAWL | Need.VISIT
-_NOT_A_PAGE = Need.SITEMAP | Need.BODY
+_READ = Need.CRAWL | Markup.VISIT
+_NOT_A_PAGE = Markup.SITEMAP | Need.BODY
 
 
 class ParserProcessMiddleware(AuditComponent):
@@ -43,7 +43,7 @@ class ParserProcessMiddleware(AuditComponent):
         ):
             self.crawl.hosts.on_ready()
             await asyncio.sleep(0.001)  # the next request goes out first, and the server works while we parse
-        if job.need & _NOT_A_PAGE or not job.need & (Need.VISIT | Need.CHECK_SOFT_404 | Need.ANCHORS):
+        if job.need & _NOT_A_PAGE or not job.need & (Markup.VISIT | Need.CHECK_SOFT_404 | Need.ANCHORS):
             return result
         # On the site, a later link may ask for the page's links before it is recorded.
         is_read = job.on_site and job.need & _READ == _READ

@@ -9,7 +9,7 @@ from scrapy.http import HtmlResponse, Response
 
 from linkaudit.checks.context import Mode
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Failure, FailureCode, FetchResult, Link, Need
+from linkaudit.core.models import Document, Failure, FailureCode, FetchResult, Link, Markup, Need
 from linkaudit.crawl import bodies
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
@@ -40,7 +40,7 @@ class RenderMiddleware(AuditComponent):
         if result is None or not (result.has_body and result.is_html) or result.failure:
             return response
         job: Job = request.meta[JOB_KEY]
-        if job.on_site and job.need & (Need.VISIT | Need.ANCHORS) and not job.need & (Need.BODY | Need.SITEMAP):
+        if job.on_site and job.need & (Markup.VISIT | Need.ANCHORS) and not job.need & (Need.BODY | Markup.SITEMAP):
             request.meta[RESULT_KEY], response = await self.crawl.tasks.run(self._render(job, result, response))
         return response
 

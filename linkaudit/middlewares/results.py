@@ -13,7 +13,7 @@ from scrapy.http import Headers, Response
 
 from linkaudit import signals
 from linkaudit.core import media_types, urls
-from linkaudit.core.models import PDF_TYPE, REDIRECTS, Failure, FailureCode, FetchResult, Need, too_large
+from linkaudit.core.models import PDF_TYPE, REDIRECTS, Failure, FailureCode, FetchResult, Need, Observed, too_large
 from linkaudit.crawl import bodies
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.hosts.retries import rate_limit_in
@@ -74,7 +74,8 @@ class FetchResultMiddleware(AuditComponent):
             etag=fields.get(b"Etag"),
             modified=fields.get(b"Last-Modified"),
             anonymous=job.anonymous,
-            served=job.need & ~Need.CHECK_ONLY | Need.WITH_COOKIES * request.meta.get(OTHER_COOKIES_KEY, False),
+            served=job.need,
+            observed=Observed.WITH_COOKIES * request.meta.get(OTHER_COOKIES_KEY, False),
             refused=media_types.refused_uses(content_type, is_nosniff),
             sent_at=sent_at,
             charset=charset,

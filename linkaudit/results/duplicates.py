@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import applications, urls
-from linkaudit.core.models import Link, Need
+from linkaudit.core.models import Link, Markup, Observed
 from linkaudit.core.patterns import is_numbered_page, without_state
 from linkaudit.store import Store
 from linkaudit.store.state import APPLICATIONS
@@ -44,22 +44,25 @@ def find_duplicates(
         added = added_links(id_, canonical)
         if added is not None and not any(
             is_problem(ref)
-            or link.kind & Need.DEAD_BY_MARKUP
-            or (link.kind & (Need.VISIT | Need.NOFOLLOW) == Need.VISIT and content_id(ref) not in (None, id_, original))
+            or link.kind & Markup.DEAD
+            or (
+                link.kind & (Markup.VISIT | Markup.NOFOLLOW) == Markup.VISIT
+                and content_id(ref) not in (None, id_, original)
+            )
             for ref, link, original in added
         ):
             duplicates.add(id_)
     # These have only more of their own kind to add, or other tools.
     for id_, original_url in _likely_duplicates(store):
         added = added_links(id_, original_url)
-        if added is not None and not any(is_problem(ref) or link.kind & Need.DEAD_BY_MARKUP for ref, link, _ in added):
+        if added is not None and not any(is_problem(ref) or link.kind & Markup.DEAD for ref, link, _ in added):
             duplicates.add(id_)
     return duplicates
 
 
 def _name_within_page(link: Link) -> str | None:
     """For a link whose target is whichever page holds it."""
-    return link.text if link.kind & Need.NO_HREF else link.href if link.href.startswith("#") else None
+    return link.text if link.kind & Markup.NO_HREF else link.href if link.href.startswith("#") else None
 
 
 def _likely_duplicates(store: Store) -> Iterator[tuple[int, str]]:
@@ -69,7 +72,7 @@ def _likely_duplicates(store: Store) -> Iterator[tuple[int, str]]:
         plain = None if is_numbered_page(url) else first.get((without_state(urls.without_query(url)), digest))
         if (original := plain or first.setdefault((without_state(url), digest), url)) != url:
             yield id_, original
-    for target in store.targets.served_as(Need.REPEATED):
+    for target in store.targets.observed_as(Observed.REPEATED):
         yield target.id, urls.without_query(target.url)
     rewrites = [pair for one in applications.named(store.state.get(APPLICATIONS)) for pair in one.duplicates]
     for url in list(store.documents.page_urls()) if rewrites else ():

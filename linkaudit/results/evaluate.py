@@ -8,7 +8,7 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
-from linkaudit.core.models import PROBLEMS, Need, Verdict
+from linkaudit.core.models import PROBLEMS, Observed, Verdict
 from linkaudit.core.readable_urls import brief
 from linkaudit.core.site import bare_host
 from linkaudit.core.text import counted, listed
@@ -54,7 +54,7 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     summary.pages_unread = scan.left_unread()[0] + len(scan.failed_pages)
     summary.not_content_patterns = scan.patterns.unread()
     summary.unsafe_examples = scan.unsafe(_UNSAFE_EXAMPLES)
-    sent = store.targets.received_since(context.record.started, served=Need.ACTS)
+    sent = store.targets.received_since(context.record.started, observed=Observed.ACTS)
     summary.possible_changes = [target.url for target in sent]
     start_url, sitemap = context.record.options["url"], context.record.options["sitemap"]
     if start_url and start_url.startswith(urls.WEB) and bare_host(start_url) != site.host:

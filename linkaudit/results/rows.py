@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import compress
 
 from linkaudit.checks.verdicts import for_link
-from linkaudit.core.models import PROBLEMS, RANK, Link, Need, Outcome, Row, Verdict
+from linkaudit.core.models import PROBLEMS, RANK, Link, Markup, Outcome, Row, Verdict
 from linkaudit.core.site import Site
 from linkaudit.core.text import folded
 from linkaudit.options import Options
@@ -46,22 +46,22 @@ class RowMaker:
         for ref, link in zip(compress(refs, chosen), self._documents.links(source_id, chosen), strict=True):
             checked = self._checked(ref)
             kind = link.kind
-            if kind & Need.PRESET_FIELDS and self._site.is_folder and checked.target in self._site:
-                kind &= ~Need.PRESET_FIELDS  # a missing file is missing with any query
+            if kind & Markup.PRESET_FIELDS and self._site.is_folder and checked.target in self._site:
+                kind &= ~Markup.PRESET_FIELDS  # a missing file is missing with any query
             outcome = for_link(checked.outcome, kind, checked.target, source_url, checked.is_web_page)
             if outcome.verdict != checked.outcome.verdict:
                 self.downgraded.add(checked.url_id)
             order = (RANK[outcome.verdict], link.line)
-            counts[checked.target, link.kind & Need.NO_HREF] += 1
+            counts[checked.target, link.kind & Markup.NO_HREF] += 1
             if checked.target not in worst or order < worst[checked.target][0]:
                 worst[checked.target] = (order, link, outcome)
         for target, (_, link, outcome) in worst.items():
             if outcome.verdict in self._wanted:
-                yield self.row(source_url, target, link, outcome, counts[target, link.kind & Need.NO_HREF])
+                yield self.row(source_url, target, link, outcome, counts[target, link.kind & Markup.NO_HREF])
 
     def row(self, source_url: str, target: str, link: Link, outcome: Outcome, count: int) -> Row:
         href, kind, element, line, text = link
-        href = "" if kind & Need.NO_HREF else href
+        href = "" if kind & Markup.NO_HREF else href
         shown = self._site.display
         suggestion = outcome.suggestion
         if suggestion and "#" not in suggestion and "#" not in target:

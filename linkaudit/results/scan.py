@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from linkaudit.checks.links import LinkChecker, is_gone, works
+from linkaudit.checks.links import LinkChecker, is_gone
+from linkaudit.checks.verdicts import works
 from linkaudit.core import urls
-from linkaudit.core.models import Need, Outcome, Reason, Row, Target, Verdict
+from linkaudit.core.models import Markup, Need, Observed, Outcome, Reason, Row, Target, Verdict
 from linkaudit.core.site import Site
 from linkaudit.results.duplicates import find_duplicates
 from linkaudit.results.rows import RowMaker
@@ -20,7 +21,7 @@ from linkaudit.store.results import Checked
 _REASONS: list[Reason | None] = [None, *Reason]
 _REASON_INDEXES = {reason: index for index, reason in enumerate(_REASONS)}
 _PROBLEM = 255
-_MAY_BE_A_PROBLEM = Need.LOAD | Need.DEAD_BY_MARKUP | Need.OUTSIDE_BASE | Need.SITEMAP  # even if it is skipped
+_MAY_BE_A_PROBLEM = Markup.LOAD | Markup.DEAD | Need.OUTSIDE_BASE | Markup.SITEMAP  # even if it is skipped
 _MAY_PASS = (Reason.HTTP_STATUS, Reason.CONNECTION, Reason.REDIRECT_LOOP, Reason.TIMEOUT)
 # These say what went wrong with one request. The other unverified reasons are the site's own answer, such as a login.
 _NO_ANSWER = (Reason.UNREADABLE, Reason.RATE_LIMITED, Reason.TIMEOUT, Reason.UNREACHABLE, Reason.DNS, Reason.TLS)
@@ -71,8 +72,8 @@ class Scan:
             if len(chain) == 1 and self._failed_to_read(target, checked.outcome):
                 self.failed_pages[self._site.display(target.url)] = checked.outcome.error or ""
                 self._is_unread[target.id] = 0
-            may_be_insecure = target.need & Need.LOAD and self._may_be_insecure(target.url)
-            depends_on_link = checked.is_web_page or may_be_insecure or target.need & Need.DEAD_BY_MARKUP
+            may_be_insecure = target.need & Markup.LOAD and self._may_be_insecure(target.url)
+            depends_on_link = checked.is_web_page or may_be_insecure or target.need & Markup.DEAD
             anchors = self._checker.check_anchors(checked, chain) if target.need & Need.ANCHORS else ()
             for one in (checked, *anchors):
                 if one.outcome is not checked.outcome:
@@ -99,38 +100,38 @@ class Scan:
         verdict, reason = checked.outcome.verdict, checked.outcome.reason
         if verdict != Verdict.OK:
             self._outcomes[target.id] = _REASON_INDEXES[reason] if verdict == Verdict.SKIPPED else _PROBLEM
-        if target.need & Need.SITEMAP and not works(checked.outcome):
+        if target.need & Markup.SITEMAP and not works(checked.outcome):
             self.has_gaps = True
-        if not target.need & Need.VISIT or target.url not in self._site:
+        if not target.need & Markup.VISIT or target.url not in self._site:
             return
         self.has_site_entry = True
         self.has_gaps |= verdict == Verdict.UNVERIFIED or reason in (Reason.TRAP, Reason.NOT_REACHED)
         if not urls.names_a_file(target.url):
             self.has_gaps |= verdict == Verdict.BROKEN and reason in _MAY_PASS and not is_gone(checked.outcome)
             self.has_excluded_pages |= reason == Reason.EXCLUDED
-        result, is_check_only = target.result, reason == Reason.NOT_CONTENT and target.need & Need.LINKED != 0
+        result, is_check_only = target.result, reason == Reason.NOT_CONTENT and target.need & Markup.LINKED != 0
         if result and result.succeeded and result.is_html and reason not in (Reason.LOGIN, Reason.UNSAFE):
             if (verdict, reason) == (Verdict.BROKEN, Reason.SOFT_404) or self._checker.soft404.is_error_page(target):
                 self.error_pages.add(target.id)
-            elif target.is_check_only:
+            elif result.observed & Observed.NOT_CONTENT:
                 is_check_only = True
                 self.not_content.add(target.id)
             else:
                 self._is_unread[target.id] = self._is_a_page_of_its_own(target)
-        if is_check_only and not (self._site.is_folder or target.need & Need.MARKED_MISSING):
+        if is_check_only and not (self._site.is_folder or target.need & Markup.MARKED_MISSING):
             self.patterns.add(target.url)
 
     def _failed_to_read(self, target: Target, outcome: Outcome) -> bool:
         """Its links were wanted, and neither it nor the site's answer for it could be read."""
         result = target.result
         if result is None or not (
-            target.need & Need.SITEMAP or (target.need & Need.CRAWL and target.url in self._site)
+            target.need & Markup.SITEMAP or (target.need & Need.CRAWL and target.url in self._site)
         ):
             return False
         is_page = result.is_html if result.succeeded and result.content_type else not urls.names_a_file(target.url)
         no_answer = outcome.verdict == Verdict.UNVERIFIED and outcome.reason in _NO_ANSWER
         no_permission = self._site.is_folder and result.status == 403 and not target.depth
-        return bool(is_page or target.need & Need.SITEMAP) and (no_answer or no_permission)
+        return bool(is_page or target.need & Markup.SITEMAP) and (no_answer or no_permission)
 
     def _is_problem(self, ref: int) -> bool:
         return self._outcomes[self.url_id_of(ref)] == _PROBLEM or ref in self._missing_anchors

@@ -6,7 +6,7 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.verdicts import downgraded
 from linkaudit.core import urls
-from linkaudit.core.models import Link, LinkKind, Need, Outcome, Reason, Row, Target, Verdict
+from linkaudit.core.models import Link, LinkKind, Markup, Outcome, Reason, Row, Target, Verdict
 from linkaudit.results.scan import Scan
 
 _ORPHAN = Outcome(Verdict.WARNING, Reason.ORPHAN, "is in the sitemap, but no page links to it")
@@ -72,6 +72,6 @@ class SitemapCoverage:
 
     def _row(self, source_url: str, target: Target, link: Link, warning: Outcome, count: int) -> Iterator[Row]:
         outcome = self._checker.check(target)[0].outcome
-        if outcome.verdict == Verdict.OK and target.url in self._site and target.need & Need.VISIT:
+        if outcome.verdict == Verdict.OK and target.url in self._site and target.need & Markup.VISIT:
             self._scan.row_maker.downgraded.add(target.id)
             yield self._scan.row_maker.row(source_url, target.url, link, downgraded(outcome, warning), count)

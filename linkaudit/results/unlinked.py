@@ -1,7 +1,7 @@
 """Pages that held a dead link in the last audit. They are read again even if nothing links to them any more."""
 
 from linkaudit.checks.verdicts import chain_from
-from linkaudit.core.models import Need, Verdict
+from linkaudit.core.models import Markup, Verdict
 from linkaudit.store import Store
 from linkaudit.store.history import BROKEN
 
@@ -17,7 +17,7 @@ def dead_link_sources(store: Store) -> dict[str, set[str]]:
 
 def unlinked_pages(store: Store) -> set[str]:
     """The URLs of the pages that were read, though no links lead to them from the start, a sitemap or a list."""
-    if not any(store.targets.needing(Need.LISTED)):  # a page that is read again has this need
+    if not any(store.targets.needing(Markup.LISTED)):  # a page that is read again has this need
         return set()
     hops = {one.id: [hop.id for hop in chain_from(one, store.targets.find)[0]] for one in store.targets.redirecting()}
     url_ids = {-fragment: url_id for fragment, url_id in store.targets.fragment_urls()}

@@ -13,7 +13,7 @@ from twisted.python.failure import Failure
 
 from linkaudit.auditing.opening import open_audit, with_stored_scope
 from linkaudit.core import urls
-from linkaudit.core.models import FetchResult, Link, Need, Target
+from linkaudit.core.models import FetchResult, Link, Markup, Target
 from linkaudit.crawl.controller import Crawl
 from linkaudit.crawl.job import IGNORED, JOB_KEY, READ_PAGE_KEY, Job
 from linkaudit.crawl.queue.link_resolver import every_page
@@ -96,7 +96,7 @@ class AuditSpider(Spider):
         if urls.hostname_of(url) not in self.settings["DOWNLOAD_SLOTS"]:
             meta["download_slot"] = "linkaudit"
         # Image hosts return a viewer page instead of the image if Accept prefers HTML.
-        headers = job.headers or ({"Accept": "*/*"} if job.need & Need.EMBED else None)
+        headers = job.headers or ({"Accept": "*/*"} if job.need & Markup.EMBED else None)
         method = "GET" if job.body is None else "POST"
         return Request(
             url, self._on_response, method, headers, job.body, meta=meta, dont_filter=True, errback=self._on_failure

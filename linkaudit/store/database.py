@@ -12,7 +12,7 @@ from linkaudit.store.audits import AuditRecord, Audits
 from linkaudit.store.encoding import DamagedError
 
 APPLICATION_ID = int.from_bytes(b"lnkA")
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 
 StoreError = sqlite3.Error
 

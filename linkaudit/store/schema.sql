@@ -38,6 +38,7 @@ CREATE TABLE urls (
     anonymous INTEGER,
     failure TEXT,
     refused INTEGER NOT NULL DEFAULT 0,
+    observed INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (audit, id)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX urls_by_url ON urls (audit, url);

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, Final
 
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Outcome, Target
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Markup, Need, Observed, Outcome, Target
 from linkaudit.store.table import AuditTable
 
 PENDING: Final = "pending"
@@ -14,7 +14,7 @@ DONE: Final = "done"
 
 _RESULT_COLUMNS = (
     "method, status, content_type, size, seconds, location, sets_cookie, etag, modified, anonymous, served, refused, "
-    "answered"
+    "observed, answered"
 )
 _SELECT = f"SELECT id, url, need, depth, hops, rule, rounds, state, {_RESULT_COLUMNS}, failure, trouble_error FROM urls"
 # The partial index is used only by a query that repeats its condition.
@@ -22,7 +22,7 @@ _WAITING = "INDEXED BY urls_waiting WHERE audit = ? AND state != 'done'"
 _UPDATE = "UPDATE urls SET (need, depth, hops, rule, rounds, lane, state) = (?, ?, ?, ?, ?, ?, ?)"
 _RECORD = (
     f"UPDATE urls SET state = 'done', ({_RESULT_COLUMNS}, failure, trouble_verdict, trouble_reason, trouble_error) "
-    f"= ({', '.join('?' * 17)}) WHERE audit = ? AND id = ?"
+    f"= ({', '.join('?' * 18)}) WHERE audit = ? AND id = ?"
 )
 _ADD_REFUSED = (
     "INSERT INTO urls (audit, id, url, need, depth, hops, rule, answered, failure, trouble_verdict, trouble_reason, "
@@ -34,7 +34,7 @@ _LAST_CHARACTER = "\U0010ffff"
 def _target(row: tuple[Any, ...]) -> Target:
     result = None
     if row[7] == DONE:
-        fields: tuple[Any, ...] = (*row[8:21], Failure(FailureCode(row[21]), row[22]) if row[21] else None)
+        fields: tuple[Any, ...] = (*row[8:22], Failure(FailureCode(row[22]), row[23]) if row[22] else None)
         result = FetchResult(*fields)
     return Target(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7] == HELD, result)
 
@@ -98,7 +98,7 @@ class Targets(AuditTable):
     def record(self, id_: int, result: FetchResult, failure_outcome: Outcome | None = None) -> None:
         """The verdict and reason of a failure are stored only for users' queries."""
         failure = (result.failure.code, *failure_outcome[:3]) if result.failure and failure_outcome else (None,) * 4
-        self._db.execute(_RECORD, (*result[:12], result.answered or time.time(), *failure, self._audit, id_))
+        self._db.execute(_RECORD, (*result[:13], result.answered or time.time(), *failure, self._audit, id_))
 
     def pending(self, queue: str, limit: int) -> list[Target]:
         clauses = f"{_WAITING} AND state = 'pending' AND lane = ? ORDER BY depth, id LIMIT ?"
@@ -124,7 +124,7 @@ class Targets(AuditTable):
         self._db.executemany(query, ((self._audit, id_) for id_ in ids))
 
     def redirecting(self) -> Iterator[Target]:
-        return self._select("WHERE audit = ? AND location IS NOT NULL AND state = 'done' AND need & ?", Need.LINKED)
+        return self._select("WHERE audit = ? AND location IS NOT NULL AND state = 'done' AND need & ?", Markup.LINKED)
 
     def failed_with(self, *codes: FailureCode) -> list[Target]:
         marks = ", ".join("?" * len(codes))
@@ -134,9 +134,9 @@ class Targets(AuditTable):
         clauses = "WHERE audit = ? AND id IN (SELECT value FROM json_each(?)) AND (id > ? OR failure = 'waiting')"
         return list(self._select(clauses, str(list(ids)), last_id))
 
-    def received_since(self, timestamp: float, served: int = 0) -> list[Target]:
-        clauses = "WHERE audit = ? AND state = 'done' AND method IS NOT NULL AND answered >= ? AND served & ? = ?"
-        return list(self._select(clauses, timestamp, served, served))
+    def received_since(self, timestamp: float, observed: int = 0) -> list[Target]:
+        clauses = "WHERE audit = ? AND state = 'done' AND method IS NOT NULL AND answered >= ? AND observed & ? = ?"
+        return list(self._select(clauses, timestamp, observed, observed))
 
     def compared_since(self, timestamp: float) -> Iterator[Target]:
         """Those that work or redirect, and may be soft 404s."""
@@ -145,14 +145,16 @@ class Targets(AuditTable):
 
     def sent_with_cookies(self, also: set[int]) -> list[Target]:
         """Those that didn't return 2xx, or whose id is in `also`. None that may act."""
-        sent = "WHERE audit = ? AND state = 'done' AND served & ? = ?"
+        sent = "WHERE audit = ? AND state = 'done' AND observed & ? = ?"
         failed = "(status >= 300 OR id IN (SELECT value FROM json_each(?)))"
         return list(
-            self._select(f"{sent} AND {failed}", Need.WITH_COOKIES | Need.ACTS, Need.WITH_COOKIES, str(list(also)))
+            self._select(
+                f"{sent} AND {failed}", Observed.WITH_COOKIES | Observed.ACTS, Observed.WITH_COOKIES, str(list(also))
+            )
         )
 
-    def served_as(self, flag: int) -> list[Target]:
-        return list(self._select("WHERE audit = ? AND state = 'done' AND served & ?", flag))
+    def observed_as(self, flag: int) -> list[Target]:
+        return list(self._select("WHERE audit = ? AND state = 'done' AND observed & ?", flag))
 
     def missing_without_login(self) -> Iterator[Target]:
         return self._select("WHERE audit = ? AND anonymous AND status = 404 AND failure IS NULL")
@@ -180,7 +182,7 @@ class Targets(AuditTable):
     def status_counts(self) -> dict[int, int]:
         without_controls = "status IS NOT NULL AND need & ? != ?"
         query = f"SELECT status, count(*) FROM urls WHERE audit = ? AND {without_controls} GROUP BY status"
-        return dict(self._execute(query, Need.CONTROL | Need.LINKED, Need.CONTROL))
+        return dict(self._execute(query, Need.CONTROL | Markup.LINKED, Need.CONTROL))
 
     def fragment_id(self, url_id: int, name: str) -> int:
         new_id = self.last_fragment_id + 1

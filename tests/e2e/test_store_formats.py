@@ -1,7 +1,8 @@
 """Databases that released versions wrote.
 
-format-1.db was made by version 1.0.0 and then vacuumed. It has two audits of http://site.test/, which has a link of
-nearly every kind. format-1.jsonl is that version's report of the second audit, with all rows.
+format-1.db was made by version 1.0.0 and format-2.db by 1.1.0, and each was then vacuumed. Each has two audits of
+http://site.test/, which has a link of nearly every kind. The .jsonl beside it is that version's report of the second
+audit, with all rows.
 """
 
 import json
@@ -16,9 +17,9 @@ FIXTURES = ROOT / "tests/support/fixtures"
 FIELDS = ("source_url", "target_url", "status_code", "verdict", "reason", "href", "line", "final_url", "suggestion")
 
 
-@pytest.fixture
-def old(audit):
-    return shutil.copy(FIXTURES / "format-1.db", audit.folder / "old.db")
+@pytest.fixture(params=["format-1.db", "format-2.db"])
+def old(audit, request):
+    return shutil.copy(FIXTURES / request.param, audit.folder / request.param)
 
 
 def fields(rows):
@@ -27,14 +28,14 @@ def fields(rows):
 
 def test_reading_gives_the_same_report_and_leaves_the_file_as_it_is(old, audit):
     run = audit.command("report", old, "--show", "all", "--json-out", audit.report, "--pages-out", "pages")
-    assert fields(run.rows) == fields(map(json.loads, (FIXTURES / "format-1.jsonl").read_text().splitlines()))
+    assert fields(run.rows) == fields(map(json.loads, (FIXTURES / f"{old.stem}.jsonl").read_text().splitlines()))
     assert (audit.folder / "pages/guide.md").exists()
     assert "Fixed  1 target\n  http://site.test/was-gone" in audit.command("diff", old).out
-    assert old.read_bytes() == (FIXTURES / "format-1.db").read_bytes()
+    assert old.read_bytes() == (FIXTURES / old.name).read_bytes()
 
 
 @pytest.mark.parametrize("unfinished", [False, True])
-def test_an_audit_continues_from_a_format_1_database(old, site, audit, unfinished):
+def test_an_audit_continues_from_an_older_database(old, site, audit, unfinished):
     if unfinished:
         with closing(sqlite3.connect(old)) as connection, connection:
             connection.execute("UPDATE audits SET finished = NULL, summary = NULL WHERE id = 2")

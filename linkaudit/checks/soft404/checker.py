@@ -9,7 +9,17 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.soft404 import comparison
 from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import places, urls
-from linkaudit.core.models import Need, Outcome, PageFeatures, Placeholder, Probe, Reason, Target, Verdict
+from linkaudit.core.models import (
+    Markup,
+    Need,
+    Outcome,
+    PageFeatures,
+    Placeholder,
+    Probe,
+    Reason,
+    Target,
+    Verdict,
+)
 from linkaudit.store import Store
 
 _PAGES_SAMPLED = 200
@@ -130,4 +140,6 @@ class Soft404Checker:
 
     def is_error_page(self, target: Target) -> bool:
         """True for the page that unknown paths are sent to, unless the site also links to it."""
-        return urls.without_query(target.url) in self._error_pages and not target.need & (Need.LINKED | Need.START_URL)
+        return urls.without_query(target.url) in self._error_pages and not target.need & (
+            Markup.LINKED | Need.START_URL
+        )

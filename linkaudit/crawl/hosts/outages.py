@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Need
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Observed
 from linkaudit.crawl.hosts.limiter import HostLimiter
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
@@ -81,7 +81,7 @@ class OutageMonitor:
 
     def note(self, job: Job, result: FetchResult) -> None:
         """For each result on the site that is recorded."""
-        is_repeatable = result.method == "GET" and not (job.anonymous or result.served & Need.ACTS)
+        is_repeatable = result.method == "GET" and not (job.anonymous or result.observed & Observed.ACTS)
         if is_repeatable and result.succeeded and not result.failure:
             self.control_pages[1:] = [job.url]
             # It clears only the failures that came before it was sent.
@@ -111,7 +111,7 @@ class OutageMonitor:
         """Tried with the cookies that the audit collected and without, as one of them may be the cause."""
         url = self.control_pages[attempt % len(self.control_pages)]
         result = (await self._internal.get(url, Need.STATUS)).result
-        if not _works(result) and result.served & Need.WITH_COOKIES:
+        if not _works(result) and result.observed & Observed.WITH_COOKIES:
             result = (await self._internal.get(url, Need.NEW_VISITOR)).result
             return result.succeeded and _works(result)
         return _works(result)

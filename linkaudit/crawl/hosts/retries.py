@@ -9,7 +9,17 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.controls import controls_for
 from linkaudit.checks.verdicts import chain_from, is_failing, status_line
 from linkaudit.core import urls
-from linkaudit.core.models import PERMANENT_REDIRECTS, Failure, FailureCode, FetchResult, Need, Reason, Target, Verdict
+from linkaudit.core.models import (
+    PERMANENT_REDIRECTS,
+    Failure,
+    FailureCode,
+    FetchResult,
+    Markup,
+    Need,
+    Reason,
+    Target,
+    Verdict,
+)
 from linkaudit.crawl import bodies
 from linkaudit.crawl.hosts.limiter import Host, HostLimiter
 from linkaudit.crawl.job import Job
@@ -131,8 +141,8 @@ def unmet_needs(target: Target, result: FetchResult, on_site: bool) -> int:
     """The needs for which a URL that worked must be requested again."""
     if not result.succeeded:
         return 0
-    of_use = Need.SITEMAP | (Need.MET_BY_PARSING | Need.CRAWL if result.is_html else Need.STYLE * on_site)
-    of_use |= Need.IMAGE * bodies.is_doubtful_image(target.url, target.need, result)
+    of_use = Markup.SITEMAP | (Need.MET_BY_PARSING | Need.CRAWL if result.is_html else Markup.STYLE * on_site)
+    of_use |= Markup.IMAGE * bodies.is_doubtful_image(target.url, target.need, result)
     return target.need & of_use & ~result.served
 
 
@@ -172,7 +182,7 @@ def last_tries(context: AuditContext) -> Iterator[Target]:
     """The site's pages that timed out. Ends early if too many in a row time out again."""
     targets, failures = context.store.targets, 0
     for target in targets.failed_with(FailureCode.TIMEOUT):
-        holds_links = target.need & (Need.CRAWL | Need.STYLE | Need.SITEMAP)
+        holds_links = target.need & (Need.CRAWL | Markup.STYLE | Markup.SITEMAP)
         if holds_links and not target.need & Need.LAST_TRY and target.url in context.site:
             if failures >= _MAX_FAILED_LAST_TRIES:
                 raise TimeoutError

@@ -1,6 +1,6 @@
 """Releasing the pages that wait. For max_pages and max_depth that is one level at a time, which makes both exact."""
 
-from linkaudit.core.models import Need, Target
+from linkaudit.core.models import Markup, Need, Target
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.scope.sampling import Sampler
 from linkaudit.options import Options
@@ -26,7 +26,7 @@ class Budget:
     def advance(self) -> None:
         """Once the released pages are done, release the next. Past the limit, the rest are checked and not read."""
         frontier = self._frontier
-        if self._targets.has_pending(Need.CRAWL | Need.SITEMAP) if frontier.holds_pages else frontier.has_site_work:
+        if self._targets.has_pending(Need.CRAWL | Markup.SITEMAP) if frontier.holds_pages else frontier.has_site_work:
             return
         self._sampler.next_round()
         if not frontier.holds_pages:

@@ -1,12 +1,12 @@
 """Requesting the pages that an earlier audit knew, and that this one has not read."""
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.core.models import Need
+from linkaudit.core.models import Markup, Need
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.results.unlinked import dead_link_sources
 
-_READ = Need.VISIT | Need.CRAWL | Need.LISTED  # sampling and noindex don't apply to a listed page
-_LIMITS_LOGIN = Need.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN
+_READ = Markup.VISIT | Need.CRAWL | Markup.LISTED  # sampling and noindex don't apply to a listed page
+_LIMITS_LOGIN = Markup.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN
 
 
 def request_earlier_pages(context: AuditContext, frontier: Frontier, exported: list[str], has_own_rules: bool) -> None:
@@ -16,7 +16,7 @@ def request_earlier_pages(context: AuditContext, frontier: Frontier, exported: l
     for page in sorted(with_dead_links.union(exported)):
         url = site.from_display(page)
         old = previous.targets.find(url) if previous else None
-        if url not in site or (old and not old.need & Need.VISIT):  # a stylesheet that no page loads has no effect
+        if url not in site or (old and not old.need & Markup.VISIT):  # a stylesheet that no page loads has no effect
             continue
         known = frontier.look_up(url)
         if known.id and context.store.documents.has_links(known.id):

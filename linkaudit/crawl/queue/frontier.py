@@ -7,7 +7,7 @@ from linkaudit.checks.anchors.fragments import anchor_in
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import failure_outcome
 from linkaudit.core import limits, urls
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Target
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Markup, Need, Observed, Target
 from linkaudit.core.patterns import pattern_of
 from linkaudit.crawl.hosts.limiter import HostLimiter, HostQueue
 from linkaudit.crawl.hosts.retries import unmet_needs
@@ -15,8 +15,8 @@ from linkaudit.crawl.scope.filters import INVALID_URL, UrlFilter
 
 _BATCH = 200
 _NOT_INHERITED = (
-    Need.LINKED | Need.LISTED | Need.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Need.OUTSIDE_BASE
-) | (Need.LAST_TRY | Need.DEAD_BY_MARKUP | Need.NEW_VISITOR | Need.READ_ONLY | Need.IN_TOOLBAR)
+    Markup.LINKED | Markup.LISTED | Markup.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Need.OUTSIDE_BASE
+) | (Need.LAST_TRY | Markup.DEAD | Need.NEW_VISITOR | Markup.READ_ONLY | Markup.IN_TOOLBAR)
 _TOO_MANY_HOPS = Failure(FailureCode.TOO_MANY_HOPS, "comes after the last redirect that a browser would follow")
 
 
@@ -86,10 +86,10 @@ class Frontier:
         target = loaded[0] if loaded else self._targets.get(known.id)
         known.need |= need
         if target.was_requested:
-            need &= ~Need.ACTION_SIGNS  # too late for them, and they must not block a recheck
+            need &= ~Markup.ACTION_SIGNS  # too late for them, and they must not block a recheck
         added = need & ~target.need
         is_released = target.is_held and bool(need & Need.CRAWL) and not is_held
-        is_shallower = bool(need & (Need.CRAWL | Need.LISTED)) and depth < target.depth
+        is_shallower = bool(need & (Need.CRAWL | Markup.LISTED)) and depth < target.depth
         if not (added or hops < target.hops or is_released or is_shallower):
             return
         was_pending = target.result is None and not target.is_held
@@ -117,7 +117,7 @@ class Frontier:
             self._targets.add_refused(target, refusal, failure_outcome(refusal))
             return
         # An alias's sitemaps are the old site's own, and are read there.
-        if self._site.is_alias(url) and not target.need & Need.SITEMAP:
+        if self._site.is_alias(url) and not target.need & Markup.SITEMAP:
             self._targets.add(target, "")
             self.set_result(target, FetchResult(location=self._site.local(url)))
             return
@@ -130,20 +130,20 @@ class Frontier:
 
     def _is_outdated(self, target: Target, result: FetchResult, added: int) -> bool:
         """Whether the result no longer meets what is needed of the URL."""
-        if result.served & Need.ACTS:
+        if result.observed & Observed.ACTS:
             return False
         if result.failed_with(FailureCode.TOO_MANY_HOPS):
             return target.hops <= limits.REDIRECT_HOPS
         if result.failed_with(FailureCode.TRAP):
-            return bool(added & Need.LISTED)
+            return bool(added & Markup.LISTED)
         if result.failed_with(FailureCode.NOT_CONTENT, FailureCode.WAITING):
-            return bool(added & (Need.LISTED | Need.FROM_CONTENT | Need.LOAD | Need.VISIT))
+            return bool(added & (Markup.LISTED | Need.FROM_CONTENT | Markup.LOAD | Markup.VISIT))
         if result.failed_with(FailureCode.LOGIN_PAGE):
-            return bool(added & Need.LINKED)
-        if result.served & Need.CHECK_ONLY and added & Need.LISTED:
+            return bool(added & Markup.LINKED)
+        if result.observed & Observed.NOT_CONTENT and added & Markup.LISTED:
             return True
         if result.is_alias:
-            return bool(added & Need.SITEMAP)
+            return bool(added & Markup.SITEMAP)
         if result.method is None:
             may_differ = added if result.failed_with(FailureCode.UNSAFE) else added & Need.START_URL
             return bool(may_differ) and not self._filter.refusal(target.url, target.need)
@@ -236,18 +236,18 @@ class Frontier:
         known = self.look_up(urls.without_fragment(result.location))
         need = target.need & ~_NOT_INHERITED
         if result.is_alias:
-            need |= target.need & Need.ACTION_SIGNS
+            need |= target.need & Markup.ACTION_SIGNS
         if self._context.credentials:
             need |= Need.AFTER_ANONYMOUS if result.anonymous else Need.AFTER_LOGIN
         # The page is downloaded for the redirect's own fragment, and to see if another host's home page is parked.
         is_home = target.url not in self._site and urls.is_home(target.url) and urls.path_of(known.url) != "/"
-        if need & Need.VISIT and (is_home or anchor_in(result.location.partition("#")[2])):
+        if need & Markup.VISIT and (is_home or anchor_in(result.location.partition("#")[2])):
             need |= Need.ANCHORS
         # A page that the budget released passes that on to the end of its redirects.
         is_released = bool(need & Need.CRAWL) and not result.is_alias
         if not (known.may_read or need & Need.START_URL):
             need &= ~Need.CRAWL
-        elif need & Need.VISIT and not self._has_own_rules and not self._filter.may_read(target.url):
+        elif need & Markup.VISIT and not self._has_own_rules and not self._filter.may_read(target.url):
             need |= Need.CRAWL  # a short link, say, that leads back to the site
         if pattern_of(known.url) is None:
             need &= ~Need.SAMPLED

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from linkaudit.checks.anchors import fragments
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Need, Target
+from linkaudit.core.models import Document, Markup, Need, Target
 from linkaudit.core.packed_links import hrefs_and_kinds
 from linkaudit.core.site import bare_host
 from linkaudit.crawl.queue.frontier import Frontier, KnownUrl
@@ -79,7 +79,7 @@ class LinkResolver:
             if known is None:
                 known = self._resolve_href(address, href, base, document.encoding, memo, from_page)
             if fragment:
-                if not need & Need.VISIT or (known.id == source.id and fragment in own_anchors):
+                if not need & Markup.VISIT or (known.id == source.id and fragment in own_anchors):
                     fragment = ""
                 elif (
                     (by_url := fragment_refs.get(fragment))
@@ -91,7 +91,7 @@ class LinkResolver:
                     continue
                 fragment = fragment and self._anchor(known, fragment)
                 need |= Need.ANCHORS if fragment else 0
-            if known.may_read and need & Need.VISIT and not known.need & Need.CRAWL:
+            if known.may_read and need & Markup.VISIT and not known.need & Need.CRAWL:
                 candidates.setdefault(known.url, document.links[len(refs)].text if self.needs_texts else "")
             if known.url.startswith(own_queries):  # a sort order or a filter is sampled, whoever links to it
                 need &= ~Need.FROM_CONTENT
@@ -141,7 +141,7 @@ class LinkResolver:
         url = urls.resolve(href if has_inner_space else address, base, encoding)
         if url is None:
             known = self._frontier.look_up(href)
-            self._frontier.require(known, Need.LINKED, 0, refusal=INVALID_URL)
+            self._frontier.require(known, Markup.LINKED, 0, refusal=INVALID_URL)
             return known
         is_web = url.startswith(urls.WEB)
         known = self._frontier.look_up(urls.without_fragment(url) if is_web else url[:_UNREQUESTED_KEPT])

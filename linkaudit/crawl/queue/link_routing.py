@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Link, Need, Target
+from linkaudit.core.models import Document, Link, Markup, Need, Target
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.queue.link_resolver import Chooser, LinkResolver
 from linkaudit.crawl.scope.filters import EXCLUDED
@@ -66,5 +66,5 @@ class RoutingResolver(LinkResolver):
     def _refuse(self, route: Route) -> int:
         """Its target has a fragment or no host, so other links to the same URL are still checked."""
         known = self._frontier.look_up(route.href)
-        self._frontier.require(known, Need.LINKED, 0, refusal=route.refusal)
+        self._frontier.require(known, Markup.LINKED, 0, refusal=route.refusal)
         return known.id

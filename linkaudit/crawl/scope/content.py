@@ -6,7 +6,7 @@ from scrapy.http import Response
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import applications, urls
-from linkaudit.core.models import Document, Failure, FailureCode, Need, PageFeatures, Target
+from linkaudit.core.models import Document, Failure, FailureCode, Markup, Need, PageFeatures, Target
 from linkaudit.core.patterns import PARAMETERS, parameters
 from linkaudit.options.ignore_table import matches_any
 from linkaudit.parsers.phrases import word_hashes
@@ -30,14 +30,14 @@ class ContentFilter:
         return self._site.is_folder or self._options.read_all or matches_any(self._options.read, url)
 
     def _is_exempt(self, target: Target) -> bool:
-        return bool(target.need & (Need.START_URL | Need.LISTED)) or self.is_forced(target.url)
+        return bool(target.need & (Need.START_URL | Markup.LISTED)) or self.is_forced(target.url)
 
     def refusal(self, target: Target) -> Failure | None:
         """For a URL of the site."""
         url = target.url
         if self._is_exempt(target) or any(rule.allow_unsafe and rule.matches(url) for rule in self._options.rule):
             return None
-        is_in_toolbars_only = target.need & (Need.IN_TOOLBAR | Need.CHECK_SOFT_404 | Need.LOAD) == Need.IN_TOOLBAR
+        is_in_toolbars_only = target.need & (Markup.IN_TOOLBAR | Need.CHECK_SOFT_404 | Markup.LOAD) == Markup.IN_TOOLBAR
         is_tool = any(applications.matches(one.not_requested, url) for one in self._applications.values())
         return _TOOL if is_in_toolbars_only or is_tool else None
 
@@ -51,7 +51,7 @@ class ContentFilter:
         if "nofollow" in features.robots and any(one.tools_say_nofollow for one in running):
             start = self._features_of(self._site.home)
             return start is None or "nofollow" in start.robots
-        is_marked = target.need & Need.NOFOLLOW or features.noindex or "nofollow" in features.robots
+        is_marked = target.need & Markup.NOFOLLOW or features.noindex or "nofollow" in features.robots
         return not (is_marked and any(self._is_view_of(url, features) for url in _viewed_pages(target.url, features)))
 
     def _features_of(self, url: str) -> PageFeatures | None:
@@ -75,7 +75,7 @@ class ContentFilter:
         if self._pages_seen <= _PAGES_SEARCHED:
             fields = (b"%s: %s" % (name, value) for name, values in response.headers.items() for value in values)
             signs["header"] = b"\n".join(fields).decode("latin-1")
-            signs["link"] = "\n".join(link.href for link in document.links if link.kind & Need.LOAD)
+            signs["link"] = "\n".join(link.href for link in document.links if link.kind & Markup.LOAD)
         for one in applications.recognize(**signs):
             if one.name not in self._applications:
                 self._applications[one.name] = one

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Failure, FailureCode, Need
+from linkaudit.core.models import Failure, FailureCode, Markup, Need
 from linkaudit.core.patterns import without_state
 from linkaudit.crawl.scope.robots import Robots
 from linkaudit.detect.actions import Risk, admin_area_of, risk_of
@@ -62,7 +62,7 @@ class UrlFilter:
             return refusal
         if self.risk(url, need) == Risk.UNSAFE:
             return _UNSAFE
-        return None if need & Need.SITEMAP or self._robots.allows(url) else _DISALLOWED
+        return None if need & Markup.SITEMAP or self._robots.allows(url) else _DISALLOWED
 
     def allows(self, url: str) -> bool:
         """For a URL that no link names."""
@@ -98,7 +98,7 @@ class UrlFilter:
         """True if the request must leave out the login that we have for the URL."""
         if need & (Need.BODY | Need.START_URL) or not self._credentials.apply_to(url):
             return False
-        only_after_anonymous = need & (Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Need.LINKED) == Need.AFTER_ANONYMOUS
+        only_after_anonymous = need & (Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Markup.LINKED) == Need.AFTER_ANONYMOUS
         return only_after_anonymous or self.risk(url, need) != Risk.SAFE
 
     def may_read(self, url: str) -> bool:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, PageFeatures, Target
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Markup, Need, PageFeatures, Target
 from linkaudit.core.patterns import ANY, Pattern, has_nested_url, id_values, pattern_of
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.parsers.phrases import address_words
@@ -89,7 +89,7 @@ class Sampler:
         """For a page of the site whose links were read. Returns whether it showed something new."""
         key = _key(target.url)
         words = {hash((key.path, word)) for word in set(features.vocabulary) - address_words(target.url)}
-        if target.need & (Need.SAMPLED | Need.LISTED) != Need.SAMPLED:
+        if target.need & (Need.SAMPLED | Markup.LISTED) != Need.SAMPLED:
             self._new_words |= words
             return True
         self._new_words |= (words := words - self._words)
@@ -128,7 +128,7 @@ class Sampler:
         url = target.url
         if not url.startswith(urls.WEB) or has_nested_url(url):
             return False
-        if target.need & Need.LOAD or urls.is_download(url):
+        if target.need & Markup.LOAD or urls.is_download(url):
             return not _CACHE_BUSTER.search(url)
         if url not in self._site or pattern_of(url) is None:
             return True

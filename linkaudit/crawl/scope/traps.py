@@ -3,7 +3,7 @@
 from collections import Counter
 
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Failure, FailureCode, Link, Need, PageFeatures, Target
+from linkaudit.core.models import Document, Failure, FailureCode, Link, Markup, Need, PageFeatures, Target
 from linkaudit.store import Store
 
 MAX_REPEATS = 3
@@ -60,4 +60,4 @@ def _combines_filters(store: Store, url: str, document: Document) -> bool:
 
 
 def _leads_deeper(link: Link) -> bool:
-    return bool(link.kind & Need.VISIT) and "/" in link.href and link.href[0] not in "/#?." and ":" not in link.href
+    return bool(link.kind & Markup.VISIT) and "/" in link.href and link.href[0] not in "/#?." and ":" not in link.href

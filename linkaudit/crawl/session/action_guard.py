@@ -13,7 +13,7 @@ from scrapy.http import Response
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Need, Target
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Markup, Need, Observed, Target
 from linkaudit.core.patterns import ANY, id_values, parts_of, without_ids, without_state
 from linkaudit.crawl.hosts.limiter import HostLimiter, HostQueue
 from linkaudit.crawl.internal_requests import InternalRequests
@@ -23,10 +23,10 @@ from linkaudit.crawl.session.login_pages import LoginPages
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.detect import action_responses, login
 from linkaudit.parsers.html import members
-from linkaudit.parsers.html import page as html
+from linkaudit.parsers.html.page import parse
 
 _LIKE_AN_ACTION = FetchResult(
-    served=Need.ACTS,
+    observed=Observed.ACTS,
     failure=Failure(FailureCode.UNSAFE, "was not requested, as a link like it seemed to change something"),
 )
 _BRIEF = 400  # characters of a page that only forwards
@@ -90,7 +90,7 @@ class ActionGuard:
         self._acted: dict[str, FetchResult] = {}
         if context.credentials:  # a nightly audit must not act again each night
             for store in filter(None, (context.store.previous(), context.store)):
-                for target in store.targets.served_as(Need.ACTS):
+                for target in store.targets.observed_as(Observed.ACTS):
                     self._add_action(target.url, _LIKE_AN_ACTION if store is not context.store else target.result)
 
     def note_links(self, page: str, links: Iterable[Link], targets: Iterable[str]) -> None:
@@ -106,7 +106,10 @@ class ActionGuard:
 
     def _doubtful_keys(self, target: Target) -> list[str]:
         url, need = target.url, target.need
-        if need & (Need.START_URL | Need.LISTED | Need.SITEMAP) or need & (Need.LOAD | Need.VISIT) == Need.LOAD:
+        if (
+            need & (Need.START_URL | Markup.LISTED | Markup.SITEMAP)
+            or need & (Markup.LOAD | Markup.VISIT) == Markup.LOAD
+        ):
             return []
         if url in self._in_heads or not self._filter.has_login(url, need) or self._filter.is_allowed_by_rule(url):
             return []
@@ -184,7 +187,7 @@ class ActionGuard:
 
     def _is_linked(self, url: str) -> bool:
         known = self._context.store.targets.id_and_need(url)
-        return bool(known and known[1] & Need.LINKED) or url == f"{urls.origin_of(self._context.site.home)}/"
+        return bool(known and known[1] & Markup.LINKED) or url == f"{urls.origin_of(self._context.site.home)}/"
 
     def _has_buttons(self, url: str) -> bool:
         """True if several links like it have the same text."""
@@ -196,7 +199,7 @@ class ActionGuard:
         if self._filter.is_login_page(end):
             return
         is_page = end in self._context.site and not (urls.names_a_file(end) or end in self._acted)
-        is_read = is_page and self._filter.has_login(end, Need.VISIT) and not self._filter.refusal(end, Need.VISIT)
+        is_read = is_page and self._filter.has_login(end, Markup.VISIT) and not self._filter.refusal(end, Markup.VISIT)
         if is_read and await self._words_at(end) > await self._words_at(end):
             self._frontier.set_result(target, self._conclude(target, result, True))
             return
@@ -211,11 +214,11 @@ class ActionGuard:
     async def _words_at(self, url: str) -> set[int]:
         reply = await self._internal.get(url, Need.ANCHORS)
         is_page = reply.result.has_body and reply.result.is_html
-        return members.visible_words(html.parse(reply.response.body, reply.result.charset)) if is_page else set()
+        return members.visible_words(parse(reply.response.body, reply.result.charset)) if is_page else set()
 
     def _conclude(self, target: Target, result: FetchResult, acts: bool) -> FetchResult:
         if acts:
-            result = result._replace(served=result.served | Need.ACTS, document=None, has_body=False)
+            result = result._replace(observed=result.observed | Observed.ACTS, document=None, has_body=False)
             self._add_action(target.url, result)
             return result
         keys = _keys_of(target.url)
@@ -224,7 +227,7 @@ class ActionGuard:
         for url in self._patterns[keys[0]].actions:  # they were deleted records
             self._acted.pop(url, None)
             if (other := self._context.store.targets.find(url)) and other.result and other.was_requested:
-                self._frontier.set_result(other, other.result._replace(served=other.result.served & ~Need.ACTS))
+                self._frontier.set_result(other, other.result._replace(observed=other.result.observed & ~Observed.ACTS))
         return result
 
     def _add_action(self, url: str, result: FetchResult | None) -> None:

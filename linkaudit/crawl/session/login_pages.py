@@ -4,7 +4,7 @@ import asyncio
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import PERMANENT_REDIRECTS, Failure, FailureCode, FetchResult, Need, Target
+from linkaudit.core.models import PERMANENT_REDIRECTS, Failure, FailureCode, FetchResult, Markup, Need, Target
 from linkaudit.core.patterns import parts_of, without_state
 from linkaudit.crawl.hosts.limiter import Host
 from linkaudit.crawl.internal_requests import InternalRequests
@@ -57,7 +57,7 @@ class LoginPages:
         url = target.url
         if end not in self._context.site or target.need & Need.START_URL or without_state(end) in self._examinations:
             return False
-        if self._filter.refusal(end, Need.VISIT) or self._filter.is_known_login_page(end):
+        if self._filter.refusal(end, Markup.VISIT) or self._filter.is_known_login_page(end):
             return False
         if login.is_login_address(end) or login.remembers(url, end):
             return True
@@ -66,7 +66,7 @@ class LoginPages:
         if not is_doubtful or any(part.has_id for part in parts_of(without_state(end))):
             return False
         known = self._context.store.targets.find(end)
-        return not (known and known.need & Need.LINKED) and not end.startswith(url.rstrip("/") + "/")
+        return not (known and known.need & Markup.LINKED) and not end.startswith(url.rstrip("/") + "/")
 
     async def _examine(self, url: str, end: str, is_permanent: bool) -> None:
         reply = await self._internal.get(end, Need.AS_A_VISITOR)
@@ -83,9 +83,9 @@ class LoginPages:
     def refusal(self, target: Target) -> Failure | None:
         """For a URL of the site that is about to be requested."""
         url = target.url
-        if target.need & (Need.START_URL | Need.LISTED) or not self._filter.is_login_page(url):
+        if target.need & (Need.START_URL | Markup.LISTED) or not self._filter.is_login_page(url):
             return None
-        if not target.need & Need.LINKED:
+        if not target.need & Markup.LINKED:
             return _REDIRECT if self._filter.is_known_login_page(url) else None
         address = without_state(url)
         if address in self._requested and address.rstrip("?") != url and not target.rounds:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Target
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Markup, Need, Target
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.session.redaction import Redactor
@@ -111,7 +111,7 @@ class LoginMonitor:
         started, sent_at, session = time.time(), time.monotonic(), self._session
         for url in pages:
             # Like the start URL, it has the login whatever its address looks like.
-            reply = await self._internal.follow(url, Need.CRAWL | Need.VISIT | Need.START_URL)
+            reply = await self._internal.follow(url, Need.CRAWL | Markup.VISIT | Need.START_URL)
             result = reply.parsed(with_links=True)
             if result.failure or (result.status or 0) >= 500:
                 return  # that says nothing about the login

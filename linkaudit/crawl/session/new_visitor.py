@@ -3,7 +3,7 @@
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import places, urls
-from linkaudit.core.models import Need, Target
+from linkaudit.core.models import Markup, Need, Target
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.session.cookies import Cookies
@@ -30,7 +30,7 @@ class NewVisitor:
             return
         targets, error_pages = self._store.targets, self._store.documents.possible_error_pages()
         for target in targets.sent_with_cookies(error_pages):
-            if target.id not in self._tried and not target.need & Need.MARKED_MISSING:
+            if target.id not in self._tried and not target.need & Markup.MARKED_MISSING:
                 end = chain_from(target, targets.find)[0][-1]
                 if end.id in error_pages or _has_error_status(end):
                     self._tried.add(target.id)

@@ -4,7 +4,7 @@ import re
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Link, Need
+from linkaudit.core.models import Document, Link, Markup, Need
 from linkaudit.core.packed_links import hrefs_and_kinds
 from linkaudit.crawl.scope.filters import UrlFilter
 from linkaudit.detect.actions import Risk, without_tokens
@@ -23,13 +23,13 @@ class Redactor:
         self._filter = url_filter
         self._tokens = TokenFinder()
 
-    def url(self, url: str, need: int = Need.VISIT) -> str:
+    def url(self, url: str, need: int = Markup.VISIT) -> str:
         """For the target of a redirect. `need` is that of the request."""
         url = self._credentials.without_secrets(url)
         if need & Need.START_URL:
             return url
         url = url if _is_loaded(need) else self._tokens.redacted(url)
-        return self._href(url, url, Need.VISIT)
+        return self._href(url, url, Markup.VISIT)
 
     def document(self, document: Document, url: str) -> None:
         """Every document passes here before its links become URLs."""
@@ -101,4 +101,4 @@ class Redactor:
 
 def _is_loaded(need: int) -> bool:
     """Every visitor's browser requests it without a click."""
-    return need & (Need.LOAD | Need.VISIT) == Need.LOAD
+    return need & (Markup.LOAD | Markup.VISIT) == Markup.LOAD

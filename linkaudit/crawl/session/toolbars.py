@@ -1,13 +1,13 @@
 """Finding the toolbars that only a member gets, by comparing the start page with the one that a visitor gets."""
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.core.models import Link, Need, Target
+from linkaudit.core.models import Link, Markup, Need, Target
 from linkaudit.crawl.internal_requests import InternalRequests, Reply
 from linkaudit.crawl.scope.filters import UrlFilter
 from linkaudit.detect.actions import has_sign_out_link, label_flags
 from linkaudit.detect.tokens import TokenFinder
 from linkaudit.parsers.html import members
-from linkaudit.parsers.html import page as html
+from linkaudit.parsers.html.page import parse
 
 _KEY = "toolbars"  # in the audit's state
 _MIN_TOOLS = 2
@@ -34,7 +34,7 @@ class Toolbars:
             return
         member = await self._internal.get(url, Need.ANCHORS | Need.START_URL)
         if 2 * len(words & _words_of(member)) > len(words):  # or a member gets another page altogether
-            trees = [html.parse(reply.response.body, reply.result.charset) for reply in (member, visitor)]
+            trees = [parse(reply.response.body, reply.result.charset) for reply in (member, visitor)]
             self.selector = members.toolbars(trees[0], trees[1], url, self._is_toolbar)
             self._context.store.state.set(_KEY, self.selector)
 
@@ -46,7 +46,7 @@ class Toolbars:
         }
         tokens = TokenFinder()
         tokens.read(self._context.site.home, others, ())
-        tools = [url for url in others if self._filter.risk(tokens.redacted(url), Need.VISIT)]
+        tools = [url for url in others if self._filter.risk(tokens.redacted(url), Markup.VISIT)]
         return (is_menu or has_sign_out_link(links)) and len(tools) >= max(_MIN_TOOLS, len(others) / 5)
 
 

@@ -13,7 +13,7 @@ from turbohtml import Element
 from w3lib.encoding import resolve_encoding
 
 from linkaudit.core import urls
-from linkaudit.parsers.html import page as html
+from linkaudit.parsers.html.page import base_of, parse
 
 _SUBMITS = "input:is([type=submit i], [type=image i]), button:not([type=button i], [type=reset i])"
 _LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -63,9 +63,9 @@ class Form:
 
 
 def forms_in(body: bytes, url: str, charset: str | None, is_xhtml: bool) -> list[Form]:
-    tree = html.parse(body, charset, is_xhtml).remove("template")
+    tree = parse(body, charset, is_xhtml).remove("template")
     encoding = tree.encoding or _charset(charset or "") or "UTF-8"
-    base = html.base_of(tree, url) or url
+    base = base_of(tree, url) or url
     forms = {element: Form(element, url, base, encoding) for element in tree.select("form")}
     by_id = {element.attr("id"): element for element in reversed(tree.select("[id]"))}
     lines = enumerate(_LINE_BREAK.split(body.decode(resolve_encoding(encoding) or "utf-8", "replace")), 1)

@@ -8,7 +8,7 @@ from turbohtml import Element
 
 from linkaudit import data
 from linkaudit.core import urls
-from linkaudit.core.models import HTML_TYPES, Link, LinkKind, Need, new_link
+from linkaudit.core.models import HTML_TYPES, Link, LinkKind, Markup, new_link
 from linkaudit.parsers.css import links_in_css
 from linkaudit.parsers.html.marks import has_lost_its_href, is_marked_missing, is_read_only, marked_link_selector
 
@@ -47,7 +47,7 @@ _PRESET_FIELD = "select[name], input[name]:is([type=hidden i], [type=radio i])"
 _TEXT_FIELD = "textarea, input:is(:not([type]), [type=text i], [type=search i])"
 _EMPTY_HIDDEN_FIELD = "input[type=hidden i]:is([value=''], :not([value]))"
 _NOT_IN_A_MENU = "input:not([type=hidden i]), select, textarea, button:not([type=button i]), h1, p, table"
-_NO_HREF = Need.LINKED | Need.NO_HREF
+_NO_HREF = Markup.LINKED | Markup.NO_HREF
 _HIDDEN_EMAIL = _VENDORS["hidden_email_path"]
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
 _HAS_ROOT = re.compile(r"\s*(?:/|[a-z][\w+.-]*:)", re.I)
@@ -65,7 +65,7 @@ def links_in(tree: turbohtml.Document, depth: int = 0, own_href: str = "") -> li
     links: list[Link] = []
     last, last_href = None, None
     flagged = {element: _link_kind(element) for element in tree.select(_WITH_FLAGS)}
-    flagged |= dict.fromkeys(_choices_in_forms(tree), LinkKind.PAGE | Need.PRESET_FIELDS)
+    flagged |= dict.fromkeys(_choices_in_forms(tree), LinkKind.PAGE | Markup.PRESET_FIELDS)
     tabs = _tabs_in(tree) if own_href else ()
     for element in tree.iter_elements(_TAGS):
         tag = element.tag
@@ -138,12 +138,14 @@ def _link_kind(anchor: Element) -> int:
     if (anchor.attr("href") or "#").startswith("#"):
         return LinkKind.PAGE
     if any((anchor.attr(name) or "get").lower() != "get" for name in _METHOD_ATTRIBUTES):
-        return Need.LINKED | Need.NOT_GET
+        return Markup.LINKED | Markup.NOT_GET
     confirms = "confirm" in (anchor.attr("onclick") or "").lower() or any(map(anchor.attr, _CONFIRM_ATTRIBUTES))
     is_nofollow = "nofollow" in (anchor.attr("rel") or "").lower()
-    flags = Need.CONFIRM * confirms | Need.NOFOLLOW * is_nofollow | Need.MARKED_MISSING * is_marked_missing(anchor)
-    flags |= Need.FIELDS * any(anchor.attr(name) == "true" for name in _SCRIPT_ATTRIBUTES)
-    return LinkKind.PAGE | flags | Need.READ_ONLY * is_read_only(anchor)
+    flags = (
+        Markup.CONFIRM * confirms | Markup.NOFOLLOW * is_nofollow | Markup.MARKED_MISSING * is_marked_missing(anchor)
+    )
+    flags |= Markup.FIELDS * any(anchor.attr(name) == "true" for name in _SCRIPT_ATTRIBUTES)
+    return LinkKind.PAGE | flags | Markup.READ_ONLY * is_read_only(anchor)
 
 
 def refresh_address(meta: Element) -> str | None:
@@ -186,11 +188,11 @@ def _addresses(element: Element, tag: str) -> Iterator[tuple[str | None, int]]:
         is_classic = media_type.endswith("/javascript") and element.attr("nomodule") is None
         yield (
             element.attr("src"),
-            LinkKind.ASSET | (Need.MODULE if media_type == "module" else Need.SCRIPT * is_classic),
+            LinkKind.ASSET | (Markup.MODULE if media_type == "module" else Markup.SCRIPT * is_classic),
         )
     elif tag == "meta":
         # In <noscript>, it tells the site that the visitor runs no scripts, and the site may remember that.
-        yield refresh_address(element), LinkKind.PAGE | Need.NOFOLLOW * bool(element.closest("noscript"))
+        yield refresh_address(element), LinkKind.PAGE | Markup.NOFOLLOW * bool(element.closest("noscript"))
         if (element.attr("property") or element.attr("name") or "").lower() in _SOCIAL_IMAGES:
             yield element.attr("content"), LinkKind.ASSET
     elif tag == "form" and _is_get(element.attr("method")):
@@ -206,7 +208,7 @@ def _addresses(element: Element, tag: str) -> Iterator[tuple[str | None, int]]:
 
 def _form_kind(form: Element) -> int:
     is_preset = form.select_one(_PRESET_FIELD) is not None and form.select_one(_TEXT_FIELD) is None
-    return LinkKind.FORM | Need.PRESET_FIELDS * is_preset
+    return LinkKind.FORM | Markup.PRESET_FIELDS * is_preset
 
 
 def _without_query(action: str) -> str:
@@ -222,7 +224,7 @@ def _kind_of_link(link: Element) -> int | None:
     rels = set((link.attr("rel") or "").lower().split())
     media_type = (link.attr("type") or "").lower()
     if "stylesheet" in rels:
-        return LinkKind.STYLESHEET | Need.CSS * (media_type in ("", "text/css"))
+        return LinkKind.STYLESHEET | Markup.CSS * (media_type in ("", "text/css"))
     if "alternate" in rels and ("oembed" in media_type or media_type == "application/json"):
         return None
     if "preload" in rels:

@@ -9,7 +9,7 @@ from turbohtml import Element
 
 from linkaudit import data
 from linkaudit.core import urls
-from linkaudit.core.models import Link, LinkKind, Need
+from linkaudit.core.models import Link, LinkKind, Markup
 from linkaudit.core.text import folded
 from linkaudit.parsers.phrases import word_hashes
 
@@ -33,8 +33,8 @@ def with_flags(tree: turbohtml.Document, links: list[Link], toolbars: str) -> li
 
     def kind_of(link: Link) -> int:
         if tools and link.element == "a" and link.href in tools and not link.href.startswith("#"):
-            return Need.LINKED | Need.IN_TOOLBAR | (link.kind & Need.ACTION_SIGNS)
-        return link.kind | Need.TITLE * (link.href in titles)
+            return Markup.LINKED | Markup.IN_TOOLBAR | (link.kind & Markup.ACTION_SIGNS)
+        return link.kind | Markup.TITLE * (link.href in titles)
 
     return [link._replace(kind=kind_of(link)) for link in links] if titles or tools else links
 

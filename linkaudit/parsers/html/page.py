@@ -6,7 +6,7 @@ import turbohtml
 from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Link, LinkKind, Need
+from linkaudit.core.models import Document, Link, LinkKind, Markup
 from linkaudit.parsers.html import members
 from linkaudit.parsers.html.features import SHORT_TEXT_LIMIT, features_of
 from linkaudit.parsers.html.link_context import link_contexts
@@ -70,7 +70,7 @@ def read_page(
         links = members.with_flags(tree, links, toolbars)
         for_member = (members.hidden_values(tree), members.messages(tree))
     if links and not is_xhtml and not _STANDARDS_MODE.search(body, 0, _PROLOG_BYTES):
-        links = [link._replace(kind=link.kind & ~Need.CSS) if link.kind & Need.CSS else link for link in links]
+        links = [link._replace(kind=link.kind & ~Markup.CSS) if link.kind & Markup.CSS else link for link in links]
     encoding = resolve_encoding(tree.encoding or "utf-8") or "utf-8"
     contexts = link_contexts(tree, links) if with_contexts else {}
     with_vocabulary = is_sampled or _links_own_queries(links, url)
@@ -91,7 +91,7 @@ def read_page(
 
 def _links_own_queries(links: list[Link], url: str) -> bool:
     """Its sort orders and filters will be compared with it."""
-    return any(url.endswith(link[0].partition("?")[0]) for link in links if "?" in link[0] and link[1] & Need.VISIT)
+    return any(url.endswith(link[0].partition("?")[0]) for link in links if "?" in link[0] and link[1] & Markup.VISIT)
 
 
 def _markdown(tree: turbohtml.Document, base: str) -> str:

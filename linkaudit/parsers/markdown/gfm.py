@@ -14,8 +14,8 @@ from linkaudit.core.models import Document, Link, LinkKind, PageFeatures
 from linkaudit.core.text import folded
 from linkaudit.local.generators import Generator
 from linkaudit.local.repository import BUILD_ADDS_ANCHORS, BUILT, line_count_of
-from linkaudit.parsers.html import page as html
 from linkaudit.parsers.html.links import links_in
+from linkaudit.parsers.html.page import parse
 from linkaudit.parsers.markdown.slugs import slugs_of
 
 _EXTENSIONS = ("autolink", "footnotes", "math_dollars", "strikethrough")
@@ -57,7 +57,7 @@ def read_markdown(text: str, generator: Generator | None = None, is_mdx: bool = 
         text = _MDX_COMMENT.sub(_blank, text)
     for pattern, replacement in generator.rewrites if generator else ():
         text = re.sub(pattern, replacement, text)
-    tree = html.parse(_rendered(text).encode(), "utf-8")
+    tree = parse(_rendered(text).encode(), "utf-8")
     tree.remove(":is(code, pre) a[data-bare]")
     headings = [_LINE.sub("", heading.text) for heading in tree.select(_HEADINGS)]
     anchors += slugs_of(headings, "github")
@@ -162,9 +162,7 @@ def _built_anchors(text: str, headings: list[str], generator: Generator) -> Iter
     yield from (match[match.lastindex or 0].replace("\\", "") for match in _ID_ANYWHERE.finditer(lines))
     variants = [headings, [_ICON.sub("", heading) for heading in headings]]
     if generator.smart_dashes and any("--" in heading for heading in headings):
-        variants.append(
-            [one.text for one in html.parse(_rendered(text, is_smart=True).encode(), "utf-8").select(_HEADINGS)]
-        )
+        variants.append([one.text for one in parse(_rendered(text, is_smart=True).encode(), "utf-8").select(_HEADINGS)])
     for variant in dict.fromkeys(map(tuple, variants)):
         plain = [_ATTRIBUTES.sub("", heading) for heading in variant if not _ID_AT_END.search(heading)]
         for style in generator.slugs:

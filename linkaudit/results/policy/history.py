@@ -8,10 +8,10 @@ from itertools import chain as chained
 
 from linkaudit.checks.anchors import fragments
 from linkaudit.checks.context import AuditContext
-from linkaudit.checks.links import LinkChecker, is_gone, may_be_temporary, works
-from linkaudit.checks.verdicts import is_permanent
+from linkaudit.checks.links import LinkChecker, is_gone, may_be_temporary
+from linkaudit.checks.verdicts import is_permanent, works
 from linkaudit.core import urls
-from linkaudit.core.models import Need, Reason, Verdict
+from linkaudit.core.models import Markup, Need, Reason, Verdict
 from linkaudit.options.stored import has_same_credential_names, has_same_scope
 from linkaudit.results.evaluate import AuditResult, is_on
 from linkaudit.results.scan import Scan
@@ -130,7 +130,7 @@ def _was_seen_again(context: AuditContext, checker: LinkChecker, saw_every_page:
     if context.store.documents.has_links(end.id):
         return not (end.result and end.result.failure)
     has_left = len(chain) > 1 and end.url not in context.site and is_permanent(chain) and outcome.reason != Reason.LOGIN
-    return (is_gone(outcome) or has_left) and not source.need & (Need.SITEMAP | Need.START_URL)
+    return (is_gone(outcome) or has_left) and not source.need & (Markup.SITEMAP | Need.START_URL)
 
 
 def _is_resolved(old: HistoryEntry, context: AuditContext, checker: LinkChecker, scan: Scan, is_removed: bool) -> bool:

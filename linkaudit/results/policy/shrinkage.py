@@ -2,7 +2,7 @@
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
-from linkaudit.core.models import Need, Reason, Target
+from linkaudit.core.models import Markup, Reason, Target
 from linkaudit.detect.actions import has_sign_out_link
 from linkaudit.options.stored import has_same_scope
 from linkaudit.results.scan import Scan
@@ -11,7 +11,7 @@ from linkaudit.store import Store
 
 ACCEPT_HINT = "Nothing was written. If the site has really changed that much, add --allow-shrink"
 _MIN_LOST_PAGES = 3
-_NAMED = Need.LISTED | Need.LINKED
+_NAMED = Markup.LISTED | Markup.LINKED
 
 
 def is_mostly_lost(before: int, lost: int, now: int) -> bool:
@@ -44,7 +44,7 @@ def why_shrunk(context: AuditContext, checker: LinkChecker, scan: Scan) -> str |
 
 def _is_linked(target: Target | None) -> bool:
     """A page that is requested only because of the last audit is listed, with no link."""
-    return target is not None and bool(target.need & Need.VISIT) and target.need & _NAMED != Need.LISTED
+    return target is not None and bool(target.need & Markup.VISIT) and target.need & _NAMED != Markup.LISTED
 
 
 def _has_lost_login(previous: Store, store: Store, checker: LinkChecker, home: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import urls
-from linkaudit.core.models import Need, Reason, Verdict
+from linkaudit.core.models import Markup, Reason, Verdict
 from linkaudit.core.readable_urls import brief
 from linkaudit.local.repository import Repository
 from linkaudit.options.ignore_table import search_url
@@ -73,7 +73,7 @@ def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary, is_
     if error := store.state.get(ROBOTS_ERROR):
         yield f"{error}, so it was taken to disallow nothing."
     has_lists = (options.urls or (options.sitemap and options.url)) and not options.alias
-    if has_lists and any(url.startswith(urls.WEB) and url not in site for url in store.targets.needing(Need.LISTED)):
+    if has_lists and any(url.startswith(urls.WEB) and url not in site for url in store.targets.needing(Markup.LISTED)):
         yield "Listed addresses on another host were checked there. To check them on this site, add --alias."
     start = store.targets.find(site.home) if summary.pages_read == 1 else None
     if start and (features := store.documents.features(start.id)) and features.refresh and features.refresh not in site:

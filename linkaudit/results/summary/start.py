@@ -1,9 +1,9 @@
 """Why an audit could not begin."""
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.checks.links import LinkChecker, works
-from linkaudit.checks.verdicts import for_link
-from linkaudit.core.models import Need, Reason, Target, Verdict
+from linkaudit.checks.links import LinkChecker
+from linkaudit.checks.verdicts import for_link, works
+from linkaudit.core.models import Markup, Reason, Target, Verdict
 from linkaudit.results.scan import Scan
 from linkaudit.results.summary.model import Summary
 from linkaudit.store import Store
@@ -22,7 +22,7 @@ def why_start_failed(context: AuditContext, checker: LinkChecker) -> str | None:
     for link in store.documents.links(source.id) if source else ():
         target = store.targets.find(link.href)
         if target and (why := _why_unusable(store, checker, target, link.kind)):
-            return f"the {'sitemap' if link.kind & Need.SITEMAP else 'start page'} {link.href} can't be read: {why}"
+            return f"the {'sitemap' if link.kind & Markup.SITEMAP else 'start page'} {link.href} can't be read: {why}"
     return None
 
 
@@ -32,7 +32,7 @@ def _why_unusable(store: Store, checker: LinkChecker, target: Target, kind: int)
     if outcome.reason == Reason.NOT_REACHED:
         return None
     if result and works(outcome) and outcome.reason != Reason.LOCAL_ADDRESS:
-        if not kind & Need.SITEMAP and result.is_html and not result.size:
+        if not kind & Markup.SITEMAP and result.is_html and not result.size:
             return "it is empty"
         if store.documents.kind(chain[-1].id) is not None:
             return None

@@ -1,5 +1,6 @@
 import pytest
 
+from linkaudit.checks.soft404 import comparison
 from linkaudit.checks.verdicts import response_outcome
 from linkaudit.core.models import FetchResult, Probe
 from linkaudit.detect.bot_walls import bot_wall_in
@@ -86,7 +87,7 @@ def features(text, title="Shop", heading=""):
 )
 def test_comparing_with_a_probe(probe, page, verdict):
     url = f"{HOST}/old-roses"
-    outcome = soft404.compare(Probe(ROOT, MADE_UP, MADE_UP, 200, probe), url, url, page)
+    outcome = comparison.compare(Probe(ROOT, MADE_UP, MADE_UP, 200, probe), url, url, page)
     assert (outcome and outcome.verdict) == verdict
 
 
@@ -94,13 +95,13 @@ def test_an_error_page_with_changing_offers_in_an_unknown_language():
     message = "Ukurasa huu haupo tena tafadhali rudi nyumbani kwanza."
     probe = Probe(ROOT, MADE_UP, MADE_UP, 200, features(f"{message} jembe kubwa", "Pole", "Pole sana"))
     page, real = features(f"{message} mbegu bora", "Pole", "Pole sana"), features("Karibu dukani", "Duka", "Karibu")
-    assert soft404.compare(probe, f"{HOST}/a", f"{HOST}/a", page, contrast=real).verdict == "broken"
+    assert comparison.compare(probe, f"{HOST}/a", f"{HOST}/a", page, contrast=real).verdict == "broken"
 
 
 @pytest.mark.parametrize("path", ["/", "/index.html", "/index.php", "/en/", "/?page=2"])
 def test_the_home_page_is_never_a_soft_404(path):
     home = features("Welcome")
-    assert soft404.compare(Probe(ROOT, MADE_UP, MADE_UP, 200, home), HOST + path, HOST + path, home) is None
+    assert comparison.compare(Probe(ROOT, MADE_UP, MADE_UP, 200, home), HOST + path, HOST + path, home) is None
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from linkaudit.core.models import LinkKind, Need
+from linkaudit.core.models import LinkKind, Markup
 from linkaudit.detect.actions import Risk, label_flags, risk_of, without_tokens
 from linkaudit.parsers.html.page import read_page
 
@@ -89,9 +89,12 @@ def test_markup(markup, expected):
 @pytest.mark.parametrize(
     ("text", "flags"),
     [
-        *((text, Need.SIGN_OUT_LABEL) for text in ("Sign out", "⏻ LOGOUT", "Log out (ann)", "Se déconnecter", "Выйти")),
-        *((text, Need.SIGN_OUT_LABEL) for text in ("ログアウト", "Cerrar sesión", "[Abmelden]")),
-        ("Approve", Need.ACTION_LABEL),
+        *(
+            (text, Markup.SIGN_OUT_LABEL)
+            for text in ("Sign out", "⏻ LOGOUT", "Log out (ann)", "Se déconnecter", "Выйти")
+        ),
+        *((text, Markup.SIGN_OUT_LABEL) for text in ("ログアウト", "Cerrar sesión", "[Abmelden]")),
+        ("Approve", Markup.ACTION_LABEL),
         ("How to sign out", 0),
         ("The remove command", 0),
     ],

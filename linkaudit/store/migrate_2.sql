@@ -1,0 +1,7 @@
+-- From format 2 to format 3.
+
+-- Format 2 kept what was observed among the flags of `served`, and marked a page that only nofollow links named in `need`.
+ALTER TABLE urls ADD COLUMN observed INTEGER NOT NULL DEFAULT 0;
+UPDATE urls SET observed = (served >> 27 & 1) + 4 * (served >> 28 & 1) + 8 * (served >> 30 & 1) + 16 * (served >> 35 & 1)
+    + 2 * (iif(need & 8, served, need) >> 23 & 1)
+WHERE (served | need) >> 23;
