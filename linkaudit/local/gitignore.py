@@ -2,14 +2,14 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from linkaudit.local.git import git
+
 _TOKEN = re.compile(r"(?<![^/])\*\*(?:/|$)|\*+|\\.|\[[!^]?\]?[^\]]*\]|.", re.S)
-_SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")  # they may name another repository
 _WILDCARDS = {"**/": "(?:.*/)?", "?": "[^/]"}
 
 
@@ -67,16 +67,7 @@ def _regex(glob: str) -> re.Pattern[str]:
 
 def tracked_though_ignored(top: Path) -> set[str]:
     """The files of a work tree that a pattern matches and git tracks, and their folders. Empty if git can't say."""
-    # A repository's config can name programs: for fsmonitor, for hooks, and for fetching what a partial clone lacks.
-    git = ["git", "-C", str(top), "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}"]
-    env = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS} | {"GIT_ALLOW_PROTOCOL": ""}
-    try:
-        command = [*git, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]
-        names = subprocess.check_output(
-            command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=env, timeout=60
-        )
-    except (OSError, subprocess.SubprocessError):
-        return set()
+    names = git(top, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
     paths = (Path(os.fsdecode(name)) for name in names.split(b"\0") if name)
     return {str(top / one) for path in paths for one in (path, *path.parents[:-1])}
 
