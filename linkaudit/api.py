@@ -74,17 +74,21 @@ def _run_child() -> None:
     from scrapy import signals
 
     from linkaudit.cli import runner
-    from linkaudit.pipelines import RowCollector
 
-    collector = RowCollector()
+    rows: list[Row] = []
+
+    def collect(item: object) -> None:
+        if isinstance(item, Row):
+            rows.append(item)
+
     outcome: Report | LinkauditError
     try:
         arguments, settings = _read_job()
         threading.Thread(target=_stop_with_parent, daemon=True).start()
         process = runner.new_process(overrides=settings)
         crawler = process.create_crawler("linkcheck")
-        crawler.signals.connect(collector.item_scraped, signals.item_scraped)
-        outcome = Report(collector.rows, runner.run(process, crawler, arguments))
+        crawler.signals.connect(collect, signals.item_scraped)
+        outcome = Report(rows, runner.run(process, crawler, arguments))
     except LinkauditError as error:
         outcome = error
     with contextlib.suppress(FileNotFoundError):  # the caller has stopped waiting

@@ -67,7 +67,7 @@ class Heartbeat(AuditComponent):
             self._closing = asyncio.create_task(engine.close_spider_async(reason="incomplete"))
 
     def _on_close(self) -> None:
-        """The engine doesn't wait for the requests that it didn't send, so it may close before the timer next runs."""
+        """With no request under way, the spider may close before the timer next runs."""
         self._stop_if_due(is_closing=True)
 
     def _stop_if_due(self, is_closing: bool) -> None:
@@ -91,7 +91,7 @@ class Progress(AuditComponent):
         self._dead = 0
         self._timer: asyncio.TimerHandle | None = None
         crawler.signals.connect(self._start, scrapy_signals.spider_opened)
-        self.crawl.on_checked = self._checked  # the signal takes 2% of a crawl's time if anything is connected
+        crawler.signals.connect(self._checked, signals.checked)
         crawler.signals.connect(self._end, signals.crawl_ended)
 
     def _start(self) -> None:

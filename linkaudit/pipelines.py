@@ -1,21 +1,13 @@
 """Sending the rows through the item pipelines, and the pipelines themselves."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from functools import partial
 from typing import Any
 
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
-from scrapy.extensions.corestats import CoreStats
 from scrapy.pipelines import ItemPipelineManager
-from scrapy.signals import item_scraped
 
 from linkaudit import signals
-from linkaudit.crawl.components import AuditComponent, crawl_of, has_users_components
-from linkaudit.crawl.receivers import receivers_of
+from linkaudit.crawl.components import AuditComponent, crawl_of
 from linkaudit.items import Row
-from linkaudit.reports.feeds.extension import Feeds
 from linkaudit.reports.pages import write_pages
 from linkaudit.reports.terminal.patch import print_patch
 
@@ -38,40 +30,11 @@ class RowProcessor(ItemPipelineManager):
                 write_pages(result.context.options.pages_out, result)
             if result.summary.fixes and result.summary.fixes.are_pending:
                 print_patch(result.summary.fixes)
-            send = self._sender(self.crawler)
             for row in result.context.store.results.rows(result.shown):
                 if crawl.result is None:  # a pipeline has failed
                     break
-                await send(row)
+                await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
         await super().close_spider_async()
-
-    def _sender(self, crawler: Crawler) -> Callable[[Row], Awaitable[None]]:
-        """The scraper starts a task for each receiver of each item. Only a user's own components may need that."""
-        receivers = receivers_of(crawler.signals, item_scraped)
-        owners = (getattr(receiver, "__self__", receiver) for receiver in receivers)
-        if has_users_components(crawler) or not all(
-            isinstance(one, CoreStats | Feeds | RowCollector) for one in owners
-        ):
-            return partial(crawler.engine.scraper.start_itemproc_async, response=None)
-
-        async def send(row: Row) -> None:
-            with suppress(DropItem):
-                await self.process_item_async(row)
-                for receiver in receivers:
-                    receiver(item=row, spider=crawler.spider)
-
-        return send
-
-
-class RowCollector:
-    """Keeps the rows for `linkaudit.audit`."""
-
-    def __init__(self) -> None:
-        self.rows: list[Row] = []
-
-    def item_scraped(self, item: object, spider: object) -> None:
-        if isinstance(item, Row):
-            self.rows.append(item)
 
 
 class ShowPipeline(AuditComponent):

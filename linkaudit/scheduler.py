@@ -1,6 +1,5 @@
 """The scheduler of an audit. The queue is in the store, and a `Request` is built only when it can be sent."""
 
-import asyncio
 from collections import deque
 from typing import Self, cast
 
@@ -13,7 +12,6 @@ from scrapy.exceptions import DontCloseSpider
 from linkaudit.core.models import FetchResult
 from linkaudit.crawl.hosts.retries import RETRY_KEY, RetryState
 from linkaudit.crawl.job import IGNORED, JOB_KEY, NO_REQUEST, READ_PAGE_KEY, Job
-from linkaudit.download.direct import DirectDownloader, needs_engine
 from linkaudit.reports.pages import exported_urls
 from linkaudit.spiders.base import AuditSpider
 
@@ -27,7 +25,6 @@ class AuditScheduler(BaseScheduler):
         self._retries: dict[int, Request] = {}
         self._own: deque[Request] = deque()  # from a subclass's start() and callbacks
         self._dupefilter = RFPDupeFilter(fingerprinter=crawler.request_fingerprinter)
-        self._direct: DirectDownloader | None = None
         self._has_begun = False
         self._is_waking = False
         crawler.signals.connect(self._on_idle, signals.spider_idle)
@@ -47,28 +44,7 @@ class AuditScheduler(BaseScheduler):
         engine = self._crawler.engine
         if not self._is_waking and engine.spider and not self._crawl.stopped:
             self._is_waking = True
-            if self._direct:
-                asyncio.get_running_loop().call_soon(self._send_jobs, self._direct)
-            else:
-                engine.crawl(NO_REQUEST)
-
-    def _send_jobs(self, direct: DirectDownloader) -> None:
-        engine = self._crawler.engine
-        if engine.spider and not (engine.paused or engine.needs_backout()):
-            while request := self._next_job_request():
-                self._crawl.tasks.start(self._fetch(direct, request))
-            if not self._crawl.has_work():
-                engine.crawl(NO_REQUEST)  # so that it finds itself idle
-        self._is_waking = False
-
-    async def _fetch(self, direct: DirectDownloader, request: Request) -> None:
-        try:
-            result = await direct.fetch(request)
-        except Exception as error:
-            self._spider.on_error(request, error)
-        else:
-            if isinstance(result, Request):
-                self.enqueue_request(result)
+            engine.crawl(NO_REQUEST)
 
     def enqueue_request(self, request: Request) -> bool:
         if request is NO_REQUEST:
@@ -96,10 +72,6 @@ class AuditScheduler(BaseScheduler):
         return [request for request in left if READ_PAGE_KEY not in request.meta]
 
     def next_request(self) -> Request | None:
-        if self._direct:
-            if self._crawl.has_work():
-                self._wake()
-            return None
         self._is_waking = True  # the engine is asking already
         if self._has_begun and (request := self._next_job_request()):
             if len(self._sent) > 2 * len(self._crawler.engine.downloader.active):
@@ -123,8 +95,6 @@ class AuditScheduler(BaseScheduler):
     def _on_idle(self) -> None:
         """The audit begins when the requests of a subclass's start() are done, as they may log in."""
         has_work, self._has_begun = not self._has_begun, True
-        if has_work and not needs_engine(self._crawler):
-            self._direct = DirectDownloader(self._crawler)
         with self._crawl.catching():
             has_work = has_work or self._crawl.on_idle()
         if has_work or self._crawl.has_work():

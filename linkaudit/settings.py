@@ -70,7 +70,6 @@ audit_settings = {
     "SCHEDULER": "linkaudit.scheduler.AuditScheduler",
     "ITEM_PROCESSOR": "linkaudit.pipelines.RowProcessor",
     "LOG_FORMATTER": "linkaudit.reports.terminal.logs.QuietLogFormatter",
-    "STATS_CLASS": "linkaudit.crawl.stats.StatsCollector",
     "CONCURRENT_REQUESTS": 512,  # the scheduler keeps the real limits
     "CONCURRENT_ITEMS": 1,
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 32_000_000,
@@ -92,15 +91,4 @@ audit_settings = {
         "s3": "linkaudit.reports.feeds.storages.S3Storage",
         "stdout": "linkaudit.reports.feeds.storages.StdoutStorage",
     },
-}
-
-# For the `linkaudit` command and function, if the user gives no settings and asks for no log. Nobody can then see the
-# stats, and every request is one of the audit's own, which Scrapy's other middlewares leave alone.
-minimal_settings = {
-    "DOWNLOADER_MIDDLEWARES_BASE": {
-        "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
-        "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
-    },
-    "EXTENSIONS_BASE": {},
-    "SPIDER_MIDDLEWARES_BASE": {},
 }

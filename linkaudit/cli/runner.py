@@ -16,7 +16,6 @@ from linkaudit.core import interrupts
 from linkaudit.core.errors import Exit, LinkauditError, UsageError
 from linkaudit.extensions import SummaryWriter
 from linkaudit.results.summary.model import Summary
-from linkaudit.settings import minimal_settings
 
 _FILE_DESCRIPTORS = 8192
 
@@ -30,8 +29,6 @@ def new_process(log_level: str | None = None, overrides: dict[str, Any] | None =
             settings.setmodule(module, priority="project")
         except ImportError as error:
             raise UsageError(f"invalid SCRAPY_SETTINGS_MODULE: {error}") from None
-    elif not (overrides or log_level):
-        settings.setdict(minimal_settings, priority="default")
     settings.setdict(overrides or {}, priority="cmdline")
     if log_level:
         if log_level.upper() not in logging.getLevelNamesMapping():

@@ -130,6 +130,7 @@ class Markup:
     STYLE: Final = 16  # a stylesheet, whose links are wanted if it is the site's
     SITEMAP: Final = 32
     LISTED: Final = 512  # an entry of a sitemap or a list
+    ALTERNATE: Final = 1 << 47  # a sitemap's link to an entry in another language
     FIELDS: Final = 2048  # a form or a script would send fields or headers that our request lacks
     PRESET_FIELDS: Final = 1 << 41  # a form has only hidden fields and choices, which may name the page
     MARKED_MISSING: Final = 1 << 24  # it says that there is no such page

@@ -14,14 +14,6 @@ def crawl_of(crawler: Crawler) -> Crawl | None:
     return crawl if isinstance(crawl, Crawl) else None
 
 
-def has_users_components(crawler: Crawler) -> bool:
-    """True if code other than Scrapy's and ours may see an audit's requests, responses or items."""
-    engine = crawler.engine
-    managers = (crawler.extensions, engine.downloader.middleware, engine.scraper.spidermw, engine.scraper.itemproc)
-    components = [crawler.spider, *(component for manager in managers for component in manager.middlewares)]
-    return not all(type(one).__module__.startswith(("scrapy.", "linkaudit.")) for one in components)
-
-
 class AuditComponent:
     """A middleware, pipeline or extension that is off for other spiders."""
 

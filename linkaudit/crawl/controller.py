@@ -18,7 +18,7 @@ from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.verdicts import response_outcome, status_line
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
-from linkaudit.core.models import FetchResult, Markup, Need, Target, Verdict
+from linkaudit.core.models import FetchResult, Markup, Need, Target
 from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.crawl.hosts import retries
 from linkaudit.crawl.hosts.limiter import SILENT_SECONDS, Host, HostLimiter, HostQueue
@@ -33,7 +33,6 @@ from linkaudit.crawl.queue.earlier_pages import request_earlier_pages
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.queue.link_routing import RoutingResolver
 from linkaudit.crawl.queue.seeds import Seeds
-from linkaudit.crawl.receivers import has_receivers
 from linkaudit.crawl.recorder import Recorder, SpiderRules
 from linkaudit.crawl.scope.content import ContentFilter
 from linkaudit.crawl.scope.filters import UrlFilter
@@ -81,15 +80,15 @@ class Crawl:
         self.redactor = Redactor(context, url_filter)
         self.cookies = Cookies(context)
         self.internal = internal = InternalRequests(context, hosts, url_filter)
-        self.previous = PreviousAudit.find(context, spider_needs_bodies=rules.is_subclassed())
-        self._frontier = frontier = Frontier(context, url_filter, hosts, rules.is_subclassed())
+        self.previous = PreviousAudit.find(context, spider_needs_bodies=rules.inspects_pages)
+        self._frontier = frontier = Frontier(context, url_filter, hosts, rules.inspects_pages)
         self.parser = ParserProcess(lambda: frontier.pending)
         self._prober = Prober(context, internal, url_filter)
         self._sampler = sampler = Sampler(context, frontier)
         self._budget = Budget(context.options, store, frontier, sampler)
         self._content = content = ContentFilter(context)
         self._links = links = RoutingResolver(context, frontier, self.redactor, sampler, content.is_forced)
-        links.needs_texts = rules.is_subclassed()
+        links.needs_texts = rules.inspects_pages
         self._seeds = Seeds(context, frontier, links, url_filter)
         self._recorder = Recorder(
             context, frontier, links, self._seeds, self._budget, self._prober, content, sampler, self.redactor, rules
@@ -109,7 +108,6 @@ class Crawl:
 
         self.started = time.monotonic()
         self.checked = 0
-        self.on_checked: Callable[[str, int | None, Verdict, str | None], None] = lambda *_: None
         self.has_html_report = bool(context.options.db)  # now, or later from the database
         self.is_done = context.mode == Mode.REPORT
         self.stopped: Stop | None = None
@@ -269,11 +267,7 @@ class Crawl:
             self.commit()
         if target.need & (Need.CONTROL | Markup.LINKED) != Need.CONTROL:
             outcome, url = response_outcome(result, job.on_site), context.site.display(job.url)
-            self.on_checked(url, result.status, outcome.verdict, outcome.error)
-            if has_receivers(self._signals, signals.checked):
-                self.send(
-                    signals.checked, url=url, status_code=result.status, verdict=outcome.verdict, error=outcome.error
-                )
+            self.send(signals.checked, url=url, status_code=result.status, verdict=outcome.verdict, error=outcome.error)
         return target if was_read else None
 
     def has_work(self) -> bool:
@@ -308,7 +302,7 @@ class Crawl:
 
     def _request_earlier_pages(self) -> None:
         if self._exported_urls is not None:
-            request_earlier_pages(self.context, self._frontier, self._exported_urls, self.rules.is_subclassed())
+            request_earlier_pages(self.context, self._frontier, self._exported_urls, self.rules.inspects_pages)
             self._exported_urls = None
             self._budget.advance()
 

@@ -1,6 +1,6 @@
 """Storing a result together with its links and the targets that they add."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 from typing import Protocol
 
@@ -40,9 +40,10 @@ from linkaudit.parsers.html.links import address_in_refresh
 class SpiderRules(Protocol):
     """What a spider decides."""
 
-    def is_subclassed(self) -> bool: ...
+    @property
+    def inspects_pages(self) -> bool: ...
 
-    def sitemap_entries(self, entries: Sequence[Link]) -> Sequence[Link]: ...
+    def sitemap_entries(self, entries: Iterable[Link]) -> Iterable[Link]: ...
 
     def pages_to_read(
         self, response: Response, source: Target, candidates: dict[str, str]
@@ -162,8 +163,7 @@ class Recorder:
     def _save_other(self, target: Target, document: Document) -> None:
         if document.kind == "sitemap":
             self._seeds.on_sitemap(target, document)
-            document.links = self._rules.sitemap_entries(document.links)
-            refs = self._seeds.add_entries(target, document)
+            refs = self._seeds.add_entries(target, document, self._rules.sitemap_entries(document.links))
         else:
             refs = self._links.resolve(target, document, every_page, target.depth + 1)
         self._store.documents.save(target.id, document, refs)

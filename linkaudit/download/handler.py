@@ -16,7 +16,6 @@ from twisted.python.failure import Failure as HandlerFailure
 
 from linkaudit.core import limits, urls
 from linkaudit.core.models import DAMAGED, Failure
-from linkaudit.crawl.receivers import has_receivers
 from linkaudit.download import errors
 from linkaudit.download.proxies import proxy_for
 from linkaudit.download.tls import Authorities, Inspection
@@ -104,8 +103,6 @@ class CurlDownloadHandler(BaseDownloadHandler):
     def _send(self, signal: object, request: Request, **arguments: object) -> bool:
         """False if a handler of the signal stops the download."""
         manager = self.crawler.signals
-        if not has_receivers(manager, signal):
-            return True
         for _, result in manager.send_catch_log(signal, request=request, spider=self.crawler.spider, **arguments):
             if isinstance(result, HandlerFailure) and isinstance(result.value, StopDownload):
                 request.meta["linkaudit_stop_download"] = result.value

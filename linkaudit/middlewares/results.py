@@ -18,7 +18,6 @@ from linkaudit.crawl import bodies
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.hosts.retries import rate_limit_in
 from linkaudit.crawl.job import IGNORED, JOB_KEY, OTHER_COOKIES_KEY, RESULT_KEY, Job
-from linkaudit.crawl.receivers import has_receivers
 from linkaudit.detect.bot_walls import bot_wall_in
 from linkaudit.download.errors import DownloadError
 from linkaudit.download.handler import BODY_FAILURE_KEY, BODY_LIMIT_KEY, STOPPED_FLAG
@@ -36,8 +35,7 @@ class FetchResultMiddleware(AuditComponent):
             meta.pop(BODY_FAILURE_KEY, None)
             meta[_SENT_AT_KEY] = time.monotonic()
             meta[BODY_LIMIT_KEY] = partial(_body_limit, job, request.method, meta)
-            if has_receivers(self.crawler.signals, signals.about_to_request):
-                self.crawl.send(signals.about_to_request, url=self.context.site.display(job.url), method=request.method)
+            self.crawl.send(signals.about_to_request, url=self.context.site.display(job.url), method=request.method)
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         """Any other exception is a bug. It gets no result, and stops the audit in the request's errback."""

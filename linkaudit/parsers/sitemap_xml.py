@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urljoin
 
-from linkaudit.core.models import Link, LinkKind
+from linkaudit.core.models import Link, LinkKind, Markup
 
 _CDATA = r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)"
 _COMMENT = r"<!--.*?(?:-->|\Z)"
@@ -49,7 +49,8 @@ def xml_entries(text: str, root: str) -> Iterator[Link]:
             line, counted_to = line + text.count("\n", counted_to, match.start()), match.start()
             is_file = rel == "enclosure" or match["prefix"] == "image"
             href = _joined(_joined(base, attributes.get("xml:base", "")), href)
-            link = Link(href, LinkKind.ASSET if is_file else _FILES.get(tag, kind), tag, line)
+            own_kind = _FILES.get(tag, kind) | Markup.ALTERNATE * (tag == "link" and not is_feed)
+            link = Link(href, LinkKind.ASSET if is_file else own_kind, tag, line)
             if tag != "guid":
                 has_link |= rel == "alternate"
                 yield link

@@ -36,6 +36,7 @@ class AuditSpider(Spider):
     crawl: Crawl
     only_reports = False
     start_option = "url"
+    own_arguments: tuple[str, ...]  # a class that lists them takes no other besides the options. It is not inherited
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -67,19 +68,20 @@ class AuditSpider(Spider):
 
     @classmethod
     def _is_own_argument(cls, name: str) -> bool:
-        """True for Scrapyd's and a subclass's arguments. An undeclared name close to an option's is a typo."""
-        if name.startswith("_"):
-            return True
-        key = name.lower().replace("-", "_")
-        if not cls.is_subclassed() or key in keys_of(Options):
-            return False
+        """True for Scrapyd's and the spider's arguments. An undeclared name close to an option's is a typo."""
+        key, listed = name.lower().replace("-", "_"), vars(cls).get("own_arguments")
+        if name.startswith("_") or listed is not None or key in keys_of(Options):
+            return name.startswith("_") or name in (listed or ())
         is_declared = hasattr(cls, name) or name in inspect.signature(cls.__init__).parameters
         return is_declared or not difflib.get_close_matches(key, keys_of(Options), cutoff=0.85)
 
-    @classmethod
-    def is_subclassed(cls) -> bool:
-        """A subclass may inspect and filter pages, so every page is downloaded and passed to it."""
-        return cls.__module__.partition(".")[0] != "linkaudit"
+    @property
+    def inspects_pages(self) -> bool:
+        """True if the spider may log in, choose pages or parse them, so that no stored page can stand in for one."""
+        return False
+
+    def _overrides(self, base: type, *names: str) -> bool:
+        return any(inspect.getattr_static(self, name) is not inspect.getattr_static(base, name) for name in names)
 
     def start_values(self) -> Sequence[str]:
         """The values for `start_option` that a subclass gives in Scrapy's usual attribute."""
@@ -104,14 +106,12 @@ class AuditSpider(Spider):
 
     def _on_response(self, response: Response) -> Any:
         page: Target | None = response.meta.get(READ_PAGE_KEY)
-        callback = page and self.is_subclassed() and self.callback_for(page)
+        callback = page and self.inspects_pages and self.callback_for(page)
         return callback(response) if callback else None
 
     def _on_failure(self, failure: Failure) -> None:
-        self.on_error(failure.request, failure.value or RuntimeError())  # type: ignore[attr-defined]
-
-    def on_error(self, request: Request, error: BaseException) -> None:
         """A failed download has been recorded already. This handles bugs, and responses that a middleware ignored."""
+        request, error = failure.request, failure.value or RuntimeError()  # type: ignore[attr-defined]
         if READ_PAGE_KEY in request.meta:
             return
         if isinstance(error, IgnoreRequest):
@@ -132,7 +132,7 @@ class AuditSpider(Spider):
     ) -> Iterable[tuple[str, int | None]]:
         return every_page(candidates)
 
-    def sitemap_entries(self, entries: Sequence[Link]) -> Sequence[Link]:
+    def sitemap_entries(self, entries: Iterable[Link]) -> Iterable[Link]:
         return entries
 
     def bound(self, method: Any) -> Any:

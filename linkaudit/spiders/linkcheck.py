@@ -1,7 +1,7 @@
 """`scrapy crawl linkcheck -a url=...`"""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from scrapy import Request
@@ -21,7 +21,12 @@ class LinkCheckSpider(AuditSpider, CrawlSpider):
     """Every link of a page is checked. The rules decide which of the site's pages are read next."""
 
     name = "linkcheck"
+    own_arguments = ()
     rules = (Rule(PageLinkExtractor(), follow=True),)  # type: ignore[arg-type]
+
+    @cached_property
+    def inspects_pages(self) -> bool:
+        return self._overrides(LinkCheckSpider, "start", "rules", "parse_start_url", "process_results")
 
     def start_values(self) -> Sequence[str]:
         return self.start_urls

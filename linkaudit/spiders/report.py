@@ -7,4 +7,5 @@ class ReportSpider(AuditSpider):
     """Sends the rows of the database's last audit to the feeds again. It requests nothing."""
 
     name = "report"
+    own_arguments = ()
     only_reports = True

@@ -185,7 +185,7 @@ def test_fetch_shell_and_a_plain_spider(site, audit):
 
 
 @pytest.mark.parametrize("options", [{"env": {"SCRAPY_SETTINGS_MODULE": ""}}, {}, {"log_level": "DEBUG"}])
-def test_the_requests_and_rows_are_the_same_with_the_engine_or_stock_components_left_out(site, audit, options):
+def test_the_requests_and_rows_are_the_same_with_or_without_settings_and_a_log(site, audit, options):
     site.page("/", "/moved", "/no-head.png", "/gone")
     site["/moved"] = Say(302, headers={"Location": "/also-gone"})
     site["/no-head.png"] = lambda seen: Say(405) if seen.method == "HEAD" else Say(type="image/png")

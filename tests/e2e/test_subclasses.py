@@ -28,6 +28,10 @@ class DocsOnly(sitemap.SitemapAuditSpider):
     name = "docs_only"
     sitemap_rules = [("/docs/", "parse")]
 
+class OneLanguage(sitemap.SitemapAuditSpider):
+    name = "one_language"
+    sitemap_alternate_links = False
+
 class Several(linkcheck.LinkCheckSpider):
     name = "several"
 
@@ -55,7 +59,7 @@ class LogsIn(linkcheck.LinkCheckSpider):
 
 def crawl(audit, name, *words, **arguments):
     (audit.folder / "mine.py").write_text(SPIDERS)
-    return audit.scrapy(name, "-s", "SPIDER_MODULES=mine", "-O", audit.report, *words, **arguments)
+    return audit.scrapy(name, "-s", "SPIDER_MODULES=mine,linkaudit.spiders", "-O", audit.report, *words, **arguments)
 
 
 def test_stock_rules_decide_what_is_followed(site, audit):
@@ -74,6 +78,27 @@ def test_stock_rules_decide_what_is_followed(site, audit):
 def test_sitemap_rules_choose_among_the_entries(site, audit):
     site.file("/sitemap.xml", "text/xml", urlset("/docs/gone", "/blog/gone"))
     assert set(crawl(audit, "docs_only", sitemap=site.url("/sitemap.xml")).found()) == {"/docs/gone"}
+
+
+def test_alternate_links_are_entries_unless_the_spider_says_otherwise(site, audit):
+    alternate = '<xhtml:link rel="alternate" hreflang="de" href="/de/gone"/></url>'
+    site.file("/sitemap.xml", "text/xml", urlset("/gone").replace("</url>", alternate))
+    sitemap = site.url("/sitemap.xml")
+    assert set(crawl(audit, "sitemap", sitemap=sitemap).found()) == {"/gone", "/de/gone"}
+    assert set(crawl(audit, "sitemap", sitemap=sitemap, sitemap_alternate_links=False).found()) == {"/gone"}
+    assert set(crawl(audit, "one_language", sitemap=sitemap).found()) == {"/gone"}
+
+
+def test_a_subclass_that_is_saved_among_our_spiders_gets_its_callbacks(site, audit):
+    site.page("/", "/a")
+    site.pages("/a")
+    (audit.folder / "saved.py").write_text(SPIDERS)
+    (audit.folder / "moved.py").write_text(
+        "import os, linkaudit.spiders\nfrom support.settings import *\n"
+        "linkaudit.spiders.__path__.append(os.getcwd())\nSPIDER_MODULES = ['linkaudit.spiders.saved']"
+    )
+    audit.scrapy("titles", "-O", audit.report, url=site.url(), label="mine", env={"SCRAPY_SETTINGS_MODULE": "moved"})
+    assert json.loads(audit.report.read_text()) == [{"title": "Title of /a", "label": "mine"}]
 
 
 def test_every_start_url_is_audited(site, other, audit):

@@ -37,7 +37,7 @@ class LinkResolver:
         sampler: Sampler,
         is_forced: Callable[[str], bool],
     ) -> None:
-        self.needs_texts = False  # a subclass's rules may choose by a link's text
+        self.needs_texts = False  # a spider's rules may choose by a link's text
         self._is_forced = is_forced
         self._sampler = sampler
         self._site = context.site

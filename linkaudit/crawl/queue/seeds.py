@@ -1,6 +1,6 @@
 """Where the crawl begins, and how the start URL's redirects decide what the site is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from linkaudit.checks.context import AuditContext
@@ -39,14 +39,14 @@ class Seeds:
         for name, links in self._context.url_lists.items():
             source = Target(self._store.targets.source_id(name), name, Need.STATUS)
             document = Document("list", links, base=f"{urls.origin_of(self._site.home)}/")
-            self._store.documents.save(source.id, document, self.add_entries(source, document))
+            self._store.documents.save(source.id, document, self.add_entries(source, document, links))
 
-    def add_entries(self, source: Target, document: Document) -> list[int]:
-        """The entries of a sitemap or a list are all seeds."""
+    def add_entries(self, source: Target, document: Document, entries: Iterable[Link]) -> list[int]:
+        """The entries of a sitemap or a list are all seeds. They become the document's links."""
         refs: list[int] = []
 
         def resolved() -> Iterator[Link]:
-            for links in in_parts(document.links):
+            for links in in_parts(entries):
                 if refs:  # the entries differ, so remembering them would only take memory
                     self._links.clear_caches()
                 part = replace(document, links=links)
