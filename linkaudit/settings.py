@@ -27,15 +27,11 @@ DOWNLOAD_HANDLERS = {
 
 # Those below 50 act on a response after Scrapy's and a user's middlewares have.
 DOWNLOADER_MIDDLEWARES = {
+    "linkaudit.middlewares.recorder.RecorderMiddleware": 5,
     "linkaudit.middlewares.referrers.ReferrerMiddleware": 10,
-    "linkaudit.middlewares.parsing.ParserProcessMiddleware": 12,
-    "linkaudit.middlewares.render.RenderMiddleware": 14,
-    "linkaudit.middlewares.pdf.PdfMiddleware": 16,
-    "linkaudit.middlewares.local_pages.LocalPagesMiddleware": 18,
     "linkaudit.middlewares.head.HeadFirstMiddleware": 20,
     "linkaudit.middlewares.retry.RetryMiddleware": 30,
-    "linkaudit.middlewares.conditional.ConditionalRequestMiddleware": 40,
-    "linkaudit.middlewares.results.FetchResultMiddleware": 45,
+    "linkaudit.middlewares.parse.middleware.ParseMiddleware": 45,
     "linkaudit.middlewares.compression.CompressionMiddleware": 590,
     "linkaudit.middlewares.local_files.LocalFilesMiddleware": 680,
     "linkaudit.middlewares.auth.CredentialsMiddleware": 690,

@@ -7,7 +7,7 @@ from typing import Any
 from linkaudit.core.errors import Exit
 from linkaudit.options import load_options
 from linkaudit.options.start import start_of
-from linkaudit.parsers.worker_start import start_early_for
+from linkaudit.parsers.worker import start_early_for
 
 
 def audit(start: list[str] | None = None, log_level: str | None = None, **flags: Any) -> int:

@@ -21,10 +21,12 @@ from linkaudit.core.models import (
 )
 from linkaudit.core.text import starts_like_html
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.parser_process import may_be_slow
+from linkaudit.crawl.workers import may_be_slow
 from linkaudit.parsers.css import read_stylesheet
 from linkaudit.parsers.html.features import LONG_TEXT_LIMIT, SHORT_TEXT_LIMIT, add_robots
+from linkaudit.parsers.html.links import address_in_refresh
 from linkaudit.parsers.html.page import read_page
+from linkaudit.parsers.html.redirects import is_prompt
 from linkaudit.parsers.plain_text import read_message
 from linkaudit.parsers.sitemap import read_sitemap, unzipped
 
@@ -123,10 +125,8 @@ def text_limit(job: Job) -> int:
     return LONG_TEXT_LIMIT if job.has_soft_404s or not job.target_id or job.need & Need.START_URL else SHORT_TEXT_LIMIT
 
 
-def parse(job: Job, result: FetchResult, body: bytes, with_links: bool, with_markdown: bool = False) -> FetchResult:
-    """The result with its document, and corrected where the body says more than the headers did."""
-    if result.document or not result.has_body:
-        return result
+def read_other(job: Job, result: FetchResult, body: bytes) -> FetchResult:
+    """With its document unless it is a web page, and corrected where the body says more than the headers did."""
     if job.need & Markup.SITEMAP:
         as_sitemap = _parse_sitemap(job, result, body)
         if as_sitemap.document or not result.is_html:
@@ -138,7 +138,7 @@ def parse(job: Job, result: FetchResult, body: bytes, with_links: bool, with_mar
         is_page = starts_like_html(body) or (result.is_html and _is_markup(body))
         result = result._replace(content_type="text/html" if is_page else None)
     if result.is_html:
-        return with_page(result, page_parser(job, result, body, with_links, with_markdown)())
+        return result
     if job.need & Markup.STYLE and job.on_site:
         return result._replace(document=read_stylesheet(body, result.charset))
     if _may_be_a_message(job, result):
@@ -155,7 +155,7 @@ def with_error_page(job: Job, result: FetchResult, body: bytes) -> FetchResult:
         or (result.status == 404 and not _MAY_FORWARD.search(body))
     ):
         return result
-    features = page_parser(job, result, body, False, False)().features
+    features = page_parser(job, result, body)().features
     assert features is not None
     if result.status != 404:
         if features.placeholder == Placeholder.WALL:
@@ -171,10 +171,9 @@ def with_error_page(job: Job, result: FetchResult, body: bytes) -> FetchResult:
     return result._replace(observed=result.observed | Observed.SCRIPT_SHELL * is_shell)
 
 
-def page_parser(
-    job: Job, result: FetchResult, body: bytes, with_links: bool, with_markdown: bool
-) -> Callable[[], Document]:
-    """It can be sent to the parser process."""
+def page_parser(job: Job, result: FetchResult, body: bytes, with_markdown: bool = False) -> Callable[[], Document]:
+    """It can be sent to a worker. A later link may ask for the links of any page of the site before it is recorded."""
+    with_links = result.succeeded and (job.on_site or not job.target_id)
     return partial(
         read_page,
         body,
@@ -195,6 +194,18 @@ def with_page(result: FetchResult, document: Document) -> FetchResult:
     if result.robots and document.features:
         add_robots(document.features, result.robots)
     return result._replace(document=document)
+
+
+def with_forwarding(job: Job, result: FetchResult) -> FetchResult:
+    """Another host's page that only forwards its visitors counts as a redirect. The site's own get a row."""
+    features = result.document.features if result.document else None
+    if features is None:
+        return result
+    location, features.forwards_to = features.forwards_to, None
+    if result.refresh and is_prompt(result.refresh, is_brief=features.bare):
+        location = urls.resolve(address_in_refresh(result.refresh) or "", job.url)
+    is_redirect = not features.placeholder and location and location.startswith(urls.WEB) and location != job.url
+    return result._replace(location=location) if is_redirect else result
 
 
 def _is_markup(body: bytes) -> bool:

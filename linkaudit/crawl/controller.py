@@ -25,7 +25,6 @@ from linkaudit.crawl.hosts.limiter import SILENT_SECONDS, Host, HostLimiter, Hos
 from linkaudit.crawl.hosts.outages import OutageMonitor
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.parser_process import ParserProcess
 from linkaudit.crawl.previous_audit import PreviousAudit
 from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.queue.budget import Budget
@@ -82,7 +81,6 @@ class Crawl:
         self.internal = internal = InternalRequests(context, hosts, url_filter)
         self.previous = PreviousAudit.find(context, spider_needs_bodies=rules.inspects_pages)
         self._frontier = frontier = Frontier(context, url_filter, hosts, rules.inspects_pages)
-        self.parser = ParserProcess(lambda: frontier.pending)
         self._prober = Prober(context, internal, url_filter)
         self._sampler = sampler = Sampler(context, frontier)
         self._budget = Budget(context.options, store, frontier, sampler)
@@ -246,7 +244,7 @@ class Crawl:
             return None
         context, target = self.context, self._frontier.loaded(job.target_id)
         try:
-            result = self._recorder.parsed(job, target, self._login_pages.stopped(job.url, result), response)
+            result = self._login_pages.stopped(job.url, result)
             if is_guarded := bool(context.credentials) and job.on_site:
                 result = self._guard.judged(target, result, response)
             if job.on_site:

@@ -9,7 +9,6 @@ from scrapy.http import Response
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import limits, urls
 from linkaudit.core.models import FetchResult, Need
-from linkaudit.crawl import bodies
 from linkaudit.crawl.hosts.limiter import HostLimiter
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.scope.filters import UrlFilter
@@ -20,9 +19,6 @@ class Reply(NamedTuple):
     result: FetchResult
     response: Response
     redirect: FetchResult | None = None  # the last one that was followed
-
-    def parsed(self, with_links: bool) -> FetchResult:
-        return bodies.parse(self.job, self.result, self.response.body, with_links)
 
 
 class InternalRequests:

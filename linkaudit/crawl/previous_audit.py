@@ -64,6 +64,12 @@ class PreviousAudit:
             document.markdown = self._store.texts.get(old.id)
         return old.result._replace(document=document)
 
+    def unchanged(self, old: Target, new: FetchResult) -> FetchResult:
+        """For a 304."""
+        return self.result_of(old)._replace(
+            seconds=new.seconds, answered=None, served=new.served, observed=new.observed, sent_at=new.sent_at
+        )
+
     def cached(self, target: Target, on_site: bool) -> FetchResult | None:
         """A good result from another host that is recent enough for `cache_external`."""
         if not self._cache_seconds or on_site or target.url in self._failed or target.rounds:

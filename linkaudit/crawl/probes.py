@@ -156,7 +156,7 @@ class Prober:
         if not self._filter.allows(url):
             return None
         reply = await self._internal.follow(url, Need.ANCHORS | Need.AFTER_ANONYMOUS * (not with_login), retries=2)
-        result = reply.parsed(with_links=True)
+        result = reply.result
         if result.failure:
             return None
         features = result.document.features if result.document else None

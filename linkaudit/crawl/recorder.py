@@ -12,6 +12,7 @@ from linkaudit.checks.soft404 import comparison
 from linkaudit.core import urls
 from linkaudit.core.models import (
     Document,
+    FailureCode,
     FetchResult,
     Link,
     LinkKind,
@@ -22,7 +23,6 @@ from linkaudit.core.models import (
     Target,
     Verdict,
 )
-from linkaudit.crawl import bodies
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.queue.budget import Budget
@@ -76,31 +76,17 @@ class Recorder:
         self._redactor = redactor
         self._rules = rules
 
-    def parsed(self, job: Job, target: Target, result: FetchResult, response: Response | None) -> FetchResult:
-        if response is None or not result.has_body or result.document:
-            return result
-        job = job._replace(need=target.need) if job.need != target.need else job
-        return bodies.parse(
-            job, result, response.body, self._wants_links(target), bool(self._context.options.pages_out)
-        )
-
-    def _wants_links(self, target: Target) -> bool:
-        return bool(target.need & Need.CRAWL) and self._budget.allows(target)
-
     def record(
         self, job: Job, target: Target, result: FetchResult, response: Response | None
     ) -> tuple[FetchResult, bool]:
         """Returns the final result, and whether it is a page whose links were read. Commits nothing."""
-        with_links = self._wants_links(target)
         document, was_read = result.document, False
         if result.has_body or (document and document.features):
-            result = result._replace(served=target.need | Need.MET_BY_PARSING)
+            result = result._replace(served=result.served | Need.MET_BY_PARSING | (target.need & Need.CRAWL))
         if document and (features := document.features):
-            if with_links and result.is_html and response and not self._is_error_page(target, result, features):
-                if trap := trap_in_page(self._store, target, document, features):
-                    result = result._replace(failure=trap)
-                elif not (was_read := self._content.is_content(target, document, features, response)):
-                    result = result._replace(observed=result.observed | Observed.NOT_CONTENT)
+            if response is not None and self._is_wanted(target, result, features):
+                result = self._with_reason_not_to_read(target, result, document, features, response)
+                was_read = not (result.failed_with(FailureCode.TRAP) or result.observed & Observed.NOT_CONTENT)
             refs = self._save_page(target, result, document, features, response if was_read else None)
             is_compared = refs is not None and (features.vocabulary or _is_sampled(target))
             if is_compared and not self._sampler.note_page(target, features, self._links.url_ids(refs or [])):
@@ -119,6 +105,18 @@ class Recorder:
         if job.on_site or target.need & (Need.CRAWL | Markup.SITEMAP):
             self._budget.advance()
         return result, was_read
+
+    def _is_wanted(self, target: Target, result: FetchResult, features: PageFeatures) -> bool:
+        is_page = bool(target.need & Need.CRAWL) and result.is_html and self._budget.allows(target)
+        return is_page and not self._is_error_page(target, result, features)
+
+    def _with_reason_not_to_read(
+        self, target: Target, result: FetchResult, document: Document, features: PageFeatures, response: Response
+    ) -> FetchResult:
+        if trap := trap_in_page(self._store, target, document, features):
+            return result._replace(failure=trap)
+        is_content = self._content.is_content(target, document, features, response)
+        return result if is_content else result._replace(observed=result.observed | Observed.NOT_CONTENT)
 
     def _is_error_page(self, target: Target, result: FetchResult, features: PageFeatures) -> bool:
         """The relative links of a page that is served for every path would lead ever deeper."""

@@ -1,12 +1,11 @@
-"""Sending the Referer header, and recording each page's links, so that every referrer of a URL is known."""
+"""Sending the Referer header. The pages that refer to a URL are kept in the store, with each page's links."""
 
 from scrapy import Request
-from scrapy.http import Response
 
 from linkaudit.core import urls
 from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.crawl.components import AuditComponent
-from linkaudit.crawl.job import JOB_KEY, READ_PAGE_KEY, RESULT_KEY
+from linkaudit.crawl.job import JOB_KEY
 
 
 class ReferrerMiddleware(AuditComponent):
@@ -20,15 +19,3 @@ class ReferrerMiddleware(AuditComponent):
             and (request.url.startswith("https:") or home.startswith("http:"))
         ):
             request.headers[b"Referer"] = f"{urls.origin_of(home)}/"
-
-    def process_response(self, request: Request, response: Response) -> Response:
-        meta = request.meta
-        if result := meta.pop(RESULT_KEY, None):
-            job = meta[JOB_KEY]
-            response.request = request  # for the spider's rules
-            meta[READ_PAGE_KEY] = self.crawl.record(job, result, response)
-        return response
-
-    def process_exception(self, request: Request, exception: Exception) -> None:
-        if result := request.meta.pop(RESULT_KEY, None):
-            request.meta[READ_PAGE_KEY] = self.crawl.record(request.meta[JOB_KEY], result)

@@ -16,5 +16,4 @@ class RetryMiddleware(ResultMiddleware):
 
     def process_result(self, request: Request, job: Job, result: FetchResult) -> Request | None:
         again = self._policy.should_retry(job, result, request.meta.setdefault(RETRY_KEY, RetryState()))
-        self.crawl.hosts.release(job)  # now, and not after the page is parsed or rendered
         return request.copy() if again else None

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
@@ -9,16 +10,18 @@ import pypdf
 
 from linkaudit.core.models import Document, Link, LinkKind
 
-
-class EncryptedError(Exception):
-    """It can't be opened without a password."""
+_MEMORY_BYTES = 2 << 30
 
 
-def read_pdf(body: bytes) -> Document:
-    """A link's line is its page number. A damaged file raises whatever pypdf raises."""
+def read_pdf(body: bytes) -> Document | None:
+    """For a worker, which a damaged file ends. None if it needs a password. A link's line is its page number."""
+    with suppress(ImportError, ValueError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
     reader = pypdf.PdfReader(io.BytesIO(body))
     if reader.is_encrypted and not reader.decrypt(""):
-        raise EncryptedError
+        return None
     links: list[Link] = []
     for number, page in enumerate(reader.pages, 1):
         # A link that wraps is two annotations.

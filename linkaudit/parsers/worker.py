@@ -1,39 +1,81 @@
-"""The second process that parses pages, and the messages that it exchanges with the audit."""
+"""A process that parses documents for the audit, and the messages that the two exchange."""
 
 import gc
 import marshal
+import os
 import pickle
 import socket
+import subprocess
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from linkaudit.core.models import Document, PageFeatures
 from linkaudit.core.packed_links import ParsedLinks, hrefs_and_kinds, packed
+from linkaudit.core.processes import python_command
+from linkaudit.local.folder import MARKDOWN_SUFFIXES, PAGE_SUFFIXES
 
 LENGTH_BYTES = 4
+BUFFER_BYTES = 4 << 20  # the process must not wait while the audit is busy. The system may allow less
+MANY_PAGES = 100  # a smaller site is done before a process has started
+_FILES_SEARCHED = 3000
+
+_started_early: list[tuple[subprocess.Popen[bytes], socket.socket]] = []
 
 
-def _framed(data: bytes) -> bytes:
-    return len(data).to_bytes(LENGTH_BYTES) + data
+def has_spare_core() -> bool:
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) > 1
 
 
-def document_from(data: bytes) -> Document:
-    links, anchors, features, *rest = marshal.loads(data)
-    return Document("page", ParsedLinks(*links), anchors, PageFeatures(**features), *rest)
+def start_early_for(inputs: Iterable[Path]) -> None:
+    """For a large folder, so that the process is ready by the time that Scrapy is imported."""
+    names = (name for path in inputs for _, _, files in os.walk(path) for name in files)
+    pages = (name for name in islice(names, _FILES_SEARCHED) if name.endswith((*PAGE_SUFFIXES, *MARKDOWN_SUFFIXES)))
+    if has_spare_core() and any(islice(pages, MANY_PAGES, None)):
+        _started_early.append(start())
 
 
-def _fields_of(page: Document) -> tuple[Any, ...]:
-    links = (*hrefs_and_kinds(page.links), packed(page.links))
-    rest = (page.base, page.encoding, page.markdown, page.hidden_values, page.messages)
-    return links, page.anchors, vars(page.features), *rest
+def start() -> tuple[subprocess.Popen[bytes], socket.socket]:
+    if _started_early:
+        return _started_early.pop()
+    ours, theirs = socket.socketpair()
+    for end in (ours, theirs):
+        with suppress(OSError):
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, BUFFER_BYTES)
+    command = python_command(f"from {__name__} import serve; serve({theirs.fileno()})")
+    command |= {"close_fds": False} if sys.platform == "win32" else {"pass_fds": [theirs.fileno()]}
+    with theirs:
+        theirs.set_inheritable(True)
+        quiet = subprocess.DEVNULL
+        return subprocess.Popen(**command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True), ours
 
 
-def serve() -> None:
-    """Each message is a pickled function that returns a page. It ends when its parent closes the socket, or dies."""
+def serve(fileno: int) -> None:
+    """Each message is a pickled function that returns a document. It ends when its parent closes the socket or dies."""
     gc.set_threshold(100_000)
     import linkaudit.parsers.html.page  # noqa: F401  so that it is ready when it says so
 
-    connection = socket.socket(fileno=0)
-    source = connection.makefile("rb")
-    connection.sendall(_framed(b""))
-    while source.peek(1):
-        connection.sendall(_framed(marshal.dumps(_fields_of(pickle.load(source)()))))
+    connection = socket.socket(fileno=fileno)
+    source, reply = connection.makefile("rb"), b""
+    while True:
+        connection.sendall(len(reply).to_bytes(LENGTH_BYTES) + reply)
+        if not source.peek(1):
+            return
+        document = pickle.load(source)()
+        reply = marshal.dumps(document and _fields_of(document))
+
+
+def _fields_of(document: Document) -> dict[str, Any]:
+    fields = {name: getattr(document, name) for name in Document.__slots__}
+    links = (*hrefs_and_kinds(document.links), packed(document.links))
+    return fields | {"links": links, "features": document.features and vars(document.features)}
+
+
+def document_from(data: bytes) -> Document | None:
+    if (fields := marshal.loads(data)) is None:
+        return None
+    features = fields["features"] and PageFeatures(**fields["features"])
+    return Document(**fields | {"links": ParsedLinks(*fields["links"]), "features": features})

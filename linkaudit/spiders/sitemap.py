@@ -23,7 +23,9 @@ class SitemapAuditSpider(AuditSpider, SitemapSpider):
 
     @cached_property
     def inspects_pages(self) -> bool:
-        return self._overrides(SitemapAuditSpider, "start", "sitemap_rules", "sitemap_follow", "sitemap_filter", "parse")
+        return self._overrides(
+            SitemapAuditSpider, "start", "sitemap_rules", "sitemap_follow", "sitemap_filter", "parse"
+        )
 
     def start_values(self) -> Sequence[str]:
         return self.sitemap_urls

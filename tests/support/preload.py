@@ -15,7 +15,7 @@ from linkaudit import data
 from linkaudit.core import applications
 
 # These run as programs, or need an extra.
-_NOT_IMPORTED = ("__main__", "_process", ".browser", ".browser_requests")
+_NOT_IMPORTED = ("__main__", ".browser", ".browser_requests")
 _LIBRARIES = (
     *("scrapy.cmdline", "scrapy.core.downloader", "scrapy.statscollectors", "uvloop", "protego", "rich.console"),
     *("cryptography.fernet", "tldextract", "certifi", "support.forked"),

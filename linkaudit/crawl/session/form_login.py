@@ -106,12 +106,12 @@ class FormLogin:
         return folded(self._success) in _text_of(reply) or self._success in response.text
 
     def _shows_login(self, reply: Reply) -> bool:
-        return self.shows_success(reply) if self._success else is_signed_in(reply.parsed(with_links=True))
+        return self.shows_success(reply) if self._success else is_signed_in(reply.result)
 
     async def _why_refused(self, posted: Reply, landing: Reply) -> str | None:
         if self._shows_login(landing):
             return None
-        has_sign_out = is_signed_in(landing.parsed(with_links=True))
+        has_sign_out = is_signed_in(landing.result)
         is_form_back = self._form_in(landing) is not None or mentions_failed_login(_text_of(landing))
         if not has_sign_out and (is_form_back or posted.result.status in (401, 403)):
             advice = ". If they are right, it needs a script: use --cookies" * _is_for_a_script(posted)
@@ -152,7 +152,7 @@ def _is_for_a_script(reply: Reply) -> bool:
 
 
 def _forwards_to(reply: Reply) -> str | None:
-    document = reply.parsed(with_links=False).document
+    document = reply.result.document
     url = document.features.forwards_to if document and document.features else None
     return urls.without_fragment(url) if url and url.startswith(urls.WEB) else None
 

@@ -70,7 +70,7 @@ class LoginPages:
 
     async def _examine(self, url: str, end: str, is_permanent: bool) -> None:
         reply = await self._internal.get(end, Need.AS_A_VISITOR)
-        result = reply.parsed(with_links=False)
+        result = reply.result
         features = result.document.features if result.document else None
         if login.is_login_address(end) or login.remembers(url, end):
             is_login = login.leads_to_login(url, end, features, is_permanent)

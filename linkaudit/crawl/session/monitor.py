@@ -57,7 +57,7 @@ class LoginMonitor:
     async def log_in(self) -> None:
         assert self._session is not None
         landing = await self._session.log_in()
-        result = landing.parsed(with_links=True)
+        result = landing.result
         if result.document and self._session.landing_page:
             self._redactor.document(result.document, landing.job.url)
             self._signed_in_page = landing.job.url if is_signed_in(result) else None
@@ -112,7 +112,7 @@ class LoginMonitor:
         for url in pages:
             # Like the start URL, it has the login whatever its address looks like.
             reply = await self._internal.follow(url, Need.CRAWL | Markup.VISIT | Need.START_URL)
-            result = reply.parsed(with_links=True)
+            result = reply.result
             if result.failure or (result.status or 0) >= 500:
                 return  # that says nothing about the login
             if result.document:

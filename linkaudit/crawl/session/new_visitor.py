@@ -40,7 +40,7 @@ class NewVisitor:
         assert target.result is not None
         request = self._internal.follow if target.result.location else self._internal.get
         reply = await request(target.url, _NEED | (target.need & ~Need.CRAWL))
-        result = reply.parsed(with_links=False)
+        result = reply.result
         features = result.document.features if result.document else None
         if not result.succeeded or result.failure or (features and features.says_missing):
             return
@@ -52,7 +52,7 @@ class NewVisitor:
         origin = urls.origin_of(target.url)
         if origin not in self._accepts_any_path:
             url = places.made_up_url(places.root_of(origin))
-            probe = (await self._internal.follow(url, _NEED)).parsed(with_links=False)
+            probe = (await self._internal.follow(url, _NEED)).result
             says_missing = probe.document and probe.document.features and probe.document.features.says_missing
             self._accepts_any_path[origin] = probe.succeeded and not says_missing
         if not self._accepts_any_path[origin]:

@@ -2,17 +2,14 @@
 
 from dataclasses import replace
 
-from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 
-from linkaudit.checks.context import Mode
 from linkaudit.core import urls
 from linkaudit.core.models import Document, Failure, FailureCode, FetchResult, Link, Markup, Need
 from linkaudit.crawl import bodies
-from linkaudit.crawl.components import AuditComponent
-from linkaudit.crawl.job import JOB_KEY, RESULT_KEY, Job
+from linkaudit.crawl.controller import Crawl
+from linkaudit.crawl.job import Job
 from linkaudit.crawl.tasks import ProcessingLimit
 from linkaudit.parsers.html.page import read_page
 
@@ -22,31 +19,22 @@ _STILL_EMPTY = Failure(
 )
 
 
-class RenderMiddleware(AuditComponent):
+class Renderer:
     """The page is fetched as any other, so its status, redirects and retries are the same. Only then is it rendered."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._options = options = self.context.options
-        if options.render == "off" or self.context.mode == Mode.REPORT:
-            raise NotConfigured
+    def __init__(self, crawler: Crawler, crawl: Crawl) -> None:
         from linkaudit.download.browser import Browser
 
-        self._browser = Browser(crawler, self.crawl)
-        self._limit = ProcessingLimit(self.crawl.hosts, min(_AT_ONCE, options.concurrency))
+        self._options = options = crawl.context.options
+        self._browser = Browser(crawler, crawl)
+        self._limit = ProcessingLimit(crawl.hosts, min(_AT_ONCE, options.concurrency))
 
-    async def process_response(self, request: Request, response: Response) -> Response:
-        result: FetchResult | None = request.meta.get(RESULT_KEY)
-        if result is None or not (result.has_body and result.is_html) or result.failure:
-            return response
-        job: Job = request.meta[JOB_KEY]
-        if job.on_site and job.need & (Markup.VISIT | Need.ANCHORS) and not job.need & (Need.BODY | Markup.SITEMAP):
-            request.meta[RESULT_KEY], response = await self.crawl.tasks.run(self._render(job, result, response))
-        return response
+    def is_due(self, job: Job, result: FetchResult) -> bool:
+        is_page = job.need & (Markup.VISIT | Need.ANCHORS) and not job.need & (Need.BODY | Markup.SITEMAP)
+        return job.on_site and bool(is_page) and result.has_body and result.is_html and not result.failure
 
-    async def _render(self, job: Job, result: FetchResult, response: Response) -> tuple[FetchResult, Response]:
+    async def render(self, job: Job, result: FetchResult, response: Response) -> tuple[FetchResult, Response]:
         with_markdown = bool(self._options.pages_out)
-        result = bodies.parse(job, result, response.body, True, with_markdown)
         plain = result.document
         if plain is None or plain.features is None:
             return result, response

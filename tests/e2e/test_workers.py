@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from support.web import Say, anchors, wait_until
 
-from linkaudit.crawl.parser_process import ParserProcess
-from linkaudit.parsers import worker_start
+from linkaudit.crawl.workers import Worker
+from linkaudit.parsers import worker
 from linkaudit.parsers.html.page import read_page
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or os.cpu_count() < 2, reason="needs /proc and two cores")
@@ -39,25 +39,23 @@ def test_the_rows_are_the_same_if_it_dies(site, audit):
 
 def test_pages_that_come_just_as_it_dies_are_left_to_the_caller(monkeypatch):
     """It dies with a page unread, which resets the connection. The loop knows that before the reading task does."""
-    worker = worker_start.start()
-    monkeypatch.setattr(worker_start, "start", lambda: worker)
+    process, _ = started = worker.start()
+    monkeypatch.setattr(worker, "start", lambda: started)
 
-    async def documents():
-        parser = ParserProcess(lambda: 1000)
-        run = partial(parser.run, partial(read_page, b"", "http://a.test/"), b"")
-        while not await run():
-            await asyncio.sleep(0.01)
-        worker.process.send_signal(signal.SIGSTOP)
+    async def errors():
+        run = partial(Worker().run, partial(read_page, b"", "http://a.test/"))
+        assert await run()
+        process.send_signal(signal.SIGSTOP)
         pages = [asyncio.create_task(run())]
         await asyncio.sleep(0.01)
-        worker.process.kill()
-        worker.process.wait()
+        process.kill()
+        process.wait()
         for _ in range(8):
             pages.append(asyncio.create_task(run()))
             await asyncio.sleep(0)
-        return await asyncio.gather(*pages)
+        return list(map(type, await asyncio.gather(*pages, return_exceptions=True)))
 
-    assert pytest.importorskip("uvloop").run(documents()) == [None] * 9
+    assert pytest.importorskip("uvloop").run(errors()) == [EOFError] * 9
 
 
 def test_it_ends_when_the_audit_is_killed(site, audit):
