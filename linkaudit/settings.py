@@ -27,15 +27,11 @@ DOWNLOAD_HANDLERS = {
 
 # Those below 50 act on a response after Scrapy's and a user's middlewares have.
 DOWNLOADER_MIDDLEWARES = {
+    "linkaudit.middlewares.recorder.RecorderMiddleware": 5,
     "linkaudit.middlewares.referrers.ReferrerMiddleware": 10,
-    "linkaudit.middlewares.parsing.ParserProcessMiddleware": 12,
-    "linkaudit.middlewares.render.RenderMiddleware": 14,
-    "linkaudit.middlewares.pdf.PdfMiddleware": 16,
-    "linkaudit.middlewares.local_pages.LocalPagesMiddleware": 18,
     "linkaudit.middlewares.head.HeadFirstMiddleware": 20,
     "linkaudit.middlewares.retry.RetryMiddleware": 30,
-    "linkaudit.middlewares.conditional.ConditionalRequestMiddleware": 40,
-    "linkaudit.middlewares.results.FetchResultMiddleware": 45,
+    "linkaudit.middlewares.parse.middleware.ParseMiddleware": 45,
     "linkaudit.middlewares.compression.CompressionMiddleware": 590,
     "linkaudit.middlewares.local_files.LocalFilesMiddleware": 680,
     "linkaudit.middlewares.auth.CredentialsMiddleware": 690,
@@ -70,7 +66,6 @@ audit_settings = {
     "SCHEDULER": "linkaudit.scheduler.AuditScheduler",
     "ITEM_PROCESSOR": "linkaudit.pipelines.RowProcessor",
     "LOG_FORMATTER": "linkaudit.reports.terminal.logs.QuietLogFormatter",
-    "STATS_CLASS": "linkaudit.crawl.stats.StatsCollector",
     "CONCURRENT_REQUESTS": 512,  # the scheduler keeps the real limits
     "CONCURRENT_ITEMS": 1,
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 32_000_000,
@@ -92,15 +87,4 @@ audit_settings = {
         "s3": "linkaudit.reports.feeds.storages.S3Storage",
         "stdout": "linkaudit.reports.feeds.storages.StdoutStorage",
     },
-}
-
-# For the `linkaudit` command and function, if the user gives no settings and asks for no log. Nobody can then see the
-# stats, and every request is one of the audit's own, which Scrapy's other middlewares leave alone.
-minimal_settings = {
-    "DOWNLOADER_MIDDLEWARES_BASE": {
-        "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
-        "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
-    },
-    "EXTENSIONS_BASE": {},
-    "SPIDER_MIDDLEWARES_BASE": {},
 }
