@@ -111,4 +111,5 @@ def _command_parser(name: str) -> _Parser:
 
         about = "The server that will read the rules."
         parser.add_argument("--format", dest="server", required=True, choices=FORMATS, help=about)
+        parser.add_argument("--unsafe-fixes", action="store_true", help="Also use the suggestions that are guesses.")
     return parser

@@ -34,7 +34,7 @@ def diff(db: str) -> int:
         return Exit.BROKEN if history.changes().get(Change.NEW) else Exit.CLEAN
 
 
-def redirects(db: str, server: str) -> int:
+def redirects(db: str, server: str, unsafe_fixes: bool = False) -> int:
     """Print redirect rules from the last audit's suggestions."""
     from linkaudit.reports.formats.redirects import moves_in, rules
     from linkaudit.store import Database, Store
@@ -42,7 +42,8 @@ def redirects(db: str, server: str) -> int:
     with Database(db, must_exist=True, exclusive=False) as database:
         record = database.last_audit(evaluated=True)
         store, site = Store(database, record.id), record.as_site()
-        rows = store.results.saved_problems((Verdict.BROKEN, Verdict.WARNING))
+        problems = store.results.saved_problems((Verdict.BROKEN, Verdict.WARNING))
+        rows = (row for row in problems if unsafe_fixes or not row.is_guess)
         failed = store.results.urls_that_failed()
         with_query = (url for url in store.targets.answering() if "?" in url and url in site)
         in_use = {urls.path_of(url) for url in with_query if site.display(url) not in failed}

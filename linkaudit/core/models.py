@@ -419,6 +419,7 @@ class Row:
     suggestion: str | None
     source_file: str | None = None
     source_line: int | None = None
+    is_guess: bool = False  # the suggestion only resembles the link
 
 
 ROW_FIELDS: Final = tuple(column.name for column in fields(Row))

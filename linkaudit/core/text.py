@@ -44,6 +44,11 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
+def advice(is_guess: bool) -> str:
+    """The word before a suggestion."""
+    return "perhaps" if is_guess else "use"
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

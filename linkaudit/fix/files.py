@@ -77,6 +77,10 @@ class SourceFile:
         return is_utf_8 and (self.syntax not in ("html", "css") or not self.text.isascii())
 
     @cached_property
+    def is_template(self) -> bool:
+        return self.syntax == "html" and re.search(data.load("markdown")["template_file"], self.text) is not None
+
+    @cached_property
     def source(self) -> Source:
         if self.syntax == "config":
             return Source(read_config(self.text))
@@ -86,9 +90,6 @@ class SourceFile:
             return read_dialect(self.text, self._parse)
         text = _TEMPLATE_COMMENT.sub(lambda comment: blanked(comment[0]), self.text) if self.is_built else self.text
         return read_markup(text, self._parse, self.syntax == "markdown", self.is_built)
-
-    def anchors(self) -> set[str]:
-        return set(self._parse(self.text).anchors or ())
 
     def _parse(self, text: str) -> Document:
         if self.syntax == "css":

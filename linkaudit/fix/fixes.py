@@ -3,25 +3,15 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import lru_cache
-from pathlib import Path, PurePosixPath
-from urllib.parse import unquote
+from pathlib import Path
 
-from linkaudit import data
-from linkaudit.checks.anchors import file_anchors, fragments
 from linkaudit.checks.context import AuditContext, Mode
-from linkaudit.core import urls
 from linkaudit.core.models import Reason, Row, Verdict
-from linkaudit.fix.built_site import BuiltSite
 from linkaudit.fix.edits import Edit, FileChange, Fixes
-from linkaudit.fix.files import CHANGED, Mention, SourceFile, read_source
-from linkaudit.fix.own_files import OwnFiles
-from linkaudit.fix.pages import Page
+from linkaudit.fix.files import CHANGED, Mention, SourceFile
 from linkaudit.fix.redirects import may_replace
-from linkaudit.fix.rewriting import OldLink, rewritten
-from linkaudit.local.folder import PAGE_SUFFIXES, is_markdown
-from linkaudit.suggest.anchors import AnchorFinder
+from linkaudit.fix.replacements import Replacer
+from linkaudit.fix.rewriting import respelled_text
 
 _Span = tuple[Path, int, int]
 
@@ -30,34 +20,14 @@ def _span(mention: Mention) -> _Span:
     return mention.file.real_path, mention.link.start, mention.link.end
 
 
-def _may_be_a_namesake(href: str, suggestion: str) -> bool:
-    """The CHANGELOG.md of a folder that was deleted is not the one that is left elsewhere."""
-    written, found = (PurePosixPath(urls.without_fragment(one.strip()).lower()) for one in (href, suggestion))
-    is_usual = written.stem in data.load("markdown")["usual_names"]
-    return is_usual and written.parent.name not in ("", "..", found.parent.name)
-
-
-class _Anchors(AnchorFinder):
-    def __init__(self, anchors: set[str], url: str) -> None:
-        super().__init__(anchors)
-        self._anchors, self._url = anchors, url
-        self._line_count = file_anchors.line_count_in(anchors)
-
-    def __contains__(self, name: str) -> bool:
-        if self._line_count:
-            return file_anchors.missing(name, self._anchors, self._line_count, is_markdown(self._url)) is None
-        return fragments.is_present(name, self._anchors)
-
-
 class Fixer:
-    def __init__(self, context: AuditContext, locator: OwnFiles | BuiltSite) -> None:
+    def __init__(self, context: AuditContext, replacer: Replacer) -> None:
         self._context = context
         self._store, self._site, self._options = context.store, context.site, context.options
-        self._locator = locator
-        self._page = lru_cache(maxsize=1)(lambda url: Page(self._store, url))
-        self._anchors = lru_cache(maxsize=64)(self._anchors_of)
+        self._replacer, self._locator = replacer, replacer.locator
         self._files: dict[Path, SourceFile] = {}
         self._proposed: dict[_Span, set[str]] = defaultdict(set)
+        self._texts: set[_Span] = set()  # those that are a link's text, and not its address
 
     def run(self) -> Fixes:
         """Unless it is a --diff, changes the files and takes out the rows that no longer hold."""
@@ -86,73 +56,22 @@ class Fixer:
         return fixes
 
     def _is_fixable(self, row: Row) -> bool:
-        if not row.suggestion or row.element in ("list", "pdf"):
-            return False
-        if row.reason == Reason.PERMANENT_REDIRECT and self._options.fix_redirects:
+        if row.reason == Reason.PERMANENT_REDIRECT and row.suggestion and self._options.fix_redirects:
             url = self._site.from_display(row.target_url)
             return not self._site.owns(url) and may_replace(url, self._site.from_display(row.suggestion))
-        # A page that returns 403 may exist.
-        return (
-            row.verdict == Verdict.BROKEN
-            and row.status_code != 403
-            and not _may_be_a_namesake(row.href, row.suggestion)
-        )
+        return row.verdict == Verdict.BROKEN and row.status_code != 403  # a page that returns 403 may exist
 
     def _propose(self, row: Row) -> list[_Span]:
         """Returns the places to edit for the row to be gone, or none if some are not known."""
-        page = self._page(self._site.from_display(row.source_url))
-        needed: list[_Span] = []
-        is_whole = True
-        target = self._site.from_display(row.target_url)
-        for href in page.hrefs_by_target.get(target, ()):
-            mentions, are_all = self._locator.mentions(row, page, href)
-            is_whole &= are_all
-            needed += map(_span, mentions)
-            for url, anchor in self._new_parts(row, href):
-                file = self._locator.file_of_url(url) if url and url in self._site else None
-                url = url and self._with_index_name(url, href)
-                for mention in mentions:
-                    if address := rewritten(mention, OldLink(href, page.base, target), url, anchor, file):
-                        self._files.setdefault(mention.file.real_path, mention.file)
-                        self._proposed[_span(mention)].add(address)
-        return needed if is_whole else []
-
-    def _with_index_name(self, url: str, href: str) -> str:
-        """An author who names files may open them without a server."""
-        names_file = urls.without_query(urls.without_fragment(href)).lower().endswith(PAGE_SUFFIXES)
-        index = names_file and url.endswith("/") and self._context.folder and self._context.folder.file_for(url)
-        return url + index.name if index else url
-
-    def _new_parts(self, row: Row, href: str) -> Iterator[tuple[str | None, str | None]]:
-        """The page and anchor for one of a row's links, each None if it stays. Nothing if the link would be dead."""
-        url, _, suggested = self._site.from_display(row.suggestion or "").partition("#")
-        own, first = href.partition("#")[2], row.href.strip().partition("#")[2]
-        if row.reason == Reason.MISSING_FRAGMENT:
-            same = (
-                urls.without_fragment(self._site.from_display(one or "")) for one in (row.target_url, row.final_url)
-            )
-            yield None if url in same else url, suggested
-        elif suggested and unquote(suggested) != unquote(first):  # from a redirect, or a forgotten #
-            yield url, suggested
-        else:
-            name = fragments.anchor_in(own) if row.verdict == Verdict.BROKEN else ""
-            known = self._anchors(url) if name else None
-            if known is None or name in known:
-                yield url, None
-            elif anchor := known.respelled(unquote(name)) or known.nearest(unquote(name)):
-                yield url, anchor.replace("%", "%25")
-
-    def _anchors_of(self, url: str) -> _Anchors | None:
-        target = self._store.targets.find(self._site.local(url))
-        anchors = self._store.documents.anchors(target.id) if target else None
-        folder = self._context.folder
-        if anchors is None and folder and (file := folder.file_for(url)):  # it is no input, and has no working link
-            syntax = (
-                "markdown" if is_markdown(file.name) else "html" if file.name.lower().endswith(PAGE_SUFFIXES) else None
-            )
-            source = syntax and read_source(Path(file), syntax, False, folder)
-            anchors = source.anchors() if source else None
-        return None if anchors is None else _Anchors(anchors, url)
+        replacements, are_all = self._replacer.replacements(row)
+        for mention, address, is_guess in replacements:
+            self._files.setdefault(path := mention.file.real_path, mention.file)
+            if address and (self._options.unsafe_fixes or not is_guess):
+                self._proposed[_span(mention)].add(address)
+                if text := respelled_text(mention, address):
+                    self._proposed[path, *text[:2]].add(text[2])
+                    self._texts.add((path, *text[:2]))
+        return [_span(one.mention) for one in replacements] if are_all else []
 
     def _change(self, file: SourceFile, addresses: dict[tuple[int, int], str]) -> FileChange:
         if not file.real_path.is_relative_to(self._locator.root):
@@ -166,7 +85,8 @@ class Fixer:
         pieces, edits, position = [], [], 0
         for (start, end), address in addresses.items():
             pieces += [file.text[position:start], address]
-            edits.append(Edit(file.line_at(start), file.text[start:end], address))
+            if (file.real_path, start, end) not in self._texts:
+                edits.append(Edit(file.line_at(start), file.text[start:end], address))
             position = end
         content = file.encoded("".join([*pieces, file.text[position:]]))
         if not self._options.diff:

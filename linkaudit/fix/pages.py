@@ -28,13 +28,13 @@ class Page:
         return urls.resolve(href, self.base, self._document.encoding) or href
 
     @cached_property
-    def hrefs_by_target(self) -> dict[str | None, dict[str, None]]:
-        """By the target that their row has."""
-        hrefs: dict[str | None, dict[str, None]] = defaultdict(dict)
+    def links_to(self) -> dict[str | None, dict[str, set[str]]]:
+        """The texts of each href, by the target that its row has."""
+        links: dict[str | None, dict[str, set[str]]] = defaultdict(dict)
         for ref, link in zip(self._store.documents.refs(self._id), self._document.links, strict=True):
             if not link.kind & Markup.NO_HREF:
-                hrefs[self._store.results.target_of(ref)][link.href.strip()] = None
-        return hrefs
+                links[self._store.results.target_of(ref)].setdefault(link.href.strip(), set()).add(link.text)
+        return links
 
     @cached_property
     def sequence(self) -> list[str]:

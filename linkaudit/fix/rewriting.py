@@ -21,6 +21,9 @@ _SAFE_IN_MARKUP = ",;"
 _PLAIN_ORIGIN = re.compile(r"https?://[a-z\d._-]+(?::\d+)?/|mailto:")
 _LEAD = re.compile(r"/|(?:\.\.?/)*")
 _NOT_ASCII_ESCAPES = re.compile(r"(?:%[89a-fA-F][\da-fA-F])+")
+_PATH = r"[\w./#%:-]+"
+_TEXT_BEFORE = re.compile(rf"\[[`*]*({_PATH})[`*]*\]\(<?\Z")
+_TEXT_AFTER = re.compile(rf"[^<>\n]*>(?:<code>)?({_PATH})(?:</code>)?</a>")
 _FRAGMENT = re.compile(r"(?<!&)#")
 
 
@@ -31,10 +34,12 @@ class OldLink(NamedTuple):
 
 
 def rewritten(mention: Mention, old: OldLink, url: str | None, anchor: str | None, file: Path | None) -> str | None:
-    """None for `url` or `anchor` keeps that part. `file` is the source of `url`."""
+    """None for `url` or `anchor` keeps that part, and "" drops the anchor. `file` is the source of `url`."""
     is_on_many_pages = mention.is_shared or mention.file.path != mention.file.real_path
     if is_on_many_pages and mention.link.href == old.href and not (has_host(old.href) or old.href.startswith("/")):
         return None  # it leads somewhere else from each page, and may work on the others
+    if mention.file.is_template and not mention.file.is_built and old.href.startswith("#"):
+        return None  # the anchor may be in what fills it
     address, *fragment = _FRAGMENT.split(mention.address, maxsplit=1)
     if url is not None:
         is_same_page = url == old.base and anchor and not mention.is_shared and not has_host(old.href)
@@ -45,8 +50,21 @@ def rewritten(mention: Mention, old: OldLink, url: str | None, anchor: str | Non
     if anchor is not None:
         if (escaped := _escaped(anchor, mention)) is None:
             return None
-        fragment = [escaped]
+        fragment = [escaped] * bool(escaped)
     return "#".join([address, *fragment])
+
+
+def respelled_text(mention: Mention, address: str) -> tuple[int, int, str] | None:
+    """The span of a link's text that spells the end of its old address, and the same end of the new one."""
+    source, link = mention.file.text, mention.link
+    text = _TEXT_BEFORE.search(source, max(link.start - 300, 0), link.start) or _TEXT_AFTER.match(source, link.end)
+    paths = [urls.without_query(urls.without_fragment(one)) for one in (mention.address, address)]
+    old, new = (
+        [whole, path, re.sub(_LEAD, "", path, count=1), posixpath.basename(path)]
+        for whole, path in zip((mention.address, address), paths, strict=True)
+    )
+    spelled = new[old.index(text[1])] if text and text[1] in old and re.search(r"[./#]", text[1]) else ""
+    return (*text.span(1), spelled) if text and re.fullmatch(_PATH, spelled) else None
 
 
 def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str | None:

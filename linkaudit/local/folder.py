@@ -3,6 +3,7 @@
 import mimetypes
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from linkaudit import data
 from linkaudit.core import urls
-from linkaudit.core.errors import using
+from linkaudit.core.errors import UsageError, using
 from linkaudit.core.models import REDIRECTS
 from linkaudit.core.site import bare_host
 from linkaudit.core.text import starts_like_html, text_of
@@ -47,6 +48,13 @@ class Folder:
     def page_urls(self) -> Iterator[str]:
         """The public URL of every file to read."""
         return (self.url_of(file) for file in self._files_under(self.root) if is_page(file))
+
+    def all_files(self) -> list[File]:
+        """As far as the first folder that can't be read."""
+        files: list[File] = []
+        with suppress(UsageError):
+            files += self._files_under(self.root)
+        return files
 
     def unread_markdown(self) -> Iterator[File]:
         """That of the inputs which are built sites."""
@@ -137,15 +145,6 @@ class Folder:
         name = names[-1]
         candidates = map(self._entries(directory).get, (name, f"{name}.html")) if name else [self._index_of(directory)]
         return next((entry for entry in candidates if entry and self._is_reachable(entry) and entry.is_file()), None)
-
-    def files_in(self, url: str) -> list[File]:
-        """Those in the directory that the URL names."""
-        try:
-            directory = self._directory(names) if (names := self.path_of(url)) else None
-            entries = self._entries(directory).values() if directory else ()
-            return [one for one in entries if self._is_reachable(one) and one.is_file()]
-        except OSError:
-            return []
 
     def response_to(self, url: str) -> FileResponse:
         plain = self._response_from_files(url)

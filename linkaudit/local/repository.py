@@ -1,7 +1,6 @@
 """Files and folders that hold Markdown, read as a code host shows them."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
@@ -30,8 +29,6 @@ LINE_COUNT = " lines="
 BUILT = " built"  # a generator publishes the file, and its anchors are case-sensitive there
 BUILD_ADDS_ANCHORS = " incomplete"
 BUILD_MAY_ADD = " may add="  # and one anchor
-
-_MOST_NAMESAKES = 10
 
 
 class Repository(Folder):
@@ -88,28 +85,6 @@ class Repository(Folder):
         """The file, folder or symlink at a path from the root."""
         *parents, name = path.rstrip("/").split("/")
         return self._entries(directory).get(name) if (directory := self._directory(parents)) else None
-
-    def namesakes(self, path: str) -> list[str]:
-        """The URLs of the files that have a missing path's name, in any folder or letter case, or of its folder."""
-        name = path.replace("\\", "/").rpartition("/")[2]
-        files = [file for key in _keys(name) for file in self._by_name.get(key, [])[:_MOST_NAMESAKES]]
-        folder = self._folders.get(path.lower())
-        return [*map(self.url_of, files), *([self.url_for(f"{folder}/")] if folder else [])]
-
-    @cached_property
-    def _folders(self) -> dict[str, str]:
-        """The path of each, by that path in lower case."""
-        parents = {os.path.split(file)[0] for files in self._by_name.values() for file in files}
-        folders = (one for parent in sorted(parents) for one in folders_up(Path(parent), self.root)[:-1])
-        return {path.lower(): path for path in (one.relative_to(self.root).as_posix() for one in folders)}
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[File]]:
-        files = defaultdict(list)
-        for file in self._readable_files(self.root):
-            for key in _keys(file.name):
-                files[key].append(file)
-        return files
 
     @cached_property
     def with_excluded(self) -> "Repository":
@@ -169,17 +144,8 @@ def _can_be_read(file: Path) -> bool:
     return os.access(file, os.R_OK) and file.stat().st_size <= limits.PAGE_BYTES
 
 
-def _stem(name: str) -> str:
-    return name.lower().rsplit(".", 1)[0]
-
-
-def _keys(name: str) -> tuple[str, str]:
-    """Among the first few files with a common stem, one might seem to be the only one with the whole name."""
-    return f"/{name.lower()}", _stem(name)
-
-
 def _is_readme(name: str) -> bool:
-    return _stem(name) == "readme"
+    return name.lower().rsplit(".", 1)[0] == "readme"
 
 
 def _ignores_above(path: Path, root: Path) -> Ignores:

@@ -36,7 +36,6 @@ class Router:
     """For the links of one file. Paths here start at the root, and have no slash before them."""
 
     def __init__(self, repository: Repository, file: File, anchors: Iterable[str]) -> None:
-        self.missing: set[str] = set()  # of the paths that were routed
         self._rules = rules = data.load("markdown")
         self._repository = repository
         self._file = path = Path(file)
@@ -74,8 +73,6 @@ class Router:
             return Route(self._repository.url_for(included) + rest)
         if not entry and self._is_markdown and not self._generator and self._is_file(f"{path}.html"):
             return Route(f"/{path}", _LACKS_ENDING)  # the folder would respond with that file, as a static host does
-        if not entry:
-            self.missing.add(path)
         if not self._is_markdown and self._repository.has_address:
             return None
         if path.partition("/")[0] == "..":

@@ -114,8 +114,9 @@ class SourceOptions(Table):
     """Source files"""
 
     source: str | None = key(location, None, "The folder that the site is built from. Rows then name its files.")
-    fix: bool = key(boolean, False, "Replace broken links in the source files, where the suggestion is certain.")
+    fix: bool = key(boolean, False, "Replace broken links in the source files, where the suggestion has evidence.")
     diff: bool = key(boolean, False, "Print what --fix would change as a patch, and change nothing.")
+    unsafe_fixes: bool = key(boolean, False, "With --fix or --diff, also use the suggestions that are guesses.")
     fix_redirects: bool = key(
         boolean, False, "With --fix or --diff, also update external links that moved permanently."
     )

@@ -1,6 +1,7 @@
 """From the store to rows and a summary. This runs after the crawl, so the order of requests can't change a verdict."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,7 +9,7 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
-from linkaudit.core.models import PROBLEMS, Observed, Verdict
+from linkaudit.core.models import PROBLEMS, Observed, Row, Verdict
 from linkaudit.core.readable_urls import brief
 from linkaudit.core.site import bare_host
 from linkaudit.core.text import counted, listed
@@ -40,6 +41,7 @@ class AuditResult:
     threshold: Threshold
     scan: Scan
     has_previous: bool
+    replacement: Callable[[Row], str | None] | None  # the address that --fix would write in the row's source file
 
     @property
     def shown(self) -> frozenset[Verdict]:
@@ -62,10 +64,12 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     if sitemap and start_url and not site.aliases:  # an old site's sitemap is expected to differ from the new site
         read_every_page = not (stop or scan.has_gaps or summary.pages_unread or scan.has_excluded_pages)
         store.results.add_warnings(list(SitemapCoverage(context, checker, scan).rows(sitemap, read_every_page)))
+    suggester, replacement = None, None
     if scan.has_problems:
         from linkaudit.suggest.suggester import Suggester  # it imports rapidfuzz
 
-        Suggester(context, scan.error_pages | scan.not_content).fill()
+        suggester = Suggester(context, scan.error_pages | scan.not_content)
+        summary.hints += suggester.fill()
     unusable = None if stop else why_start_failed(context, checker)
     shrunk = None if stop or unusable else why_shrunk(context, checker, scan)
     failed = {url: error for url, error in scan.failed_pages.items() if not threshold.ignored.reason(url, "")}
@@ -78,7 +82,7 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     if (context.folder or context.options.source) and store.results.row_counts():
         from linkaudit.results.sources import use_sources
 
-        use_sources(context, summary, is_complete)
+        replacement = use_sources(context, summary, suggester, is_complete)
     _count(summary, context, scan, threshold)
     summary.not_checked = list(not_checked(context, scan, summary))
     if scan.unlinked:
@@ -96,7 +100,7 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     elif failed:
         summary.fail(Stop(_why_failed(failed), Exit.FAILED))
     summary.hints += hints_for(context, checker, summary, is_unfinished=stop is not None)
-    return AuditResult(context, summary, checker, threshold, scan, has_previous=previous is not None)
+    return AuditResult(context, summary, checker, threshold, scan, previous is not None, replacement)
 
 
 def _why_failed(errors: dict[str, str]) -> str:

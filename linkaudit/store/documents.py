@@ -87,10 +87,9 @@ class Documents(AuditTable):
             return Document(kind, links, anchors and loads(anchors), load_features(features), base, encoding)
         return None
 
-    def all_anchors(self) -> Iterator[tuple[int, str, int, list[str]]]:
-        """Id, URL, digest and anchors of each page."""
-        query = f"SELECT url_id, url, digest, anchors FROM {_WITH_URL} AND kind = 'page'"
-        return ((*row[:3], loads(row[3])) for row in self._execute(query))
+    def titles(self) -> dict[str, str]:
+        """By URL."""
+        return dict(self._execute(f"SELECT url, title FROM {_WITH_URL} AND title != ''"))
 
     def sources(self) -> Iterator[tuple[int, str, str, list[int]]]:
         """Id, URL, kind and refs of each document whose links were read."""

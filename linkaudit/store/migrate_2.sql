@@ -5,3 +5,8 @@ ALTER TABLE urls ADD COLUMN observed INTEGER NOT NULL DEFAULT 0;
 UPDATE urls SET observed = (served >> 27 & 1) + 4 * (served >> 28 & 1) + 8 * (served >> 30 & 1) + 16 * (served >> 35 & 1)
     + 2 * (iif(need & 8, served, need) >> 23 & 1)
 WHERE (served | need) >> 23;
+
+-- Format 2 didn't record what a suggestion rested on. Only a redirect's is known to be no guess.
+ALTER TABLE findings ADD COLUMN is_guess INTEGER NOT NULL DEFAULT 0;
+UPDATE findings SET is_guess = 1
+WHERE suggestion NOT NULL AND reason IN ('http_status', 'soft_404', 'missing_fragment', 'redirect_to_home');

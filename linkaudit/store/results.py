@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from linkaudit.core.models import PROBLEMS, RANK, ROW_FIELDS, Outcome, Reason, Row, Verdict
 from linkaudit.store.table import AuditTable
@@ -20,6 +20,12 @@ _TEMP_TABLES = (
     f"CREATE TEMP TABLE rows (rank, {_ROW}, ignored, hidden DEFAULT 0)",
 )
 _OPEN = "ignored IS NULL AND NOT hidden"  # neither set aside by [[ignore]] nor left out by `on`
+
+
+def _row(*values: Any) -> Row:
+    row = Row(*values)
+    row.is_guess = bool(row.is_guess)  # SQLite has no booleans
+    return row
 
 
 def _ranks(verdicts: Iterable[Verdict]) -> str:
@@ -45,6 +51,7 @@ class TargetTotal(NamedTuple):
     status_code: int | None
     final_url: str | None
     suggestion: str | None
+    is_guess: bool
     pages: int
     ignored: str | None = None  # the reason
 
@@ -83,23 +90,23 @@ class Results(AuditTable):
         query = "DELETE FROM rows WHERE rank = ? AND source_url = ? AND target_url = ?"
         self._db.executemany(query, ((RANK[verdict], source, target) for verdict, source, target in keys))
 
-    def set_suggestions(self, verdicts: Collection[Verdict], suggest: Callable[[Row], str | None]) -> None:
+    def set_suggestions(self, verdicts: Collection[Verdict], suggest: Callable[[Row], tuple[str, bool] | None]) -> None:
+        """`suggest` also says whether there is evidence."""
         rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows WHERE +rank IN ({_ranks(verdicts)})")
-        suggestions = ((suggest(Row(*values)), rowid) for rowid, *values in rows)
-        found = (pair for pair in suggestions if pair[0])
-        self._db.executemany("UPDATE rows SET suggestion = ? WHERE rowid = ?", found)
+        found = ((*match, rowid) for rowid, *values in rows if (match := suggest(_row(*values))))
+        self._db.executemany("UPDATE rows SET suggestion = ?, is_guess = NOT ? WHERE rowid = ?", found)
 
     def set_sources(self, locate: Callable[[Row], tuple[str, int | None] | None]) -> int:
         """`locate` gets the rows of a page one after another. Returns how many it found."""
         rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows ORDER BY rowid")
-        sources = ((locate(Row(*values)), rowid) for rowid, *values in rows)
+        sources = ((locate(_row(*values)), rowid) for rowid, *values in rows)
         # A file's name need not be UTF-8, and SQLite's text must be.
         found = ((os.fsencode(source[0]).decode(errors="replace"), source[1], id_) for source, id_ in sources if source)
         return self._db.executemany("UPDATE rows SET source_file = ?, source_line = ? WHERE rowid = ?", found).rowcount
 
     def set_ignored(self, reason: Callable[[Row], str | None]) -> None:
         rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows WHERE +rank IN ({_ranks(PROBLEMS)})")
-        reasons = ((reason(Row(*values)), rowid) for rowid, *values in rows)
+        reasons = ((reason(_row(*values)), rowid) for rowid, *values in rows)
         self._db.executemany("UPDATE rows SET ignored = ? WHERE rowid = ?", (pair for pair in reasons if pair[0]))
 
     def hide_pages(self, is_hidden: Callable[[str], bool]) -> None:
@@ -110,11 +117,11 @@ class Results(AuditTable):
     def open_rows(self, verdict: Verdict, target: str, limit: int = -1) -> list[Row]:
         """Those that are neither ignored nor hidden."""
         query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? AND {_OPEN} ORDER BY source_url LIMIT ?"
-        return [Row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
+        return [_row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
 
     def first_rows(self, verdict: Verdict, target: str, limit: int) -> list[Row]:
         query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? ORDER BY source_url LIMIT ?"
-        return [Row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
+        return [_row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
 
     def index_rows(self) -> None:
         self._db.execute("CREATE INDEX temp.rows_by_target ON rows (rank, target_url, source_url)")
@@ -122,16 +129,16 @@ class Results(AuditTable):
     def rows(self, verdicts: Collection[Verdict], with_ignored: bool = True) -> Iterator[Row]:
         among = f"+rank IN ({_ranks(verdicts)}) AND {'NOT hidden' if with_ignored else _OPEN}"
         query = f"SELECT {_ROW} FROM rows WHERE {among} ORDER BY rank, source_url, target_url"
-        return (Row(*values) for values in self._db.execute(query))
+        return (_row(*values) for values in self._db.execute(query))
 
     def totals(self, verdict: Verdict, ignored: bool = False) -> Iterator[TargetTotal]:
         """In the order of their URLs. With `ignored`, only those that are set aside, by their reason first."""
         among, key = ("ignored NOT NULL AND NOT hidden", "ignored, target_url") if ignored else (_OPEN, "target_url")
         query = (
-            "SELECT target_url, reason, error, status_code, final_url, suggestion, count(*), ignored, min(source_url) "
-            f"FROM rows WHERE rank = ? AND {among} GROUP BY {key} ORDER BY {key}"
+            "SELECT target_url, reason, error, status_code, final_url, suggestion, is_guess, count(*), ignored, "
+            f"min(source_url) FROM rows WHERE rank = ? AND {among} GROUP BY {key} ORDER BY {key}"
         )
-        return (TargetTotal(*values[:8]) for values in self._db.execute(query, (RANK[verdict],)))
+        return (TargetTotal(*values[:9]) for values in self._db.execute(query, (RANK[verdict],)))
 
     def pages_with(
         self, verdict: Verdict, first: str, last: str, limit: int, ignored: str | None = None
@@ -141,7 +148,7 @@ class Results(AuditTable):
         values = (RANK[verdict], first, last, ignored)
         (pages,) = self._db.execute(f"SELECT count(DISTINCT source_url) {among}", values).fetchone()
         query = f"SELECT {_ROW}, min(line) {among} GROUP BY source_url ORDER BY source_file IS NULL, source_url LIMIT ?"
-        return pages, [Row(*row[:-1]) for row in self._db.execute(query, (*values, limit))]
+        return pages, [_row(*row[:-1]) for row in self._db.execute(query, (*values, limit))]
 
     def row_counts(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT verdict, count(*) FROM rows WHERE NOT hidden GROUP BY rank"))
@@ -152,7 +159,7 @@ class Results(AuditTable):
         self._execute(f"INSERT INTO findings SELECT ?, {_ROW} {problems}", len(PROBLEMS))
 
     def saved_problems(self, verdicts: Collection[Verdict]) -> Iterator[Row]:
-        rows = (Row(*values) for values in self._execute(f"SELECT {_ROW} FROM findings WHERE audit = ?"))
+        rows = (_row(*values) for values in self._execute(f"SELECT {_ROW} FROM findings WHERE audit = ?"))
         return (row for row in rows if row.verdict in verdicts)
 
     def urls_in_problems(self, verdicts: Collection[Verdict]) -> set[str]:

@@ -98,7 +98,8 @@ CREATE TABLE findings (
     final_url TEXT,
     suggestion TEXT,
     source_file TEXT,
-    source_line INTEGER
+    source_line INTEGER,
+    is_guess INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX findings_by_audit ON findings (audit);
 

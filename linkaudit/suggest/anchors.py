@@ -1,44 +1,83 @@
-"""The anchor that a missing one was meant to be."""
+"""The anchor of a page that a missing one was meant to be."""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import TypeVar
 
-from linkaudit.suggest.pages import differ_in_a_code
-from linkaudit.suggest.typos import Names
+from linkaudit.checks.anchors import file_anchors, fragments
+from linkaudit.local.folder import is_markdown
+from linkaudit.parsers.markdown.slugs import slugs_of
+from linkaudit.suggest.pages import Match, differ_in_a_code
+from linkaudit.suggest.sections import Section, key_of
+from linkaudit.suggest.typos import Names, is_swap
 
-_SEPARATORS = re.compile(r"[\s_-]+")
-# Generators number these afresh on every page, so one that turns up elsewhere is another thing.
-_GENERATED = re.compile(r"[a-z]{0,12}[-_.:]?[\d._-]*\d", re.I)
-_SHORTEST_MOVED = 4
+_T = TypeVar("_T")
 
 
 def _loose(name: str) -> str:
-    return _SEPARATORS.sub("-", name.lower()).strip("-")
+    return re.sub(r"[\W_]+", "-", name.lower()).strip("-")
 
 
-class AnchorFinder:
-    """For the anchors of one page."""
+def words_in(text: str) -> set[str]:
+    """A plural counts as its singular."""
+    return {word.removesuffix("s") if len(word) > 3 else word for word in re.findall(r"[^\W_]+", text.lower())}
 
-    def __init__(self, anchors: Collection[str]) -> None:
+
+def only(items: Collection[_T]) -> _T | None:
+    return next(iter(items)) if len(items) == 1 else None
+
+
+class Anchors:
+    def __init__(self, url: str, anchors: set[str], sections: Sequence[Section] = (), style: str = "github") -> None:
+        """`sections` are those of the page's file, if there is one, and `style` is that of its slugs."""
+        self._url, self._anchors = url, anchors
+        self._line_count = file_anchors.line_count_in(anchors)
         self._by_key: dict[str, list[str]] = defaultdict(list)
         for anchor in anchors:
             if not anchor.startswith(" "):  # those are notes on a repository's file
-                self._by_key[_loose(anchor)].append(anchor)
-        self._names = Names(self._by_key)
+                self._by_key[key_of(anchor)].append(anchor)
+        slugs = slugs_of((one.heading for one in sections), style)
+        named = ((one, self._first([*one.ids, slug], one.key)) for one, slug in zip(sections, slugs, strict=True))
+        self._sections = {one.key: (one.heading, anchor) for one, anchor in named if anchor}
+        self._spellings = {_loose(one): key for key, same in self._by_key.items() for one in same}
+        self._names = Names(self._spellings)
+
+    def __contains__(self, name: str) -> bool:
+        if self._line_count:
+            return file_anchors.missing(name, self._anchors, self._line_count, is_markdown(self._url)) is None
+        return fragments.is_present(name, self._anchors)
+
+    def _first(self, names: list[str], key: str) -> str | None:
+        return next((name for name in names if name in self._anchors), None) or only(self._by_key.get(key, ()))
+
+    def of_key(self, key: str) -> str | None:
+        return self._sections[key][1] if key in self._sections else only(self._by_key.get(key, ()))
+
+    def of_section(self, section: Section) -> str | None:
+        return self._first(section.ids, "") or self.of_key(section.key)
 
     def respelled(self, name: str) -> str | None:
-        """The same but for letter case and separators."""
-        return self._only(_loose(name))
+        """The same but for letter case and separators, which matter only between digits."""
+        anchor = self.of_key(key_of(name)) if key_of(name) else None
+        return anchor if anchor and re.findall(r"\d+", anchor) == re.findall(r"\d+", name) else None
 
-    def nearest(self, name: str) -> str | None:
-        key = self._names.nearest(_loose(name))
-        return None if key is None or differ_in_a_code(_loose(name), key) else self._only(key)
+    def by_words(self, name: str, text: str, others: Collection[str]) -> Match | None:
+        """By the link's text, and then by the words of its anchor. The sections in `others` are only guesses."""
+        headings = self._sections or {key: (same[0], same[0]) for key, same in self._by_key.items()}
+        words, title = words_in(name), next(iter(self._sections), None)
+        in_each = {key: words_in(f"{heading} {anchor}") for key, (heading, anchor) in headings.items()}
+        # A link to any section may have the page's title as its text.
+        by_text = [key for key, (heading, _) in headings.items() if key_of(heading) == key_of(text) and key != title]
+        by_same_words = [key for key, own in in_each.items() if words == own]
+        by_some_words = [key for key, own in in_each.items() if words <= own]
+        for keys in (by_text if text else [], by_same_words, by_some_words if words else []):
+            if key := only(keys):
+                is_heading = bool(self._sections) or keys is not by_some_words
+                return Match(headings[key][1], is_heading and key not in others)
+        return None
 
-    def _only(self, key: str | None) -> str | None:
-        anchors = self._by_key.get(key or "", [])
-        return anchors[0] if len(anchors) == 1 else None
-
-
-def can_have_moved(name: str) -> bool:
-    return len(name) >= _SHORTEST_MOVED and not _GENERATED.fullmatch(name)
+    def nearest(self, name: str) -> Match | None:
+        near = self._names.nearest(_loose(name))
+        anchor = near and not differ_in_a_code(_loose(name), near) and self.of_key(self._spellings[near])
+        return Match(anchor, is_swap(_loose(name), near)) if near and anchor else None

@@ -2,28 +2,28 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from rapidfuzz.distance import OSA
 
-from linkaudit.suggest.typos import Names, is_typo_of
+from linkaudit.suggest.typos import Names, is_swap, is_typo_of
 
-_PAGE_ENDING = re.compile(r"(?:/index|/default(?=\.asp))?(?:\.(?:[sx]?html?|php|aspx?|jsp|cfm|md|rst))*/*$")
+_PAGE_ENDING = re.compile(r"(?:/index|/default(?=\.asp))?(?:\.(?:[sx]?html?|php|aspx?|jsp|cfm|mdx?|rst))*/*$")
 _IMAGE_ENDING = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)$")
 _ENDING_WITH_TYPO = re.compile(r"\.[html]{3,5}$")
 _SEPARATOR = re.compile(r"[\W_]+")
+_EDITION = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?|.*\d.*", re.I)  # a folder for a language or a version
 _INDEX = "index"
 _MAX_SAME_NAME = 200
-_SECTION_VOTES = 2
 _MAX_FOLDERS_CHANGED = 4
 
 
-class Guess(NamedTuple):
+class Match(NamedTuple):
     address: str
-    is_sure: bool  # if not, the caller looks for evidence against it
+    has_evidence: bool  # if not, it is a guess
 
 
 def loose(address: str) -> str:
@@ -45,17 +45,15 @@ def differ_in_a_code(name: str, other: str) -> bool:
     return any(len(one) == len(two) <= 2 and sorted(one) != sorted(two) for one, two in pairs)
 
 
-def _keys(addresses: Iterable[str]) -> set[str]:
-    return {loose(form) for address in addresses for form in (address, address.partition("?")[0])}
+def crosses_editions(path: str, other: str) -> bool:
+    """A namesake in another language or version is another page."""
+    return any(map(_EDITION.fullmatch, set(path.split("/")[:-1]) ^ set(other.split("/")[:-1])))
 
 
 class PageFinder:
-    """Built once for all the dead addresses, since a moved section shows only in how many of them agree."""
-
-    def __init__(self, dead: Collection[str], working: Iterable[str], others: Iterable[str] = ()) -> None:
-        """`others` may be guessed too, but are no evidence that a section has moved."""
-        dead_keys = _keys(dead)
-        keys = dead_keys | _keys(others)
+    def __init__(self, dead: Collection[str], working: Iterable[str]) -> None:
+        """Only what the `dead` addresses may need is indexed."""
+        keys = {loose(form) for address in dead for form in (address, address.partition("?")[0])}
         names = {key.rpartition("/")[2] for key in keys}
         folders: dict[str, list[str]] = {}  # with the dead names in each
         for folder, _, name in (key.rpartition("/") for key in keys):
@@ -85,47 +83,25 @@ class PageFinder:
         for folder in folders.keys() & self._by_key.keys():
             in_folder[folder].append(_INDEX)
         self._in_folder = {folder: Names(listed, folders[folder]) for folder, listed in in_folder.items()}
-        self._moves = self._moved_sections(dead_keys)
 
-    def _moved_sections(self, keys: set[str]) -> dict[str, str]:
-        """Old folder to new, where nothing is left in the old and several of its pages turn up under the new."""
-        votes: dict[str, Counter[str]] = defaultdict(Counter)
-        for key in keys - self._by_key.keys():
-            for other_key in self._same_name.get(key.rpartition("/")[2], ()):
-                for old, new in _prefixes(key, other_key):
-                    if old not in self._live_folders:
-                        votes[old][new] += 1
-        moves = {}
-        for old, counter in votes.items():
-            (new, most), (_, next_most) = [*counter.most_common(2), ("", 0)][:2]
-            if most >= _SECTION_VOTES and most > next_most:
-                moves[old] = new
-        return moves
-
-    def guess(self, address: str) -> Guess | None:
+    def find(self, address: str) -> Match | None:
         path, mark, query = address.partition("?")
         if path in self._scripts and not (query and loose(address) in self._by_key):
             return None  # the path is right, and it is what the query names that is gone
-        found = self._guess(address)
-        if found is None and query and (found := self._guess(path)):
+        found = self._find(address)
+        if found is None and query and (found := self._find(path)):
             # The page itself works, and only this query doesn't: there is nothing to suggest.
-            return None if found.address == path else Guess(found.address + mark + query, found.is_sure)
+            return None if found.address == path else Match(found.address + mark + query, found.has_evidence)
         return found
 
-    def _guess(self, address: str) -> Guess | None:
+    def _find(self, address: str) -> Match | None:
         key = loose(address)
         if key in self._by_key:
-            return Guess(self._closest(key, address), True)
+            return Match(self._closest(key, address), True)
         if "?" in key or not key:
             return None
-        old = key
-        while old:
-            if old in self._moves:
-                moved = self._moves[old] + key[len(old) :]
-                return Guess(self._closest(moved, address), True) if moved in self._by_key else None
-            old = old.rpartition("/")[0]
         other = self._in_another_folder(key) or self._with_a_typo(key)
-        return Guess(self._closest(other, address), False) if other is not None else None
+        return Match(self._closest(other, address), is_swap(key, other)) if other is not None else None
 
     def _in_another_folder(self, key: str) -> str | None:
         folder, _, name = key.rpartition("/")
@@ -153,11 +129,4 @@ class PageFinder:
 
 def _are_near(key: str, other: str) -> bool:
     """A page that has moved keeps most of its folders, or had few."""
-    return len(set(key.split("/")) ^ set(other.split("/"))) <= _MAX_FOLDERS_CHANGED
-
-
-def _prefixes(key: str, other: str) -> Iterator[tuple[str, str]]:
-    """The pairs of folders that would turn `key` into `other`, innermost first."""
-    while key and other and key.rpartition("/")[2] == other.rpartition("/")[2]:
-        key, other = key.rpartition("/")[0], other.rpartition("/")[0]
-        yield key, other
+    return len(set(key.split("/")) ^ set(other.split("/"))) <= _MAX_FOLDERS_CHANGED and not crosses_editions(key, other)

@@ -1,262 +1,181 @@
-"""Filling in `suggestion` from what the audit knows to work."""
+"""Filling in `suggestion`: from history first, then from the link's own words, and last from a resemblance."""
 
+import posixpath
 import re
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import chain
-from pathlib import PurePosixPath
-from typing import NamedTuple
+from functools import cached_property
+from pathlib import Path
 from urllib.parse import unquote
 
 from linkaudit.checks.anchors import fragments
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Link, Reason, Row, Verdict
-from linkaudit.core.text import folded
-from linkaudit.store.results import TargetTotal
+from linkaudit.core.models import Reason, Row, Verdict
 from linkaudit.suggest import hrefs
-from linkaudit.suggest.anchors import AnchorFinder, can_have_moved
-from linkaudit.suggest.pages import PageFinder, loose
+from linkaudit.suggest.anchors import words_in
+from linkaudit.suggest.audits import moved_pages
+from linkaudit.suggest.known import KnownPages
+from linkaudit.suggest.pages import Match, PageFinder, loose
+from linkaudit.suggest.repository import GitHistory
+from linkaudit.suggest.sections import key_of
 
 _VERDICTS = (Verdict.BROKEN, Verdict.WARNING)
-_SOURCES_CONSULTED = 4
-_LONGEST_CONSULTED = 5000  # links; a sitemap or a full index says little, and is slow to read
-_LIKE_A_PATH = re.compile(r"/|\.\w+$")
-_PAGER = re.compile(r"^\W*(?:next|prev|previous|up)\b", re.I)
 _GONE = (403, 404, 410)
+_FORMS = ("form", "button")  # their action is a program, which no page can replace
+_PARTIAL_CLONE = "This clone lacks part of its history, which may show what a dead link became. Try a full clone."
 _SOURCE_FILE = re.compile(r"\.(?:md|rst)(?:$|#)", re.I)
 
-_Reading = tuple[str, str | None]  # a dead target, and the address that a link to it may have meant instead
 
-
-class _Fix(NamedTuple):
-    url: str
-    is_sure: bool
-
-
-def _is_missing_page(total: TargetTotal, verdict: Verdict) -> bool:
-    if verdict == Verdict.WARNING:
-        return total.reason == Reason.REDIRECT_TO_HOME
-    return total.reason == Reason.SOFT_404 or (total.reason == Reason.HTTP_STATUS and total.status_code in _GONE)
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", text.lower()))
-
-
-def _name_words(url: str) -> set[str]:
-    return _words(loose(urls.without_query(url)).rpartition("/")[2])
+def _is_missing_page(row: Row) -> bool:
+    if row.verdict == Verdict.WARNING:
+        return row.reason == Reason.REDIRECT_TO_HOME
+    return row.reason == Reason.SOFT_404 or (row.reason == Reason.HTTP_STATUS and row.status_code in _GONE)
 
 
 class Suggester:
     def __init__(self, context: AuditContext, error_pages: set[int]) -> None:
-        self._store, self._site, self._folder = context.store, context.site, context.folder
-        self._error_pages = error_pages
-        self._anchors = lru_cache(maxsize=64)(self._anchors_of)
-        self._find = lru_cache(maxsize=10_000)(self._store.targets.find)
-        self._links = lru_cache(maxsize=256)(self._links_by_target)
-        self._missing_pages: dict[str, Verdict] = {}
-        self._missing_anchors: dict[str, str] = {}  # the target, and the page on which its anchor was sought
+        self._context, self._site = context, context.site
+        self._known = KnownPages(context, error_pages)
+        rows = [row for row in context.store.results.rows(_VERDICTS) if _is_missing_page(row)]
+        self._dead = {url for row in rows if (url := self._local(row.target_url)) in self._site}
+        self._readings = self._dead.union(filter(None, map(self._from_its_file, rows)))
+        root = Path(context.options.source).resolve() if context.options.source else None
+        self._is_built = root not in (None, context.start.folder)
+        self._root = root if self._is_built else context.folder and context.folder.root
 
-    def fill(self) -> None:
-        site, results = self._site, self._store.results
-        for verdict in _VERDICTS:
-            for total in results.totals(verdict):
-                if total.reason == Reason.MISSING_FRAGMENT:
-                    self._missing_anchors[total.target] = urls.without_fragment(
-                        self._local(total.final_url or total.target)
-                    )
-                elif _is_missing_page(total, verdict) and self._local(total.target) in site:
-                    self._missing_pages[total.target] = verdict
-        if self._missing_pages or self._missing_anchors:
-            pages, anchors = dict(self._page_fixes()), dict(self._anchor_fixes())
-            results.set_suggestions(_VERDICTS, lambda row: self._for_row(row, pages, anchors.get(row.target_url)))
+    @cached_property
+    def _git(self) -> GitHistory | None:
+        return GitHistory(self._root) if self._root else None
+
+    @cached_property
+    def _finder(self) -> PageFinder:
+        return PageFinder(list(map(urls.path_and_query, self._readings)), self._known.urls)
+
+    @cached_property
+    def _moved(self) -> dict[str, str | None]:
+        return dict(moved_pages(self._context, self._dead))
+
+    def fill(self) -> list[str]:
+        """Returns hints."""
+        self._context.store.results.set_suggestions(_VERDICTS, self.suggest)
+        return [_PARTIAL_CLONE] if "_git" in vars(self) and self._git and self._git.commits.is_partial else []
+
+    def suggest(self, row: Row) -> Match | None:
+        """For the link that has the row's `href` and `link_text`."""
+        target, found = self._local(row.target_url), None
+        if row.reason == Reason.MISSING_FRAGMENT:
+            page = self._local(row.final_url or row.target_url)
+            found = self._with_anchor(row, Match(page, True), row.target_url.partition("#")[2], self._path_of(page))
+        elif target in self._dead and _is_missing_page(row) and row.element not in _FORMS:
+            found = self._for_missing_page(row, target)
+        url = found and self._site.as_written(found.address, self._site.from_display(row.target_url))
+        return Match(self._site.display(url), found.has_evidence) if found and url else None
 
     def _local(self, shown_url: str) -> str:
-        return self._site.local(self._site.from_display(shown_url))
+        return urls.without_fragment(self._site.local(self._site.from_display(shown_url)))
 
-    def _for_row(self, row: Row, pages: dict[_Reading, _Fix], fix: str | None) -> str | None:
-        """`fix` is for a missing anchor."""
-        if row.target_url in self._missing_pages:
-            fix = self._page_for(row, pages)
-            outside = hrefs.with_its_scheme(row.href) if row.element != "list" else None
-            if outside and row.href.strip().partition("/")[0] not in (fix or ""):  # a folder may be named for a host
-                return self._unless_dead(outside)
-            if anchored := self._with_forgotten_hash(row):
-                fix = anchored
-            elif (
-                fix and (name := row.href.strip().partition("#")[2]) and fragments.is_present(name, self._anchors(fix))
-            ):
-                fix = urls.resolve(f"#{name}", fix)
-        elif fix and self._is_a_namesake_on_the_source(row, urls.without_fragment(fix)):
+    def _for_missing_page(self, row: Row, target: str) -> Match | None:
+        href, _, name = row.href.strip().partition("#")
+        source = self._path_of(self._local(row.source_url))
+        path = f"/{self._route_of(target)}" if "//" in href or href.startswith("/") else urls.without_query(href)
+        trace = self._git.trace(source, path) if self._git and source else None
+        has_existed = bool(trace) or target in self._moved
+        moved = self._url_of(trace.new) if trace else self._moved.get(target)
+        page = Match(moved, True) if moved else self._by_name(row, target, has_existed)
+        if not (has_existed or (page and page.has_evidence)):
+            if typed := self._with_a_part_left_out(row, page):
+                return Match(typed, True)
+            trace = self._git.from_another_folder(source, path) if self._git and source else None
+            page = Match(url, True) if trace and (url := self._url_of(trace.new)) else page
+        if page and "?" in target and "?" not in page.address:
+            page = page._replace(address=page.address + target[target.index("?") :])
+        return self._with_anchor(row, page, name, trace.old if trace else page and self._path_of(page.address))
+
+    def _by_name(self, row: Row, target: str, has_existed: bool) -> Match | None:
+        readings = [target, other] if (other := self._from_its_file(row)) else [target]
+        if _SOURCE_FILE.search(row.href) or row.element != "a":
+            readings.reverse()
+        matches = filter(None, (self._finder.find(urls.path_and_query(one)) for one in readings))
+        if not (match := max(matches, key=lambda one: one.has_evidence, default=None)):
             return None
-        return fix and self._site.display(self._site.as_written(fix, self._site.from_display(row.target_url)))
-
-    def _is_a_namesake_on_the_source(self, row: Row, page: str) -> bool:
-        """A section often links to the longer treatment of its subject, under the same heading on another page."""
-        return page == self._local(row.source_url) and page != self._missing_anchors.get(row.target_url)
-
-    def _unless_dead(self, address: str) -> str | None:
-        url = urls.resolve(address, "about:blank")
-        known = url and self._store.targets.find(urls.without_fragment(url))
-        return None if known and known.result and known.result.status in _GONE else url
-
-    def _with_forgotten_hash(self, row: Row) -> str | None:
-        source = self._site.from_display(row.source_url)
-        if row.element not in ("a", "area") or not source.startswith(urls.WEB):
+        url = self._known.urls.get(match.address) or self._known.urls[urls.without_query(match.address)]
+        dead, found = (words_in(posixpath.basename(loose(urls.without_query(one)))) for one in (target, url))
+        # A deleted page is no typo, and a link's text would not repeat one.
+        is_in_text = not (match.has_evidence or re.fullmatch(r"\S*[/.]\S+", row.link_text))
+        if url == target or (dead != found and (has_existed or (is_in_text and dead <= words_in(row.link_text)))):
             return None
-        for page, anchor in hrefs.with_a_hash(row.href):
-            url = urls.resolve(page, source) if page else source
-            if url and anchor in self._anchors(url):
-                return urls.resolve(f"#{anchor}", url)
-        return None
-
-    def _anchors_of(self, url: str) -> set[str]:
-        target = self._find(url)
-        return (self._store.documents.anchors(target.id) if target else None) or set()
-
-    def _can_suggest(self, id_: int, url: str) -> bool:
-        """A folder's page goes by its file's own address: not every host serves `/a` for a.html."""
-        if id_ in self._error_pages or url not in self._site:
-            return False
-        name = urls.last_segment(url)
-        if not self._site.is_folder or url.endswith("/") or "." in name:
-            return True
-        file = self._folder and self._folder.file_for(url)
-        return bool(file and file.name == unquote(name))  # such as LICENSE
-
-    def _working(self) -> Iterator[str]:
-        for id_, url in self._store.targets.working():
-            if self._can_suggest(id_, url):
-                yield urls.path_and_query(url)
-
-    def _unlinked_files(self, dead: list[str]) -> Iterator[str]:
-        """The files beside the dead addresses that the audit never met: the only link to one may be the dead link."""
-        if folder := self._folder:
-            for address in sorted(set(map(urls.folder_of, dead))):
-                files = folder.files_in(urls.origin_of(self._site.home) + address)
-                unknown = (url for url in map(folder.url_of, files) if not self._store.targets.find(url))
-                yield from map(urls.path_and_query, unknown)
-
-    def _page_fixes(self) -> Iterator[tuple[_Reading, _Fix]]:
-        if not self._missing_pages:
-            return
-        addresses = {target: urls.path_and_query(self._local(target)) for target in self._missing_pages}
-        rows = (row for row in self._store.results.rows(_VERDICTS) if row.target_url in addresses)
-        others = {(row.target_url, other) for row in rows if (other := self._from_its_file(row))}
-        other_addresses = [address for _, address in others]
-        working = chain(self._working(), self._unlinked_files([*addresses.values(), *other_addresses]))
-        finder = PageFinder(addresses.values(), working, other_addresses)
-        for target, other in (*((target, None) for target in addresses), *others):
-            guess = finder.guess(other or addresses[target])
-            url = guess and guess.address != addresses[target] and self._url_of(guess.address, target)
-            if guess and url and (guess.is_sure or not self._is_another_page(target, url)):
-                yield (target, other), _Fix(url, guess.is_sure)
+        return Match(url, match.has_evidence and not has_existed)
 
     def _from_its_file(self, row: Row) -> str | None:
-        """The address that a relative link has from `/a/b.md`, if it is on `/a/b/`.
+        """The URL that a relative link has from `/a/b.md`, if it is on `/a/b/`.
 
         A generator that gives each page a folder adjusts the links whose files it finds, and leaves the others.
         """
         source = self._site.from_display(row.source_url)
-        if not source.startswith(urls.WEB) or not source.endswith("/") or urls.path_of(source) == "/":
-            return None
-        url, usual = (urls.resolve(row.href, base) for base in (source[:-1], source))
-        return urls.path_and_query(urls.without_fragment(url)) if url and url != usual else None
+        is_folder = source.startswith(urls.WEB) and source.endswith("/") and urls.path_of(source) != "/"
+        url = urls.resolve(urls.without_fragment(row.href), source[:-1]) if is_folder else None
+        return url if url and url in self._site else None
 
-    def _page_for(self, row: Row, fixes: dict[_Reading, _Fix]) -> str | None:
-        usual = fixes.get((row.target_url, None))
-        other = fixes.get((row.target_url, address)) if (address := self._from_its_file(row)) else None
-        is_for_a_generator = _SOURCE_FILE.search(row.href) or row.element != "a"
-        if other is None or not (other.is_sure or is_for_a_generator):
-            return usual.url if usual else None
-        if usual and usual.url == self._local(row.source_url):
-            return other.url  # a typo for index.md is not a link from a page to itself
-        if usual and usual.url != other.url and usual.is_sure == other.is_sure:
-            return None if is_for_a_generator else usual.url
-        return usual.url if usual and usual.is_sure else other.url
-
-    def _url_of(self, address: str, target: str) -> str | None:
-        """On the origin where it was seen to work."""
-        for origin in (urls.origin_of(self._local(target)), urls.origin_of(self._site.home)):
-            known = self._store.targets.find(origin + address) or self._store.targets.find(
-                origin + urls.without_query(address)
-            )
-            if known.result and known.result.succeeded if known else self._is_a_file(origin + address):
-                return origin + address
+    def _with_a_part_left_out(self, row: Row, page: Match | None) -> str | None:
+        """Its scheme, or its `#`."""
+        outside = hrefs.with_its_scheme(row.href) if row.element != "list" else None
+        if outside and not (page and row.href.strip().partition("/")[0] in page.address):  # a folder named for a host
+            url = urls.resolve(outside, "about:blank")
+            known = url and self._context.store.targets.find(urls.without_fragment(url))
+            return None if known and known.result and known.result.status in _GONE else url
+        source = self._site.from_display(row.source_url)
+        for address, anchor in hrefs.with_a_hash(row.href) if row.element in ("a", "area") else ():
+            url = (source.startswith(urls.WEB) and urls.resolve(address, source)) or ""
+            if url and (anchors := self._known.anchors(url)) and anchors.respelled(anchor) == anchor:
+                return urls.resolve(f"#{anchor}", url)
         return None
 
-    def _is_a_file(self, url: str) -> bool:
-        return self._folder is not None and self._folder.file_for(url) is not None
+    def _with_anchor(self, row: Row, page: Match | None, fragment: str, path: str | None) -> Match | None:
+        """`page` is where the link's page is now, and `path` the file that it was."""
+        name, anchors = unquote(fragments.anchor_in(fragment)), page and self._known.anchors(page.address)
+        if page and (not name or anchors is None or name in anchors):
+            return Match(page.address + f"#{fragment}" * bool(fragment), page.has_evidence)
+        if page and anchors and (anchor := anchors.respelled(name)):
+            return _at(page, Match(anchor, True))
+        fate = self._git.section(path, key_of(name)) if self._git and path and key_of(name) else None
+        url = self._url_of(fate[0]) if isinstance(fate, tuple) else None
+        if (
+            isinstance(fate, tuple)
+            and url
+            and (own := self._known.anchors(url))
+            and (anchor := own.of_section(fate[1]))
+        ):
+            return _at(Match(url, not page or page.has_evidence), Match(anchor, True))
+        if not (page and anchors):
+            return None
+        by_words = anchors.by_words(name, row.link_text, fate if isinstance(fate, set) else ())
+        matches = filter(None, (by_words, None if fate else anchors.nearest(name)))
+        if match := max(matches, key=lambda one: one.has_evidence, default=None):
+            return _at(page, match)
+        return Match(page.address, False) if page.has_evidence and row.reason != Reason.MISSING_FRAGMENT else None
 
-    def _is_another_page(self, target: str, url: str) -> bool:
-        """Evidence that the dead page was deleted, and that its near namesake is about something else."""
-        targets = self._store.targets
-        dead, candidate = targets.find(self._site.from_display(target)), targets.find(url)
-        if dead is None or (candidate is None and not self._is_a_file(url)):
-            return False
-        if candidate is None and len({PurePosixPath(urls.without_query(one)).suffix for one in (url, target)}) > 1:
-            return True  # main.h is no typo for main.c
-        wanted = targets.fragments_of(dead.id)
-        if wanted and candidate and self._store.documents.kind(candidate.id) == "page":
-            return 2 * sum(fragments.is_present(name, self._anchors(url)) for _, name in wanted) <= len(wanted)
-        rows = self._store.results.first_rows(self._missing_pages[target], target, _SOURCES_CONSULTED)
-        features = candidate and self._store.documents.features(candidate.id)
-        title = f" {features.title} {features.heading} ".lower() if features else ""
-        if any(row.link_text and f" {row.link_text.lower()} " in title for row in rows):
-            return False
-        own_words = _name_words(target) - _name_words(url)
-        names = (row.link_text for row in rows if " " in row.link_text or not _LIKE_A_PATH.search(row.link_text))
-        if own_words and any(own_words <= _words(name) for name in names):
-            return True  # a link's text would not repeat a typo
-        if candidate is None:
-            return False
-        refs = [candidate.id, *(-id_ for id_, _ in targets.fragments_of(candidate.id))]
+    def _route_of(self, url: str) -> str:
+        """Its path from the site's root."""
+        root = urls.path_of(self._site.home) if self._site.is_folder else "/"
+        return unquote(urls.path_of(url).removeprefix(root), errors="surrogateescape")
 
-        def links_from(page: str) -> list[Link]:
-            return [link for ref in refs for link in self._links(page).get(ref, ())]
+    def _path_of(self, url: str) -> str | None:
+        """The source file of a page."""
+        if self._is_built:
+            return self._git.source_of(self._route_of(url)) if self._git and url in self._site else None
+        file = self._context.folder and self._context.folder.response_to(url).file
+        return Path(file).relative_to(self._root).as_posix() if file and self._root else None
 
-        # A menu is on the candidate's own page too, and names it by its title or as the next page.
-        menu = {folded(link.text) for link in links_from(self._site.display(url))}
-        for row in rows:
-            links = links_from(row.source_url)
-            texts = {folded(link.text) for link in links if link.text} - menu
-            texts = {text for text in texts if not _PAGER.search(text) and f" {text.lower()} " not in title}
-            if (links and row.element != "a" and not own_words) or (
-                texts and row.link_text and row.link_text not in texts
-            ):
-                return True  # one page has both, as two files or under different names
-        return False
+    def _url_of(self, path: str | None) -> str | None:
+        """The page that is made from a source file."""
+        if path and self._is_built:
+            return self._built.get(path)
+        return self._context.folder.url_for(path) if path and self._context.folder else None
 
-    def _links_by_target(self, source_url: str) -> dict[int, list[Link]]:
-        source = self._store.targets.find(self._site.from_display(source_url))
-        refs = self._store.documents.refs(source.id) if source else []
-        by_ref: dict[int, list[Link]] = {}
-        if source and len(refs) <= _LONGEST_CONSULTED:
-            for ref, link in zip(refs, self._store.documents.links(source.id), strict=True):
-                by_ref.setdefault(ref, []).append(link)
-        return by_ref
+    @cached_property
+    def _built(self) -> dict[str | None, str]:
+        return {self._path_of(url): url for url in sorted(self._known.urls.values(), key=len, reverse=True)}
 
-    def _anchor_fixes(self) -> Iterator[tuple[str, str]]:
-        names = {target: unquote(target.partition("#")[2]) for target in self._missing_anchors}
-        holders = self._pages_holding({name for name in names.values() if can_have_moved(name)})
-        finder_for = lru_cache(maxsize=8)(lambda page: AnchorFinder(self._anchors(page)))
-        for target, page in self._missing_anchors.items():
-            name, finder = names[target], finder_for(page)
-            elsewhere = holders.get(name, []) if page in self._site else []
-            anchor = finder.respelled(name) or (None if elsewhere else finder.nearest(name))
-            if anchor is None and len(elsewhere) == 1:
-                page, anchor = elsewhere[0], name
-            if anchor and (url := urls.resolve(f"#{anchor.replace('%', '%25')}", page)):
-                yield target, url
 
-    def _pages_holding(self, names: set[str]) -> dict[str, list[str]]:
-        """Up to two of the site's pages for each anchor. One page under two addresses counts once."""
-        holders: dict[str, dict[int, str]] = {}
-        for id_, url, digest, anchors in self._store.documents.all_anchors() if names else ():
-            if self._can_suggest(id_, url):
-                for name in names.intersection(anchors):
-                    pages = holders.setdefault(name, {})
-                    if len(pages) < 2 or digest in pages:
-                        pages[digest] = min(url, pages.get(digest, url))
-        return {name: list(pages.values()) for name, pages in holders.items()}
+def _at(page: Match, anchor: Match) -> Match:
+    url = urls.resolve(f"#{anchor.address.replace('%', '%25')}", page.address)
+    return Match(url or page.address, page.has_evidence and anchor.has_evidence)

@@ -71,3 +71,8 @@ class Names:
 
 def is_typo_of(name: str, other: str) -> bool:
     return Names([other]).nearest(name) is not None
+
+
+def is_swap(name: str, other: str) -> bool:
+    """Two swapped letters seldom make another name, as a letter more or less often does."""
+    return OSA.distance(name, other) == 1 and sorted(name) == sorted(other)

@@ -29,7 +29,6 @@ class RoutingResolver(LinkResolver):
     ) -> None:
         super().__init__(context, frontier, redactor, sampler, is_forced)
         self._repository = context.folder if isinstance(context.folder, Repository) else None
-        self._missing: set[str] = set()
         self._excluded = [pattern for pattern in context.options.exclude if "#" in pattern.pattern]
 
     def resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int = 0) -> list[int]:
@@ -52,16 +51,7 @@ class RoutingResolver(LinkResolver):
             if not route.refusal:
                 links.append(link if route.href == link.href else link._replace(href=route.href))
         refs = iter(super().resolve(source, replace(document, links=links), choose, depth, flags))
-        if router:
-            self._add_namesakes(router.missing)
         return [ref or next(refs) for ref in refused]
-
-    def _add_namesakes(self, paths: set[str]) -> None:
-        """A suggestion must be known to work, and its file may be neither read nor linked."""
-        for path in sorted(paths - self._missing):
-            for url in self._repository.namesakes(path) if self._repository else ():
-                self._frontier.require(self._frontier.look_up(url), Need.STATUS, 1)
-        self._missing |= paths
 
     def _refuse(self, route: Route) -> int:
         """Its target has a fragment or no host, so other links to the same URL are still checked."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from linkaudit.core.readable_urls import readable
-from linkaudit.core.text import counted, printable, shortened
+from linkaudit.core.text import advice, counted, printable, shortened
 from linkaudit.reports.formats.base import location_of
 from linkaudit.results.policy.news import NewLink
 
@@ -58,7 +58,7 @@ def _rest(count: int) -> str:
 def _entry(link: NewLink) -> str:
     first = link.first_rows[0]
     lines = [as_url(first.target_url), as_text(first.error or "", _LONGEST_URL)]
-    lines += [f"use {as_url(first.suggestion)}"] if first.suggestion else []
+    lines += [f"{advice(first.is_guess)} {as_url(first.suggestion)}"] if first.suggestion else []
     for row in link.first_rows:
         where = location_of(row, as_text if row.source_file else as_url)
         is_built = row.source_file and "://" in row.source_url

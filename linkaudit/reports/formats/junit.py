@@ -5,7 +5,7 @@ from collections import Counter
 from xml.sax.saxutils import escape, quoteattr
 
 from linkaudit.core.models import Row, Verdict
-from linkaudit.core.text import printable
+from linkaudit.core.text import advice, printable
 from linkaudit.reports.formats.base import ReportExporter, location_of
 from linkaudit.results.summary.model import IGNORED
 
@@ -25,7 +25,7 @@ class JunitExporter(ReportExporter):
     def export_item(self, row: Row) -> None:
         where = location_of(row) if row.source_file else row.line and f"line {row.line}"
         message = f"{row.verdict}: {row.error}" + (f" ({where})" if where else "")
-        message += f"; use {row.suggestion}" if row.suggestion else ""
+        message += f"; {advice(row.is_guess)} {row.suggestion}" if row.suggestion else ""
         result = None if row.verdict == Verdict.OK else "skipped"
         if reason := self.result.threshold.ignore_reason(row):
             message = f"{IGNORED}: {reason}; {message}"

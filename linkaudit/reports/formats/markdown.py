@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from linkaudit.core.models import Row, Verdict
 from linkaudit.core.readable_urls import readable
-from linkaudit.core.text import counted, printable, shortened
+from linkaudit.core.text import advice, counted, printable, shortened
 from linkaudit.reports.formats.base import ReportExporter, location_of
 from linkaudit.results.summary.model import KNOWN, Problem
 from linkaudit.store.history import Change
@@ -123,7 +123,8 @@ def _entry(problem: Problem) -> str:
     note = f" (ignored: {_code(problem.ignored, 600)})" if problem.ignored else note
     lines = [f"- {_url(problem.target)}{many}: {_code(problem.error)}{note}"]
     if problem.suggestion:
-        lines.append(f"  - {'they seem to be under' if problem.is_folder else 'use'} {_url(problem.suggestion)}")
+        label = "they seem to be under" if problem.is_folder else advice(problem.is_guess)
+        lines.append(f"  - {label} {_url(problem.suggestion)}")
     # The pages that share a template have one place to edit.
     for location, row in {
         location_of(row, _code if row.source_file else _url): row for row in problem.first_rows

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from linkaudit.core.models import Row, Verdict
 from linkaudit.core.readable_urls import readable
-from linkaudit.core.text import printable, shortened
+from linkaudit.core.text import advice, printable, shortened
 from linkaudit.reports.formats.base import location_of
 from linkaudit.reports.terminal.ci_commands import without_commands
 from linkaudit.results.evaluate import AuditResult
@@ -49,7 +49,7 @@ def _annotation(level: str, row: Row, exemption: str | None) -> str:
     lines = [
         f"{shortened(readable(row.target_url), _LONGEST // 2)}: {row.error}" + (f" ({exemption})" if exemption else "")
     ]
-    lines += [f"use {row.suggestion}"] if row.suggestion else []
+    lines += [f"{advice(row.is_guess)} {row.suggestion}"] if row.suggestion else []
     lines += [f"on {location_of(row)}"]  # the log shows only the message
     file = row.source_file and _in_repository(row.source_file)
     return _command(level, lines, file=file, line=row.source_line, title="Broken link")

@@ -8,7 +8,7 @@ from linkaudit.core import urls
 from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
 from linkaudit.core.patterns import escaped
 from linkaudit.core.readable_urls import readable
-from linkaudit.core.text import counted, shortened
+from linkaudit.core.text import advice, counted, shortened
 from linkaudit.fix.edits import Fixes
 from linkaudit.reports.terminal.console import Console, Part
 from linkaudit.reports.terminal.patch import patch_base
@@ -108,7 +108,7 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
         names = (shortened(readable(url.removeprefix(problem.target)), _LONGEST_TEXT) for url in problem.examples)
         console.line(("    such as ", "dim"), ", ".join(names))
     if problem.suggestion:
-        label = "    they seem to be under " if problem.is_folder else "    use "
+        label = "    they seem to be under " if problem.is_folder else f"    {advice(problem.is_guess)} "
         console.line((label, "dim"), (_url(problem.suggestion), "ok"))
     # The pages that share a template have one place to edit.
     rows = {_location(row, context): row for row in problem.first_rows}

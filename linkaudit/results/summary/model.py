@@ -46,6 +46,7 @@ class Problem:
     examples: list[str] = field(default_factory=list)  # of the targets, where there are many
     is_folder: bool = False  # nothing under `target` works
     suggestion: str | None = None
+    is_guess: bool = False
     exemption: str | None = None  # why it doesn't count towards the exit status
     ignored: str | None = None  # the reason that an [[ignore]] gives
     pages: int = 0

@@ -91,7 +91,7 @@ class ProblemGrouper:
             verdict.value, total.reason, total.error, total.target, ignored=total.ignored, pages=total.pages
         )
         problem.suggestion, problem.exemption = total.suggestion, self._exemption(verdict, total)
-        problem.added_pages = self._added_pages(verdict, total)
+        problem.is_guess, problem.added_pages = bool(total.is_guess), self._added_pages(verdict, total)
         return problem
 
     def _added_pages(self, verdict: Verdict, total: TargetTotal) -> int:

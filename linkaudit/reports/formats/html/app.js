@@ -117,7 +117,7 @@ showHeader(data);
 byId("charts").append(...charts(data));
 paged(byId("first-list"), data.problems, FIRST_FIXES, firstFix);
 byId("first").hidden = !data.problems.length;
-byId("fix-hint").hidden = !rows.some((row) => row.file && row.suggestion && row.target.verdict === "broken");
+byId("fix-hint").hidden = !rows.some((row) => row.replacement && !row.isGuess && row.target.verdict === "broken");
 fillControls();
 showState();
 showTicks();

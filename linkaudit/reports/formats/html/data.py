@@ -55,9 +55,11 @@ class PageData:
         source = self._sources.setdefault(row.source_url, len(self._sources))
         contexts = self._link_contexts(row.source_url)
         context = contexts.get(context_key(row.href, row.link_text), 0) if contexts else 0
-        values = [source, target, row.href, row.link_text, row.element, row.line, row.count, row.suggestion, context]
+        values = [source, target, row.href, row.link_text, row.element, row.line, row.count, context, 0]
         if row.suggestion:
             self._suggestions.add(row.suggestion)
+            written = self._result.replacement and self._result.replacement(row)
+            values[-1] = [row.suggestion, row.is_guess, written]
         if row.source_file:
             values += [self._files.setdefault(row.source_file, len(self._files)), row.source_line]
         return values
@@ -94,7 +96,6 @@ class PageData:
             "readable": [(text, printable(name)) for text in texts if text and (name := readable(text)) != text],
             "summary": summary.to_dict(),
             "problems": list(map(_first_fix, problems)) if Verdict.BROKEN in self._result.shown else [],
-            "editsFolder": bool(self._context.folder and not self._context.options.source),
             "started": self._context.record.started,
             "trend": self._trend(),
         }
@@ -150,4 +151,5 @@ def _first_fix(problem: Problem) -> dict[str, Any]:
         "pages": problem.pages,
         "isFolder": problem.is_folder,
         "suggestion": problem.suggestion,
+        "isGuess": problem.is_guess,
     }

@@ -18,6 +18,7 @@ const CSV_COLUMNS = {
   suggestion: (row) => row.suggestion,
   source_file: (row) => row.file,
   source_line: (row) => row.fileLine,
+  is_guess: (row) => (row.isGuess ? "True" : "False"),
   status: (row) => row.target.status,
   note: (row) => row.target.note,
   ticked: (row) => (isTicked(row) ? "yes" : ""),
@@ -42,7 +43,7 @@ function printed(groups, byPage) {
     positionOf(row),
     labelOf(row),
     byPage && aboutTarget(row.target),
-    row.suggestion && `use ${readable(replacementFor(row))}`,
+    row.suggestion && `${advice(row.isGuess)} ${readable(row.replacement ?? row.suggestion)}`,
   ));
   return element("div", {}, groups.map((group) => element(
     "section", {}, element("h3", {}, byPage ? shortUrl(group[0].page.url) : aboutTarget(group[0].target)), group.map(line),

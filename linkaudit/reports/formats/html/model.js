@@ -18,8 +18,10 @@ const targets = data.targets.map(([url, code, verdict, reason, error, finalUrl, 
   section: status && status !== "new" ? status : "",
   host: /^https?:\/\/(?:[^/]*@)?([^/]+)/.exec(readable(url))?.[1] ?? (isOwn ? "the site" : "no host"),
 }));
-const rows = data.rows.map(([page, target, href, text, tag, line, count, suggestion, context, file, fileLine], index) => ({
-  index, page: pages[page], target: targets[target], href, text, tag, line, count, suggestion, context,
+// `replacement` is what --fix would write in the row's file, where that is known.
+const rows = data.rows.map(([page, target, href, text, tag, line, count, context, fix, file, fileLine], index) => ({
+  index, page: pages[page], target: targets[target], href, text, tag, line, count, context,
+  suggestion: fix[0] ?? null, isGuess: fix[1] ?? false, replacement: fix[2],
   file: data.files[file] ?? "", fileLine,
 }));
 
@@ -85,21 +87,7 @@ function matching({ search = "", verdict, reason, host, page, target: url, under
     && (fix !== "known" || row.suggestion) && !(ticked === "hide" && isTicked(row)) && words.every((word) => hasWord(row, word)));
 }
 
-// In a folder's own files, a link that is relative stays so: the folder may be published under any path.
-function replacementFor({ suggestion, href, page, target }) {
-  const resolved = (url, base = "/") => new URL(url, new URL(base, "https://folder.invalid"));
-  const areUsable = data.editsFolder && !/^\s*([a-z][\w+.-]*:|[/\\])/i.test(href) && URL.canParse(href, "https://folder.invalid")
-    && [suggestion, page.url, target.url].every((url) => isWeb(url) || /^\/(?!\/)/.test(url));
-  if (!areUsable) return suggestion;
-  const [from, to] = [resolved(page.url), resolved(suggestion)];
-  if (from.origin !== to.origin || resolved(href, page.url).pathname !== resolved(target.url).pathname) return suggestion;
-  if (to.hash && href.startsWith("#") && from.pathname + from.search === to.pathname + to.search) return to.hash;
-  const [folders, names] = [from.pathname.split("/").slice(0, -1), to.pathname.split("/")];
-  let common = 0;
-  while (common < folders.length && common < names.length - 1 && folders[common] === names[common]) common++;
-  const path = "../".repeat(folders.length - common) + names.slice(common).join("/");
-  return (/^([^/]*:|\/|$)/.test(path) ? "./" : "") + path + to.search + to.hash;
-}
+const advice = (isGuess) => (isGuess ? "perhaps" : "use");
 
 function positionOf(row) {
   if (row.file) return printable(`${row.file}:${row.fileLine ?? 1}`);

@@ -6,14 +6,12 @@ const tools = (...children) => children.flat().some(Boolean) && element("p", { c
 const entry = (box, ...children) => element("li", { className: "entry" }, box, element("div", {}, ...children));
 const verdictBadge = ({ verdict, section }) => badge(section || verdict);
 const newBadge = (group) => group.some(isNew) && badge("new");
-// A relative form of the URL ends as the URL does.
-function readableEnd(url, relative) {
-  const names = readable(url).split("/");
-  if (relative.startsWith("#")) return readable(url).replace(/^[^#]*/, "");
-  return relative.split("/").map((name, index, all) => (/^\.\.?$/.test(name) ? name : names.at(index - all.length))).join("/");
-}
 
-const replacement = (url, text) => [span("ok", "Use\u00a0", link(url, text === url ? readable(url) : readableEnd(url, text))), copyButton(text)];
+// A link that is in a file is copied as it is written there. Otherwise its URL is.
+function replacement({ suggestion, isGuess, replacement: written, file }) {
+  const label = `${isGuess ? "Perhaps" : "Use"}\u00a0`;
+  return [span("ok", label, link(suggestion, readable(written ?? suggestion))), (written || !file) && copyButton(written ?? suggestion)];
+}
 
 // A text fragment makes the browser scroll to the link and mark it. The words beside it tell it from the same text in the prose.
 function textFragmentUrl({ page, tag, line, text, context }) {
@@ -34,7 +32,7 @@ function occurrence(row, ...actions) {
       isWeb(row.page.url) && link(textFragmentUrl(row), "Show it on the page"),
       ...actions,
     ),
-    row.suggestion && tools(replacement(row.suggestion, replacementFor(row))),
+    row.suggestion && tools(replacement(row)),
   ];
 }
 
@@ -72,9 +70,9 @@ function listOf(group, render) {
 const pageLink = (page, section, label) => stateLink({ view: "page", section, page: pageKey(page) }, label);
 
 function targetView(group, isOpen) {
-  const { target, suggestion } = group[0];
+  const { target, suggestion, isGuess } = group[0];
   const isShared = suggestion && group.every((row) => row.suggestion === suggestion);
-  const why = joined(causeOf(target), isShared && `use ${shortUrl(suggestion)}`);
+  const why = joined(causeOf(target), isShared && `${advice(isGuess)} ${shortUrl(suggestion)}`);
   const heading = { badges: [newBadge(group), verdictBadge(target)], name: shortUrl(target.url), why, tally: counted(group.length, "page") };
   return expandable(group, heading, isOpen, () => [
     tools(targetLinks(target)),
@@ -103,13 +101,13 @@ function pageView(group, isOpen, state) {
 }
 
 // One of the problems that the terminal lists.
-function firstFix({ name, filter, cause, pages: pageCount, isFolder, suggestion }) {
+function firstFix({ name, filter, cause, pages: pageCount, isFolder, suggestion, isGuess }) {
   const group = matching(filter).filter((row) => isInSection(row, ""));
   const template = filter.target && templateNote(group);
   const firstPages = grouped(group, (row) => row.page).slice(0, PLACES_SHOWN);
   const places = [...new Set(firstPages.map((same) => placeOf(same.sort(inLineOrder)[0])))];
   const more = pageCount > places.length ? ` and ${counted(pageCount - places.length, "more page")}` : "";
-  const forms = new Set(suggestion && !isFolder ? group.filter((row) => row.suggestion === suggestion).map(replacementFor) : []);
+  const isShared = distinct(group, (row) => row.replacement ?? row.suggestion) === 1;
   // Many links on one page are easiest to fix from its top to its bottom.
   const view = filter.under && pageCount === 1 ? "page" : "";
   return entry(
@@ -119,7 +117,7 @@ function firstFix({ name, filter, cause, pages: pageCount, isFolder, suggestion 
       span("muted", template || (places.length && `On ${places.join(", ")}${more}`)),
       suggestion && (isFolder
         ? span("ok", "They seem to be under\u00a0", link(suggestion, shortUrl(suggestion)))
-        : replacement(suggestion, forms.size === 1 ? [...forms][0] : suggestion)),
+        : replacement(isShared ? group[0] : { suggestion, isGuess, file: group.some((row) => row.file) })),
     ),
   );
 }

@@ -1,0 +1,48 @@
+"""The pages that a suggestion may name, with their anchors and their source files."""
+
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from linkaudit.checks.context import AuditContext
+from linkaudit.core import urls
+from linkaudit.core.site import FOLDER_ORIGIN
+from linkaudit.core.text import text_of
+from linkaudit.local.commits import content_of, is_page
+from linkaudit.local.folder import is_markdown
+from linkaudit.local.repository import Repository
+from linkaudit.parsers.html.page import read_page
+from linkaudit.parsers.markdown.gfm import read_markdown
+from linkaudit.suggest.anchors import Anchors
+from linkaudit.suggest.sections import sections_in
+
+
+class KnownPages:
+    def __init__(self, context: AuditContext, error_pages: set[int]) -> None:
+        self._store, self._site, self._folder = context.store, context.site, context.folder
+        self._error_pages = error_pages
+        self.anchors = lru_cache(maxsize=64)(self._anchors)
+
+    @cached_property
+    def urls(self) -> dict[str, str]:
+        """By path and query. In a folder, every file counts: the only link to one may be the dead link."""
+        if self._folder:
+            found = [*map(self._folder.url_of, self._folder.all_files())]
+            found += {urls.folder_of(url) for url in found if isinstance(self._folder, Repository)}
+        else:
+            found = [url for id_, url in self._store.targets.working() if id_ not in self._error_pages]
+        return {urls.path_and_query(url): url for url in sorted(found) if url in self._site}
+
+    def _anchors(self, url: str) -> Anchors | None:
+        target = self._store.targets.find(url)
+        anchors = self._store.documents.anchors(target.id) if target else None
+        file = self._folder and self._folder.response_to(url).file
+        if not (file and is_page(file.name)):
+            return None if anchors is None else Anchors(url, anchors)
+        content = content_of(Path(file))
+        generator = self._folder.generator_of(Path(file).parent) if isinstance(self._folder, Repository) else None
+        if anchors is None and is_markdown(file.name):  # it is no input, and has no working link
+            anchors = set(read_markdown(text_of(content), generator, file.name.endswith(".mdx")).anchors or ())
+        elif anchors is None:
+            anchors = set(read_page(content, FOLDER_ORIGIN).anchors or ())
+        style = generator.slugs[:2][-1] if generator else "github"
+        return Anchors(file.name, anchors, sections_in(text_of(content)), style)

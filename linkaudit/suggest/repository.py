@@ -1,0 +1,123 @@
+"""What a repository's history says of a dead link. Paths here start at the root of the source files."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from linkaudit import data
+from linkaudit.local.commits import Commits, is_page
+from linkaudit.suggest.anchors import only
+from linkaudit.suggest.pages import crosses_editions
+from linkaudit.suggest.renames import Renames
+from linkaudit.suggest.sections import Section
+
+_INDEX = re.compile(r"(?:^|/)_?index\.(?:mdx?|rst)$")
+_ROUTE_ENDING = re.compile(r"(?:(?:^|/)(?:_?index|README))?(?:\.(?:mdx?|markdown|rst|html?))?/?$")
+
+
+class Trace(NamedTuple):
+    old: str  # the path that the link named
+    new: str | None  # None if that was deleted
+
+
+def stem_of(path: str) -> str:
+    """The same for a page's file and for its route."""
+    return _ROUTE_ENDING.sub("", path, 1)
+
+
+def _folders_above(path: str) -> list[str]:
+    """Nearest first."""
+    return [path.rsplit("/", count)[0] for count in range(1, path.count("/") + 1)] + [""]
+
+
+def _joined(folder: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, name.lstrip("/")))
+
+
+class GitHistory:
+    def __init__(self, root: Path) -> None:
+        self.commits = Commits(root)
+        self.renames = Renames(self.commits)
+        self.trace = cache(self._trace)
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._under: dict[str, list[str]] = defaultdict(list)
+        for path in self.commits.changing:
+            self._by_name[posixpath.basename(stem_of(path))].append(path)
+            for folder in _folders_above(path):
+                self._under[folder].append(path)
+
+    def source_of(self, route: str) -> str | None:
+        """The file whose path ends as the route does. Of several, the outermost."""
+        stem = stem_of(route)
+        paths = self._by_name[posixpath.basename(stem)] if stem else filter(_INDEX.search, self.commits.changing)
+        found = [
+            one for one in paths if self.renames.exists(one) and (not stem or f"/{stem_of(one)}".endswith(f"/{stem}"))
+        ]
+        depth = min((one.count("/") for one in found), default=0)
+        return only([one for one in found if one.count("/") == depth])
+
+    def section(self, path: str, key: str) -> tuple[str, Section] | set[str] | None:
+        """As `Renames.section`, for an anchor that the file had under any of its names."""
+        paths = chain([path], (earlier for earlier, _ in self.renames.earlier(path)))
+        return next(filter(None, (self.renames.section(one, key) for one in paths)), None)
+
+    def _named(self, page: str, address: str) -> Iterator[str]:
+        """The paths, past or present, that an address on the page may name."""
+        is_route = not posixpath.splitext(address)[1] or address.endswith(".html")
+        folders = _folders_above(page)
+        for folder in folders if address.startswith("/") else [folders[0], *[stem_of(page)] * is_route]:
+            path = _joined(folder, address)
+            if path in self.commits.changing:
+                yield path
+            elif is_route:
+                same = [
+                    one for one in self._by_name[posixpath.basename(stem_of(path))] if stem_of(one) == stem_of(path)
+                ]
+                yield from sorted(filter(is_page, same), key=lambda one: self.commits.changing[one][:1])
+                yield from [path] * (path in self._under)
+
+    def _trace(self, page: str, href: str) -> Trace | None:
+        """Reads the link from its page, and then from wherever that page was while it had the link."""
+        address = unquote(href, errors="surrogateescape")
+        if gone := next((one for one in self._named(page, address) if not self._exists(one)), None):
+            return Trace(gone, self._follow(gone))
+        for earlier, blob in self.renames.earlier(page):
+            if href in self.commits.text(blob) and (old := next(self._named(earlier, address), None)):
+                return Trace(old, self._follow(old))
+        return None
+
+    def _exists(self, path: str) -> bool:
+        return any(map(self.renames.exists, self._under.get(path, [path])))
+
+    def _follow(self, path: str) -> str | None:
+        """A folder became the one that most of its remaining files went to."""
+        if path in self.commits.changing:
+            return self.renames.file(path)
+        if self._exists(path):
+            return f"{path}/"
+        latest = min(self.commits.changing[one][0] for one in self._under[path])
+        last = [one for one in self._under[path] if self.commits.changing[one][0] == latest][:20]
+        moves = ((self.renames.file(one) or "", one[len(path) :]) for one in last)
+        folders = Counter(new.removesuffix(rest) for new, rest in moves if new.endswith(rest))
+        return next((f"{folder}/" for folder, count in folders.items() if 2 * count > len(last)), None)
+
+    def from_another_folder(self, page: str, href: str) -> Trace | None:
+        """For a name that never existed, and that is right but for where it starts: a `../` too few or too many."""
+        address = re.sub(r"^(?:\.{0,2}/)*", "", unquote(href, errors="surrogateescape"))
+        is_usual = posixpath.splitext(address)[0].lower() in data.load("markdown")["usual_names"]
+        is_meant = href.startswith("../") or not is_usual  # a package's CHANGELOG.md is not that of the project
+        found = {path for path in self._named(page, f"/{address}") if self._exists(path) and path != page}
+        if not (self.commits.is_whole and address and is_meant and len(found) == 1):
+            return None
+        path = found.pop()
+        named = _joined(posixpath.dirname(page), unquote(href))
+        # Where the page has a namesake beside the target, one of the two is a translation or an old version.
+        namesake = _joined(posixpath.dirname(path), posixpath.basename(page))
+        is_copy = namesake != page and stem_of(posixpath.basename(page)) and self.renames.exists(namesake)
+        return None if is_copy or crosses_editions(named, path) else Trace(path, self._follow(path))

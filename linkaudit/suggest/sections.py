@@ -1,0 +1,76 @@
+"""The sections of a Markdown or HTML text, and which section one became in the next version."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+_HEADING = re.compile(
+    r"^[ \t]*+(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:^[ \t]*+(?P=fence)|\Z)|\A---\s.*?^---"
+    r"|^[ >]{0,4}\#{1,6}[ \t]++([^\n]++)|(?<=\n\n)(\w[^\n]*+)\n[-=~^]{3,}+[ \t]*+$|(<h[1-6]\b.{0,500}?</h[1-6]>)",
+    re.M | re.S,
+)
+_ID = re.compile(r"""(?:[{[][:/* ]{0,4}\#|<\w[^<>]{0,200}?\s(?:id|name)=["']?)([\w.:-]++)""")
+_MARKUP = re.compile(r"`([^`]*+)`|\]\([^()]*+\)|<[^<>]*+>|\{[:/* ]*+\#[^{}]*+\}|[*\[\]]")
+_PUNCTUATION = re.compile(r"[^\w\s]+|\n\s*\n")
+_SHORTEST_TEXT = 20  # characters. Two shorter texts may well be the same by chance
+MOST, SOME = 0.5, 0.2  # shares of a text
+
+
+def key_of(name: str) -> str:
+    """The same for a heading and for each generator's anchor of it."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def phrases_in(text: str) -> set[str]:
+    """Unlike lines, these stay the same when a paragraph is wrapped again."""
+    return {phrase for part in _PUNCTUATION.split(text) if len(phrase := " ".join(part.split())) > 3}
+
+
+def weight_of(phrases: Collection[str]) -> int:
+    return max(sum(map(len, phrases)), _SHORTEST_TEXT)
+
+
+class Section(NamedTuple):
+    heading: str
+    key: str  # of its heading, with a number if that is repeated
+    ids: list[str]  # those that its author gave it
+    body: str
+
+    def has(self, key: str) -> bool:
+        return key == self.key or key in map(key_of, self.ids)
+
+
+def sections_in(text: str) -> list[Section]:
+    text = text.replace("\r\n", "\n")
+    headings = [one for one in _HEADING.finditer(text) if (one.lastindex or 0) > 1]
+    sections, seen = [], Counter[str]()
+    for match, end in zip(headings, [*(one.start() for one in headings[1:]), len(text)], strict=False):
+        written = match[match.lastindex or 0]
+        key = key_of(heading := _MARKUP.sub(r"\1", written).strip(" \t\n#"))
+        sections.append(Section(heading, f"{key}{seen[key] or ''}", _ID.findall(written), text[match.end() : end]))
+        seen[key] += 1
+    return sections
+
+
+def successor(
+    place: int, old: Sequence[Section], new: Sequence[Section], earlier: Collection[Section]
+) -> Section | None:
+    """The one among `new` that `old[place]` became. `earlier` are the sections that the file of `new` had before."""
+    section, phrases = old[place], phrases_in(old[place].body)
+    others = {one.key for one in earlier if one.heading != section.heading}
+    scores = []
+    for index, one in enumerate(new):
+        if one.key not in others:
+            share = sum(map(len, phrases & (own := phrases_in(one.body)))) / weight_of(phrases)
+            follows, precedes = (_are_same(old, place + step, new, index + step) for step in (-1, 1))
+            is_in_place = (follows or precedes) and share >= SOME if phrases or own else precedes
+            scores.append((share + MOST * is_in_place + MOST * (one.heading == section.heading), index))
+    (best, index), (second, _) = [*sorted(scores, reverse=True), (0, 0), (0, 0)][:2]
+    return new[index] if best >= MOST and best > second else None
+
+
+def _are_same(old: Sequence[Section], place: int, new: Sequence[Section], index: int) -> bool:
+    if not (0 <= place < len(old) and 0 <= index < len(new)):
+        return not (0 <= place < len(old) or 0 <= index < len(new)) and len(old) == len(new)
+    return old[place].key == new[index].key or (bool(old[place].body.strip()) and old[place].body == new[index].body)
