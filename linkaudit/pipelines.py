@@ -7,13 +7,12 @@ from scrapy.pipelines import ItemPipelineManager
 
 from linkaudit import signals
 from linkaudit.crawl.components import AuditComponent, crawl_of
+from linkaudit.finishing import finish
 from linkaudit.items import Row
-from linkaudit.reports.pages import write_pages
-from linkaudit.reports.terminal.patch import print_patch
 
 
 class RowProcessor(ItemPipelineManager):
-    """Sends the rows through the pipelines as the spider closes.
+    """Runs `finishing.finish` as the spider closes, and sends its rows through the pipelines.
 
     Only this moment works however the crawl ended: items sent when idle are lost on Ctrl-C, and those sent from
     `spider_closed` come after the feeds have closed.
@@ -25,12 +24,7 @@ class RowProcessor(ItemPipelineManager):
         assert crawl is not None
         self.crawler.signals.send_catch_log(signals.crawl_ended)
         with crawl.catching():
-            result = crawl.finish()
-            if result.context.options.pages_out and not result.summary.has_no_results:
-                write_pages(result.context.options.pages_out, result)
-            if result.summary.fixes and result.summary.fixes.are_pending:
-                print_patch(result.summary.fixes)
-            for row in result.context.store.results.rows(result.shown):
+            for row in finish(crawl):
                 if crawl.result is None:  # a pipeline has failed
                     break
                 await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
@@ -38,7 +32,7 @@ class RowProcessor(ItemPipelineManager):
 
 
 class ShowPipeline(AuditComponent):
-    """Drops a row if an earlier pipeline has given it a verdict that is not shown."""
+    """Drops a row whose verdict is not shown, as when an earlier pipeline has changed it."""
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, Row) and self.crawl.result and item.verdict not in self.crawl.result.shown:
@@ -47,7 +41,7 @@ class ShowPipeline(AuditComponent):
 
 
 class DedupePipeline(AuditComponent):
-    """One row for each page and target. Rows arrive sorted, so only the last is remembered."""
+    """Merges a page's links to one target into one row. They come together, worst first, each with their count."""
 
     _last: tuple[str, str] | None = None
 

@@ -1,24 +1,15 @@
-"""Evaluating an audit whose crawl has ended, and saving its findings and history."""
+"""Saving an audit's findings and history, once it is evaluated."""
 
 import time
 
-from linkaudit.checks.context import AuditContext, Mode
-from linkaudit.core.errors import Exit
-from linkaudit.results.evaluate import AuditResult, evaluate
+from linkaudit.checks.context import Mode
+from linkaudit.results.evaluate import AuditResult
 from linkaudit.results.policy.history import changes_in, history_entries
-from linkaudit.results.summary.model import Stop
-
-_UNFINISHED = Stop("the audit is unfinished", Exit.FAILED)
 
 
-def evaluate_and_save(
-    context: AuditContext, stop: Stop | None, started: float, pages_read: int, pages_read_before: int
-) -> AuditResult:
+def save(result: AuditResult, started: float, pages_read: int, pages_read_before: int) -> None:
+    context, summary, stop = result.context, result.summary, result.stop
     store, database, record = context.store, context.store.database, context.record
-    if context.mode == Mode.REPORT:
-        stop = None if record.finished else _UNFINISHED
-    result = evaluate(context, stop)
-    summary = result.summary
     summary.seconds = round(time.monotonic() - started, 2)
     if context.mode == Mode.REPORT:
         summary.seconds = (record.summary or {}).get("seconds", 0.0)
@@ -37,4 +28,3 @@ def evaluate_and_save(
         database.connection.commit()
     if database.path and result.has_previous:
         summary.changes = changes_in(context)
-    return result

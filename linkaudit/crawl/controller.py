@@ -13,7 +13,6 @@ from twisted.python.failure import Failure as HandlerFailure
 
 from linkaudit import signals
 from linkaudit.auditing.opening import changed_on_disk
-from linkaudit.auditing.saving import evaluate_and_save
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.verdicts import response_outcome, status_line
 from linkaudit.core import urls
@@ -102,7 +101,7 @@ class Crawl:
         self._guard = ActionGuard(context, url_filter, frontier, hosts, internal, self.tasks, self._login_pages)
         self._last_tries: Iterator[Target] = iter(())
         self._exported_urls: list[str] | None = None  # until they are requested
-        self._pages_read_before = 0  # by earlier runs
+        self.pages_read_before = 0  # by earlier runs
 
         self.started = time.monotonic()
         self.checked = 0
@@ -141,7 +140,7 @@ class Crawl:
             self._seeds.add_all()
         if context.options.pages_out:
             self._frontier.refetch(store.texts.pages_without())
-        self._budget.pages_read = self._pages_read_before = store.documents.pages_read()
+        self._budget.pages_read = self.pages_read_before = store.documents.pages_read()
         self._outages.control_pages = list(islice(store.documents.page_urls(), 1))
         self._budget.advance()
 
@@ -324,15 +323,16 @@ class Crawl:
             except StoreError as error:
                 self.fail(error)
 
-    def finish(self) -> AuditResult:
-        """Evaluate the links, however the crawl ended."""
+    def end(self) -> Stop | None:
+        """However the crawl ended. Returns why it is incomplete, if it is."""
+        if self.context.mode == Mode.REPORT:
+            return None if self.context.record.finished else Stop("the audit is unfinished", Exit.FAILED)
         stop = self.stopped or (None if self.is_done else INTERRUPTED)
         if cause := self.hosts.site.given_up:
             stop = self.stopped or Stop(f"the site began refusing requests: {cause.message}", Exit.FAILED)
         self.commit(is_last=True)
         self._links.clear_caches()
-        self.result = evaluate_and_save(self.context, stop, self.started, self.pages_read, self._pages_read_before)
-        return self.result
+        return stop
 
     def send(self, signal: object, **arguments: object) -> None:
         """Scrapy only logs an exception in a signal's handler."""

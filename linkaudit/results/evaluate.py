@@ -40,6 +40,14 @@ class AuditResult:
     threshold: Threshold
     scan: Scan
     has_previous: bool
+    stop: Stop | None  # why the crawl is incomplete
+    unusable: str | None  # why it could not begin
+    shrunk: str | None  # why it seems to have seen too little
+    failed_pages: dict[str, str]  # the error of each page that could not be read, and is not ignored
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.stop or self.unusable or self.shrunk or self.failed_pages)
 
     @property
     def shown(self) -> frozenset[Verdict]:
@@ -47,6 +55,7 @@ class AuditResult:
 
 
 def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
+    """Gives each link its verdict and suggestion."""
     store, site, previous = context.store, context.site, context.store.previous()
     checker, threshold = LinkChecker(context, previous), Threshold(context)
     scan = Scan(store, site, checker, stored_verdicts(context.options))
@@ -69,34 +78,35 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     unusable = None if stop else why_start_failed(context, checker)
     shrunk = None if stop or unusable else why_shrunk(context, checker, scan)
     failed = {url: error for url, error in scan.failed_pages.items() if not threshold.ignored.reason(url, "")}
-    is_complete = not (stop or unusable or shrunk or failed)
+    result = AuditResult(context, summary, checker, threshold, scan, bool(previous), stop, unusable, shrunk, failed)
     if context.options.ignore:
         store.results.set_ignored(threshold.ignore_reason)
-        summary.stale_ignores = list(threshold.ignored.stale(is_complete and not summary.pages_unread))
+        summary.stale_ignores = list(threshold.ignored.stale(result.is_complete and not summary.pages_unread))
     if context.options.on:
         store.results.hide_pages(cache(lambda page: not is_on(context, page)))
-    if (context.folder or context.options.source) and store.results.row_counts():
-        from linkaudit.results.sources import use_sources
+    return result
 
-        use_sources(context, summary, is_complete)
-    _count(summary, context, scan, threshold)
+
+def summarize(result: AuditResult) -> None:
+    """Counts the rows that are left, and decides the exit status."""
+    context, summary, scan, stop = result.context, result.summary, result.scan, result.stop
+    _count(summary, context, scan, result.threshold)
     summary.not_checked = list(not_checked(context, scan, summary))
     if scan.unlinked:
-        sources = {row.source_url for row in store.results.rows([Verdict.BROKEN], with_ignored=False)}
+        sources = {row.source_url for row in context.store.results.rows([Verdict.BROKEN], with_ignored=False)}
         summary.unlinked = sorted(sources & scan.unlinked)
 
-    if not stop and (why := unusable or why_no_pages(context, scan, summary)):
+    if not stop and (why := result.unusable or why_no_pages(context, scan, summary)):
         stop = Stop(why, Exit.FAILED)
     if stop:
         summary.fail(stop)
         summary.has_no_results = not summary.pages_read
-    elif shrunk:
-        summary.fail(Stop(shrunk, Exit.FAILED))
+    elif result.shrunk:
+        summary.fail(Stop(result.shrunk, Exit.FAILED))
         summary.has_no_results = True
-    elif failed:
-        summary.fail(Stop(_why_failed(failed), Exit.FAILED))
-    summary.hints += hints_for(context, checker, summary, is_unfinished=stop is not None)
-    return AuditResult(context, summary, checker, threshold, scan, has_previous=previous is not None)
+    elif result.failed_pages:
+        summary.fail(Stop(_why_failed(result.failed_pages), Exit.FAILED))
+    summary.hints += hints_for(context, result.checker, summary, is_unfinished=stop is not None)
 
 
 def _why_failed(errors: dict[str, str]) -> str:

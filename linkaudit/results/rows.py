@@ -1,6 +1,6 @@
 """Joining outcomes with the links that each page holds, and which rows are shown."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import compress
@@ -38,10 +38,9 @@ class RowMaker:
         self._wanted = wanted
         self.downgraded: set[int] = set()  # URLs that are fine in themselves, but not for what a link does with them
 
-    def rows_of(self, source_id: int, source_url: str, refs: list[int], has_rows: bytearray) -> Iterator[Row]:
-        """One for each target: the worst verdict among its links, and the first link that has it."""
-        worst: dict[str, tuple[tuple[int, int], Link, Outcome]] = {}
-        counts: Counter[tuple[str, int]] = Counter()
+    def rows_of(self, source_id: int, source_url: str, refs: list[int], has_rows: bytearray) -> Iterator[list[Row]]:
+        """For each target, a row for each of its links: the worst verdict first, and then by line."""
+        by_target = defaultdict[str, list[tuple[Link, Outcome]]](list)
         chosen = bytes(map(has_rows.__getitem__, refs))
         for ref, link in zip(compress(refs, chosen), self._documents.links(source_id, chosen), strict=True):
             checked = self._checked(ref)
@@ -51,13 +50,14 @@ class RowMaker:
             outcome = for_link(checked.outcome, kind, checked.target, source_url, checked.is_web_page)
             if outcome.verdict != checked.outcome.verdict:
                 self.downgraded.add(checked.url_id)
-            order = (RANK[outcome.verdict], link.line)
-            counts[checked.target, link.kind & Markup.NO_HREF] += 1
-            if checked.target not in worst or order < worst[checked.target][0]:
-                worst[checked.target] = (order, link, outcome)
-        for target, (_, link, outcome) in worst.items():
-            if outcome.verdict in self._wanted:
-                yield self.row(source_url, target, link, outcome, counts[target, link.kind & Markup.NO_HREF])
+            by_target[checked.target].append((link, outcome))
+        for target, links in by_target.items():
+            links.sort(key=lambda pair: (RANK[pair[1].verdict], pair[0].line))
+            if links[0][1].verdict in self._wanted:
+                # An <a> with no href has its own page as its target, and is no link to that.
+                lost = links[0][0].kind & Markup.NO_HREF
+                links = [pair for pair in links if pair[0].kind & Markup.NO_HREF == lost]
+                yield [self.row(source_url, target, link, outcome, len(links)) for link, outcome in links]
 
     def row(self, source_url: str, target: str, link: Link, outcome: Outcome, count: int) -> Row:
         href, kind, element, line, text = link

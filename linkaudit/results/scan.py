@@ -145,7 +145,7 @@ class Scan:
         """In a folder, a file is read under one address, and links may know it by others."""
         return not self._site.is_folder or not target.depth
 
-    def _rows(self) -> Iterator[Row]:
+    def _rows(self) -> Iterator[list[Row]]:
         is_linked, has_rows = self.is_linked, self._has_rows
         for id_, url, kind, refs in self._store.documents.sources():
             if id_ in self.error_pages:

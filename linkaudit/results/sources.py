@@ -10,6 +10,8 @@ from linkaudit.results.summary.model import Summary
 
 def use_sources(context: AuditContext, summary: Summary, is_complete: bool) -> None:
     options, results = context.options, context.store.results
+    if not ((context.folder or options.source) and results.row_counts()):
+        return
     locator: BuiltSite | OwnFiles
     if options.source and Path(options.source).resolve() != context.start.folder:
         locator = BuiltSite(context, Path(options.source))

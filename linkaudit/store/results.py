@@ -14,10 +14,13 @@ _row_values = attrgetter(*ROW_FIELDS)
 _FAILURE_WARNINGS = (Reason.SOFT_404, Reason.MISSING_FRAGMENT)
 _TEMP_TABLES = (
     "DROP TABLE IF EXISTS temp.checked",
-    "DROP TABLE IF EXISTS temp.rows",
+    "DROP VIEW IF EXISTS temp.rows",
+    "DROP TABLE IF EXISTS temp.occurrences",
     "CREATE TEMP TABLE checked (ref INTEGER PRIMARY KEY, url_id, target, is_web_page, "
     "verdict, reason, error, status_code, final_url, suggestion)",
-    f"CREATE TEMP TABLE rows (rank, {_ROW}, ignored, hidden DEFAULT 0)",
+    # A page's links to one target all have the rank of the worst, which stands for them in `rows`.
+    f"CREATE TEMP TABLE occurrences (rank, position, {_ROW}, ignored, hidden DEFAULT 0)",
+    "CREATE TEMP VIEW rows AS SELECT * FROM occurrences WHERE NOT position",
 )
 _OPEN = "ignored IS NULL AND NOT hidden"  # neither set aside by [[ignore]] nor left out by `on`
 
@@ -69,43 +72,51 @@ class Results(AuditTable):
             (target for (target,) in self._db.execute("SELECT target FROM checked WHERE ref = ?", (ref,))), None
         )
 
-    def add_rows(self, rows: Iterable[Row]) -> None:
-        values = ((_RANK_BY_NAME[row.verdict], *_row_values(row)) for row in rows)
-        self._db.executemany(f"INSERT INTO rows (rank, {_ROW}) VALUES (?{', ?' * len(ROW_FIELDS)})", values)
+    def add_rows(self, groups: Iterable[list[Row]]) -> None:
+        """Each group has a page's links to one target, the worst first."""
+        values = (
+            (_RANK_BY_NAME[rows[0].verdict], n, *_row_values(row)) for rows in groups for n, row in enumerate(rows)
+        )
+        query = f"INSERT INTO occurrences (rank, position, {_ROW}) VALUES (?, ?{', ?' * len(ROW_FIELDS)})"
+        self._db.executemany(query, values)
 
     def add_warnings(self, rows: Collection[Row]) -> None:
         """Each replaces the `ok` row of its link."""
         self.remove_rows((Verdict.OK, row.source_url, row.target_url) for row in rows)
-        self.add_rows(rows)
+        self.add_rows([row] for row in rows)
 
     def remove_rows(self, keys: Iterable[tuple[Verdict, str, str]]) -> None:
         """By verdict, source and target."""
-        query = "DELETE FROM rows WHERE rank = ? AND source_url = ? AND target_url = ?"
+        query = "DELETE FROM occurrences WHERE rank = ? AND source_url = ? AND target_url = ?"
         self._db.executemany(query, ((RANK[verdict], source, target) for verdict, source, target in keys))
 
     def set_suggestions(self, verdicts: Collection[Verdict], suggest: Callable[[Row], str | None]) -> None:
-        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows WHERE +rank IN ({_ranks(verdicts)})")
+        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM occurrences WHERE +rank IN ({_ranks(verdicts)})")
         suggestions = ((suggest(Row(*values)), rowid) for rowid, *values in rows)
         found = (pair for pair in suggestions if pair[0])
-        self._db.executemany("UPDATE rows SET suggestion = ? WHERE rowid = ?", found)
+        self._db.executemany("UPDATE occurrences SET suggestion = ? WHERE rowid = ?", found)
 
     def set_sources(self, locate: Callable[[Row], tuple[str, int | None] | None]) -> int:
         """`locate` gets the rows of a page one after another. Returns how many it found."""
-        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows ORDER BY rowid")
+        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM occurrences ORDER BY rowid")
         sources = ((locate(Row(*values)), rowid) for rowid, *values in rows)
         # A file's name need not be UTF-8, and SQLite's text must be.
         found = ((os.fsencode(source[0]).decode(errors="replace"), source[1], id_) for source, id_ in sources if source)
-        return self._db.executemany("UPDATE rows SET source_file = ?, source_line = ? WHERE rowid = ?", found).rowcount
+        return self._db.executemany(
+            "UPDATE occurrences SET source_file = ?, source_line = ? WHERE rowid = ?", found
+        ).rowcount
 
     def set_ignored(self, reason: Callable[[Row], str | None]) -> None:
-        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows WHERE +rank IN ({_ranks(PROBLEMS)})")
+        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM occurrences WHERE +rank IN ({_ranks(PROBLEMS)})")
         reasons = ((reason(Row(*values)), rowid) for rowid, *values in rows)
-        self._db.executemany("UPDATE rows SET ignored = ? WHERE rowid = ?", (pair for pair in reasons if pair[0]))
+        self._db.executemany(
+            "UPDATE occurrences SET ignored = ? WHERE rowid = ?", (pair for pair in reasons if pair[0])
+        )
 
     def hide_pages(self, is_hidden: Callable[[str], bool]) -> None:
         """Their rows stay, as they show which links come from a template."""
         self._db.create_function("is_hidden", 1, is_hidden)
-        self._db.execute("UPDATE rows SET hidden = is_hidden(source_url)")
+        self._db.execute("UPDATE occurrences SET hidden = is_hidden(source_url)")
 
     def open_rows(self, verdict: Verdict, target: str, limit: int = -1) -> list[Row]:
         """Those that are neither ignored nor hidden."""
@@ -117,12 +128,25 @@ class Results(AuditTable):
         return [Row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
 
     def index_rows(self) -> None:
-        self._db.execute("CREATE INDEX temp.rows_by_target ON rows (rank, target_url, source_url)")
+        self._db.execute("CREATE INDEX temp.rows_by_target ON occurrences (rank, target_url, source_url, position)")
 
     def rows(self, verdicts: Collection[Verdict], with_ignored: bool = True) -> Iterator[Row]:
         among = f"+rank IN ({_ranks(verdicts)}) AND {'NOT hidden' if with_ignored else _OPEN}"
         query = f"SELECT {_ROW} FROM rows WHERE {among} ORDER BY rank, source_url, target_url"
         return (Row(*values) for values in self._db.execute(query))
+
+    def occurrences(self, verdicts: Collection[Verdict]) -> Iterator[Row]:
+        """A row for each link of each of the `rows`."""
+        among = f"+rank IN ({_ranks(verdicts)}) AND NOT hidden"
+        query = f"SELECT {_ROW} FROM occurrences WHERE {among} ORDER BY rank, source_url, target_url, position"
+        return (Row(*values) for values in self._db.execute(query))
+
+    def repeats_of(self, row: Row) -> list[Row]:
+        """The page's other links to the row's target that have its verdict."""
+        among = "rank = ? AND target_url = ? AND source_url = ? AND position AND verdict = ?"
+        values = (_RANK_BY_NAME[row.verdict], row.target_url, row.source_url, row.verdict)
+        found = self._db.execute(f"SELECT {_ROW} FROM occurrences WHERE {among}", values) if row.count > 1 else ()
+        return [Row(*one) for one in found]
 
     def totals(self, verdict: Verdict, ignored: bool = False) -> Iterator[TargetTotal]:
         """In the order of their URLs. With `ignored`, only those that are set aside, by their reason first."""

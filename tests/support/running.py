@@ -46,9 +46,15 @@ class Run:
         return url.removeprefix(self.origin) if url and url.startswith(self.origin + "/") else url
 
     def found(self, *fields):
-        """By target, with the site's origin left off: verdict and reason, or else the fields named."""
-        fields = fields or ("verdict", "reason")
+        """By target, with the site's origin left off: verdict and reason, or else the fields named.
+
+        No row may be there twice, and the rows of one target must agree in those fields.
+        """
+        fields, pairs = fields or ("verdict", "reason"), self.pairs()
+        assert len(pairs) == len(set(pairs)), f"duplicate rows among {pairs}"
         values = {self.short(row["target_url"]): tuple(row[field] for field in fields) for row in self.rows}
+        differing = [row for row in self.rows if tuple(map(row.get, fields)) != values[self.short(row["target_url"])]]
+        assert not differing, f"rows of one target differ: {differing}"
         return {target: value[0] if len(fields) == 1 else value for target, value in values.items()}
 
     def pairs(self):

@@ -7,8 +7,12 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 
 from linkaudit.core.models import Row
+from linkaudit.core.text import listed
 from linkaudit.crawl.components import crawl_of
 from linkaudit.results.evaluate import AuditResult
+from linkaudit.store.results import Results
+
+_LINES_NAMED = 10
 
 
 def location_of(row: Row, quote: Callable[[str], str] = str) -> str:
@@ -17,6 +21,13 @@ def location_of(row: Row, quote: Callable[[str], str] = str) -> str:
         return quote(f"{row.source_file}:{row.source_line}" if row.source_line else row.source_file)
     line = f", {'page' if row.element == 'pdf' else 'line'} {row.line}" if row.line else ""
     return quote(row.source_url or "the command line") + line
+
+
+def other_lines(row: Row, results: Results) -> str:
+    """What follows a row's location if the same file or page has the link on more lines."""
+    repeats = (one for one in results.repeats_of(row) if one.source_file == row.source_file)
+    lines = sorted({one.source_line or one.line or 0 for one in repeats} - {0, row.source_line or row.line})
+    return f" (also on line{'s' * (len(lines) > 1)} {listed(list(map(str, lines)), _LINES_NAMED)})" if lines else ""
 
 
 class ReportExporter(BaseItemExporter):

@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from linkaudit.core.models import Row, Verdict
 from linkaudit.core.text import printable
-from linkaudit.reports.formats.base import ReportExporter, location_of
+from linkaudit.reports.formats.base import ReportExporter, location_of, other_lines
 from linkaudit.results.summary.model import IGNORED
 
 
@@ -25,6 +25,7 @@ class JunitExporter(ReportExporter):
     def export_item(self, row: Row) -> None:
         where = location_of(row) if row.source_file else row.line and f"line {row.line}"
         message = f"{row.verdict}: {row.error}" + (f" ({where})" if where else "")
+        message += other_lines(row, self.result.context.store.results)
         message += f"; use {row.suggestion}" if row.suggestion else ""
         result = None if row.verdict == Verdict.OK else "skipped"
         if reason := self.result.threshold.ignore_reason(row):

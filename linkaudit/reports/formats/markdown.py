@@ -7,9 +7,10 @@ from typing import NamedTuple
 from linkaudit.core.models import Row, Verdict
 from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import counted, printable, shortened
-from linkaudit.reports.formats.base import ReportExporter, location_of
+from linkaudit.reports.formats.base import ReportExporter, location_of, other_lines
 from linkaudit.results.summary.model import KNOWN, Problem
 from linkaudit.store.history import Change
+from linkaudit.store.results import Results
 
 MAX_BYTES = 60_000  # a GitHub comment holds 65,536 characters
 _STALE_SHOWN = 20
@@ -51,7 +52,7 @@ class MarkdownExporter(ReportExporter):
             if is_folded:
                 start, end = f"\n<details><summary>{title}</summary>\n\n", "\n</details>\n"
             entries, size = [], len(f"{text}{start}{end}".encode())
-            for entry in map(_entry, problems):
+            for entry in (_entry(problem, self.result.context.store.results) for problem in problems):
                 size += len(entry.encode())
                 if size > MAX_BYTES - 200:
                     break
@@ -117,7 +118,7 @@ def _includes_any(problem: Problem, targets: set[str]) -> bool:
     return any(target.startswith(prefix) for target in targets)
 
 
-def _entry(problem: Problem) -> str:
+def _entry(problem: Problem, results: Results) -> str:
     many = f" ({problem.targets:,} targets)" if problem.targets > 1 else ""
     note = f" ({problem.note})" if problem.note and problem.note not in KNOWN else ""
     note = f" (ignored: {_code(problem.ignored, 600)})" if problem.ignored else note
@@ -128,7 +129,9 @@ def _entry(problem: Problem) -> str:
     for location, row in {
         location_of(row, _code if row.source_file else _url): row for row in problem.first_rows
     }.items():
-        lines.append(f"  - on {location}" + (f": {_code(row.link_text)}" if row.link_text else ""))
+        lines.append(
+            f"  - on {location}{other_lines(row, results)}" + (f": {_code(row.link_text)}" if row.link_text else "")
+        )
     if problem.pages > len(problem.first_rows):
         lines.append(f"  - and {counted(problem.pages - len(problem.first_rows), 'more page')}")
     return "\n".join(lines) + "\n"

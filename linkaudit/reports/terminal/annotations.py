@@ -36,7 +36,8 @@ def annotations(result: AuditResult | None, summary: Summary) -> Iterator[str]:
             rows = results.open_rows(Verdict.BROKEN, total.target)
             new = [row for row in rows if threshold.row_exemption(row, summary) not in KNOWN]
             # One for each line to edit, and one for all the pages that have no file.
-            places = {(row.source_file, row.source_line): row for row in reversed(new)}
+            links = [one for row in new for one in (row, *results.repeats_of(row))]
+            places = {(row.source_file, row.source_line): row for row in reversed(links)}
             targets.append(list(islice(reversed(places.values()), _MOST)))
     for level, targets in by_level.items():
         # Each target has its turn, so that one on every page doesn't hide the others.

@@ -10,6 +10,7 @@ from linkaudit.core.patterns import escaped
 from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import counted, shortened
 from linkaudit.fix.edits import Fixes
+from linkaudit.reports.formats.base import other_lines
 from linkaudit.reports.terminal.console import Console, Part
 from linkaudit.reports.terminal.patch import patch_base
 from linkaudit.results.rows import shown_verdicts
@@ -115,7 +116,9 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
     for location, row in rows.items():
         text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
         is_element = row.element not in ("", "list", "pdf")
-        console.line(("    on ", "dim"), location, (text if is_element else "", "dim"))
+        console.line(
+            ("    on ", "dim"), location, other_lines(row, context.store.results), (text if is_element else "", "dim")
+        )
     if problem.pages > len(rows):
         console.line((f"    and {counted(problem.pages - len(rows), 'more page')}", "dim"))
     # To exclude a folder of the site would hide its pages, and their links, once they work again.
