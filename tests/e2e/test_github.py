@@ -88,7 +88,7 @@ def test_the_actions_script(tmp_path, args, status, heading):
 
 
 def test_the_docs_describe_the_action_and_no_script_has_an_expression():
-    page = (ROOT / "docs" / "builds.md").read_text()
+    page = (ROOT / "docs/guides/ci.md").read_text()
     steps = yaml.safe_load(page.split("```yaml")[1].partition("```")[0])["jobs"]["links"]["steps"]
     assert [step for step in steps + ACTION["runs"]["steps"] if "${{" in step.get("run", "")] == []
     hooks = [hook["id"] for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())]

@@ -1,4 +1,4 @@
-"""The function, and the examples of docs/extending.md as they are printed there."""
+"""The function, and the examples of docs/reference/python.md as they are printed there."""
 
 import re
 
@@ -11,7 +11,8 @@ import linkaudit
 
 @pytest.fixture
 def examples(audit, site):
-    for name, code in re.findall(r"```python\n# (\S+)\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S):
+    page = (ROOT / "docs/reference/python.md").read_text()
+    for name, code in re.findall(r"```python\n# (\S+)\n(.*?)```", page, re.S):
         (audit.folder / name).write_text(code)
     site.page("/", "/archive/a", "/gone")
     site.page("/archive/a", "/never")

@@ -19,27 +19,27 @@ def doc(name):
 
 
 def test_the_options_reference_is_the_options_model():
-    reference = doc("options.md").partition("## Reference")[2]
+    reference = doc("reference/options.md").partition("## Reference")[2]
     rows = re.findall(r"^\| `(\w+)` \| (.*) \|$", reference, re.M)
     assert dict(rows) == {name: described(name, field) for name, field in keys_of(Options).items()}
 
 
 def test_every_reason_field_and_column_is_explained():
-    assert [reason for reason in Reason if f"`{reason}`" not in doc("verdicts.md")] == []
-    assert [field for field in ROW_FIELDS if f"`{field}`" not in doc("reports.md")] == []
+    assert [reason for reason in Reason if f"`{reason}`" not in doc("reference/verdicts.md")] == []
+    assert [field for field in ROW_FIELDS if f"`{field}`" not in doc("reference/reports.md")] == []
     columns = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.name NOT GLOB 'sqlite*'"
     names = {name for pair in Database().connection.execute(columns) for name in pair}
-    assert {name for name in names - set(ROW_FIELDS) if f"`{name}`" not in doc("database.md")} == set()
+    assert {name for name in names - set(ROW_FIELDS) if f"`{name}`" not in doc("reference/database.md")} == set()
 
 
 def test_every_setting_that_is_mapped_or_refused_is_listed():
-    rows = dict(re.findall(r"^\| `([A-Z_]+)` \| (.*)", doc("extending.md"), re.M))
+    rows = dict(re.findall(r"^\| `([A-Z_]+)` \| (.*)", doc("reference/python.md"), re.M))
     assert [name for name, (option, _) in configuration._OPTIONS.items() if option not in rows.get(name, "")] == []
     assert configuration._UNSUPPORTED.keys() <= rows.keys()
 
 
 def test_the_architecture_page_has_the_real_modules_and_middleware_orders():
-    page = doc("architecture.md")
+    page = doc("internals/architecture.md")
     assert [path for path in re.findall(r"`([\w/]+\.py)`", page) if not (ROOT / "linkaudit" / path).exists()] == []
     listed = {
         name: int(order)
@@ -56,8 +56,14 @@ def test_the_readme_shows_the_demos_real_output(audit):
     assert [line for line in sample.splitlines() if line not in printed] == []
 
 
+def test_the_readme_links_to_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    pages = [page.relative_to(ROOT).as_posix() for page in (ROOT / "docs").rglob("*.md")]
+    assert [page for page in pages if f"]({page})" not in readme] == []
+
+
 def test_links_between_the_docs_work():
-    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").rglob("*.md")]:
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / name if name else page
             assert target.exists(), f"{page.name} links to {name}"
