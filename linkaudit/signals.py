@@ -1,4 +1,4 @@
-"""Scrapy signals that an audit sends. docs/extending.md has examples."""
+"""Scrapy signals that an audit sends. docs/reference/python.md has examples."""
 
 about_to_request = object()  # (url, method), for retries, probes and robots.txt too
 checked = object()  # (url, status_code, verdict, error): one URL's own result, before the whole site is known

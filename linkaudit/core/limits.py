@@ -1,4 +1,4 @@
-"""Sizes past which a document or a redirect chain is refused. docs/limits.md states them for users."""
+"""Sizes past which a document or a redirect chain is refused. docs/reference/limits.md states them for users."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""The options, as one model. Each description is also the option's line in `--help` and in docs/options.md."""
+"""The options, as one model. Each description is the option's line in `--help` and docs/reference/options.md."""
 
 import re
 from collections.abc import Callable, Mapping

@@ -1,4 +1,4 @@
--- docs/database.md describes these tables. Ids of URLs and fragments count from 1 within each audit.
+-- docs/reference/database.md describes these tables. Ids of URLs and fragments count from 1 within each audit.
 
 CREATE TABLE audits (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
