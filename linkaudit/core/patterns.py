@@ -22,7 +22,7 @@ _MIXED = r"(?=(?:[a-z]*\d+(?=[a-z])){2})[a-z\d]{16,}"  # digits in two places or
 _LONG_ID = re.compile(rf"(?<=/)(?:{_HEX}|{_MIXED})(?:/.*)?$", re.I)
 # A number that stands alone in a name. "3.11" is a version, and "%20" a space.
 _ID = re.compile(rf"(?<![a-z\d%])(?<!\d\.)(?:{_HEX}|{_MIXED}|\d+(?:[-_]\d+)*)(?![a-z\d]|\.\d)", re.I)
-_NESTED = re.compile(r"=(?:/|%2f|.*(?:[=?]|%3[adf]|://))", re.I)
+_NESTED = re.compile(r"=(?:/|%2f|.*(?:[=?]|%3[df]|://|%3a%2f%2f))", re.I)
 _PAGE_IN_PATH = re.compile(r"/(?:page|seite|pagina)[-/]?\d+(?:/|\.\w+)?$", re.I)
 _SPECIAL = re.compile(r"[.^$*+?()\[\]{}|\\]")
 
@@ -78,10 +78,6 @@ def without_ids(text: str) -> str:
 def id_values(url: str) -> list[str]:
     """A date is as many ids as it has numbers."""
     return [id_ for found in _ID.findall(urls.path_and_query(url)) for id_ in re.split("[-_]", found)]
-
-
-def has_nested_url(url: str) -> bool:
-    return any(_NESTED.search(pair) for _, pair in parameters(url))
 
 
 @lru_cache(maxsize=256)

@@ -53,14 +53,15 @@ class Secrets:
     def add(self, name: str, value: str, *, is_secret: bool, is_given: bool = False) -> None:
         """A visitor's cookie is no secret, but its session id is still left out of URLs."""
         name, value = name.strip().lower(), value.strip().strip('"')
-        is_session = name in PARAMETERS["session"] and len(value) > 3
-        if not (is_session or looks_random(unquote(value))):
+        is_session = name in PARAMETERS["session"] and bool(value)
+        is_distinct = looks_random(unquote(value)) or (is_session and len(value) >= _LONG)  # "member" is in real links
+        if not (is_session or is_distinct):
             return
         parts = (run[0] for run in random_values(value) if len(run[0]) >= _LONG)  # as in "17_key" or "id.signature"
         for spelling in {value, unquote(value), quote(unquote(value), safe=""), *parts}:
             self._cookie_names.pop(spelling, None)
             self._cookie_names[spelling] = name
-            self._secret.update([spelling] * is_secret)
+            self._secret.update([spelling] * (is_secret and is_distinct))
             self._given.update([spelling] * is_given)
         while len(self._cookie_names) > _VALUES_KEPT + len(self._given):
             oldest = next(one for one in self._cookie_names if one not in self._given)

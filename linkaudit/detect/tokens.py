@@ -12,6 +12,7 @@ from linkaudit.detect.actions import is_signature
 
 _ID_NAME = re.compile(r"(?:u?u|gu)?id|.*[_-]id", re.I)
 _NAME_BEFORE = re.compile(r"[?&;]([^?&;=]*)=[^&;]*$")
+_LONG_OR_HEX = re.compile(r".{16,}|[\da-f]+")
 _REMEMBERED = 200_000  # values. Past it they are forgotten, and each page is still evidence for its own links
 
 
@@ -92,6 +93,7 @@ def _recurring(uses: list[_Use]) -> Iterator[str]:
 
 def _for_one_link(uses: list[_Use]) -> Iterator[str]:
     """A random value is not what names the target if another id does, or if other addresses have one by that name."""
-    uses = [use for use in uses if not is_signature(use.name or "")]
+    # A title in a path, such as Report2024Final, can pass for a short random value.
+    uses = [use for use in uses if (use.name or _LONG_OR_HEX.fullmatch(use.value)) and not is_signature(use.name or "")]
     by_name = Counter(use.name for use in uses if use.name)
     return (use.value for use in uses if by_name[use.name or ""] > 1 or _has_other_id(use))

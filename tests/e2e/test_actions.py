@@ -166,7 +166,13 @@ def test_the_login_page_is_left_alone(site, audit, page, has_login):
 
 @pytest.mark.parametrize(
     "denial",
-    [moved("/", 302), moved("/zugang", 303), Say(body=html(f"<p>{'Nur intern. ' * 70}</p>{anchors('/')}{FORM}"))],
+    [
+        moved("/", 302),
+        moved("/zugang", 303),
+        Say(body=html("", "Access denied")),
+        Say(body=html("", head='<meta http-equiv=refresh content="0;url=/zugang">')),
+        Say(body=html(f"<p>{'Nur intern. ' * 70}</p>{anchors('/')}{FORM}")),
+    ],
 )
 def test_a_link_that_a_visitor_is_denied_is_not_ok(site, audit, denial):
     site.page("/", "/post/1/edit")

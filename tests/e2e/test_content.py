@@ -158,14 +158,15 @@ def test_an_archive_is_read_back_to_its_first_month(site, audit):
     assert audit().pairs() == [(months[0], "/gone")]
 
 
-def test_a_gallery_is_read_to_its_end(site, audit):
+@pytest.mark.parametrize("image", ["/file/photo?id={}", "/resize?src=%2Fimg%2F{}.jpg"])
+def test_a_gallery_is_read_to_its_end(site, audit, image):
     photos = [f"/photo?id={number}" for number in range(100)]
-    for path, following in zip(photos, [*photos[1:], "/"], strict=True):
-        site[path] = Say(body=f'<img src="/file{path}">' + anchors(following))
-        site.file(f"/file{path}")
-    site[f"/file{photos[-1]}"] = Say(404)
+    for number, following in enumerate([*photos[1:], "/"]):
+        site[photos[number]] = Say(body=f'<img src="{image.format(number)}">' + anchors(following))
+        site.file(image.format(number))
+    site[image.format(99)] = Say(404)
     site.page("/", photos[0])
-    assert set(audit(show="broken,warning").found()) == {f"/file{photos[-1]}"}
+    assert set(audit(show="broken,warning").found()) == {image.format(99)}
 
 
 def test_a_copy_of_the_docs_under_another_version_is_read(site, audit):

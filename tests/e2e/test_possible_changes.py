@@ -37,6 +37,7 @@ def test_an_audit_with_no_results_says_it_too(site, audit, audit_with_a_change):
     site.routes.update(dict.fromkeys(pages, Say(body="A page")))
     audit_with_a_change(db="a.db")
     site["/"] = home
+    (audit.folder / "a.md").unlink()
     run = audit_with_a_change(db="a.db")
     assert (run.status, SENTENCE.format(site.url(ACTION)) in run.err) == (3, True)
     assert (audit.folder / "a.md").read_text().startswith("**This request")

@@ -89,6 +89,11 @@ def test_a_session_id_in_links_is_left_out(site, audit, form, is_given):
     assert "Changes   4 still broken\n" in night("p8w2e6r9t3y7u1i5").out
 
 
+def test_a_cookie_whose_value_is_a_word_leaves_links_alone(site, audit):
+    site.page("/", "/members/gone", "/lost?session=member")
+    assert set(audit(header="Cookie: session=member; name=gone").found()) == {"/members/gone", "/lost"}
+
+
 def test_a_visitors_session_id_is_left_out_too(site, audit):
     site["/"] = Say(body=anchors("/gone;jsessionid=A1B2C3D4.n1"), headers={"Set-Cookie": "JSESSIONID=A1B2C3D4.n1"})
     assert set(audit().found()) == {"/gone"}

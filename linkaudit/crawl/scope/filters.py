@@ -72,8 +72,10 @@ class UrlFilter:
         return bool(self._allowed) and self._matches(self._allowed, url)
 
     def add_login_page(self, url: str) -> None:
-        self._login_pages.add(without_state(url))
-        self._state.set(_LOGIN_PAGES_KEY, " ".join(self._login_pages))
+        """Not if all that tells it from the home page is a parameter that looks like a way back."""
+        if not urls.points_home(without_state(url).rstrip("?")):
+            self._login_pages.add(without_state(url))
+            self._state.set(_LOGIN_PAGES_KEY, " ".join(self._login_pages))
 
     def is_known_login_page(self, url: str) -> bool:
         return bool(self._login_pages) and without_state(url) in self._login_pages

@@ -6,14 +6,15 @@ other work, and a page is compared only with earlier rounds. So the order of res
 
 import heapq
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Markup, Need, PageFeatures, Target
-from linkaudit.core.patterns import ANY, Pattern, has_nested_url, id_values, pattern_of
+from linkaudit.core.patterns import ANY, Pattern, id_values, pattern_of
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.parsers.phrases import address_words
 
@@ -23,6 +24,7 @@ _NOTHING_NEW = FetchResult(
 )
 _RUN, _RUN_FOR_EACH_FIND = 60, 3  # pages. The more a pattern has shown, the longer a run it takes to stop it
 _USUAL_DEPTH = 20
+_QUERIES_COUNTED = 2000
 _RECORD_NUMBER = re.compile(r"\d{1,7}")  # a longer one may be a date or a time
 _CACHE_BUSTER = re.compile(r"[?&=](?:1\d{9}(?:\d{3})?|0\.\d{6,})(?:&|$)")
 _WORDS_KEPT = 2_000_000  # past it they are forgotten, which can only make pages seem new
@@ -71,7 +73,9 @@ class Sampler:
         self._last_id = self._targets.last_id  # of the targets that were known before this round
         self._words: set[int] = set()
         self._linked_from = defaultdict[int, set[tuple[Pattern, bool]]](set)  # each with whether it repeats their ids
+        self._queries = Counter[Pattern]()  # the new targets of each pattern that has a query
         # Of this round:
+        self._new_queries: set[tuple[Pattern, int]] = set()
         self._added: list[tuple[str, int]] = []
         self._new_words: set[int] = set()
         self._results: list[tuple[str, set[int]]] = []  # each page's URL, and the hashes and ids of what was new on it
@@ -113,7 +117,7 @@ class Sampler:
         for target in others:
             if target.id > self._last_id:
                 repeats_ids = set(id_values(page.url)) <= set(id_values(target.url))
-                new.update([target.id] * self._is_find(target, repeats_ids))
+                new.update([target.id] * self._is_find(target, page.url, repeats_ids))
                 if target.need & Need.SAMPLED:  # it is a find if it shows something new itself
                     self._linked_from[target.id].add((key, repeats_ids))
         sources = self._linked_from.pop(page.id, ())
@@ -123,11 +127,17 @@ class Sampler:
         self._results.append((page.url, new))
         return bool(new)
 
-    def _is_find(self, target: Target, repeats_ids: bool) -> bool:
+    def _is_find(self, target: Target, page_url: str, repeats_ids: bool) -> bool:
         """Not a link that each page has for itself: to share it, to export it, or to count its visit."""
         url = target.url
-        if not url.startswith(urls.WEB) or has_nested_url(url):
+        if not url.startswith(urls.WEB) or unquote(urls.path_and_query(page_url)) in unquote(
+            unquote(url.partition("?")[2])
+        ):
             return False
+        if "?" in url:  # a captcha or an advertisement has a new value each time
+            self._new_queries.add((_key(url), target.id))
+            if self._queries[_key(url)] > _QUERIES_COUNTED:
+                return False
         if target.need & Markup.LOAD or urls.is_download(url):
             return not _CACHE_BUSTER.search(url)
         if url not in self._site or pattern_of(url) is None:
@@ -145,6 +155,8 @@ class Sampler:
             self._active.add(sample)
         self._words = self._words if len(self._words) < _WORDS_KEPT else set()
         self._words |= self._new_words
+        self._queries.update(key for key, _ in self._new_queries)
+        self._new_queries.clear()
         self._round, self._last_id = self._round + 1, self._targets.last_id
         for id_ in self._promised:
             self._release(id_)

@@ -13,6 +13,7 @@ from linkaudit.crawl.tasks import Tasks
 from linkaudit.detect import login
 from linkaudit.detect.action_responses import is_temporary
 from linkaudit.detect.actions import NEEDS_LOGIN
+from linkaudit.parsers.phrases import announces_denial
 
 _REDIRECT = Failure(FailureCode.LOGIN_PAGE, "redirects to a login")
 _REPEATED = Failure(FailureCode.NOT_CONTENT, "was not requested, as it is the login page with another way back")
@@ -33,8 +34,10 @@ class LoginPages:
         self._requested: set[str] = set()
 
     def stopped(self, url: str, result: FetchResult) -> FetchResult:
-        """Without the login, a redirect to another page says only that the link needs the login."""
-        end = result.location
+        """Without the login, a denial or a redirect says only that the link needs the login."""
+        end, page = result.location, result.document.features if result.anonymous and result.document else None
+        if page and (page.forwards_to or announces_denial(f"{page.title} | {page.heading}")):
+            return result._replace(document=None, failure=NEEDS_LOGIN)
         if not (end and result.anonymous and end.startswith(urls.WEB)) or login.is_login_address(url):
             return result
         is_denial = end in self._context.site and is_temporary(url, end, result) and not urls.is_download(end)

@@ -4,6 +4,7 @@ import zlib
 import pytest
 
 from linkaudit.core.models import FailureCode, FetchResult, LinkKind, Need, PageFeatures
+from linkaudit.crawl.scope import sampling
 from linkaudit.crawl.scope.sampling import WAITING, Sampler, is_sampled
 
 
@@ -12,7 +13,7 @@ def pages_read(crawl, start, page, seed=0):
     sampler, generator, read = Sampler(crawl.context, crawl.frontier), random.Random(seed), []
 
     def link(path):
-        is_new, is_page = not crawl.frontier.look_up(crawl.origin + path).id, not path.endswith(".pdf")
+        is_new, is_page = not crawl.frontier.look_up(crawl.origin + path).id, ".pdf" not in path
         need = LinkKind.PAGE | (Need.CRAWL | Need.SAMPLED) * is_page
         known = crawl.require(path, need, refusal=WAITING if is_page else None)
         if is_new and is_page:
@@ -62,6 +63,15 @@ def test_a_list_is_read_while_its_records_show_something_new(parts):
         return ([f"/list?n={number + 1}", f"/item?id={number}"], []) if is_list else ([], [min(number // 40, 5)])
 
     assert "/item?id=200" in pages_read(parts(), "/list?n=0", page)
+
+
+def test_a_link_that_is_new_on_every_page_does_not_make_a_pattern_endless(parts, monkeypatch):
+    def page(path):
+        number = int(path.partition("=")[2])
+        return [f"/list?n={number + 1}", f"/ad.pdf?r={number}"], []
+
+    monkeypatch.setattr(sampling, "_QUERIES_COUNTED", 10)
+    assert len(pages_read(parts(), "/list?n=0", page)) == 71
 
 
 def test_the_order_of_responses_has_no_part_in_it(parts):
