@@ -27,16 +27,13 @@ class Fixer:
         self._replacer, self._locator = replacer, replacer.locator
         self._files: dict[Path, SourceFile] = {}
         self._proposed: dict[_Span, set[str]] = defaultdict(set)
-        self._texts: set[_Span] = set()  # those that are a link's text, and not its address
+        self._texts: dict[_Span, dict[tuple[int, int], str]] = {}  # the edit of a link's text that goes with each
 
     def run(self) -> Fixes:
         """Unless it is a --diff, changes the files and takes out the rows that no longer hold."""
-        rows = self._store.results.rows((Verdict.BROKEN, Verdict.WARNING), with_ignored=False)
-        spans = {
-            (Verdict(row.verdict), row.source_url, row.target_url): self._propose(row)
-            for row in rows
-            if self._is_fixable(row)
-        }
+        spans: dict[tuple[Verdict, str, str], list[_Span | None]] = defaultdict(list)
+        for row in self._store.results.occurrences((Verdict.BROKEN, Verdict.WARNING), with_ignored=False):
+            spans[Verdict(row.verdict), row.source_url, row.target_url] += self._propose(row)
         edits: dict[Path, dict[tuple[int, int], str]] = defaultdict(dict)
         for (path, start, end), addresses in sorted(self._proposed.items()):
             if len(addresses) == 1 and self._files[path].text[start:end] not in addresses:  # or its pages disagree
@@ -51,27 +48,27 @@ class Fixer:
                 del edits[path]
         if fixes.is_applied:
             self._store.results.remove_rows(
-                key for key, needed in spans.items() if needed and all(one[1:] in edits[one[0]] for one in needed)
+                key for key, needed in spans.items() if all(one and one[1:] in edits[one[0]] for one in needed)
             )
         return fixes
 
     def _is_fixable(self, row: Row) -> bool:
-        if row.reason == Reason.PERMANENT_REDIRECT and row.suggestion and self._options.fix_redirects:
+        if not row.suggestion or row.element in ("list", "pdf") or (row.is_guess and not self._options.unsafe_fixes):
+            return False
+        if row.reason == Reason.PERMANENT_REDIRECT and self._options.fix_redirects:
             url = self._site.from_display(row.target_url)
             return not self._site.owns(url) and may_replace(url, self._site.from_display(row.suggestion))
         return row.verdict == Verdict.BROKEN and row.status_code != 403  # a page that returns 403 may exist
 
-    def _propose(self, row: Row) -> list[_Span]:
-        """Returns the places to edit for the row to be gone, or none if some are not known."""
-        replacements, are_all = self._replacer.replacements(row)
-        for mention, address, is_guess in replacements:
+    def _propose(self, row: Row) -> list[_Span | None]:
+        """Returns the places to edit for the link to be gone, with None for any that are not known."""
+        addresses, are_all = self._replacer.addresses(row) if self._is_fixable(row) else ({}, False)
+        for mention, address in addresses.items():
             self._files.setdefault(path := mention.file.real_path, mention.file)
-            if address and (self._options.unsafe_fixes or not is_guess):
+            if address:
                 self._proposed[_span(mention)].add(address)
-                if text := respelled_text(mention, address):
-                    self._proposed[path, *text[:2]].add(text[2])
-                    self._texts.add((path, *text[:2]))
-        return [_span(one.mention) for one in replacements] if are_all else []
+                self._texts[path, mention.link.start, mention.link.end] = respelled_text(mention, address)
+        return [*map(_span, addresses)] if are_all and addresses else [None]
 
     def _change(self, file: SourceFile, addresses: dict[tuple[int, int], str]) -> FileChange:
         if not file.real_path.is_relative_to(self._locator.root):
@@ -82,11 +79,11 @@ class Fixer:
             raise ValueError(CHANGED)
         if file.has_hard_links:
             raise ValueError("it has another hard link, which would keep the old text")
-        pieces, edits, position = [], [], 0
-        for (start, end), address in addresses.items():
-            pieces += [file.text[position:start], address]
-            if (file.real_path, start, end) not in self._texts:
-                edits.append(Edit(file.line_at(start), file.text[start:end], address))
+        edits = [Edit(file.line_at(start), file.text[start:end], new) for (start, end), new in addresses.items()]
+        texts = (edit for span in addresses for edit in self._texts[file.real_path, *span].items())
+        pieces, position = [], 0
+        for (start, end), new in sorted((dict(texts) | addresses).items()):
+            pieces += [file.text[position:start], new]
             position = end
         content = file.encoded("".join([*pieces, file.text[position:]]))
         if not self._options.diff:

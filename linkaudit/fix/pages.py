@@ -15,8 +15,7 @@ _TITLE_SEPARATOR = re.compile(r" [-–—|·:]+ ")
 class Page:
     def __init__(self, store: Store, url: str) -> None:
         target = store.targets.find(url)
-        self._store, self._id = store, target.id if target else 0
-        self._document = document = store.documents.load(self._id) or Document("page")
+        self._document = document = store.documents.load(target.id if target else 0) or Document("page")
         self.url, self.base = url, document.base or url
         self.texts: dict[str, Counter[str]] = defaultdict(Counter)  # how often each href has each text
         for link in document.links:
@@ -26,15 +25,6 @@ class Page:
 
     def resolve(self, href: str) -> str:
         return urls.resolve(href, self.base, self._document.encoding) or href
-
-    @cached_property
-    def links_to(self) -> dict[str | None, dict[str, set[str]]]:
-        """The texts of each href, by the target that its row has."""
-        links: dict[str | None, dict[str, set[str]]] = defaultdict(dict)
-        for ref, link in zip(self._store.documents.refs(self._id), self._document.links, strict=True):
-            if not link.kind & Markup.NO_HREF:
-                links[self._store.results.target_of(ref)].setdefault(link.href.strip(), set()).add(link.text)
-        return links
 
     @cached_property
     def sequence(self) -> list[str]:

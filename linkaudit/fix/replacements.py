@@ -1,8 +1,7 @@
-"""The new address for each place where a row's link is written. --fix, --diff and the report page all use it."""
+"""The new address for each place where a link is written. --fix, --diff and the report page all use it."""
 
-from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from pathlib import Path
 from urllib.parse import unquote
 
 from linkaudit.checks.context import AuditContext
@@ -13,47 +12,23 @@ from linkaudit.fix.files import Mention
 from linkaudit.fix.own_files import OwnFiles
 from linkaudit.fix.pages import Page
 from linkaudit.fix.rewriting import OldLink, rewritten
+from linkaudit.fix.syntax.model import letters_of
 from linkaudit.local.folder import PAGE_SUFFIXES
-from linkaudit.suggest.suggester import Suggester
-
-
-class Replacement(NamedTuple):
-    mention: Mention
-    address: str | None
-    is_guess: bool
 
 
 class Replacer:
-    def __init__(self, context: AuditContext, locator: OwnFiles | BuiltSite, suggester: Suggester | None) -> None:
+    def __init__(self, context: AuditContext) -> None:
         self._site, self._folder = context.site, context.folder
-        self.locator, self._suggester = locator, suggester
         self._page = lru_cache(maxsize=1)(lambda url: Page(context.store, self._site.from_display(url)))
+        is_own = self._folder and not context.is_built
+        self.locator = OwnFiles(context) if is_own else BuiltSite(context, Path(context.options.source or ""))
 
     def address_for(self, row: Row) -> str | None:
-        """For the link that the row shows."""
-        mentions, _ = self.locator.mentions(row, self._page(row.source_url), row.href.strip())
-        return self._address(row, mentions[0]) if mentions else None
+        return next(iter(self.addresses(row)[0].values()), None)
 
-    def replacements(self, row: Row) -> tuple[list[Replacement], bool]:
-        """For each of the page's links to the row's target, and whether all of them were found."""
-        page, found, are_all = self._page(row.source_url), [], True
-        for href, texts in page.links_to.get(self._site.from_display(row.target_url), {}).items():
-            own = replace(row, href=href)
-            if row.reason == Reason.PERMANENT_REDIRECT:
-                first, name = (one.strip().partition("#")[2] for one in (row.href, href))
-                url, _, anchor = (row.suggestion or "").partition("#")
-                own.suggestion = f"{url}#{name if anchor == first else anchor}"
-            elif self._suggester:
-                matches = set(filter(None, (self._suggester.suggest(replace(own, link_text=text)) for text in texts)))
-                best = [one for one in matches if one.has_evidence] or list(matches)
-                own.suggestion, own.is_guess = (best[0][0], not best[0][1]) if len(best) == 1 else (None, False)
-            mentions, are_found = self.locator.mentions(row, page, href) if own.suggestion else ([], False)
-            found += [Replacement(one, self._address(own, one), own.is_guess) for one in mentions]
-            are_all &= are_found
-        return found, are_all
-
-    def _address(self, row: Row, mention: Mention) -> str | None:
-        href, target = row.href.strip(), self._site.from_display(row.target_url)
+    def addresses(self, row: Row) -> tuple[dict[Mention, str | None], bool]:
+        """By place, and whether all the places are known."""
+        page, href, target = self._page(row.source_url), row.href.strip(), self._site.from_display(row.target_url)
         url, _, anchor = self._site.from_display(row.suggestion or "").partition("#")
         same = (urls.without_fragment(self._site.from_display(one or "")) for one in (target, row.final_url))
         keeps_page = row.reason == Reason.MISSING_FRAGMENT and url in same
@@ -62,5 +37,9 @@ class Replacer:
         # An author who names files may open them without a server.
         if urls.without_query(urls.without_fragment(href)).lower().endswith(PAGE_SUFFIXES) and url.endswith("/"):
             url += index.name if self._folder and (index := self._folder.file_for(url)) else ""
-        old = OldLink(href, self._page(row.source_url).base, target)
-        return rewritten(mention, old, None if keeps_page else url, None if keeps_anchor else anchor, file)
+        parts = (None if keeps_page else url, None if keeps_anchor else anchor, file)
+        mentions, are_all = self.locator.mentions(row, page, href) if href in page.texts else ([], False)
+        old = OldLink(href, page.base, target, self._folder)
+        # The suggestion may rest on the link's text, so it is not for another link with the same href.
+        own = [one for one in mentions if one.link.text == letters_of(row.link_text)] or mentions
+        return {one: rewritten(one, old, *parts) for one in own}, are_all

@@ -54,17 +54,17 @@ def rewritten(mention: Mention, old: OldLink, url: str | None, anchor: str | Non
     return "#".join([address, *fragment])
 
 
-def respelled_text(mention: Mention, address: str) -> tuple[int, int, str] | None:
-    """The span of a link's text that spells the end of its old address, and the same end of the new one."""
+def respelled_text(mention: Mention, address: str) -> dict[tuple[int, int], str]:
+    """If the link's text spells its old address or the end of it, the text's span and the same of the new address."""
     source, link = mention.file.text, mention.link
     text = _TEXT_BEFORE.search(source, max(link.start - 300, 0), link.start) or _TEXT_AFTER.match(source, link.end)
-    paths = [urls.without_query(urls.without_fragment(one)) for one in (mention.address, address)]
-    old, new = (
-        [whole, path, re.sub(_LEAD, "", path, count=1), posixpath.basename(path)]
-        for whole, path in zip((mention.address, address), paths, strict=True)
-    )
-    spelled = new[old.index(text[1])] if text and text[1] in old and re.search(r"[./#]", text[1]) else ""
-    return (*text.span(1), spelled) if text and re.fullmatch(_PATH, spelled) else None
+    new = dict(zip(_spellings(mention.address), _spellings(address), strict=True)).get(text[1], "") if text else ""
+    return {text.span(1): new} if text and re.search(r"[./#]", text[1]) and re.fullmatch(_PATH, new) else {}
+
+
+def _spellings(address: str) -> list[str]:
+    path = urls.without_query(urls.without_fragment(address))
+    return [posixpath.basename(path), _LEAD.sub("", path, 1), path, address]
 
 
 def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str | None:
@@ -78,10 +78,6 @@ def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str
     is_verbatim, is_relative = mention.link.href == old.href, not written.startswith("/")
     is_routed = urls.path_of(urls.resolve(urls.without_fragment(old.href), old.base) or old.base) != old_path
     if "//" in path:
-        return None
-    # Without its build, we don't know where a generator puts `/`, or in which page it includes this file.
-    changes_root = not is_relative and urls.folder_of(path) != urls.folder_of(old_path)
-    if mention.file.generator and not mention.file.is_built and (changes_root or not written):
         return None
     file = file if names_a_source(written) or not written else None
     new: str | None

@@ -1,7 +1,6 @@
 """From the store to rows and a summary. This runs after the crawl, so the order of requests can't change a verdict."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,7 +8,7 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
-from linkaudit.core.models import PROBLEMS, Observed, Row, Verdict
+from linkaudit.core.models import PROBLEMS, Observed, Verdict
 from linkaudit.core.readable_urls import brief
 from linkaudit.core.site import bare_host
 from linkaudit.core.text import counted, listed
@@ -41,7 +40,14 @@ class AuditResult:
     threshold: Threshold
     scan: Scan
     has_previous: bool
-    replacement: Callable[[Row], str | None] | None  # the address that --fix would write in the row's source file
+    stop: Stop | None  # why the crawl is incomplete
+    unusable: str | None  # why it could not begin
+    shrunk: str | None  # why it seems to have seen too little
+    failed_pages: dict[str, str]  # the error of each page that could not be read, and is not ignored
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.stop or self.unusable or self.shrunk or self.failed_pages)
 
     @property
     def shown(self) -> frozenset[Verdict]:
@@ -49,6 +55,7 @@ class AuditResult:
 
 
 def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
+    """Gives each link its verdict and suggestion."""
     store, site, previous = context.store, context.site, context.store.previous()
     checker, threshold = LinkChecker(context, previous), Threshold(context)
     scan = Scan(store, site, checker, stored_verdicts(context.options))
@@ -64,43 +71,42 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     if sitemap and start_url and not site.aliases:  # an old site's sitemap is expected to differ from the new site
         read_every_page = not (stop or scan.has_gaps or summary.pages_unread or scan.has_excluded_pages)
         store.results.add_warnings(list(SitemapCoverage(context, checker, scan).rows(sitemap, read_every_page)))
-    suggester, replacement = None, None
     if scan.has_problems:
         from linkaudit.suggest.suggester import Suggester  # it imports rapidfuzz
 
-        suggester = Suggester(context, scan.error_pages | scan.not_content)
-        summary.hints += suggester.fill()
+        summary.hints += Suggester(context, scan.error_pages | scan.not_content).fill()
     unusable = None if stop else why_start_failed(context, checker)
     shrunk = None if stop or unusable else why_shrunk(context, checker, scan)
     failed = {url: error for url, error in scan.failed_pages.items() if not threshold.ignored.reason(url, "")}
-    is_complete = not (stop or unusable or shrunk or failed)
+    result = AuditResult(context, summary, checker, threshold, scan, bool(previous), stop, unusable, shrunk, failed)
     if context.options.ignore:
         store.results.set_ignored(threshold.ignore_reason)
-        summary.stale_ignores = list(threshold.ignored.stale(is_complete and not summary.pages_unread))
+        summary.stale_ignores = list(threshold.ignored.stale(result.is_complete and not summary.pages_unread))
     if context.options.on:
         store.results.hide_pages(cache(lambda page: not is_on(context, page)))
-    if (context.folder or context.options.source) and store.results.row_counts():
-        from linkaudit.results.sources import use_sources
+    return result
 
-        replacement = use_sources(context, summary, suggester, is_complete)
-    _count(summary, context, scan, threshold)
+
+def summarize(result: AuditResult) -> None:
+    """Counts the rows that are left, and decides the exit status."""
+    context, summary, scan, stop = result.context, result.summary, result.scan, result.stop
+    _count(summary, context, scan, result.threshold)
     summary.not_checked = list(not_checked(context, scan, summary))
     if scan.unlinked:
-        sources = {row.source_url for row in store.results.rows([Verdict.BROKEN], with_ignored=False)}
+        sources = {row.source_url for row in context.store.results.rows([Verdict.BROKEN], with_ignored=False)}
         summary.unlinked = sorted(sources & scan.unlinked)
 
-    if not stop and (why := unusable or why_no_pages(context, scan, summary)):
+    if not stop and (why := result.unusable or why_no_pages(context, scan, summary)):
         stop = Stop(why, Exit.FAILED)
     if stop:
         summary.fail(stop)
         summary.has_no_results = not summary.pages_read
-    elif shrunk:
-        summary.fail(Stop(shrunk, Exit.FAILED))
+    elif result.shrunk:
+        summary.fail(Stop(result.shrunk, Exit.FAILED))
         summary.has_no_results = True
-    elif failed:
-        summary.fail(Stop(_why_failed(failed), Exit.FAILED))
-    summary.hints += hints_for(context, checker, summary, is_unfinished=stop is not None)
-    return AuditResult(context, summary, checker, threshold, scan, previous is not None, replacement)
+    elif result.failed_pages:
+        summary.fail(Stop(_why_failed(result.failed_pages), Exit.FAILED))
+    summary.hints += hints_for(context, result.checker, summary, is_unfinished=stop is not None)
 
 
 def _why_failed(errors: dict[str, str]) -> str:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from linkaudit.core.models import PROBLEMS, RANK, ROW_FIELDS, Outcome, Reason, Row, Verdict
 from linkaudit.store.table import AuditTable
@@ -14,18 +14,15 @@ _row_values = attrgetter(*ROW_FIELDS)
 _FAILURE_WARNINGS = (Reason.SOFT_404, Reason.MISSING_FRAGMENT)
 _TEMP_TABLES = (
     "DROP TABLE IF EXISTS temp.checked",
-    "DROP TABLE IF EXISTS temp.rows",
+    "DROP VIEW IF EXISTS temp.rows",
+    "DROP TABLE IF EXISTS temp.occurrences",
     "CREATE TEMP TABLE checked (ref INTEGER PRIMARY KEY, url_id, target, is_web_page, "
     "verdict, reason, error, status_code, final_url, suggestion)",
-    f"CREATE TEMP TABLE rows (rank, {_ROW}, ignored, hidden DEFAULT 0)",
+    # A page's links to one target all have the rank of the worst, which stands for them in `rows`.
+    f"CREATE TEMP TABLE occurrences (rank, position, {_ROW}, ignored, hidden DEFAULT 0)",
+    "CREATE TEMP VIEW rows AS SELECT * FROM occurrences WHERE NOT position",
 )
 _OPEN = "ignored IS NULL AND NOT hidden"  # neither set aside by [[ignore]] nor left out by `on`
-
-
-def _row(*values: Any) -> Row:
-    row = Row(*values)
-    row.is_guess = bool(row.is_guess)  # SQLite has no booleans
-    return row
 
 
 def _ranks(verdicts: Iterable[Verdict]) -> str:
@@ -70,66 +67,81 @@ class Results(AuditTable):
         outcome = Outcome(Verdict(row[4]), Reason(row[5]) if row[5] else None, *row[6:])
         return Checked(row[0], row[1], row[2], bool(row[3]), outcome)
 
-    def target_of(self, ref: int) -> str | None:
-        """None for a ref that can have no row."""
-        return next(
-            (target for (target,) in self._db.execute("SELECT target FROM checked WHERE ref = ?", (ref,))), None
+    def add_rows(self, groups: Iterable[list[Row]]) -> None:
+        """Each group has a page's links to one target, the worst first."""
+        values = (
+            (_RANK_BY_NAME[rows[0].verdict], n, *_row_values(row)) for rows in groups for n, row in enumerate(rows)
         )
-
-    def add_rows(self, rows: Iterable[Row]) -> None:
-        values = ((_RANK_BY_NAME[row.verdict], *_row_values(row)) for row in rows)
-        self._db.executemany(f"INSERT INTO rows (rank, {_ROW}) VALUES (?{', ?' * len(ROW_FIELDS)})", values)
+        query = f"INSERT INTO occurrences (rank, position, {_ROW}) VALUES (?, ?{', ?' * len(ROW_FIELDS)})"
+        self._db.executemany(query, values)
 
     def add_warnings(self, rows: Collection[Row]) -> None:
         """Each replaces the `ok` row of its link."""
         self.remove_rows((Verdict.OK, row.source_url, row.target_url) for row in rows)
-        self.add_rows(rows)
+        self.add_rows([row] for row in rows)
 
     def remove_rows(self, keys: Iterable[tuple[Verdict, str, str]]) -> None:
         """By verdict, source and target."""
-        query = "DELETE FROM rows WHERE rank = ? AND source_url = ? AND target_url = ?"
+        query = "DELETE FROM occurrences WHERE rank = ? AND source_url = ? AND target_url = ?"
         self._db.executemany(query, ((RANK[verdict], source, target) for verdict, source, target in keys))
 
     def set_suggestions(self, verdicts: Collection[Verdict], suggest: Callable[[Row], tuple[str, bool] | None]) -> None:
         """`suggest` also says whether there is evidence."""
-        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows WHERE +rank IN ({_ranks(verdicts)})")
-        found = ((*match, rowid) for rowid, *values in rows if (match := suggest(_row(*values))))
-        self._db.executemany("UPDATE rows SET suggestion = ?, is_guess = NOT ? WHERE rowid = ?", found)
+        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM occurrences WHERE +rank IN ({_ranks(verdicts)})")
+        found = ((*match, rowid) for rowid, *values in rows if (match := suggest(Row(*values))))
+        self._db.executemany("UPDATE occurrences SET suggestion = ?, is_guess = NOT ? WHERE rowid = ?", found)
 
     def set_sources(self, locate: Callable[[Row], tuple[str, int | None] | None]) -> int:
         """`locate` gets the rows of a page one after another. Returns how many it found."""
-        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows ORDER BY rowid")
-        sources = ((locate(_row(*values)), rowid) for rowid, *values in rows)
+        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM occurrences ORDER BY rowid")
+        sources = ((locate(Row(*values)), rowid) for rowid, *values in rows)
         # A file's name need not be UTF-8, and SQLite's text must be.
         found = ((os.fsencode(source[0]).decode(errors="replace"), source[1], id_) for source, id_ in sources if source)
-        return self._db.executemany("UPDATE rows SET source_file = ?, source_line = ? WHERE rowid = ?", found).rowcount
+        return self._db.executemany(
+            "UPDATE occurrences SET source_file = ?, source_line = ? WHERE rowid = ?", found
+        ).rowcount
 
     def set_ignored(self, reason: Callable[[Row], str | None]) -> None:
-        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM rows WHERE +rank IN ({_ranks(PROBLEMS)})")
-        reasons = ((reason(_row(*values)), rowid) for rowid, *values in rows)
-        self._db.executemany("UPDATE rows SET ignored = ? WHERE rowid = ?", (pair for pair in reasons if pair[0]))
+        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM occurrences WHERE +rank IN ({_ranks(PROBLEMS)})")
+        reasons = ((reason(Row(*values)), rowid) for rowid, *values in rows)
+        self._db.executemany(
+            "UPDATE occurrences SET ignored = ? WHERE rowid = ?", (pair for pair in reasons if pair[0])
+        )
 
     def hide_pages(self, is_hidden: Callable[[str], bool]) -> None:
         """Their rows stay, as they show which links come from a template."""
         self._db.create_function("is_hidden", 1, is_hidden)
-        self._db.execute("UPDATE rows SET hidden = is_hidden(source_url)")
+        self._db.execute("UPDATE occurrences SET hidden = is_hidden(source_url)")
 
     def open_rows(self, verdict: Verdict, target: str, limit: int = -1) -> list[Row]:
         """Those that are neither ignored nor hidden."""
         query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? AND {_OPEN} ORDER BY source_url LIMIT ?"
-        return [_row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
+        return [Row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
 
     def first_rows(self, verdict: Verdict, target: str, limit: int) -> list[Row]:
         query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? ORDER BY source_url LIMIT ?"
-        return [_row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
+        return [Row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
 
     def index_rows(self) -> None:
-        self._db.execute("CREATE INDEX temp.rows_by_target ON rows (rank, target_url, source_url)")
+        self._db.execute("CREATE INDEX temp.rows_by_target ON occurrences (rank, target_url, source_url, position)")
 
     def rows(self, verdicts: Collection[Verdict], with_ignored: bool = True) -> Iterator[Row]:
         among = f"+rank IN ({_ranks(verdicts)}) AND {'NOT hidden' if with_ignored else _OPEN}"
         query = f"SELECT {_ROW} FROM rows WHERE {among} ORDER BY rank, source_url, target_url"
-        return (_row(*values) for values in self._db.execute(query))
+        return (Row(*values) for values in self._db.execute(query))
+
+    def occurrences(self, verdicts: Collection[Verdict], with_ignored: bool = True) -> Iterator[Row]:
+        """A row for each link of each of the `rows`."""
+        among = f"+rank IN ({_ranks(verdicts)}) AND {'NOT hidden' if with_ignored else _OPEN}"
+        query = f"SELECT {_ROW} FROM occurrences WHERE {among} ORDER BY rank, source_url, target_url, position"
+        return (Row(*values) for values in self._db.execute(query))
+
+    def repeats_of(self, row: Row) -> list[Row]:
+        """The page's other links to the row's target that have its verdict."""
+        among = "rank = ? AND target_url = ? AND source_url = ? AND position AND verdict = ?"
+        values = (_RANK_BY_NAME[row.verdict], row.target_url, row.source_url, row.verdict)
+        found = self._db.execute(f"SELECT {_ROW} FROM occurrences WHERE {among}", values) if row.count > 1 else ()
+        return [Row(*one) for one in found]
 
     def totals(self, verdict: Verdict, ignored: bool = False) -> Iterator[TargetTotal]:
         """In the order of their URLs. With `ignored`, only those that are set aside, by their reason first."""
@@ -148,7 +160,7 @@ class Results(AuditTable):
         values = (RANK[verdict], first, last, ignored)
         (pages,) = self._db.execute(f"SELECT count(DISTINCT source_url) {among}", values).fetchone()
         query = f"SELECT {_ROW}, min(line) {among} GROUP BY source_url ORDER BY source_file IS NULL, source_url LIMIT ?"
-        return pages, [_row(*row[:-1]) for row in self._db.execute(query, (*values, limit))]
+        return pages, [Row(*row[:-1]) for row in self._db.execute(query, (*values, limit))]
 
     def row_counts(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT verdict, count(*) FROM rows WHERE NOT hidden GROUP BY rank"))
@@ -159,7 +171,7 @@ class Results(AuditTable):
         self._execute(f"INSERT INTO findings SELECT ?, {_ROW} {problems}", len(PROBLEMS))
 
     def saved_problems(self, verdicts: Collection[Verdict]) -> Iterator[Row]:
-        rows = (_row(*values) for values in self._execute(f"SELECT {_ROW} FROM findings WHERE audit = ?"))
+        rows = (Row(*values) for values in self._execute(f"SELECT {_ROW} FROM findings WHERE audit = ?"))
         return (row for row in rows if row.verdict in verdicts)
 
     def urls_in_problems(self, verdicts: Collection[Verdict]) -> set[str]:

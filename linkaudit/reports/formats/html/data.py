@@ -1,7 +1,7 @@
 """What the report page shows, in the compact form that model.js reads."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from linkaudit.core import urls
 from linkaudit.core.models import Row, Verdict
 from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import counted, printable
+from linkaudit.fix.replacements import Replacer
 from linkaudit.parsers.html.link_context import context_key
 from linkaudit.results.evaluate import AuditResult, is_on
 from linkaudit.results.summary.model import BASELINE, Problem
@@ -36,6 +37,7 @@ class PageData:
         self._targets: dict[_Target, int] = {}
         self._suggestions: set[str] = set()
         self._link_contexts = lru_cache(maxsize=1)(self._link_contexts_of)  # rows come sorted by page
+        self._replacer = cache(Replacer)
         # In a first audit, nothing is new.
         history = self._context.store.history.all() if self._summary.changes else ()
         self._changes = {entry.target_url: entry for entry in history if entry.change in (Change.NEW, Change.FIXED)}
@@ -58,7 +60,7 @@ class PageData:
         values = [source, target, row.href, row.link_text, row.element, row.line, row.count, context, 0]
         if row.suggestion:
             self._suggestions.add(row.suggestion)
-            written = self._result.replacement and self._result.replacement(row)
+            written = row.source_file and self._replacer(self._context).address_for(row)
             values[-1] = [row.suggestion, row.is_guess, written]
         if row.source_file:
             values += [self._files.setdefault(row.source_file, len(self._files)), row.source_line]
