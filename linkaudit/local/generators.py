@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase, translate
 from functools import cache
 from pathlib import Path
@@ -13,17 +12,37 @@ from linkaudit import data
 from linkaudit.local.folder import entries_in, text_in
 
 
-@dataclass(frozen=True, eq=False)
 class Generator:
-    sources: list[Path]  # the folders of its pages
-    slugs: Sequence[str]
-    rewrites: Sequence[tuple[str, str]]
-    adds_folders: bool
-    finds_files: bool
-    has_labels: bool
-    smart_dashes: bool
-    templates: list[Path]  # the folders that may hold its layouts
-    theme_anchors: Sequence[str]
+    """An entry of data/markdown.toml, applied to one project's config."""
+
+    def __init__(self, project: Path, rules: dict[str, Any], config: str) -> None:
+        self.project = project
+        self.rules = rules = data.load("markdown")["defaults"] | rules
+        self.sources = self._folders("sources", config) or ([] if rules.get("needs_sources") else [project])
+        self.templates = self._folders("templates", config)
+        self.static = self._folders("static", config)
+        self.traits = {
+            *rules["traits"],
+            *(name for name, sign in rules["traits_if"].items() if re.search(sign, config)),
+        }
+        optional_slugs = (style for word, style in rules["slugs_if"].items() if word in config)
+        self.slugs = ["trimmed", *rules["slugs"], *optional_slugs]
+        self.bases = sorted(set(re.findall(rules["bases_in"], config)))
+        self.layouts = [
+            (kind["files"], [one.expand(route) for route, sign in kind["at"] for one in re.finditer(sign, config)])
+            for kind in rules["routes"]
+        ]
+
+    def _folders(self, kind: str, config: str) -> list[Path]:
+        named = re.findall(self.rules[f"{kind}_in"], config) if f"{kind}_in" in self.rules else []
+        usual = (path for glob in self.rules[kind] for path in self.project.glob(glob))
+        paths = (Path(os.path.normpath(path)) for path in (*map(self.project.joinpath, named), *usual))
+        return list(filter(os.path.isdir, dict.fromkeys(paths)))
+
+    def rewritten(self, text: str, kind: str) -> str:
+        for pattern, replacement in self.rules[kind]:
+            text = re.sub(pattern, replacement, text)
+        return text
 
 
 @cache
@@ -37,34 +56,13 @@ def generators_in(project: Path) -> Iterator[Generator]:
     names = list(filter(_config_name().match, entries_in(str(project))))
     for rules in data.load("markdown")["generators"].values() if names else ():
         globs = (one for one in rules["configs"] if any(fnmatchcase(name, one.partition("/")[0]) for name in names))
-        files = (file for glob in globs for file in project.glob(glob) if _is_plain_file(file))
-        configs = [text for text in map(text_in, files) if re.search(rules.get("says", ""), text)]
-        if configs and (generator := _generator(project, rules, "\n".join(configs))).sources:
+        configs = [text for text in texts_in(project, globs) if re.search(rules.get("says", ""), text)]
+        if configs and (generator := Generator(project, rules, "\n".join(configs))).sources:
             yield generator
 
 
-def _is_plain_file(path: Path) -> bool:
-    return path.is_file() and path.resolve() == path and os.access(path, os.R_OK)
-
-
-def _generator(project: Path, rules: dict[str, Any], config: str) -> Generator:
-    def found(name: str) -> list[str]:
-        return re.findall(rules[name], config) if name in rules else []
-
-    def folders(kind: str) -> list[Path]:
-        usual = (path for glob in rules.get(kind, ()) for path in project.glob(glob))
-        paths = (Path(os.path.normpath(path)) for path in (*map(project.joinpath, found(f"{kind}_in")), *usual))
-        return list(filter(os.path.isdir, paths))
-
-    optional_slugs = (style for word, style in rules.get("slugs_if", {}).items() if word in config)
-    return Generator(
-        folders("sources") or ([] if rules.get("needs_sources") else [project]),
-        ["trimmed", *rules.get("slugs", ()), *optional_slugs],
-        rules.get("rewrites", ()),
-        bool(found("adds_folders")),
-        bool(found("finds_files")),
-        rules.get("has_labels", False),
-        rules.get("smart_dashes", False),
-        folders("templates"),
-        rules.get("theme_anchors", ()),
-    )
+def texts_in(folder: Path, globs: Iterable[str]) -> Iterator[str]:
+    """Each after a line with the file's name, which may be what identifies the generator."""
+    for file in (file for glob in globs for file in folder.glob(glob)):
+        if file.is_file() and file.resolve() == file and os.access(file, os.R_OK):
+            yield f"{file.name}\n{text_in(file)}"

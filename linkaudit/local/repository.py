@@ -89,6 +89,12 @@ class Repository(Folder):
         *parents, name = path.rstrip("/").split("/")
         return self._entries(directory).get(name) if (directory := self._directory(parents)) else None
 
+    def is_ignored(self, path: Path) -> bool:
+        """For a path that is not on disk, and that may be a folder or a page."""
+        ignores = _git_ignores(path, self.root)
+        names = (*folders_up(path, self.root)[:-1], f"{path}.md", path / "index.md")
+        return any(ignores.matches(str(name), not str(name).endswith(".md")) for name in names)
+
     def namesakes(self, path: str) -> list[str]:
         """The URLs of the files that have a missing path's name, in any folder or letter case, or of its folder."""
         name = path.replace("\\", "/").rpartition("/")[2]

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from linkaudit.core.models import Failure, FailureCode
 from linkaudit.local.folder import MARKDOWN_SUFFIXES, File, is_markdown, text_in
 from linkaudit.local.includes import includes_in
 from linkaudit.local.repository import Repository, folders_up, is_repository
+from linkaudit.local.route_table import route_table
 
 NEEDS_BUILD = Failure(FailureCode.NEEDS_BUILD, "only the site's build can resolve it")
 _OUTSIDE = Failure(FailureCode.EXTERNAL, "leads out of the repository")
@@ -23,7 +24,6 @@ NOT_UTF_8 = Failure(FailureCode.UNREADABLE, "is not UTF-8 text; save the file as
 
 _PARTS = re.compile(r"(?P<host>[a-zA-Z][a-zA-Z\d+.-]*:|//)?(?P<path>[^?#]*)(?P<rest>.*)", re.S)
 _LANGUAGE_FOLDER = re.compile(r"(?<![^/])(?!en/)[a-z]{2}(?:[-_][A-Za-z]{2,4})?/")
-_INDEXES = ("index", "_index", "README", "readme")
 _SOURCE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".rst", ".ipynb")
 
 
@@ -45,14 +45,15 @@ class Router:
         self._top = self._path(repository.top_of(path.parent))
         self._is_markdown = is_markdown(file.name)
         self._generator = repository.generator_of(path.parent)
+        self._traits = self._generator.traits if self._generator else set()
         self._template = re.compile(rules["template"]) if self._generator or not self._is_markdown else None
 
     def _path(self, folder: Path) -> str:
         return "/".join(folder.parts[len(self._repository.root.parts) :])
 
-    def route(self, href: str) -> Route | None:
-        """None if the link resolves as it is written."""
-        parts = _PARTS.match(href := href.strip())
+    def route(self, href: str) -> Route:
+        href = self._generator.rewritten(href.strip(), "addresses") if self._generator else href.strip()
+        parts = _PARTS.match(href)
         assert parts
         host, written, rest = parts.groups()
         if "\ufffd" in href and self._is_markdown:
@@ -60,29 +61,32 @@ class Router:
         if (self._template and self._template.search(href)) or self._is_label(href):
             return self._refused(href, NEEDS_BUILD)
         if host or not written:
-            return None
+            return Route(href)
         name = unquote(written, errors="surrogateescape")
         is_rooted, slash = name.startswith("/"), "/" * name.endswith("/")
         path = _joined(self._top if is_rooted else self._folder, name)
         entry = self._repository.entry(path)
-        if (self._generator and not self._is_file(path)) or not (entry or self._is_markdown):
-            if found := next(filter(self._is_file, self._on_the_site(name)), None):
-                return Route(self._repository.url_for(found) + rest)
-            if not entry and self._may_be_built(name, path):
-                return Route(f"/{path}{slash * bool(path)}", NEEDS_BUILD)
+        may_be_a_route = (self._generator and not self._is_file(path)) or not (entry or self._is_markdown)
+        if may_be_a_route and (found := self._on_the_site(name)):
+            is_code = "#" in rest and found.endswith(tuple(self._rules["page_suffixes"])) and ".htm" not in found
+            return Route(self._repository.url_for(found) + rest, NEEDS_BUILD if is_code else None)
         if not entry and self._is_markdown and not is_rooted and (included := self._from_including_page(name)):
             return Route(self._repository.url_for(included) + rest)
+        if not entry and self._is_on_the_host(name):
+            return Route(f"/{path}", _OUTSIDE)
+        if not entry and self._may_be_built(name, path):
+            return Route(f"/{path}{slash * bool(path)}", NEEDS_BUILD)
         if not entry and self._is_markdown and not self._generator and self._is_file(f"{path}.html"):
             return Route(f"/{path}", _LACKS_ENDING)  # the folder would respond with that file, as a static host does
         if not entry:
             self.missing.add(path)
         if not self._is_markdown and self._repository.has_address:
-            return None
+            return Route(href)
         if path.partition("/")[0] == "..":
             return Route(f"/{path}", _ABOVE_ROOT if self._is_surely_dead(path) else _OUTSIDE)
         if is_rooted or (self._is_markdown and "\\" in name):  # a code host doesn't take a backslash for a slash
             return Route(self._repository.url_for(path + slash * bool(path)) + rest)
-        return None
+        return Route(href)
 
     def _refused(self, href: str, refusal: Failure) -> Route:
         """Reported as written, as it names no URL yet."""
@@ -90,7 +94,7 @@ class Router:
         return Route(href if href.startswith(("/", *urls.WEB)) else page + href, refusal)
 
     def _is_label(self, href: str) -> bool:
-        has_labels = self._generator is not None and self._generator.has_labels
+        has_labels = "has_labels" in self._traits
         return has_labels and href.startswith("#") and href != "#" and unquote(href[1:]) not in self._anchors
 
     def _is_file(self, path: str) -> bool:
@@ -101,41 +105,61 @@ class Router:
     def _site_roots(self) -> list[str]:
         """Any folder above this file may be the one that is published."""
         root = self._repository.root
-        sources = [one for one in self._generator.sources if one.is_relative_to(root)] if self._generator else []
-        folders = list(map(self._path, (*sources, *folders_up(self._file.parent, root))))
-        static = (posixpath.join(folder, name) for folder in folders for name in self._rules["static_folders"])
-        return [*dict.fromkeys(folders), *filter(self._repository.entry, static)]
+        own = (*self._generator.sources, *self._generator.static) if self._generator else ()
+        folders = list(map(self._path, folders_up(self._file.parent, root)))
+        static = (posixpath.join(folder, name) for folder in folders for name in self._rules["defaults"]["static"])
+        return [
+            *(self._path(one) for one in own if one.is_relative_to(root)),
+            *folders,
+            *filter(self._repository.entry, static),
+        ]
 
-    def _on_the_site(self, name: str) -> Iterator[str]:
-        """The files that may be published at the address."""
-        bases = self._site_roots if name.startswith("/") else [self._folder]
-        if self._generator and not (name.startswith("/") or is_markdown(name) or self._file.stem in _INDEXES):
-            bases.append(posixpath.join(self._folder, self._file.stem))  # a.md may be a/, which is one folder deeper
-            if name.endswith("/") and self._is_file(f"{_joined(self._folder, name)}.md"):
-                del bases[0]  # where b.md is b/, a.md is a/ too
-        for path in (_joined(base, name) for base in bases):
-            yield path
-            if self._generator:
-                yield from _sources_of(path)
-            if name.startswith("/"):
-                yield from (f"{path}.html", posixpath.join(path, "index.html"))
+    def _on_the_site(self, name: str) -> str | None:
+        """The file that is published at the address."""
+        names_source = name.lower().endswith(_SOURCE_SUFFIXES)
+        if self._generator and names_source and (found := self._at_path(name)):
+            return found
+        if self._generator and not (names_source and "links_name_files" in self._traits):
+            table = route_table(self._repository.with_excluded, self._generator)
+            address = posixpath.splitext(name)[0] if names_source else name
+            if file := table.file_for(table.routes_named(address, self._file), self._file):
+                return self._path(file)
+        return self._at_path(name)
+
+    def _at_path(self, name: str) -> str | None:
+        """A file that isn't translated is taken from the English pages."""
+        is_from_root = name.startswith("/") or ("files_from_root" in self._traits and not name.startswith("."))
+        paths = [_joined(base, name) for base in (self._site_roots if is_from_root else [self._folder])]
+        if self._generator and (language := _LANGUAGE_FOLDER.search(path := paths[0])):
+            defaults = () if "no_fallback" in self._traits else ("en/", "")
+            paths += (path[: language.start()] + default + path[language.end() :] for default in defaults)
+        endings = ("", ".html", "/index.html") if name.startswith("/") else ("",)
+        return next(filter(self._is_file, ((path + end).lstrip("/") for path in paths for end in endings)), None)
 
     def _from_including_page(self, name: str) -> str | None:
         """Most generators paste an included file in as it is, so its relative links start at that page."""
         pages = sorted(includes_in(self._repository.with_excluded).pages_with(self._file))
         return next(filter(self._is_file, (_joined(self._path(page.parent), name) for page in pages)), None)
 
+    def _is_on_the_host(self, name: str) -> bool:
+        """The text of an issue or a pull request is shown at that page's address."""
+        is_file_link = (
+            _names_a_file(name) and not name.startswith("/") and not re.search(self._rules["host_pages"], name)
+        )
+        return not is_file_link and re.search(self._rules["host_templates"], self._path(self._file)) is not None
+
     def _may_be_built(self, name: str, path: str) -> bool:
-        """A build makes pages and copies files to the site's root, but a link to a source file needs that file."""
-        if not self._is_markdown:
-            return self._generator is not None or self._is_template
-        assert self._generator
-        folder = posixpath.dirname(path)
-        if self._generator.finds_files or (
-            self._generator.adds_folders and folder and not self._repository.entry(folder)
-        ):
+        """A link to a source file needs that file. A plugin may make any route that isn't shown to be dead."""
+        if not (self._generator and self._is_markdown):
+            return not self._is_markdown and (self._generator is not None or self._is_template)
+        folder, is_relative = posixpath.dirname(path), not name.startswith("/")
+        is_added = "adds_folders" in self._traits and folder and not self._repository.entry(folder)
+        if is_added or "finds_files" in self._traits:
             return True
-        return not name.lower().endswith(_SOURCE_SUFFIXES) and (name.startswith("/") or not _names_a_file(name))
+        if name.lower().endswith(_SOURCE_SUFFIXES) or (is_relative and _names_a_file(name)):
+            return not path.startswith("..") and self._repository.is_ignored(self._repository.root / path)
+        table = route_table(self._repository.with_excluded, self._generator)
+        return not table.is_dead(table.routes_named(name, self._file), is_relative)
 
     @cached_property
     def _is_template(self) -> bool:
@@ -146,16 +170,6 @@ class Router:
         is_on_a_branch = path.count("../") == 1 and path.count("/") > 1 and self._is_file(path.split("/", 2)[2])
         is_elsewhere = is_on_a_branch or re.search(self._rules["host_pages"], path)
         return _names_a_file(path) and not is_elsewhere and is_repository(self._repository.root)
-
-
-def _sources_of(path: str) -> Iterator[str]:
-    """The Markdown that a generator may build the page from. A page that isn't translated is shown in English."""
-    page = path.removesuffix(".html")
-    folder = posixpath.dirname(page) if posixpath.basename(page) == "index" else page
-    yield from (f"{page}.md", f"{page}.mdx", *(posixpath.join(folder, f"{index}.md") for index in _INDEXES))
-    yield f"{page.removesuffix('.md')}.en.md"
-    if language := _LANGUAGE_FOLDER.search(path):
-        yield from (path[: language.start()] + default + path[language.end() :] for default in ("en/", ""))
 
 
 def _names_a_file(path: str) -> bool:

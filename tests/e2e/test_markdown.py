@@ -173,9 +173,9 @@ def test_an_exclude_pattern_may_have_a_name_in_its_own_script(audit):
 
 
 def test_a_route_with_a_slash_starts_in_the_folder_of_its_page(audit):
-    pages = {"a.md": "[x](b/) [ok](../b/) [ok](b) [ok](c/)", "b.md": "", "c/index.md": "", "index.md": "[ok](b/)"}
+    pages = {"a.md": "[x](b/) [ok](../b/) [ok](../c/)", "b.md": "", "c/index.md": "", "index.md": "[ok](b/) [ok](b)"}
     write_files(audit.folder, {"mkdocs.yml": ""} | {f"docs/{name}": text for name, text in pages.items()})
-    assert reasons(audit(".", show="broken,skipped")) == {("a.md", "b/"): "needs_build"}
+    assert reasons(audit(".", show="broken,skipped")) == {("a.md", "b/"): "http_status"}
 
 
 def test_the_options_for_users_of_lychee(other, audit):

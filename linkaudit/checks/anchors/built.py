@@ -53,4 +53,4 @@ class BuildAnchors:
         suffixes = tuple(data.load("markdown")["template_suffixes"])
         files = (file for folder in generator.templates for file in self._repository.files_ending(folder, suffixes))
         ids = (id_ for file in files for id_ in _LITERAL_ID.findall(text_in(file)))
-        return {*generator.theme_anchors, *ids}
+        return {*generator.rules["theme_anchors"], *ids}

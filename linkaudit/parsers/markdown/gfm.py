@@ -12,6 +12,7 @@ import comrak
 from linkaudit import data
 from linkaudit.core.models import Document, Link, LinkKind, PageFeatures
 from linkaudit.core.text import folded
+from linkaudit.local.front_matter import FRONT_MATTER
 from linkaudit.local.generators import Generator
 from linkaudit.local.repository import BUILD_ADDS_ANCHORS, BUILT, line_count_of
 from linkaudit.parsers.html.links import links_in
@@ -25,10 +26,6 @@ _FILTERED_TAG = re.compile(r"<(?=/?(?:title|textarea|style|xmp|iframe|noembed|no
 # Markdown nests these to any depth, and parsing that takes quadratic time. They are made void elements.
 _NESTING_TAG = re.compile(r"</?(?:blockquote|em|strong|del)(?=[\s>])")
 _NEWLINE = re.compile(r"\r\n?")
-_FRONT_MATTER = re.compile(  # not a rule with another below it
-    r"""(---|\+\+\+)[ \t]*\n(?=(?:\s|\#[^\n]*+)*+(?:[\w"'][^\n:=]*+[:=]|\[[\w.\[]+\]+\n|\1)).*?^(?:\1|\.\.\.)[ \t]*$""",
-    re.S | re.M,
-)
 _MDX_COMMENT = re.compile(r"\{/\*(?! *#[\w-]+ *\*/)(?:(?!\*/|\{/\*).)*+\*/\}", re.S)
 
 # Rendering loses lines, so each address is given its own as a prefix, between two private-use characters.
@@ -51,12 +48,12 @@ def read_markdown(text: str, generator: Generator | None = None, is_mdx: bool = 
     """Each link has its address as written, and the line that holds it: for a reference, that of its definition."""
     text = _NEWLINE.sub("\n", text)
     anchors = [line_count_of(text)]
-    if front_matter := _FRONT_MATTER.match(text):
+    if front_matter := FRONT_MATTER.match(text):
         text = _blank(front_matter) + text[front_matter.end() :]
     if is_mdx:
         text = _MDX_COMMENT.sub(_blank, text)
-    for pattern, replacement in generator.rewrites if generator else ():
-        text = re.sub(pattern, replacement, text)
+    if generator:
+        text = generator.rewritten(text, "rewrites")
     tree = parse(_rendered(text).encode(), "utf-8")
     tree.remove(":is(code, pre) a[data-bare]")
     headings = [_LINE.sub("", heading.text) for heading in tree.select(_HEADINGS)]
@@ -161,7 +158,7 @@ def _built_anchors(text: str, headings: list[str], generator: Generator) -> Iter
         yield BUILD_ADDS_ANCHORS
     yield from (match[match.lastindex or 0].replace("\\", "") for match in _ID_ANYWHERE.finditer(lines))
     variants = [headings, [_ICON.sub("", heading) for heading in headings]]
-    if generator.smart_dashes and any("--" in heading for heading in headings):
+    if "smart_dashes" in generator.traits and any("--" in heading for heading in headings):
         variants.append([one.text for one in parse(_rendered(text, is_smart=True).encode(), "utf-8").select(_HEADINGS)])
     for variant in dict.fromkeys(map(tuple, variants)):
         plain = [_ATTRIBUTES.sub("", heading) for heading in variant if not _ID_AT_END.search(heading)]

@@ -1,0 +1,153 @@
+"""The routes of a generator's site: the source file of each, and the evidence that one with no file is dead."""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import extract
+
+from linkaudit import data
+from linkaudit.local.deleted import deleted_files
+from linkaudit.local.folder import MARKDOWN_SUFFIXES, is_markdown, text_in
+from linkaudit.local.front_matter import fields_in
+from linkaudit.local.generators import Generator, texts_in
+from linkaudit.local.page_routes import route_key, routes_of
+from linkaudit.local.repository import Repository, folders_up
+
+_RULES = data.load("markdown")
+_LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?:/|$)")
+_WILDCARD = re.compile(r"(\[{1,2}\.\.\.\w+\]+|:\w+(?:[*+]|\(.*)|\(\.\*\)|\*)|\[\w+\]|:\w+")
+_ADDRESS = re.compile(r"""(?:\]\(|\]: |href=["'])((?:\{[{%][^\n}]{0,200}\}\}?)?[^\s"'()<>#?]*+)""")
+_TYPO_EDITS, _SHORTEST_TYPO = 2, 5
+
+
+class RouteTable:
+    def __init__(self, repository: Repository, generator: Generator) -> None:
+        self._repository = repository
+        self._generator = generator
+        self._folders = [one for one in (*generator.sources, *generator.static) if one.is_relative_to(repository.root)]
+        self._files: defaultdict[str, list[Path]] = defaultdict(list)
+        self._route_of: dict[Path, str] = {}
+        for file in dict.fromkeys(file for folder in self._folders for file in repository.files_ending(folder, ("",))):
+            is_page = file.name.endswith((*MARKDOWN_SUFFIXES, ".html"))
+            for route in dict.fromkeys(self._routes(file, text_in(file) if is_page else "")):
+                self._files[route].append(file)
+                self._route_of.setdefault(file, route)
+        self._in_folder: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_name: defaultdict[str, list[str]] = defaultdict(list)
+        for route in self._files:
+            self._in_folder[posixpath.dirname(route)].append(route)
+            self._by_name[posixpath.basename(route)].append(route)
+        self._is_dead = cache(self._has_evidence)
+
+    def _routes(self, file: Path, text: str) -> Iterator[str]:
+        generator = self._generator
+        is_page = is_markdown(file.name) or file.suffix in _RULES["page_suffixes"]
+        if is_page and any(map(file.is_relative_to, generator.sources)):
+            yield from routes_of(generator, file, fields_in(text))
+        if not is_markdown(file.name):
+            copied_from = filter(file.is_relative_to, self._folders)
+            yield from (route_key(generator, file.relative_to(folder).as_posix()) for folder in copied_from)
+
+    def routes_named(self, address: str, page: Path) -> list[str]:
+        """What a link's path may mean on the page, the likeliest first."""
+        traits, own = self._generator.traits, self._route_of.get(page, "")
+        if address.startswith("/"):
+            bases = [base for base in self._generator.bases if f"{address}/".startswith(f"{base}/")]
+            routes = [*(address.removeprefix(base) for base in bases), address]
+            if "links_keep_language" in traits and (language := _LANGUAGE.match(own)):
+                routes = [*(f"{language[0].rstrip('/')}/{route}" for route in routes), *routes]
+        else:
+            is_index = self._generator.rewritten(f"{page.parent.name}/{page.stem}", "route_steps").endswith("/index")
+            as_folder = [own] if is_index or "pages_are_files" not in traits else []
+            as_file = [] if is_index or "pages_are_folders" in traits else [posixpath.dirname(own)]
+            at_root = [""] if "links_from_root" in traits else []
+            routes = [f"{folder}/{address}" for folder in (*as_file, *as_folder, *at_root)]
+        return [route_key(self._generator, route) for route in routes]
+
+    def file_for(self, routes: list[str], page: Path) -> Path | None:
+        """Of several, as in versioned docs, the nearest to the page. A missing translation shows the original."""
+        for route in (*routes, *self._originals(routes)):
+            if files := self._files.get(route):
+                return max(files, key=lambda file: (len(os.path.commonpath([file, page])), -len(file.parts)))
+        return None
+
+    def _originals(self, routes: list[str]) -> Iterator[str]:
+        for route in routes if "no_fallback" not in self._generator.traits else ():
+            if language := _LANGUAGE.match(route):
+                yield from (route[language.end() :], f"en/{route[language.end() :]}".rstrip("/"))
+
+    def is_dead(self, routes: list[str], is_relative: bool) -> bool:
+        """For routes that have no file."""
+        return not any(map(self._may_be_built, routes)) and any(self._is_dead(one, is_relative) for one in routes)
+
+    def _may_be_built(self, route: str) -> bool:
+        is_listing = "lists_folders" in self._generator.traits and route in self._in_folder
+        return is_listing or route in self._declared[0] or self._declared[1].fullmatch(route) is not None
+
+    def _has_evidence(self, route: str, is_relative: bool) -> bool:
+        """The top folder is shared with plugins and other applications, so its other routes show nothing."""
+        folder, name = posixpath.split(route)
+        beside = (self._files[one][0].with_name(name or "index") for one in self._in_folder.get(folder, [])[:1])
+        sources = [self._deleted[route]] if route in self._deleted else [*beside]
+        if any(map(self._repository.is_ignored, sources)):  # a script writes it before the build
+            return False
+        if route in self._deleted:
+            return True
+        explained, unexplained = self._linked.get(folder, ((), ()))
+        if len(unexplained) - (route in unexplained) > len(explained):
+            return False
+        is_top = not folder or _LANGUAGE.fullmatch(folder)
+        return bool(explained and not is_top) or (is_relative and name in self._by_name) or self._is_mistyped(route)
+
+    def _is_mistyped(self, route: str) -> bool:
+        """One that differs in a number may be another version, which is built elsewhere."""
+        folder, name = posixpath.split(route)
+        others = [*self._in_folder.get(folder, ()), *self._by_name.get(name, ())] if len(name) >= _SHORTEST_TYPO else []
+        near = extract(route, others, scorer=OSA.distance, score_cutoff=_TYPO_EDITS)
+        return any(re.findall(r"\d+", other) == re.findall(r"\d+", route) for other, _, _ in near)
+
+    @cached_property
+    def _deleted(self) -> dict[str, Path]:
+        files = deleted_files(self._generator.project, self._folders)
+        return {route: file for file, text in files for route in self._routes(file, text)}
+
+    @cached_property
+    def _linked(self) -> dict[str, tuple[set[str], set[str]]]:
+        """By folder, the routes in the site's links that the sources explain, and those that they don't."""
+        linked: defaultdict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+        for page in (file for file in self._route_of if is_markdown(file.name)):
+            for written in set(_ADDRESS.findall(text_in(page))):
+                address = unquote(self._generator.rewritten(written, "addresses")).partition("#")[0]
+                if address and not (re.search(r"^//|[:{]", address) or is_markdown(address)):
+                    routes = self.routes_named(address, page)
+                    known = [one for one in routes if self.file_for([one], page) or one in self._deleted]
+                    for route in known[:1] or (one for one in routes if not self._may_be_built(one)):
+                        linked[posixpath.dirname(route)][not known].add(route)
+        return linked
+
+    @cached_property
+    def _declared(self) -> tuple[set[str], re.Pattern[str]]:
+        """The routes that a config names, as redirects, and a pattern for those that have a wildcard or are stock."""
+        folders = (*folders_up(self._generator.project, self._repository.root), *self._folders)
+        texts = (text for folder in dict.fromkeys(folders) for text in texts_in(folder, _RULES["route_files"]))
+        found = (one for text in texts for one in re.finditer(_RULES["declared_route"], text))
+        paths = (f"/{one[one.lastindex or 0].lstrip('/')}{'*' * (one.lastgroup == 'prefix')}" for one in found)
+        routes = {route for path in paths for route in self.routes_named(path.removesuffix(".md"), Path())}
+        patterns = {_pattern(route) for route in (*routes, *self._files) if _WILDCARD.search(route)}
+        return routes, re.compile("|".join([_RULES["stock_routes"], *patterns]))
+
+
+def _pattern(route: str) -> str:
+    """Only what comes before the first wildcard must match, and the number of segments if that is fixed."""
+    start = re.escape(_WILDCARD.split(route)[0].rstrip("/"))
+    return f"{start}.*" if any(_WILDCARD.findall(route)) else rf"(?={start})[^/]*(?:/[^/]*){{{route.count('/')}}}"
+
+
+route_table = lru_cache(maxsize=64)(RouteTable)
