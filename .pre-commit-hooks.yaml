@@ -3,7 +3,7 @@
   description: Check the local links of the Markdown files that changed.
   entry: linkaudit --skip-external
   language: python
-  types: [markdown]
+  files: '(?i)\.(md|markdown|mdown|mkdn?|mdx)$'
   require_serial: true
 
 # Deleting a file or renaming a heading breaks links in files that did not change.

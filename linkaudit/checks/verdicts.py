@@ -51,6 +51,7 @@ _BY_FAILURE = {
     FailureCode.UNREACHABLE: (Verdict.UNVERIFIED, Reason.UNREACHABLE),
     FailureCode.UNREADABLE_PDF: (Verdict.WARNING, Reason.UNREADABLE),
     FailureCode.LOCAL_ADDRESS: (Verdict.WARNING, Reason.LOCAL_ADDRESS),
+    FailureCode.UNDEFINED_LABEL: (Verdict.WARNING, Reason.UNDEFINED_LABEL),
     FailureCode.TRAP: (Verdict.WARNING, Reason.TRAP),
     FailureCode.SCHEME: (Verdict.SKIPPED, Reason.SCHEME),
     FailureCode.EXCLUDED: (Verdict.SKIPPED, Reason.EXCLUDED),

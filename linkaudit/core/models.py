@@ -52,6 +52,7 @@ class Reason(StrEnum):
     PERMANENT_REDIRECT = "permanent_redirect"
     INSECURE = "insecure"
     MISSING_HREF = "missing_href"
+    UNDEFINED_LABEL = "undefined_label"
     LOCAL_ADDRESS = "local_address"
     TRAP = "trap"
     FORBIDDEN = "forbidden"
@@ -102,6 +103,7 @@ class FailureCode(StrEnum):
     UNREADABLE_PDF = auto()
     NEEDS_SCRIPT = auto()
     NEEDS_BUILD = auto()
+    UNDEFINED_LABEL = auto()
 
 
 class Failure(NamedTuple):

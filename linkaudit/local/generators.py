@@ -16,7 +16,9 @@ class Generator:
     """An entry of data/markdown.toml, applied to one project's config."""
 
     def __init__(self, project: Path, rules: dict[str, Any], config: str) -> None:
-        self.project = project
+        self._top = project
+        is_below = "subfolder" in rules and not any(project.glob(rules["configs"][0]))
+        self.project = project / rules["subfolder"] if is_below else project
         self.rules = rules = data.load("markdown")["defaults"] | rules
         self.sources = self._folders("sources", config) or ([] if rules.get("needs_sources") else [project])
         self.templates = self._folders("templates", config)
@@ -35,7 +37,7 @@ class Generator:
 
     def _folders(self, kind: str, config: str) -> list[Path]:
         named = re.findall(self.rules[f"{kind}_in"], config) if f"{kind}_in" in self.rules else []
-        usual = (path for glob in self.rules[kind] for path in self.project.glob(glob))
+        usual = (path for glob in self.rules[kind] for top in (self.project, self._top) for path in top.glob(glob))
         paths = (Path(os.path.normpath(path)) for path in (*map(self.project.joinpath, named), *usual))
         return list(filter(os.path.isdir, dict.fromkeys(paths)))
 

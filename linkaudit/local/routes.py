@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from linkaudit import data
 from linkaudit.core import urls
-from linkaudit.core.models import Failure, FailureCode
+from linkaudit.core.models import Failure, FailureCode, Link
 from linkaudit.local.folder import MARKDOWN_SUFFIXES, File, is_markdown, text_in
 from linkaudit.local.includes import includes_in
 from linkaudit.local.repository import Repository, folders_up, is_repository
@@ -20,6 +20,7 @@ NEEDS_BUILD = Failure(FailureCode.NEEDS_BUILD, "only the site's build can resolv
 _OUTSIDE = Failure(FailureCode.EXTERNAL, "leads out of the repository")
 _ABOVE_ROOT = Failure(FailureCode.INVALID_URL, "names a file above the repository's root")
 _LACKS_ENDING = Failure(FailureCode.INVALID_URL, "lacks the file's ending, .html, which a code host doesn't add")
+_UNDEFINED = Failure(FailureCode.UNDEFINED_LABEL, "has no definition, so the link is shown as text")
 NOT_UTF_8 = Failure(FailureCode.UNREADABLE, "is not UTF-8 text; save the file as UTF-8")
 
 _PARTS = re.compile(r"(?P<host>[a-zA-Z][a-zA-Z\d+.-]*:|//)?(?P<path>[^?#]*)(?P<rest>.*)", re.S)
@@ -51,7 +52,24 @@ class Router:
     def _path(self, folder: Path) -> str:
         return "/".join(folder.parts[len(self._repository.root.parts) :])
 
-    def route(self, href: str) -> Route:
+    def route(self, link: Link) -> Route:
+        if link.element == "reference":
+            is_included = includes_in(self._repository.with_excluded).pages_with(self._file)
+            return Route(f"/{self._path(self._file)}#{link.href}", NEEDS_BUILD if is_included else _UNDEFINED)
+        return self._imported(link.href) if link.element == "import" else self._linked(link.href)
+
+    def _imported(self, href: str) -> Route:
+        """A bundler adds a suffix, or takes .js for .ts."""
+        name, root = href.partition("?")[0], self._repository.root
+        project = self._path(self._generator.project) if self._generator else ".."
+        path = _joined(self._folder, name) if name.startswith(".") else _joined(project, name.partition("/")[2])
+        paths = (path, *(path.removesuffix(".js") + suffix for suffix in self._rules["import_suffixes"]))
+        found = next(filter(self._repository.entry, paths), None)
+        if not found and (path.startswith("..") or self._repository.is_ignored(root / path)):
+            return self._refused(href, NEEDS_BUILD)
+        return Route(self._repository.url_for(found or path))
+
+    def _linked(self, href: str) -> Route:
         href = self._generator.rewritten(href.strip(), "addresses") if self._generator else href.strip()
         parts = _PARTS.match(href)
         assert parts

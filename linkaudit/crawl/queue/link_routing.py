@@ -41,7 +41,7 @@ class RoutingResolver(LinkResolver):
         links: list[Link] = []
         refused: list[int | None] = []
         for link in document.links:
-            route = router.route(link.href) if router else Route(link.href)
+            route = router.route(link) if router else Route(link.href)
             if not route.refusal and (self._site.remaps or (self._excluded and "#" in route.href)):
                 url = urls.resolve(route.href, document.base or source.url, document.encoding) or ""
                 if "#" in url and matches_any(self._excluded, self._site.display(url)):
