@@ -1,7 +1,6 @@
 """The new address for each place where a link is written. --fix, --diff and the report page all use it."""
 
 from functools import lru_cache
-from pathlib import Path
 from urllib.parse import unquote
 
 from linkaudit.checks.context import AuditContext
@@ -20,8 +19,7 @@ class Replacer:
     def __init__(self, context: AuditContext) -> None:
         self._site, self._folder = context.site, context.folder
         self._page = lru_cache(maxsize=1)(lambda url: Page(context.store, self._site.from_display(url)))
-        is_own = self._folder and not context.is_built
-        self.locator = OwnFiles(context) if is_own else BuiltSite(context, Path(context.options.source or ""))
+        self.locator = BuiltSite(context, context.source) if context.source else OwnFiles(context)
 
     def address_for(self, row: Row) -> str | None:
         return next(iter(self.addresses(row)[0].values()), None)

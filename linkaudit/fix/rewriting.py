@@ -13,7 +13,10 @@ from rapidfuzz.distance import OSA
 from linkaudit.core import urls
 from linkaudit.core.site import FOLDER_ORIGIN, bare_host
 from linkaudit.fix.files import Mention, has_host, names_a_source
+from linkaudit.fix.routes import in_the_same_form
 from linkaudit.fix.tree import is_index
+from linkaudit.local.folder import Folder
+from linkaudit.local.repository import Repository
 
 # What may stay as it is in an address, whichever markup or template language is around it.
 _SAFE = "/:?@!&+=%"
@@ -31,6 +34,7 @@ class OldLink(NamedTuple):
     href: str  # on the page
     base: str  # the page's
     target: str
+    folder: Folder | None = None
 
 
 def rewritten(mention: Mention, old: OldLink, url: str | None, anchor: str | None, file: Path | None) -> str | None:
@@ -81,7 +85,9 @@ def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str
         return None
     file = file if names_a_source(written) or not written else None
     new: str | None
-    if is_relative and not (mention.is_shared or is_routed) and (is_verbatim or file):
+    if mention.file.generator and not mention.file.is_built and isinstance(old.folder, Repository):
+        new = in_the_same_form(old.folder, old.base, written or posixpath.basename(old.base), urls.without_query(url))
+    elif is_relative and not (mention.is_shared or is_routed) and (is_verbatim or file):
         new = _relative(mention, written, urls.path_of(old.base), path, file)
     else:
         new = _with_new_end(written, old_path, path, file)

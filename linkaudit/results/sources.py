@@ -1,7 +1,6 @@
 """Giving each row its source file and line, and making the fixes that the options ask for."""
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.fix.built_site import BuiltSite
 from linkaudit.results.summary.model import Summary
 
 
@@ -13,7 +12,7 @@ def use_sources(context: AuditContext, summary: Summary, is_complete: bool) -> N
     from linkaudit.fix.replacements import Replacer
 
     replacer = Replacer(context)
-    if not results.set_sources(replacer.locator.line_of) and isinstance(replacer.locator, BuiltSite):
+    if not results.set_sources(replacer.locator.line_of) and context.source:
         summary.hints.append("No link was found in --source. Is it the right folder, and is the build up to date?")
     if (options.fix or options.diff) and not is_complete:
         summary.hints.append("Nothing is fixed after an incomplete audit, which may have missed the right address.")

@@ -8,9 +8,9 @@ from typing import TypeVar
 from linkaudit.checks.anchors import file_anchors, fragments
 from linkaudit.local.folder import is_markdown
 from linkaudit.parsers.markdown.slugs import slugs_of
-from linkaudit.suggest.pages import Match, differ_in_a_code
+from linkaudit.suggest.pages import Match
 from linkaudit.suggest.sections import Section, key_of
-from linkaudit.suggest.typos import Names, is_swap
+from linkaudit.suggest.typos import is_swap, nearest
 
 _T = TypeVar("_T")
 
@@ -41,7 +41,6 @@ class Anchors:
         named = ((one, self._first([*one.ids, slug], one.key)) for one, slug in zip(sections, slugs, strict=True))
         self._sections = {one.key: (one.heading, anchor) for one, anchor in named if anchor}
         self._spellings = {_loose(one): key for key, same in self._by_key.items() for one in same}
-        self._names = Names(self._spellings)
 
     def __contains__(self, name: str) -> bool:
         if self._line_count:
@@ -78,6 +77,6 @@ class Anchors:
         return None
 
     def nearest(self, name: str) -> Match | None:
-        near = self._names.nearest(_loose(name))
-        anchor = near and not differ_in_a_code(_loose(name), near) and self.of_key(self._spellings[near])
+        near = nearest(_loose(name), self._spellings)
+        anchor = near and self.of_key(self._spellings[near])
         return Match(anchor, is_swap(_loose(name), near)) if near and anchor else None

@@ -2,6 +2,7 @@
 
 from functools import cached_property, lru_cache
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
@@ -10,6 +11,7 @@ from linkaudit.core.text import text_of
 from linkaudit.local.commits import content_of, is_page
 from linkaudit.local.folder import is_markdown
 from linkaudit.local.repository import Repository
+from linkaudit.local.route_table import route_table
 from linkaudit.parsers.html.page import read_page
 from linkaudit.parsers.markdown.gfm import read_markdown
 from linkaudit.suggest.anchors import Anchors
@@ -46,3 +48,12 @@ class KnownPages:
             anchors = set(read_page(content, FOLDER_ORIGIN).anchors or ())
         style = generator.slugs[:2][-1] if generator else "github"
         return Anchors(file.name, anchors, sections_in(text_of(content)), style)
+
+    def deleted_file(self, page_url: str, href: str) -> str | None:
+        """The path from the root of the file that used to make a route, perhaps by its `slug`."""
+        folder, page = self._folder, self._folder and self._folder.file_for(page_url)
+        if not (isinstance(folder, Repository) and page and (generator := folder.generator_of(Path(page).parent))):
+            return None
+        table = route_table(folder.with_excluded, generator)
+        files = filter(None, map(table.deleted.get, table.routes_named(unquote(href), Path(page))))
+        return next((quote(f"/{file.relative_to(folder.root).as_posix()}") for file in files), None)

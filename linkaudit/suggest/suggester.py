@@ -35,12 +35,9 @@ class Suggester:
     def __init__(self, context: AuditContext, error_pages: set[int]) -> None:
         self._context, self._site = context, context.site
         self._known = KnownPages(context, error_pages)
-        rows = [row for row in context.store.results.rows(_VERDICTS) if _is_missing_page(row)]
+        rows = filter(_is_missing_page, context.store.results.rows(_VERDICTS))
         self._dead = {url for row in rows if (url := self._local(row.target_url)) in self._site}
-        self._readings = self._dead.union(filter(None, map(self._from_its_file, rows)))
-        root = Path(context.options.source).resolve() if context.options.source else None
-        self._is_built = root not in (None, context.start.folder)
-        self._root = root if self._is_built else context.folder and context.folder.root
+        self._root = context.source.resolve() if context.source else context.folder and context.folder.root
 
     @cached_property
     def _git(self) -> GitHistory | None:
@@ -48,7 +45,7 @@ class Suggester:
 
     @cached_property
     def _finder(self) -> PageFinder:
-        return PageFinder(list(map(urls.path_and_query, self._readings)), self._known.urls)
+        return PageFinder(self._known.urls)
 
     @cached_property
     def _moved(self) -> dict[str, str | None]:
@@ -77,6 +74,7 @@ class Suggester:
         href, _, name = row.href.strip().partition("#")
         source = self._path_of(self._local(row.source_url))
         path = f"/{self._route_of(target)}" if "//" in href or href.startswith("/") else urls.without_query(href)
+        path = self._known.deleted_file(self._local(row.source_url), href) or path
         trace = self._git.trace(source, path) if self._git and source else None
         has_existed = bool(trace) or target in self._moved
         moved = self._url_of(trace.new) if trace else self._moved.get(target)
@@ -97,7 +95,7 @@ class Suggester:
         matches = filter(None, (self._finder.find(urls.path_and_query(one)) for one in readings))
         if not (match := max(matches, key=lambda one: one.has_evidence, default=None)):
             return None
-        url = self._known.urls.get(match.address) or self._known.urls[urls.without_query(match.address)]
+        url = self._known.urls[match.address]
         dead, found = (words_in(posixpath.basename(loose(urls.without_query(one)))) for one in (target, url))
         # A deleted page is no typo, and a link's text would not repeat one.
         is_in_text = not (match.has_evidence or re.fullmatch(r"\S*[/.]\S+", row.link_text))
@@ -160,14 +158,14 @@ class Suggester:
 
     def _path_of(self, url: str) -> str | None:
         """The source file of a page."""
-        if self._is_built:
+        if self._context.source:
             return self._git.source_of(self._route_of(url)) if self._git and url in self._site else None
         file = self._context.folder and self._context.folder.response_to(url).file
         return Path(file).relative_to(self._root).as_posix() if file and self._root else None
 
     def _url_of(self, path: str | None) -> str | None:
         """The page that is made from a source file."""
-        if path and self._is_built:
+        if path and self._context.source:
             return self._built.get(path)
         return self._context.folder.url_for(path) if path and self._context.folder else None
 
