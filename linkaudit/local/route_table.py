@@ -104,7 +104,13 @@ class RouteTable:
         if len(unexplained) - (route in unexplained) > len(explained):
             return False
         is_top = not folder or _LANGUAGE.fullmatch(folder)
-        return bool(explained and not is_top) or (is_relative and name in self._by_name) or self._is_mistyped(route)
+        is_explained = not is_top and (explained or (len(self._in_folder.get(folder, ())) > 1 and self._is_confirmed))
+        return bool(is_explained) or (is_relative and name in self._by_name) or self._is_mistyped(route)
+
+    @cached_property
+    def _is_confirmed(self) -> bool:
+        """Most of the site's links are in the table, so its routes are made as we think."""
+        return sum(len(explained) - len(unexplained) for explained, unexplained in self._linked.values()) > 0
 
     def _is_mistyped(self, route: str) -> bool:
         """One that differs in a number may be another version, which is built elsewhere."""

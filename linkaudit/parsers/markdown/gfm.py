@@ -18,6 +18,8 @@ from linkaudit.parsers.markdown.slugs import slugs_of
 
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _NEWLINE = re.compile(r"\r\n?")
+_FENCED = re.compile(r"\n[ \t]*+(`{3,}+(?![^\n`]*+`)|~{3,}+)(\{\w[\w:-]*+\})?.*?(?:\n[ \t]*+\1|\Z)", re.S)
+_DEFINED = re.compile(r"^[ \t]*+(\[[^\[\]\n]++\]):", re.M)
 # A template is filled in before the Markdown is parsed, so its spaces and quotes don't end the address.
 _TEMPLATED_ADDRESS = re.compile(
     r"""(\]\([ ]*+|\]:[ ]*+|\s(?:href|src)=["'])((?:[^\s(){}"'<>]*+\{[{%][^{}\n]{1,300}\}\}?)++)"""
@@ -57,16 +59,19 @@ def read_markdown(text: str, generator: Generator | None = None, is_mdx: bool = 
     if generator and "code_host" not in traits:
         anchors += [BUILT, *[BUILD_ADDS_ANCHORS] * is_incomplete, *_built_anchors(text, headings, generator)]
     links += _with_lines(links_in(tree))
-    if not (is_incomplete or "finds_labels" in traits):
-        links += (Link(label, LinkKind.PAGE, "reference", line) for label, line in rendering.undefined)
+    if rendering.undefined and not (is_incomplete or "finds_labels" in traits):
+        defined = set(_DEFINED.findall(text.lower())) if generator else ()  # other dialects allow one in a paragraph
+        undefined = (one for one in rendering.undefined if one[0].lower() not in defined)
+        links += (Link(label, LinkKind.PAGE, "reference", line) for label, line in undefined)
     title = folded(headings[0]) if headings else ""
     features = PageFeatures(title, title, len(text), zlib.crc32(text.encode()))
     return Document("page", links, list(dict.fromkeys(anchors)), features)
 
 
 def _is_incomplete(text: str) -> bool:
-    """The build adds to it. An empty page is filled by its layout."""
-    return not text.strip() or re.search(data.load("markdown")["includes"], f"\n{text}") is not None
+    """The build may add anchors and labels to it. An empty page is filled by its layout."""
+    outside_code = _FENCED.sub(lambda block: block[0] if block[2] else "", f"\n{text}")  # MyST's fences are directives
+    return not text.strip() or re.search(data.load("markdown")["includes"], outside_code) is not None
 
 
 def _with_lines(links: list[Link]) -> Iterator[Link]:
@@ -85,9 +90,8 @@ def _built_anchors(text: str, headings: list[str], generator: Generator) -> Iter
     yield from (match[match.lastindex or 0].replace("\\", "") for match in _ID_ANYWHERE.finditer(lines))
     variants = [headings, [_ICON.sub("", heading) for heading in headings]]
     if "smart_dashes" in generator.traits and any("--" in heading for heading in headings):
-        variants.append(
-            [one.text for one in parse(Rendering(text, is_smart=True).html.encode(), "utf-8").select(_HEADINGS)]
-        )
+        tree = parse(Rendering(text, is_smart=True).html.encode(), "utf-8")
+        variants.append([heading.text for heading in tree.select(_HEADINGS)])
     for variant in dict.fromkeys(map(tuple, variants)):
         plain = [_ATTRIBUTES.sub("", heading) for heading in variant if not _ID_AT_END.search(heading)]
         for style in generator.slugs:

@@ -18,7 +18,7 @@ from linkaudit.parsers.markdown.gfm import read_markdown
         ("[![a](b.svg)](c)", [("c", 1), ("b.svg", 1)]),
         ("> - a\n>\n>   <img alt=b\n>   srcset='c.png 1x, d.png 2x'>", [("c.png", 4), ("d.png", 4)]),
         ("| a |\n|-|\n| [b](c) |", [("c", 3)]),
-        ("a[^1]\n\n[^1]: [b](c)\n\n[d](e)", [("e", 5), ("c", 3)]),
+        ("a[^1]\n\n[^1]: [b](c)\n\n[d](e)", [("c", 3), ("e", 5)]),
         ("a\r\rb\r\n[c](d)", [("d", 4)]),
         ("+++\na = '[b](c)'\n+++\n[d](e)", [("e", 4)]),
         ("---\n[a](b)\n\n---", [("b", 2)]),
