@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
 
 from linkaudit import data
-from linkaudit.local.deleted import deleted_files
+from linkaudit.local.commits import Commits
 from linkaudit.local.folder import MARKDOWN_SUFFIXES, is_markdown, text_in
 from linkaudit.local.front_matter import fields_in
 from linkaudit.local.generators import Generator, texts_in
@@ -104,13 +104,7 @@ class RouteTable:
         if len(unexplained) - (route in unexplained) > len(explained):
             return False
         is_top = not folder or _LANGUAGE.fullmatch(folder)
-        is_explained = not is_top and (explained or (len(self._in_folder.get(folder, ())) > 1 and self._is_confirmed))
-        return bool(is_explained) or (is_relative and name in self._by_name) or self._is_mistyped(route)
-
-    @cached_property
-    def _is_confirmed(self) -> bool:
-        """Most of the site's links are in the table, so its routes are made as we think."""
-        return sum(len(explained) - len(unexplained) for explained, unexplained in self._linked.values()) > 0
+        return bool(explained and not is_top) or (is_relative and name in self._by_name) or self._is_mistyped(route)
 
     def _is_mistyped(self, route: str) -> bool:
         """One that differs in a number may be another version, which is built elsewhere."""
@@ -121,8 +115,14 @@ class RouteTable:
 
     @cached_property
     def _deleted(self) -> dict[str, Path]:
-        files = deleted_files(self._generator.project, self._folders)
-        return {route: file for file, text in files for route in self._routes(file, text)}
+        """The routes that files made before they were deleted or renamed."""
+        routes: dict[str, Path] = {}
+        for commits in map(Commits, self._folders):
+            for path, changes in commits.changing.items():
+                if changes and not os.path.lexists(file := commits.root / path):
+                    text = commits.text(commits.all[changes[0]][path].old) if is_markdown(path) else ""
+                    routes |= dict.fromkeys(self._routes(file, text), file)
+        return routes
 
     @cached_property
     def _linked(self) -> dict[str, tuple[set[str], set[str]]]:

@@ -123,14 +123,11 @@ class Router:
     def _site_roots(self) -> list[str]:
         """Any folder above this file may be the one that is published."""
         root = self._repository.root
-        own = (*self._generator.sources, *self._generator.static) if self._generator else ()
+        published = (*self._generator.sources, *self._generator.static) if self._generator else ()
+        own = (self._path(folder) for folder in published if folder.is_relative_to(root))
         folders = list(map(self._path, folders_up(self._file.parent, root)))
         static = (posixpath.join(folder, name) for folder in folders for name in self._rules["defaults"]["static"])
-        return [
-            *(self._path(one) for one in own if one.is_relative_to(root)),
-            *folders,
-            *filter(self._repository.entry, static),
-        ]
+        return [*own, *folders, *filter(self._repository.entry, static)]
 
     def _on_the_site(self, name: str) -> str | None:
         """The file that is published at the address."""
@@ -161,9 +158,7 @@ class Router:
 
     def _is_on_the_host(self, name: str) -> bool:
         """The text of an issue or a pull request is shown at that page's address."""
-        is_file_link = (
-            _names_a_file(name) and not name.startswith("/") and not re.search(self._rules["host_pages"], name)
-        )
+        is_file_link = _names_a_file(name) and name[0] != "/" and not re.search(self._rules["host_pages"], name)
         return not is_file_link and re.search(self._rules["host_templates"], self._path(self._file)) is not None
 
     def _may_be_built(self, name: str, path: str) -> bool:

@@ -5,18 +5,15 @@ import zlib
 from collections.abc import Iterator
 
 from linkaudit import data
-from linkaudit.core.models import Document, Link, LinkKind, PageFeatures
+from linkaudit.core.models import Document, LinkKind, PageFeatures
 from linkaudit.core.text import folded
 from linkaudit.local.front_matter import FRONT_MATTER
 from linkaudit.local.generators import Generator
 from linkaudit.local.repository import BUILD_ADDS_ANCHORS, BUILT, line_count_of
-from linkaudit.parsers.html.links import links_in
-from linkaudit.parsers.html.page import parse
 from linkaudit.parsers.markdown.mdx import as_commonmark
-from linkaudit.parsers.markdown.rendering import LINE, Rendering
+from linkaudit.parsers.markdown.rendering import HIDDEN, Rendering
 from linkaudit.parsers.markdown.slugs import slugs_of
 
-_HEADINGS = "h1, h2, h3, h4, h5, h6"
 _NEWLINE = re.compile(r"\r\n?")
 _FENCED = re.compile(r"\n[ \t]*+(`{3,}+(?![^\n`]*+`)|~{3,}+)(\{\w[\w:-]*+\})?.*?(?:\n[ \t]*+\1|\Z)", re.S)
 _DEFINED = re.compile(r"^[ \t]*+(\[[^\[\]\n]++\]):", re.M)
@@ -24,10 +21,8 @@ _DEFINED = re.compile(r"^[ \t]*+(\[[^\[\]\n]++\]):", re.M)
 _TEMPLATED_ADDRESS = re.compile(
     r"""(\]\([ ]*+|\]:[ ]*+|\s(?:href|src)=["'])((?:[^\s(){}"'<>]*+\{[{%][^{}\n]{1,300}\}\}?)++)"""
 )
-_HIDDEN = {ord(character): 0xE010 + index for index, character in enumerate(" \"'<>()|")}
-_SHOWN = {hidden: character for character, hidden in _HIDDEN.items()}
 
-_ID = r"\{(?::|/\*)?[^{}#\n]{0,100}#([\w.:\\-]+)[^{}\n]{0,200}\}"
+_ID = r"\{:?[^{}#\n]{0,100}#([\w.:\\-]+)[^{}\n]{0,200}\}"
 _ID_ANYWHERE = re.compile(rf"{_ID}|\n(?:\(([^\s()]+)\)=|[ \t]*+:(?:name|label):[ \t]*(\S+))")
 _ID_AT_END = re.compile(rf"{_ID}\s*$")
 _ATTRIBUTES = re.compile(r"\{[^{}]*\}\s*$")
@@ -36,36 +31,42 @@ _ICON = re.compile(r":[a-z][\w+-]*:")
 
 def read_markdown(text: str, generator: Generator | None = None, is_mdx: bool = False) -> Document:
     """Each link has its address as written, and the line that holds it: for a reference, that of its definition."""
-    text = _NEWLINE.sub("\n", text)
+    text, rules = _NEWLINE.sub("\n", text), data.load("markdown")
     anchors, traits = [line_count_of(text)], generator.traits if generator else set()
     if front_matter := FRONT_MATTER.match(text):
         text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
     if generator:
         text = generator.rewritten(text, "rewrites")
+    text = without_directives(text) if "directives" in traits else text
     is_incomplete = generator is not None and _is_incomplete(text)
     text, links = as_commonmark(text) if is_mdx or "mdx" in traits else (text, [])
     if generator:
-        text = _TEMPLATED_ADDRESS.sub(lambda address: address[1] + address[2].translate(_HIDDEN), text)
+        text = _TEMPLATED_ADDRESS.sub(lambda address: address[1] + address[2].translate(HIDDEN), text)
     rendering = Rendering(text)
-    tree = parse(rendering.html.encode(), "utf-8")
-    tree.remove(":is(code, pre) a[data-bare]")
-    headings = [LINE.sub("", heading.text) for heading in tree.select(_HEADINGS)]
+    tree, headings = rendering.tree, rendering.headings
     anchors += slugs_of(headings, "github")
     anchors += (own[1] for own in map(_ID_AT_END.search, headings) if own)
-    anchors += (element.attr("id") or "" for element in tree.select("[id]"))
+    anchors += (element.attr("id") or "" for element in tree.select("[id]:not(.footnote-definition)"))
     anchors += (element.attr("name") or "" for element in tree.select("[name]"))
-    for form in (*data.load("markdown")["footnotes"], *(generator.rules["footnotes"] if generator else ())):
-        anchors += (form.format(name) for note in enumerate(rendering.footnotes, 1) for name in note)
+    notes = list(enumerate((element.attr("id") for element in tree.select(".footnote-definition")), 1))
+    forms = (*rules["footnotes"], *(generator.rules["footnotes"] if generator else ()))
+    anchors += (form.format(name) for form in forms for note in notes for name in note)
     if generator and "code_host" not in traits:
         anchors += [BUILT, *[BUILD_ADDS_ANCHORS] * is_incomplete, *_built_anchors(text, headings, generator)]
-    links += _with_lines(links_in(tree))
+    for link in rendering.take_links():
+        is_file_page = link.element == "img" and re.match(rules["file_page"], link.href)
+        links.append(link._replace(kind=LinkKind.RESOURCE) if is_file_page else link)
     if rendering.undefined and not (is_incomplete or "finds_labels" in traits):
         defined = set(_DEFINED.findall(text.lower())) if generator else ()  # other dialects allow one in a paragraph
-        undefined = (one for one in rendering.undefined if one[0].lower() not in defined)
-        links += (Link(label, LinkKind.PAGE, "reference", line) for label, line in undefined)
+        links += (link for link in rendering.undefined if link.href.lower() not in defined)
     title = folded(headings[0]) if headings else ""
     features = PageFeatures(title, title, len(text), zlib.crc32(text.encode()))
     return Document("page", links, list(dict.fromkeys(anchors)), features)
+
+
+def without_directives(text: str) -> str:
+    pattern, replacement = data.load("markdown")["directive"]
+    return re.sub(pattern, replacement, re.sub(pattern, replacement, text))  # one may hold another
 
 
 def _is_incomplete(text: str) -> bool:
@@ -74,24 +75,12 @@ def _is_incomplete(text: str) -> bool:
     return not text.strip() or re.search(data.load("markdown")["includes"], outside_code) is not None
 
 
-def _with_lines(links: list[Link]) -> Iterator[Link]:
-    """Links with no line are in a style. A srcset has one for all its addresses."""
-    line, file_page = 0, re.compile(data.load("markdown")["file_page"])
-    for href, kind, element, _, text in links:
-        if own := LINE.match(href):
-            line, href = int(own[1]), href[own.end() :].translate(_SHOWN)
-        if (own or element in ("img", "source")) and (element == "a" or href[:1] not in ("", "#")):
-            kind = LinkKind.RESOURCE if element == "img" and file_page.match(href) else kind
-            yield Link(href, kind, element, line, LINE.sub("", text))
-
-
 def _built_anchors(text: str, headings: list[str], generator: Generator) -> Iterator[str]:
     lines = f"\n{text}"  # the pattern finds the start of a line by its newline
     yield from (match[match.lastindex or 0].replace("\\", "") for match in _ID_ANYWHERE.finditer(lines))
     variants = [headings, [_ICON.sub("", heading) for heading in headings]]
     if "smart_dashes" in generator.traits and any("--" in heading for heading in headings):
-        tree = parse(Rendering(text, is_smart=True).html.encode(), "utf-8")
-        variants.append([heading.text for heading in tree.select(_HEADINGS)])
+        variants.append(Rendering(text, is_smart=True).headings)
     for variant in dict.fromkeys(map(tuple, variants)):
         plain = [_ATTRIBUTES.sub("", heading) for heading in variant if not _ID_AT_END.search(heading)]
         for style in generator.slugs:
