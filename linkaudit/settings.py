@@ -46,10 +46,10 @@ DOWNLOADER_MIDDLEWARES = {
 ITEM_PIPELINES = {"linkaudit.pipelines.ShowPipeline": 100, "linkaudit.pipelines.DedupePipeline": 200}
 
 FEED_EXPORTERS = {
-    "html": "linkaudit.reports.exporters.HtmlExporter",
-    "junit": "linkaudit.reports.exporters.JunitExporter",
-    "markdown": "linkaudit.reports.exporters.MarkdownExporter",
-    "md": "linkaudit.reports.exporters.MarkdownExporter",
+    "html": "linkaudit.reports.formats.html.HtmlExporter",
+    "junit": "linkaudit.reports.formats.junit.JunitExporter",
+    "markdown": "linkaudit.reports.formats.markdown.MarkdownExporter",
+    "md": "linkaudit.reports.formats.markdown.MarkdownExporter",
 }
 
 EXTENSIONS = {
@@ -65,7 +65,6 @@ EXTENSIONS = {
 audit_settings = {
     "SCHEDULER": "linkaudit.scheduler.AuditScheduler",
     "ITEM_PROCESSOR": "linkaudit.pipelines.RowProcessor",
-    "LOG_FORMATTER": "linkaudit.reports.terminal.logs.QuietLogFormatter",
     "CONCURRENT_REQUESTS": 512,  # the scheduler keeps the real limits
     "CONCURRENT_ITEMS": 1,
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 32_000_000,
@@ -77,7 +76,7 @@ audit_settings = {
     "EXTENSIONS": {"scrapy.extensions.feedexport.FeedExporter": None, "linkaudit.reports.feeds.extension.Feeds": 0},
     "FEED_EXPORT_ENCODING": "utf-8",
     "FEED_EXPORTERS": {
-        "csv": "linkaudit.reports.exporters.CsvExporter",
+        "csv": "linkaudit.reports.formats.csv.CsvExporter",
         "json": "linkaudit.reports.formats.json.JsonExporter",
         **dict.fromkeys(["jsonlines", "jsonl", "jl"], "linkaudit.reports.formats.json.JsonLinesExporter"),
     },

@@ -52,10 +52,6 @@ def _is_database(name: str) -> bool:
             return file.read(len(_SQLITE)) == _SQLITE
 
 
-def _link(address: str, line: int) -> Link:
-    return Link(address, LinkKind.ENTRY, ELEMENT, line)
-
-
 def _from_database(name: str) -> list[Link]:
     """What worked on the site in its last audit."""
     with Database(name, must_exist=True, exclusive=False) as database:
@@ -63,7 +59,7 @@ def _from_database(name: str) -> list[Link]:
         store, site = Store(database, record.id), Site(record.site, record.options["subdomains"])
         failed = store.results.urls_that_failed()
         working = (url for url in store.targets.answering() if url in site)
-        return [_link(url, 0) for url in map(site.display, working) if url not in failed]
+        return [Link(url, LinkKind.ENTRY, ELEMENT) for url in map(site.display, working) if url not in failed]
 
 
 def _from_text(text: str, data: bytes, name: str) -> Iterable[Link]:
@@ -76,8 +72,8 @@ def _from_text(text: str, data: bytes, name: str) -> Iterable[Link]:
         return _from_report(entries)
     if text.lstrip().startswith(("[", "{")):
         raise UsageError(f"invalid urls: {name} is JSON, but not a report of ours")
-    cells = _from_table(text, name)
-    return (_link(checked_url(with_its_scheme(cell) or cell, name, line), line) for line, cell in cells)
+    cells = ((line, with_its_scheme(cell) or cell) for line, cell in _from_table(text, name))
+    return (Link(checked_url(cell, name, line), LinkKind.ENTRY, ELEMENT, line) for line, cell in cells)
 
 
 def _from_report(entries: list[Entry]) -> Iterator[Link]:
@@ -90,7 +86,7 @@ def _from_report(entries: list[Entry]) -> Iterator[Link]:
             url = web_url(address)
             if (address.startswith("/") or (url and bare_host(url) in own_hosts)) and address not in seen:
                 seen.add(address)
-                yield _link(address, entry.line)
+                yield Link(address, LinkKind.ENTRY, ELEMENT, entry.line)
 
 
 def _is_address(cell: str) -> bool:

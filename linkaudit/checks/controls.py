@@ -66,10 +66,10 @@ class ControlChecker:
 
     def adjusted(self, end: Target, outcome: Outcome, on_site: bool) -> Outcome:
         """For a URL that failed."""
-        result = end.result
-        for url, _ in controls_for(end, result, on_site) if result else ():
+        result = end.result or FetchResult()
+        for url, _ in controls_for(end, result, on_site):
             chain = self._follow(url)
-            if result and chain[-1].result and (found := self._by_control(result, chain, chain[-1].result)):
+            if chain[-1].result and (found := self._by_control(result, chain, chain[-1].result)):
                 return found
         return outcome
 
@@ -79,11 +79,8 @@ class ControlChecker:
             return PARKED if is_parked or control.observed & Observed.PARKED_PAGE else None
         if result.observed & Observed.SCRIPT_SHELL:
             features = self._documents.features(chain[-1].id)
-            return (
-                _SCRIPT_APPLICATION
-                if control.succeeded and features and (features.shell or features.is_application)
-                else None
-            )
+            is_application = control.succeeded and features and (features.shell or features.is_application)
+            return _SCRIPT_APPLICATION if is_application else None
         if result.status is None:
             secure = self._outcome_of(chain) if control.status else None
             if secure and works(secure):

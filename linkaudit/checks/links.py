@@ -14,7 +14,7 @@ from linkaudit.checks.network import NETWORK_DOWN, unreachable_hosts
 from linkaudit.checks.soft404.checker import Soft404Checker
 from linkaudit.checks.verdicts import works
 from linkaudit.core import urls
-from linkaudit.core.models import FailureCode, Markup, Need, Outcome, Reason, Target, Verdict
+from linkaudit.core.models import FailureCode, FetchResult, Markup, Need, Outcome, Reason, Target, Verdict
 from linkaudit.detect import login
 from linkaudit.detect.actions import NEEDS_LOGIN
 from linkaudit.options.rules import UrlRule
@@ -63,9 +63,7 @@ class LinkChecker:
     def chain(self, target: Target) -> tuple[list[Target], Outcome | None]:
         """Without the steps from an alias to the site, which are ours and not the server's."""
         chain, loop = verdicts.chain_from(target, self._find)
-        if self._site.aliases:
-            chain = [hop for hop in chain if not (hop.result and hop.result.is_alias)] or chain
-        return chain, loop
+        return [hop for hop in chain if not (hop.result and hop.result.is_alias)] or chain, loop
 
     def _follow(self, url: str) -> list[Target]:
         return self.chain(self._find(url) or Target(0, url, Need.STATUS))[0]
@@ -102,42 +100,40 @@ class LinkChecker:
         return Checked(target.id, target.id, target.url, is_web_page, outcome), chain
 
     def _outcome_at_end(self, chain: list[Target]) -> Outcome:
-        first, end, documents = chain[0], chain[-1], self._store.documents
-        on_site = end.url in self._site
+        return next(outcome for _, outcome in self.rules_at_end(chain) if outcome)
+
+    def rules_at_end(self, chain: list[Target]) -> Iterator[tuple[str, Outcome | None]]:
+        """Each rule's name, and its outcome if it applies. The first that applies decides."""
+        first, end, result = chain[0], chain[-1], chain[-1].result or FetchResult()
+        on_site, is_redirected = end.url in self._site, end is not first
         outcome = verdicts.response_outcome(end.result, on_site)
-        if not end.url.startswith(urls.WEB):
-            return outcome
-        if end.result and end.result.failed_with(FailureCode.LOGIN_PAGE) and login.is_login_address(first.url):
-            return verdicts.OK
-        if outcome.reason in (Reason.DNS, Reason.CONNECTION) and urls.host_of(end.url) in self.unreachable_hosts:
-            return NETWORK_DOWN
-        if not on_site and (platform := self._controls.platform_outcome(chain, outcome)):
-            return platform
-        if not on_site and end is not first and placeholders.ends_at_parking(chain):
-            return placeholders.PARKED
-        may_be_login = end is not first and (
-            outcome.verdict != Verdict.BROKEN or (end.result and end.result.status == 403)
-        )
-        if may_be_login and login.leads_to_login(
-            first.url, end.url, documents.features(end.id), verdicts.is_permanent(chain)
-        ):
-            return _LOGIN_REDIRECT
-        if outcome.verdict in (Verdict.BROKEN, Verdict.UNVERIFIED):
-            return self._controls.adjusted(end, outcome, on_site)
-        if works(outcome) and end.id in self._unusual_pages and (unusual := self._outcome_of_page(chain, on_site)):
-            return unusual
+        yield "not a web address", None if end.url.startswith(urls.WEB) else outcome
+        is_login_link = result.failed_with(FailureCode.LOGIN_PAGE) and login.is_login_address(first.url)
+        yield "link to the login", verdicts.OK if is_login_link else None
+        is_down = outcome.reason in (Reason.DNS, Reason.CONNECTION) and urls.host_of(end.url) in self.unreachable_hosts
+        yield "our network is down", NETWORK_DOWN if is_down else None
+        yield "item of a platform", None if on_site else self._controls.platform_outcome(chain, outcome)
+        is_parked = is_redirected and not on_site and placeholders.ends_at_parking(chain)
+        yield "redirect to parking", placeholders.PARKED if is_parked else None
+        may_be_login = is_redirected and (outcome.verdict != Verdict.BROKEN or result.status == 403)
+        features = self._store.documents.features(end.id) if may_be_login else None
+        is_login = may_be_login and login.leads_to_login(first.url, end.url, features, verdicts.is_permanent(chain))
+        yield "redirect to a login", _LOGIN_REDIRECT if is_login else None
+        has_failed = outcome.verdict in (Verdict.BROKEN, Verdict.UNVERIFIED)
+        yield "failure", self._controls.adjusted(end, outcome, on_site) if has_failed else None
+        yield "login form or placeholder", self._outcome_of_page(chain, on_site) if works(outcome) else None
         # A folder's types are chosen by its host.
-        is_typed = first.need & Markup.TYPED and not self._site.is_on_disk(end.url)
-        if is_typed and works(outcome) and end.result and (refusal := verdicts.wrong_type(first.need, end.result)):
-            return refusal
-        has_page = works(outcome) and end.result and end.result.succeeded
-        is_compared = first.need & Need.CHECK_SOFT_404 and (has_page or outcome.reason == Reason.ROBOTS)
-        soft = self.soft404.check(chain) if is_compared else None
-        return verdicts.downgraded(outcome, soft) if soft else outcome
+        is_typed = first.need & Markup.TYPED and works(outcome) and not self._site.is_on_disk(end.url)
+        yield "wrong type", verdicts.wrong_type(first.need, result) if is_typed else None
+        is_compared = (works(outcome) and result.succeeded) or outcome.reason == Reason.ROBOTS
+        soft = self.soft404.check(chain) if is_compared and first.need & Need.CHECK_SOFT_404 else None
+        yield "soft 404", soft and verdicts.downgraded(outcome, soft)
+        yield "own response", outcome
 
     def _outcome_of_page(self, chain: list[Target], on_site: bool) -> Outcome | None:
         first, end = chain[0], chain[-1]
-        features = self._unusual_pages[end.id]
+        if (features := self._unusual_pages.get(end.id)) is None:
+            return None
         has_login = self._has_login and on_site and not login.is_login_address(first.url)
         # Without the login, any password field may be all that the site has to say about the link.
         is_anonymous = has_login and end.result is not None and end.result.anonymous
@@ -165,12 +161,8 @@ class LinkChecker:
         fixed, base_path = self._find(self._site.under_base(target.url)), urls.path_of(self._site.home)
         result = fixed and self.chain(fixed)[0][-1].result
         # Every folder has an index page, so that is no sign that a link to "/" is mistaken.
-        if (
-            fixed
-            and result
-            and result.succeeded
-            and (outcome.verdict == Verdict.BROKEN or not urls.is_home(target.url))
-        ):
+        may_be_mistaken = outcome.verdict == Verdict.BROKEN or not urls.is_home(target.url)
+        if fixed and result and result.succeeded and may_be_mistaken:
             error = f"lacks the site's base path {base_path}"
             return Outcome(Verdict.BROKEN, Reason.MISSING_BASE_PATH, error, outcome.status_code, None, fixed.url)
         if is_gone(outcome):

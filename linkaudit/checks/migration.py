@@ -26,10 +26,8 @@ class MigrationChecker:
         elif len(statuses) > 1:
             reason, error = Reason.REDIRECT_CHAIN, f"takes {len(statuses)} redirects where one would do"
         elif not is_permanent(chain) and need & Markup.LISTED:
-            reason, error = (
-                Reason.TEMPORARY_REDIRECT,
-                f"redirects with {statuses[0]}, where a move calls for 301 or 308",
-            )
+            reason = Reason.TEMPORARY_REDIRECT
+            error = f"redirects with {statuses[0]}, where a move calls for 301 or 308"
         else:
             return outcome
         return outcome._replace(verdict=Verdict.WARNING, reason=reason, error=error)

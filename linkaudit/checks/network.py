@@ -22,5 +22,5 @@ def unreachable_hosts(store: Store, site: Site) -> set[str]:
     hosts = {urls.host_of(target.url) for target in failed if _is_remote(target.url)}
     if len(hosts) < _ENOUGH_HOSTS:
         return set()
-    answered = (url for url in store.targets.with_response() if not site.is_on_disk(url))
-    return set() if any(map(_is_remote, answered)) else hosts
+    answered = (one.url for one in store.targets.all() if one.result and one.result.status)
+    return set() if any(_is_remote(url) and not site.is_on_disk(url) for url in answered) else hosts

@@ -2,7 +2,7 @@
 
 from linkaudit.core import urls
 from linkaudit.core.models import Outcome, PageFeatures, Placeholder, Reason, Target, Verdict
-from linkaudit.parsers.phrases import announces_missing, phrase
+from linkaudit.parsers.phrases import announces_missing, mentions
 
 PARKED = Outcome(
     Verdict.BROKEN, Reason.PARKED, "the site is gone: it is for sale, suspended or a server's default page"
@@ -14,7 +14,7 @@ _OUTAGE = Outcome(Verdict.UNVERIFIED, Reason.UNREACHABLE, "returns an outage or 
 
 def ends_at_parking(chain: list[Target]) -> bool:
     """A link straight to a marketplace's listing is meant to lead there."""
-    listed = [bool(phrase("parked_urls", "placeholders").search(hop.url.lower())) for hop in chain]
+    listed = [mentions("parked_urls", hop.url) for hop in chain]
     return any(listed) and not listed[0]
 
 

@@ -1,8 +1,7 @@
 """Links to an item, such as a video, on a site that has an endpoint to tell whether it exists."""
 
 import re
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from linkaudit import data
 
@@ -13,14 +12,9 @@ class PlatformItem(NamedTuple):
     gone: list[int]  # the endpoint's statuses for an item that doesn't exist
 
 
-@cache
-def _platforms() -> list[tuple[re.Pattern[str], dict[str, Any]]]:
-    return [(re.compile(platform["pattern"]), platform) for platform in data.load("platforms")["platform"]]
-
-
 def item_at(url: str) -> PlatformItem | None:
-    for pattern, platform in _platforms():
-        if match := pattern.match(url):
+    for platform in data.load("platforms")["platform"]:
+        if match := re.match(platform["pattern"], url):
             name = f"{platform['name']} {platform['item']}"
             return PlatformItem(name, platform["endpoint"].format(id=match[1]), platform["gone"])
     return None

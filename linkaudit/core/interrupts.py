@@ -39,7 +39,7 @@ def was_interrupted() -> bool:
     return bool(_first_received)
 
 
-def in_daemon_thread(function: Callable[[], T]) -> asyncio.Future[T]:
+def in_daemon_thread(function: Callable[[], T]) -> Future[T]:
     """Python waits at exit for the threads of an executor, so a call that hangs in one would hold up Ctrl-C."""
     future: Future[T] = Future()
 
@@ -51,12 +51,12 @@ def in_daemon_thread(function: Callable[[], T]) -> asyncio.Future[T]:
                 future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return asyncio.wrap_future(future)
+    return future
 
 
-async def unless_interrupted(future: asyncio.Future[T], seconds: float) -> T:
-    """Raises `LinkauditError` after `seconds`, or a few seconds after a signal."""
-    deadline = time.monotonic() + seconds
+async def unless_interrupted(function: Callable[[], T], seconds: float) -> T:
+    """Calls it in a thread. Raises `LinkauditError` after `seconds`, or a few seconds after a signal."""
+    future, deadline = asyncio.wrap_future(in_daemon_thread(function)), time.monotonic() + seconds
     while not (await asyncio.wait([future], timeout=0.1))[0]:
         if was_interrupted():
             deadline = min(deadline, time.monotonic() + _GRACE_SECONDS)

@@ -317,6 +317,10 @@ class FetchResult(NamedTuple):
         return self.status is not None and 200 <= self.status < 300
 
     @property
+    def features(self) -> PageFeatures | None:
+        return self.document.features if self.document else None
+
+    @property
     def is_html(self) -> bool:
         return self.content_type in HTML_TYPES
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from urllib.parse import quote, unquote
 
 from ada_url import idna
 
@@ -36,12 +37,9 @@ def readable(url: str) -> str:
 
 
 def _decoded(escapes: re.Match[str]) -> str:
-    parts, start = [], 0
-    for character in bytes.fromhex(escapes[0].replace("%", "")).decode(errors="surrogateescape"):
-        end = start + 3 * len(character.encode(errors="surrogateescape"))
-        parts.append(character if _is_plain(character) else escapes[0][start:end])
-        start = end
-    return "".join(parts)
+    text = unquote(escapes[0], errors="surrogateescape")
+    spell = str.lower if escapes[0].islower() else str
+    return "".join(one if _is_plain(one) else spell(quote(one, errors="surrogateescape")) for one in text)
 
 
 def _is_plain(character: str) -> bool:

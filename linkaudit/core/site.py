@@ -55,12 +55,7 @@ class Site:
         return next((prefix for prefix in self.remaps if url.startswith(urls.WEB) and _is_under(url, prefix)), None)
 
     def is_alias(self, url: str) -> bool:
-        return (
-            bool(self.aliases)
-            and url.startswith(urls.WEB)
-            and bare_host(url) in self.aliases
-            and bare_host(url) != self.host
-        )
+        return bool(self.aliases) and url.startswith(urls.WEB) and bare_host(url) in self.aliases - {self.host}
 
     def under_base(self, url: str) -> str:
         """The URL with the path of a folder's base_url put before its own."""

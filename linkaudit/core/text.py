@@ -19,11 +19,11 @@ def starts_like_html(body: bytes) -> bool:
     return _STARTS_LIKE_HTML.match(body) is not None
 
 
-def text_of(data: bytes) -> str:
-    """UTF-8, or what a byte order mark says. Other bytes become U+FFFD."""
+def text_of(data: bytes, charset: str | None = None) -> str:
+    """By its byte order mark, or else `charset`, or else as UTF-8. Other bytes become U+FFFD."""
     from w3lib.encoding import html_to_unicode
 
-    return html_to_unicode("text/plain; charset=utf-8", data)[1]
+    return html_to_unicode(f"text/plain; charset={charset or 'utf-8'}", data)[1]
 
 
 def lines_in(text: str) -> Iterator[str]:

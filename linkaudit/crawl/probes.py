@@ -159,7 +159,7 @@ class Prober:
         result = reply.result
         if result.failure:
             return None
-        features = result.document.features if result.document else None
+        features = result.features
         if result.document and features:
             features.forwards_to = None
             comparison.note_links(place, url, result.document, features, url in self._site)

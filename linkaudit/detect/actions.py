@@ -83,6 +83,11 @@ def label_flags(text: str) -> int:
     return Markup.ACTION_LABEL if key in _WORDS["verbs"] or key in _WORDS["weak_verbs"] else 0
 
 
+def is_loaded(need: int) -> bool:
+    """Every visitor's browser requests it without a click, and with their login."""
+    return need & (Markup.LOAD | Markup.VISIT) == Markup.LOAD
+
+
 def has_sign_out_link(links: Iterable[Link]) -> bool:
     return any(link.kind & Markup.SIGN_OUT_LABEL or _SIGN_OUT_HREF.search(link.href) for link in links)
 
@@ -108,35 +113,41 @@ def admin_area_of(url: str) -> str | None:
 
 def risk_of(url: str, need: int, *, has_login: bool, start_admin_area: str | None = None) -> Risk:
     """`need` has what the markup of its links shows. `has_login` says whether we have credentials for the URL."""
-    if need & Need.START_URL:
-        return Risk.SAFE
-    if need & Markup.NOT_GET and not need & (Need.CHECK_SOFT_404 | Markup.LOAD):  # no other link names it
-        return Risk.UNSAFE
-    if REDACTED in url or _UNSAFE_PATTERN.search(unquote(urls.path_and_query(url)).lower()):
-        return Risk.UNSAFE
+    return next((risk for _, risk, applies in risk_rules(url, need, has_login, start_admin_area) if applies), Risk.SAFE)
+
+
+def risk_rules(url: str, need: int, has_login: bool, start_area: str | None) -> Iterator[tuple[str, Risk, object]]:
+    """Each rule's name, its risk, and whether it applies. The first that applies decides."""
+    yield "start URL", Risk.SAFE, need & Need.START_URL
+    yield "only sent by a script", Risk.UNSAFE, need & Markup.NOT_GET and not need & (Need.CHECK_SOFT_404 | Markup.LOAD)
+    yield "redacted token", Risk.UNSAFE, REDACTED in url
+    yield "known action", Risk.UNSAFE, _UNSAFE_PATTERN.search(unquote(urls.path_and_query(url)).lower())
+
     if need & Markup.READ_ONLY and (address := urls.without_query(url)).endswith(_READ_ONLY_ENDINGS):
         url, need = urls.parent_of(address) + url.removeprefix(address), need & ~Markup.ACTION_LABEL  # without its verb
-    if need & Markup.TITLE:
-        need &= ~Markup.ACTION_LABEL
-    parameters = [
-        (unquote_plus(name), unquote_plus(value))
-        for name, _, value in (pair.partition("=") for pair in re.split("[&;]", url.partition("?")[2]) if pair)
-    ]
-    risks = [
-        *_path_risks(url, parameters, need, has_login),
-        *(_parameter_risk(name, value, need, len(parameters)) for name, value in parameters),
-        *_markup_risks(url, need, has_login),
-    ]
-    if need & Markup.LOAD and not need & Markup.VISIT:  # every visitor's browser requests it, with their login
-        return Risk.UNSAFE if Risk.UNSAFE in risks else Risk.SAFE
-    if any(_is_token(name, value) for name, value in parameters):
-        risks.append(_token_risk(url, parameters, max(risks, default=Risk.SAFE), has_login))
-    if has_login and _DOUBTFUL_PATTERN.search(urls.path_and_query(url).lower()):
-        risks.append(Risk.DOUBTFUL)
-    if has_login and (area := admin_area_of(url)) and area != start_admin_area and not urls.is_download(url):
-        is_top_level = area.count("/") == 1 and not url.endswith(_STATIC_PAGES)
-        risks.append(Risk.UNSAFE if is_top_level else Risk.DOUBTFUL)
-    return max(risks, default=Risk.SAFE)
+    pairs = (pair.partition("=") for pair in re.split("[&;]", url.partition("?")[2]) if pair)
+    parameters = [(unquote_plus(name), unquote_plus(value)) for name, _, value in pairs]
+    verbs = {_parameter_risk(name, value, need, len(parameters)) for name, value in parameters}
+    verbs.update(_path_risks(url, parameters, need, has_login))
+    is_file = urls.is_download(url)
+    is_document = is_file or url.endswith(_STATIC_PAGES)
+    yield "strong verb", Risk.UNSAFE, Risk.UNSAFE in verbs
+    yield "confirmation", Risk.UNSAFE, need & Markup.CONFIRM and has_login and not is_document
+    yield "sign-out label", Risk.UNSAFE, need & Markup.SIGN_OUT_LABEL and not is_document
+    yield "loaded by the page", Risk.SAFE, is_loaded(need)
+
+    has_signs = Risk.DOUBTFUL in verbs or _has_weak_markup(url, need, is_document)
+    has_token = not is_file and any(_is_token(name, value) for name, value in parameters)
+    is_signed = has_token and _is_signed_download(url, parameters)
+    area = admin_area_of(url) if has_login and not is_file else None
+    is_admin = area not in (None, start_area)
+    yield "CSRF token", Risk.UNSAFE, any(_CSRF_NAME.search(_key(name)) for name, _ in parameters)
+    yield "other token", Risk.UNSAFE, has_token and not is_signed and (has_login or has_signs)
+    yield "top-level admin area", Risk.UNSAFE, is_admin and (area or "").count("/") == 1 and not is_document
+    yield "other admin area", Risk.DOUBTFUL, is_admin
+    yield "weak verb or markup", Risk.DOUBTFUL, has_signs
+    yield "signed download", Risk.DOUBTFUL, is_signed or (has_token and urls.names_a_file(url))
+    yield "known switch", Risk.DOUBTFUL, has_login and _DOUBTFUL_PATTERN.search(urls.path_and_query(url).lower())
 
 
 def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_login: bool) -> Iterator[Risk]:
@@ -199,20 +210,14 @@ def _parameter_risk(name: str, value: str, need: int, count: int) -> Risk:
     return Risk.DOUBTFUL if verb or _verb_in(name) else Risk.SAFE
 
 
-def _markup_risks(url: str, need: int, has_login: bool) -> Iterator[Risk]:
-    if not need & Markup.ACTION_SIGNS:
-        return
-    is_document = urls.is_download(url) or url.endswith(_STATIC_PAGES)
-    if need & Markup.CONFIRM:
-        yield Risk.UNSAFE if has_login and not is_document else Risk.DOUBTFUL
-    if need & Markup.SIGN_OUT_LABEL:
-        yield Risk.DOUBTFUL if is_document else Risk.UNSAFE
+def _has_weak_markup(url: str, need: int, is_document: bool) -> bool:
+    if need & (Markup.CONFIRM | Markup.SIGN_OUT_LABEL):
+        return True
     if need & Markup.NOFOLLOW and "?" in url and not urls.is_download(url):
-        yield Risk.DOUBTFUL
-    if need & Markup.ACTION_LABEL and not is_document:
-        segments = urls.path_of(url).split("/")
-        if any(map(_RECORD_ID.fullmatch, segments)) or re.search(r"=\d+(?:&|$)", url):
-            yield Risk.DOUBTFUL
+        return True
+    if need & (Markup.ACTION_LABEL | Markup.TITLE) != Markup.ACTION_LABEL or is_document:
+        return False
+    return any(map(_RECORD_ID.fullmatch, urls.path_of(url).split("/"))) or bool(re.search(r"=\d+(?:&|$)", url))
 
 
 def is_signature(name: str) -> bool:
@@ -227,18 +232,10 @@ def _is_token(name: str, value: str) -> bool:
     return bool(value) and is_signature(name) and not is_cursor
 
 
-def _token_risk(url: str, parameters: list[tuple[str, str]], other_evidence: Risk, has_login: bool) -> Risk:
-    if any(_CSRF_NAME.search(_key(name)) for name, _ in parameters):
-        return Risk.UNSAFE
-    if urls.is_download(url):
-        return Risk.SAFE
+def _is_signed_download(url: str, parameters: list[tuple[str, str]]) -> bool:
     is_signed = any(_key(name).endswith(("sig", "signature", "expires")) for name, _ in parameters)
-    is_download = not _WORDS["downloads"].isdisjoint(_words(urls.path_and_query(url))) or any(
-        urls.names_a_file(f"http://host/{value}") for _, value in parameters
-    )
-    if is_signed or is_download or (urls.names_a_file(url) and not (has_login or other_evidence)):
-        return Risk.DOUBTFUL
-    return Risk.UNSAFE if has_login or other_evidence else Risk.SAFE
+    names_file = any(urls.names_a_file(f"http://host/{value}") for _, value in parameters)
+    return is_signed or names_file or not _WORDS["downloads"].isdisjoint(_words(urls.path_and_query(url)))
 
 
 @lru_cache(maxsize=256)  # each page has the same stylesheets

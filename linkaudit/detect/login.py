@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from linkaudit.core import urls
 from linkaudit.core.models import PageFeatures
 from linkaudit.core.patterns import PARAMETERS, parameters, without_state
-from linkaudit.parsers.phrases import announces_denial, announces_login, mentions_login
+from linkaudit.parsers.phrases import announces, mentions
 
 _LOGIN_HOST = re.compile(r"https?://(?:login|signin|sso|auth)\.[^/]*\.[^/]*\.?/", re.I)
 _LOGIN_NAME = r"(?:wp-|service|user|account)?(?:log|sign)[-_]?(?:in|on)"
@@ -36,22 +36,25 @@ def is_login_page(features: PageFeatures) -> bool:
     title = f"{features.title} | {features.heading}"
     if features.words is None or features.says_missing:
         return False
-    return announces_login(title) or (features.password and (features.length < _BARE_FORM or mentions_login(title)))
+    is_form = features.password and (features.length < _BARE_FORM or mentions("login", title))
+    return is_form or announces("login", title)
 
 
-def is_login_wall(features: PageFeatures) -> bool:
+def is_login_wall(features: PageFeatures | None) -> bool:
     """True for a password form in place of a page, and false for one beside a page's own content."""
-    title = f"{features.title} | {features.heading}"
-    return features.password and (features.only_form or announces_denial(title) or announces_login(title))
+    if features is None or not features.password:
+        return False
+    titles = (features.title, features.heading)
+    return features.only_form or announces("access_denied", *titles) or announces("login", *titles)
 
 
 def is_denial(url: str, features: PageFeatures | None, has_login: bool) -> bool:
     """For a page that answers 200. Without a login of ours, a link may well be meant to lead to a login form."""
     if features is None or not features.password:
         return False
-    if announces_denial(f"{features.title} | {features.heading}"):
+    if announces("access_denied", features.title, features.heading):
         return True
-    return has_login and is_login_wall(features) and not is_login_address(url) and not mentions_login(unquote(url))
+    return has_login and is_login_wall(features) and not is_login_address(url) and not mentions("login", unquote(url))
 
 
 def remembers(url: str, destination: str) -> bool:
@@ -67,9 +70,8 @@ def leads_to_login(url: str, destination: str, features: PageFeatures | None, is
     if is_login_address(destination):
         if "?" in destination or (features is not None and features.password):
             return True
-        return not is_permanent and (
-            features is None or features.length < _SHORT_TEXT
-        )  # or it is an article about logins
+        is_article = features is not None and features.length >= _SHORT_TEXT  # about logins
+        return not (is_permanent or is_article)
     if features is None:
         return False
     # Many sites have a password box on every page, so the box alone proves nothing.

@@ -21,15 +21,11 @@ def check_extras(options: Options, settings: BaseSettings) -> None:
             raise UsageError("render needs the render extra; run: pip install scrapy-playwright")
         find_browser(settings)
     if options.has_alerts:
-        _check_alerts(options)
+        if not find_spec("apprise"):
+            raise UsageError("notify needs the notify extra; run: pip install apprise")
+        from linkaudit.reports.alerts.recipients import recipients_in
 
-
-def _check_alerts(options: Options) -> None:
-    if not find_spec("apprise"):
-        raise UsageError("notify needs the notify extra; run: pip install apprise")
-    from linkaudit.reports.alerts.recipients import recipients_in
-
-    recipients_in(options)
+        recipients_in(options)
 
 
 @contextmanager

@@ -43,7 +43,8 @@ class Resolver:
         """Empty if there is no such name, and None if the resolver can't tell."""
         try:
             lookup = in_daemon_thread(partial(socket.getaddrinfo, hostname, None, type=socket.SOCK_STREAM))
-            return tuple(dict.fromkeys(str(entry[4][0]) for entry in await asyncio.wait_for(lookup, self._timeout)))
+            entries = await asyncio.wait_for(asyncio.wrap_future(lookup), self._timeout)
+            return tuple(dict.fromkeys(str(entry[4][0]) for entry in entries))
         except OSError as error:  # a timeout too
             return () if error.errno in _NO_SUCH_NAME else None
         except UnicodeError:  # a label that is empty or too long

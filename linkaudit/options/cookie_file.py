@@ -5,10 +5,9 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from w3lib.encoding import html_to_unicode
-
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError, using
+from linkaudit.core.text import text_of
 
 # Editors and terminals may have turned its tabs into spaces.
 _LINE = re.compile(r"(\S+)\s+(TRUE|FALSE)\s+(/.*?)\s+(TRUE|FALSE)(?:\t\t|\s+(-?[\d.]+)\s+)(\S+)\s*(.*)", re.I)
@@ -22,7 +21,7 @@ class FileCookie(NamedTuple):
 def read_cookie_file(name: str, home: str) -> list[FileCookie]:
     """Only the site's own cookies are kept: a browser's export holds the logins of every site."""
     with using(name):
-        text = html_to_unicode("text/plain; charset=utf-8", Path(name).read_bytes())[1]
+        text = text_of(Path(name).read_bytes())
     site, cookies, has_expired = urls.hostname_of(home).removeprefix("www."), [], False
     for number, line in enumerate((line.strip().removeprefix("#HttpOnly_") for line in text.splitlines()), 1):
         if not line or line.startswith("#"):

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 import tinycss2
-from w3lib.encoding import html_to_unicode
 
 from linkaudit.core.models import Document, Link, LinkKind
+from linkaudit.core.text import text_of
 
 # Tokenizing costs about a microsecond a character, and most inline styles have no link.
 _MAY_LINK = re.compile(r"url\(|@import|image-set\(|\\", re.I)
@@ -18,8 +18,7 @@ _DEAD_PROPERTIES = ("behavior", "-ms-behavior")  # Internet Explorer's
 
 def read_stylesheet(body: bytes, charset: str | None) -> Document:
     rule = _CHARSET_RULE.match(body)
-    label = charset or (rule[1].decode() if rule else "utf-8")
-    _, text = html_to_unicode(f"text/css; charset={label}", body)
+    text = text_of(body, charset or (rule[1].decode() if rule else None))
     return Document("stylesheet", links_in_css(text, "css", 1))
 
 

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain
 from urllib.parse import unquote_plus
 
@@ -16,8 +16,8 @@ _SUBJECT_LETTERS = 10
 
 
 @cache
-def phrase(name: str, file: str = "phrases") -> re.Pattern[str]:
-    return re.compile("|".join(data.load(file)[name]))
+def _phrase(name: str) -> re.Pattern[str]:
+    return re.compile("|".join(data.load("phrases").get(name) or data.load("placeholders")[name]))
 
 
 def word_hashes(text: str) -> set[int]:
@@ -35,38 +35,18 @@ def address_words(url: str) -> set[int]:
     return word_hashes(f"{url} {unquote_plus(url)}")
 
 
-def mentions_missing(text: str) -> bool:
-    return phrase("not_found").search(text.lower()) is not None
+def mentions(name: str, text: str) -> bool:
+    """`name` is that of a list in phrases.toml or placeholders.toml."""
+    return bool(text) and _phrase(name).search(text.lower()) is not None
 
 
-def announces_missing(title: str) -> bool:
-    """True for "Product not found | Shop", but not for "Fixing 404 Not Found errors"."""
-    return announces(phrase("not_found"), title)
-
-
-def mentions_login(text: str) -> bool:
-    return phrase("login").search(text.lower()) is not None
-
-
-def announces_login(title: str) -> bool:
-    return announces(phrase("login"), title)
-
-
-def announces_denial(title: str) -> bool:
-    return announces(phrase("access_denied"), title)
-
-
-def mentions_challenge(text: str) -> bool:
-    return phrase("bot_challenge").search(text.lower()) is not None
-
-
-def mentions_failed_login(text: str) -> bool:
-    return phrase("login_failed").search(text.lower()) is not None
-
-
-def announces(pattern: re.Pattern[str], title: str) -> bool:
-    """True if a part of the title is little more than the phrase."""
+def announces(name: str, *titles: str) -> bool:
+    """True if a part of a title is little more than the phrase, as in "Product not found | Shop"."""
+    pattern, parts = _phrase(name), (part for title in titles for part in _TITLE_PARTS.split(title.lower()))
     return any(
-        pattern.search(part) and len(phrase("filler").sub("", pattern.sub("", part))) <= _SUBJECT_LETTERS
-        for part in _TITLE_PARTS.split(title.lower())
+        pattern.search(part) and len(_phrase("filler").sub("", pattern.sub("", part))) <= _SUBJECT_LETTERS
+        for part in parts
     )
+
+
+mentions_missing, announces_missing = partial(mentions, "not_found"), partial(announces, "not_found")

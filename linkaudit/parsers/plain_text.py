@@ -2,15 +2,13 @@
 
 import zlib
 
-from w3lib.encoding import html_to_unicode
-
 from linkaudit.core.models import Document, PageFeatures
-from linkaudit.core.text import folded
+from linkaudit.core.text import folded, text_of
 from linkaudit.parsers.phrases import mentions_missing, word_hashes
 
 
 def read_message(body: bytes, charset: str | None, is_json: bool) -> Document:
-    text = html_to_unicode(f"text/plain; charset={charset or 'utf-8'}", body)[1]
+    text = text_of(body, charset)
     features = PageFeatures(length=len(text), digest=zlib.crc32(body), says_missing=mentions_missing(text), bare=True)
     # Different records have the same keys, and words with digits are not compared.
     if (words := word_hashes(text)) and (features.says_missing or not is_json):

@@ -21,7 +21,6 @@ from linkaudit.store.results import Checked
 _REASONS: list[Reason | None] = [None, *Reason]
 _REASON_INDEXES = {reason: index for index, reason in enumerate(_REASONS)}
 _PROBLEM = 255
-_MAY_BE_A_PROBLEM = Markup.LOAD | Markup.DEAD | Need.OUTSIDE_BASE | Markup.SITEMAP  # even if it is skipped
 _MAY_PASS = (Reason.HTTP_STATUS, Reason.CONNECTION, Reason.REDIRECT_LOOP, Reason.TIMEOUT)
 # These say what went wrong with one request. The other unverified reasons are the site's own answer, such as a login.
 _NO_ANSWER = (Reason.UNREADABLE, Reason.RATE_LIMITED, Reason.TIMEOUT, Reason.UNREACHABLE, Reason.DNS, Reason.TLS)
@@ -66,7 +65,7 @@ class Scan:
 
     def _checked_targets(self) -> Iterator[Checked]:
         """Those that a row might be made of."""
-        for target in self._targets_to_check():
+        for target in self._store.targets.all():
             checked, chain = self._checker.check(target)
             self._note(target, checked)
             if len(chain) == 1 and self._failed_to_read(target, checked.outcome):
@@ -83,15 +82,6 @@ class Scan:
                 if depends_on_link or one.outcome.verdict in self._wanted:
                     self._has_rows[one.ref] = 1
                     yield one
-
-    def _targets_to_check(self) -> Iterator[Target]:
-        """With skip_external most URLs are skipped, and only need counting unless they are to have rows."""
-        if Verdict.SKIPPED in self._wanted:
-            return self._store.targets.all()
-        refused, others = self._store.targets.split_off_site(unless_need=_MAY_BE_A_PROBLEM)
-        for id_, code in refused:
-            self._outcomes[id_] = _REASON_INDEXES[Reason(code)]
-        return others
 
     def _may_be_insecure(self, url: str) -> bool:
         return url.startswith("http:") and (self._site.home.startswith("https:") or url not in self._site)

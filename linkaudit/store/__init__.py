@@ -1,5 +1,6 @@
 """All SQL. A `Database` is the file; a `Store` is one audit in it."""
 
+from linkaudit.core.models import PageFeatures
 from linkaudit.store.database import Database
 from linkaudit.store.documents import Documents
 from linkaudit.store.history import History
@@ -23,6 +24,10 @@ class Store:
         self.history = History(database.connection, audit)
         self.state = State(database.connection, audit)
         self.texts = Texts(database.connection, audit)
+
+    def features_at(self, url: str) -> PageFeatures | None:
+        target = self.targets.find(url)
+        return self.documents.features(target.id) if target else None
 
     def previous(self) -> "Store | None":
         """The site's audit before this one."""

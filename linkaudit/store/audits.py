@@ -91,9 +91,6 @@ class Audits:
             self._db.execute(query, (record.id, original.id))
         return record
 
-    def last_complete(self, record: AuditRecord) -> AuditRecord | None:
-        return next((one for one in reversed(self.earlier(record)) if one.summary and one.summary["complete"]), None)
-
     def prune(self, latest: int, keep: int) -> None:
         """Keep `keep` audits, including the last finished one. Page texts are kept until newer ones are complete."""
         record = self.get(latest)

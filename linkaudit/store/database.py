@@ -33,11 +33,10 @@ class Database:
         except (OSError, StoreError) as error:
             raise UsageError(f"can't open {self.name}: {getattr(error, 'strerror', error)}") from None
         try:
-            self._prepare(must_exist, exclusive)
-        except BaseException as error:
+            with self.explaining():
+                self._prepare(must_exist, exclusive)
+        except BaseException:
             self.close()
-            if isinstance(error, StoreError):
-                raise self.explain(error) from None
             raise
         self.audits = Audits(self.connection)
 

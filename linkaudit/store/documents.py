@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from linkaudit.core.models import Document, Link, PageFeatures
-from linkaudit.core.packed_links import packed
-from linkaudit.store.encoding import dumps, loads, unpack_links
+from linkaudit.core.packed_links import packed, unpacked
+from linkaudit.store.encoding import decoding, dumps, loads
 from linkaudit.store.table import AuditTable
 
 _WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = url_id WHERE documents.audit = ?"
@@ -72,7 +72,8 @@ class Documents(AuditTable):
         self._execute(query, url_id, dumps(whole.words), whole.media)
 
     def links(self, url_id: int, chosen: bytes | None = None) -> Iterator[Link]:
-        return unpack_links(self._column("links", url_id) or b"", chosen)
+        with decoding():
+            yield from unpacked(self._column("links", url_id) or b"", chosen)
 
     def refs(self, url_id: int) -> list[int]:
         return list(loads(self._column("targets", url_id) or "[]"))

@@ -24,10 +24,6 @@ _RECORD = (
     f"UPDATE urls SET state = 'done', ({_RESULT_COLUMNS}, failure, trouble_verdict, trouble_reason, trouble_error) "
     f"= ({', '.join('?' * 18)}) WHERE audit = ? AND id = ?"
 )
-_ADD_REFUSED = (
-    "INSERT INTO urls (audit, id, url, need, depth, hops, rule, answered, failure, trouble_verdict, trouble_reason, "
-    f"trouble_error, lane, state, sets_cookie, anonymous, served) VALUES ({'?, ' * 12}'', 'done', 0, 0, 0)"
-)
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -60,12 +56,6 @@ class Targets(AuditTable):
     def all(self) -> Iterator[Target]:
         return self._select("WHERE audit = ? ORDER BY id")
 
-    def split_off_site(self, unless_need: int) -> tuple[Iterator[tuple[int, str]], Iterator[Target]]:
-        """The id and failure code of each that was refused as external or not http, and the other targets."""
-        is_refused = "ifnull(failure IN ('external', 'scheme'), 0) AND state = 'done' AND NOT need & ?"
-        refused = self._execute(f"SELECT id, failure FROM urls WHERE audit = ? AND {is_refused}", unless_need)
-        return refused, self._select(f"WHERE audit = ? AND NOT ({is_refused}) ORDER BY id", unless_need)
-
     def add(self, target: Target, queue: str) -> None:
         """Sets `target.id`."""
         target.id = self.last_id = self.last_id + 1
@@ -73,12 +63,6 @@ class Targets(AuditTable):
         columns = "audit, id, url, need, depth, hops, rule, lane, state"
         values = (target.id, target.url, target.need, target.depth, target.hops, target.rule, queue, state)
         self._execute(f"INSERT INTO urls ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
-
-    def add_refused(self, target: Target, failure: Failure, outcome: Outcome) -> None:
-        """As `add` and `record`, with one statement. Most URLs of an audit that skips other hosts are such."""
-        target.id = self.last_id = self.last_id + 1
-        values = (target.id, target.url, target.need, target.depth, target.hops, target.rule, time.time())
-        self._execute(_ADD_REFUSED, *values, failure.code.value, outcome.verdict.value, outcome.reason, outcome.error)
 
     def source_id(self, name: str) -> int:
         """The id of a source of links that is not a URL, such as the command line."""
@@ -145,23 +129,15 @@ class Targets(AuditTable):
 
     def sent_with_cookies(self, also: set[int]) -> list[Target]:
         """Those that didn't return 2xx, or whose id is in `also`. None that may act."""
-        sent = "WHERE audit = ? AND state = 'done' AND observed & ? = ?"
+        flags = f"observed & {Observed.WITH_COOKIES | Observed.ACTS} = {Observed.WITH_COOKIES}"
         failed = "(status >= 300 OR id IN (SELECT value FROM json_each(?)))"
-        return list(
-            self._select(
-                f"{sent} AND {failed}", Observed.WITH_COOKIES | Observed.ACTS, Observed.WITH_COOKIES, str(list(also))
-            )
-        )
+        return list(self._select(f"WHERE audit = ? AND state = 'done' AND {flags} AND {failed}", str(list(also))))
 
     def observed_as(self, flag: int) -> list[Target]:
         return list(self._select("WHERE audit = ? AND state = 'done' AND observed & ?", flag))
 
     def missing_without_login(self) -> Iterator[Target]:
         return self._select("WHERE audit = ? AND anonymous AND status = 404 AND failure IS NULL")
-
-    def with_response(self) -> Iterator[str]:
-        """URLs that got an HTTP response of any kind."""
-        return self._scalars("SELECT url FROM urls WHERE audit = ? AND status IS NOT NULL")
 
     def needing(self, need: int) -> Iterator[str]:
         return self._scalars("SELECT url FROM urls WHERE audit = ? AND need & ?", need)

@@ -1,18 +1,20 @@
 """The Markdown of one audit's pages, kept until the verdicts show which pages to export."""
 
+import zlib
 from collections.abc import Iterator
 
-from linkaudit.store.encoding import compress_text, decompress_text
+from linkaudit.store.encoding import decoding
 from linkaudit.store.table import AuditTable
 
 
 class Texts(AuditTable):
     def save(self, url_id: int, markdown: str) -> None:
-        self._execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", url_id, compress_text(markdown))
+        self._execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", url_id, zlib.compress(markdown.encode()))
 
     def get(self, url_id: int) -> str | None:
         data = self._scalar("SELECT markdown FROM texts WHERE audit = ? AND url_id = ?", url_id)
-        return None if data is None else decompress_text(data)
+        with decoding():
+            return None if data is None else zlib.decompress(data).decode()
 
     def pages_without(self) -> list[int]:
         """The pages that were read by a run that kept no text."""

@@ -49,7 +49,7 @@ class Soft404Checker:
         from_home = (one for one in (store.targets.redirecting() if self._probes else ()) if urls.is_home(one.url))
         homes = (chain_from(target, store.targets.find)[0][-1].url for target in from_home)
         self._homes = set(map(urls.without_index, (site.home, *homes)))
-        self._home_page = store.documents.features(home.id) if (home := store.targets.find(site.home)) else None
+        self._home_page = store.features_at(site.home)
         self._short = store.documents.median_length() * comparison.SHORT_FRACTION if self._probes else 0
         self._error_pages = {
             urls.without_query(probe.final_url)

@@ -57,7 +57,7 @@ def looks_like_error_page(url: str, features: PageFeatures) -> bool:
 def reads_like_an_error(url: str, features: PageFeatures) -> bool:
     if not features.says_missing or is_surely_home(url, features) or _is_named_missing(url):
         return False
-    return features.words is not None and (announces_missing(features.title) or announces_missing(features.heading))
+    return features.words is not None and announces_missing(features.title, features.heading)
 
 
 def _is_named_missing(url: str) -> bool:
@@ -150,7 +150,7 @@ def is_surely_home(url: str, served: PageFeatures | None) -> bool:
 
 
 def announces_an_error(features: PageFeatures | None) -> bool:
-    return features is not None and any(map(announces_missing, (features.title, features.heading, features.notice)))
+    return features is not None and announces_missing(features.title, features.heading, features.notice)
 
 
 def _is_same_folder(url: str, other: str) -> bool:

@@ -19,6 +19,7 @@ from linkaudit.options import Options
 _OTHER_HOST_CONCURRENCY = 4
 _ALL_OTHER_HOSTS_CONCURRENCY = 96
 SILENT_SECONDS = 2.0  # without a first response. Such a host's requests don't count towards the limit above
+_TIMER_SLACK = 0.02  # a timer may run a little early
 _MANY_LINKS = 20
 _IDLE_CHECK_SECONDS = 0.2
 _SITE = "(site)"  # all the names of the site count as one host
@@ -81,8 +82,6 @@ class HostLimiter:
         self._ready_on_site: deque[HostQueue] = deque()
         self._ready_elsewhere: deque[HostQueue] = deque()
         self._max_active = limits.max_connections()
-        self._max_elsewhere = min(_ALL_OTHER_HOSTS_CONCURRENCY, self._max_active * 3 // 4)
-        self._silent: list[Host] = []
         self._long_pauses: dict[Host, Failure] = {}
         self.site = self._host(_SITE)
 
@@ -118,15 +117,10 @@ class HostLimiter:
 
     def _has_room_elsewhere(self) -> bool:
         active = len(self._slots) - self.site.active
-        if active >= self._max_elsewhere:
-            active -= sum(host.active for host in self._silent)
-        return active < self._max_elsewhere and len(self._slots) - self.site.active < self._max_active * 3 // 4
-
-    def _note_if_silent(self, host: Host) -> None:
-        self._silent = [
-            one for one in (*self._silent, host) if not (one.throttle.has_answered or one.given_up) and one.active
-        ]
-        self.on_ready()
+        if active >= self._max_active * 3 // 4:
+            return False
+        awaited = (queue for queue in self._slots.values() if queue.host is not self.site and not queue.host.is_silent)
+        return active < _ALL_OTHER_HOSTS_CONCURRENCY or len(list(awaited)) < _ALL_OTHER_HOSTS_CONCURRENCY
 
     def _acquire_from(self, ready: deque[HostQueue], new_job: Callable[[HostQueue], Job | None]) -> Job | None:
         """Round robin. A queue with nothing to send is left out until `wake` is called for it."""
@@ -134,11 +128,11 @@ class HostLimiter:
             queue = ready.popleft()
             job = self._next_in(queue, new_job)
             if job is not None:
-                self._put(queue, ready)
+                self._put(queue)
                 now = time.monotonic()
                 if queue.host.first_sent_at is None and queue.host is not self.site:
                     queue.host.first_sent_at = now
-                    asyncio.get_running_loop().call_later(SILENT_SECONDS, self._note_if_silent, queue.host)
+                    asyncio.get_running_loop().call_later(SILENT_SECONDS + _TIMER_SLACK, self.on_ready)
                 queue.delay.restart(now)
                 queue.host.throttle.sent(now)
                 queue.active += 1
@@ -186,15 +180,13 @@ class HostLimiter:
     def wake(self, queue: HostQueue) -> None:
         if not queue.is_ready:
             queue.is_ready = True
-            self._put(queue, self._ready_on_site if queue.host is self.site else self._ready_elsewhere)
+            self._put(queue)
             self.on_ready()
 
-    def _put(self, queue: HostQueue, ready: deque[HostQueue]) -> None:
+    def _put(self, queue: HostQueue) -> None:
         """Another host with many links takes longest, so it never waits for its turn."""
-        if queue.size >= _MANY_LINKS and queue.host is not self.site:
-            ready.appendleft(queue)
-        else:
-            ready.append(queue)
+        ready = self._ready_on_site if queue.host is self.site else self._ready_elsewhere
+        ready.insert(0 if queue.size >= _MANY_LINKS and queue.host is not self.site else len(ready), queue)
 
     def wake_host(self, host: Host) -> None:
         for queue in host.queues:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Observed
 from linkaudit.crawl.hosts.limiter import HostLimiter
@@ -36,24 +37,17 @@ def _works(result: FetchResult) -> bool:
     return result.status is not None and result.status < 400 and not _may_be_an_outage(result)
 
 
+@dataclass
 class OutageMonitor:
-    def __init__(
-        self,
-        hosts: HostLimiter,
-        frontier: Frontier,
-        internal: InternalRequests,
-        tasks: Tasks,
-        record: Callable[[Job, FetchResult], object],
-        renew_login: Callable[[], Awaitable[bool]],
-        backoff: float,
-    ) -> None:
-        self._hosts = hosts
-        self._frontier = frontier
-        self._internal = internal
-        self._tasks = tasks
-        self._record = record
-        self._renew_login = renew_login
-        self._backoff = backoff
+    _hosts: HostLimiter
+    _frontier: Frontier
+    _internal: InternalRequests
+    _tasks: Tasks
+    _record: Callable[[Job, FetchResult], object]
+    _renew_login: Callable[[], Awaitable[bool]]
+    backoff: float
+
+    def __post_init__(self) -> None:
         self.control_pages: list[str] = []  # the first that worked, and the latest
         self._held: list[tuple[Job, FetchResult]] = []
         self._streak: list[tuple[int, float]] = []  # the id of each target, and the time of its failure
@@ -63,8 +57,6 @@ class OutageMonitor:
     def holds(self, job: Job, result: FetchResult) -> bool:
         """True if the result is in doubt. It is then recorded, or requested again, after the check."""
         if job.anonymous and (result.status or 500) < 500:
-            return False
-        if result.succeeded and not result.failure:
             return False
         if not self.control_pages or not (_may_be_an_outage(result) or (result.status or 0) >= 400):
             return False
@@ -104,7 +96,7 @@ class OutageMonitor:
             # One check serves many failures, so the next waits a little while more may come.
             for _ in range(_BATCHING_STEPS):
                 if 0 < len(self._held) < self._frontier.pending:
-                    await asyncio.sleep(self._backoff / 2 / _BATCHING_STEPS)
+                    await asyncio.sleep(self.backoff / 2 / _BATCHING_STEPS)
         self._is_checking = False
 
     async def _site_works(self, attempt: int) -> bool:
@@ -134,7 +126,7 @@ class OutageMonitor:
             is_denial = any(result.location or result.status in (401, 403, 404) for _, result in self._held)
             waits = (0, *_WAITS) if is_denial and await self._renew_login() else _WAITS
             for attempt, wait in enumerate(waits, 1):
-                await asyncio.sleep(0 if site.given_up else wait * self._backoff)
+                await asyncio.sleep(0 if site.given_up else wait * self.backoff)
                 if await self._site_works(attempt):
                     break
             else:

@@ -113,8 +113,8 @@ class Frontier:
         if not refusal and target.hops > limits.REDIRECT_HOPS:
             refusal = _TOO_MANY_HOPS
         if refusal:
-            target.result = FetchResult(failure=refusal)
-            self._targets.add_refused(target, refusal, failure_outcome(refusal))
+            self._targets.add(target, "")
+            self.set_result(target, FetchResult(failure=refusal))
             return
         # An alias's sitemaps are the old site's own, and are read there.
         if self._site.is_alias(url) and not target.need & Markup.SITEMAP:

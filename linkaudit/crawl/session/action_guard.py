@@ -22,8 +22,9 @@ from linkaudit.crawl.scope.filters import UrlFilter
 from linkaudit.crawl.session.login_pages import LoginPages
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.detect import action_responses, login
-from linkaudit.parsers.html import members
-from linkaudit.parsers.html.page import parse
+from linkaudit.detect.actions import is_loaded
+from linkaudit.parsers.html.page import visible_text
+from linkaudit.parsers.phrases import word_hashes
 
 _LIKE_AN_ACTION = FetchResult(
     observed=Observed.ACTS,
@@ -63,24 +64,17 @@ def _sets_new_cookie(response: Response) -> bool:
     return action_responses.sets_new_cookie(sent or b"", response.headers.getlist(b"Set-Cookie"))
 
 
+@dataclass
 class ActionGuard:
-    def __init__(
-        self,
-        context: AuditContext,
-        url_filter: UrlFilter,
-        frontier: Frontier,
-        hosts: HostLimiter,
-        internal: InternalRequests,
-        tasks: Tasks,
-        login_pages: LoginPages,
-    ) -> None:
-        self._context = context
-        self._filter = url_filter
-        self._frontier = frontier
-        self._hosts = hosts
-        self._internal = internal
-        self._tasks = tasks
-        self._login_pages = login_pages
+    _context: AuditContext
+    _filter: UrlFilter
+    _frontier: Frontier
+    _hosts: HostLimiter
+    _internal: InternalRequests
+    _tasks: Tasks
+    _login_pages: LoginPages
+
+    def __post_init__(self) -> None:
         self._patterns = defaultdict[str, _Pattern](_Pattern)
         self._sources: dict[str, str] = {}  # the first page that linked to each URL
         self._in_heads: set[str] = set()  # refreshes, feeds and the like, which programs request without a click
@@ -88,10 +82,11 @@ class ActionGuard:
         self._busy: dict[str, int] = {}  # by key, the id of the target that is under way
         self._waiting: dict[str, deque[tuple[Target, HostQueue]]] = {}
         self._acted: dict[str, FetchResult] = {}
-        if context.credentials:  # a nightly audit must not act again each night
-            for store in filter(None, (context.store.previous(), context.store)):
+        own = self._context.store
+        if self._context.credentials:  # a nightly audit must not act again each night
+            for store in filter(None, (own.previous(), own)):
                 for target in store.targets.observed_as(Observed.ACTS):
-                    self._add_action(target.url, _LIKE_AN_ACTION if store is not context.store else target.result)
+                    self._add_action(target.url, target.result if store is own else _LIKE_AN_ACTION)
 
     def note_links(self, page: str, links: Iterable[Link], targets: Iterable[str]) -> None:
         """`targets` has the URL of each link, or "" for one that would not carry the login."""
@@ -106,10 +101,7 @@ class ActionGuard:
 
     def _doubtful_keys(self, target: Target) -> list[str]:
         url, need = target.url, target.need
-        if (
-            need & (Need.START_URL | Markup.LISTED | Markup.SITEMAP)
-            or need & (Markup.LOAD | Markup.VISIT) == Markup.LOAD
-        ):
+        if need & (Need.START_URL | Markup.LISTED | Markup.SITEMAP) or is_loaded(need):
             return []
         if url in self._in_heads or not self._filter.has_login(url, need) or self._filter.is_allowed_by_rule(url):
             return []
@@ -159,7 +151,7 @@ class ActionGuard:
     def _acts(self, target: Target, result: FetchResult, response: Response | None) -> bool | None:
         """None if the response shows neither an action nor content."""
         url, source = target.url, self._sources.get(target.url, "")
-        features = result.document.features if result.document else None
+        features = result.features
         end = result.location or (features and features.length < _BRIEF and (features.forwards_to or features.refresh))
         # A URL with no id and no others like it is more often an old address than an action.
         is_one_of_many = bool(id_values(url)) or self._has_buttons(url)
@@ -214,7 +206,7 @@ class ActionGuard:
     async def _words_at(self, url: str) -> set[int]:
         reply = await self._internal.get(url, Need.ANCHORS)
         is_page = reply.result.has_body and reply.result.is_html
-        return members.visible_words(parse(reply.response.body, reply.result.charset)) if is_page else set()
+        return word_hashes(visible_text(reply.response.body, reply.result.charset)) if is_page else set()
 
     def _conclude(self, target: Target, result: FetchResult, acts: bool) -> FetchResult:
         if acts:

@@ -16,7 +16,7 @@ from linkaudit.detect.actions import is_signed_in
 from linkaudit.detect.login import is_login_address
 from linkaudit.parsers.html.forms import Form, forms_in
 from linkaudit.parsers.html.page import visible_text
-from linkaudit.parsers.phrases import mentions_failed_login, word_hashes
+from linkaudit.parsers.phrases import mentions, word_hashes
 
 _PASSWORD, _FILLED_IN = "[type=password i]", "input:not([type=hidden i], [type=submit i])"
 
@@ -77,7 +77,7 @@ class FormLogin:
     async def _page_after(self, posted: Reply) -> Reply:
         """The start page stands in for the one that a script would open."""
         reply = await self._internal.follow_from(posted, self._credentials.is_site)
-        if not reply.result.succeeded or self._shows_login(reply) or mentions_failed_login(_text_of(reply)):
+        if not reply.result.succeeded or self._shows_login(reply) or mentions("login_failed", _text_of(reply)):
             return reply
         url = self._home if _is_for_a_script(reply) else _forwards_to(reply)
         return await self._get(url) if url and self._credentials.is_site(url) else reply
@@ -112,7 +112,7 @@ class FormLogin:
         if self._shows_login(landing):
             return None
         has_sign_out = is_signed_in(landing.result)
-        is_form_back = self._form_in(landing) is not None or mentions_failed_login(_text_of(landing))
+        is_form_back = self._form_in(landing) is not None or mentions("login_failed", _text_of(landing))
         if not has_sign_out and (is_form_back or posted.result.status in (401, 403)):
             advice = ". If they are right, it needs a script: use --cookies" * _is_for_a_script(posted)
             return f"the site refused it at {self._credentials.form_url}. Check the user name and the password{advice}"
@@ -152,8 +152,7 @@ def _is_for_a_script(reply: Reply) -> bool:
 
 
 def _forwards_to(reply: Reply) -> str | None:
-    document = reply.result.document
-    url = document.features.forwards_to if document and document.features else None
+    url = reply.result.features and reply.result.features.forwards_to
     return urls.without_fragment(url) if url and url.startswith(urls.WEB) else None
 
 

@@ -13,7 +13,7 @@ from linkaudit.crawl.tasks import Tasks
 from linkaudit.detect import login
 from linkaudit.detect.action_responses import is_temporary
 from linkaudit.detect.actions import NEEDS_LOGIN
-from linkaudit.parsers.phrases import announces_denial
+from linkaudit.parsers.phrases import announces
 
 _REDIRECT = Failure(FailureCode.LOGIN_PAGE, "redirects to a login")
 _REPEATED = Failure(FailureCode.NOT_CONTENT, "was not requested, as it is the login page with another way back")
@@ -36,7 +36,7 @@ class LoginPages:
     def stopped(self, url: str, result: FetchResult) -> FetchResult:
         """Without the login, a denial or a redirect says only that the link needs the login."""
         end, page = result.location, result.document.features if result.anonymous and result.document else None
-        if page and (page.forwards_to or announces_denial(f"{page.title} | {page.heading}")):
+        if page and (page.forwards_to or announces("access_denied", f"{page.title} | {page.heading}")):
             return result._replace(document=None, failure=NEEDS_LOGIN)
         if not (end and result.anonymous and end.startswith(urls.WEB)) or login.is_login_address(url):
             return result
@@ -72,13 +72,11 @@ class LoginPages:
         return not (known and known.need & Markup.LINKED) and not end.startswith(url.rstrip("/") + "/")
 
     async def _examine(self, url: str, end: str, is_permanent: bool) -> None:
-        reply = await self._internal.get(end, Need.AS_A_VISITOR)
-        result = reply.result
-        features = result.document.features if result.document else None
+        result = (await self._internal.get(end, Need.AS_A_VISITOR)).result
         if login.is_login_address(end) or login.remembers(url, end):
-            is_login = login.leads_to_login(url, end, features, is_permanent)
+            is_login = login.leads_to_login(url, end, result.features, is_permanent)
         else:
-            is_login = bool(features and login.is_login_wall(features) and not login.is_denial(end, features, False))
+            is_login = login.is_login_wall(result.features) and not login.is_denial(end, result.features, False)
         if is_login and result.status not in (404, 410):
             self._requested.add(without_state(end))
             self._filter.add_login_page(end)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
@@ -23,28 +24,20 @@ _DENIED = (401, 403, 404)  # many applications return 404 for what a visitor may
 
 
 def _is_denied(result: FetchResult) -> bool:
-    features = result.document.features if result.document else None
-    return result.status in _DENIED or (features is not None and login.is_login_wall(features))
+    return result.status in _DENIED or login.is_login_wall(result.features)
 
 
+@dataclass
 class LoginMonitor:
-    def __init__(
-        self,
-        store: Store,
-        frontier: Frontier,
-        internal: InternalRequests,
-        tasks: Tasks,
-        redactor: Redactor,
-        stop: Callable[[Stop], None],
-        session: Session | None,
-    ) -> None:
-        self._session = session
-        self._store = store
-        self._frontier = frontier
-        self._internal = internal
-        self._tasks = tasks
-        self._redactor = redactor
-        self._stop = stop
+    _store: Store
+    _frontier: Frontier
+    _internal: InternalRequests
+    _tasks: Tasks
+    _redactor: Redactor
+    _stop: Callable[[Stop], None]
+    _session: Session | None
+
+    def __post_init__(self) -> None:
         self._confirmed_at = time.time()
         self._signed_in_page: str | None = None  # the first that had a sign-out link
         self._last_page: str | None = None
@@ -123,7 +116,8 @@ class LoginMonitor:
             )
             is_signed_out = url == self._signed_in_page and not is_signed_in(result)
             is_signed_out |= session is not None and session.has_lost_success_text(url, reply)
-            if is_redirected_away or is_signed_out or (_is_denied(result) and not self._was_a_login_form(url)):
+            is_denied = _is_denied(result) and not login.is_login_wall(self._store.features_at(url))
+            if is_redirected_away or is_signed_out or is_denied:
                 if session and await session.renew(sent_at, denies_with_404=result.status == 404):
                     self._denials, self._confirmed_at = 0, time.time()
                 else:
@@ -136,11 +130,6 @@ class LoginMonitor:
                 break
         if self._signed_in_page:
             self._confirmed_at = max(self._confirmed_at, started)
-
-    def _was_a_login_form(self, url: str) -> bool:
-        target = self._store.targets.find(url)
-        features = target and self._store.documents.features(target.id)
-        return bool(features and login.is_login_wall(features))
 
     def _expire(self, url: str) -> None:
         self._store.state.set(LOGIN_EXPIRED_SINCE, str(self._confirmed_at))

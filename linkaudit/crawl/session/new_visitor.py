@@ -32,7 +32,7 @@ class NewVisitor:
         for target in targets.sent_with_cookies(error_pages):
             if target.id not in self._tried and not target.need & Markup.MARKED_MISSING:
                 end = chain_from(target, targets.find)[0][-1]
-                if end.id in error_pages or _has_error_status(end):
+                if end.id in error_pages or (end.result and not end.result.failure and (end.result.status or 0) >= 400):
                     self._tried.add(target.id)
                     self._tasks.start(self._try(target))
 
@@ -41,25 +41,17 @@ class NewVisitor:
         request = self._internal.follow if target.result.location else self._internal.get
         reply = await request(target.url, _NEED | (target.need & ~Need.CRAWL))
         result = reply.result
-        features = result.document.features if result.document else None
+        features = result.features
         if not result.succeeded or result.failure or (features and features.says_missing):
             return
-        if login.leads_to_login(target.url, reply.job.url, features, False) or (
-            features and login.is_login_wall(features)
-        ):
+        if login.leads_to_login(target.url, reply.job.url, features, False) or login.is_login_wall(features):
             return
         # A site that shows every new visitor a consent page would seem to have no dead link.
         origin = urls.origin_of(target.url)
         if origin not in self._accepts_any_path:
             url = places.made_up_url(places.root_of(origin))
             probe = (await self._internal.follow(url, _NEED)).result
-            says_missing = probe.document and probe.document.features and probe.document.features.says_missing
-            self._accepts_any_path[origin] = probe.succeeded and not says_missing
+            self._accepts_any_path[origin] = probe.succeeded and not (probe.features and probe.features.says_missing)
         if not self._accepts_any_path[origin]:
             self._cookies.reset()
             self._frontier.refetch([target.id], add=Need.NEW_VISITOR)
-
-
-def _has_error_status(target: Target) -> bool:
-    result = target.result
-    return result is not None and not result.failure and (result.status or 0) >= 400

@@ -7,7 +7,7 @@ from linkaudit.core import urls
 from linkaudit.core.models import Document, Link, Markup, Need
 from linkaudit.core.packed_links import hrefs_and_kinds
 from linkaudit.crawl.scope.filters import UrlFilter
-from linkaudit.detect.actions import Risk, without_tokens
+from linkaudit.detect.actions import Risk, is_loaded, without_tokens
 from linkaudit.detect.labels import with_label_flags
 from linkaudit.detect.tokens import TokenFinder
 
@@ -28,7 +28,7 @@ class Redactor:
         url = self._credentials.without_secrets(url)
         if need & Need.START_URL:
             return url
-        url = url if _is_loaded(need) else self._tokens.redacted(url)
+        url = url if is_loaded(need) else self._tokens.redacted(url)
         return self._href(url, url, Markup.VISIT)
 
     def document(self, document: Document, url: str) -> None:
@@ -64,7 +64,7 @@ class Redactor:
     def followed_urls(self, document: Document, url: str) -> list[str]:
         """For each link its URL, or "" unless a click on it would carry the login."""
         found = (
-            "" if _is_loaded(link.kind) else urls.resolve(link.href, document.base or url, document.encoding) or ""
+            "" if is_loaded(link.kind) else urls.resolve(link.href, document.base or url, document.encoding) or ""
             for link in document.links
         )
         return [
@@ -83,7 +83,7 @@ class Redactor:
         redacted = self._tokens.redacted
         document.links = [
             link
-            if _is_loaded(link.kind) or (target and self._filter.is_allowed_by_rule(target))
+            if is_loaded(link.kind) or (target and self._filter.is_allowed_by_rule(target))
             else link._replace(href=redacted(link.href), text=redacted(link.text))
             for link, target in zip(with_label_flags(document.links, targets, url, home), targets, strict=True)
         ]
@@ -97,8 +97,3 @@ class Redactor:
             url and url.startswith(urls.WEB) and self._filter.risk(urls.without_fragment(url), need) == Risk.UNSAFE
         )
         return redacted if is_unsafe else href
-
-
-def _is_loaded(need: int) -> bool:
-    """Every visitor's browser requests it without a click."""
-    return need & (Markup.LOAD | Markup.VISIT) == Markup.LOAD

@@ -52,6 +52,5 @@ class Toolbars:
 
 def _words_of(reply: Reply) -> set[int]:
     """Empty unless it is a page with content of its own."""
-    document = reply.result.document
-    features = document.features if document and reply.result.is_html else None
+    features = reply.result.features if reply.result.is_html else None
     return set(features.words or ()) if features and not features.only_form else set()

@@ -16,7 +16,7 @@ from linkaudit.parsers.html.editors import has_editor, is_filled_by_script
 from linkaudit.parsers.html.links import refresh_address
 from linkaudit.parsers.html.placeholders import placeholder_of
 from linkaudit.parsers.html.redirects import address_in_script, framed_address, inline_code, is_prompt, navigates
-from linkaudit.parsers.phrases import announces_missing, mentions_challenge, mentions_missing, word_hashes
+from linkaudit.parsers.phrases import announces_missing, mentions, mentions_missing, word_hashes
 
 # Characters of main text that are read. Error pages are short, so most pages need only the lower limit.
 SHORT_TEXT_LIMIT, LONG_TEXT_LIMIT = 1500, 50_000
@@ -79,7 +79,7 @@ def features_of(
         subheadings = main.select("h2")
         if len(subheadings) == 1 and announces_missing(notice := folded(subheadings[0].text)):
             features.notice, features.says_missing = notice, True
-        features.challenge = mentions_challenge(f"{features.title} {text[:_MESSAGE_LENGTH]}")
+        features.challenge = mentions("bot_challenge", f"{features.title} {text[:_MESSAGE_LENGTH]}")
         if password := tree.select_one(_PASSWORD):
             features.password, features.only_form = True, _is_only_form(main, password.closest("form"), features)
         if features.scripted:

@@ -5,7 +5,6 @@ import secrets
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
 from urllib.parse import quote_plus
 
 import turbohtml
@@ -13,17 +12,11 @@ from turbohtml import Element
 from w3lib.encoding import resolve_encoding
 
 from linkaudit.core import urls
-from linkaudit.parsers.html.page import base_of, parse
+from linkaudit.parsers.html.page import base_of, output_codec, parse
 
 _SUBMITS = "input:is([type=submit i], [type=image i]), button:not([type=button i], [type=reset i])"
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _END_TAG = re.compile(r"</form[\s>]", re.I)
-
-
-class Submission(NamedTuple):
-    url: str | None  # None unless it is sent by POST to a web address
-    content_type: str
-    body: bytes
 
 
 @dataclass
@@ -38,8 +31,11 @@ class Form:
         """One for each control that matches. It may be empty."""
         return [control.attr("name") or "" for control in self.controls if control.matches(selector)]
 
-    def submit(self, values: Mapping[str, str]) -> Submission:
-        """As if Enter was pressed, or the button that `values` names. Scripts often enable that as the user types."""
+    def submit(self, values: Mapping[str, str]) -> tuple[str | None, str, bytes]:
+        """The URL, Content-Type and body. The URL is None unless the form is sent by POST to a web address.
+
+        As if Enter was pressed, or the button that `values` names. Scripts often enable that as the user types.
+        """
         buttons = [control for control in self.controls if control.matches(_SUBMITS)]
         named = (one for one in buttons if values.get(one.attr("name") or "") == (one.attr("value") or ""))
         button = next(named, buttons[0] if buttons else None)
@@ -49,7 +45,7 @@ class Form:
             return (default if button is None else button.attr(f"form{name}", default)) or ""
 
         action = setting("action").strip()
-        url = urls.resolve(action, self.base, _codec(self.page_encoding)) if action else self.page_url
+        url = urls.resolve(action, self.base, output_codec(self.page_encoding)) if action else self.page_url
         is_post = setting("method").lower() == "post"
         charset = _charset(self.element.attr("accept-charset") or "") or self.page_encoding
         entries, unsent = [], dict(values)
@@ -59,7 +55,7 @@ class Form:
             elif name in unsent:
                 entries.append((name, unsent.pop(name)))
         target = urls.without_fragment(url) if is_post and url and url.startswith(urls.WEB) else None
-        return Submission(target, *_encoded(entries, setting("enctype").lower(), _codec(charset)))
+        return target, *_encoded(entries, setting("enctype").lower(), output_codec(charset))
 
 
 def forms_in(body: bytes, url: str, charset: str | None, is_xhtml: bool) -> list[Form]:
@@ -91,11 +87,6 @@ def _charset(labels: str) -> str | None:
         with suppress(LookupError):
             return turbohtml.parse(b"", encoding=label).encoding
     return None
-
-
-def _codec(charset: str) -> str:
-    codec = resolve_encoding(charset) or "utf-8"
-    return "utf-8" if codec.startswith("utf") else codec
 
 
 def _entries_of(control: Element, is_pressed: bool, charset: str) -> list[tuple[str, str | None]]:

@@ -25,7 +25,8 @@ def link_contexts(tree: turbohtml.Document, links: list[Link]) -> dict[str, list
     contexts: dict[str, list[str]] = {}
     for anchor in tree.iter_elements(("a",)) if hrefs else ():
         if (href := anchor.attr("href")) in hrefs and _PLAIN_WORDS.fullmatch(text := anchor.text.strip()):
-            before, after = _before(anchor.previous_sibling), _after(anchor.next_sibling)
+            before, following = _before(anchor.previous_sibling), anchor.next_sibling
+            after = _short(following.data.split(None, _WORDS)[:_WORDS]) if isinstance(following, Text) else ""
             if before or after:
                 contexts.setdefault(context_key(href, text), [before, after])
     return contexts
@@ -33,17 +34,9 @@ def link_contexts(tree: turbohtml.Document, links: list[Link]) -> dict[str, list
 
 def _before(node: turbohtml.Node | None) -> str:
     text = ""
-    while node is not None and len(text) < _LONGEST and _is_running_text(node):
+    while len(text) < _LONGEST and (isinstance(node, Text) or (isinstance(node, Element) and node.tag in _INLINE)):
         text, node = node.text + text, node.previous_sibling
     return _short(text.rsplit(None, _WORDS)[-_WORDS:])
-
-
-def _after(node: turbohtml.Node | None) -> str:
-    return _short(node.data.split(None, _WORDS)[:_WORDS]) if isinstance(node, Text) else ""
-
-
-def _is_running_text(node: turbohtml.Node) -> bool:
-    return isinstance(node, Text) or (isinstance(node, Element) and node.tag in _INLINE)
 
 
 def _short(words: list[str]) -> str:

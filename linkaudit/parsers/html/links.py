@@ -10,7 +10,7 @@ from linkaudit import data
 from linkaudit.core import urls
 from linkaudit.core.models import HTML_TYPES, Link, LinkKind, Markup, new_link
 from linkaudit.parsers.css import links_in_css
-from linkaudit.parsers.html.marks import has_lost_its_href, is_marked_missing, is_read_only, marked_link_selector
+from linkaudit.parsers.html.marks import MARKED, READ_ONLY, has_lost_its_href, is_marked_missing
 
 _TEXT_KEPT = 400  # before white space is folded
 _SRCDOC_DEPTH = 3
@@ -42,7 +42,7 @@ _SCRIPT_ATTRIBUTES = _VENDORS["script_attributes"]
 _WITH_ATTRIBUTES = ", ".join(
     f"[{name}]" for name in ("onclick", *_METHOD_ATTRIBUTES, *_CONFIRM_ATTRIBUTES, *_SCRIPT_ATTRIBUTES)
 )
-_WITH_FLAGS = f"a:is([rel~=nofollow i], {_WITH_ATTRIBUTES}, {marked_link_selector()})"
+_WITH_FLAGS = f"a:is([rel~=nofollow i], {_WITH_ATTRIBUTES}, {MARKED})"
 _PRESET_FIELD = "select[name], input[name]:is([type=hidden i], [type=radio i])"
 _TEXT_FIELD = "textarea, input:is(:not([type]), [type=text i], [type=search i])"
 _EMPTY_HIDDEN_FIELD = "input[type=hidden i]:is([value=''], :not([value]))"
@@ -145,7 +145,7 @@ def _link_kind(anchor: Element) -> int:
         Markup.CONFIRM * confirms | Markup.NOFOLLOW * is_nofollow | Markup.MARKED_MISSING * is_marked_missing(anchor)
     )
     flags |= Markup.FIELDS * any(anchor.attr(name) == "true" for name in _SCRIPT_ATTRIBUTES)
-    return LinkKind.PAGE | flags | Markup.READ_ONLY * is_read_only(anchor)
+    return LinkKind.PAGE | flags | Markup.READ_ONLY * anchor.matches(READ_ONLY)
 
 
 def refresh_address(meta: Element) -> str | None:
@@ -196,24 +196,20 @@ def _addresses(element: Element, tag: str) -> Iterator[tuple[str | None, int]]:
         if (element.attr("property") or element.attr("name") or "").lower() in _SOCIAL_IMAGES:
             yield element.attr("content"), LinkKind.ASSET
     elif tag == "form" and _is_get(element.attr("method")):
-        yield _without_query(element.attr("action") or ""), _form_kind(element)
+        yield _form_link(element, element.attr("action"))
     elif tag in ("input", "button"):
         if (element.attr("type") or "").lower() == "image":
             yield element.attr("src"), LinkKind.ASSET
         action = element.attr("formaction")
         form = element.closest("form") if action else None
         if form and _is_get(element.attr("formmethod") or form.attr("method")):
-            yield _without_query(action or ""), _form_kind(form)
+            yield _form_link(form, action)
 
 
-def _form_kind(form: Element) -> int:
+def _form_link(form: Element, action: str | None) -> tuple[str, int]:
+    """A browser replaces the action's query with the form's fields."""
     is_preset = form.select_one(_PRESET_FIELD) is not None and form.select_one(_TEXT_FIELD) is None
-    return LinkKind.FORM | Markup.PRESET_FIELDS * is_preset
-
-
-def _without_query(action: str) -> str:
-    """A browser replaces it with the form's fields."""
-    return action.partition("?")[0]
+    return urls.without_query(action or ""), LinkKind.FORM | Markup.PRESET_FIELDS * is_preset
 
 
 def _is_get(method: str | None) -> bool:
@@ -228,10 +224,8 @@ def _kind_of_link(link: Element) -> int | None:
     if "alternate" in rels and ("oembed" in media_type or media_type == "application/json"):
         return None
     if "preload" in rels:
-        loaded_as = (link.attr("as") or "").lower()
-        return {"style": LinkKind.STYLESHEET, "fetch": LinkKind.RESOURCE, "document": LinkKind.RESOURCE}.get(
-            loaded_as, LinkKind.ASSET
-        )
+        kinds = {"style": LinkKind.STYLESHEET, "fetch": LinkKind.RESOURCE, "document": LinkKind.RESOURCE}
+        return kinds.get((link.attr("as") or "").lower(), LinkKind.ASSET)
     if rels & _RELS_OF_ASSETS or any(rel.endswith("icon") for rel in rels):
         return LinkKind.ASSET
     if "manifest" in rels:

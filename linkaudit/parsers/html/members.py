@@ -11,7 +11,6 @@ from linkaudit import data
 from linkaudit.core import urls
 from linkaudit.core.models import Link, LinkKind, Markup
 from linkaudit.core.text import folded
-from linkaudit.parsers.phrases import word_hashes
 
 _VENDORS = data.load("vendors")
 _MESSAGES = f":is({_VENDORS['confirmations']}):not({_VENDORS['other_messages']})"
@@ -55,10 +54,6 @@ def messages(tree: turbohtml.Document) -> list[str]:
     """The texts of the elements in which applications say what a request did."""
     shown = (one for one in tree.select(_MESSAGES) if not one.closest("[hidden], [style*=none], noscript, a, button"))
     return [text for text in (folded(one.text) for one in shown) if 0 < len(text) <= _LONGEST_MESSAGE]
-
-
-def visible_words(tree: turbohtml.Document) -> set[int]:
-    return word_hashes(" ".join(tree.remove("script, style").stripped_strings))
 
 
 def toolbars(

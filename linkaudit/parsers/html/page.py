@@ -34,6 +34,12 @@ def parse(body: bytes, charset: str | None = None, is_xhtml: bool = False) -> tu
         return turbohtml.parse(markup, detect_encoding=True, allow_declarative_shadow_roots=False)
 
 
+def output_codec(encoding: str | None) -> str:
+    """For the queries and forms of a page. Browsers never send UTF-16."""
+    codec = resolve_encoding(encoding or "utf-8") or "utf-8"
+    return "utf-8" if codec.startswith("utf") else codec
+
+
 def base_of(tree: turbohtml.Document, url: str) -> str | None:
     element = tree.select_one("base[href]")
     base = urls.resolve(element.attr("href") or "", url) if element else None
@@ -71,7 +77,6 @@ def read_page(
         for_member = (members.hidden_values(tree), members.messages(tree))
     if links and not is_xhtml and not _STANDARDS_MODE.search(body, 0, _PROLOG_BYTES):
         links = [link._replace(kind=link.kind & ~Markup.CSS) if link.kind & Markup.CSS else link for link in links]
-    encoding = resolve_encoding(tree.encoding or "utf-8") or "utf-8"
     contexts = link_contexts(tree, links) if with_contexts else {}
     with_vocabulary = is_sampled or _links_own_queries(links, url)
     features = features_of(tree, body, url, base or url, text_limit, with_vocabulary, is_external)
@@ -85,8 +90,7 @@ def read_page(
         line = line_of_navigation(parse(body, charset, is_xhtml))  # `tree` has lost its scripts
         links.append(Link(href, LinkKind.PAGE, "script", line))
     markdown = _markdown(tree, base or url) if with_markdown else None
-    encoding = "utf-8" if encoding.startswith("utf") else encoding
-    return Document("page", links, anchors, features, base, encoding, markdown, *for_member)
+    return Document("page", links, anchors, features, base, output_codec(tree.encoding), markdown, *for_member)
 
 
 def _links_own_queries(links: list[Link], url: str) -> bool:

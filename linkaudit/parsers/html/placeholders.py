@@ -5,7 +5,7 @@ import re
 import turbohtml
 
 from linkaudit.core.models import PageFeatures, Placeholder
-from linkaudit.parsers.phrases import announces, mentions_missing, phrase
+from linkaudit.parsers.phrases import announces, mentions, mentions_missing
 
 _SHORT_TEXT = 1000
 _SOURCE_SEARCHED = 200_000
@@ -29,11 +29,13 @@ def placeholder_of(
         return ""
     markup = source[:_SOURCE_SEARCHED].decode("latin-1").lower().replace("\n", " ") if features.bare else ""
     words = f"{features.title}\n{text}".lower() if is_notice else ""
+    titles = (features.title, features.heading)
+    is_providers = is_external and mentions("provider_texts", words)
     if is_external and (
-        _is_titled("parked_titles", features)
-        or _has("parked_texts", words)
-        or _has("parked_markup", markup)
-        or (_has("provider_texts", words) and _is_coming_soon(features, words))
+        announces("parked_titles", *titles)
+        or mentions("parked_texts", words)
+        or mentions("parked_markup", markup)
+        or (is_providers and (announces("coming_soon_titles", *titles) or mentions("coming_soon_texts", words)))
     ):
         return Placeholder.PARKED
     if not is_notice:
@@ -43,23 +45,11 @@ def placeholder_of(
     # A wall may hide its reload in encoded text. An application would load a script or show something.
     is_blank = is_external and not (features.length or features.title or features.forwards_to)
     only_sets_cookie = is_blank and _SETS_COOKIE.search(markup) and not _LOADS_SCRIPT.search(markup)
-    if has_captcha or tests_browser or only_sets_cookie or _has("wall_markup", markup):
+    if has_captcha or tests_browser or only_sets_cookie or mentions("wall_markup", markup):
         return Placeholder.WALL
     if is_external and _MISSING_STATUS.search(words) and mentions_missing(_MISSING_STATUS.sub("", words)):
         return Placeholder.ERROR
     # The site's own page with a link to follow may be an announcement.
     may_be_outage = is_external or not tree.select_one(_LINK_IN_SITE)
-    is_outage = may_be_outage and (_is_titled("outage_titles", features) or _has("outage_texts", words))
+    is_outage = may_be_outage and (announces("outage_titles", *titles) or mentions("outage_texts", words))
     return Placeholder.OUTAGE if is_outage else ""
-
-
-def _is_coming_soon(features: PageFeatures, words: str) -> bool:
-    return _is_titled("coming_soon_titles", features) or _has("coming_soon_texts", words)
-
-
-def _is_titled(name: str, features: PageFeatures) -> bool:
-    return any(announces(phrase(name, "placeholders"), title) for title in (features.title, features.heading))
-
-
-def _has(name: str, text: str) -> bool:
-    return bool(text) and phrase(name, "placeholders").search(text) is not None

@@ -1,7 +1,6 @@
 """The targets that an earlier report found broken, and the pages that linked to them."""
 
 from collections import defaultdict
-from functools import cache
 
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
@@ -38,10 +37,9 @@ def read_baseline(name: str) -> dict[str, set[str]]:
         raise UsageError(f"invalid baseline: {name} is not a JSON or CSV report of ours: it has no target_url")
     own_hosts = hosts_of_report(entries)
     known: defaultdict[str, set[str]] = defaultdict(set)
-    key_of = cache(page_key)
     for entry in entries:
         if entry.verdict == Verdict.BROKEN:
-            url, pages = web_url(entry.target_url), [key_of(entry.source_url)] if entry.source_url else []
+            url, pages = web_url(entry.target_url), [page_key(entry.source_url)] if entry.source_url else []
             known[url or entry.target_url].update(pages)
             if url and bare_host(url) in own_hosts:
                 known[urls.path_and_query(url)].update(pages)

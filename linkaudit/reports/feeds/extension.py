@@ -88,10 +88,11 @@ class Feeds(FeedExporter):
         if not summary or summary.complete:
             return
         for slot in list(self.slots):
-            is_baseline = baseline and _is_file(slot, baseline)
+            path = Path(slot.storage.path).resolve() if isinstance(slot.storage, FileStorage) else None
+            is_baseline = baseline and path == Path(baseline).resolve()
             if is_baseline:
                 summary.hints.append(f"{baseline} is the baseline, so this incomplete audit did not replace it.")
-            if is_baseline or (summary.has_no_results and slot.uri != STDOUT and _may_hold_report(slot)):
+            if is_baseline or (summary.has_no_results and slot.uri != STDOUT and _may_hold_report(path, slot.format)):
                 self.slots.remove(slot)
                 _discard(slot)
 
@@ -118,16 +119,9 @@ class Feeds(FeedExporter):
         _discard(slot)
 
 
-def _may_hold_report(slot: FeedSlot) -> bool:
+def _may_hold_report(path: Path | None, format_name: str) -> bool:
     """GitHub makes the file of a step's summary before the step runs. Empty JSON Lines is a report."""
-    if not isinstance(slot.storage, FileStorage):
-        return True
-    path = Path(slot.storage.path)
-    return path.exists() and (path.stat().st_size > 0 or slot.format not in _SAY_WHY)
-
-
-def _is_file(slot: FeedSlot, name: str) -> bool:
-    return isinstance(slot.storage, FileStorage) and Path(slot.storage.path).resolve() == Path(name).resolve()
+    return path is None or (path.exists() and (path.stat().st_size > 0 or format_name not in _SAY_WHY))
 
 
 def _discard(slot: FeedSlot) -> None:

@@ -7,7 +7,6 @@ import os
 import secrets
 import shutil
 import tempfile
-import threading
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
@@ -57,8 +56,7 @@ def _temp_path_for(path: Path) -> Path:
 def _add_bom_if_needed(path: Path) -> None:
     """Without one, Excel reads UTF-8 as a legacy code page. With one, many programs misread the first heading."""
     with path.open("rb") as file:
-        chunks = iter(partial(file.read, 1 << 20), b"")
-        if file.peek(3).startswith(codecs.BOM_UTF8) or all(chunk.isascii() for chunk in chunks):
+        if file.peek(3).startswith(codecs.BOM_UTF8) or all(map(bytes.isascii, file)):
             return
     marked = _temp_path_for(path)
     try:
@@ -134,22 +132,16 @@ class S3Storage(TempFileStorage, S3FeedStorage):
         """Why an upload is sure to fail. A service that is down or slow may be back by the end of the audit."""
         from botocore.exceptions import ClientError, NoCredentialsError, ParamValidationError
 
-        causes: list[str | None] = []
-
-        def ask() -> None:
-            try:
-                self.s3_client.list_objects_v2(Bucket=self.bucketname, MaxKeys=1)  # HeadBucket gives no error code
-            except ClientError as error:
-                causes.append(_REFUSALS.get(error.response.get("Error", {}).get("Code")))
-            except NoCredentialsError:
-                causes.append("there are no keys for S3; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
-            except Exception as error:
-                causes.append(_REFUSALS["InvalidBucketName"] if isinstance(error, ParamValidationError) else None)
-
-        thread = threading.Thread(target=ask, daemon=True)
-        thread.start()
-        thread.join(_CHECK_SECONDS)
-        return causes[0] if causes else None
+        ask = partial(self.s3_client.list_objects_v2, Bucket=self.bucketname, MaxKeys=1)  # HeadBucket gives no code
+        try:
+            in_daemon_thread(ask).result(_CHECK_SECONDS)
+        except ClientError as error:
+            return _REFUSALS.get(error.response.get("Error", {}).get("Code"))
+        except NoCredentialsError:
+            return "there are no keys for S3; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+        except Exception as error:
+            return _REFUSALS["InvalidBucketName"] if isinstance(error, ParamValidationError) else None
+        return None
 
     def open(self, spider: Spider | None = None) -> IO[bytes]:
         name = self.keyname.rpartition("/")[2][-100:]
@@ -184,7 +176,7 @@ class S3Storage(TempFileStorage, S3FeedStorage):
         kept, self._temp_path = self._temp_path, None
         seconds = _UPLOAD_SECONDS + kept.stat().st_size / _SLOWEST_BYTES_PER_SECOND
         try:
-            await unless_interrupted(in_daemon_thread(partial(self._put, kept)), seconds)
+            await unless_interrupted(partial(self._put, kept), seconds)
         except Exception as error:
             with contextlib.suppress(OSError):  # it then stays among the temporary files
                 kept = Path(shutil.move(kept, Path.cwd()))

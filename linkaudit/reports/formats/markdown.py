@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from linkaudit.core.models import Row, Verdict
 from linkaudit.core.readable_urls import readable
@@ -25,12 +24,6 @@ def _code(text: str, length: int = 200) -> str:
 
 def _url(url: str) -> str:
     return _code(readable(url))
-
-
-class _Section(NamedTuple):
-    title: str
-    problems: list[Problem]
-    is_folded: bool
 
 
 class MarkdownExporter(ReportExporter):
@@ -85,30 +78,29 @@ class MarkdownExporter(ReportExporter):
             text += f"\nThe ignore for {_code(url)} {why}.\n"
         return text + (f"\n{_code(summary.structural, 400)}\n" if summary.structural else "")
 
-    def _sections(self) -> Iterator[_Section]:
+    def _sections(self) -> Iterator[tuple[str, list[Problem], bool]]:
+        """The title and the problems of each, and whether it is folded."""
         summary = self.summary
         broken, has_new = self._problems(Verdict.BROKEN), summary.counts_only_new
         if summary.counts_only_new:
-            yield _Section("New", [problem for problem in broken if problem.exemption not in KNOWN], False)
+            yield "New", [problem for problem in broken if problem.exemption not in KNOWN], False
             known = [problem for problem in broken if problem.exemption in KNOWN]
-            yield _Section(f"Known ({summary.known:,})", known, True)
+            yield f"Known ({summary.known:,})", known, True
         elif has_new := Change.NEW in summary.changes:
             history = self.result.context.store.history.all()
             targets = {entry.target_url for entry in history if entry.change == Change.NEW}
             new = [problem for problem in broken if _includes_any(problem, targets)]
-            yield _Section("New since the last audit", new, False)
-            yield _Section("Still broken", [problem for problem in broken if problem not in new], bool(new))
+            yield "New since the last audit", new, False
+            yield "Still broken", [problem for problem in broken if problem not in new], bool(new)
         else:
-            yield _Section("Broken", broken, False)
+            yield "Broken", broken, False
         for verdict in (Verdict.UNVERIFIED, Verdict.WARNING):
             count = f" ({summary.targets[verdict]:,})" if has_new else ""
-            yield _Section(verdict.capitalize() + count, self._problems(verdict), has_new)
-        yield _Section(f"Ignored ({summary.ignored:,})", summary.ignored_problems, True)
+            yield verdict.capitalize() + count, self._problems(verdict), has_new
+        yield f"Ignored ({summary.ignored:,})", summary.ignored_problems, True
 
     def _problems(self, verdict: Verdict) -> list[Problem]:
-        return [
-            problem for problem in self.summary.problems if problem.verdict == verdict and verdict in self._verdicts
-        ]
+        return [one for one in self.summary.problems if one.verdict == verdict and verdict in self._verdicts]
 
 
 def _includes_any(problem: Problem, targets: set[str]) -> bool:

@@ -2,10 +2,8 @@
 
 import json
 import logging
-from typing import Any, Self, TextIO
+from typing import TextIO
 
-from scrapy.crawler import Crawler
-from scrapy.logformatter import LogFormatter
 from scrapy.settings import BaseSettings
 from scrapy.utils.log import get_scrapy_root_handler
 
@@ -16,24 +14,6 @@ from linkaudit.results.summary.model import Summary
 SCRAPYD_JOB = "LINKAUDIT_SCRAPYD_JOB"  # a setting, which the spider turns on
 
 logger = logging.getLogger("linkaudit")
-
-
-class QuietLogFormatter(LogFormatter):
-    """Scrapy builds a record for each response and item even when its level will hide it."""
-
-    is_debugging = True
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        formatter = cls()
-        formatter.is_debugging = crawler.settings.get("LOG_LEVEL") in ("DEBUG", logging.DEBUG)
-        return formatter
-
-    def crawled(self, *args: Any, **kwargs: Any) -> Any:
-        return super().crawled(*args, **kwargs) if self.is_debugging else None
-
-    def scraped(self, *args: Any, **kwargs: Any) -> Any:
-        return super().scraped(*args, **kwargs) if self.is_debugging else None
 
 
 def keep_commands_out_of_log() -> None:

@@ -23,8 +23,8 @@ def why_shrunk(context: AuditContext, checker: LinkChecker, scan: Scan) -> str |
     store, record = context.store, context.record
     if context.options.allow_shrink or record.finished:
         return None
-    finished = (one for one in reversed(store.database.audits.earlier(record)) if one.finished)
-    last = store.database.audits.last_complete(record) or next(finished, None)
+    finished = [one for one in reversed(store.database.audits.earlier(record)) if one.finished]
+    last = next((one for one in finished if one.summary and one.summary["complete"]), next(iter(finished), None))
     if last is None or last.summary is None or not has_same_scope(last.options, record.options):
         return None
     previous, before = Store(store.database, last.id), last.summary["pages_read"]

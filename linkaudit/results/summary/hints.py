@@ -75,8 +75,8 @@ def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary, is_
     has_lists = (options.urls or (options.sitemap and options.url)) and not options.alias
     if has_lists and any(url.startswith(urls.WEB) and url not in site for url in store.targets.needing(Markup.LISTED)):
         yield "Listed addresses on another host were checked there. To check them on this site, add --alias."
-    start = store.targets.find(site.home) if summary.pages_read == 1 else None
-    if start and (features := store.documents.features(start.id)) and features.refresh and features.refresh not in site:
+    features = store.features_at(site.home) if summary.pages_read == 1 else None
+    if features and features.refresh and features.refresh not in site:
         address = shlex.quote(features.refresh)
         yield f"The start page only forwards its visitors to another site. To audit that, start at {address}"
     # Such pages may have no end, and with a login they are the application's tools.

@@ -41,12 +41,8 @@ class ProblemGrouper:
         self.reasons, self.count = Counter(), 0
 
         def weight(entry: tuple[Problem, str, str]) -> tuple[bool, bool, bool, int]:
-            return (
-                entry[0].reason == Reason.LOCAL_ADDRESS,
-                entry[0].reason in ALWAYS_LISTED,
-                not entry[0].exemption,
-                entry[0].pages,
-            )
+            one = entry[0]
+            return one.reason == Reason.LOCAL_ADDRESS, one.reason in ALWAYS_LISTED, not one.exemption, one.pages
 
         entries = heapq.nlargest(most, self._problems(verdict, ignored), key=weight)
         for problem, first, last in entries:
@@ -101,11 +97,9 @@ class ProblemGrouper:
     def _exemption(self, verdict: Verdict, total: TargetTotal) -> str | None:
         if total.ignored:
             return f"{IGNORED}: {total.ignored}"
-        return (
-            self._threshold.exemption(total.target, total.final_url, total.reason)
-            if verdict == Verdict.BROKEN
-            else None
-        )
+        if verdict != Verdict.BROKEN:
+            return None
+        return self._threshold.exemption(total.target, total.final_url, total.reason)
 
     def _cause(self, total: TargetTotal) -> tuple[str | None, str]:
         """The page whose anchors are at fault, or the outermost folder in which nothing works."""

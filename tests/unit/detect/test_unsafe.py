@@ -1,7 +1,7 @@
 import pytest
 
-from linkaudit.core.models import LinkKind, Markup
-from linkaudit.detect.actions import Risk, label_flags, risk_of, without_tokens
+from linkaudit.core.models import LinkKind, Markup, Need
+from linkaudit.detect.actions import Risk, label_flags, risk_of, risk_rules, without_tokens
 from linkaudit.parsers.html.page import read_page
 
 HOST = "https://example.org"
@@ -114,3 +114,32 @@ def test_link_text(text, flags):
 )
 def test_tokens_are_redacted(href, expected):
     assert without_tokens(href) == expected
+
+
+RULES = [
+    ("start URL", "/logout", Need.START_URL, Risk.SAFE),
+    ("only sent by a script", "/posts/4", Markup.LINKED | Markup.NOT_GET, Risk.UNSAFE),
+    ("redacted token", "/chart?x=~redacted~", LinkKind.ASSET, Risk.UNSAFE),
+    ("known action", "/basket/empty", LinkKind.PAGE, Risk.UNSAFE),
+    ("strong verb", "/posts/12/delete", LinkKind.ASSET, Risk.UNSAFE),
+    ("confirmation", "/posts/4/x", LinkKind.PAGE | Markup.CONFIRM, Risk.UNSAFE),
+    ("sign-out label", "/bye", LinkKind.PAGE | Markup.SIGN_OUT_LABEL, Risk.UNSAFE),
+    ("loaded by the page", "/admin/chart?csrf=1", LinkKind.ASSET, Risk.SAFE),
+    ("CSRF token", "/a.pdf?csrf=1", LinkKind.PAGE, Risk.UNSAFE),
+    ("other token", f"/x?token={TOKEN}", LinkKind.PAGE, Risk.UNSAFE),
+    ("top-level admin area", "/admin/", LinkKind.PAGE, Risk.UNSAFE),
+    ("other admin area", "/shop/admin/users", LinkKind.PAGE, Risk.DOUBTFUL),
+    ("weak verb or markup", "/posts/4/edit", LinkKind.PAGE, Risk.DOUBTFUL),
+    ("signed download", "/get/3?expires=1&signature=ab", LinkKind.PAGE, Risk.DOUBTFUL),
+    ("known switch", "/lang/de", LinkKind.PAGE, Risk.DOUBTFUL),
+]
+
+
+@pytest.mark.parametrize(("name", "path", "need", "expected"), RULES)
+def test_each_rule_decides_its_case(name, path, need, expected):
+    deciding = next(name for name, _, applies in risk_rules(HOST + path, need, True, None) if applies)
+    assert (deciding, risk(path, need)) == (name, expected)
+
+
+def test_each_rule_has_a_case():
+    assert [name for name, *_ in risk_rules(f"{HOST}/", LinkKind.PAGE, True, None)] == [name for name, *_ in RULES]

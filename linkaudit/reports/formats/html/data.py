@@ -118,9 +118,7 @@ class PageData:
         return found + ("" if self._summary.complete else " so far") + bracket + notes
 
     def _link_contexts_of(self, url: str) -> dict[str, list[str]]:
-        store = self._context.store
-        page = store.targets.find(url) if url.startswith(urls.WEB) else None
-        features = page and store.documents.features(page.id)
+        features = self._context.store.features_at(url)
         return features.link_contexts if features else {}
 
     def _chain(self, shown_url: str) -> list[tuple[str, int | None]]:
