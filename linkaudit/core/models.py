@@ -427,8 +427,5 @@ class Row:
     source_line: int | None = None
     is_guess: bool = False  # the suggestion only resembles the link
 
-    def __post_init__(self) -> None:
-        self.is_guess = bool(self.is_guess)  # SQLite has no booleans
-
 
 ROW_FIELDS: Final = tuple(column.name for column in fields(Row))

@@ -13,16 +13,15 @@ from linkaudit.fix.pages import Page
 from linkaudit.fix.rewriting import OldLink, rewritten
 from linkaudit.fix.syntax.model import letters_of
 from linkaudit.local.folder import PAGE_SUFFIXES
+from linkaudit.local.repository import Repository
 
 
 class Replacer:
     def __init__(self, context: AuditContext) -> None:
         self._site, self._folder = context.site, context.folder
+        self._repository = self._folder if isinstance(self._folder, Repository) and not context.source else None
         self._page = lru_cache(maxsize=1)(lambda url: Page(context.store, self._site.from_display(url)))
         self.locator = BuiltSite(context, context.source) if context.source else OwnFiles(context)
-
-    def address_for(self, row: Row) -> str | None:
-        return next(iter(self.addresses(row)[0].values()), None)
 
     def addresses(self, row: Row) -> tuple[dict[Mention, str | None], bool]:
         """By place, and whether all the places are known."""
@@ -37,7 +36,7 @@ class Replacer:
             url += index.name if self._folder and (index := self._folder.file_for(url)) else ""
         parts = (None if keeps_page else url, None if keeps_anchor else anchor, file)
         mentions, are_all = self.locator.mentions(row, page, href) if href in page.texts else ([], False)
-        old = OldLink(href, page.base, target, self._folder)
+        old = OldLink(href, page.base, target, self._repository)
         # The suggestion may rest on the link's text, so it is not for another link with the same href.
         own = [one for one in mentions if one.link.text == letters_of(row.link_text)] or mentions
         return {one: rewritten(one, old, *parts) for one in own}, are_all

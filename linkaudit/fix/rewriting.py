@@ -13,10 +13,9 @@ from rapidfuzz.distance import OSA
 from linkaudit.core import urls
 from linkaudit.core.site import FOLDER_ORIGIN, bare_host
 from linkaudit.fix.files import Mention, has_host, names_a_source
-from linkaudit.fix.routes import in_the_same_form
 from linkaudit.fix.tree import is_index
-from linkaudit.local.folder import Folder
 from linkaudit.local.repository import Repository
+from linkaudit.local.route_table import route_table
 
 # What may stay as it is in an address, whichever markup or template language is around it.
 _SAFE = "/:?@!&+=%"
@@ -34,7 +33,7 @@ class OldLink(NamedTuple):
     href: str  # on the page
     base: str  # the page's
     target: str
-    folder: Folder | None = None
+    repository: Repository | None = None
 
 
 def rewritten(mention: Mention, old: OldLink, url: str | None, anchor: str | None, file: Path | None) -> str | None:
@@ -85,8 +84,19 @@ def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str
         return None
     file = file if names_a_source(written) or not written else None
     new: str | None
-    if mention.file.generator and not mention.file.is_built and isinstance(old.folder, Repository):
-        new = in_the_same_form(old.folder, old.base, written or posixpath.basename(old.base), urls.without_query(url))
+    generator = mention.file.generator
+    if generator and old.repository and written and not names_a_source(written) and names_a_source(path):
+        # A route stays a route, as the file's name would be a 404 on the built site.
+        table, target = route_table(old.repository.with_excluded, generator), old.repository.file_for(url)
+        forms = table.addresses_of(Path(target or ""), mention.file.path, written)
+        new = min(map(quote, forms), key=lambda form: OSA.distance(form, written), default=None)
+        new = f"./{new}" if new and written.startswith("./") and not new.startswith(".") else new
+    elif generator and old.repository and not is_relative:  # `/` may be any folder that the generator publishes
+        roots = (
+            urls.path_of(old.repository.url_of(one)).rstrip("/") for one in (*generator.static, *generator.sources)
+        )
+        forms = (path.removeprefix(root) for root in (*roots, "") if path.startswith(f"{root}/"))
+        new = min(forms, key=lambda form: OSA.distance(form, written))
     elif is_relative and not (mention.is_shared or is_routed) and (is_verbatim or file):
         new = _relative(mention, written, urls.path_of(old.base), path, file)
     else:

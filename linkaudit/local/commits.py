@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-from collections import defaultdict
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -41,18 +40,16 @@ class Commits:
         tracked = {path: blob for blob, path in entries}
         self.all: list[dict[str, Change]] = [self._unstaged(tracked) if tracked else {}, {}]  # newest first
         staged = self._git("diff-index", "--cached", *_RAW, "HEAD", "--", ".")
-        for old, new, path in _RECORD.findall(
-            staged + self._git("diff-tree", "--stdin", *_RAW, "--", ".", stdin=pairs)
-        ):
+        committed = self._git("diff-tree", "--stdin", *_RAW, "--", ".", stdin=pairs)
+        for old, new, path in _RECORD.findall(staged + committed):
             if path:
                 self.all[-1][path] = Change(old, new)
             else:
                 self.all.append({})
-        self.changing: dict[str, list[int]] = defaultdict(list, {path: [] for path in tracked})  # by every known path
+        self.changing: dict[str, list[int]] = {path: [] for path in tracked}  # by every known path
         for number, commit in enumerate(self.all):
             for path in commit:
-                self.changing[path].append(number)
-        self.changing = dict(self.changing)
+                self.changing.setdefault(path, []).append(number)
         self.is_partial = self._git("rev-parse", "--is-shallow-repository").startswith("true")
         self.is_whole = bool(tracked) and not self.is_partial and len(ids) < _MOST_COMMITS
 
@@ -64,16 +61,12 @@ class Commits:
         deleted = {path for path in tracked if not os.path.lexists(self.root / path)}
         suffixes = {Path(path).suffix for path in deleted}
         untracked = self._git("ls-files", "-z", "--others", "--exclude-standard").split("\0")
-        algorithm = "sha1" if len(next(iter(tracked.values()))) == 40 else "sha256"
+        algorithm = hashlib.sha1 if len(next(iter(tracked.values()))) == 40 else hashlib.sha256
         changes = {path: Change(tracked[path], "") for path in deleted}
-        for path in (
-            *filter(is_page, tracked),
-            *(one for one in untracked if is_page(one) or Path(one).suffix in suffixes),
-        ):
+        added = (one for one in untracked if is_page(one) or Path(one).suffix in suffixes)
+        for path in (*filter(is_page, tracked), *added):
             if content := content_of(file := self.root / path):
-                blob = hashlib.new(
-                    algorithm, b"blob %d\0%s" % (len(content), content), usedforsecurity=False
-                ).hexdigest()
+                blob = algorithm(b"blob %d\0%s" % (len(content), content), usedforsecurity=False).hexdigest()
                 if blob != tracked.get(path):
                     changes[path], self._on_disk[blob] = Change(tracked.get(path, ""), blob), file
         return changes

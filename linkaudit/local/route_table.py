@@ -78,6 +78,20 @@ class RouteTable:
                 return max(files, key=lambda file: (len(os.path.commonpath([file, page])), -len(file.parts)))
         return None
 
+    def addresses_of(self, file: Path, page: Path, like: str) -> Iterator[str]:
+        """Those that lead from the page to the file, and that start and end as `like` does."""
+        route, own = self.route_of.get(file, ""), self.route_of.get(page, "")
+        ending = next((one for one in (".html", "/") if like.endswith(one)), "")
+        ending = "/" if file.stem.lower() in ("index", "_index", "readme") else ending if is_markdown(file.name) else ""
+        if like.startswith("/"):
+            routes = (route, route.partition("/")[2])  # a link may keep its page's language
+            forms = [f"{base}/{one}" for base in ("", *self._generator.bases) for one in routes]
+        else:
+            forms = [posixpath.relpath(f"/{route}", f"/{start}") for start in (posixpath.dirname(own), own)]
+        yield from (
+            one.rstrip("/") + ending for one in forms if self.file_for(self.routes_named(one, page), page) == file
+        )
+
     def _originals(self, routes: list[str]) -> Iterator[str]:
         for route in routes if "no_fallback" not in self._generator.traits else ():
             if language := _LANGUAGE.match(route):

@@ -134,7 +134,7 @@ class Results(AuditTable):
         """A row for each link of each of the `rows`."""
         among = f"+rank IN ({_ranks(verdicts)}) AND {'NOT hidden' if with_ignored else _OPEN}"
         query = f"SELECT {_ROW} FROM occurrences WHERE {among} ORDER BY rank, source_url, target_url, position"
-        return (Row(*values) for values in self._db.execute(query))
+        return (Row(*values[:-1], is_guess=bool(values[-1])) for values in self._db.execute(query))  # type: ignore[misc]
 
     def repeats_of(self, row: Row) -> list[Row]:
         """The page's other links to the row's target that have its verdict."""

@@ -3,29 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import TypeVar
 
 from linkaudit.checks.anchors import file_anchors, fragments
 from linkaudit.local.folder import is_markdown
 from linkaudit.parsers.markdown.slugs import slugs_of
 from linkaudit.suggest.pages import Match
-from linkaudit.suggest.sections import Section, key_of
+from linkaudit.suggest.sections import Section, key_of, only, words_in
 from linkaudit.suggest.typos import is_swap, nearest
-
-_T = TypeVar("_T")
 
 
 def _loose(name: str) -> str:
     return re.sub(r"[\W_]+", "-", name.lower()).strip("-")
-
-
-def words_in(text: str) -> set[str]:
-    """A plural counts as its singular."""
-    return {word.removesuffix("s") if len(word) > 3 else word for word in re.findall(r"[^\W_]+", text.lower())}
-
-
-def only(items: Collection[_T]) -> _T | None:
-    return next(iter(items)) if len(items) == 1 else None
 
 
 class Anchors:
@@ -52,9 +40,6 @@ class Anchors:
 
     def of_key(self, key: str) -> str | None:
         return self._sections[key][1] if key in self._sections else only(self._by_key.get(key, ()))
-
-    def of_section(self, section: Section) -> str | None:
-        return self._first(section.ids, "") or self.of_key(section.key)
 
     def respelled(self, name: str) -> str | None:
         """The same but for letter case and separators, which matter only between digits."""

@@ -6,7 +6,6 @@ from urllib.parse import quote, unquote
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.core.text import text_of
 from linkaudit.local.commits import content_of, is_page
 from linkaudit.local.folder import is_markdown
@@ -45,7 +44,7 @@ class KnownPages:
         if anchors is None and is_markdown(file.name):  # it is no input, and has no working link
             anchors = set(read_markdown(text_of(content), generator, file.name.endswith(".mdx")).anchors or ())
         elif anchors is None:
-            anchors = set(read_page(content, FOLDER_ORIGIN).anchors or ())
+            anchors = set(read_page(content, url).anchors or ())
         style = generator.slugs[:2][-1] if generator else "github"
         return Anchors(file.name, anchors, sections_in(text_of(content)), style)
 

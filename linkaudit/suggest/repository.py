@@ -5,25 +5,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from linkaudit import data
 from linkaudit.local.commits import Commits, is_page
-from linkaudit.suggest.anchors import only
 from linkaudit.suggest.pages import crosses_editions
 from linkaudit.suggest.renames import Renames
-from linkaudit.suggest.sections import Section
+from linkaudit.suggest.sections import only
 
 _INDEX = re.compile(r"(?:^|/)_?index\.(?:mdx?|rst)$")
 _ROUTE_ENDING = re.compile(r"(?:(?:^|/)(?:_?index|README))?(?:\.(?:mdx?|markdown|rst|html?))?/?$")
 
-
-class Trace(NamedTuple):
-    old: str  # the path that the link named
-    new: str | None  # None if that was deleted
+Trace = tuple[str, str | None]  # the path that a link named, and the one that it has today unless it was deleted
 
 
 def stem_of(path: str) -> str:
@@ -48,24 +42,20 @@ class GitHistory:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._under: dict[str, list[str]] = defaultdict(list)
         for path in self.commits.changing:
-            self._by_name[posixpath.basename(stem_of(path))].append(path)
+            self._namesakes(path).append(path)
             for folder in _folders_above(path):
                 self._under[folder].append(path)
 
     def source_of(self, route: str) -> str | None:
         """The file whose path ends as the route does. Of several, the outermost."""
         stem = stem_of(route)
-        paths = self._by_name[posixpath.basename(stem)] if stem else filter(_INDEX.search, self.commits.changing)
-        found = [
-            one for one in paths if self.renames.exists(one) and (not stem or f"/{stem_of(one)}".endswith(f"/{stem}"))
-        ]
+        paths = self._namesakes(route) if stem else filter(_INDEX.search, self.commits.changing)
+        found = [one for one in filter(self.renames.exists, paths) if f"/{stem_of(one)}".endswith(stem and f"/{stem}")]
         depth = min((one.count("/") for one in found), default=0)
         return only([one for one in found if one.count("/") == depth])
 
-    def section(self, path: str, key: str) -> tuple[str, Section] | set[str] | None:
-        """As `Renames.section`, for an anchor that the file had under any of its names."""
-        paths = chain([path], (earlier for earlier, _ in self.renames.earlier(path)))
-        return next(filter(None, (self.renames.section(one, key) for one in paths)), None)
+    def _namesakes(self, path: str) -> list[str]:
+        return self._by_name[posixpath.basename(stem_of(path))]
 
     def _named(self, page: str, address: str) -> Iterator[str]:
         """The paths, past or present, that an address on the page may name."""
@@ -76,20 +66,18 @@ class GitHistory:
             if path in self.commits.changing:
                 yield path
             elif is_route:
-                same = [
-                    one for one in self._by_name[posixpath.basename(stem_of(path))] if stem_of(one) == stem_of(path)
-                ]
-                yield from sorted(filter(is_page, same), key=lambda one: self.commits.changing[one][:1])
+                same = (one for one in self._namesakes(path) if stem_of(one) == stem_of(path) and is_page(one))
+                yield from sorted(same, key=lambda one: self.commits.changing[one][:1])
                 yield from [path] * (path in self._under)
 
     def _trace(self, page: str, href: str) -> Trace | None:
         """Reads the link from its page, and then from wherever that page was while it had the link."""
         address = unquote(href, errors="surrogateescape")
         if gone := next((one for one in self._named(page, address) if not self._exists(one)), None):
-            return Trace(gone, self._follow(gone))
+            return gone, self._follow(gone)
         for earlier, blob in self.renames.earlier(page):
             if href in self.commits.text(blob) and (old := next(self._named(earlier, address), None)):
-                return Trace(old, self._follow(old))
+                return old, self._follow(old)
         return None
 
     def _exists(self, path: str) -> bool:
@@ -107,17 +95,23 @@ class GitHistory:
         folders = Counter(new.removesuffix(rest) for new, rest in moves if new.endswith(rest))
         return next((f"{folder}/" for folder, count in folders.items() if 2 * count > len(last)), None)
 
-    def from_another_folder(self, page: str, href: str) -> Trace | None:
-        """For a name that never existed, and that is right but for where it starts: a `../` too few or too many."""
-        address = re.sub(r"^(?:\.{0,2}/)*", "", unquote(href, errors="surrogateescape"))
-        is_usual = posixpath.splitext(address)[0].lower() in data.load("markdown")["usual_names"]
-        is_meant = href.startswith("../") or not is_usual  # a package's CHANGELOG.md is not that of the project
-        found = {path for path in self._named(page, f"/{address}") if self._exists(path) and path != page}
-        if not (self.commits.is_whole and address and is_meant and len(found) == 1):
+    def nearby(self, page: str, href: str) -> Trace | None:
+        """For a path that never existed, and that starts in the wrong folder or lacks one."""
+        address = unquote(href, errors="surrogateescape")
+        named, end = _joined(posixpath.dirname(page), address), re.sub(r"^(?:\.{0,2}/)*", "", address)
+        starts = {stem_of(_joined(folder, end)) for folder in _folders_above(page)}
+        paths = [one for one in self._namesakes(end) if stem_of(one) in starts or _lacks_a_folder(named, one)]
+        path = only({self._follow(one) for one in paths or self._named(page, f"/{end}")} - {page})
+        # A package's CHANGELOG.md is not that of the project.
+        is_usual = posixpath.splitext(end)[0].lower() in data.load("markdown")["usual_names"] and ".." not in address
+        if not (path and self.commits.is_whole) or is_usual or crosses_editions(named, path):
             return None
-        path = found.pop()
-        named = _joined(posixpath.dirname(page), unquote(href))
-        # Where the page has a namesake beside the target, one of the two is a translation or an old version.
-        namesake = _joined(posixpath.dirname(path), posixpath.basename(page))
-        is_copy = namesake != page and stem_of(posixpath.basename(page)) and self.renames.exists(namesake)
-        return None if is_copy or crosses_editions(named, path) else Trace(path, self._follow(path))
+        # If the page has a namesake beside the target, one of the two is a translation or an old version.
+        twin = _joined(posixpath.dirname(path), posixpath.basename(page))
+        is_copy = twin != page and stem_of(posixpath.basename(page)) and self.renames.exists(twin)
+        return None if is_copy else (paths[0] if paths else path, path)
+
+
+def _lacks_a_folder(named: str, path: str) -> bool:
+    names, others = stem_of(named).split("/"), stem_of(path).split("/")
+    return any(others[:at] + others[at + 1 :] == names for at in range(len(others) - 1))

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple, TypeVar
 
+_T = TypeVar("_T")
 _HEADING = re.compile(
     r"^[ \t]*+(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:^[ \t]*+(?P=fence)|\Z)|\A---\s.*?^---"
     r"|^[ >]{0,4}\#{1,6}[ \t]++([^\n]++)|(?<=\n\n)(\w[^\n]*+)\n[-=~^]{3,}+[ \t]*+$|(<h[1-6]\b.{0,500}?</h[1-6]>)",
@@ -13,7 +14,7 @@ _HEADING = re.compile(
 _ID = re.compile(r"""(?:[{[][:/* ]{0,4}\#|<\w[^<>]{0,200}?\s(?:id|name)=["']?)([\w.:-]++)""")
 _MARKUP = re.compile(r"`([^`]*+)`|\]\([^()]*+\)|<[^<>]*+>|\{[:/* ]*+\#[^{}]*+\}|[*\[\]]")
 _PUNCTUATION = re.compile(r"[^\w\s]+|\n\s*\n")
-_SHORTEST_TEXT = 20  # characters. Two shorter texts may well be the same by chance
+SHORTEST_TEXT = 20  # characters. Two shorter texts may well be the same by chance
 MOST, SOME = 0.5, 0.2  # shares of a text
 
 
@@ -22,13 +23,18 @@ def key_of(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+def words_in(text: str) -> set[str]:
+    """A plural counts as its singular."""
+    return {word.removesuffix("s") if len(word) > 3 else word for word in re.findall(r"[^\W_]+", text.lower())}
+
+
+def only(items: Collection[_T]) -> _T | None:
+    return next(iter(items)) if len(items) == 1 else None
+
+
 def phrases_in(text: str) -> set[str]:
     """Unlike lines, these stay the same when a paragraph is wrapped again."""
     return {phrase for part in _PUNCTUATION.split(text) if len(phrase := " ".join(part.split())) > 3}
-
-
-def weight_of(phrases: Collection[str]) -> int:
-    return max(sum(map(len, phrases)), _SHORTEST_TEXT)
 
 
 class Section(NamedTuple):
@@ -53,24 +59,25 @@ def sections_in(text: str) -> list[Section]:
     return sections
 
 
-def successor(
-    place: int, old: Sequence[Section], new: Sequence[Section], earlier: Collection[Section]
-) -> Section | None:
+def successor(place: int, old: list[Section], new: list[Section], earlier: list[Section]) -> Section | None:
     """The one among `new` that `old[place]` became. `earlier` are the sections that the file of `new` had before."""
-    section, phrases = old[place], phrases_in(old[place].body)
+    section, phrases, words = old[place], phrases_in(old[place].body), words_in(old[place].heading)
     others = {one.key for one in earlier if one.heading != section.heading}
     scores = []
     for index, one in enumerate(new):
         if one.key not in others:
-            share = sum(map(len, phrases & (own := phrases_in(one.body)))) / weight_of(phrases)
+            share = sum(map(len, phrases & (own := phrases_in(one.body)))) / max(sum(map(len, phrases)), SHORTEST_TEXT)
             follows, precedes = (_are_same(old, place + step, new, index + step) for step in (-1, 1))
             is_in_place = (follows or precedes) and share >= SOME if phrases or own else precedes
-            scores.append((share + MOST * is_in_place + MOST * (one.heading == section.heading), index))
-    (best, index), (second, _) = [*sorted(scores, reverse=True), (0, 0), (0, 0)][:2]
-    return new[index] if best >= MOST and best > second else None
+            if share >= MOST or is_in_place or one.heading == section.heading:
+                scores.append(
+                    (share + MOST * is_in_place + len(words & words_in(one.heading)) / (len(words) or 1), index)
+                )
+    best = max(scores, default=(0, 0))[0]
+    return only([new[index] for score, index in scores if score == best])
 
 
-def _are_same(old: Sequence[Section], place: int, new: Sequence[Section], index: int) -> bool:
+def _are_same(old: list[Section], place: int, new: list[Section], index: int) -> bool:
     if not (0 <= place < len(old) and 0 <= index < len(new)):
         return not (0 <= place < len(old) or 0 <= index < len(new)) and len(old) == len(new)
     return old[place].key == new[index].key or (bool(old[place].body.strip()) and old[place].body == new[index].body)

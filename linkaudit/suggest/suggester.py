@@ -11,12 +11,11 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Reason, Row, Verdict
 from linkaudit.suggest import hrefs
-from linkaudit.suggest.anchors import words_in
 from linkaudit.suggest.audits import moved_pages
 from linkaudit.suggest.known import KnownPages
 from linkaudit.suggest.pages import Match, PageFinder, loose
 from linkaudit.suggest.repository import GitHistory
-from linkaudit.suggest.sections import key_of
+from linkaudit.suggest.sections import key_of, words_in
 
 _VERDICTS = (Verdict.BROKEN, Verdict.WARNING)
 _GONE = (403, 404, 410)
@@ -77,16 +76,16 @@ class Suggester:
         path = self._known.deleted_file(self._local(row.source_url), href) or path
         trace = self._git.trace(source, path) if self._git and source else None
         has_existed = bool(trace) or target in self._moved
-        moved = self._url_of(trace.new) if trace else self._moved.get(target)
+        moved = self._url_of(trace[1]) if trace else self._moved.get(target)
         page = Match(moved, True) if moved else self._by_name(row, target, has_existed)
         if not (has_existed or (page and page.has_evidence)):
             if typed := self._with_a_part_left_out(row, page):
                 return Match(typed, True)
-            trace = self._git.from_another_folder(source, path) if self._git and source else None
-            page = Match(url, True) if trace and (url := self._url_of(trace.new)) else page
+            trace = self._git.nearby(source, path) if self._git and source else None
+            page = Match(url, True) if trace and (url := self._url_of(trace[1])) else page
         if page and "?" in target and "?" not in page.address:
             page = page._replace(address=page.address + target[target.index("?") :])
-        return self._with_anchor(row, page, name, trace.old if trace else page and self._path_of(page.address))
+        return self._with_anchor(row, page, name, trace[0] if trace else page and self._path_of(page.address))
 
     def _by_name(self, row: Row, target: str, has_existed: bool) -> Match | None:
         readings = [target, other] if (other := self._from_its_file(row)) else [target]
@@ -134,14 +133,9 @@ class Suggester:
             return Match(page.address + f"#{fragment}" * bool(fragment), page.has_evidence)
         if page and anchors and (anchor := anchors.respelled(name)):
             return _at(page, Match(anchor, True))
-        fate = self._git.section(path, key_of(name)) if self._git and path and key_of(name) else None
+        fate = self._git.renames.anchor(path, key_of(name)) if self._git and path and key_of(name) else None
         url = self._url_of(fate[0]) if isinstance(fate, tuple) else None
-        if (
-            isinstance(fate, tuple)
-            and url
-            and (own := self._known.anchors(url))
-            and (anchor := own.of_section(fate[1]))
-        ):
+        if isinstance(fate, tuple) and url and (own := self._known.anchors(url)) and (anchor := own.of_key(fate[1])):
             return _at(Match(url, not page or page.has_evidence), Match(anchor, True))
         if not (page and anchors):
             return None

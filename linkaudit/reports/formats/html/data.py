@@ -60,8 +60,8 @@ class PageData:
         values = [source, target, row.href, row.link_text, row.element, row.line, row.count, context, 0]
         if row.suggestion:
             self._suggestions.add(row.suggestion)
-            written = row.source_file and self._replacer(self._context).address_for(row)
-            values[-1] = [row.suggestion, row.is_guess, written]
+            written = self._replacer(self._context).addresses(row)[0].values() if row.source_file else ()
+            values[-1] = [row.suggestion, row.is_guess, next(iter(written), None)]
         if row.source_file:
             values += [self._files.setdefault(row.source_file, len(self._files)), row.source_line]
         return values
