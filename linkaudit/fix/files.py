@@ -77,10 +77,6 @@ class SourceFile:
         return is_utf_8 and (self.syntax not in ("html", "css") or not self.text.isascii())
 
     @cached_property
-    def is_template(self) -> bool:
-        return self.syntax == "html" and re.search(data.load("markdown")["template_file"], self.text) is not None
-
-    @cached_property
     def source(self) -> Source:
         if self.syntax == "config":
             return Source(read_config(self.text))

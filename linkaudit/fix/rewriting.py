@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 
 from rapidfuzz.distance import OSA
 
+from linkaudit import data
 from linkaudit.core import urls
 from linkaudit.core.site import FOLDER_ORIGIN, bare_host
 from linkaudit.fix.files import Mention, has_host, names_a_source
@@ -26,6 +27,7 @@ _NOT_ASCII_ESCAPES = re.compile(r"(?:%[89a-fA-F][\da-fA-F])+")
 _PATH = r"[\w./#%:-]+"
 _TEXT_BEFORE = re.compile(rf"\[[`*]*({_PATH})[`*]*\]\(<?\Z")
 _TEXT_AFTER = re.compile(rf"[^<>\n]*>(?:<code>)?({_PATH})(?:</code>)?</a>")
+_TEMPLATE = re.compile(data.load("markdown")["template_file"])
 _FRAGMENT = re.compile(r"(?<!&)#")
 
 
@@ -41,8 +43,8 @@ def rewritten(mention: Mention, old: OldLink, url: str | None, anchor: str | Non
     is_on_many_pages = mention.is_shared or mention.file.path != mention.file.real_path
     if is_on_many_pages and mention.link.href == old.href and not (has_host(old.href) or old.href.startswith("/")):
         return None  # it leads somewhere else from each page, and may work on the others
-    if mention.file.is_template and not mention.file.is_built and old.href.startswith("#"):
-        return None  # the anchor may be in what fills it
+    if old.href.startswith("#") and mention.file.syntax == "html" and _TEMPLATE.search(mention.file.text):
+        return None  # the anchor may be in what fills the template
     address, *fragment = _FRAGMENT.split(mention.address, maxsplit=1)
     if url is not None:
         is_same_page = url == old.base and anchor and not mention.is_shared and not has_host(old.href)
@@ -89,12 +91,9 @@ def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str
         # A route stays a route, as the file's name would be a 404 on the built site.
         table, target = route_table(old.repository.with_excluded, generator), old.repository.file_for(url)
         forms = table.addresses_of(Path(target or ""), mention.file.path, written)
-        new = min(map(quote, forms), key=lambda form: OSA.distance(form, written), default=None)
-        new = f"./{new}" if new and written.startswith("./") and not new.startswith(".") else new
+        new = min(map(quote, map(os.fsencode, forms)), key=lambda form: OSA.distance(form, written), default=None)
     elif generator and old.repository and not is_relative:  # `/` may be any folder that the generator publishes
-        roots = (
-            urls.path_of(old.repository.url_of(one)).rstrip("/") for one in (*generator.static, *generator.sources)
-        )
+        roots = (urls.path_of(old.repository.url_of(one)).rstrip("/") for one in generator.static + generator.sources)
         forms = (path.removeprefix(root) for root in (*roots, "") if path.startswith(f"{root}/"))
         new = min(forms, key=lambda form: OSA.distance(form, written))
     elif is_relative and not (mention.is_shared or is_routed) and (is_verbatim or file):

@@ -49,11 +49,11 @@ class Folder:
         """The public URL of every file to read."""
         return (self.url_of(file) for file in self._files_under(self.root) if is_page(file))
 
-    def all_files(self) -> list[File]:
+    def readable_files(self, top: Path, ignores: Ignores | None = None) -> list[File]:
         """As far as the first folder that can't be read."""
         files: list[File] = []
         with suppress(UsageError):
-            files += self._files_under(self.root)
+            files += self._files_under(top, ignores)
         return files
 
     def unread_markdown(self) -> Iterator[File]:

@@ -5,6 +5,8 @@ import subprocess
 import weakref
 from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE
+from typing import Any
 
 # A repository's config can name programs: a pager, fsmonitor, hooks, and one that fetches what a partial clone lacks.
 _GIT = ("git", "--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
@@ -18,12 +20,8 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     Pass only plumbing that reads objects or the index. `log`, `diff`, `show` and `status` run the repository's
     filters, diff drivers or signature program, and so does any command that reads a file of the work tree.
     """
-    with suppress(OSError, subprocess.SubprocessError), _start(folder, *arguments) as process:
-        try:
-            output, _ = process.communicate(stdin, timeout=60)
-        finally:
-            process.kill()
-        return b"" if process.returncode else output
+    with suppress(OSError, subprocess.SubprocessError):
+        return bytes(subprocess.check_output(**_process(folder, *arguments), input=stdin, timeout=60))
     return b""
 
 
@@ -31,20 +29,19 @@ class Blobs:
     """One process that reads any number of blobs. It ends with this object."""
 
     def __init__(self, folder: Path) -> None:
-        self._process = _start(folder, "cat-file", "--batch")
-        weakref.finalize(self, self._process.__exit__, None, None, None)
-        weakref.finalize(self, self._process.kill)
+        self._git = subprocess.Popen(**_process(folder, "cat-file", "--batch"), stdin=PIPE, stdout=PIPE)
+        weakref.finalize(self, self._git.__exit__, None, None, None)
+        weakref.finalize(self, self._git.kill)
 
     def read(self, blob: str) -> bytes | None:
         """None if the clone lacks it."""
-        assert self._process.stdin and self._process.stdout
+        assert self._git.stdin and self._git.stdout
         with suppress(OSError, ValueError, IndexError):
-            os.write(self._process.stdin.fileno(), f"{blob}\n".encode())
-            return self._process.stdout.read(int(self._process.stdout.readline().split()[2]) + 1)[:-1]
+            os.write(self._git.stdin.fileno(), f"{blob}\n".encode())
+            return bytes(self._git.stdout.read(int(self._git.stdout.readline().split()[2]) + 1)[:-1])
         return None
 
 
-def _start(folder: Path, *arguments: str) -> subprocess.Popen[bytes]:
+def _process(folder: Path, *arguments: str) -> dict[str, Any]:
     env = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS} | _ENVIRONMENT
-    command = [*_GIT, "-C", str(folder), *arguments]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=env)
+    return {"args": [*_GIT, "-C", str(folder), *arguments], "stderr": subprocess.DEVNULL, "env": env}

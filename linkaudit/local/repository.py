@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cache, cached_property
 from itertools import filterfalse
 from pathlib import Path
 
 from linkaudit import data
 from linkaudit.core import limits
-from linkaudit.core.errors import UsageError
 from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.local.folder import (
     PAGE_SUFFIXES,
@@ -41,7 +39,7 @@ class Repository(Folder):
         self.inputs = inputs or [root]
         self.has_address = not home.startswith(FOLDER_ORIGIN)
         self._generators_over = cache(self._find_generators)
-        self._readable_files = cache(self._list_files)
+        self._readable_files = cache(lambda folder: self.readable_files(folder, _ignores_above(folder, root)))
         self.generator_of = cache(self._generator_of)
         self.top_of = cache(self._top_of)
 
@@ -64,13 +62,6 @@ class Repository(Folder):
         if folder.is_relative_to(self.root) and folder.resolve() == folder:
             files = (Path(file) for file in self._readable_files(folder) if file.name.lower().endswith(suffixes))
             yield from filter(_can_be_read, files)
-
-    def _list_files(self, folder: Path) -> list[File]:
-        """As far as the first folder that can't be read."""
-        files: list[File] = []
-        with suppress(UsageError):
-            files += self._files_under(folder, _ignores_above(folder, self.root))
-        return files
 
     def _may_enter(self, entry: File) -> bool:
         """A code host shows a symlink as the path that it holds, and a submodule as a link to another repository."""

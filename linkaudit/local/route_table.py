@@ -82,15 +82,16 @@ class RouteTable:
         """Those that lead from the page to the file, and that start and end as `like` does."""
         route, own = self.route_of.get(file, ""), self.route_of.get(page, "")
         ending = next((one for one in (".html", "/") if like.endswith(one)), "")
-        ending = "/" if file.stem.lower() in ("index", "_index", "readme") else ending if is_markdown(file.name) else ""
+        ending = "/" if file.stem.lower() in ("index", "_index", "readme") else ending
         if like.startswith("/"):
             routes = (route, route.partition("/")[2])  # a link may keep its page's language
             forms = [f"{base}/{one}" for base in ("", *self._generator.bases) for one in routes]
         else:
-            forms = [posixpath.relpath(f"/{route}", f"/{start}") for start in (posixpath.dirname(own), own)]
-        yield from (
-            one.rstrip("/") + ending for one in forms if self.file_for(self.routes_named(one, page), page) == file
-        )
+            starts = [posixpath.dirname(own), *[own] * ("pages_are_files" not in self._generator.traits)]
+            forms = [posixpath.relpath(f"/{route}", f"/{start}") for start in starts]
+            forms = [f"./{one}" if like.startswith("./") and not one.startswith(".") else one for one in forms]
+        right = (one for one in forms if self.file_for(self.routes_named(one, page), page) == file)
+        return (one.rstrip("/") + ending for one in right)
 
     def _originals(self, routes: list[str]) -> Iterator[str]:
         for route in routes if "no_fallback" not in self._generator.traits else ():

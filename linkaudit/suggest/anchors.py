@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from linkaudit.checks.anchors import file_anchors, fragments
-from linkaudit.local.folder import is_markdown
+from linkaudit.checks.anchors import fragments
 from linkaudit.parsers.markdown.slugs import slugs_of
 from linkaudit.suggest.pages import Match
 from linkaudit.suggest.sections import Section, key_of, only, words_in
@@ -17,23 +16,19 @@ def _loose(name: str) -> str:
 
 
 class Anchors:
-    def __init__(self, url: str, anchors: set[str], sections: Sequence[Section] = (), style: str = "github") -> None:
+    def __init__(self, anchors: set[str], sections: Sequence[Section] = (), style: str = "github") -> None:
         """`sections` are those of the page's file, if there is one, and `style` is that of its slugs."""
-        self._url, self._anchors = url, anchors
-        self._line_count = file_anchors.line_count_in(anchors)
+        self._anchors = anchors
         self._by_key: dict[str, list[str]] = defaultdict(list)
-        for anchor in anchors:
-            if not anchor.startswith(" "):  # those are notes on a repository's file
-                self._by_key[key_of(anchor)].append(anchor)
+        for anchor in (one for one in anchors if not one.startswith(" ")):  # those are notes on a repository's file
+            self._by_key[key_of(anchor)].append(anchor)
         slugs = slugs_of((one.heading for one in sections), style)
         named = ((one, self._first([*one.ids, slug], one.key)) for one, slug in zip(sections, slugs, strict=True))
         self._sections = {one.key: (one.heading, anchor) for one, anchor in named if anchor}
         self._spellings = {_loose(one): key for key, same in self._by_key.items() for one in same}
 
     def __contains__(self, name: str) -> bool:
-        if self._line_count:
-            return file_anchors.missing(name, self._anchors, self._line_count, is_markdown(self._url)) is None
-        return fragments.is_present(name, self._anchors)
+        return fragments.is_present_with_prefix(name, self._anchors) or re.match(r"L\d", name) is not None
 
     def _first(self, names: list[str], key: str) -> str | None:
         return next((name for name in names if name in self._anchors), None) or only(self._by_key.get(key, ()))
@@ -57,8 +52,7 @@ class Anchors:
         by_some_words = [key for key, own in in_each.items() if words <= own]
         for keys in (by_text if text else [], by_same_words, by_some_words if words else []):
             if key := only(keys):
-                is_heading = bool(self._sections) or keys is not by_some_words
-                return Match(headings[key][1], is_heading and key not in others)
+                return Match(headings[key][1], key not in others and (bool(self._sections) or keys is by_text))
         return None
 
     def nearest(self, name: str) -> Match | None:

@@ -30,6 +30,5 @@ def _content(store: Store, url: str) -> set[object]:
     """Its words. Of a long page, only the anchors and a digest of the start are stored."""
     target = store.targets.find(url)
     features = target and store.documents.features(target.id)
-    if not (target and features):
-        return set()
-    return {features.digest, *(features.words or store.documents.anchors(target.id) or ())}
+    parts = target and features and (features.digest, *(features.words or store.documents.anchors(target.id) or ()))
+    return set(parts or ())

@@ -1,7 +1,6 @@
 """Links that were typed with a part left out."""
 
 import re
-from collections.abc import Iterator
 from urllib.parse import unquote
 
 # Endings such as .md, .py and .zip are left out: more often than not they name a file.
@@ -12,7 +11,6 @@ _TOP_LEVEL = (
 _HOST = rf"(?:www\.(?:[a-z\d-]+\.)+(?!html?\b|php\b)[a-z]{{2,}}|(?:[a-z\d-]+\.)+(?:{_TOP_LEVEL}))"
 _WITHOUT_SCHEME = re.compile(rf"(?:(?P<scheme>https?)(?://|:/))?(?P<rest>{_HOST}(?::\d+)?(?:[/?#].*)?)", re.I)
 _EMAIL = re.compile(rf"[\w.+-]+@{_HOST}", re.I)
-_RUN_TOGETHER = re.compile(r"(.+\.(?:html?|php))/?([^/.].*)")
 
 
 def with_its_scheme(href: str) -> str | None:
@@ -24,13 +22,7 @@ def with_its_scheme(href: str) -> str | None:
     return f"{address['scheme'] or 'https'}://{address['rest']}" if address else None
 
 
-def with_a_hash(href: str) -> Iterator[tuple[str, str]]:
-    """Ways to read the href as (page, anchor), had a `#` been left out or escaped. An empty page is the link's own."""
-    href = unquote(href.strip(), errors="replace") if "#" not in href else ""
-    if "#" in href:
-        page, _, anchor = href.partition("#")
-        yield page, anchor
-    elif href:
-        yield "", href
-        if together := _RUN_TOGETHER.fullmatch(href):
-            yield together[1], together[2]
+def with_a_hash(href: str) -> tuple[str, str]:
+    """The href as (page, anchor), had a `#` been left out or escaped. An empty page is the link's own."""
+    page, _, anchor = unquote(href.strip(), errors="replace").rpartition("#")
+    return page, anchor

@@ -2,13 +2,13 @@
 
 from functools import cached_property, lru_cache
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.text import text_of
 from linkaudit.local.commits import content_of, is_page
-from linkaudit.local.folder import is_markdown
+from linkaudit.local.folder import File, is_markdown
 from linkaudit.local.repository import Repository
 from linkaudit.local.route_table import route_table
 from linkaudit.parsers.html.page import read_page
@@ -27,18 +27,20 @@ class KnownPages:
     def urls(self) -> dict[str, str]:
         """By path and query. In a folder, every file counts: the only link to one may be the dead link."""
         if self._folder:
-            found = [*map(self._folder.url_of, self._folder.all_files())]
+            found = [*map(self._folder.url_of, self._folder.readable_files(self._folder.root))]
             found += {urls.folder_of(url) for url in found if isinstance(self._folder, Repository)}
         else:
             found = [url for id_, url in self._store.targets.working() if id_ not in self._error_pages]
         return {urls.path_and_query(url): url for url in sorted(found) if url in self._site}
 
+    def file_of(self, url: str) -> File | None:
+        return self._folder.response_to(url).file if self._folder and url in self._site else None
+
     def _anchors(self, url: str) -> Anchors | None:
         target = self._store.targets.find(url)
         anchors = self._store.documents.anchors(target.id) if target else None
-        file = self._folder and self._folder.response_to(url).file
-        if not (file and is_page(file.name)):
-            return None if anchors is None else Anchors(url, anchors)
+        if not ((file := self.file_of(url)) and is_page(file.name)):
+            return None if anchors is None else Anchors(anchors)
         content = content_of(Path(file))
         generator = self._folder.generator_of(Path(file).parent) if isinstance(self._folder, Repository) else None
         if anchors is None and is_markdown(file.name):  # it is no input, and has no working link
@@ -46,13 +48,13 @@ class KnownPages:
         elif anchors is None:
             anchors = set(read_page(content, url).anchors or ())
         style = generator.slugs[:2][-1] if generator else "github"
-        return Anchors(file.name, anchors, sections_in(text_of(content)), style)
+        return Anchors(anchors, sections_in(text_of(content)), style)
 
     def deleted_file(self, page_url: str, href: str) -> str | None:
         """The path from the root of the file that used to make a route, perhaps by its `slug`."""
-        folder, page = self._folder, self._folder and self._folder.file_for(page_url)
+        folder, page = self._folder, self.file_of(page_url)
         if not (isinstance(folder, Repository) and page and (generator := folder.generator_of(Path(page).parent))):
             return None
         table = route_table(folder.with_excluded, generator)
         files = filter(None, map(table.deleted.get, table.routes_named(unquote(href), Path(page))))
-        return next((quote(f"/{file.relative_to(folder.root).as_posix()}") for file in files), None)
+        return next((folder.url_of(file).removeprefix(folder.home[:-1]) for file in files), None)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -14,8 +14,7 @@ from linkaudit.suggest.typos import is_swap, nearest
 _PAGE_ENDING = re.compile(r"(?:/index|/default(?=\.asp))?(?:\.(?:[sx]?html?|php|aspx?|jsp|cfm|mdx?|rst))*/*$")
 _IMAGE_ENDING = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)$")
 _ENDING_WITH_TYPO = re.compile(r"\.[html]{3,5}$")
-_EDITION = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?|.*\d.*", re.I)  # a folder for a language or a version
-_MAX_FOLDERS_CHANGED = 4
+_EDITION = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?|.*\d.*|old|legacy|archived?", re.I)  # a language or a version
 
 
 class Match(NamedTuple):
@@ -41,7 +40,7 @@ def crosses_editions(path: str, other: str) -> bool:
 
 
 class PageFinder:
-    def __init__(self, working: Iterable[str]) -> None:
+    def __init__(self, working: Iterable[str], dead: Iterable[str]) -> None:
         self._by_key: dict[str, list[str]] = defaultdict(list)
         self._names_in: dict[str, set[str]] = defaultdict(set)  # by folder
         self._folders_with: dict[str, set[str]] = defaultdict(set)  # by name
@@ -53,6 +52,9 @@ class PageFinder:
             self._folders_with[name].add(folder)
             if "?" in address:
                 self._scripts.add(address.partition("?")[0])
+        self._moves: dict[str, Counter[str]] = defaultdict(Counter)  # where a dead folder's names are now
+        for folder, _, name in (loose(address).rpartition("/") for address in dead):
+            self._moves[folder].update(() if folder in self._names_in else self._folders_with.get(name, ()))
 
     def find(self, address: str) -> Match | None:
         path = address.partition("?")[0]
@@ -67,18 +69,13 @@ class PageFinder:
         return None if closest == path else Match(closest, other == key or is_swap(key, other))
 
     def _resembling(self, key: str) -> str | None:
-        """With a typo in its folder, or in just one other folder, or with a typo in its name."""
+        """With a typo in its folder, or in the one other folder that it may have moved to, or with a typo in its name."""
         folder, _, name = key.rpartition("/")
         folders = self._folders_with.get(name, set()) if name.strip("0123456789") else set()
         if folder not in self._names_in and (mistyped := nearest(folder, folders)):
             return f"{mistyped}/{name}"
-        if len(folders) == 1 and _are_near(key, other := f"{min(folders)}/{name}"):
+        (likeliest, votes), (_, next_votes) = [*self._moves[folder].most_common(2), ("", 0), ("", 0)][:2]
+        folders = folders & {likeliest} if votes > next_votes else folders
+        if len(folders) == 1 and not crosses_editions(key, other := f"{min(folders)}/{name}"):
             return other
-        if folder in self._by_key and nearest(name, ["index"]):
-            return folder
         return f"{folder}/{near}" if (near := nearest(name, self._names_in.get(folder, ()))) else None
-
-
-def _are_near(key: str, other: str) -> bool:
-    """A page that has moved keeps most of its folders, or had few."""
-    return len(set(key.split("/")) ^ set(other.split("/"))) <= _MAX_FOLDERS_CHANGED and not crosses_editions(key, other)

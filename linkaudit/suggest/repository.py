@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from linkaudit import data
@@ -25,11 +25,6 @@ def stem_of(path: str) -> str:
     return _ROUTE_ENDING.sub("", path, 1)
 
 
-def _folders_above(path: str) -> list[str]:
-    """Nearest first."""
-    return [path.rsplit("/", count)[0] for count in range(1, path.count("/") + 1)] + [""]
-
-
 def _joined(folder: str, name: str) -> str:
     return posixpath.normpath(posixpath.join(folder, name.lstrip("/")))
 
@@ -40,11 +35,8 @@ class GitHistory:
         self.renames = Renames(self.commits)
         self.trace = cache(self._trace)
         self._by_name: dict[str, list[str]] = defaultdict(list)
-        self._under: dict[str, list[str]] = defaultdict(list)
         for path in self.commits.changing:
             self._namesakes(path).append(path)
-            for folder in _folders_above(path):
-                self._under[folder].append(path)
 
     def source_of(self, route: str) -> str | None:
         """The file whose path ends as the route does. Of several, the outermost."""
@@ -60,7 +52,7 @@ class GitHistory:
     def _named(self, page: str, address: str) -> Iterator[str]:
         """The paths, past or present, that an address on the page may name."""
         is_route = not posixpath.splitext(address)[1] or address.endswith(".html")
-        folders = _folders_above(page)
+        folders = list(map(str, PurePosixPath(page).parents))
         for folder in folders if address.startswith("/") else [folders[0], *[stem_of(page)] * is_route]:
             path = _joined(folder, address)
             if path in self.commits.changing:
@@ -68,40 +60,24 @@ class GitHistory:
             elif is_route:
                 same = (one for one in self._namesakes(path) if stem_of(one) == stem_of(path) and is_page(one))
                 yield from sorted(same, key=lambda one: self.commits.changing[one][:1])
-                yield from [path] * (path in self._under)
 
     def _trace(self, page: str, href: str) -> Trace | None:
         """Reads the link from its page, and then from wherever that page was while it had the link."""
         address = unquote(href, errors="surrogateescape")
-        if gone := next((one for one in self._named(page, address) if not self._exists(one)), None):
-            return gone, self._follow(gone)
+        if gone := next((one for one in self._named(page, address) if not self.renames.exists(one)), None):
+            return gone, self.renames.file(gone)
         for earlier, blob in self.renames.earlier(page):
             if href in self.commits.text(blob) and (old := next(self._named(earlier, address), None)):
-                return old, self._follow(old)
+                return old, self.renames.file(old)
         return None
-
-    def _exists(self, path: str) -> bool:
-        return any(map(self.renames.exists, self._under.get(path, [path])))
-
-    def _follow(self, path: str) -> str | None:
-        """A folder became the one that most of its remaining files went to."""
-        if path in self.commits.changing:
-            return self.renames.file(path)
-        if self._exists(path):
-            return f"{path}/"
-        latest = min(self.commits.changing[one][0] for one in self._under[path])
-        last = [one for one in self._under[path] if self.commits.changing[one][0] == latest][:20]
-        moves = ((self.renames.file(one) or "", one[len(path) :]) for one in last)
-        folders = Counter(new.removesuffix(rest) for new, rest in moves if new.endswith(rest))
-        return next((f"{folder}/" for folder, count in folders.items() if 2 * count > len(last)), None)
 
     def nearby(self, page: str, href: str) -> Trace | None:
         """For a path that never existed, and that starts in the wrong folder or lacks one."""
         address = unquote(href, errors="surrogateescape")
         named, end = _joined(posixpath.dirname(page), address), re.sub(r"^(?:\.{0,2}/)*", "", address)
-        starts = {stem_of(_joined(folder, end)) for folder in _folders_above(page)}
-        paths = [one for one in self._namesakes(end) if stem_of(one) in starts or _lacks_a_folder(named, one)]
-        path = only({self._follow(one) for one in paths or self._named(page, f"/{end}")} - {page})
+        starts = {stem_of(_joined(folder, end)) for folder in map(str, PurePosixPath(page).parents)}
+        paths = [one for one in self._namesakes(end) if stem_of(one) in starts or stem_of(named) in _shortened(one)]
+        path = only({self.renames.file(one) for one in paths} - {page})
         # A package's CHANGELOG.md is not that of the project.
         is_usual = posixpath.splitext(end)[0].lower() in data.load("markdown")["usual_names"] and ".." not in address
         if not (path and self.commits.is_whole) or is_usual or crosses_editions(named, path):
@@ -109,9 +85,10 @@ class GitHistory:
         # If the page has a namesake beside the target, one of the two is a translation or an old version.
         twin = _joined(posixpath.dirname(path), posixpath.basename(page))
         is_copy = twin != page and stem_of(posixpath.basename(page)) and self.renames.exists(twin)
-        return None if is_copy else (paths[0] if paths else path, path)
+        return None if is_copy else (paths[0], path)
 
 
-def _lacks_a_folder(named: str, path: str) -> bool:
-    names, others = stem_of(named).split("/"), stem_of(path).split("/")
-    return any(others[:at] + others[at + 1 :] == names for at in range(len(others) - 1))
+def _shortened(path: str) -> list[str]:
+    """Without each of its folders in turn."""
+    names = stem_of(path).split("/")
+    return ["/".join(names[:at] + names[at + 1 :]) for at in range(len(names) - 1)]

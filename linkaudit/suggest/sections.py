@@ -63,18 +63,17 @@ def successor(place: int, old: list[Section], new: list[Section], earlier: list[
     """The one among `new` that `old[place]` became. `earlier` are the sections that the file of `new` had before."""
     section, phrases, words = old[place], phrases_in(old[place].body), words_in(old[place].heading)
     others = {one.key for one in earlier if one.heading != section.heading}
-    scores = []
-    for index, one in enumerate(new):
-        if one.key not in others:
-            share = sum(map(len, phrases & (own := phrases_in(one.body)))) / max(sum(map(len, phrases)), SHORTEST_TEXT)
-            follows, precedes = (_are_same(old, place + step, new, index + step) for step in (-1, 1))
-            is_in_place = (follows or precedes) and share >= SOME if phrases or own else precedes
-            if share >= MOST or is_in_place or one.heading == section.heading:
-                scores.append(
-                    (share + MOST * is_in_place + len(words & words_in(one.heading)) / (len(words) or 1), index)
-                )
-    best = max(scores, default=(0, 0))[0]
-    return only([new[index] for score, index in scores if score == best])
+    candidates = [(index, one) for index, one in enumerate(new) if one.key not in others]
+    # Part of its text may have gone under a new subheading, such as "Example".
+    alike = [(index, one) for index, one in candidates if len(words & words_in(one.heading)) > MOST * len(words)]
+    scores = {}
+    for index, one in alike or candidates:
+        share = sum(map(len, phrases & (own := phrases_in(one.body)))) / max(sum(map(len, phrases)), SHORTEST_TEXT)
+        follows, precedes = (_are_same(old, place + step, new, index + step) for step in (-1, 1))
+        is_in_place = (follows or precedes) and share >= SOME if phrases or own else precedes
+        scores[index] = share + MOST * is_in_place + MOST * (one.heading == section.heading)
+    best = max([MOST, *scores.values()])
+    return only([new[index] for index in scores if scores[index] == best])
 
 
 def _are_same(old: list[Section], place: int, new: list[Section], index: int) -> bool:

@@ -44,7 +44,7 @@ class Suggester:
 
     @cached_property
     def _finder(self) -> PageFinder:
-        return PageFinder(self._known.urls)
+        return PageFinder(self._known.urls, map(urls.path_of, self._dead))
 
     @cached_property
     def _moved(self) -> dict[str, str | None]:
@@ -83,6 +83,8 @@ class Suggester:
                 return Match(typed, True)
             trace = self._git.nearby(source, path) if self._git and source else None
             page = Match(url, True) if trace and (url := self._url_of(trace[1])) else page
+        if page and trace and not posixpath.splitext(href)[1]:  # a link to a folder was followed by its README
+            page = page._replace(address=re.sub(r"(?<=/)README\.md$", "", page.address))
         if page and "?" in target and "?" not in page.address:
             page = page._replace(address=page.address + target[target.index("?") :])
         return self._with_anchor(row, page, name, trace[0] if trace else page and self._path_of(page.address))
@@ -97,8 +99,8 @@ class Suggester:
         url = self._known.urls[match.address]
         dead, found = (words_in(posixpath.basename(loose(urls.without_query(one)))) for one in (target, url))
         # A deleted page is no typo, and a link's text would not repeat one.
-        is_in_text = not (match.has_evidence or re.fullmatch(r"\S*[/.]\S+", row.link_text))
-        if url == target or (dead != found and (has_existed or (is_in_text and dead <= words_in(row.link_text)))):
+        is_in_text = dead <= words_in(row.link_text) and not (match.has_evidence or "." in row.link_text)
+        if url == target or (dead != found and (has_existed or is_in_text)):
             return None
         return Match(url, match.has_evidence and not has_existed)
 
@@ -119,12 +121,10 @@ class Suggester:
             url = urls.resolve(outside, "about:blank")
             known = url and self._context.store.targets.find(urls.without_fragment(url))
             return None if known and known.result and known.result.status in _GONE else url
-        source = self._site.from_display(row.source_url)
-        for address, anchor in hrefs.with_a_hash(row.href) if row.element in ("a", "area") else ():
-            url = (source.startswith(urls.WEB) and urls.resolve(address, source)) or ""
-            if url and (anchors := self._known.anchors(url)) and anchors.respelled(anchor) == anchor:
-                return urls.resolve(f"#{anchor}", url)
-        return None
+        source, (address, anchor) = self._site.from_display(row.source_url), hrefs.with_a_hash(row.href)
+        url = urls.resolve(address, source) if row.element in ("a", "area") and "#" not in row.href else None
+        anchors = url and self._known.anchors(url)
+        return urls.resolve(f"#{anchor}", url) if url and anchors and anchors.respelled(anchor) == anchor else None
 
     def _with_anchor(self, row: Row, page: Match | None, fragment: str, path: str | None) -> Match | None:
         """`page` is where the link's page is now, and `path` the file that it was."""
@@ -154,7 +154,7 @@ class Suggester:
         """The source file of a page."""
         if self._context.source:
             return self._git.source_of(self._route_of(url)) if self._git and url in self._site else None
-        file = self._context.folder and self._context.folder.response_to(url).file
+        file = self._known.file_of(url)
         return Path(file).relative_to(self._root).as_posix() if file and self._root else None
 
     def _url_of(self, path: str | None) -> str | None:

@@ -9,13 +9,12 @@ import argparse
 import random
 import re
 import shutil
+import string
 import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
-
-from suggestions import typo
 
 import linkaudit
 
@@ -55,6 +54,17 @@ HEADING = re.compile(r"(?<=\n\n)(?:##+ \w.*|\w.*\n[-~=^]{4,})\n\n")
 EXISTING = re.compile(
     r"(?:\]\(|\]: |` <|\w <)(?!\w+:)(?:[\w./-]*?([\w-]{5,})(?:\.md|\.html|/)?)?(?:#([\w-]{5,}))?[)>\n]"
 )
+
+
+def typo(name, generator):
+    index = generator.choice([index for index, letter in enumerate(name) if letter.isalpha()] or [0])
+    before, letter, after, other = (
+        name[:index],
+        name[index],
+        name[index + 1 :],
+        generator.choice(string.ascii_lowercase),
+    )
+    return before + generator.choice([after, other + after, letter + other + after, after[:1] + letter + after[1:]])
 
 
 def plant_typos(texts, generator):
@@ -159,7 +169,7 @@ def measure(kind, project, generator, show_misses):
         # A link in a template has a row for each page. It counts once, by the worst of them.
         counts.update(next(one for one in ("wrong", "no line", "right") if one in got) for got in results.values())
 
-        linkaudit.audit(out, fix=True, **options)
+        linkaudit.audit(out, fix=True, unsafe_fixes=True, **options)
         for word in typos.keys() & results.keys():
             (path, right), number = typos[word], lines[word][1]
             before = re.sub("\0.+?\0", "", texts[path]).split("\n")[number - 1]

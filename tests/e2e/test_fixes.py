@@ -15,14 +15,14 @@ TEXTS = {
     "README.md": (
         "\ufeff# Read me\r\n\r\n[a]({docs/Setup.md|docs/setup.md}) `[a](docs/Setup.md)` [b][c] [d][c]\r\n\r\n"
         "```\r\n[a](docs/Setup.md)\r\n```\r\n<!-- [a](docs/Setup.md) -->\r\n\r\n"
-        '[c]: <{./docs/SETUP.md#instal|./docs/setup.md#install}> "docs/Setup.md"\r\n\r\n'
+        '[c]: <{./docs/SETUP.md#isntall|./docs/setup.md#install}> "docs/Setup.md"\r\n\r\n'
         '<img src="{img/lgoo.png|img/logo.png}"> [e]({www.example.org/a|https://www.example.org/a})'
     ),
     "docs/setup.md": "# Install\n\n## Über\n\n[a]({#ubre-x|#ubre-x}) [b]({#übre|#über}) [c]({/Readme.md|/README.md})\n",
-    'docs/odd "name".md': "[a]({setup.md#Instal|setup.md#install}) [b]({../img/Logo.png|../img/logo.png})\n",
+    'docs/odd "name".md': "[a]({setup.md#Isntall|setup.md#install}) [b]({../img/Logo.png|../img/logo.png})\n",
     "docs/wide.md": "\ufeff上\n[a]({setpu.md|setup.md})\n",
     "docs/old.html": (
-        "<meta charset=latin1>é<a href={Old.html?a=1&amp;b=2|old.html?a=1&amp;b=2}>Old.html</a>\n"
+        "<meta charset=latin1>é<a href={Old.html?a=1&amp;b=2|old.html?a=1&amp;b=2}>{Old.html|old.html}</a>\n"
         "<img srcset='{../img/Logo.png|../img/logo.png} 1x, {../img/Logo.png|../img/logo.png} 2x'>\n"
     ),
     "img/logo.png": "",
@@ -78,13 +78,14 @@ def test_one_file_is_fixed_in_one_run_from_files_that_are_not_read(audit):
     fixed = {
         "docs/setpu.md#instal": "docs/setup.md#install",
         "docs/setpu.md#install": "docs/setup.md#install",
+        "docs/Setup.md#nothing": "docs/setup.md",
         "LICENSE.md": "LICENSE",
         "Docs/": "docs/",
         "docs\\setup.md": "docs/setup.md",
         "docs/lgoo.png?raw=true": "docs/logo.png?raw=true",
         "<docs/my note (a).md>": "<docs/my notes (a).md>",
     }
-    kept = ["docs/Setup.md#nothing", "docs/notes.es.md", "#plan-b", "docs/looq"]
+    kept = ["docs/notes.es.md", "#plan-b", "docs/looq"]
 
     def text(addresses):
         return "# Plan A\n" + "".join(f"[x]({one})\n" for one in [*addresses, *kept])
@@ -92,7 +93,7 @@ def test_one_file_is_fixed_in_one_run_from_files_that_are_not_read(audit):
     files = dict.fromkeys(["LICENSE", "docs/logo.png", "docs/my notes (a).md", "docs/notes.en.md"], "x")
     root = write_files(audit.folder, {**files, "docs/setup.md": "# Install\n", "a.md": text(fixed)})
     (root / "docs/loop").symlink_to("loop")
-    run = audit("a.md", fix=True)
+    run = audit("a.md", fix=True, unsafe_fixes=True)
     assert (root / "a.md").read_text() == text(fixed.values())
     assert {row["href"] for row in run.rows} == set(kept)
 

@@ -96,4 +96,4 @@ def test_the_example_in_docs_migration_md(audit):
             )
 
         assert lost() == sorted(page for page in pages if page in DELETED or new_name(page) != page)
-        assert lost(audit.command("redirects", "move.db", "--format", "nginx").out) == DELETED
+        assert lost(audit.command("redirects", "move.db", "--format", "nginx", "--unsafe-fixes").out) == DELETED

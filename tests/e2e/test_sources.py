@@ -87,10 +87,12 @@ def test_a_build_is_traced_to_its_source_and_fixed_there(audit):
     for name, pairs in edits.items():
         for old, new in pairs:
             expected[name] = expected[name].replace(old, new)
-    run = audit("site", fix=True, **options)
+    run = audit("site", fix=True, unsafe_fixes=True, **options)
     assert {name: (root / name).read_text() for name in SOURCE} == expected
     assert {row["href"] for row in run.rows} == {"/gone/", "gone.html", "/api/", "/defined/"}
-    assert "Fixed     nothing" in audit("site", fix=True, **options).out  # the build is now out of date
+    assert (
+        "Fixed     nothing" in audit("site", fix=True, unsafe_fixes=True, **options).out
+    )  # the build is now out of date
     assert {name: (root / name).read_text() for name in SOURCE} == expected
 
 

@@ -1,12 +1,12 @@
 from support.programs import nginx, write_files
-from support.web import anchors, moved
+from support.web import Say, anchors, moved
 
 
 def test_what_the_link_should_be(site, audit):
     expected = {
         "/Guide#setup": site.url("/guide/#setup"),
         "/guide/#stup": site.url("/guide/#setup"),
-        "/guide/#licence": site.url("/legal#licence"),
+        "/guide/#licence": None,
         "/guide/#nothing-like-it": None,
         "contact-us": site.url("/#contact-us"),
         "/guide/%23setup": site.url("/guide/#setup"),
@@ -34,7 +34,8 @@ def test_the_rules_fix_the_links_in_a_real_nginx(audit):
     root = write_files(audit.folder / "www", {"index.html": anchors(*dead, *working), **dict.fromkeys(pages, "A page")})
     with nginx(audit.folder, root) as origin:
         assert len(audit(origin, db="site.db").rows) == 4
-    written = audit.command("redirects", "site.db", "--format", "nginx")
+    assert audit.command("redirects", "site.db", "--format", "nginx").err == "1 rule\n"
+    written = audit.command("redirects", "site.db", "--format", "nginx", "--unsafe-fixes")
     assert written.err == "3 rules\n"
     with nginx(audit.folder, root, written.out) as origin:
         assert [row["href"] for row in audit(origin).rows] == ["/deleted.html"]
@@ -48,22 +49,24 @@ def test_a_path_that_is_in_use_with_another_query_gets_no_rule(site, audit):
     assert audit.command("redirects", "site.db", "--format", "nginx").err == "0 rules\n"
 
 
-def test_a_menu_that_links_to_the_right_page_does_not_hide_a_typo(site, audit):
-    menu = '<nav><a href="/installation/">Getting it</a></nav>'
-    site.page("/", body=f'{menu}<a href="/instalation/">set it up first</a>')
-    site.page("/installation/", body=f'{menu}<a href="/maria/">Our designer</a> <a href="/mario/">Our cook</a>')
-    site.page("/maria/")
-    assert audit().found("suggestion") == {"/instalation/": site.url("/installation/"), "/mario/": None}
+def test_a_guess_is_marked_in_rows_and_reports(site, audit):
+    site.page("/", "/instalation/", "/isntallation/", "/installation/")
+    site.page("/installation/")
+    run = audit(markdown_out="a.md", junit_out="a.xml", db="site.db")
+    assert run.found("is_guess") == {"/instalation/": True, "/isntallation/": False}
+    assert {type(row["is_guess"]) for row in run.rows} == {bool}
+    for text in (run.out, (audit.folder / "a.md").read_text(), (audit.folder / "a.xml").read_text()):
+        assert (" perhaps " in text, " use " in text) == (True, True)
 
 
-def test_a_namesake_is_not_suggested(site, audit):
-    images = '<img src="/assets/logo.png"><img src="/repo/logo.png"><img src="/ann/demo/raw/branch/main/icon.png">'
-    site.page(
-        "/", "/clients/#instances", "/wiki/File:Gone", "/wiki/LinksTo/File:Gone", body=f"{images}<h2 id=instances>"
-    )
-    site.page("/clients/", body='<img src="/assets/img/icon.png">')
-    site.page("/wiki/LinksTo/File:Gone", head="<meta name=robots content=noindex>")
-    site.file("/assets/logo.png")
-    site.file("/assets/img/icon.png")
-    suggestions = audit().found("suggestion")
-    assert (len(suggestions), set(suggestions.values())) == (4, {None})
+def test_earlier_audits_show_where_a_page_of_a_live_site_went(site, audit):
+    site.page("/", "/cats", "/async", "/sync")
+    site.pages("/cats", "/async", "/sync")
+    audit(db="site.db")
+    site.page("/", "/cats", "/async", "/sync", "/pets/felines")
+    site["/pets/felines"] = site["/cats"]
+    site["/cats"] = site["/async"] = Say(status=404)
+    for _ in range(2):  # the second time, the last audit has no such page either
+        found = audit(db="site.db").found("suggestion", "is_guess")
+        assert found == {"/cats": (site.url("/pets/felines"), False), "/async": (None, False)}
+    assert "/cats /pets/felines 301" in audit.command("redirects", "site.db", "--format", "netlify").out

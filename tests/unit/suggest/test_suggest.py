@@ -1,11 +1,9 @@
-import random
-
 import pytest
 
-from linkaudit.suggest.anchors import AnchorFinder, can_have_moved
+from linkaudit.suggest.anchors import Anchors
 from linkaudit.suggest.hrefs import with_its_scheme
 from linkaudit.suggest.pages import PageFinder
-from linkaudit.suggest.typos import Names
+from linkaudit.suggest.typos import nearest
 
 WORKING = """/ /about/ /about/index.html /docs/install.html /docs/usage.html /docs/role.html /docs/rule.html
 /api/usage.html /manual/ /manual/one.html /manual/two.html /manual/usage.html /p/1234 /img/logo.webp
@@ -19,7 +17,7 @@ WORKING = """/ /about/ /about/index.html /docs/install.html /docs/usage.html /do
         ("/about/index.php", "/about/index.html"),
         ("/docs/install", "/docs/install.html"),
         ("/docs/install.html).", "/docs/install.html"),
-        ("/docs/instal.html?x=1", "/docs/install.html?x=1"),
+        ("/docs/instal.html?x=1", "/docs/install.html"),
         ("/docs/isntall.htlm", "/docs/install.html"),
         ("/dcos/usage.html", "/docs/usage.html"),
         ("/old/install.html", "/docs/install.html"),
@@ -35,22 +33,22 @@ WORKING = """/ /about/ /about/index.html /docs/install.html /docs/usage.html /do
     ],
 )
 def test_pages(dead, expected):
-    guess = PageFinder([dead], WORKING).guess(dead)
+    guess = PageFinder(WORKING, [dead]).find(dead)
     assert (guess and guess.address) == expected
 
 
 def test_a_section_that_moved_and_a_page_that_was_deleted_from_it():
-    dead = ["/guide/one.php", "/guide/two.php", "/guide/usage.php", "/guide/", "/guide/install.php"]
-    guesses = map(PageFinder(dead, WORKING).guess, dead)
-    moved = ["/manual/one.html", "/manual/two.html", "/manual/usage.html", "/manual/", None]
+    dead = ["/guide/one.php", "/guide/two.php", "/guide/usage.php", "/guide/install.php"]
+    guesses = map(PageFinder(WORKING, dead).find, dead)
+    moved = ["/manual/one.html", "/manual/two.html", "/manual/usage.html", None]
     assert [guess and guess.address for guess in guesses] == moved
 
 
 def test_anchors():
-    finder = AnchorFinder(["Getting_Started", "options", "step-1", "cat", "car"])
-    assert finder.respelled("getting-started") == "Getting_Started"
-    assert [finder.nearest(name) for name in ("optoins", "step-2", "cab")] == ["options", None, None]
-    assert [can_have_moved(name) for name in ("install", "index-19", "id5")] == [True, False, False]
+    anchors = Anchors({"Getting_Started", "options", "step-1", "v1-12", "cat", "car"})
+    assert [anchors.respelled(name) for name in ("getting-started", "v11-2")] == ["Getting_Started", None]
+    names = ("optoins", "option", "step-2", "cab")
+    assert list(map(anchors.nearest, names)) == [("options", True), ("options", False), None, None]
 
 
 @pytest.mark.parametrize(
@@ -69,13 +67,6 @@ def test_a_missing_scheme(href, expected):
     assert with_its_scheme(href) == expected
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_one_typo_at_any_position_is_found_among_many_names(seed):
-    generator = random.Random(seed)
-    names = ["".join(generator.choices("abcdefghijklmnop", k=generator.randint(9, 14))) for _ in range(3000)]
-    many = Names(names)
-    for name in names[:40]:
-        for at in range(len(name)):
-            head, tail = name[:at], name[at:]
-            typos = (head + tail[1:], f"{head}z{tail}", f"{head}z{tail[1:]}", head + tail[1::-1] + tail[2:])
-            assert {many.nearest(typo) for typo in typos} == {name}
+def test_among_very_many_names_only_swapped_letters_are_found():
+    names = {"install", *(f"page-{number}" for number in range(6000))}
+    assert [nearest(name, names) for name in ("isntall", "instal")] == ["install", None]

@@ -1,0 +1,109 @@
+"""--fix follows files and headings through git's history."""
+
+import os
+
+import pytest
+from support.programs import program, write_files
+from support.repositories import commit, git
+
+CATS = "Cats sleep for most of the day.\nThey hunt at dawn and at dusk.\nThey drink little.\n"
+DOGS = "Dogs need a walk every morning.\nThey bark at the postman.\n"
+
+
+def fixed(audit, name="README.md", start=".", **options):
+    audit(start, fix=True, skip_external=True, **options)
+    return (audit.folder / name).read_text()
+
+
+@pytest.mark.parametrize("last_step", [[], ["add -A"], ["add -A", "commit -qm last"]])
+def test_a_file_is_followed_through_its_renames(audit, last_step):
+    readme = "[Cats](a/cats.md#food) [`cats.md`](a/cats.md) [a/cats.md](./a/cats.md) ![x](a/cat.png)"
+    root = commit(audit.folder, {"README.md": readme, "a/cats.md": f"{CATS}\n## Food\n", "a/cat.png": "1"})
+    git(root, "mv a/cats.md felines.md", "commit -qm rename")
+    (root / "felines.md").unlink()
+    (root / "a/cat.png").rename(root / "lion.png")
+    write_files(root, {"b/lions.md": "# Lions\n\n" + CATS.replace("\n", " ") + "\n\n## Food\n"})
+    git(root, *last_step)
+    assert fixed(audit) == "[Cats](b/lions.md#food) [`lions.md`](b/lions.md) [b/lions.md](./b/lions.md) ![x](lion.png)"
+
+
+def test_a_heading_is_followed_through_edits_and_into_another_file(audit):
+    def page(first, second):
+        return f"# Pets\n\n## {first}\n\n{CATS}\n## {second}\n\n{DOGS}\n## Play\n\nString.\n"
+
+    root = commit(audit.folder, {"README.md": "[a](pets.md#rest) [b](pets.md#walks)", "pets.md": page("Rest", "Walks")})
+    commit(root, {"pets.md": page("Naps", "Outings")})
+    commit(root, {"pets.md": f"# Pets\n\n## Naps\n\n{CATS}", "dogs.md": f"# Dogs\n\n## Exercise\n\n{DOGS}"})
+    write_files(root, {"pets.md": f"# Pets\n\n## Daily habits\n\n{CATS}"})
+    assert fixed(audit) == "[a](pets.md#daily-habits) [b](dogs.md#exercise)"
+
+
+def test_a_moved_files_links_are_read_from_where_it_was(audit):
+    files = {"a/page.md": f"[n](notes.md) [f](img/)\n\n{CATS}", "a/notes.md": "# A", "b/notes.md": "# B"}
+    root = commit(audit.folder, files | {"a/img/README.md": DOGS})
+    commit(root, {"a/page.md": None, "c/page.md": files["a/page.md"]})
+    assert fixed(audit, "c/page.md").startswith("[n](../a/notes.md) [f](../a/img/)")
+
+
+def test_what_was_deleted_is_no_typo_even_for_unsafe_fixes(audit):
+    readme = "[a](async.md) [b](form.md) [c](db.md#mysql)"
+    kept = {"README.md": readme, "sync.md": "# Sync", "from.md": "# From"}
+    root = commit(audit.folder, kept | {"async.md": CATS, "form.md": DOGS, "db.md": f"# Db\n\n## MySQL\n\n{CATS}"})
+    commit(root, {"async.md": None, "form.md": None, "db.md": "# Db\n\n## MSSQL\n\nIt needs a licence.\n"})
+    assert fixed(audit, unsafe_fixes=True) == readme
+
+
+def test_a_renamed_page_is_preferred_to_its_archived_copy(audit):
+    root = commit(audit.folder, {"docs/intro.md": "[a](flags.md)", "docs/flags.md": CATS})
+    commit(root, {"docs/flags.md": None, "docs/switches.md": CATS, "versioned/v1/flags.md": CATS})
+    assert fixed(audit, "docs/intro.md") == "[a](switches.md)"
+
+
+def test_a_path_that_never_existed_may_start_in_the_wrong_folder(audit):
+    page = "[a](docs/api.md) [b](cli.md) [c](setup.md) [d](CHANGELOG.md) [e](other.md)"
+    others = ["docs/api.md", "docs/guide/tools/cli.md", "docs/guide/ja/setup.md", "CHANGELOG.md", "pkg/b/other.md"]
+    commit(audit.folder, {"docs/guide/page.md": page, **dict.fromkeys(others, "# A")})
+    assert fixed(audit, "docs/guide/page.md") == page.replace("docs/api", "../api").replace("cli", "tools/cli")
+
+
+def test_a_route_stays_a_route(audit):
+    links = "[a](/guides/cats/#food) [b](/guides/cats) [c](./cats.md)"
+    root = commit(
+        audit.folder, {".vitepress/config.js": "", "guides/a.md": links, "guides/cats.md": f"## Food\n{CATS}"}
+    )
+    commit(root, {"guides/cats.md": None, "pets/lions.md": f"## Food\n{CATS}"})
+    assert fixed(audit, "guides/a.md") == "[a](/pets/lions/#food) [b](/pets/lions) [c](../pets/lions.md)"
+
+
+def test_the_history_of_a_builds_source(audit):
+    root = commit(audit.folder, {"docs/index.md": "# Home\n\n[Cats](cats.md)\n", "docs/cats.md": f"# Cats\n\n{CATS}"})
+    git(root, "mv docs/cats.md docs/lions.md")
+    built = {"index.html": '<h1>Home</h1><a href="cats.md">Cats</a>', "lions/index.html": "<h1>Cats</h1>"}
+    write_files(root / "site", built)
+    assert fixed(audit, "docs/index.md", "site", source=".") == "# Home\n\n[Cats](lions.md)\n"
+
+
+def test_a_shallow_clone_gets_a_hint(audit):
+    origin = commit(write_files(audit.folder / "origin", {"README.md": "[a](cats.md)", "cats.md": CATS}))
+    commit(origin, {"cats.md": None, "lions.md": CATS})
+    git(audit.folder, f"clone -q --depth 1 {origin.as_uri()} clone")
+    assert "Try a full clone" in audit("clone").out
+    assert "Try a full clone" not in audit("origin").out
+
+
+def test_git_runs_a_few_times_and_none_of_the_repositorys_programs(audit):
+    root, log = audit.folder / "project", audit.folder / "log"
+    pages = {f"-{number} $(x).md": f"# Old {number}\n\n{CATS}Number {number}" for number in range(30)}
+    readme = "".join(f"[a](<./{name}#old-{number}>)\n" for number, name in enumerate(pages))
+    commit(write_files(root, pages | {"README.md": readme, ".gitattributes": "* filter=x diff=x"}))
+    commit(root, dict.fromkeys(pages) | {f"new/{name}": text.replace("Old", "New") for name, text in pages.items()})
+    scripts = {"bin/git": f'echo git >> {log}\nexec {program("git")} "$@"', "bin/theirs": f"echo theirs >> {log}"}
+    for name, script in scripts.items():
+        (write_files(audit.folder, {name: f"#!/bin/sh\n{script}\n"}) / name).chmod(0o755)
+    keys = "core.fsmonitor core.pager diff.external diff.x.textconv diff.x.command filter.x.clean filter.x.smudge"
+    git(root, *(f"config {key} {audit.folder}/bin/theirs" for key in keys.split()))
+    write_files(root, {"README.md": readme.replace("[a]", "[b]")})
+    run = audit("project", fix=True, env={"PATH": f"{audit.folder}/bin:{os.environ['PATH']}"})
+    assert (run.status, "/new/-7 " in (root / "README.md").read_text()) == (0, True)
+    assert set(log.read_text().split()) == {"git"}
+    assert len(log.read_text().split()) < 10
