@@ -14,7 +14,8 @@ from linkaudit.suggest.typos import is_swap, nearest
 _PAGE_ENDING = re.compile(r"(?:/index|/default(?=\.asp))?(?:\.(?:[sx]?html?|php|aspx?|jsp|cfm|mdx?|rst))*/*$")
 _IMAGE_ENDING = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)$")
 _ENDING_WITH_TYPO = re.compile(r"\.[html]{3,5}$")
-_EDITION = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?|.*\d.*|old|legacy|archived?", re.I)  # a language or a version
+_EDITION = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?|.*\d.*", re.I)  # a language or a version
+_ARCHIVES = {"old", "legacy", "archive"}
 
 
 class Match(NamedTuple):
@@ -36,7 +37,8 @@ def loose(address: str) -> str:
 
 def crosses_editions(path: str, other: str) -> bool:
     """A namesake in another language or version is another page."""
-    return any(map(_EDITION.fullmatch, set(path.split("/")[:-1]) ^ set(other.split("/")[:-1])))
+    folders, others = set(path.split("/")[:-1]), set(other.split("/")[:-1])
+    return any(map(_EDITION.fullmatch, folders ^ others)) or bool(_ARCHIVES & (others - folders))
 
 
 class PageFinder:

@@ -61,10 +61,11 @@ def test_a_guess_is_marked_in_rows_and_reports(site, audit):
 
 def test_earlier_audits_show_where_a_page_of_a_live_site_went(site, audit):
     site.page("/", "/cats", "/async", "/sync")
-    site.pages("/cats", "/async", "/sync")
+    site.pages("/async", "/sync")
+    site["/cats"] = cats = Say(body="<title>Cats</title><p>They sleep for most of the day.")
     audit(db="site.db")
     site.page("/", "/cats", "/async", "/sync", "/pets/felines")
-    site["/pets/felines"] = site["/cats"]
+    site["/pets/felines"] = cats
     site["/cats"] = site["/async"] = Say(status=404)
     for _ in range(2):  # the second time, the last audit has no such page either
         found = audit(db="site.db").found("suggestion", "is_guess")
