@@ -1,6 +1,7 @@
 """Storing a result together with its links and the targets that they add."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
@@ -50,31 +51,18 @@ class SpiderRules(Protocol):
     ) -> Iterable[tuple[str, int | None]]: ...
 
 
+@dataclass
 class Recorder:
-    def __init__(
-        self,
-        context: AuditContext,
-        frontier: Frontier,
-        links: LinkResolver,
-        seeds: Seeds,
-        budget: Budget,
-        prober: Prober,
-        content: ContentFilter,
-        sampler: Sampler,
-        redactor: Redactor,
-        rules: SpiderRules,
-    ) -> None:
-        self._context = context
-        self._store = context.store
-        self._frontier = frontier
-        self._links = links
-        self._seeds = seeds
-        self._budget = budget
-        self._prober = prober
-        self._content = content
-        self._sampler = sampler
-        self._redactor = redactor
-        self._rules = rules
+    _context: AuditContext
+    _frontier: Frontier
+    _links: LinkResolver
+    _seeds: Seeds
+    _budget: Budget
+    _prober: Prober
+    _content: ContentFilter
+    _sampler: Sampler
+    _redactor: Redactor
+    _rules: SpiderRules
 
     def record(
         self, job: Job, target: Target, result: FetchResult, response: Response | None
@@ -94,7 +82,7 @@ class Recorder:
         elif document:
             self._save_other(target, document)
         elif target.rounds:
-            self._store.documents.delete(target.id)
+            self._context.store.documents.delete(target.id)
         if target.need & Need.START_URL:
             self._seeds.on_result(target, result, was_read)
         self._frontier.finish(target, result)
@@ -113,7 +101,7 @@ class Recorder:
     def _with_reason_not_to_read(
         self, target: Target, result: FetchResult, document: Document, features: PageFeatures, response: Response
     ) -> FetchResult:
-        if trap := trap_in_page(self._store, target, document, features):
+        if trap := trap_in_page(self._context.store, target, document, features):
             return result._replace(failure=trap)
         is_content = self._content.is_content(target, document, features, response)
         return result if is_content else result._replace(observed=result.observed | Observed.NOT_CONTENT)
@@ -149,13 +137,15 @@ class Recorder:
             refs = self._links.resolve(target, document, choose, target.depth + 1, flags)
             self._budget.pages_read += 1
             if document.markdown is not None:
-                self._store.texts.save(target.id, document.markdown)
+                self._context.store.texts.save(target.id, document.markdown)
         if features.forwards_to:  # a link's fragment is looked for there
             features.forwards_to = self._redactor.url(features.forwards_to)
             if refs is not None or target.need & Need.ANCHORS:
                 known = self._frontier.look_up(urls.without_fragment(features.forwards_to))
                 self._frontier.require(known, Need.ANCHORS, target.depth + 1)
-        self._store.documents.save(target.id, document, refs, comparison.looks_like_error_page(target.url, features))
+        self._context.store.documents.save(
+            target.id, document, refs, comparison.looks_like_error_page(target.url, features)
+        )
         return refs
 
     def _save_other(self, target: Target, document: Document) -> None:
@@ -164,7 +154,7 @@ class Recorder:
             refs = self._seeds.add_entries(target, document, self._rules.sitemap_entries(document.links))
         else:
             refs = self._links.resolve(target, document, every_page, target.depth + 1)
-        self._store.documents.save(target.id, document, refs)
+        self._context.store.documents.save(target.id, document, refs)
 
 
 def _is_sampled(target: Target) -> bool:
