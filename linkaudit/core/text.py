@@ -12,6 +12,13 @@ _STARTS_LIKE_HTML = re.compile(
     rb"<(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|!--)[\s>]",
     re.I,
 )
+FRONT_MATTER = re.compile(  # not a rule with another below it
+    r"""(---|\+\+\+)[ \t\r]*\n(?=(?:\s|\#[^\n]*+)*+(?:[\w"'][^\n:=]*+[:=]|\[[\w.\[]+\]+\r?\n|\1))"""
+    r".*?^(?:\1|\.\.\.)[ \t\r]*$",
+    re.S | re.M,
+)
+BARE_URL = r"(?<![A-Za-z\d\[/.=-])(?:https?://|www\.)[^\s<>\[\]`\"|]++"
+_SENTENCE_PUNCTUATION = "?!.,:;*_~'"
 
 
 def starts_like_html(body: bytes) -> bool:
@@ -55,3 +62,12 @@ def listed(names: Sequence[str], most: int, show: Callable[[str], str] = str) ->
 def without_keys(uri: str) -> str:
     """A storage URI without the login that it may hold. An AWS secret can have slashes."""
     return re.sub(r"://(?:[^/@:]*:.*|[^/]*)@", "://", uri)
+
+
+def bare_length(url: str) -> int:
+    """Without the punctuation of the sentence around it, by the rules of GFM's autolinks."""
+    end, unopened = len(url), url.count(")") - url.count("(")
+    while url[end - 1] in _SENTENCE_PUNCTUATION or (url[end - 1] == ")" and unopened > 0):
+        unopened -= url[end - 1] == ")"
+        end -= 1
+    return end

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase, translate
+from fnmatch import translate
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,12 +23,8 @@ class Generator:
         self.sources = self._folders("sources", config) or ([] if rules.get("needs_sources") else [project])
         self.templates = self._folders("templates", config)
         self.static = self._folders("static", config)
-        self.traits = {
-            *rules["traits"],
-            *(name for name, sign in rules["traits_if"].items() if re.search(sign, config)),
-        }
-        optional_slugs = (style for word, style in rules["slugs_if"].items() if word in config)
-        self.slugs = ["trimmed", *rules["slugs"], *optional_slugs]
+        self.traits = {*rules["traits"], *(key for key, sign in rules["traits_if"].items() if re.search(sign, config))}
+        self.slugs = ["trimmed", *rules["slugs"], *sorted(self.traits & data.load("markdown")["slugs"].keys())]
         self.bases = sorted(set(re.findall(rules["bases_in"], config)))
         self.layouts = [
             (kind["files"], [one.expand(route) for route, sign in kind["at"] for one in re.finditer(sign, config)])
@@ -55,10 +51,9 @@ def _config_name() -> re.Pattern[str]:
 
 
 def generators_in(project: Path) -> Iterator[Generator]:
-    names = list(filter(_config_name().match, entries_in(str(project))))
-    for rules in data.load("markdown")["generators"].values() if names else ():
-        globs = (one for one in rules["configs"] if any(fnmatchcase(name, one.partition("/")[0]) for name in names))
-        configs = [text for text in texts_in(project, globs) if re.search(rules.get("says", ""), text)]
+    has_config = any(map(_config_name().match, entries_in(str(project))))
+    for rules in data.load("markdown")["generators"].values() if has_config else ():
+        configs = [text for text in texts_in(project, rules["configs"]) if re.search(rules.get("says", ""), text)]
         if configs and (generator := Generator(project, rules, "\n".join(configs))).sources:
             yield generator
 

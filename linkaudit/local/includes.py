@@ -15,13 +15,9 @@ _PATH = re.compile(r"""(?<![\w./-])[\w./-]+?(?=\.mdx?\b)|(?<=["'])[\w./-]+(?=["'
 _MOST_MATCHES = 50  # as of a file that is in each language's folder
 
 
-@lru_cache(maxsize=1)
-def includes_in(repository: Repository) -> "Includes":
-    """It reads the project's Markdown, so it is asked only about what is missing."""
-    return Includes(repository)
-
-
 class Includes:
+    """It reads the project's Markdown, so it is asked only about what is missing."""
+
     def __init__(self, repository: Repository) -> None:
         self.with_other_content: set[Path] = set()  # such as a shortcode or API docs
         self._included: defaultdict[Path, set[Path]] = defaultdict(set)
@@ -78,3 +74,6 @@ def _reachable(starts: Iterable[Path], edges: Mapping[Path, set[Path]]) -> set[P
         pending += new
         seen |= new
     return seen
+
+
+includes_in = lru_cache(maxsize=1)(Includes)

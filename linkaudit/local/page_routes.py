@@ -5,9 +5,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from linkaudit.core.text import FRONT_MATTER
 from linkaudit.local.generators import Generator
 
 _ENDING = re.compile(r"(?:(?:^|/)index)?(?:\.html?)?$")
+# A route needs no more of YAML or TOML than the strings under each top-level key.
+_FIELD = re.compile(r"""^["']?(\w++)["']?[ \t]*+[:=](.*+(?:\n(?:[ \t]|- ).*+)*+)""", re.M)
+_WORD = re.compile(r""""([^"\n]*+)"|'([^'\n]*+)'|\#.*|(?!-\s)([^\s,\[\]>|]++(?:[ ]++[^\s,\[\]\#]++)*+)""")
 _DATE = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)")
 _PLACEHOLDER = re.compile(r":([a-z_]+)")
 
@@ -18,16 +22,18 @@ def route_key(generator: Generator, route: str) -> str:
     return key.lower().replace(" ", "-") if "ignores_case" in generator.traits else key
 
 
-def routes_of(generator: Generator, file: Path, fields: dict[str, list[str]]) -> Iterator[str]:
-    """Its own route first. `fields` is its front matter."""
+def routes_of(generator: Generator, file: Path, text: str) -> Iterator[str]:
+    """Its own route first."""
+    fields = dict(_FIELD.findall((FRONT_MATTER.match(text) or [""])[0]))
 
     def given(kind: str) -> list[str]:
-        return [value for key in generator.rules[kind] for value in fields.get(key, ())]
+        words = (word for key in generator.rules[kind] for word in _WORD.finditer(fields.get(key, "")))
+        return [word[word.lastindex] for word in words if word.lastindex]
 
     source = max(filter(file.is_relative_to, generator.sources), key=lambda folder: len(folder.parts))
     subject = f"{source.name}/{file.relative_to(source).with_suffix('').as_posix()}"
     match, templates = next((one, at) for files, at in generator.layouts if (one := re.fullmatch(files, subject)))
-    date = _DATE.match("".join(fields.get("date", ())))
+    date = _DATE.search(fields.get("date", ""))
     parts = (date.groupdict() if date else {}) | {name: part for name, part in match.groupdict().items() if part}
     written, path = parts.get("path", ""), generator.rewritten(parts.get("path", ""), "route_steps")
     for name in given("name_keys")[:1]:

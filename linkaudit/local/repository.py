@@ -43,7 +43,7 @@ class Repository(Folder):
         super().__init__(root, home, exclude_paths)
         self.inputs = inputs or [root]
         self.has_address = not home.startswith(FOLDER_ORIGIN)
-        self._generators_over = cache(self._find_generators)
+        self._generators_in = cache(lambda project: list(generators_in(project)))
         self._readable_files = cache(self._list_files)
         self.generator_of = cache(self._generator_of)
         self.top_of = cache(self._top_of)
@@ -139,22 +139,12 @@ class Repository(Folder):
 
     def _generator_of(self, folder: Path) -> Generator | None:
         """That of the nearest project which has the folder among its sources."""
-        return next(
-            (one for one in self._generators_over(folder) if any(map(folder.is_relative_to, one.sources))), None
-        )
-
-    def _find_generators(self, folder: Path) -> list[Generator]:
-        """Of the folder and of those above it, nearest first."""
-        return [*generators_in(folder), *(self._generators_over(folder.parent) if self._is_below_root(folder) else ())]
-
-    def _is_below_root(self, folder: Path) -> bool:
-        return len(folder.parts) > len(self.root.parts)
+        generators = (one for project in folders_up(folder, self.root) for one in self._generators_in(project))
+        return next((one for one in generators if any(map(folder.is_relative_to, one.sources))), None)
 
     def _top_of(self, folder: Path) -> Path:
         """Where `/x` starts. The root may hold several repositories."""
-        if not self._is_below_root(folder):
-            return self.root
-        return folder if is_repository(folder) else self.top_of(folder.parent)
+        return next(filter(is_repository, folders_up(folder, self.root)), self.root)
 
 
 def line_count_of(text: str) -> str:

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from fnmatch import translate
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import unquote
@@ -15,14 +16,13 @@ from rapidfuzz.process import extract
 from linkaudit import data
 from linkaudit.local.commits import Commits
 from linkaudit.local.folder import MARKDOWN_SUFFIXES, is_markdown, text_in
-from linkaudit.local.front_matter import fields_in
 from linkaudit.local.generators import Generator, texts_in
 from linkaudit.local.page_routes import route_key, routes_of
 from linkaudit.local.repository import Repository, folders_up
 
 _RULES = data.load("markdown")
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?:/|$)")
-_WILDCARD = re.compile(r"(\[{1,2}\.\.\.\w+\]+|:\w+(?:[*+]|\(.*)|\(\.\*\)|\*)|\[\w+\]|:\w+")
+_WILDCARD = re.compile(r"/?(?:\[+[\w.]+\]+|:\w+[*+]?|\(.*\)|\*)")
 _ADDRESS = re.compile(r"""(?:\]\(|\]: |href=["'])((?:\{[{%][^\n}]{0,200}\}\}?)?[^\s"'()<>#?]*+)""")
 _TYPO_EDITS, _SHORTEST_TYPO = 2, 5
 
@@ -50,7 +50,7 @@ class RouteTable:
         generator = self._generator
         is_page = is_markdown(file.name) or file.suffix in _RULES["page_suffixes"]
         if is_page and any(map(file.is_relative_to, generator.sources)):
-            yield from routes_of(generator, file, fields_in(text))
+            yield from routes_of(generator, file, text)
         if not is_markdown(file.name):
             copied_from = filter(file.is_relative_to, self._folders)
             yield from (route_key(generator, file.relative_to(folder).as_posix()) for folder in copied_from)
@@ -73,15 +73,10 @@ class RouteTable:
 
     def file_for(self, routes: list[str], page: Path) -> Path | None:
         """Of several, as in versioned docs, the nearest to the page. A missing translation shows the original."""
-        for route in (*routes, *self._originals(routes)):
-            if files := self._files.get(route):
-                return max(files, key=lambda file: (len(os.path.commonpath([file, page])), -len(file.parts)))
-        return None
-
-    def _originals(self, routes: list[str]) -> Iterator[str]:
-        for route in routes if "no_fallback" not in self._generator.traits else ():
-            if language := _LANGUAGE.match(route):
-                yield from (route[language.end() :], f"en/{route[language.end() :]}".rstrip("/"))
+        translated = () if "no_fallback" in self._generator.traits else filter(None, map(_LANGUAGE.match, routes))
+        originals = (f"{folder}{one.string[one.end() :]}".rstrip("/") for one in translated for folder in ("", "en/"))
+        files = next(filter(None, map(self._files.get, (*routes, *originals))), [])
+        return max(files, key=lambda file: (len(os.path.commonpath([file, page])), -len(file.parts)), default=None)
 
     def is_dead(self, routes: list[str], is_relative: bool) -> bool:
         """For routes that have no file."""
@@ -146,14 +141,9 @@ class RouteTable:
         found = (one for text in texts for one in re.finditer(_RULES["declared_route"], text))
         paths = (f"/{one[one.lastindex or 0].lstrip('/')}{'*' * (one.lastgroup == 'prefix')}" for one in found)
         routes = {route for path in paths for route in self.routes_named(path.removesuffix(".md"), Path())}
-        patterns = {_pattern(route) for route in (*routes, *self._files) if _WILDCARD.search(route)}
-        return routes, re.compile("|".join([_RULES["stock_routes"], *patterns]))
-
-
-def _pattern(route: str) -> str:
-    """Only what comes before the first wildcard must match, and the number of segments if that is fixed."""
-    start = re.escape(_WILDCARD.split(route)[0].rstrip("/"))
-    return f"{start}.*" if any(_WILDCARD.findall(route)) else rf"(?={start})[^/]*(?:/[^/]*){{{route.count('/')}}}"
+        # A page that takes every route is the one that shows the sources.
+        globs = {_WILDCARD.sub("*", route) for route in (*routes, *self._files) if _WILDCARD.search(route)} - {"*"}
+        return routes, re.compile("|".join([_RULES["stock_routes"], *map(translate, globs)]))
 
 
 route_table = lru_cache(maxsize=64)(RouteTable)

@@ -41,7 +41,7 @@ class Router:
         self._rules = rules = data.load("markdown")
         self._repository = repository
         self._file = path = Path(file)
-        self._anchors = set(anchors)
+        self._anchors = {"", *anchors}
         self._folder = self._path(path.parent)
         self._top = self._path(repository.top_of(path.parent))
         self._is_markdown = is_markdown(file.name)
@@ -90,7 +90,7 @@ class Router:
             return Route(self._repository.url_for(found) + rest, NEEDS_BUILD if is_code else None)
         if not entry and self._is_markdown and not is_rooted and (included := self._from_including_page(name)):
             return Route(self._repository.url_for(included) + rest)
-        if not entry and self._is_on_the_host(name):
+        if not entry and re.search(self._rules["host_links"], f"{self._path(self._file)}\n{name}"):
             return Route(f"/{path}", _OUTSIDE)
         if not entry and self._may_be_built(name, path):
             return Route(f"/{path}{slash * bool(path)}", NEEDS_BUILD)
@@ -112,8 +112,7 @@ class Router:
         return Route(href if href.startswith(("/", *urls.WEB)) else page + href, refusal)
 
     def _is_label(self, href: str) -> bool:
-        has_labels = "has_labels" in self._traits
-        return has_labels and href.startswith("#") and href != "#" and unquote(href[1:]) not in self._anchors
+        return "has_labels" in self._traits and href[:1] == "#" and unquote(href[1:]) not in self._anchors
 
     def _is_file(self, path: str) -> bool:
         entry = self._repository.entry(path)
@@ -131,15 +130,12 @@ class Router:
 
     def _on_the_site(self, name: str) -> str | None:
         """The file that is published at the address."""
-        names_source = name.lower().endswith(_SOURCE_SUFFIXES)
-        if self._generator and names_source and (found := self._at_path(name)):
+        found, names_source = self._at_path(name), name.lower().endswith(_SOURCE_SUFFIXES)
+        if not self._generator or (names_source and (found or "links_name_files" in self._traits)):
             return found
-        if self._generator and not (names_source and "links_name_files" in self._traits):
-            table = route_table(self._repository.with_excluded, self._generator)
-            address = posixpath.splitext(name)[0] if names_source else name
-            if file := table.file_for(table.routes_named(address, self._file), self._file):
-                return self._path(file)
-        return self._at_path(name)
+        table = route_table(self._repository.with_excluded, self._generator)
+        routes = table.routes_named(posixpath.splitext(name)[0] if names_source else name, self._file)
+        return self._path(file) if (file := table.file_for(routes, self._file)) else found
 
     def _at_path(self, name: str) -> str | None:
         """A file that isn't translated is taken from the English pages."""
@@ -155,11 +151,6 @@ class Router:
         """Most generators paste an included file in as it is, so its relative links start at that page."""
         pages = sorted(includes_in(self._repository.with_excluded).pages_with(self._file))
         return next(filter(self._is_file, (_joined(self._path(page.parent), name) for page in pages)), None)
-
-    def _is_on_the_host(self, name: str) -> bool:
-        """The text of an issue or a pull request is shown at that page's address."""
-        is_file_link = _names_a_file(name) and name[0] != "/" and not re.search(self._rules["host_pages"], name)
-        return not is_file_link and re.search(self._rules["host_templates"], self._path(self._file)) is not None
 
     def _may_be_built(self, name: str, path: str) -> bool:
         """A link to a source file needs that file. A plugin may make any route that isn't shown to be dead."""

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from linkaudit.core.models import Document
+from linkaudit.core.text import BARE_URL, bare_length
 from linkaudit.fix.syntax.addresses import addresses_among_values
 from linkaudit.fix.syntax.model import EXPRESSION, Source, WrittenLink, text_key
-from linkaudit.parsers.bare_urls import BARE_URL, bare_length
 
 Parser = Callable[[str], Document]
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from linkaudit.core.text import BARE_URL, bare_length
 from linkaudit.fix.syntax.model import Source, WrittenLink, blanked, letters_of
-from linkaudit.parsers.bare_urls import BARE_URL, bare_length
 
 _EXPLICIT = re.compile(r"\.\.(?:\s++(?:\|[^|]++\|\s++)?(?:([\w:+.-]+)::(?=\s|$)|([_\[]))?|$)")
 _CODE_DIRECTIVE = re.compile(r"code|^literal|^math$|mermaid|graphviz|doctest|^test|ipython")

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from linkaudit import data
 from linkaudit.core.models import Document, LinkKind, PageFeatures
-from linkaudit.core.text import folded
-from linkaudit.local.front_matter import FRONT_MATTER
+from linkaudit.core.text import FRONT_MATTER, folded
 from linkaudit.local.generators import Generator
 from linkaudit.local.repository import BUILD_ADDS_ANCHORS, BUILT, line_count_of
 from linkaudit.parsers.markdown.mdx import as_commonmark
@@ -43,12 +42,11 @@ def read_markdown(text: str, generator: Generator | None = None, is_mdx: bool = 
     if generator:
         text = _TEMPLATED_ADDRESS.sub(lambda address: address[1] + address[2].translate(HIDDEN), text)
     rendering = Rendering(text)
-    tree, headings = rendering.tree, rendering.headings
+    headings = rendering.headings
     anchors += slugs_of(headings, "github")
     anchors += (own[1] for own in map(_ID_AT_END.search, headings) if own)
-    anchors += (element.attr("id") or "" for element in tree.select("[id]:not(.footnote-definition)"))
-    anchors += (element.attr("name") or "" for element in tree.select("[name]"))
-    notes = list(enumerate((element.attr("id") for element in tree.select(".footnote-definition")), 1))
+    anchors += rendering.values("[id]:not(.footnote-definition)", "id") + rendering.values("[name]", "name")
+    notes = list(enumerate(rendering.values(".footnote-definition", "id"), 1))
     forms = (*rules["footnotes"], *(generator.rules["footnotes"] if generator else ()))
     anchors += (form.format(name) for form in forms for note in notes for name in note)
     if generator and "code_host" not in traits:

@@ -10,27 +10,28 @@ from pyromark.event import BrokenLink
 
 from linkaudit.core.limits import MIB
 from linkaudit.core.models import Link, LinkKind
-from linkaudit.parsers.bare_urls import BARE_URL, bare_length
+from linkaudit.core.text import BARE_URL, bare_length
 from linkaudit.parsers.html.links import links_in
 from linkaudit.parsers.html.page import parse
 
 _OPTIONS = Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_MATH
-# GFM shows these tags as text.
-_FILTERED_TAG = re.compile(r"<(?=/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)[\s/>])", re.I)
+# GFM shows these tags as text. A script or a style that starts a line is a block, and is removed whole.
+_SHOWN_AS_TEXT = "title|textarea|xmp|iframe|noembed|noframes|plaintext"
+_FILTERED_TAG = re.compile(rf"<(?=/?(?:{_SHOWN_AS_TEXT})[\s/>]|(?<=.<)(?:script|style)[\s/>])", re.I)
 # Markdown nests these to any depth, and parsing that takes quadratic time. They are made void elements.
 _NESTING_TAG = re.compile(r"</?(?:blockquote|em|strong|del)(?=[\s>])")
 # Rendering loses lines and finds no bare URL, so whatever may be an address gets a mark that holds a number.
 _ADDRESS = re.compile(
-    r"""(?:\]\(|^[ \t>*+-]*+\[(?!\^)(?:[^\[\]\\]|\\.)++\]:)[ \t]*+(?:\n[ \t>]*+)?+<?+(?=\S)"""
+    r"""(?:\]\(|^[ \t>*+\d.)-]*+\[(?!\^)(?:[^\[\]\\]|\\.)++\]:)[ \t]*+(?:\n[ \t>]*+)?+<?+(?=\S)"""
     r"""|\s(?i:href|src|srcset|poster|data)\s*+=\s*+["']?+\s*+(?=[^"'>\s])"""
-    rf"""|(?=<(?P<autolink>[a-zA-Z][\w+.-]++:[^\s<>]*+)>|(?<!<)(?P<bare>{BARE_URL}))""",
+    rf"""|(?=<(?P<autolink>[a-zA-Z][\w+.-]++:[^\s<>]*+)>|(?<!<)(?P<bare>{BARE_URL})(?![^\[\]\n]{{0,200}}+\]))""",
     re.M,
 )
 _MARK = re.compile("\ue000(\\d{1,9})\ue001")
 # These are replaced by private-use characters in a template, and the renderer's own %XX are told from the author's.
 HIDDEN = {ord(character): 0xE010 + index for index, character in enumerate("% \"'<>()|")}
 _SHOWN = {hidden: character for character, hidden in HIDDEN.items()}
-_NOT_A_REFERENCE = re.compile(rb"[\w\])\\]|.?\[\d*\]|.*\][(\[]$|.*\[\^", re.S)  # such as a[i][j] and [1][2]
+_NOT_A_REFERENCE = re.compile(rb"[\w\])\\]|.?\[\d*\]|.*\]\[.*\][(\[]$|.*\[\^", re.S)  # such as a[i][j] and [1][2]
 
 
 class Rendering:
@@ -46,8 +47,9 @@ class Rendering:
         text += "\n\n".ljust(min(longest * text.count("]"), 32 * MIB))
         options = _OPTIONS | Options.ENABLE_SMART_PUNCTUATION if is_smart else _OPTIONS
         page = pyromark.html(text, options=options, broken_link_callback=self._note_undefined)
-        self.tree = parse(_NESTING_TAG.sub("<wbr", _FILTERED_TAG.sub("&lt;", page)).encode(), "utf-8")
-        self.headings = [_plain(heading.text) for heading in self.tree.select("h1, h2, h3, h4, h5, h6")]
+        page = _NESTING_TAG.sub("<wbr", _FILTERED_TAG.sub("&lt;", page))
+        self._tree = parse(page.encode(), "utf-8").remove("script, style")
+        self.headings = [_plain(heading.text) for heading in self._tree.select("h1, h2, h3, h4, h5, h6")]
 
     def _marked(self, start: re.Match[str]) -> str:
         self._line += start.string.count("\n", self._position, start.end())
@@ -62,15 +64,18 @@ class Rendering:
             self._position = max(self._position, start)
             self.undefined.append(Link(f"[{_plain(link['reference'])}]", LinkKind.PAGE, "reference", self._line))
 
+    def values(self, selector: str, attribute: str) -> list[str]:
+        return [_plain(element.attr(attribute) or "") for element in self._tree.select(selector)]
+
     def take_links(self) -> Iterator[Link]:
         """It removes them from the tree. A srcset has one mark for all its addresses, and a style has none."""
         line = 0
-        for href, kind, element, _, text in links_in(self.tree):
+        for href, kind, element, _, text in links_in(self._tree):
             own = self._marks_in(href := unquote(href))
             line, href = own[0][0] if own else line, _plain(href)
             if (own or element in ("img", "source")) and (element == "a" or href[:1] not in ("", "#")):
                 yield Link(href, kind, element, line, _plain(text))
-        for line, url in self._marks_in(self.tree.remove("a[href], code, pre, .math").text):
+        for line, url in self._marks_in(self._tree.remove("a[href], code, pre, .math").text):
             if url:
                 yield Link("http://" * url.startswith("www.") + _plain(url), LinkKind.PAGE, "a", line, _plain(url))
 
