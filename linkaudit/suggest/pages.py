@@ -71,7 +71,7 @@ class PageFinder:
         return None if closest == path else Match(closest, other == key or is_swap(key, other))
 
     def _resembling(self, key: str) -> str | None:
-        """With a typo in its folder, or in the one other folder that it may have moved to, or with a typo in its name."""
+        """With a typo in its folder; or in the folder that it may have moved to; or with a typo in its name."""
         folder, _, name = key.rpartition("/")
         folders = self._folders_with.get(name, set()) if name.strip("0123456789") else set()
         if folder not in self._names_in and (mistyped := nearest(folder, folders)):
