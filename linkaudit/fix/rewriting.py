@@ -157,7 +157,8 @@ def _escaped(text: str, mention: Mention) -> str | None:
     if not link.in_attribute and (mention.is_bare or file.syntax in ("rst", "config")):
         text = re.sub(r"[?!.,:;_~]$", lambda last: f"%{ord(last[0]):02X}", text)
     if file.keeps_unicode and not _NOT_ASCII_ESCAPES.search(mention.address):
-        text = _NOT_ASCII_ESCAPES.sub(lambda run: word if (word := unquote(run[0])).isalnum() else run[0], text)
+        words = {run: word for run in _NOT_ASCII_ESCAPES.findall(text) if f"a{(word := unquote(run))}".isidentifier()}
+        text = _NOT_ASCII_ESCAPES.sub(lambda run: words.get(run[0], run[0]), text)  # letters, digits and marks
     has_entity = html.unescape(text) != text
     if "&amp;" in mention.address or (link.in_attribute and (has_entity or "&" not in mention.address)):
         return text.replace("&", "&amp;")

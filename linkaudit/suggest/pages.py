@@ -29,7 +29,7 @@ def loose(address: str) -> str:
     path = unquote(path).lower().rstrip(" .,;:)]'\"")
     if "\\" in path:  # as on Windows
         path = posixpath.normpath(path.replace("\\", "/"))
-    path = _PAGE_ENDING.sub("", _ENDING_WITH_TYPO.sub(".html", path), 1)
+    path = _PAGE_ENDING.sub("", _ENDING_WITH_TYPO.sub(".html", path), 1).rstrip("/")
     if "//" in path or "_" in path or " " in path:
         path = re.sub("/+", "/", path).replace("_", "-").replace(" ", "-")
     return _IMAGE_ENDING.sub(".image", path) + mark + query.replace("/", "%2F")

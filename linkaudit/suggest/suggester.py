@@ -102,7 +102,8 @@ class Suggester:
         is_in_text = dead <= words_in(row.link_text) and not (match.has_evidence or "." in row.link_text)
         if url == target or (dead != found and (has_existed or is_in_text)):
             return None
-        return Match(url, match.has_evidence and not has_existed)
+        is_listing = self._context.folder and "." in urls.last_segment(target) and not self._known.file_of(url)
+        return Match(url, match.has_evidence and not (has_existed or is_listing))
 
     def _from_its_file(self, row: Row) -> str | None:
         """The URL that a relative link has from `/a/b.md`, if it is on `/a/b/`.
@@ -135,6 +136,7 @@ class Suggester:
             return _at(page, Match(anchor, True))
         fate = self._git.renames.anchor(path, key_of(name)) if self._git and path and key_of(name) else None
         url = self._url_of(fate[0]) if isinstance(fate, tuple) else None
+        url = page.address if page and url and self._path_of(page.address) == self._path_of(url) else url
         if isinstance(fate, tuple) and url and (own := self._known.anchors(url)) and (anchor := own.of_key(fate[1])):
             return _at(Match(url, not page or page.has_evidence), Match(anchor, True))
         if not (page and anchors):

@@ -177,3 +177,16 @@ def test_fifty_thousand_rows_are_drawn_a_few_at_a_time(audit, open_report):
     assert len(names(page)) == 100
     page.locator("#list input").first.check()
     assert page.text_content("#progress") == "250 of 50,000 rows ticked off"
+
+
+def test_copy_gives_what_the_fix_would_write_on_each_page(audit, open_report):
+    files = {"a.md": "[x](Caf%C3%A9.md#tea)", "b/c.md": "[x](../Café.md#tea) [y](../cafés.md)", "café.md": "# Tea"}
+    write_files(audit.folder / "docs", files)
+    patch = audit.command("docs", "--diff", "--html-out", "report.html").out
+    page = open_report()
+    page.goto(f"{page.url.partition('#')[0]}#open=all")
+    for address in ("caf%C3%A9.md#tea", "../café.md#tea"):
+        assert f"+[x]({address})" in patch
+        expect(page.locator("#list").get_by_role("button", name=f"Copy {address}", exact=True)).to_have_count(1)
+    expect(page.locator("#first").get_by_role("button", name="Copy")).to_have_count(1)  # only for the guess
+    expect(page.locator("#first")).to_contain_text("Perhaps")

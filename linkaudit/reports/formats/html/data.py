@@ -37,7 +37,7 @@ class PageData:
         self._targets: dict[_Target, int] = {}
         self._suggestions: set[str] = set()
         self._link_contexts = lru_cache(maxsize=1)(self._link_contexts_of)  # rows come sorted by page
-        self._replacer = cache(Replacer)
+        self._replacer = cache(lambda: Replacer(self._context))
         # In a first audit, nothing is new.
         history = self._context.store.history.all() if self._summary.changes else ()
         self._changes = {entry.target_url: entry for entry in history if entry.change in (Change.NEW, Change.FIXED)}
@@ -60,7 +60,7 @@ class PageData:
         values = [source, target, row.href, row.link_text, row.element, row.line, row.count, context, 0]
         if row.suggestion:
             self._suggestions.add(row.suggestion)
-            written = self._replacer(self._context).addresses(row)[0].values() if row.source_file else ()
+            written = self._replacer().addresses(row)[0].values() if row.source_file else ()
             values[-1] = [row.suggestion, row.is_guess, next(iter(written), None)]
         if row.source_file:
             values += [self._files.setdefault(row.source_file, len(self._files)), row.source_line]
