@@ -20,6 +20,7 @@ class Generator:
         is_below = "subfolder" in rules and not any(project.glob(rules["configs"][0]))
         self.project = project / rules["subfolder"] if is_below else project
         self.rules = rules = data.load("markdown")["defaults"] | rules
+        config = "\n".join([config, *texts_in(project, rules["more_configs"])])
         self.sources = self._folders("sources", config) or ([] if rules.get("needs_sources") else [project])
         self.templates = self._folders("templates", config)
         self.static = self._folders("static", config)

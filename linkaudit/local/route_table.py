@@ -20,7 +20,6 @@ from linkaudit.local.generators import Generator, texts_in
 from linkaudit.local.page_routes import route_key, routes_of
 from linkaudit.local.repository import Repository, folders_up
 
-_RULES = data.load("markdown")
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?:/|$)")
 _WILDCARD = re.compile(r"/?(?:\[+[\w.]+\]+|:\w+[*+]?|\(.*\)|\*)")
 _ADDRESS = re.compile(r"""(?:\]\(|\]: |href=["'])((?:\{[{%][^\n}]{0,200}\}\}?)?[^\s"'()<>#?]*+)""")
@@ -48,7 +47,7 @@ class RouteTable:
 
     def _routes(self, file: Path, text: str) -> Iterator[str]:
         generator = self._generator
-        is_page = is_markdown(file.name) or file.suffix in _RULES["page_suffixes"]
+        is_page = is_markdown(file.name) or file.suffix in data.load("markdown")["page_suffixes"]
         if is_page and any(map(file.is_relative_to, generator.sources)):
             yield from routes_of(generator, file, text)
         if not is_markdown(file.name):
@@ -66,9 +65,10 @@ class RouteTable:
         else:
             is_index = self._generator.rewritten(f"{page.parent.name}/{page.stem}", "route_steps").endswith("/index")
             as_folder = [own] if is_index or "pages_are_files" not in traits else []
-            as_file = [] if is_index or "pages_are_folders" in traits else [posixpath.dirname(own)]
-            at_root = [""] if "links_from_root" in traits else []
-            routes = [f"{folder}/{address}" for folder in (*as_file, *as_folder, *at_root)]
+            is_folder = "pages_are_folders" in traits or (is_index and "no_trailing_slash" not in traits)
+            as_file = [] if is_folder else [posixpath.dirname(own)]
+            at_root = [""] if "links_from_root" in traits and address[:1] != "." else []
+            routes = [f"{folder}/{address}" for folder in (*as_folder, *as_file, *at_root)]
         return [route_key(self._generator, route) for route in routes]
 
     def file_for(self, routes: list[str], page: Path) -> Path | None:
@@ -78,16 +78,17 @@ class RouteTable:
         files = next(filter(None, map(self._files.get, (*routes, *originals))), [])
         return max(files, key=lambda file: (len(os.path.commonpath([file, page])), -len(file.parts)), default=None)
 
-    def is_dead(self, routes: list[str], is_relative: bool) -> bool:
-        """For routes that have no file."""
-        return not any(map(self._may_be_built, routes)) and any(self._is_dead(one, is_relative) for one in routes)
+    def is_dead(self, address: str, page: Path) -> bool:
+        """For a link whose routes have no file."""
+        routes = self.routes_named(address, page)
+        return not any(map(self._may_be_built, routes)) and any(self._is_dead(route, address) for route in routes)
 
     def _may_be_built(self, route: str) -> bool:
         is_listing = "lists_folders" in self._generator.traits and route in self._in_folder
         return is_listing or route in self._declared[0] or self._declared[1].fullmatch(route) is not None
 
-    def _has_evidence(self, route: str, is_relative: bool) -> bool:
-        """The top folder is shared with plugins and other applications, so its other routes show nothing."""
+    def _has_evidence(self, route: str, address: str) -> bool:
+        """The top folder is shared with other applications, and a bare word may be a keyword of a link hook."""
         folder, name = posixpath.split(route)
         beside = (self._files[one][0].with_name(name or "index") for one in self._in_folder.get(folder, [])[:1])
         sources = [self._deleted[route]] if route in self._deleted else [*beside]
@@ -98,8 +99,8 @@ class RouteTable:
         explained, unexplained = self._linked.get(folder, ((), ()))
         if len(unexplained) - (route in unexplained) > len(explained):
             return False
-        is_top = not folder or _LANGUAGE.fullmatch(folder)
-        return bool(explained and not is_top) or (is_relative and name in self._by_name) or self._is_mistyped(route)
+        is_explained = bool(explained and folder and not _LANGUAGE.fullmatch(folder) and "/" in address)
+        return is_explained or (address[:1] != "/" and name in self._by_name) or self._is_mistyped(route)
 
     def _is_mistyped(self, route: str) -> bool:
         """One that differs in a number may be another version, which is built elsewhere."""
@@ -136,14 +137,14 @@ class RouteTable:
     @cached_property
     def _declared(self) -> tuple[set[str], re.Pattern[str]]:
         """The routes that a config names, as redirects, and a pattern for those that have a wildcard or are stock."""
-        folders = (*folders_up(self._generator.project, self._repository.root), *self._folders)
-        texts = (text for folder in dict.fromkeys(folders) for text in texts_in(folder, _RULES["route_files"]))
-        found = (one for text in texts for one in re.finditer(_RULES["declared_route"], text))
+        rules, above = data.load("markdown"), folders_up(self._generator.project, self._repository.root)
+        texts = (text for folder in {*above, *self._folders} for text in texts_in(folder, rules["route_files"]))
+        found = (one for text in texts for one in re.finditer(rules["declared_route"], text))
         paths = (f"/{one[one.lastindex or 0].lstrip('/')}{'*' * (one.lastgroup == 'prefix')}" for one in found)
         routes = {route for path in paths for route in self.routes_named(path.removesuffix(".md"), Path())}
         # A page that takes every route is the one that shows the sources.
         globs = {_WILDCARD.sub("*", route) for route in (*routes, *self._files) if _WILDCARD.search(route)} - {"*"}
-        return routes, re.compile("|".join([_RULES["stock_routes"], *map(translate, globs)]))
+        return routes, re.compile("|".join([rules["stock_routes"], *map(translate, globs)]))
 
 
 route_table = lru_cache(maxsize=64)(RouteTable)

@@ -130,12 +130,12 @@ class Router:
 
     def _on_the_site(self, name: str) -> str | None:
         """The file that is published at the address."""
-        found, names_source = self._at_path(name), name.lower().endswith(_SOURCE_SUFFIXES)
-        if not self._generator or (names_source and (found or "links_name_files" in self._traits)):
-            return found
+        names_source = name.lower().endswith(_SOURCE_SUFFIXES)
+        if not self._generator or (names_source and ("links_name_files" in self._traits or self._at_path(name))):
+            return self._at_path(name)
         table = route_table(self._repository.with_excluded, self._generator)
         routes = table.routes_named(posixpath.splitext(name)[0] if names_source else name, self._file)
-        return self._path(file) if (file := table.file_for(routes, self._file)) else found
+        return self._path(file) if (file := table.file_for(routes, self._file)) else self._at_path(name)
 
     def _at_path(self, name: str) -> str | None:
         """A file that isn't translated is taken from the English pages."""
@@ -154,16 +154,17 @@ class Router:
 
     def _may_be_built(self, name: str, path: str) -> bool:
         """A link to a source file needs that file. A plugin may make any route that isn't shown to be dead."""
-        if not (self._generator and self._is_markdown):
-            return not self._is_markdown and (self._generator is not None or self._is_template)
-        folder, is_relative = posixpath.dirname(path), not name.startswith("/")
+        if not self._is_markdown:
+            return self._generator is not None or self._is_template
+        if not self._generator:
+            return self._file.suffix == ".mdx" and not _names_a_file(name)  # a page imports it
+        folder = posixpath.dirname(path)
         is_added = "adds_folders" in self._traits and folder and not self._repository.entry(folder)
         if is_added or "finds_files" in self._traits:
             return True
-        if name.lower().endswith(_SOURCE_SUFFIXES) or (is_relative and _names_a_file(name)):
+        if name.lower().endswith(_SOURCE_SUFFIXES) or (name[0] != "/" and _names_a_file(name)):
             return not path.startswith("..") and self._repository.is_ignored(self._repository.root / path)
-        table = route_table(self._repository.with_excluded, self._generator)
-        return not table.is_dead(table.routes_named(name, self._file), is_relative)
+        return not route_table(self._repository.with_excluded, self._generator).is_dead(name, self._file)
 
     @cached_property
     def _is_template(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from pathlib import Path
+from urllib.parse import unquote
 
 from linkaudit import data
 from linkaudit.checks.anchors import fragments
@@ -10,6 +11,7 @@ from linkaudit.local.folder import text_in
 from linkaudit.local.generators import Generator
 from linkaudit.local.includes import includes_in
 from linkaudit.local.repository import Repository
+from linkaudit.parsers.markdown.slugs import slugs_of
 
 _LITERAL_ID = re.compile(r"""(?:\sid|<a\s+name)\s*=\s*["']?([\w.:-]+)(?=["'\s>])""")
 
@@ -26,7 +28,11 @@ class BuildAnchors:
     def may_have(self, url: str, name: str) -> bool:
         if self._repository.path_of(url) is None or (entry := self._repository.response_to(url).file) is None:
             return False
-        anchors = self._around(Path(entry))
+        generator, anchors = self._repository.generator_of((file := Path(entry)).parent), self._around(file)
+        if generator and "slugs_fragments" in generator.traits:
+            slugs = (slug for style in generator.slugs for slug in slugs_of([unquote(name)], style))
+            if not self._in_file(file, generator).isdisjoint(slugs):
+                return True
         return anchors is None or any(fragments.is_present(name, one) for one in anchors)
 
     def _read_pages_around(self, file: Path) -> list[set[str]] | None:

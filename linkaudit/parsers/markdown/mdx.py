@@ -8,7 +8,9 @@ _TEMPLATE = r"`(?:[^`\\]|\\.)*+`"
 _BRACES = rf"\{{(?:[^{{}}`]|{_TEMPLATE})*+\}}"
 for _ in range(4):
     _BRACES = rf"\{{(?:[^{{}}`]|{_TEMPLATE}|{_BRACES})*+\}}"
-_ATTRIBUTE = re.compile(rf"""([\w:.-]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|{_BRACES}|[\w%]++))?|{_BRACES}|\n""", re.S)
+_VALUE = rf""""[^"]*+"|'[^']*+'|{_BRACES}|[\w%]++"""
+_ATTRIBUTE = re.compile(rf"([\w:.-]++)(?:\s*+=\s*+({_VALUE}))?|{_BRACES}|\n", re.S)
+# Python 3.11 may crash on a capturing group inside a possessive repeat.
 _TOKEN = re.compile(
     rf"""(?P<code>
         ^(?:>[ ]*+|[-*+][ ]++|\d++[.)][ ]++)*+(?P<fence>`{{3,}}+(?![^\n`]*+`)|~{{3,}}+)
@@ -18,11 +20,13 @@ _TOKEN = re.compile(
     | (?:\{{/\*|<!--)[ ]*+(?P<id>\#[\w-]++)[ ]*+(?:\*/\}}|-->)
     | (?P<module>(?:\A\n?|(?<=\n\n))(?:import|export)[ ](?:[^\n`]|{_TEMPLATE}|\n(?!\n))*+)
     | \{{/\*(?:(?!\*/|\{{/\*).)*+\*/\}} | <!--(?:(?!-->|<!--).)*+--> | \{{\s*+{_TEMPLATE}\s*+\}}
-    | <(?P<tag>/?[A-Za-z][\w.-]*+)(?P<attributes>(?:\s++(?:{_ATTRIBUTE.pattern}))*+\s*+/?)>""",
+    | <(?P<tag>/?[A-Za-z][\w.-]*+)(?P<attributes>(?:\s++(?:[\w:.-]++(?:\s*+=\s*+(?:{_VALUE}))?|{_BRACES}))*+\s*+/?)>""",
     re.S | re.M | re.X,
 )
 _INDENT = re.compile(r"^[ \t]+", re.M)
-_LITERAL = re.compile(r"""(?:\{\s*+(?:(?:require|useBaseUrl)\()?)?(["'`])([^"'`]*+)\1(?:\)(?:\.default)?)?\s*+\}?""")
+_LITERAL = re.compile(
+    r"""(?:\{\s*+(?:(?:require|useBaseUrl)\()?)?(["'`])((?:[^"'`$\n]|\$(?!\{))*+)\1(?:\)(?:\.default)?)?\s*+\}?"""
+)
 _IMPORT = re.compile(r"""(?:\bfrom|^import)\s*+["'](?:[^"'\n]*!)?((?:\.\.?|@site)/[^"'\n]++)["']""", re.M)
 _ADDRESS = re.compile(r"\.{0,2}/|#|@site/|https?://")
 
@@ -52,7 +56,7 @@ def _html_tag(name: str, attributes: str) -> str:
     element = ("/a" if name.startswith("/") else "a") if is_component else name
     for attribute in _ATTRIBUTE.finditer(attributes):
         key, literal = attribute[1], _LITERAL.fullmatch(attribute[2] or "")
-        value = literal[2] if literal and "\n" not in literal[2] else None
+        value = literal[2] if literal else None
         if value and is_component and key in ("to", "src"):
             is_address = _ADDRESS.match(value) or (key == "to" and name.endswith("Link"))
             key, value = key.replace("to", "href"), value if is_address else None

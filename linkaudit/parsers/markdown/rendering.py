@@ -31,7 +31,7 @@ _MARK = re.compile("\ue000(\\d{1,9})\ue001")
 # These are replaced by private-use characters in a template, and the renderer's own %XX are told from the author's.
 HIDDEN = {ord(character): 0xE010 + index for index, character in enumerate("% \"'<>()|")}
 _SHOWN = {hidden: character for character, hidden in HIDDEN.items()}
-_NOT_A_REFERENCE = re.compile(rb"[\w\])\\]|.?\[\d*\]|.*\]\[.*\][(\[]$|.*\[\^", re.S)  # such as a[i][j] and [1][2]
+_NOT_A_REFERENCE = re.compile(rb"[\w\])\\]|.?\[\d*\]|.*\]\[.*\][(\[]$|.*(?:\[\^|<)", re.S)  # such as a[i][j] and [1][2]
 
 
 class Rendering:

@@ -24,6 +24,10 @@ from linkaudit.parsers.markdown.gfm import read_markdown
         ("---\n[a](b)\n\n---", [("b", 2)]),
         pytest.param(">" * 50_000 + " *[a](b)*", [("b", 1)], id="deep quotes"),
         pytest.param("|a" * 3000 + "\n" + "|-" * 3000 + "\na" * 3000 + "[b](c)", [("c", 3002)], id="wide table"),
+        ("_https://a.test/__b__.py_ <https://c.test/%20>", [("https://a.test/__b__.py", 1), ("https://c.test/%20", 1)]),
+        ("<script>\nget('https://a.test/')\n</script>", []),
+        ("1. [a]: b\n\n[a] [see www.c.test][]\n\n[see www.c.test]: d", [("b", 1), ("d", 5)]),
+        ("a\n[b][c] [d][] e[i][j] [1][2] [f] [g][h](i)", [("i", 2), ("[c]", 2), ("[d]", 2)]),
         ("The <title> tag\n\n[a](b)", [("b", 3)]),
         ("    [a](b)\n\n~~~\n<a href=c>\n~~~\n<!-- <a href=d> -->\n\n\\[e](f) $[g](h)$ <code>http://i.test</code>", []),
     ],
@@ -59,6 +63,13 @@ def test_anchors(text, expected):
         ("book.toml", "", "# a <b></b>", "a"),
         ("book.toml", "", "# a -- `--b`", "a----b"),
         ("docusaurus.config.js", "", "# a {/* #b */}", "b"),
+        ("docusaurus.config.js", "", "# a <!-- #b -->", "b"),
+        ("next.config.js", "", "# a [#b]", "b"),
+        ("_sidebar.md", "", "# a :id=b", "b"),
+        ("mkdocs.yml", "", '# a { id="1.0" }', "1.0"),
+        ("hugo.toml", "", "a[^b]\n\n[^b]: c", "fn:1"),
+        ("hugo.toml", "", "A term\n: b", "a-term"),
+        ("_config.yml", "", "# The --force option", "the-force-option"),
     ],
 )
 def test_a_generators_anchors(tmp_path, config, content, text, anchor):
@@ -66,3 +77,22 @@ def test_a_generators_anchors(tmp_path, config, content, text, anchor):
     (tmp_path / config).parent.mkdir(exist_ok=True)
     (tmp_path / config).write_text(content)
     assert anchor in read_markdown(text, next(generators_in(tmp_path.resolve())), is_mdx=True).anchors
+
+
+def test_every_use_of_a_reference_is_a_link():
+    assert len(read_markdown("[a] " * 3000 + f"\n\n[a]: {'b' * 200}").links) == 3000
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("<Tabs>\n  <Tab>\n\n    [a](b)\n    ```\n    [c](d)\n\n    <A href='/e' />\n    ```\n</Tab>", [("b", 4)]),
+        ("<Card\n\n  icon={<A b={{c: 1}} />}\n  href='/a' />\n[b](c)", [("/a", 4), ("c", 5)]),
+        ("<Link to='a'>b</Link> <Range to='2' /> <Video src={'./c.mp4'} /> <Code src='d' />", [("a", 1), ("./c.mp4", 1)]),
+        ("<img src={require('./a.png').default} /> <a href={b}>c</a> <a href={`/${d}`}>e</a>", [("./a.png", 1)]),
+        ("import a from 'a'\nimport {\n b } from './b'\n\nWe import c from './c'", [("./b", 3)]),
+        ("export const a = `\n\n[b](c)`\n\n<Code code={`\n\n[d](e)`} />\n\n{/* [f](g) */} `<A href='/h' />`", []),
+    ],
+)  # fmt: skip
+def test_mdx(text, expected):
+    assert [(link.href, link.line) for link in read_markdown(text, is_mdx=True).links] == expected

@@ -1,0 +1,91 @@
+"""Links in a generator's sources get the verdict that its built site would."""
+
+import subprocess
+
+import pytest
+from support.programs import write_files
+
+DOCUSAURUS = {"docusaurus.config.js": "export default { baseUrl: '/tool/' }"}
+STARLIGHT = {"astro.config.mjs": ""}
+VITEPRESS = {".vitepress/config/index.ts": ""}
+JEKYLL = {"_config.yml": "collections:\n  docs:\n    permalink: /manual/:path/\npermalink: /news/:year/:title/"}
+HERE = "## Here\n"
+
+
+def front(fields):
+    return f"---\n{fields}\n---\n{HERE}"
+
+
+def git(root, *commands):
+    for words in commands:
+        subprocess.run(["git", "-c", "user.name=a", "-c", "user.email=a@b.test", *words.split()], cwd=root, check=True)
+
+
+def verdicts(audit, files, page, *hrefs):
+    write_files(audit.folder / "repo", files | {page: "\n\n".join(f"[x]({href})" for href in hrefs)})
+    found = {row["href"]: row["verdict"] for row in audit("repo", show="all", skip_external=True).rows}
+    return [found[href] for href in hrefs]
+
+
+@pytest.mark.parametrize(
+    ("files", "page", "href"),
+    [
+        (DOCUSAURUS | {"docs/01-a/02-b.md": HERE}, "docs/c.md", "/tool/docs/a/b"),
+        (DOCUSAURUS | {"docs/a/b.md": front("slug: /start")}, "docs/c.md", "./start"),
+        (DOCUSAURUS | {"docs/a/b.md": HERE}, "docs/c/d.md", "a/b.md"),
+        (DOCUSAURUS | {"blog/2020-01-02-a.md": HERE}, "docs/c.md", "/blog/2020/01/02/a"),
+        (STARLIGHT | {"src/content/docs/A b.md": HERE}, "src/content/docs/de/c.md", "/de/a-b/"),
+        (VITEPRESS | {"a/index.md": HERE}, "b/c.md", "/a/"),
+        (JEKYLL | {"_docs/a/b.md": HERE}, "c.md", "{{ '/manual/a/b/' | relative_url }}"),
+        (JEKYLL | {"_docs/a.md": HERE}, "c.md", "{{ site.baseurl }}{% link _docs/a.md %}"),
+        (JEKYLL | {"_posts/2020-01-02-a.md": HERE}, "c.md", "/news/2020/a/"),
+        (JEKYLL | {"_posts/2020-01-02-a.md": HERE}, "c.md", "{% post_url 2020-01-02-a %}"),
+        (JEKYLL | {"a.md": front("permalink: /b/\nredirect_from:\n- /old/")}, "c.md", "/old/"),
+        ({"hugo.toml": "", "content/a/b/index.md": front("slug: new")}, "content/c.md", "/a/new/"),
+        ({"hugo.toml": "", "content/a/b.md": front("url: /new/")}, "content/c.md", '{{< relref "b.md" >}}'),
+        ({"book.toml": "", "src/a/README.md": HERE}, "src/c.md", "a/index.md"),
+        ({"_Sidebar.md": "", "a/Set up.md": HERE}, "b/c.md", "set-up"),
+    ],
+)
+def test_a_route_leads_to_its_source(audit, files, page, href):
+    assert verdicts(audit, files, page, f"{href}#here", f"{href}#gone") == ["ok", "broken"]
+
+
+def test_a_route_is_broken_if_the_sources_explain_its_folder(audit):
+    files = STARLIGHT | {f"src/content/docs/{name}.md": "" for name in ("guides/a", "guides/b", "api/a", "install")}
+    files |= {"public/_redirects": "/guides/old /guides/a\n/* /404.html 404", "src/pages/guides/for-[name].astro": ""}
+    expected = {"/guides/a/": "ok", "/guides/b/": "ok", "/guides/gone/": "broken", "/instlal/": "broken"}
+    expected |= dict.fromkeys(
+        ["/guides/old/", "/guides/for-go/", "/guides/tags/", "/shop/", "/api/x/", "/api/y/"], "skipped"
+    )
+    assert verdicts(audit, files, "src/content/docs/index.md", *expected) == list(expected.values())
+
+
+def test_a_route_is_broken_if_git_shows_that_a_file_made_it(audit):
+    pages = {"docs/a.md": front("slug: /start"), "docs/b.md": "b", "docs/api/c.md": "c", "docs/d.md": "d"}
+    root = write_files(audit.folder / "repo", DOCUSAURUS | pages)
+    git(root, "init -q", "add -A", "commit -qm a", "rm -qr docs/a.md docs/api docs/d.md", "commit -qm b")
+    (root / "docs/b.md").unlink()
+    files = {".gitignore": "docs/api/", "netlify.toml": '[[redirects]]\nfrom = "/docs/d"\nto = "/"'}
+    expected = {"/docs/start": "broken", "/docs/b": "broken", "/docs/api/c": "skipped", "/docs/d": "skipped"}
+    assert verdicts(audit, files, "docs/index.md", *expected) == list(expected.values())
+
+
+def test_imports_and_undefined_labels(audit):
+    page = "import A from './a'\nimport B from '@site/src/b.js'\nimport C from './c.png'\n\n[text][label]"
+    write_files(audit.folder / "repo", DOCUSAURUS | {"docs/page.mdx": page, "docs/a.tsx": "", "src/b.ts": ""})
+    rows = audit("repo").rows
+    assert {(row["href"], row["verdict"], row["reason"], row["line"]) for row in rows} == {
+        ("./c.png", "broken", "http_status", 3),
+        ("[label]", "warning", "undefined_label", 5),
+    }
+
+
+def test_a_fragment_that_the_build_makes_a_slug_of(audit):
+    files = VITEPRESS | {"a.md": "# $id"}
+    assert verdicts(audit, files, "b.md", "a.md#$ID", "a.md#gone") == ["skipped", "broken"]
+
+
+def test_a_template_for_issues_is_shown_on_the_code_host(audit):
+    hrefs = ("../blob/main/README.md", "/me/tool/issues", "gone.md")
+    assert verdicts(audit, {}, ".github/pull_request_template.md", *hrefs) == ["skipped", "skipped", "broken"]
