@@ -6,12 +6,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import translate
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from urllib.parse import unquote
 
 from rapidfuzz.distance import OSA
-from rapidfuzz.process import extract
+from rapidfuzz.process import extractOne
 
 from linkaudit import data
 from linkaudit.local.commits import Commits
@@ -21,7 +21,6 @@ from linkaudit.local.page_routes import route_key, routes_of
 from linkaudit.local.repository import Repository, folders_up
 
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?:/|$)")
-_WILDCARD = re.compile(r"/?(?:\[+[\w.]+\]+|:\w+[*+]?|\(.*\)|\*)")
 _ADDRESS = re.compile(r"""(?:\]\(|\]: |href=["'])((?:\{[{%][^\n}]{0,200}\}\}?)?[^\s"'()<>#?]*+)""")
 _TYPO_EDITS, _SHORTEST_TYPO = 2, 5
 
@@ -33,26 +32,23 @@ class RouteTable:
         self._folders = [one for one in (*generator.sources, *generator.static) if one.is_relative_to(repository.root)]
         self._files: defaultdict[str, list[Path]] = defaultdict(list)
         self._route_of: dict[Path, str] = {}
+        self._in_folder: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_name: defaultdict[str, list[str]] = defaultdict(list)
         for file in dict.fromkeys(file for folder in self._folders for file in repository.files_ending(folder, ("",))):
             is_page = file.name.endswith((*MARKDOWN_SUFFIXES, ".html"))
             for route in dict.fromkeys(self._routes(file, text_in(file) if is_page else "")):
                 self._files[route].append(file)
                 self._route_of.setdefault(file, route)
-        self._in_folder: defaultdict[str, list[str]] = defaultdict(list)
-        self._by_name: defaultdict[str, list[str]] = defaultdict(list)
-        for route in self._files:
-            self._in_folder[posixpath.dirname(route)].append(route)
-            self._by_name[posixpath.basename(route)].append(route)
+                self._in_folder[posixpath.dirname(route)].append(route)
+                self._by_name[posixpath.basename(route)].append(route)
         self._is_dead = cache(self._has_evidence)
 
     def _routes(self, file: Path, text: str) -> Iterator[str]:
-        generator = self._generator
         is_page = is_markdown(file.name) or file.suffix in data.load("markdown")["page_suffixes"]
-        if is_page and any(map(file.is_relative_to, generator.sources)):
-            yield from routes_of(generator, file, text)
-        if not is_markdown(file.name):
-            copied_from = filter(file.is_relative_to, self._folders)
-            yield from (route_key(generator, file.relative_to(folder).as_posix()) for folder in copied_from)
+        if is_page and any(map(file.is_relative_to, self._generator.sources)):
+            yield from routes_of(self._generator, file, text)
+        for folder in () if is_markdown(file.name) else filter(file.is_relative_to, self._folders):
+            yield route_key(self._generator, file.relative_to(folder).as_posix())
 
     def routes_named(self, address: str, page: Path) -> list[str]:
         """What a link's path may mean on the page, the likeliest first."""
@@ -91,23 +87,19 @@ class RouteTable:
         """The top folder is shared with other applications, and a bare word may be a keyword of a link hook."""
         folder, name = posixpath.split(route)
         beside = (self._files[one][0].with_name(name or "index") for one in self._in_folder.get(folder, [])[:1])
-        sources = [self._deleted[route]] if route in self._deleted else [*beside]
-        if any(map(self._repository.is_ignored, sources)):  # a script writes it before the build
-            return False
+        if any(map(self._repository.is_ignored, [self._deleted[route]] if route in self._deleted else beside)):
+            return False  # a script writes it before the build
         if route in self._deleted:
             return True
         explained, unexplained = self._linked.get(folder, ((), ()))
         if len(unexplained) - (route in unexplained) > len(explained):
             return False
         is_explained = bool(explained and folder and not _LANGUAGE.fullmatch(folder) and "/" in address)
-        return is_explained or (address[:1] != "/" and name in self._by_name) or self._is_mistyped(route)
-
-    def _is_mistyped(self, route: str) -> bool:
-        """One that differs in a number may be another version, which is built elsewhere."""
-        folder, name = posixpath.split(route)
         others = [*self._in_folder.get(folder, ()), *self._by_name.get(name, ())] if len(name) >= _SHORTEST_TYPO else []
-        near = extract(route, others, scorer=OSA.distance, score_cutoff=_TYPO_EDITS)
-        return any(re.findall(r"\d+", other) == re.findall(r"\d+", route) for other, _, _ in near)
+        # One that differs only in a number may be another version, which is built elsewhere.
+        nearest = extractOne(route, others, scorer=OSA.distance, processor=partial(re.sub, r"\d", ""))
+        is_mistyped = nearest is not None and 0 < nearest[1] <= _TYPO_EDITS
+        return is_explained or is_mistyped or (address[:1] != "/" and name in self._by_name)
 
     @cached_property
     def _deleted(self) -> dict[str, Path]:
@@ -143,8 +135,8 @@ class RouteTable:
         paths = (f"/{one[one.lastindex or 0].lstrip('/')}{'*' * (one.lastgroup == 'prefix')}" for one in found)
         routes = {route for path in paths for route in self.routes_named(path.removesuffix(".md"), Path())}
         # A page that takes every route is the one that shows the sources.
-        globs = {_WILDCARD.sub("*", route) for route in (*routes, *self._files) if _WILDCARD.search(route)} - {"*"}
-        return routes, re.compile("|".join([rules["stock_routes"], *map(translate, globs)]))
+        globs = {re.sub(rules["wildcard"], "*", route) for route in (*routes, *self._files)} - {"*"}
+        return routes, re.compile("|".join([rules["stock_routes"], *(translate(one) for one in globs if "*" in one)]))
 
 
 route_table = lru_cache(maxsize=64)(RouteTable)

@@ -141,9 +141,8 @@ class Router:
         """A file that isn't translated is taken from the English pages."""
         is_from_root = name.startswith("/") or ("files_from_root" in self._traits and not name.startswith("."))
         paths = [_joined(base, name) for base in (self._site_roots if is_from_root else [self._folder])]
-        if self._generator and (language := _LANGUAGE_FOLDER.search(path := paths[0])):
-            defaults = () if "no_fallback" in self._traits else ("en/", "")
-            paths += (path[: language.start()] + default + path[language.end() :] for default in defaults)
+        if self._generator and "no_fallback" not in self._traits:
+            paths += (_LANGUAGE_FOLDER.sub(default, paths[0], count=1) for default in ("en/", ""))
         endings = ("", ".html", "/index.html") if name.startswith("/") else ("",)
         return next(filter(self._is_file, ((path + end).lstrip("/") for path in paths for end in endings)), None)
 
@@ -158,8 +157,7 @@ class Router:
             return self._generator is not None or self._is_template
         if not self._generator:
             return self._file.suffix == ".mdx" and not _names_a_file(name)  # a page imports it
-        folder = posixpath.dirname(path)
-        is_added = "adds_folders" in self._traits and folder and not self._repository.entry(folder)
+        is_added = "adds_folders" in self._traits and "/" in path and not self._repository.entry(path.rsplit("/", 1)[0])
         if is_added or "finds_files" in self._traits:
             return True
         if name.lower().endswith(_SOURCE_SUFFIXES) or (name[0] != "/" and _names_a_file(name)):

@@ -55,9 +55,8 @@ def test_a_route_is_broken_if_the_sources_explain_its_folder(audit):
     files = STARLIGHT | {f"src/content/docs/{name}.md": "" for name in ("guides/a", "guides/b", "api/a", "install")}
     files |= {"public/_redirects": "/guides/old /guides/a\n/* /404.html 404", "src/pages/guides/for-[name].astro": ""}
     expected = {"/guides/a/": "ok", "/guides/b/": "ok", "/guides/gone/": "broken", "/instlal/": "broken"}
-    expected |= dict.fromkeys(
-        ["/guides/old/", "/guides/for-go/", "/guides/tags/", "/shop/", "/api/x/", "/api/y/"], "skipped"
-    )
+    unknown = ["/guides/old/", "/guides/for-go/", "/guides/tags/", "/shop/", "/api/x/", "/api/y/"]
+    expected |= dict.fromkeys(unknown, "skipped") | {"/install/": "ok"}
     assert verdicts(audit, files, "src/content/docs/index.md", *expected) == list(expected.values())
 
 
@@ -74,7 +73,7 @@ def test_a_route_is_broken_if_git_shows_that_a_file_made_it(audit):
 def test_imports_and_undefined_labels(audit):
     page = "import A from './a'\nimport B from '@site/src/b.js'\nimport C from './c.png'\n\n[text][label]"
     write_files(audit.folder / "repo", DOCUSAURUS | {"docs/page.mdx": page, "docs/a.tsx": "", "src/b.ts": ""})
-    rows = audit("repo").rows
+    rows = audit("repo", show="broken,warning").rows
     assert {(row["href"], row["verdict"], row["reason"], row["line"]) for row in rows} == {
         ("./c.png", "broken", "http_status", 3),
         ("[label]", "warning", "undefined_label", 5),

@@ -29,10 +29,9 @@ class BuildAnchors:
         if self._repository.path_of(url) is None or (entry := self._repository.response_to(url).file) is None:
             return False
         generator, anchors = self._repository.generator_of((file := Path(entry)).parent), self._around(file)
-        if generator and "slugs_fragments" in generator.traits:
-            slugs = (slug for style in generator.slugs for slug in slugs_of([unquote(name)], style))
-            if not self._in_file(file, generator).isdisjoint(slugs):
-                return True
+        styles = generator.slugs if generator and "slugs_fragments" in generator.traits else ()
+        if any(slug in self._in_file(file, generator) for style in styles for slug in slugs_of([unquote(name)], style)):
+            return True
         return anchors is None or any(fragments.is_present(name, one) for one in anchors)
 
     def _read_pages_around(self, file: Path) -> list[set[str]] | None:
@@ -49,7 +48,7 @@ class BuildAnchors:
             for anchors in (self._in_templates(generator), *(self._in_file(part, generator) for part in parts))
         ]
 
-    def _read_file(self, file: Path, generator: Generator) -> set[str]:
+    def _read_file(self, file: Path, generator: Generator | None) -> set[str]:
         from linkaudit.parsers.markdown.gfm import read_markdown
 
         return set(read_markdown(text_in(file), generator, file.suffix == ".mdx").anchors or ())

@@ -13,38 +13,26 @@ from linkaudit.parsers.markdown.mdx import as_commonmark
 from linkaudit.parsers.markdown.rendering import HIDDEN, Rendering
 from linkaudit.parsers.markdown.slugs import slugs_of
 
-_NEWLINE = re.compile(r"\r\n?")
 _FENCED = re.compile(r"\n[ \t]*+(`{3,}+(?![^\n`]*+`)|~{3,}+)(\{\w[\w:-]*+\})?.*?(?:\n[ \t]*+\1|\Z)", re.S)
 _DEFINED = re.compile(r"^[ \t]*+(\[[^\[\]\n]++\]):", re.M)
-# A template is filled in before the Markdown is parsed, so its spaces and quotes don't end the address.
-_TEMPLATED_ADDRESS = re.compile(
-    r"""(\]\([ ]*+|\]:[ ]*+|\s(?:href|src)=["'])((?:[^\s(){}"'<>]*+\{[{%][^{}\n]{1,300}\}\}?)++)"""
-)
-
-_ID = r"""\{[^{}#\n]{0,100}(?:#|\bid=["']?)([\w.:\\-]+)[^{}\n]{0,200}\}"""
-_ID_ANYWHERE = re.compile(rf"{_ID}|\n(?:\(([^\s()]+)\)=|[ \t]*+:(?:name|label):[ \t]*(\S+))")
-_ID_AT_END = re.compile(rf"{_ID}\s*$")
-_ATTRIBUTES = re.compile(r"\{[^{}]*\}\s*$")
-_ICON = re.compile(r":[a-z][\w+-]*:")
 
 
 def read_markdown(text: str, generator: Generator | None = None, is_mdx: bool = False) -> Document:
     """Each link has its address as written, and the line that holds it: for a reference, that of its definition."""
-    text, rules = _NEWLINE.sub("\n", text), data.load("markdown")
+    text, rules = re.sub(r"\r\n?", "\n", text), data.load("markdown")
     anchors, traits = [line_count_of(text)], generator.traits if generator else set()
     if front_matter := FRONT_MATTER.match(text):
         text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
-    if generator:
-        text = generator.rewritten(text, "rewrites")
+    text = generator.rewritten(text, "rewrites") if generator else text
     text = without_directives(text) if "directives" in traits else text
     is_incomplete = generator is not None and _is_incomplete(text)
     text, links = as_commonmark(text) if is_mdx or "mdx" in traits else (text, [])
     if generator:
-        text = _TEMPLATED_ADDRESS.sub(lambda address: address[1] + address[2].translate(HIDDEN), text)
+        text = re.sub(rules["templated_address"], lambda found: found[1] + found[2].translate(HIDDEN), text)
     rendering = Rendering(text)
     headings = rendering.headings
     anchors += slugs_of(headings, "github")
-    anchors += (own[1] for own in map(_ID_AT_END.search, headings) if own)
+    anchors += (own[1] for heading in headings if (own := re.search(rf"{rules['own_id']}\s*$", heading)))
     anchors += rendering.values("[id]:not(.footnote-definition)", "id") + rendering.values("[name]", "name")
     notes = list(enumerate(rendering.values(".footnote-definition", "id"), 1))
     forms = (*rules["footnotes"], *(generator.rules["footnotes"] if generator else ()))
@@ -74,12 +62,13 @@ def _is_incomplete(text: str) -> bool:
 
 
 def _built_anchors(text: str, headings: list[str], generator: Generator) -> Iterator[str]:
-    lines = f"\n{text}"  # the pattern finds the start of a line by its newline
-    yield from (match[match.lastindex or 0].replace("\\", "") for match in _ID_ANYWHERE.finditer(lines))
-    variants = [headings, [_ICON.sub("", heading) for heading in headings]]
+    rules = data.load("markdown")
+    labels = re.finditer(f"{rules['own_id']}|{rules['label']}", f"\n{text}")
+    yield from (match[match.lastindex or 0].replace("\\", "") for match in labels)
+    variants = [headings, [re.sub(rules["icon"], "", heading) for heading in headings]]
     if "smart_dashes" in generator.traits and any("--" in heading for heading in headings):
         variants.append(Rendering(text, is_smart=True).headings)
     for variant in dict.fromkeys(map(tuple, variants)):
-        plain = [_ATTRIBUTES.sub("", heading) for heading in variant if not _ID_AT_END.search(heading)]
+        plain = [re.sub(rules["attributes"], "", one) for one in variant if not re.search(rules["own_id"], one)]
         for style in generator.slugs:
             yield from slugs_of(plain, style)

@@ -24,9 +24,7 @@ _TOKEN = re.compile(
     re.S | re.M | re.X,
 )
 _INDENT = re.compile(r"^[ \t]+", re.M)
-_LITERAL = re.compile(
-    r"""(?:\{\s*+(?:(?:require|useBaseUrl)\()?)?(["'`])((?:[^"'`$\n]|\$(?!\{))*+)\1(?:\)(?:\.default)?)?\s*+\}?"""
-)
+_LITERAL = re.compile(r"""[{\s]*(?:require\(|useBaseUrl\()?(["'`])((?:(?!\$\{|\1)[^"\n])*)\1(?:\)\.default)?[\s)}]*""")
 _IMPORT = re.compile(r"""(?:\bfrom|^import)\s*+["'](?:[^"'\n]*!)?((?:\.\.?|@site)/[^"'\n]++)["']""", re.M)
 _ADDRESS = re.compile(r"\.{0,2}/|#|@site/|https?://")
 

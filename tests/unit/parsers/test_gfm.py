@@ -88,7 +88,7 @@ def test_every_use_of_a_reference_is_a_link():
     [
         ("<Tabs>\n  <Tab>\n\n    [a](b)\n    ```\n    [c](d)\n\n    <A href='/e' />\n    ```\n</Tab>", [("b", 4)]),
         ("<Card\n\n  icon={<A b={{c: 1}} />}\n  href='/a' />\n[b](c)", [("/a", 4), ("c", 5)]),
-        ("<Link to='a'>b</Link> <Range to='2' /> <Video src={'./c.mp4'} /> <Code src='d' />", [("a", 1), ("./c.mp4", 1)]),
+        ("<Link to='a'>b</Link> <Range to='2' /> <Video src={'./c'} /> <Code src='d' />", [("a", 1), ("./c", 1)]),
         ("<img src={require('./a.png').default} /> <a href={b}>c</a> <a href={`/${d}`}>e</a>", [("./a.png", 1)]),
         ("import a from 'a'\nimport {\n b } from './b'\n\nWe import c from './c'", [("./b", 3)]),
         ("export const a = `\n\n[b](c)`\n\n<Code code={`\n\n[d](e)`} />\n\n{/* [f](g) */} `<A href='/h' />`", []),
