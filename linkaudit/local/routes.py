@@ -127,20 +127,19 @@ class Router:
 
     def _on_the_site(self, name: str) -> str | None:
         """The file that is published at the address."""
-        found, names_source = self._at_path(name), name.lower().endswith(_SOURCE_SUFFIXES)
-        if not self._generator or (names_source and (found or "links_name_files" in self._traits)):
-            return found
+        names_source = name.lower().endswith(_SOURCE_SUFFIXES)
+        if not self._generator or (names_source and ("links_name_files" in self._traits or self._at_path(name))):
+            return self._at_path(name)
         table = route_table(self._repository.with_excluded, self._generator)
         routes = table.routes_named(posixpath.splitext(name)[0] if names_source else name, self._file)
-        return self._path(file) if (file := table.file_for(routes, self._file)) else found
+        return self._path(file) if (file := table.file_for(routes, self._file)) else self._at_path(name)
 
     def _at_path(self, name: str) -> str | None:
         """A file that isn't translated is taken from the English pages."""
         is_from_root = name.startswith("/") or ("files_from_root" in self._traits and not name.startswith("."))
         paths = [_joined(base, name) for base in (self._site_roots if is_from_root else [self._folder])]
-        if self._generator and (language := _LANGUAGE_FOLDER.search(path := paths[0])):
-            defaults = () if "no_fallback" in self._traits else ("en/", "")
-            paths += (path[: language.start()] + default + path[language.end() :] for default in defaults)
+        if self._generator and "no_fallback" not in self._traits:
+            paths += (_LANGUAGE_FOLDER.sub(default, paths[0], count=1) for default in ("en/", ""))
         endings = ("", ".html", "/index.html") if name.startswith("/") else ("",)
         return next(filter(self._is_file, ((path + end).lstrip("/") for path in paths for end in endings)), None)
 
@@ -151,16 +150,16 @@ class Router:
 
     def _may_be_built(self, name: str, path: str) -> bool:
         """A link to a source file needs that file. A plugin may make any route that isn't shown to be dead."""
-        if not (self._generator and self._is_markdown):
-            return not self._is_markdown and (self._generator is not None or self._is_template)
-        folder, is_relative = posixpath.dirname(path), not name.startswith("/")
-        is_added = "adds_folders" in self._traits and folder and not self._repository.entry(folder)
+        if not self._is_markdown:
+            return self._generator is not None or self._is_template
+        if not self._generator:
+            return self._file.suffix == ".mdx" and not _names_a_file(name)  # a page imports it
+        is_added = "adds_folders" in self._traits and "/" in path and not self._repository.entry(path.rsplit("/", 1)[0])
         if is_added or "finds_files" in self._traits:
             return True
-        if name.lower().endswith(_SOURCE_SUFFIXES) or (is_relative and _names_a_file(name)):
+        if name.lower().endswith(_SOURCE_SUFFIXES) or (name[0] != "/" and _names_a_file(name)):
             return not path.startswith("..") and self._repository.is_ignored(self._repository.root / path)
-        table = route_table(self._repository.with_excluded, self._generator)
-        return not table.is_dead(table.routes_named(name, self._file), is_relative)
+        return not route_table(self._repository.with_excluded, self._generator).is_dead(name, self._file)
 
     @cached_property
     def _is_template(self) -> bool:

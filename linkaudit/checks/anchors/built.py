@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from pathlib import Path
+from urllib.parse import unquote
 
 from linkaudit import data
 from linkaudit.checks.anchors import fragments
@@ -10,6 +11,7 @@ from linkaudit.local.folder import text_in
 from linkaudit.local.generators import Generator
 from linkaudit.local.includes import includes_in
 from linkaudit.local.repository import Repository
+from linkaudit.parsers.markdown.slugs import slugs_of
 
 _LITERAL_ID = re.compile(r"""(?:\sid|<a\s+name)\s*=\s*["']?([\w.:-]+)(?=["'\s>])""")
 
@@ -26,7 +28,10 @@ class BuildAnchors:
     def may_have(self, url: str, name: str) -> bool:
         if self._repository.path_of(url) is None or (entry := self._repository.response_to(url).file) is None:
             return False
-        anchors = self._around(Path(entry))
+        generator, anchors = self._repository.generator_of((file := Path(entry)).parent), self._around(file)
+        styles = generator.slugs if generator and "slugs_fragments" in generator.traits else ()
+        if any(slug in self._in_file(file, generator) for style in styles for slug in slugs_of([unquote(name)], style)):
+            return True
         return anchors is None or any(fragments.is_present(name, one) for one in anchors)
 
     def _read_pages_around(self, file: Path) -> list[set[str]] | None:
@@ -43,7 +48,7 @@ class BuildAnchors:
             for anchors in (self._in_templates(generator), *(self._in_file(part, generator) for part in parts))
         ]
 
-    def _read_file(self, file: Path, generator: Generator) -> set[str]:
+    def _read_file(self, file: Path, generator: Generator | None) -> set[str]:
         from linkaudit.parsers.markdown.gfm import read_markdown
 
         return set(read_markdown(text_in(file), generator, file.suffix == ".mdx").anchors or ())
