@@ -1,7 +1,6 @@
-"""Links that were typed with a part left out."""
+"""Links that were typed without their scheme."""
 
 import re
-from urllib.parse import unquote
 
 # Endings such as .md, .py and .zip are left out: more often than not they name a file.
 _TOP_LEVEL = (
@@ -20,9 +19,3 @@ def with_its_scheme(href: str) -> str | None:
         return f"mailto:{href}"
     address = _WITHOUT_SCHEME.fullmatch(href)
     return f"{address['scheme'] or 'https'}://{address['rest']}" if address else None
-
-
-def with_a_hash(href: str) -> tuple[str, str]:
-    """The href as (page, anchor), had a `#` been left out or escaped. An empty page is the link's own."""
-    page, _, anchor = unquote(href.strip(), errors="replace").rpartition("#")
-    return page, anchor

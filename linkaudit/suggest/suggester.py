@@ -122,8 +122,9 @@ class Suggester:
             url = urls.resolve(outside, "about:blank")
             known = url and self._context.store.targets.find(urls.without_fragment(url))
             return None if known and known.result and known.result.status in _GONE else url
-        source, (address, anchor) = self._site.from_display(row.source_url), hrefs.with_a_hash(row.href)
-        url = urls.resolve(address, source) if row.element in ("a", "area") and "#" not in row.href else None
+        address, _, anchor = unquote(row.href.strip()).rpartition("#")  # it may have been escaped
+        is_link = row.element in ("a", "area") and "#" not in row.href
+        url = urls.resolve(address, self._site.from_display(row.source_url)) if is_link else None
         anchors = url and self._known.anchors(url)
         return urls.resolve(f"#{anchor}", url) if url and anchors and anchors.respelled(anchor) == anchor else None
 
