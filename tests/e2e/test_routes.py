@@ -44,7 +44,7 @@ def verdicts(audit, files, page, *hrefs):
         ({"hugo.toml": "", "content/a/b/index.md": front("slug: new")}, "content/c.md", "/a/new/"),
         ({"hugo.toml": "", "content/a/b.md": front("url: /new/")}, "content/c.md", '{{< relref "b.md" >}}'),
         ({"book.toml": "", "src/a/README.md": HERE}, "src/c.md", "a/index.md"),
-        ({"_Sidebar.md": "", "a/Set up.md": HERE}, "b/c.md", "set-up"),
+        ({"Home.md": "", ".git/config": "", "a/Set up.md": HERE}, "b/c.md", "set-up"),
     ],
 )
 def test_a_route_leads_to_its_source(audit, files, page, href):
