@@ -63,8 +63,9 @@ class RouteTable:
             as_folder = [own] if is_index or "pages_are_files" not in traits else []
             is_folder = "pages_are_folders" in traits or (is_index and "no_trailing_slash" not in traits)
             as_file = [] if is_folder else [posixpath.dirname(own)]
-            at_root = [""] if "links_from_root" in traits and address[:1] != "." else []
-            routes = [f"{folder}/{address}" for folder in (*as_folder, *as_file, *at_root)]
+            routes = [f"{folder}/{address}" for folder in (*as_folder, *as_file)]
+            if "links_from_root" in traits and address[:1] != ".":
+                routes += self.routes_named(f"/{address}", page)
         return [route_key(self._generator, route) for route in routes]
 
     def file_for(self, routes: list[str], page: Path) -> Path | None:
