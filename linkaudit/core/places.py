@@ -16,6 +16,7 @@ _DATE_OR_VERSION = re.compile(r"/(?:(?:19|20)\d\d(?:[/-]\d\d?){0,2}|v\d+|v?\d+(?
 _DATE = re.compile(r"(?<!\d)(?:19|20)\d\d(?:(?:[-_/]\d\d?){1,2}|[01]\d[0-3]\d)(?!\d)")
 _SLUG = re.compile(r"(?<![\w%])(?:(?:[a-z]|%[\da-f]{2})+[-+]){2,}(?:[a-z]|%[\da-f]{2})+(?![\w%]|[^{]*})", re.I)
 _UUID = re.compile(r"x{8}(?:-x{4}){3}-x{12}", re.I)
+_ROUTE = re.compile(r"[a-z]\w*(?:/\w+)+", re.I)  # a path in a query, as in ?q=node/7
 ANY_SLUG = "made-up-linkaudit-slug"  # so that records with titles in their URLs share a place
 _IDS_PROBED = 3
 _PASSED_ON = PARAMETERS["tracking"] | PARAMETERS["state"]
@@ -31,7 +32,8 @@ def places_in(url: str) -> dict[str, str]:
     pairs = [(pair.partition("=")[0].lower(), pair) for pair in query.split("&") if pair]
     found = {}
     # A search that finds nothing says so, whatever the other values are.
-    if not ("{" in query or urls.names_a_file(url) or any(name in PARAMETERS["searching"] for name, _ in pairs)):
+    names = {name for name, pair in pairs if not _ROUTE.fullmatch(pair.partition("=")[2])}
+    if not ("{" in query or urls.names_a_file(url) or names & PARAMETERS["searching"]):
         kept = "&".join(pair for name, pair in pairs if name not in _PASSED_ON)
         url = f"{address}?{kept}" if kept else address
         dates = {index for date in _DATE.finditer(url, len(urls.origin_of(url))) for index in range(*date.span())}
@@ -51,7 +53,7 @@ def is_record_parameter(name: str) -> bool:
 def _values_in(part: Part) -> list[Part]:
     """Those that may pick a record."""
     ids = list(ids_in(part))
-    if part.name is None:
+    if part.name is None or _ROUTE.fullmatch(part.value):
         return ids
     if is_record_parameter(part.name):
         return ids[:1] or [part] * bool(part.value)

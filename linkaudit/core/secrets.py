@@ -54,7 +54,8 @@ class Secrets:
         """A visitor's cookie is no secret, but its session id is still left out of URLs."""
         name, value = name.strip().lower(), value.strip().strip('"')
         is_session = name in PARAMETERS["session"] and bool(value)
-        is_distinct = looks_random(unquote(value)) or (is_session and len(value) >= _LONG)  # "member" is in real links
+        is_long = len(value) >= _LONG and (is_session or (is_secret and value.isalnum()))  # "member" is in real links
+        is_distinct = is_long or looks_random(unquote(value))
         if not (is_session or is_distinct):
             return
         parts = (run[0] for run in random_values(value) if len(run[0]) >= _LONG)  # as in "17_key" or "id.signature"

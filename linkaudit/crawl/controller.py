@@ -209,7 +209,7 @@ class Crawl:
             on_site,
             queue.key,
             timeout=options.timeout * (retries.LAST_TRY_TIMEOUT_FACTOR if is_last_try else 1),
-            retries=0 if is_last_try else options.retries,
+            retries=0 if is_last_try or self._guard.is_sent_once(target) else options.retries,
             anonymous=is_anonymous,
             target_id=target.id,
             get_only=needs_get or is_last_try or bool(target.rounds) or not queue.host.supports_head,

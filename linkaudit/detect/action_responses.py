@@ -18,9 +18,13 @@ def is_temporary(url: str, end: str, result: FetchResult) -> bool:
     return result.status not in PERMANENT_REDIRECTS and not is_same
 
 
-def pages_shown_by(url: str, end: str) -> Iterator[str]:
-    """For a redirect from `url` to `end`, which may have a parameter more than the page, for its message."""
+def pages_shown_by(url: str, end: str, source: str) -> Iterator[str]:
+    """For a redirect from `url` to `end`, which may have more parameters than the page, for its message."""
+    if "?" not in url and end.startswith(f"{url.rstrip('/')}/"):  # as from a book to its first chapter
+        return
     yield end
+    if "?" in source and urls.is_same_path(source, end) and set(parameters(source)) <= set(parameters(end)):
+        yield source
     address, pairs = urls.without_query(end), [pair for _, pair in parameters(end)]
     for index in range(len(pairs) if len(pairs) > 1 else 0):
         yield f"{address}?{'&'.join(pairs[:index] + pairs[index + 1 :])}"
@@ -35,7 +39,9 @@ def is_permalink(url: str, end: str) -> bool:
 
 def is_acknowledgement(url: str, result: FetchResult) -> bool:
     """A response that is meant for a script, such as `{"ok": true}`."""
-    if result.status in _NO_CONTENT:
+    page, features = result.document, result.features
+    is_only_script = page and features and features.scripted and not (features.length or features.title or page.links)
+    if result.status in _NO_CONTENT or is_only_script:
         return True
     limit = _MESSAGE_BYTES if result.content_type in _MESSAGE_TYPES else _WORD_BYTES if result.is_html else -1
     return result.size is not None and result.size <= limit and not urls.is_download(url)

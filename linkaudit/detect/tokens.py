@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from linkaudit.core import urls
-from linkaudit.core.patterns import PARAMETERS, parts_of, without_state
+from linkaudit.core.patterns import PARAMETERS, parts_of, without_ids, without_state
 from linkaudit.core.secrets import random_values, without_values
 from linkaudit.detect.actions import is_signature
 
 _ID_NAME = re.compile(r"(?:u?u|gu)?id|.*[_-]id", re.I)
 _NAME_BEFORE = re.compile(r"[?&;]([^?&;=]*)=[^&;]*$")
-_LONG_OR_HEX = re.compile(r".{16,}|[\da-f]+")
+_TOKEN_IN_PATH = re.compile(r"(?!\w{8}(?:-\w{4}){3}-\w{12}$).{16,}|[\da-f]+")  # a UUID there names a record
+_MIN_TITLES = 3  # a button may have two texts
 _REMEMBERED = 200_000  # values. Past it they are forgotten, and each page is still evidence for its own links
 
 
@@ -51,22 +52,25 @@ class TokenFinder:
         record_ids = set(_record_ids_in(own_url, uses, texts))
         self._record_ids |= record_ids
         self._tokens -= record_ids
-        # Files share a version or a signature, and a cursor marks a place in a list.
-        uses = [
-            use
-            for use in uses
-            if not (use.value in self._record_ids or urls.is_download(use.url) or use.name in PARAMETERS["cursors"])
-        ]
+        # A cursor marks a place in a list, and files share a version or a signature.
+        uses = [use for use in uses if not (use.value in self._record_ids or use.name in PARAMETERS["cursors"])]
+        of_pages = [use for use in uses if not urls.is_download(use.url)]
+        of_files = [use for use in uses if urls.is_download(use.url) and not _describes_a_file(use.name)]
         hidden = (run[0] for value in hidden_values for run in random_values(value))
         self._tokens.update(value for value in hidden if value not in self._record_ids)
-        self._tokens.update(_recurring(uses), _for_one_link(uses))
+        self._tokens.update(_recurring(of_pages + of_files), _for_one_link(of_pages))
+
+
+def _describes_a_file(name: str | None) -> bool:
+    return not name or name in PARAMETERS["versions"] or is_signature(name)
 
 
 def _record_ids_in(own_url: str, uses: list[_Use], texts: Mapping[str, str]) -> Iterator[str]:
     """Links that differ only in a random value lead to different records, unless they are one button shown twice."""
-    alike = defaultdict[str, list[_Use]](list)
+    alike, lists = defaultdict[str, list[_Use]](list), defaultdict[str, list[_Use]](list)
     for use in uses:
         alike[use.rest].append(use)
+        lists[without_ids(use.rest)].append(use)
         if use.name and _ID_NAME.fullmatch(use.name) and use.name not in PARAMETERS["session"]:
             yield use.value
     for own in _uses_in(own_url):
@@ -75,6 +79,10 @@ def _record_ids_in(own_url: str, uses: list[_Use], texts: Mapping[str, str]) -> 
         values = {use.value for use in group}
         if len(values) > 1 and (len({texts[use.url] for use in group}) > 1 or not _has_other_id(group[0])):
             yield from values
+    for group in lists.values():  # each has a title and a value of its own, whatever other ids they have
+        titles = {re.sub(r"\d", "", texts[use.url]) for use in group}
+        if len(titles) == len({use.value for use in group}) == len(group) >= _MIN_TITLES:
+            yield from (use.value for use in group)
 
 
 def _has_other_id(use: _Use) -> bool:
@@ -94,6 +102,8 @@ def _recurring(uses: list[_Use]) -> Iterator[str]:
 def _for_one_link(uses: list[_Use]) -> Iterator[str]:
     """A random value is not what names the target if another id does, or if other addresses have one by that name."""
     # A title in a path, such as Report2024Final, can pass for a short random value.
-    uses = [use for use in uses if (use.name or _LONG_OR_HEX.fullmatch(use.value)) and not is_signature(use.name or "")]
+    uses = [
+        use for use in uses if (use.name or _TOKEN_IN_PATH.fullmatch(use.value)) and not is_signature(use.name or "")
+    ]
     by_name = Counter(use.name for use in uses if use.name)
     return (use.value for use in uses if by_name[use.name or ""] > 1 or _has_other_id(use))

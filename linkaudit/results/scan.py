@@ -92,7 +92,8 @@ class Scan:
             self._outcomes[target.id] = _REASON_INDEXES[reason] if verdict == Verdict.SKIPPED else _PROBLEM
         if target.need & Markup.SITEMAP and not works(checked.outcome):
             self.has_gaps = True
-        if not target.need & Markup.VISIT or target.url not in self._site:
+        is_in_toolbar = target.need & Markup.IN_TOOLBAR and reason == Reason.NOT_CONTENT
+        if not (target.need & Markup.VISIT or is_in_toolbar) or target.url not in self._site:
             return
         self.has_site_entry = True
         self.has_gaps |= verdict == Verdict.UNVERIFIED or reason in (Reason.TRAP, Reason.NOT_REACHED)

@@ -39,6 +39,7 @@ RESPONSES = {
     "message": lambda _: Say(body=html("<p role=alert>Versandt</p><p>Bestellungen</p>")),
     "json": lambda _: Say(body='{"ok": true}', type="application/json"),
     "no content": lambda _: Say(204),
+    "script": lambda _: Say(body="<script>alert('Versandt'); history.back()</script>"),
 }
 
 
@@ -60,6 +61,34 @@ def test_an_action_with_no_sign_is_sent_once(site, audit, address, response):
     assert re.search(rf"may have changed.*\s+{re.escape(site.url(sent))}", run.text)
     assert {run.found()[href] for href in hrefs if href != sent} == {("skipped", "unsafe")}
     assert run.found()["/gone"] == ("broken", "http_status")
+
+
+@pytest.mark.parametrize(
+    "respond",
+    [
+        lambda number: moved(f"/?view=list#row{number}", 302),
+        lambda number: moved(f"/?view=list&ok=1&n={number}", 302),
+        lambda number: moved("/?view=list", 302) if number else Say(body=html("<h1>Auftrag</h1>Schon versandt.")),
+    ],
+    ids=["to its row", "with two more parameters", "after one that did nothing"],
+)
+def test_a_button_is_judged_apart_from_the_titles_of_its_script(site, audit, respond):
+    rows = (f'<a href="/q?v=1&n={n}">{name}</a><a href="/q?v=2&n={n}">Los</a>' for n, name in enumerate(NAMES))
+    site.page("/", "/?view=list")
+    site.page("/?view=list", body="".join(rows))
+    for number, name in enumerate(NAMES):
+        site.page(f"/q?v=1&n={number}", f"/{name}")
+        site[f"/q?v=2&n={number}"] = respond(number)
+    for _ in range(2):
+        run = audit(header=LOGIN, db="a.db")
+        assert {f"/{name}" for name in NAMES} <= set(run.found())
+    assert len(set(with_login(site, "v=2&"))) <= 2
+
+
+def test_a_button_that_fails_is_not_retried(site, audit):
+    site.page("/", body="".join(f'<a href="/q?n={number}">★</a>' for number in range(3)))
+    site.routes.update({f"/q?n={number}": Say(500) for number in range(3)})
+    assert len(audit(header=LOGIN).rows) == len(with_login(site, "n=")) == 3
 
 
 def test_links_that_all_lead_to_one_page_are_sent_twice(site, audit):
@@ -145,6 +174,7 @@ def test_a_toolbar_that_only_a_member_gets_is_left_out_and_a_members_menu_is_rea
     run = audit(header=LOGIN, show="all")
     assert {target for target, verdict in run.found("verdict").items() if verdict == "broken"} == {"/gone", "/lost"}
     assert (run.found()["/about/z"], with_login(site, "/panel|/z")) == (("skipped", "not_content"), [])
+    assert re.search(r"Unchecked .*/panel \(not content\)", run.out)
     assert "/panel" in audit(header=LOGIN, read="/panel").found()
 
 

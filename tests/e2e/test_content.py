@@ -158,7 +158,7 @@ def test_an_archive_is_read_back_to_its_first_month(site, audit):
     assert audit().pairs() == [(months[0], "/gone")]
 
 
-@pytest.mark.parametrize("image", ["/file/photo?id={}", "/resize?src=%2Fimg%2F{}.jpg"])
+@pytest.mark.parametrize("image", ["/file/photo?id={}", "/resize?src=%2Fimg%2F{}.jpg", "/{}.jpg?v=1712345678"])
 def test_a_gallery_is_read_to_its_end(site, audit, image):
     photos = [f"/photo?id={number}" for number in range(100)]
     for number, following in enumerate([*photos[1:], "/"]):

@@ -63,6 +63,25 @@ def test_a_token_may_differ_for_each_link(site, audit):
     assert [row["verdict"] for row in run.rows if "/doc/" in row["target_url"]] == ["broken"] * 2
 
 
+def test_records_under_a_number_are_read(site, audit):
+    ids = [SHAPES["uuid"](random.Random(number)) for number in range(4)]
+    hrefs = [f"/team/3/docs/{ids[3]}", *(f"/show?cat={number}&doc={one}" for number, one in enumerate(ids[:3]))]
+    site.page("/", body="".join(f'<a href="{href}">{title}</a>' for href, title in zip(hrefs, SHAPES, strict=True)))
+    assert {row["verdict"] for row in audit(header=LOGIN, show="all").rows if row["source_url"]} == {"broken"}
+
+
+def test_a_file_name_hides_no_token(site, audit):
+    token = SHAPES["hex"](random.Random(1))
+    site.page("/", f"/xq/a.pdf?k={token}", f"/xq/b.pdf?k={token}")
+    assert token not in audit(header=LOGIN, show="all").text + str(site.paths())
+
+
+@pytest.mark.parametrize("value", ["84729103655192740381", "qzxwvkplmrtybnchdjfgsaeu"])
+def test_a_long_cookie_of_the_login_reaches_no_other_host(site, other, audit, value):
+    site.page("/", f"/gone?kirjaus={value}", other.url(f"/x?ref={value}"))
+    assert value not in audit(header=f"Cookie: kirjaus={value}").text + str(other.paths())
+
+
 def test_files_that_share_a_version_are_checked(site, audit):
     version = SHAPES["hex"](random.Random(1))
     head = f'<meta name="build" content="{version[::-1]}"><script src="/a.js?v={version[::-1]}"></script>'

@@ -78,7 +78,7 @@ class Sampler:
         self._new_queries: set[tuple[Pattern, int]] = set()
         self._added: list[tuple[str, int]] = []
         self._new_words: set[int] = set()
-        self._results: list[tuple[str, set[int]]] = []  # each page's URL, and the hashes and ids of what was new on it
+        self._results: list[tuple[str, set[int]]] = []  # each page's URL, and the hashes of what was new on it
         self._credited: set[Pattern] = set()
         self._promised: set[int] = set()
 
@@ -117,7 +117,10 @@ class Sampler:
         for target in others:
             if target.id > self._last_id:
                 repeats_ids = set(id_values(page.url)) <= set(id_values(target.url))
-                new.update([target.id] * self._is_find(target, page.url, repeats_ids))
+                word = hash(_CACHE_BUSTER.sub("", target.url))  # a file is new once, whatever time its URL has
+                if word not in self._words and self._is_find(target, page.url, repeats_ids):
+                    self._new_words.add(word)
+                    new.add(word)
                 if target.need & Need.SAMPLED:  # it is a find if it shows something new itself
                     self._linked_from[target.id].add((key, repeats_ids))
         sources = self._linked_from.pop(page.id, ())
@@ -139,7 +142,7 @@ class Sampler:
             if self._queries[_key(url)] > _QUERIES_COUNTED:
                 return False
         if target.need & Markup.LOAD or urls.is_download(url):
-            return not _CACHE_BUSTER.search(url)
+            return True
         if url not in self._site or pattern_of(url) is None:
             return True
         return target.need & (Need.CRAWL | Need.SAMPLED) == Need.CRAWL and not repeats_ids

@@ -1,6 +1,6 @@
 """Noticing a link that acts though nothing in it says so, and sending no more like it.
 
-With a login, the URLs of a pattern are requested one at a time until one of them has returned content.
+With a login, the URLs of a pattern are requested one at a time until they have returned content.
 """
 
 import re
@@ -8,6 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
 from scrapy.http import Response
 
@@ -23,7 +24,8 @@ from linkaudit.crawl.session.login_pages import LoginPages
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.detect import action_responses, login
 from linkaudit.detect.actions import is_loaded
-from linkaudit.parsers.html.page import visible_text
+from linkaudit.parsers.html import members
+from linkaudit.parsers.html.page import parse, visible_text
 from linkaudit.parsers.phrases import word_hashes
 
 _LIKE_AN_ACTION = FetchResult(
@@ -32,11 +34,12 @@ _LIKE_AN_ACTION = FetchResult(
 )
 _BRIEF = 400  # characters of a page that only forwards
 _MAX_PARTS = 8  # that are varied in turn
+_BUTTONS = 3  # links with one text. That many must return content, as a button may do nothing for some records
 
 
 @dataclass(slots=True)
 class _Pattern:
-    has_content: bool = False
+    pages: int = 0  # responses with content
     label: str | None = None
     has_titles: bool = False  # its links have different texts, as those of records do
     links: int = 0
@@ -44,9 +47,8 @@ class _Pattern:
     actions: list[str] = field(default_factory=list)  # its URLs that seemed to act
 
     @property
-    def acts(self) -> bool:
-        """A deleted record may send us back to its list as well, so a list of titles gets a second request."""
-        return not self.has_content and len(self.actions) > self.has_titles
+    def has_content(self) -> bool:
+        return self.pages >= (1 if self.has_titles else _BUTTONS)
 
 
 @lru_cache(maxsize=4096)
@@ -77,6 +79,7 @@ class ActionGuard:
     def __post_init__(self) -> None:
         self._patterns = defaultdict[str, _Pattern](_Pattern)
         self._sources: dict[str, str] = {}  # the first page that linked to each URL
+        self._labels: dict[str, str] = {}  # the text of that link, without digits
         self._in_heads: set[str] = set()  # refreshes, feeds and the like, which programs request without a click
         self._messages: set[str] = set()  # those that pages show by themselves
         self._busy: dict[str, int] = {}  # by key, the id of the target that is under way
@@ -95,9 +98,19 @@ class ActionGuard:
                 self._in_heads.add(url)
             elif url and url not in self._sources:
                 self._sources[url], label = page, re.sub(r"[\d\s]+", "", link.text)
-                for pattern in map(self._patterns.__getitem__, _keys_of(url)):
+                self._labels[url] = label
+                for pattern in map(self._patterns.__getitem__, (*_keys_of(url), self._label_key(url))):
                     pattern.has_titles |= pattern.label not in (None, label)
                     pattern.label, pattern.links = label, pattern.links + 1
+                self._patterns[self._label_key(url)].actions += [url] * (url in self._acted)
+
+    def _label_key(self, url: str) -> str:
+        return f"{_keys_of(url)[0]} {self._labels.get(url)}"
+
+    def _keys(self, url: str) -> tuple[str, ...]:
+        """One script may show a record under its title, and act under a button's text."""
+        keys, own = _keys_of(url), self._label_key(url)
+        return (own,) if self._patterns[keys[0]].has_titles and self._patterns[own].links >= _BUTTONS else keys
 
     def _doubtful_keys(self, target: Target) -> list[str]:
         url, need = target.url, target.need
@@ -105,7 +118,7 @@ class ActionGuard:
             return []
         if url in self._in_heads or not self._filter.has_login(url, need) or self._filter.is_allowed_by_rule(url):
             return []
-        keys = _keys_of(url)
+        keys = self._keys(url)
         is_known = self._patterns[keys[0]].has_content
         return [] if is_known else [key for key in keys if not self._patterns[key].has_content]
 
@@ -115,7 +128,12 @@ class ActionGuard:
             target.need & Need.START_URL or self._filter.is_allowed_by_rule(target.url)
         ):
             return self._acted[target.url]
-        return _LIKE_AN_ACTION if any(self._patterns[key].acts for key in self._doubtful_keys(target)) else None
+        return _LIKE_AN_ACTION if any(map(self._is_stopped, self._doubtful_keys(target))) else None
+
+    def _is_stopped(self, key: str) -> bool:
+        """A deleted record may send us back to its list as well, so a list of titles gets a second request."""
+        pattern = self._patterns[key]
+        return any(islice((url for url in pattern.actions if key in self._keys(url)), pattern.has_titles, None))
 
     def holds(self, target: Target, queue: HostQueue) -> bool:
         """True if it must wait for another of its pattern. If not, it is taken to be under way."""
@@ -125,6 +143,10 @@ class ActionGuard:
         else:
             self._busy.update(dict.fromkeys(keys, target.id))
         return busy is not None
+
+    def is_sent_once(self, target: Target) -> bool:
+        """A button may have acted before its server failed."""
+        return self.is_under_way(target) and self._has_buttons(target.url)
 
     def is_under_way(self, target: Target) -> bool:
         return target.id in self._busy.values()
@@ -156,22 +178,24 @@ class ActionGuard:
         # A URL with no id and no others like it is more often an old address than an action.
         is_one_of_many = bool(id_values(url)) or self._has_buttons(url)
         if not end:
-            has_titles = self._patterns[_keys_of(url)[0]].has_titles
+            has_titles = self._patterns[self._keys(url)[0]].has_titles
             is_message = result.document and not has_titles and not self._messages.issuperset(result.document.messages)
             is_acknowledged = action_responses.is_acknowledgement(url, result) and (
                 result.size != 0 or self._has_buttons(url)
             )
             return is_one_of_many and bool(is_message or is_acknowledged)
         is_permalink, end = action_responses.is_permalink(url, end), urls.without_fragment(end)
+        is_permalink &= not (end == source and self._has_buttons(url) and self._labels[url].isalpha())
         self._sources.setdefault(end, source)
         if self._filter.is_login_page(end) or login.remembers(url, end) or _keys_of(end)[0] == _keys_of(url)[0]:
             return None
         # A link that only leads to a page which has links of its own is there for another purpose.
-        returns = not is_permalink and any(map(self._is_linked, action_responses.pages_shown_by(url, end)))
+        shown = () if is_permalink else action_responses.pages_shown_by(url, end, source)
+        returns = any(map(self._is_linked, shown))
         if not action_responses.is_temporary(url, end, result):
             acts = end == source and self._has_buttons(url)
             return acts if acts or not (returns or urls.is_same_path(url, end)) else None
-        if (returns and is_one_of_many) or (response and _sets_new_cookie(response)):
+        if (returns and is_one_of_many) or (response and _sets_new_cookie(response) and not urls.is_download(end)):
             return True
         if (is_one_of_many or "?" in url) and not is_permalink:
             self._tasks.start(self._look_for_message(target, result, end), pause=self._hosts.site)
@@ -183,40 +207,45 @@ class ActionGuard:
 
     def _has_buttons(self, url: str) -> bool:
         """True if several links like it have the same text."""
-        return any(one.links > 1 and not one.has_titles for one in map(self._patterns.__getitem__, _keys_of(url)))
+        return any(one.links > 1 and not one.has_titles for one in map(self._patterns.__getitem__, self._keys(url)))
 
     async def _look_for_message(self, target: Target, result: FetchResult, end: str) -> None:
-        """A message about the last request is shown once, so the page has fewer words the second time."""
         await self._login_pages.examined(end)
         if self._filter.is_login_page(end):
             return
         is_page = end in self._context.site and not (urls.names_a_file(end) or end in self._acted)
         is_read = is_page and self._filter.has_login(end, Markup.VISIT) and not self._filter.refusal(end, Markup.VISIT)
-        if is_read and await self._words_at(end) > await self._words_at(end):
+        if is_read and await self._shows_once(end):
             self._frontier.set_result(target, self._conclude(target, result, True))
             return
         # Links to records lead to different pages, so the next redirect decides.
-        for pattern in map(self._patterns.__getitem__, _keys_of(target.url)):
+        for pattern in map(self._patterns.__getitem__, self._keys(target.url)):
             first, pattern.redirect = pattern.redirect, (target, result, end)
             if first and first[0].id != target.id and not pattern.has_content:
                 for one in (first, pattern.redirect):
                     self._frontier.set_result(one[0], self._conclude(one[0], one[1], is_page and first[2] == end))
                 return
 
-    async def _words_at(self, url: str) -> set[int]:
-        reply = await self._internal.get(url, Need.ANCHORS)
-        is_page = reply.result.has_body and reply.result.is_html
-        return word_hashes(visible_text(reply.response.body, reply.result.charset)) if is_page else set()
+    async def _shows_once(self, url: str) -> bool:
+        """A message about the last request is gone the second time, though other words may change too."""
+        replies = [await self._internal.get(url, Need.ANCHORS) for _ in range(2)]
+        pages = [(one.response.body, one.result.charset) for one in replies if one.result.features]
+        if len(pages) < len(replies):
+            return False
+        words = [word_hashes(visible_text(*page)) for page in pages]
+        messages = [set(members.messages(parse(*page))) for page in pages]
+        return words[0] > words[1] or messages[0] > messages[1]
 
     def _conclude(self, target: Target, result: FetchResult, acts: bool) -> FetchResult:
         if acts:
             result = result._replace(observed=result.observed | Observed.ACTS, document=None, has_body=False)
             self._add_action(target.url, result)
             return result
-        keys = _keys_of(target.url)
+        keys = self._keys(target.url)
         for key in keys:
-            self._patterns[key].has_content = True
-        for url in self._patterns[keys[0]].actions:  # they were deleted records
+            self._patterns[key].pages += 1
+        own = self._patterns[keys[0]]
+        for url in (one for one in own.actions if own.has_content and self._keys(one)[0] == keys[0]):  # deleted records
             self._acted.pop(url, None)
             if (other := self._context.store.targets.find(url)) and other.result and other.was_requested:
                 self._frontier.set_result(other, other.result._replace(observed=other.result.observed & ~Observed.ACTS))
@@ -224,6 +253,6 @@ class ActionGuard:
 
     def _add_action(self, url: str, result: FetchResult | None) -> None:
         if url not in self._acted:
-            for key in _keys_of(url):
+            for key in self._keys(url):
                 self._patterns[key].actions.append(url)
         self._acted[url] = result or _LIKE_AN_ACTION

@@ -96,9 +96,9 @@ class LoginMonitor:
         # The pages beside one that was denied are the likeliest to need the login too.
         nearby = [page for url in self._denied for page in self._store.documents.pages_beside(url)]
         landing_page = self._session.landing_page if self._session else None
-        pages = dict.fromkeys(filter(None, [self._signed_in_page, landing_page, *nearby, self._last_page]))
+        pages = dict.fromkeys(filter(None, [landing_page, *nearby, self._last_page]))
         self._denied = []
-        self._tasks.start(self._check(list(pages)))
+        self._tasks.start(self._check([self._signed_in_page] if self._signed_in_page else list(pages)))
 
     async def _check(self, pages: list[str]) -> None:
         started, sent_at, session = time.time(), time.monotonic(), self._session

@@ -20,6 +20,7 @@ HOST = "http://host:2003"
         ("/read?f=2&t=9&start=20&sort=up&utm_id=3", ["/read?f={0}&t=9&start=20", "/read?f=2&t={0}&start=20", "/{}"]),
         ("/?title=Spade", ["/?title={}"]),
         ("/?id=7&q=saws", []),
+        ("/?q=node/7", ["/?q=node/{0}"]),
         ("/?day=2024-05-01", []),
         ("/calendar/2024/05/", []),
         ("/files/7/a.pdf", ["/files/7/{}"]),
