@@ -8,6 +8,9 @@ inputs:
   args:
     description: The arguments of linkaudit, quoted as in a shell. Variables and globs are not expanded.
     default: .
+  since:
+    description: Report only what changed since this commit. auto is the base of a pull request, and off checks all.
+    default: auto
   baseline:
     description: An earlier JSON or CSV report. It is used if the file exists.
     default: ""
@@ -47,9 +50,39 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         EXTRAS: ${{ inputs.extras }}
       run: |
+        # The build of Python looks for its library in /opt/hostedtoolcache, where only GitHub's own runners have it.
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        echo "libraries=$LD_LIBRARY_PATH" >>"$GITHUB_OUTPUT"
         "$PYTHON" -P -m venv "$RUNNER_TEMP/linkaudit"
         cd "$GITHUB_ACTION_PATH"
         "$RUNNER_TEMP/linkaudit/bin/pip" install -q --disable-pip-version-check -c requirements.txt ".${EXTRAS:+[$EXTRAS]}"
+
+    - id: base
+      name: Find the base of the pull request
+      if: inputs.since == 'auto' && github.event_name == 'pull_request'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        BASE: ${{ github.event.pull_request.base.sha }}
+        TOKEN: ${{ github.token }}
+      run: |
+        give_up() { echo "::notice title=linkaudit::Can't find the base of the pull request, so every link is checked."; exit; }
+        fetch() {
+          git -c core.hooksPath=/dev/null \
+            -c "credential.$GITHUB_SERVER_URL.helper="'!f() { echo username=x-access-token; echo "password=$TOKEN"; }; f' \
+            fetch --quiet --no-tags --no-recurse-submodules --no-filter --no-auto-gc "$@" origin "$head" "$BASE"
+        }
+        head=$(git rev-parse --verify HEAD) || give_up
+        # GitHub's merge commit may be made on a later commit than the event's base.
+        if [ "$head" = "$GITHUB_SHA" ]; then
+          BASE=$(git cat-file commit HEAD | awk '/^$/ { body = 1 } !body && /^parent / && !found++ { print $2 }')
+        fi
+        for depth in 2 100 2147483647; do
+          git merge-base "$BASE" HEAD >/dev/null 2>&1 && break
+          if [ "$(git rev-parse --is-shallow-repository)" = true ]; then fetch "--depth=$depth"; else fetch; fi || give_up
+        done
+        commit=$(git merge-base "$BASE" HEAD) || give_up
+        echo "commit=$commit" >>"$GITHUB_OUTPUT"
 
     - id: audit
       name: Check the links
@@ -57,11 +90,14 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         PYTHON: ${{ runner.temp }}/linkaudit/bin/python
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         ARGS: ${{ inputs.args }}
+        SINCE: ${{ steps.base.outputs.commit || inputs.since }}
         BASELINE: ${{ inputs.baseline }}
       run: |
         report=$(mktemp "$RUNNER_TEMP/linkaudit-report.XXXXXX")
         set -- --markdown-out "$report"
+        case "$SINCE" in "" | auto | off) ;; *) set -- "$@" "--since=$SINCE" ;; esac
         if [ -f "$BASELINE" ]; then
           set -- "$@" "--baseline=$BASELINE"
         elif [ -n "$BASELINE" ]; then

@@ -22,6 +22,15 @@ class Mode(Enum):
 
 
 @dataclass(frozen=True)
+class MergeBase:
+    """What `since` compares with. The keys are the URLs of pages."""
+
+    not_ok: dict[str, list[tuple[str, str, str]]]  # href, target and verdict. Outside links were skipped
+    anchors: dict[str, list[str]]
+    on_deleted_pages: set[str]  # hrefs among `not_ok`, which a renamed page still has
+
+
+@dataclass(frozen=True)
 class AuditContext:
     options: Options
     start: Start
@@ -34,6 +43,7 @@ class AuditContext:
     record: AuditRecord
     store: Store
     remaps: dict[str, Folder]  # by prefix
+    merge_base: MergeBase | None = None
 
     def folder_for(self, url: str) -> Folder | None:
         """The folder that answers for a URL in place of a server."""

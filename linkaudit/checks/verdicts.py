@@ -59,6 +59,7 @@ _BY_FAILURE = {
     FailureCode.UNSAFE: (Verdict.SKIPPED, Reason.UNSAFE),
     FailureCode.NOT_CONTENT: (Verdict.SKIPPED, Reason.NOT_CONTENT),
     FailureCode.NEEDS_BUILD: (Verdict.SKIPPED, Reason.NEEDS_BUILD),
+    FailureCode.UNCHANGED: (Verdict.SKIPPED, Reason.UNCHANGED),
     FailureCode.TOO_MANY_HOPS: (Verdict.SKIPPED, Reason.NOT_REACHED),
     FailureCode.WAITING: (Verdict.SKIPPED, Reason.NOT_REACHED),
 }

@@ -60,6 +60,7 @@ class Reason(StrEnum):
     REDIRECT_TO_HOME = "redirect_to_home"
     ORPHAN = "orphan"
     NOT_IN_SITEMAP = "not_in_sitemap"
+    REMOVED = "removed"
     SCHEME = "scheme"
     EXCLUDED = "excluded"
     EXTERNAL = "external"
@@ -67,6 +68,7 @@ class Reason(StrEnum):
     UNSAFE = "unsafe"
     NOT_CONTENT = "not_content"
     NEEDS_BUILD = "needs_build"
+    UNCHANGED = "unchanged"
     NOT_REACHED = "not_reached"
 
 
@@ -102,6 +104,7 @@ class FailureCode(StrEnum):
     UNREADABLE_PDF = auto()
     NEEDS_SCRIPT = auto()
     NEEDS_BUILD = auto()
+    UNCHANGED = auto()
 
 
 class Failure(NamedTuple):
@@ -134,6 +137,7 @@ class Markup:
     FIELDS: Final = 2048  # a form or a script would send fields or headers that our request lacks
     PRESET_FIELDS: Final = 1 << 41  # a form has only hidden fields and choices, which may name the page
     MARKED_MISSING: Final = 1 << 24  # it says that there is no such page
+    ADDED: Final = 1 << 52  # its page lacked it at the merge base of `since`
     NO_HREF: Final = 1 << 25  # an <a> that has lost its href. Its target is the page that holds it
     DEAD: Final = MARKED_MISSING | NO_HREF
     # Uses for which a browser checks the type. CSS is a stylesheet of a page that is not in quirks mode:

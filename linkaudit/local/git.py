@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import weakref
+from contextlib import suppress
 from pathlib import Path
 
 # A repository's config can name programs: a pager, fsmonitor, hooks, and one that fetches what a partial clone lacks.
@@ -16,9 +18,33 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     Pass only plumbing that reads objects or the index. `log`, `diff`, `show` and `status` run the repository's
     filters, diff drivers or signature program, and so does any command that reads a file of the work tree.
     """
+    with suppress(OSError, subprocess.SubprocessError), _start(folder, *arguments) as process:
+        try:
+            output, _ = process.communicate(stdin, timeout=60)
+        finally:
+            process.kill()
+        return b"" if process.returncode else output
+    return b""
+
+
+class Blobs:
+    """One process that reads any number of blobs. It ends with this object."""
+
+    def __init__(self, folder: Path) -> None:
+        self._process = _start(folder, "cat-file", "--batch")
+        weakref.finalize(self, self._process.__exit__, None, None, None)
+        weakref.finalize(self, self._process.kill)
+
+    def read(self, blob: str) -> bytes | None:
+        """None if the clone lacks it."""
+        assert self._process.stdin and self._process.stdout
+        with suppress(OSError, ValueError, IndexError):
+            os.write(self._process.stdin.fileno(), f"{blob}\n".encode())
+            return self._process.stdout.read(int(self._process.stdout.readline().split()[2]) + 1)[:-1]
+        return None
+
+
+def _start(folder: Path, *arguments: str) -> subprocess.Popen[bytes]:
     env = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS} | _ENVIRONMENT
-    try:
-        command = [*_GIT, "-C", str(folder), *arguments]
-        return subprocess.check_output(command, input=stdin, stderr=subprocess.DEVNULL, env=env, timeout=60)
-    except (OSError, subprocess.SubprocessError):
-        return b""
+    command = [*_GIT, "-C", str(folder), *arguments]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=env)

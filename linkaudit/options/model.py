@@ -132,6 +132,7 @@ class BuildOptions(Table):
         "Which broken targets count: all, the site's own, those new since the db's last audit, or site,new.",
     )
     baseline: str | None = key(location, None, "An earlier JSON or CSV report. Its broken targets don't count.")
+    since: str | None = key(string, None, "A git branch or commit. Report only what changed since the merge base.")
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from linkaudit.core.site import bare_host
 from linkaudit.core.text import counted, listed
 from linkaudit.options.ignore_table import search_url
 from linkaudit.results.policy.shrinkage import why_shrunk
+from linkaudit.results.policy.since import removals, remove_old_problems
 from linkaudit.results.policy.thresholds import Threshold
 from linkaudit.results.rows import shown_verdicts, stored_verdicts
 from linkaudit.results.scan import Scan
@@ -71,6 +72,12 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     if sitemap and start_url and not site.aliases:  # an old site's sitemap is expected to differ from the new site
         read_every_page = not (stop or scan.has_gaps or summary.pages_unread or scan.has_excluded_pages)
         store.results.add_warnings(list(SitemapCoverage(context, checker, scan).rows(sitemap, read_every_page)))
+    if context.merge_base:
+        if count := remove_old_problems(context, context.merge_base):
+            summary.hints.append(f"--since leaves out {counted(count, 'problem')} that the change did not cause.")
+        store.results.add_warnings(list(removals(context, context.merge_base)))
+    elif context.options.since:
+        summary.hints.append("Every link was checked: --since applies to files that git tracks, and not with a db.")
     if scan.has_problems:
         from linkaudit.suggest.suggester import Suggester  # it imports rapidfuzz
 
@@ -81,7 +88,8 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     result = AuditResult(context, summary, checker, threshold, scan, bool(previous), stop, unusable, shrunk, failed)
     if context.options.ignore:
         store.results.set_ignored(threshold.ignore_reason)
-        summary.stale_ignores = list(threshold.ignored.stale(result.is_complete and not summary.pages_unread))
+        saw_all = result.is_complete and not (summary.pages_unread or context.merge_base)
+        summary.stale_ignores = list(threshold.ignored.stale(saw_all))
     if context.options.on:
         store.results.hide_pages(cache(lambda page: not is_on(context, page)))
     return result

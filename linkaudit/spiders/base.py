@@ -11,6 +11,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from linkaudit.auditing.merge_base import with_merge_base
 from linkaudit.auditing.opening import open_audit, with_stored_scope
 from linkaudit.core import urls
 from linkaudit.core.models import FetchResult, Link, Markup, Target
@@ -58,7 +59,7 @@ class AuditSpider(Spider):
             check_ca_files(options.ca_file)
         should_crawl, backoff = should_crawl_in(settings), settings.getfloat("LINKAUDIT_BACKOFF")
         with alerting_failure(options, cls.only_reports):
-            context = open_audit(options, cls.only_reports, more)
+            context = with_merge_base(open_audit(options, cls.only_reports, more))
         with context.store.database.explaining():
             spider.crawl = Crawl(context, crawler.signals, spider, should_crawl, backoff)
         spider.crawl.has_html_report |= any(feed.get("format") == "html" for feed in settings.getdict("FEEDS").values())

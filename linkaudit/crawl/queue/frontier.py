@@ -145,7 +145,8 @@ class Frontier:
         if result.is_alias:
             return bool(added & Markup.SITEMAP)
         if result.method is None:
-            may_differ = added if result.failed_with(FailureCode.UNSAFE) else added & Need.START_URL
+            depends_on_need = result.failed_with(FailureCode.UNSAFE, FailureCode.UNCHANGED)
+            may_differ = added if depends_on_need else added & Need.START_URL
             return bool(may_differ) and not self._filter.refusal(target.url, target.need)
         if result.anonymous and not self._filter.is_anonymous(target.url, target.need):
             return True

@@ -29,10 +29,16 @@ class RoutingResolver(LinkResolver):
     ) -> None:
         super().__init__(context, frontier, redactor, sampler, is_forced)
         self._repository = context.folder if isinstance(context.folder, Repository) else None
+        self._base = context.merge_base
         self._missing: set[str] = set()
         self._excluded = [pattern for pattern in context.options.exclude if "#" in pattern.pattern]
 
     def resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int = 0) -> list[int]:
+        if base := self._base:
+            old = {href for href, _, _ in base.not_ok.get(source.url, ())}
+            added = {link.href for link in document.links} - old - base.on_deleted_pages
+            marked = [link._replace(kind=link.kind | Markup.ADDED * (link.href in added)) for link in document.links]
+            document = replace(document, links=marked)
         if not (self._repository or self._excluded or self._site.remaps):
             return super().resolve(source, document, choose, depth, flags)
         self._redactor.document(document, source.url)

@@ -19,6 +19,7 @@ _LOCAL_FILE = Failure(FailureCode.LOCAL_ADDRESS, "points at a file on one comput
 _OTHER_SCHEME = Failure(FailureCode.SCHEME, "is not an http or https link")
 EXCLUDED = Failure(FailureCode.EXCLUDED, "matches an exclude pattern")
 _EXTERNAL = Failure(FailureCode.EXTERNAL, "is on another site")
+_UNCHANGED = Failure(FailureCode.UNCHANGED, "is on another site, and the change adds no link to it")
 _DISALLOWED = Failure(FailureCode.ROBOTS, "is disallowed by the site's robots.txt")
 _UNSAFE = Failure(FailureCode.UNSAFE, "was not requested, as it may change something, such as log out or delete")
 
@@ -32,6 +33,7 @@ class UrlFilter:
     def __init__(self, context: AuditContext, robots: Robots, should_crawl: Callable[[str], bool] | None) -> None:
         self._options = context.options
         self._site = context.site
+        self._only_added = context.merge_base is not None and not context.options.skip_external
         self._credentials = context.credentials
         self._robots = robots
         self._should_crawl = should_crawl
@@ -54,6 +56,8 @@ class UrlFilter:
             return _LOCAL_FILE if _ON_DISK.match(url) else _OTHER_SCHEME
         if options.exclude and self._matches(options.exclude, url):
             return EXCLUDED
+        if self._only_added and not (need & (Markup.ADDED | Need.CONTROL | Need.BODY) or self._site.owns(url)):
+            return _UNCHANGED
         return _EXTERNAL if options.skip_external and not need & Need.START_URL and not self._site.owns(url) else None
 
     def refusal(self, url: str, need: int) -> Failure | None:

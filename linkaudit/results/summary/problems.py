@@ -18,7 +18,7 @@ from linkaudit.store.results import TargetTotal
 # The summary lists these warnings whatever `show` says: each is a risk, or what the user's options asked about.
 ALWAYS_LISTED = (
     *(Reason.LOCAL_ADDRESS, Reason.TRAP, Reason.UNREADABLE, Reason.ORPHAN, Reason.NOT_IN_SITEMAP),
-    *(Reason.REDIRECT_CHAIN, Reason.TEMPORARY_REDIRECT, Reason.REDIRECT_TO_HOME),
+    *(Reason.REDIRECT_CHAIN, Reason.TEMPORARY_REDIRECT, Reason.REDIRECT_TO_HOME, Reason.REMOVED),
 )
 MANY = 5  # targets with one cause that make a group
 _ROWS_SHOWN = 3
