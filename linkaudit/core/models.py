@@ -138,6 +138,7 @@ class Markup:
     PRESET_FIELDS: Final = 1 << 41  # a form has only hidden fields and choices, which may name the page
     MARKED_MISSING: Final = 1 << 24  # it says that there is no such page
     ADDED: Final = 1 << 52  # its page lacked it at the merge base of `since`
+    IGNORED: Final = 1 << 53  # a mark in its file asks for no check
     NO_HREF: Final = 1 << 25  # an <a> that has lost its href. Its target is the page that holds it
     DEAD: Final = MARKED_MISSING | NO_HREF
     # Uses for which a browser checks the type. CSS is a stylesheet of a page that is not in quirks mode:

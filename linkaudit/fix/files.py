@@ -20,6 +20,7 @@ from linkaudit.fix.syntax.config import read_config
 from linkaudit.fix.syntax.dialects import read_dialect
 from linkaudit.fix.syntax.markup import read_markup
 from linkaudit.fix.syntax.model import Source, WrittenLink, blanked
+from linkaudit.fix.syntax.patterns import read_by_patterns
 from linkaudit.fix.syntax.rst import read_rst
 from linkaudit.local.folder import MARKDOWN_SUFFIXES, Folder
 from linkaudit.local.generators import Generator
@@ -80,6 +81,8 @@ class SourceFile:
     def source(self) -> Source:
         if self.syntax == "config":
             return Source(read_config(self.text))
+        if self.syntax == "component":
+            return read_by_patterns(self.text, self.syntax)
         if self.syntax == "rst":
             return read_rst(self.text)
         if self.syntax == "markdown" and self.is_built:

@@ -68,7 +68,7 @@ def _is_content(file: SourceFile) -> bool:
     if file.syntax == "html":
         is_whole = _WHOLE_PAGE.search(file.text) and not _TEMPLATE_SYNTAX.search(file.text)
         return bool(is_whole) or file.text.startswith(("---", "+++"))
-    return file.syntax != "config"
+    return file.syntax not in ("config", "component")
 
 
 class SourceTree:

@@ -19,6 +19,7 @@ from linkaudit.local.redirect_rules import RedirectRules
 
 PAGE_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdx")
+TEXT_SYNTAXES = {".rst": "rst", ".adoc": "asciidoc", ".asciidoc": "asciidoc"}
 _OUR_CLI_PACKAGE = Path(__file__).resolve().parents[1] / "cli"
 _INDEXES = ("index.html", "index.htm")
 _KEPT_IN_PATHS = "/!$&'()*+,:;=@[]"
@@ -207,6 +208,10 @@ def is_built_site(path: Path) -> bool:
 
 def is_markdown(name: str) -> bool:
     return name.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def is_document(name: str) -> bool:
+    return name.lower().endswith((*MARKDOWN_SUFFIXES, *TEXT_SYNTAXES, ".ipynb"))
 
 
 def is_page(file: File) -> bool:

@@ -19,7 +19,7 @@ from linkaudit.local.folder import (
     Folder,
     entries_in,
     is_built_site,
-    is_markdown,
+    is_document,
     text_in,
 )
 from linkaudit.local.generators import Generator, generators_in
@@ -42,6 +42,7 @@ class Repository(Folder):
     def __init__(self, root: Path, home: str, exclude_paths: Sequence[str] = (), inputs: Sequence[Path] = ()) -> None:
         super().__init__(root, home, exclude_paths)
         self.inputs = inputs or [root]
+        self._named = set(map(str, inputs))
         self.has_address = not home.startswith(FOLDER_ORIGIN)
         self._generators_over = cache(self._find_generators)
         self._readable_files = cache(self._list_files)
@@ -57,7 +58,7 @@ class Repository(Folder):
             if path.is_dir():
                 is_built = is_built_site(path)
                 for file in self._files_under(path, None if is_built else _ignores_above(path, self.root)):
-                    if file.name.lower().endswith(PAGE_SUFFIXES) or (is_markdown(file.name) and not is_built):
+                    if file.name.lower().endswith(PAGE_SUFFIXES) or (is_document(file.name) and not is_built):
                         yield file
             else:
                 yield path
@@ -125,11 +126,15 @@ class Repository(Folder):
             entry = self.entry("/".join(names))
             return FileResponse(200 if entry and (entry.is_symlink() or entry.is_file()) else 404)
         readmes = (one for name, one in sorted(self._entries(directory).items()) if _is_readme(name))
-        file = next((one for one in readmes if is_markdown(one.name)), None) or self._index_of(directory)
+        file = next((one for one in readmes if is_document(one.name)), None) or self._index_of(directory)
         return FileResponse(200, file if file and self._is_reachable(file) and file.is_file() else None)
 
     def content_type_of(self, file: File) -> str | None:
-        return "text/html" if is_markdown(file.name) else super().content_type_of(file) or "text/plain"
+        return "text/html" if self.is_text(file) else super().content_type_of(file) or "text/plain"
+
+    def is_text(self, file: File) -> bool:
+        """Whether it is read for links, and not as HTML. Any file that the user names is read."""
+        return is_document(file.name) or (file.path in self._named and not file.name.lower().endswith(PAGE_SUFFIXES))
 
     def _generator_of(self, folder: Path) -> Generator | None:
         """That of the nearest project which has the folder among its sources."""
@@ -211,4 +216,4 @@ def root_for(inputs: Sequence[Path], exclude_paths: Sequence[str]) -> Path | Non
     if _git_ignores(common, root).covers(common) and not Folder(root, "").is_tracked(str(common)):
         root = common
     files = Repository(root, "", exclude_paths, inputs).files()
-    return root if any(is_markdown(file.name) for file in files) else None
+    return root if any(is_document(file.name) for file in files) else None

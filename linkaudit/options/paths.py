@@ -9,7 +9,7 @@ from linkaudit.core import urls
 from linkaudit.core.errors import UsageError, using
 from linkaudit.core.limits import PAGE_BYTES
 from linkaudit.core.text import without_keys
-from linkaudit.local.folder import PAGE_SUFFIXES, is_markdown
+from linkaudit.local.folder import PAGE_SUFFIXES, is_document
 
 _USERINFO = re.compile(r"^(\w+://)?.*@")
 _LOOKS_LIKE_A_PATH = re.compile(r"[./~\\]|[a-zA-Z]:[\\/]|(?!localhost\b)[^.:@]+(?:/|$)")
@@ -41,16 +41,16 @@ def _input(text: str) -> Path | None:
     with using(without_userinfo(text)):
         if not path.is_file():
             return path.resolve() if path.is_dir() else None
-        if not _is_a_page(path.resolve().name):
-            raise UsageError(f"invalid url: {text} is not Markdown or HTML; for a list of URLs, use --urls")
         with path.open("rb") as file:
+            if not _is_a_page(path.resolve().name) and re.search(rb"\0|<urlset|<sitemapindex", file.read(1024)):
+                raise UsageError(f"invalid url: {text} is not a text document; for a sitemap, use --urls")
             if file.seek(0, os.SEEK_END) > PAGE_BYTES:
                 raise UsageError(f"{text} is larger than {PAGE_BYTES >> 20} MiB")
         return path.resolve()
 
 
 def _is_a_page(name: str) -> bool:
-    return is_markdown(name) or name.lower().endswith(PAGE_SUFFIXES)
+    return is_document(name) or name.lower().endswith(PAGE_SUFFIXES)
 
 
 def _is_meant_as_a_path(text: str) -> bool:

@@ -5,15 +5,20 @@ from dataclasses import replace
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Link, Markup, Need, Target
+from linkaudit.core.models import Document, Failure, FailureCode, Link, Markup, Need, Target
+from linkaudit.core.packed_links import hrefs_and_kinds
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.queue.link_resolver import Chooser, LinkResolver
 from linkaudit.crawl.scope.filters import EXCLUDED
 from linkaudit.crawl.scope.sampling import Sampler
 from linkaudit.crawl.session.redaction import Redactor
+from linkaudit.local.folder import TEXT_SYNTAXES
 from linkaudit.local.repository import Repository
 from linkaudit.local.routes import Route, Router
+from linkaudit.local.text_routes import TextRouter
 from linkaudit.options.ignore_table import matches_any
+
+_MARKED = Failure(FailureCode.EXCLUDED, "is marked in its file as not to be checked")
 
 
 class RoutingResolver(LinkResolver):
@@ -39,15 +44,20 @@ class RoutingResolver(LinkResolver):
             added = {link.href for link in document.links} - old - base.on_deleted_pages
             marked = [link._replace(kind=link.kind | Markup.ADDED * (link.href in added)) for link in document.links]
             document = replace(document, links=marked)
-        if not (self._repository or self._excluded or self._site.remaps):
+        has_marks = self._site.is_folder and any(kind & Markup.IGNORED for kind in hrefs_and_kinds(document.links)[1])
+        if not (self._repository or self._excluded or self._site.remaps or has_marks):
             return super().resolve(source, document, choose, depth, flags)
         self._redactor.document(document, source.url)
         file = self._repository and not document.base and self._repository.file_for(source.url)
-        router = self._repository and file and Router(self._repository, file, document.anchors or ())
+        make_router = TextRouter if file and file.name.endswith(tuple(TEXT_SYNTAXES)) else Router
+        router = self._repository and file and make_router(self._repository, file, document.anchors or ())
         links: list[Link] = []
         refused: list[int | None] = []
         for link in document.links:
-            route = (router and router.route(link.href)) or Route(link.href)
+            route = router.route(link.href, link.element) if router else Route(link.href)
+            if link.kind & Markup.IGNORED:
+                url = urls.resolve(link.href, document.base or source.url) or link.href
+                route = Route(url if "#" in url else f"{url}#", _MARKED)
             if not route.refusal and (self._site.remaps or (self._excluded and "#" in route.href)):
                 url = urls.resolve(route.href, document.base or source.url, document.encoding) or ""
                 if "#" in url and matches_any(self._excluded, self._site.display(url)):

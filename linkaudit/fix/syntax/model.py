@@ -16,6 +16,7 @@ class WrittenLink(NamedTuple):
     is_argument: bool = False  # of a shortcode, a role or a template function, which makes the href from it
     is_definition: bool = False  # any number of links may refer to it by name
     is_doubtful: bool = False  # it is a link in some dialects, and code in others
+    role: str = ""  # such as doc, xref or image
 
 
 class Source(NamedTuple):

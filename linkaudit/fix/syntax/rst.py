@@ -14,11 +14,11 @@ _LINK = re.compile(
     "|".join(
         [
             r"``(?:[^`\n]|`(?!`)|\n(?![ \t\r]*+\n))++``",
-            rf":(?:doc|download):(?:{_TITLE_AND_TARGET.format('role')}|`(?P<plain_role>[^`<]++)`)",
+            rf"(?<!\w):(?P<name>doc|download):(?:{_TITLE_AND_TARGET.format('role')}|`(?P<plain_role>[^`<]++)`)",
             rf"{_TITLE_AND_TARGET.format('embedded')}__?",
             r"(?<![\w`])`[^`\s][^`]*+`",
             r"^[ \t]*+(?:\.\. _(?P<target_text>`[^`\n]++`|[^:\n]++):|__(?= )|:(?:target|link):)"
-            r"\s++(?P<target>[^\s`]++)(?=[ \t\r]*+$)",
+            r"[ \t]*+(?:\r?\n[ \t]++)?(?P<target>[^\s`]++)(?=[ \t\r]*+$)",
             r"(?<= )(?:image|figure)::[ \t]++(?P<image>\S++)",
             r"""\b(?:href|src)=["'](?P<attribute>[^\s"'<>]++)""",
             rf"(?P<bare>{BARE_URL})",
@@ -55,6 +55,7 @@ def read_rst(text: str) -> Source:
         href = "".join(text[start:end].split())
         label = match.groupdict().get(f"{kind}_text") or (href if kind in ("bare", "embedded") else "")
         flags = (kind == "attribute", kind in ("role", "plain_role", "image"), kind in ("target", "embedded"))
-        links.append(WrittenLink(start, end, href, letters_of(label) or None, *flags))
+        role = match["name"] or ("image" if kind == "image" else "")
+        links.append(WrittenLink(start, end, href, letters_of(label) or None, *flags, role=role))
     headings = tuple(heading[1] for heading in _HEADING.finditer(text))
     return Source(links, headings[0] if headings else "", headings)

@@ -13,6 +13,7 @@ from scrapy.signals import spider_closed
 from linkaudit import signals
 from linkaudit.checks.context import Mode
 from linkaudit.core.models import FetchResult, Markup, Need
+from linkaudit.core.text import text_of
 from linkaudit.crawl import bodies
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import IGNORED, JOB_KEY, RESULT_KEY, Job
@@ -22,6 +23,7 @@ from linkaudit.download.handler import BODY_FAILURE_KEY, BODY_LIMIT_KEY
 from linkaudit.middlewares.local_files import FILE_KEY
 from linkaudit.middlewares.parse import headers, local_pages
 from linkaudit.middlewares.parse.render import Renderer
+from linkaudit.parsers.ignore_marks import ANY_MARK, with_marks
 
 _PREVIOUS_KEY = "linkaudit_previous"  # the target of the last audit, for a conditional request
 _SLOW_RESPONSE = 0.025
@@ -73,6 +75,8 @@ class ParseMiddleware(AuditComponent):
             self.crawl.hosts.release(job)  # the host needn't wait while its page is parsed or rendered
             with self.crawl.bodies.holding(len(response.body)):
                 result = await self._parsed(job, result, request, response.body)
+            if result.document and request.meta.get(FILE_KEY) and ANY_MARK.search(response.body):
+                result.document.links = with_marks(list(result.document.links), text_of(response.body))
             if self._renderer and self._renderer.is_due(job, result):
                 result, response = await self.crawl.tasks.run(self._renderer.render(job, result, response))
         elif response.status >= 400 and result.is_html and response.body and not result.failure:
