@@ -54,7 +54,7 @@ class RoutingResolver(LinkResolver):
         links: list[Link] = []
         refused: list[int | None] = []
         for link in document.links:
-            route = router.route(link.href, link.element) if router else Route(link.href)
+            route = router.route(link) if router else Route(link.href)
             if link.kind & Markup.IGNORED:
                 url = urls.resolve(link.href, document.base or source.url) or link.href
                 route = Route(url if "#" in url else f"{url}#", _MARKED)
