@@ -25,8 +25,8 @@ class Mode(Enum):
 class MergeBase:
     """What `since` compares with. The keys are the URLs of pages."""
 
-    not_ok: dict[str, list[tuple[str, str, str]]]  # href, target and verdict. Outside links were skipped
-    anchors: dict[str, list[str]]
+    not_ok: dict[str, list[tuple[str, str, bool]]]  # href, target, and whether it worked. Outside links were skipped
+    pages: dict[str, tuple[str | None, set[str]]]  # the route, if a generator gives one, and the anchors
     on_deleted_pages: set[str]  # hrefs among `not_ok`, which a renamed page still has
 
 

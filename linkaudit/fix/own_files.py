@@ -9,7 +9,7 @@ from linkaudit.core.models import Row
 from linkaudit.core.site import Site
 from linkaudit.fix.files import Mention, read_source, syntax_of
 from linkaudit.fix.pages import Page
-from linkaudit.local.folder import Folder
+from linkaudit.local.folder import Folder, is_page
 
 
 class OwnFiles:
@@ -21,16 +21,21 @@ class OwnFiles:
         self._by_href = lru_cache(maxsize=1)(self._mentions_by_href)
 
     def _file_of(self, source_url: str) -> tuple[Path, str, str] | None:
-        """Its path, its name in reports, and its syntax."""
+        """Its path, its name in reports, and its syntax if it can be edited."""
         file = self._folder.file_for(self._site.from_display(source_url))
         if file is None:
             return None
         syntax = syntax_of(file.name)
-        return Path(file), self._folder.display(file), syntax if syntax in ("markdown", "css") else "html"
+        return (
+            Path(file),
+            self._folder.display(file),
+            syntax if syntax in ("markdown", "css") else "html" * is_page(file),
+        )
 
     def _mentions_by_href(self, source_url: str) -> dict[str, list[Mention]]:
         mentions = defaultdict(list)
-        if (found := self._file(source_url)) and (file := read_source(found[0], found[2], False, self._folder)):
+        found = self._file(source_url)
+        if found and found[2] and (file := read_source(found[0], found[2], False, self._folder)):
             for link in file.source.links:
                 mentions[link.href].append(Mention(file, link))
         return mentions

@@ -1,35 +1,37 @@
 """Writing a commit's files into a folder. `git checkout` and `git archive` would run the repository's filters."""
 
-import mimetypes
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from linkaudit.core.errors import UsageError
 from linkaudit.local.git import Blobs, git
 
+# Images are not read, and every file here is tracked, whatever a .gitignore says.
+_LEFT_EMPTY = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|mp4|gitignore)$", re.I)
 
-def write_tree(top: Path, commit: str, folder: Path) -> None:
-    blobs, symlinks = Blobs(top), {}
-    sparse = {entry[2:] for entry in git(top, "ls-files", "-z", "-t").split(b"\0") if entry.startswith(b"S")}
+
+def write_tree(top: Path, commit: str, folder: Path, needed: list[Path]) -> None:
+    """Those of `needed` that the commit lacks are empty."""
+    blobs, symlinks = Blobs(top), dict[Path, bytes]()
+    entries = re.findall(r"(\d+) (\w+) (\w+)\t([^\0]+)", os.fsdecode(git(top, "ls-tree", "-rz", commit)))
+    not_checked_out = set(re.findall("\0S ([^\0]+)", os.fsdecode(b"\0" + git(top, "ls-files", "-zt"))))
     (folder / ".git").mkdir(parents=True)
-    for entry in git(top, "ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
-        facts, _, name = entry.partition(b"\t")
-        mode, kind, blob = facts.decode().split()
-        path = folder / os.fsdecode(name)
-        if (name in sparse and not (top / os.fsdecode(name)).exists()) or ".." in path.parts:
+    for mode, kind, blob, name in entries:
+        if name in not_checked_out or ".." in (path := folder / name).parts or not path.is_relative_to(folder):
             continue
-        # No image is read, and every file here is tracked, whatever a .gitignore says.
-        is_unread = path.name == ".gitignore" or (mimetypes.guess_type(path.name)[0] or "").startswith("image/")
-        if (content := b"" if kind != "blob" or (is_unread and mode != "120000") else blobs.read(blob)) is None:
+        if (content := blobs.read(blob) if kind == "blob" and not _LEFT_EMPTY.search(name) else b"") is None:
             raise UsageError(f"since needs the files of commit {commit[:12]}, which this partial clone lacks")
         with suppress(OSError):  # a name that this system can't have
-            if path.is_relative_to(folder):
-                (path.parent if kind == "blob" else path).mkdir(parents=True, exist_ok=True)
-                if mode == "120000":
-                    symlinks[path] = content
-                elif kind == "blob":
-                    path.write_bytes(content)
+            (path.parent if kind == "blob" else path).mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            symlinks |= {path: content} if mode == "120000" and content else {}
+    for path in (one for one in needed if one.is_relative_to(top)):
+        if not (old := folder / path.relative_to(top)).exists():
+            (old if path.is_dir() else old.parent).mkdir(parents=True, exist_ok=True)
+            old.touch()
     for path, content in symlinks.items():  # last, so that nothing is written through one
         with suppress(OSError, ValueError):
+            path.unlink()
             path.symlink_to(os.fsdecode(content))

@@ -14,7 +14,7 @@ from rapidfuzz.process import extract
 
 from linkaudit import data
 from linkaudit.local.deleted import deleted_files
-from linkaudit.local.folder import MARKDOWN_SUFFIXES, is_markdown, text_in
+from linkaudit.local.folder import MARKDOWN_SUFFIXES, Folder, is_markdown, text_in
 from linkaudit.local.front_matter import fields_in
 from linkaudit.local.generators import Generator, texts_in
 from linkaudit.local.page_routes import route_key, routes_of
@@ -33,12 +33,12 @@ class RouteTable:
         self._generator = generator
         self._folders = [one for one in (*generator.sources, *generator.static) if one.is_relative_to(repository.root)]
         self._files: defaultdict[str, list[Path]] = defaultdict(list)
-        self._route_of: dict[Path, str] = {}
+        self.route_of: dict[Path, str] = {}
         for file in dict.fromkeys(file for folder in self._folders for file in repository.files_ending(folder, ("",))):
             is_page = file.name.endswith((*MARKDOWN_SUFFIXES, ".html"))
             for route in dict.fromkeys(self._routes(file, text_in(file) if is_page else "")):
                 self._files[route].append(file)
-                self._route_of.setdefault(file, route)
+                self.route_of.setdefault(file, route)
         self._in_folder: defaultdict[str, list[str]] = defaultdict(list)
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)
         for route in self._files:
@@ -57,7 +57,7 @@ class RouteTable:
 
     def routes_named(self, address: str, page: Path) -> list[str]:
         """What a link's path may mean on the page, the likeliest first."""
-        traits, own = self._generator.traits, self._route_of.get(page, "")
+        traits, own = self._generator.traits, self.route_of.get(page, "")
         if address.startswith("/"):
             bases = [base for base in self._generator.bases if f"{address}/".startswith(f"{base}/")]
             routes = [*(address.removeprefix(base) for base in bases), address]
@@ -85,9 +85,9 @@ class RouteTable:
 
     def is_dead(self, routes: list[str], is_relative: bool) -> bool:
         """For routes that have no file."""
-        return not any(map(self._may_be_built, routes)) and any(self._is_dead(one, is_relative) for one in routes)
+        return not any(map(self.may_be_built, routes)) and any(self._is_dead(one, is_relative) for one in routes)
 
-    def _may_be_built(self, route: str) -> bool:
+    def may_be_built(self, route: str) -> bool:
         is_listing = "lists_folders" in self._generator.traits and route in self._in_folder
         return is_listing or route in self._declared[0] or self._declared[1].fullmatch(route) is not None
 
@@ -122,13 +122,13 @@ class RouteTable:
     def _linked(self) -> dict[str, tuple[set[str], set[str]]]:
         """By folder, the routes in the site's links that the sources explain, and those that they don't."""
         linked: defaultdict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
-        for page in (file for file in self._route_of if is_markdown(file.name)):
+        for page in (file for file in self.route_of if is_markdown(file.name)):
             for written in set(_ADDRESS.findall(text_in(page))):
                 address = unquote(self._generator.rewritten(written, "addresses")).partition("#")[0]
                 if address and not (re.search(r"^//|[:{]", address) or is_markdown(address)):
                     routes = self.routes_named(address, page)
                     known = [one for one in routes if self.file_for([one], page) or one in self._deleted]
-                    for route in known[:1] or (one for one in routes if not self._may_be_built(one)):
+                    for route in known[:1] or (one for one in routes if not self.may_be_built(one)):
                         linked[posixpath.dirname(route)][not known].add(route)
         return linked
 
@@ -151,3 +151,11 @@ def _pattern(route: str) -> str:
 
 
 route_table = lru_cache(maxsize=64)(RouteTable)
+
+
+def table_for(folder: Folder | None, url: str) -> tuple[RouteTable, Path] | None:
+    """With the URL's file, which need not exist."""
+    if not isinstance(folder, Repository):
+        return None
+    generator = folder.generator_of((file := folder.root.joinpath(*folder.path_of(url) or ())).parent)
+    return (route_table(folder.with_excluded, generator), file) if generator else None

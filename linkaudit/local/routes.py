@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from linkaudit import data
 from linkaudit.core import urls
 from linkaudit.core.models import Failure, FailureCode, Link
-from linkaudit.local.folder import MARKDOWN_SUFFIXES, File, is_markdown, text_in
+from linkaudit.local.folder import MARKDOWN_SUFFIXES, File, is_document, is_markdown, text_in
 from linkaudit.local.includes import includes_in
 from linkaudit.local.repository import Repository, folders_up, is_repository
 from linkaudit.local.route_table import route_table
@@ -44,7 +44,7 @@ class Router:
         self._anchors = set(anchors)
         self._folder = self._path(path.parent)
         self._top = self._path(repository.top_of(path.parent))
-        self._is_markdown = is_markdown(file.name)
+        self._is_markdown = is_document(file.name)
         self._generator = repository.generator_of(path.parent)
         self._traits = self._generator.traits if self._generator else set()
         self._template = re.compile(rules["template"]) if self._generator or not self._is_markdown else None

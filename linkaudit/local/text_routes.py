@@ -2,13 +2,19 @@
 
 import os
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
-from linkaudit.local.repository import folders_up
+from linkaudit.core.models import Link
+from linkaudit.local.repository import Repository, folders_up
 from linkaudit.local.routes import NEEDS_BUILD, Route, Router
 
 _PAGE_ENDINGS = (".rst", ".adoc", ".md", ".ipynb", ".txt", "/index.rst")
+
+
+@cache
+def _names_in(repository: Repository) -> set[str]:
+    return {file.name for file in repository.files_ending(repository.root, ("",))}
 
 
 class TextRouter(Router):
@@ -18,29 +24,33 @@ class TextRouter(Router):
         above = folders_up(self._file.parent, self._repository.root)
         if self._file.suffix == ".rst":
             return next((one for one in above if (one / "conf.py").is_file()), None)
-        return next((one for one in above if one.parent.name == "modules" and (one / "../../antora.yml").is_file()), None)
+        return next(
+            (one for one in above if one.parent.name == "modules" and (one / "../../antora.yml").is_file()), None
+        )
 
-    def route(self, href: str, element: str = "a") -> Route:
+    def route(self, link: Link) -> Route:
+        href, element = link.href, link.element
         is_id = element == "xref" and not re.search(r"[#$]|\.adoc$", href)
         name, mark, fragment = ("#" * is_id + href).partition("#")
         is_part = element == "xref" and not (self._project and "pages" in self._file.parts)  # of a book or a page
         if re.search(r"[{*]", name) or (not name and is_part and fragment not in self._anchors):
             return self._refused(name + mark + fragment, NEEDS_BUILD)
         if not name or re.match(r"[\w+.-]+:|//" if element == "a" else r"[\w+.-]+://", name):
-            return super().route(name + mark + fragment)
+            return self._linked(name + mark + fragment)
         path = self._named_path(name, element)
         endings = _PAGE_ENDINGS if element in ("doc", "xref") or name.endswith(".html") else ()
         if found := next(filter(self._is_file, [path, *(path.removesuffix(".html") + end for end in endings)]), None):
             return Route(self._repository.url_for(found) + mark + fragment)
         if element == "a" and (name.endswith(_PAGE_ENDINGS) or not (self._project or endings)):
-            return super().route(href)
+            return self._linked(href)
         # A build may add a folder, and without a project its config may name another one to look in.
-        is_known = self._repository.entry(os.path.split(path)[0]) or "/" not in path
-        is_elsewhere = not self._project and (element in ("doc", "download") or self._repository.namesakes(path))
-        if element == "a" or not path or is_elsewhere or (self._project and not is_known):
+        if self._project:
+            is_unknown = "/" in path and not self._repository.entry(os.path.split(path)[0])
+        else:
+            is_unknown = element in ("doc", "download") or Path(path).name in _names_in(self._repository)
+        if element == "a" or not path or is_unknown:
             return self._refused(href, NEEDS_BUILD)
-        self.missing.add(path := path + ".rst" * (element == "doc"))
-        return Route(self._repository.url_for(path))
+        return Route(self._repository.url_for(path + ".rst" * (element == "doc")))
 
     def _named_path(self, name: str, element: str) -> str:
         """Empty for a file of another project."""

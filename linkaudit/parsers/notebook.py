@@ -18,4 +18,9 @@ def markdown_in(text: str) -> str | None:
                 ahead = source.count("\n")
     except (ValueError, LookupError, TypeError, AttributeError, StopIteration, RecursionError):
         return None
-    return "".join(markdown)
+    return "".join(markdown) + "\n" * (text.count("\n", position) - ahead)
+
+
+def jupyter_anchors(markdown: str) -> list[str]:
+    """They keep a heading's case and punctuation."""
+    return [re.sub("[`*]", "", one).replace(" ", "-") for one in re.findall(r"(?m)^#+[ \t]*+(.*\S)", markdown)]

@@ -9,13 +9,15 @@ from pathlib import Path
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.limits import MIB
-from linkaudit.core.models import PDF_TYPE, Document, FetchResult, Markup
+from linkaudit.core.models import DAMAGED, PDF_TYPE, Document, FetchResult, Markup
 from linkaudit.core.text import text_of
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.workers import PageParser
+from linkaudit.fix.syntax.documents import read_text
 from linkaudit.local.folder import File, is_markdown, text_in
 from linkaudit.local.repository import Repository, line_count_of
 from linkaudit.local.routes import NOT_UTF_8
+from linkaudit.parsers.notebook import jupyter_anchors, markdown_in
 
 _LONGEST_SOURCE = 2 * MIB  # code hosts show no lines of a larger file
 _ERROR_PAGE = re.compile(r"/404(?:\.html|/|/index\.html)?$")
@@ -24,20 +26,25 @@ _ERROR_PAGE = re.compile(r"/404(?:\.html|/|/index\.html)?$")
 async def read_file(
     context: AuditContext, parser: PageParser, job: Job, result: FetchResult, file: File, body: bytes
 ) -> FetchResult:
-    """For a repository's Markdown, and its files that are no pages."""
+    """For a repository's documents, and its files that are no pages."""
     folder = context.folder_for(job.url)
     if not isinstance(folder, Repository):
         return result
-    if not (result.has_body and is_markdown(file.name)):
+    if not (result.has_body and folder.is_text(file)):
         return result if result.has_body or result.is_html else result._replace(document=_source_file(file, result))
     from linkaudit.parsers.markdown.gfm import read_markdown
 
-    text = text_of(body)
+    text, suffix = text_of(body), Path(file).suffix.lower()
     if 4 * text.count("\0") > len(text):  # UTF-32, or UTF-16 with no byte order mark
         return result._replace(failure=NOT_UTF_8, has_body=False)
-    parse = partial(read_markdown, text, folder.generator_of(Path(file).parent), file.name.endswith(".mdx"))
+    if not (is_markdown(suffix) or suffix == ".ipynb"):
+        return result._replace(document=await parser.run(partial(read_text, text, suffix), body), has_body=False)
+    if (markdown := markdown_in(text) if suffix == ".ipynb" else text) is None:
+        return result._replace(failure=DAMAGED, has_body=False)
+    parse = partial(read_markdown, markdown, folder.generator_of(Path(file).parent), file.name.endswith(".mdx"))
     document = await parser.run(parse, body)
-    document.markdown = text if context.options.pages_out else None
+    document.anchors = [*(document.anchors or ()), *(jupyter_anchors(markdown) if suffix == ".ipynb" else ())]
+    document.markdown = markdown if context.options.pages_out else None
     return result._replace(document=document, has_body=False)  # no later step may take it for HTML
 
 
