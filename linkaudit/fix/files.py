@@ -21,7 +21,6 @@ from linkaudit.fix.syntax.dialects import read_dialect
 from linkaudit.fix.syntax.markup import read_markup
 from linkaudit.fix.syntax.model import Source, WrittenLink, blanked
 from linkaudit.fix.syntax.patterns import read_by_patterns
-from linkaudit.fix.syntax.rst import read_rst
 from linkaudit.local.folder import MARKDOWN_SUFFIXES, Folder
 from linkaudit.local.generators import Generator
 from linkaudit.local.repository import Repository
@@ -81,10 +80,8 @@ class SourceFile:
     def source(self) -> Source:
         if self.syntax == "config":
             return Source(read_config(self.text))
-        if self.syntax == "component":
+        if self.syntax in ("rst", "component"):
             return read_by_patterns(self.text, self.syntax)
-        if self.syntax == "rst":
-            return read_rst(self.text)
         if self.syntax == "markdown" and self.is_built:
             return read_dialect(self.text, self._parse)
         text = _TEMPLATE_COMMENT.sub(lambda comment: blanked(comment[0]), self.text) if self.is_built else self.text

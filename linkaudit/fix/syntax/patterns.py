@@ -1,21 +1,30 @@
-"""Links in AsciiDoc, components and plain text, found by the patterns in data/sources.toml."""
+"""Links in the syntaxes of data/sources.toml. No parser for them gives positions within a paragraph."""
 
 import re
+from typing import Any
 
 from linkaudit import data
-from linkaudit.fix.syntax.addresses import BARE_URL, bare_length
 from linkaudit.fix.syntax.model import Source, WrittenLink, blanked, letters_of
+from linkaudit.parsers.bare_urls import BARE_URL, bare_length
+
+
+def rules_of(syntax: str) -> dict[str, Any]:
+    return dict(data.load("sources")["syntax_defaults"] | data.load("sources")["syntax"][syntax])
 
 
 def read_by_patterns(text: str, syntax: str) -> Source:
-    rules, links = data.load("sources")["syntax"][syntax], []
-    text = re.sub(rules.get("hidden", "(?!)"), lambda code: code[0] if code.lastgroup else blanked(code[0]), text)
-    values = dict(re.findall(rules.get("variables", "(?!)"), text))
+    rules, links = rules_of(syntax), []
+    text = re.sub(rules["hidden"], lambda code: (kept := code["kept"] or "") + blanked(code[0][len(kept) :]), text)
+    values = dict(re.findall(rules["variables"], text))
     for match in re.finditer(rules["link"].replace("BARE_URL", BARE_URL), text):
-        if (found := match.groupdict()).get("address") or found.get("bare"):
-            start, end = match.span("bare" if found.get("bare") else "address")
-            end = start + bare_length(found["bare"]) if found.get("bare") and text[end : end + 1] != "[" else end
-            href = re.sub(r"\{([\w-]+)\}", lambda name: values.get(name[1], name[0]), text[start:end])
-            label, role = letters_of(found.get("text") or "") or None, found.get("role") or ""
-            links.append(WrittenLink(start, end, href, label, bool(found.get("attribute")), role=role))
-    return Source(links, headings=tuple(re.findall(rules.get("heading", "(?!)"), text)))
+        groups = match.groupdict()
+        for kind in filter(groups.get, rules["kinds"]):
+            (start, end), traits = match.span(kind), rules["kinds"][kind]
+            end = start + bare_length(match[kind]) if kind == "bare" else end
+            href = re.sub(rules["wrapping"], "", text[start:end])
+            href = re.sub(r"\{([\w-]+)\}", lambda name: values.get(name[1], name[0]), href)
+            label = letters_of(groups.get(f"{kind}_text") or href * ("shown" in traits)) or None
+            flags = ("attribute" in traits, "argument" in traits, "definition" in traits)
+            links.append(WrittenLink(start, end, href, label, *flags, role=groups.get(f"{kind}_role") or ""))
+    headings = tuple(heading[1] for heading in re.finditer(rules["heading"], text))
+    return Source(links, headings[0] if headings else "", headings)

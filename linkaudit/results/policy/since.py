@@ -24,7 +24,7 @@ def remove_old_problems(context: AuditContext, base: MergeBase) -> int:
 
     def is_old(row: Row) -> bool:
         places = ((row.source_url, row.href), (None, row.href), (None, row.target_url))
-        keys = ((*place, worked) for place in places for worked in (False, row.verdict == Verdict.WARNING))
+        keys = ((page, href, worked) for page, href in places for worked in (False, row.verdict == Verdict.WARNING))
         old.subtract(found := [key for key in keys if old[key] > 0][:1])
         return bool(found)
 
@@ -43,7 +43,7 @@ def removals(context: AuditContext, base: MergeBase) -> Iterator[Row]:
         if route is not None and (site := table_for(folder, url)):
             file = site[0].file_for([route], site[1])
             is_served, url = bool(file) or site[0].may_be_built(route), folder.url_of(file) if file else url
-        now = (target := context.store.targets.find(url)) and context.store.documents.anchors(target.id)
+        now = context.store.documents.anchors(target.id) if (target := context.store.targets.find(url)) else None
         if not is_served:
             gone, error = [""], f"the change removes {'it' if route is None else f'/{route}'} with no redirect"
         elif now is not None and BUILD_ADDS_ANCHORS not in now:
