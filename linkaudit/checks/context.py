@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 
 from linkaudit.core.models import Link
 from linkaudit.core.site import Site
@@ -44,6 +45,12 @@ class AuditContext:
     store: Store
     remaps: dict[str, Folder]  # by prefix
     merge_base: MergeBase | None = None
+
+    @property
+    def source(self) -> Path | None:
+        """The folder that the site is built from, as it was typed. None if the audited files are the source."""
+        source = self.options.source
+        return Path(source) if source and Path(source).resolve() != self.start.folder else None
 
     def folder_for(self, url: str) -> Folder | None:
         """The folder that answers for a URL in place of a server."""

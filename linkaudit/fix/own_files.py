@@ -5,18 +5,18 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
+from linkaudit.checks.context import AuditContext
 from linkaudit.core.models import Row
-from linkaudit.core.site import Site
 from linkaudit.fix.files import Mention, read_source, syntax_of
 from linkaudit.fix.pages import Page
-from linkaudit.local.folder import Folder, is_page
+from linkaudit.local.folder import is_page
 
 
 class OwnFiles:
-    def __init__(self, folder: Folder, site: Site) -> None:
-        self.root, self.display = folder.root, folder.display
-        self._folder = folder
-        self._site = site
+    def __init__(self, context: AuditContext) -> None:
+        assert context.folder
+        self._folder, self._site = context.folder, context.site
+        self.root, self.display = self._folder.root, self._folder.display
         self._file: Callable[[str], tuple[Path, str, str] | None] = lru_cache(maxsize=1)(self._file_of)
         self._by_href = lru_cache(maxsize=1)(self._mentions_by_href)
 

@@ -15,8 +15,7 @@ _TITLE_SEPARATOR = re.compile(r" [-–—|·:]+ ")
 class Page:
     def __init__(self, store: Store, url: str) -> None:
         target = store.targets.find(url)
-        self._store, self._id = store, target.id if target else 0
-        self._document = document = store.documents.load(self._id) or Document("page")
+        self._document = document = store.documents.load(target.id if target else 0) or Document("page")
         self.url, self.base = url, document.base or url
         self.texts: dict[str, Counter[str]] = defaultdict(Counter)  # how often each href has each text
         for link in document.links:
@@ -26,15 +25,6 @@ class Page:
 
     def resolve(self, href: str) -> str:
         return urls.resolve(href, self.base, self._document.encoding) or href
-
-    @cached_property
-    def hrefs_by_target(self) -> dict[str | None, dict[str, None]]:
-        """By the target that their row has."""
-        hrefs: dict[str | None, dict[str, None]] = defaultdict(dict)
-        for ref, link in zip(self._store.documents.refs(self._id), self._document.links, strict=True):
-            if not link.kind & Markup.NO_HREF:
-                hrefs[self._store.results.target_of(ref)][link.href.strip()] = None
-        return hrefs
 
     @cached_property
     def sequence(self) -> list[str]:

@@ -13,7 +13,10 @@ from rapidfuzz.distance import OSA
 from linkaudit.core import urls
 from linkaudit.core.site import FOLDER_ORIGIN, bare_host
 from linkaudit.fix.files import Mention, has_host, names_a_source
+from linkaudit.fix.routes import in_the_same_form
 from linkaudit.fix.tree import is_index
+from linkaudit.local.folder import Folder
+from linkaudit.local.repository import Repository
 
 # What may stay as it is in an address, whichever markup or template language is around it.
 _SAFE = "/:?@!&+=%"
@@ -21,6 +24,9 @@ _SAFE_IN_MARKUP = ",;"
 _PLAIN_ORIGIN = re.compile(r"https?://[a-z\d._-]+(?::\d+)?/|mailto:")
 _LEAD = re.compile(r"/|(?:\.\.?/)*")
 _NOT_ASCII_ESCAPES = re.compile(r"(?:%[89a-fA-F][\da-fA-F])+")
+_PATH = r"[\w./#%:-]+"
+_TEXT_BEFORE = re.compile(rf"\[[`*]*({_PATH})[`*]*\]\(<?\Z")
+_TEXT_AFTER = re.compile(rf"[^<>\n]*>(?:<code>)?({_PATH})(?:</code>)?</a>")
 _FRAGMENT = re.compile(r"(?<!&)#")
 
 
@@ -28,13 +34,16 @@ class OldLink(NamedTuple):
     href: str  # on the page
     base: str  # the page's
     target: str
+    folder: Folder | None = None
 
 
 def rewritten(mention: Mention, old: OldLink, url: str | None, anchor: str | None, file: Path | None) -> str | None:
-    """None for `url` or `anchor` keeps that part. `file` is the source of `url`."""
+    """None for `url` or `anchor` keeps that part, and "" drops the anchor. `file` is the source of `url`."""
     is_on_many_pages = mention.is_shared or mention.file.path != mention.file.real_path
     if is_on_many_pages and mention.link.href == old.href and not (has_host(old.href) or old.href.startswith("/")):
         return None  # it leads somewhere else from each page, and may work on the others
+    if mention.file.is_template and not mention.file.is_built and old.href.startswith("#"):
+        return None  # the anchor may be in what fills it
     address, *fragment = _FRAGMENT.split(mention.address, maxsplit=1)
     if url is not None:
         is_same_page = url == old.base and anchor and not mention.is_shared and not has_host(old.href)
@@ -45,8 +54,21 @@ def rewritten(mention: Mention, old: OldLink, url: str | None, anchor: str | Non
     if anchor is not None:
         if (escaped := _escaped(anchor, mention)) is None:
             return None
-        fragment = [escaped]
+        fragment = [escaped] * bool(escaped)
     return "#".join([address, *fragment])
+
+
+def respelled_text(mention: Mention, address: str) -> dict[tuple[int, int], str]:
+    """If the link's text spells its old address or the end of it, the text's span and the same of the new address."""
+    source, link = mention.file.text, mention.link
+    text = _TEXT_BEFORE.search(source, max(link.start - 300, 0), link.start) or _TEXT_AFTER.match(source, link.end)
+    new = dict(zip(_spellings(mention.address), _spellings(address), strict=True)).get(text[1], "") if text else ""
+    return {text.span(1): new} if text and re.search(r"[./#]", text[1]) and re.fullmatch(_PATH, new) else {}
+
+
+def _spellings(address: str) -> list[str]:
+    path = urls.without_query(urls.without_fragment(address))
+    return [posixpath.basename(path), _LEAD.sub("", path, 1), path, address]
 
 
 def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str | None:
@@ -61,13 +83,11 @@ def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str
     is_routed = urls.path_of(urls.resolve(urls.without_fragment(old.href), old.base) or old.base) != old_path
     if "//" in path:
         return None
-    # Without its build, we don't know where a generator puts `/`, or in which page it includes this file.
-    changes_root = not is_relative and urls.folder_of(path) != urls.folder_of(old_path)
-    if mention.file.generator and not mention.file.is_built and (changes_root or not written):
-        return None
     file = file if names_a_source(written) or not written else None
     new: str | None
-    if is_relative and not (mention.is_shared or is_routed) and (is_verbatim or file):
+    if mention.file.generator and not mention.file.is_built and isinstance(old.folder, Repository):
+        new = in_the_same_form(old.folder, old.base, written or posixpath.basename(old.base), urls.without_query(url))
+    elif is_relative and not (mention.is_shared or is_routed) and (is_verbatim or file):
         new = _relative(mention, written, urls.path_of(old.base), path, file)
     else:
         new = _with_new_end(written, old_path, path, file)

@@ -95,10 +95,10 @@ class RouteTable:
         """The top folder is shared with plugins and other applications, so its other routes show nothing."""
         folder, name = posixpath.split(route)
         beside = (self._files[one][0].with_name(name or "index") for one in self._in_folder.get(folder, [])[:1])
-        sources = [self._deleted[route]] if route in self._deleted else [*beside]
+        sources = [self.deleted[route]] if route in self.deleted else [*beside]
         if any(map(self._repository.is_ignored, sources)):  # a script writes it before the build
             return False
-        if route in self._deleted:
+        if route in self.deleted:
             return True
         explained, unexplained = self._linked.get(folder, ((), ()))
         if len(unexplained) - (route in unexplained) > len(explained):
@@ -120,7 +120,7 @@ class RouteTable:
         return any(re.findall(r"\d+", other) == re.findall(r"\d+", route) for other, _, _ in near)
 
     @cached_property
-    def _deleted(self) -> dict[str, Path]:
+    def deleted(self) -> dict[str, Path]:
         files = deleted_files(self._generator.project, self._folders)
         return {route: file for file, text in files for route in self._routes(file, text)}
 
@@ -133,7 +133,7 @@ class RouteTable:
                 address = unquote(self._generator.rewritten(written, "addresses")).partition("#")[0]
                 if address and not (re.search(r"^//|[:{]", address) or is_markdown(address)):
                     routes = self.routes_named(address, page)
-                    known = [one for one in routes if self.file_for([one], page) or one in self._deleted]
+                    known = [one for one in routes if self.file_for([one], page) or one in self.deleted]
                     for route in known[:1] or (one for one in routes if not self.may_be_built(one)):
                         linked[posixpath.dirname(route)][not known].add(route)
         return linked

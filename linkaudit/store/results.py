@@ -48,6 +48,7 @@ class TargetTotal(NamedTuple):
     status_code: int | None
     final_url: str | None
     suggestion: str | None
+    is_guess: bool
     pages: int
     ignored: str | None = None  # the reason
 
@@ -65,12 +66,6 @@ class Results(AuditTable):
         row = self._db.execute("SELECT * FROM checked WHERE ref = ?", (ref,)).fetchone()
         outcome = Outcome(Verdict(row[4]), Reason(row[5]) if row[5] else None, *row[6:])
         return Checked(row[0], row[1], row[2], bool(row[3]), outcome)
-
-    def target_of(self, ref: int) -> str | None:
-        """None for a ref that can have no row."""
-        return next(
-            (target for (target,) in self._db.execute("SELECT target FROM checked WHERE ref = ?", (ref,))), None
-        )
 
     def add_rows(self, groups: Iterable[list[Row]]) -> None:
         """Each group has a page's links to one target, the worst first."""
@@ -90,11 +85,11 @@ class Results(AuditTable):
         query = "DELETE FROM occurrences WHERE rank = ? AND source_url = ? AND target_url = ?"
         self._db.executemany(query, ((RANK[verdict], source, target) for verdict, source, target in keys))
 
-    def set_suggestions(self, verdicts: Collection[Verdict], suggest: Callable[[Row], str | None]) -> None:
+    def set_suggestions(self, verdicts: Collection[Verdict], suggest: Callable[[Row], tuple[str, bool] | None]) -> None:
+        """`suggest` also says whether there is evidence."""
         rows = self._db.execute(f"SELECT rowid, {_ROW} FROM occurrences WHERE +rank IN ({_ranks(verdicts)})")
-        suggestions = ((suggest(Row(*values)), rowid) for rowid, *values in rows)
-        found = (pair for pair in suggestions if pair[0])
-        self._db.executemany("UPDATE occurrences SET suggestion = ? WHERE rowid = ?", found)
+        found = ((*match, rowid) for rowid, *values in rows if (match := suggest(Row(*values))))
+        self._db.executemany("UPDATE occurrences SET suggestion = ?, is_guess = NOT ? WHERE rowid = ?", found)
 
     def set_sources(self, locate: Callable[[Row], tuple[str, int | None] | None]) -> int:
         """`locate` gets the rows of a page one after another. Returns how many it found."""
@@ -135,9 +130,9 @@ class Results(AuditTable):
         query = f"SELECT {_ROW} FROM rows WHERE {among} ORDER BY rank, source_url, target_url"
         return (Row(*values) for values in self._db.execute(query))
 
-    def occurrences(self, verdicts: Collection[Verdict]) -> Iterator[Row]:
+    def occurrences(self, verdicts: Collection[Verdict], with_ignored: bool = True) -> Iterator[Row]:
         """A row for each link of each of the `rows`."""
-        among = f"+rank IN ({_ranks(verdicts)}) AND NOT hidden"
+        among = f"+rank IN ({_ranks(verdicts)}) AND {'NOT hidden' if with_ignored else _OPEN}"
         query = f"SELECT {_ROW} FROM occurrences WHERE {among} ORDER BY rank, source_url, target_url, position"
         return (Row(*values) for values in self._db.execute(query))
 
@@ -152,10 +147,10 @@ class Results(AuditTable):
         """In the order of their URLs. With `ignored`, only those that are set aside, by their reason first."""
         among, key = ("ignored NOT NULL AND NOT hidden", "ignored, target_url") if ignored else (_OPEN, "target_url")
         query = (
-            "SELECT target_url, reason, error, status_code, final_url, suggestion, count(*), ignored, min(source_url) "
-            f"FROM rows WHERE rank = ? AND {among} GROUP BY {key} ORDER BY {key}"
+            "SELECT target_url, reason, error, status_code, final_url, suggestion, is_guess, count(*), ignored, "
+            f"min(source_url) FROM rows WHERE rank = ? AND {among} GROUP BY {key} ORDER BY {key}"
         )
-        return (TargetTotal(*values[:8]) for values in self._db.execute(query, (RANK[verdict],)))
+        return (TargetTotal(*values[:9]) for values in self._db.execute(query, (RANK[verdict],)))
 
     def pages_with(
         self, verdict: Verdict, first: str, last: str, limit: int, ignored: str | None = None
