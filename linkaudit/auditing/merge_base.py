@@ -41,6 +41,9 @@ def with_merge_base(context: AuditContext) -> AuditContext:
         _audit(context, str(top), str(tree), files)
         with suppress(UsageError):  # there was no page yet
             _read(open_audit(with_stored_scope(load_options(files)), only_reports=True, more_starts=[]), base)
+    for url, (route, _) in base.pages.items():  # git shows no old slug, and a shallow clone no deleted file
+        if route and (site := table_for(folder, url)) and not site[0].file_for([route], site[1]):
+            site[0].deleted.setdefault(route, site[1])
     deleted = (links for url, links in base.not_ok.items() if not folder.file_for(url))
     base.on_deleted_pages.update(href for links in deleted for href, _, _ in links)
     return replace(context, merge_base=base)
@@ -65,7 +68,10 @@ def _read(old: AuditContext, base: MergeBase) -> None:
         for row in store.results.occurrences(not_ok):
             links = base.not_ok.setdefault(old.site.from_display(row.source_url), [])
             links.append((row.href, row.target_url, row.verdict == Verdict.WARNING))
-        for id_, url, _, anchors in store.documents.all_anchors():
-            if store.documents.has_links(id_):
+        for id_, url, kind, _ in store.documents.sources():
+            if kind == "page":
                 site = table_for(old.folder, url)
-                base.pages[url] = (site[0].route_of.get(site[1]) if site else None, set(anchors))
+                base.pages[url] = (
+                    site[0].route_of.get(site[1]) if site else None,
+                    store.documents.anchors(id_) or set(),
+                )

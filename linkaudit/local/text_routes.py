@@ -5,7 +5,7 @@ import re
 from functools import cache, cached_property
 from pathlib import Path
 
-from linkaudit.core.models import Link
+from linkaudit.core.models import Link, Markup
 from linkaudit.local.repository import Repository, folders_up
 from linkaudit.local.routes import NEEDS_BUILD, Route, Router
 
@@ -31,7 +31,7 @@ class TextRouter(Router):
     def route(self, link: Link) -> Route:
         href, element = link.href, link.element
         is_id = element == "xref" and not re.search(r"[#$]|\.adoc$", href)
-        name, mark, fragment = ("#" * is_id + href).partition("#")
+        name, mark, fragment = ("#" * is_id + href).partition("#") if link.kind & Markup.VISIT else (href, "", "")
         is_part = element == "xref" and not (self._project and "pages" in self._file.parts)  # of a book or a page
         if re.search(r"[{*]", name) or (not name and is_part and fragment not in self._anchors):
             return self._refused(name + mark + fragment, NEEDS_BUILD)

@@ -69,6 +69,22 @@ def test_a_removed_page_or_anchor_is_a_warning(audit):
     assert (run.status, run.found()) == (0, dict.fromkeys(("/gone.html", "/#b"), ("warning", "removed")))
 
 
+def test_routes_of_a_generator(audit):
+    pages = {"index.md": "[a](/old) [b](/b) [c](/c#one)", "a.md": "---\nslug: /old\n---\n", "b.md": "# B"}
+    pages |= {"c.md": "# One {#one}\n# Two", "d.md": "# D"}
+    base = commit(
+        audit.folder, {f"src/content/docs/{name}": text for name, text in pages.items()} | {"astro.config.mjs": ""}
+    )
+    pages = {"a.md": "---\nslug: /new\n---\n", "b.md": None, "b/index.md": "# B", "c.md": "# Uno {#one}", "d.md": None}
+    config = {"astro.config.mjs": "export default {redirects: {'/d': '/b'}}"}
+    commit(audit.folder, {f"src/content/docs/{name}": text for name, text in pages.items()} | config)
+    assert audit(".", since=base, show="broken,warning").found("verdict") == {
+        "/old": "broken",
+        "/src/content/docs/a.md": "warning",
+        "/src/content/docs/c.md#two": "warning",
+    }
+
+
 def test_the_options_apply_to_both_audits(audit):
     config = 'exclude_path = ["docs/old"]\nremap = ["https://own.test/=."]'
     files = {"docs/old/a.md": "# A", "docs/b.md": "https://own.test/x.txt", "x.txt": "", "linkaudit.toml": config}
