@@ -15,8 +15,9 @@ from linkaudit.core.errors import LinkauditError, UsageError
 from linkaudit.core.models import Verdict
 from linkaudit.core.processes import python_command
 from linkaudit.local.checkout import write_tree
+from linkaudit.local.folder import Folder
 from linkaudit.local.git import git
-from linkaudit.local.route_table import table_for
+from linkaudit.local.route_table import successor_of
 from linkaudit.options import load_options
 from linkaudit.options.stored import SCOPE
 from linkaudit.results.scan import Scan
@@ -27,7 +28,7 @@ _CHILD = "import json, sys; from linkaudit.cli.audit import run_spider; run_spid
 
 def with_merge_base(context: AuditContext) -> AuditContext:
     """A live or built site has no files in git to compare, and a db's history needs whole audits."""
-    ref, folder, base = context.options.since, context.folder, MergeBase({}, {}, set())
+    ref, folder, base = context.options.since, context.folder, MergeBase({}, {})
     if not (ref and folder) or context.options.db:
         return context
     if not (commit := git(folder.root, "merge-base", "--end-of-options", ref, "HEAD").decode().strip()):
@@ -40,12 +41,7 @@ def with_merge_base(context: AuditContext) -> AuditContext:
         write_tree(top, commit, tree, [*folder.inputs, Path.cwd()])
         _audit(context, str(top), str(tree), files)
         with suppress(UsageError):  # there was no page yet
-            _read(open_audit(with_stored_scope(load_options(files)), only_reports=True, more_starts=[]), base)
-    for url, (route, _) in base.pages.items():  # git shows no old slug, and a shallow clone no deleted file
-        if route and (site := table_for(folder, url)) and not site[0].file_for([route], site[1]):
-            site[0].deleted.setdefault(route, site[1])
-    deleted = (links for url, links in base.not_ok.items() if not folder.file_for(url))
-    base.on_deleted_pages.update(href for links in deleted for href, _, _ in links)
+            _read(open_audit(with_stored_scope(load_options(files)), only_reports=True, more_starts=[]), folder, base)
     return replace(context, merge_base=base)
 
 
@@ -61,17 +57,13 @@ def _audit(context: AuditContext, top: str, tree: str, files: dict[str, str]) ->
         raise LinkauditError(f"the merge base could not be audited: {child.stderr.strip()[-500:]}")
 
 
-def _read(old: AuditContext, base: MergeBase) -> None:
+def _read(old: AuditContext, folder: Folder, base: MergeBase) -> None:
     store, not_ok = old.store, set(Verdict) - {Verdict.OK}
     with store.database:
         Scan(store, old.site, LinkChecker(old, None), not_ok)
         for row in store.results.occurrences(not_ok):
-            links = base.not_ok.setdefault(old.site.from_display(row.source_url), [])
-            links.append((row.href, row.target_url, row.verdict == Verdict.WARNING))
-        for id_, url, kind, _ in store.documents.sources():
-            if kind == "page":
-                site = table_for(old.folder, url)
-                base.pages[url] = (
-                    site[0].route_of.get(site[1]) if site else None,
-                    store.documents.anchors(id_) or set(),
-                )
+            page = url if folder.file_for(url := old.site.from_display(row.source_url)) else ""
+            links = base.not_ok.setdefault(page, {}).setdefault(row.href, [])
+            links.append((row.target_url, row.verdict == Verdict.WARNING))
+        for id_, url, _, _ in (source for source in store.documents.sources() if source[2] == "page"):
+            base.pages[url] = (successor_of(url, old.folder, folder), store.documents.anchors(id_) or set())

@@ -26,9 +26,9 @@ class Mode(Enum):
 class MergeBase:
     """What `since` compares with. The keys are the URLs of pages."""
 
-    not_ok: dict[str, list[tuple[str, str, bool]]]  # href, target, and whether it worked. Outside links were skipped
-    pages: dict[str, tuple[str | None, set[str]]]  # the route, if a generator gives one, and the anchors
-    on_deleted_pages: set[str]  # hrefs among `not_ok`, which a renamed page still has
+    # By href, each link's target and whether it worked. Outside links were skipped, and deleted pages have the key "".
+    not_ok: dict[str, dict[str, list[tuple[str, bool]]]]
+    pages: dict[str, tuple[str | None, set[str]]]  # its URL now, unless it is gone, and the anchors that it had
 
 
 @dataclass(frozen=True)

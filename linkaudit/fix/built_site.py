@@ -17,8 +17,8 @@ from linkaudit.core import urls
 from linkaudit.core.models import Row, Verdict
 from linkaudit.fix.files import Mention, SourceFile, has_host, names_a_source
 from linkaudit.fix.pages import Page
-from linkaudit.fix.syntax.dialects import read_definitions
 from linkaudit.fix.syntax.model import letters_of
+from linkaudit.fix.syntax.patterns import read_by_patterns
 from linkaudit.fix.tree import MAX_CANDIDATES, ON_THE_PAGE, PARTLY_ON_THE_PAGE, SourceTree, is_index
 
 _ASSET_FOLDERS = data.load("sources")["tree"]["asset_folders"]
@@ -224,7 +224,7 @@ class BuiltSite:
         definitions = defaultdict(list)
         for file in self._tree.content:
             if file.syntax == "markdown" and not file.source.title and not file.source.links:
-                for link in read_definitions(file.text):
+                for link in read_by_patterns(file.text, "definitions").links:
                     definitions[link.href].append(Mention(file, link, is_shared=True))
         return definitions
 

@@ -26,11 +26,8 @@ class OwnFiles:
         if file is None:
             return None
         syntax = syntax_of(file.name)
-        return (
-            Path(file),
-            self._folder.display(file),
-            syntax if syntax in ("markdown", "css") else "html" * is_page(file),
-        )
+        other = "html" if is_page(file) else ""
+        return Path(file), self._folder.display(file), syntax if syntax in ("markdown", "css") else other
 
     def _mentions_by_href(self, source_url: str) -> dict[str, list[Mention]]:
         mentions = defaultdict(list)

@@ -85,9 +85,9 @@ class RouteTable:
 
     def is_dead(self, routes: list[str], is_relative: bool) -> bool:
         """For routes that have no file."""
-        return not any(map(self.may_be_built, routes)) and any(self._is_dead(one, is_relative) for one in routes)
+        return not any(map(self._may_be_built, routes)) and any(self._is_dead(one, is_relative) for one in routes)
 
-    def may_be_built(self, route: str) -> bool:
+    def _may_be_built(self, route: str) -> bool:
         is_listing = "lists_folders" in self._generator.traits and route in self._in_folder
         return is_listing or route in self._declared[0] or self._declared[1].fullmatch(route) is not None
 
@@ -134,7 +134,7 @@ class RouteTable:
                 if address and not (re.search(r"^//|[:{]", address) or is_markdown(address)):
                     routes = self.routes_named(address, page)
                     known = [one for one in routes if self.file_for([one], page) or one in self.deleted]
-                    for route in known[:1] or (one for one in routes if not self.may_be_built(one)):
+                    for route in known[:1] or (one for one in routes if not self._may_be_built(one)):
                         linked[posixpath.dirname(route)][not known].add(route)
         return linked
 
@@ -159,9 +159,14 @@ def _pattern(route: str) -> str:
 route_table = lru_cache(maxsize=64)(RouteTable)
 
 
-def table_for(folder: Folder | None, url: str) -> tuple[RouteTable, Path] | None:
-    """With the URL's file, which need not exist."""
-    if not isinstance(folder, Repository):
-        return None
-    generator = folder.generator_of((file := folder.root.joinpath(*folder.path_of(url) or ())).parent)
-    return (route_table(folder.with_excluded, generator), file) if generator else None
+def successor_of(url: str, old: Folder | None, new: Folder) -> str | None:
+    """Where a page of an earlier tree is now. A route that is gone is noted, as git shows no old slug."""
+    if isinstance(old, Repository) and isinstance(new, Repository) and (names := old.path_of(url)):
+        was, now = old.root.joinpath(*names), new.root.joinpath(*names)
+        before, after = old.generator_of(was.parent), new.generator_of(now.parent)
+        if before and after and (route := route_table(old.with_excluded, before).route_of.get(was)) is not None:
+            if file := (table := route_table(new.with_excluded, after)).file_for([route], now):
+                return new.url_of(file)
+            table.deleted.setdefault(route, now)
+            return url if table._may_be_built(route) else None
+    return url if new.response_to(url).status != 404 else None

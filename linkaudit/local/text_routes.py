@@ -22,11 +22,9 @@ class TextRouter(Router):
     def _project(self) -> Path | None:
         """The folder of Sphinx's sources, or the Antora module."""
         above = folders_up(self._file.parent, self._repository.root)
-        if self._file.suffix == ".rst":
-            return next((one for one in above if (one / "conf.py").is_file()), None)
-        return next(
-            (one for one in above if one.parent.name == "modules" and (one / "../../antora.yml").is_file()), None
-        )
+        modules = [folder for folder in above[:-2] if folder.parent.name == "modules"]
+        config, folders = ("conf.py", above) if self._file.suffix == ".rst" else ("../../antora.yml", modules)
+        return next((folder for folder in folders if (folder / config).is_file()), None)
 
     def route(self, link: Link) -> Route:
         href, element = link.href, link.element

@@ -39,8 +39,8 @@ class RoutingResolver(LinkResolver):
 
     def resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int = 0) -> list[int]:
         if base := self._base:
-            old = {href for href, _, _ in base.not_ok.get(source.url, ())}
-            added = {link.href for link in document.links} - old - base.on_deleted_pages
+            here, deleted = base.not_ok.get(source.url, {}), base.not_ok.get("", {})
+            added = {link.href for link in document.links if link.href not in here and link.href not in deleted}
             marked = [link._replace(kind=link.kind | Markup.ADDED * (link.href in added)) for link in document.links]
             document = replace(document, links=marked)
         has_marks = self._site.is_folder and any(kind & Markup.IGNORED for kind in hrefs_and_kinds(document.links)[1])

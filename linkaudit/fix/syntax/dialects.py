@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from linkaudit.fix.syntax.config import read_config
 from linkaudit.fix.syntax.markup import Parser, read_markup
-from linkaudit.fix.syntax.model import Source, WrittenLink, blanked, letters_of
+from linkaudit.fix.syntax.model import Source, blanked
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t\r]*+\n.*?^\1[ \t\r]*+$|\{[ \t\r]*+\n.*?^\}[ \t\r]*+$", re.S | re.M)
 _TITLE = re.compile(r'^[ \t]{0,2}"?title"?[ \t]*+[:=](.*)', re.M | re.I)
 _FENCE = re.compile(r"(`{3,}+|~{3,}+|:{3,}+)[ \t]*+(?:\{([\w:-]++)\})?(.*)")
 _CODE_DIRECTIVE = re.compile(r"code|literal|math|mermaid|graphviz|doctest|test")
-_DEFINITION = re.compile(r"^\[([^\[\]\n]++)\]:[ \t]*+([^\s<>{}]++)", re.M)
 _BLOCK_TAG = re.compile(r"</?[a-zA-Z][^<>]*+>")
 
 
@@ -30,12 +29,6 @@ def read_dialect(text: str, parse: Parser) -> Source:
     title = _TITLE.search(front_matter)
     links = source.links + [link._replace(is_doubtful=True) for link in others]
     return Source(links, title[1] if title else source.title, source.headings)
-
-
-def read_definitions(text: str) -> list[WrittenLink]:
-    """Those of reference links, each with its label as the text. Another file that includes this one may use them."""
-    found = _DEFINITION.finditer(text)
-    return [WrittenLink(*one.span(2), one[2], letters_of(one[1]), is_definition=True) for one in found]
 
 
 def _flattened(text: str) -> Iterator[str]:

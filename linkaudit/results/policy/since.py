@@ -8,19 +8,19 @@ from linkaudit.checks.context import AuditContext, MergeBase
 from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
 from linkaudit.fix.syntax.model import letters_of
 from linkaudit.local.repository import BUILD_ADDS_ANCHORS, BUILT
-from linkaudit.local.route_table import table_for
+
+_ERROR = "the change removes it with no redirect, and other sites may link to it"
 
 
 def remove_old_problems(context: AuditContext, base: MergeBase) -> int:
     """Returns the number of rows. A link that moved to another page is old too."""
     store, old = context.store, Counter[tuple[str | None, str, bool]]()  # by page, address, and whether it worked
-    for url, links in base.not_ok.items():
-        page = store.targets.find(url)
-        hrefs = Counter(link.href for link in (store.documents.links(page.id) if page else ()))
-        for href, target, worked in links:
-            hrefs[href] -= 1
-            moved = {(None, href, worked), (None, target, worked)}
-            old.update(moved if hrefs[href] < 0 else [(context.site.display(url), href, worked)])
+    for url, by_href in base.not_ok.items():
+        page = store.targets.find(url) if url else None
+        kept = Counter(link.href for link in (store.documents.links(page.id) if page else ()))
+        for href, links in by_href.items():
+            old.update((context.site.display(url), href, worked) for _, worked in links[: kept[href]])
+            old.update((None, one, worked) for target, worked in links[kept[href] :] for one in {href, target})
 
     def is_old(row: Row) -> bool:
         places = ((row.source_url, row.href), (None, row.href), (None, row.target_url))
@@ -35,23 +35,16 @@ def remove_old_problems(context: AuditContext, base: MergeBase) -> int:
 
 
 def removals(context: AuditContext, base: MergeBase) -> Iterator[Row]:
-    folder = context.folder
-    assert folder
-    for url, (route, anchors) in base.pages.items():
-        page, error, gone = context.site.display(url), "the change removes it, and other sites may link to it", []
-        is_served = folder.response_to(url).status != 404
-        if route is not None and (site := table_for(folder, url)):
-            file = site[0].file_for([route], site[1])
-            is_served, url = bool(file) or site[0].may_be_built(route), folder.url_of(file) if file else url
-        now = context.store.documents.anchors(target.id) if (target := context.store.targets.find(url)) else None
-        if not is_served:
-            gone, error = [""], f"the change removes {'it' if route is None else f'/{route}'} with no redirect"
-        elif now is not None and BUILD_ADDS_ANCHORS not in now:
-            # A heading has a slug in several styles. GitHub's slug for `A {#b}` is a-b, which a build doesn't have.
-            names = (name for name in sorted(anchors - now) if not re.match(r" |$|fn|footnote|user-content-", name))
-            tails = {name: {name[dash.end() :] for dash in re.finditer("-", name)} for name in names}
-            gone = [
-                *{letters_of(one): f"#{one}" for one in tails if not (BUILT in now and tails[one] & anchors)}.values()
-            ]
+    for url, (new_url, anchors) in base.pages.items():
+        page, target = context.site.display(url), context.store.targets.find(new_url) if new_url else None
+        now = context.store.documents.anchors(target.id) if target else None
+        gone = [""] if not new_url else [] if now is None or BUILD_ADDS_ANCHORS in now else _lost(anchors, now)
         for end in gone if not re.search(r"/\.|/_(?!index)[^/]*$", page) else ():  # hidden files and partials
-            yield Row(page, page + end, None, error, Verdict.WARNING, Reason.REMOVED, "", "", "", None, 1, None, None)
+            yield Row(page, page + end, None, _ERROR, Verdict.WARNING, Reason.REMOVED, "", "", "", None, 1, None, None)
+
+
+def _lost(before: set[str], now: set[str]) -> list[str]:
+    """One slug for each heading, and no footnote. GitHub's slug for `A {#b}` is a-b, which a build doesn't have."""
+    names = [name for name in sorted(before - now) if not re.match(r" |$|fn|footnote|user-content-", name)]
+    own = (name for name in names if BUILT not in now or before.isdisjoint(re.findall("-(?=(.+))", name)))
+    return list({letters_of(name): f"#{name}" for name in own}.values())

@@ -5,7 +5,6 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
-from urllib.parse import unquote
 
 from linkaudit import data
 from linkaudit.checks.context import AuditContext
@@ -19,7 +18,6 @@ from linkaudit.results.summary.model import Summary
 from linkaudit.store.state import ROBOTS_ERROR
 
 _BASE_PATH_DEPTH = 3
-_FIXTURES_NAMED = 5
 _LONGEST_REGEX = 300
 _LYCHEE_IGNORE = ".lycheeignore"
 _BY_REASON = {
@@ -57,11 +55,12 @@ def _folder_hints(context: AuditContext) -> Iterator[str]:
     if prefix := _missing_base_path(context):
         address = shlex.quote(f"https://YOUR-HOST{prefix}")
         yield f"The links under {prefix} name files at the folder's top. Add --base-url {address}"
-    sources = [row.source_url for row in context.store.results.rows([Verdict.BROKEN], with_ignored=False)]
+    rows = context.store.results.rows([Verdict.BROKEN], with_ignored=False)
+    sources = ["/".join(["", *(folder.path_of(context.site.from_display(row.source_url)) or ())]) for row in rows]
     found = (re.match(data.load("markdown")["fixtures"], source) for source in sources)
-    fixtures = Counter(unquote(one[0]).strip("/") for one in found if one and isinstance(folder, Repository))
+    fixtures = Counter(one[0].strip("/") for one in found if one and isinstance(folder, Repository))
     if 2 * fixtures.total() > len(sources):
-        flags = shlex.join(f"--exclude-path={path}" for path, _ in fixtures.most_common(_FIXTURES_NAMED))
+        flags = shlex.join(f"--exclude-path={path}" for path, _ in fixtures.most_common(5))
         yield f"Most broken links are in test fixtures. To leave those files out, add {flags}"
     if file := next(folder.unread_markdown(), None):
         name = folder.display(file)
