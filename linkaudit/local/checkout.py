@@ -16,16 +16,18 @@ def write_tree(top: Path, commit: str, folder: Path, needed: list[Path]) -> None
     """Those of `needed` that the commit lacks are empty."""
     blobs, symlinks = Blobs(top), dict[Path, bytes]()
     entries = re.findall(r"(\d+) (\w+) (\w+)\t([^\0]+)", os.fsdecode(git(top, "ls-tree", "-rz", commit)))
-    not_checked_out = set(re.findall("\0S ([^\0]+)", os.fsdecode(b"\0" + git(top, "ls-files", "-zt"))))
+    index = set(os.fsdecode(git(top, "ls-files", "-zts")).split("\0"))  # S marks what a sparse checkout leaves out
     (folder / ".git").mkdir(parents=True)
     for mode, kind, blob, name in entries:
-        if name in not_checked_out or ".." in (path := folder / name).parts or not path.is_relative_to(folder):
+        path, unchanged = folder / name, f"{mode} {blob} 0\t{name}"
+        if f"S {unchanged}" in index or ".." in path.parts or not path.is_relative_to(folder):
             continue
-        if (content := blobs.read(blob) if kind == "blob" and not _LEFT_EMPTY.search(name) else b"") is None:
+        content = blobs.read(blob) if kind == "blob" and not _LEFT_EMPTY.search(name) else b""
+        if content is None and f"H {unchanged}" not in index:
             raise UsageError(f"since needs the files of commit {commit[:12]}, which this partial clone lacks")
         with suppress(OSError):  # a name that this system can't have
             (path.parent if kind == "blob" else path).mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+            path.write_bytes(content or b"")
             symlinks |= {path: content} if mode == "120000" and content else {}
     for path in (one for one in needed if one.is_relative_to(top)):
         if not (old := folder / path.relative_to(top)).exists():

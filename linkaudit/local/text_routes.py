@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from linkaudit.core.models import Link, Markup
+from linkaudit.local.folder import text_in
 from linkaudit.local.repository import Repository, folders_up
 from linkaudit.local.routes import NEEDS_BUILD, Route, Router
 
@@ -14,7 +15,11 @@ _PAGE_ENDINGS = (".rst", ".adoc", ".md", ".ipynb", ".txt", "/index.rst")
 
 @cache
 def _names_in(repository: Repository) -> set[str]:
-    return {file.name for file in repository.files_ending(repository.root, ("",))}
+    """The name of each file, and each of Antora's page aliases after "alias:"."""
+    files = list(repository.files_ending(repository.root, ("",)))
+    lists = (re.findall(r"(?m)^:page-aliases:(.*)", text_in(file)) for file in files if file.suffix == ".adoc")
+    aliases = (alias for found in lists for alias in re.findall(r"([\w.-]+?)(?:\.adoc)?\s*(?:,|$)", ",".join(found)))
+    return {*(file.name for file in files), *(f"alias:{alias}" for alias in aliases)}
 
 
 class TextRouter(Router):
@@ -28,7 +33,7 @@ class TextRouter(Router):
 
     def route(self, link: Link) -> Route:
         href, element = link.href, link.element
-        is_id = element == "xref" and not re.search(r"[#$]|\.adoc$", href)
+        is_id = element == "xref" and not re.search(r"[#$]|\.adoc$|^\./", href)
         name, mark, fragment = ("#" * is_id + href).partition("#") if link.kind & Markup.VISIT else (href, "", "")
         is_part = element == "xref" and not (self._project and "pages" in self._file.parts)  # of a book or a page
         if re.search(r"[{*]", name) or (not name and is_part and fragment not in self._anchors):
@@ -46,7 +51,7 @@ class TextRouter(Router):
             is_unknown = "/" in path and not self._repository.entry(os.path.split(path)[0])
         else:
             is_unknown = element in ("doc", "download") or Path(path).name in _names_in(self._repository)
-        if element == "a" or not path or is_unknown:
+        if element == "a" or not path or is_unknown or f"alias:{Path(path).stem}" in _names_in(self._repository):
             return self._refused(href, NEEDS_BUILD)
         return Route(self._repository.url_for(path + ".rst" * (element == "doc")))
 

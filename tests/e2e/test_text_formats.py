@@ -109,7 +109,11 @@ def test_an_antora_component(audit):
     page += (
         "xref:b.adoc[] image::gone.png[] xref:api:gone.adoc[]\ninclude::partial$p.adoc[]\ninclude::partial$gone.adoc[]"
     )
-    files = {"ROOT/pages/sub/b.adoc": page, "ROOT/pages/a.adoc": "<<gone>>", "api/pages/c.adoc": "[#own]\n== C"}
+    files = {
+        "ROOT/pages/sub/b.adoc": page,
+        "ROOT/pages/a.adoc": "<<gone>> xref:old.adoc[] *https://*",
+        "api/pages/c.adoc": ":page-aliases: ROOT:old.adoc, older\n[#own]\n== C",
+    }
     files |= {"ROOT/images/a.png": "", "ROOT/partials/p.adoc": "<<on-the-page>>", "ROOT/nav.adoc": "* xref:lost.adoc[]"}
     files = {f"modules/{name}": text for name, text in files.items()} | {"antora.yml": ""}
     broken = {"b.adoc", "gone.png", "api:gone.adoc", "partial$gone.adoc", "gone", "lost.adoc"}
