@@ -3,8 +3,9 @@
 import re
 from bisect import bisect
 
+from linkaudit import data
 from linkaudit.core.models import Document, Link, LinkKind, PageFeatures
-from linkaudit.fix.syntax.patterns import read_by_patterns, rules_of
+from linkaudit.fix.syntax.patterns import read_by_patterns
 from linkaudit.local.folder import TEXT_SYNTAXES
 from linkaudit.local.repository import BUILD_ADDS_ANCHORS, line_count_of
 from linkaudit.parsers.markdown.slugs import slugs_of
@@ -13,7 +14,7 @@ from linkaudit.parsers.markdown.slugs import slugs_of
 def read_text(text: str, suffix: str) -> Document:
     """A link's element is its role or macro, where that decides how its address is resolved."""
     syntax, ends = TEXT_SYNTAXES.get(suffix, "plain"), [end.end() for end in re.finditer("\n", text)]
-    source, rules, links = read_by_patterns(text, syntax), rules_of(syntax), []
+    source, rules, links = read_by_patterns(text, syntax), data.load("sources")["syntax"][syntax], []
     for link in source.links:
         element = {"": "a", "link": "a", "<<": "xref"}.get(link.role, link.role)
         kind = LinkKind.PAGE if element in ("a", "doc", "xref") else LinkKind.RESOURCE

@@ -1,19 +1,14 @@
 """Links in the syntaxes of data/sources.toml. No parser for them gives positions within a paragraph."""
 
 import re
-from typing import Any
 
 from linkaudit import data
 from linkaudit.fix.syntax.model import Source, WrittenLink, blanked, letters_of
 from linkaudit.parsers.bare_urls import BARE_URL, bare_length
 
 
-def rules_of(syntax: str) -> dict[str, Any]:
-    return dict(data.load("sources")["syntax_defaults"] | data.load("sources")["syntax"][syntax])
-
-
 def read_by_patterns(text: str, syntax: str) -> Source:
-    rules, links = rules_of(syntax), []
+    rules, links = data.load("sources")["syntax"]["plain"] | data.load("sources")["syntax"][syntax], []
     text = re.sub(rules["hidden"], lambda code: (kept := code["kept"] or "") + blanked(code[0][len(kept) :]), text)
     values = dict(re.findall(rules["variables"], text))
     for match in re.finditer(rules["link"].replace("BARE_URL", BARE_URL), text):
