@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cache, cached_property
 from itertools import filterfalse
 from pathlib import Path
 
 from linkaudit import data
 from linkaudit.core import limits
-from linkaudit.core.errors import UsageError
 from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.local.folder import (
     PAGE_SUFFIXES,
@@ -41,8 +39,8 @@ class Repository(Folder):
         self.inputs = inputs or [root]
         self._named = set(map(str, inputs))
         self.has_address = not home.startswith(FOLDER_ORIGIN)
-        self._generators_over = cache(self._find_generators)
-        self._readable_files = cache(self._list_files)
+        self._readable_files = cache(lambda folder: self.readable_files(folder, _ignores_above(folder, root)))
+        self._generators_in = cache(lambda project: list(generators_in(project)))
         self.generator_of = cache(self._generator_of)
         self.top_of = cache(self._top_of)
 
@@ -65,13 +63,6 @@ class Repository(Folder):
         if folder.is_relative_to(self.root) and folder.resolve() == folder:
             files = (Path(file) for file in self._readable_files(folder) if file.name.lower().endswith(suffixes))
             yield from filter(_can_be_read, files)
-
-    def _list_files(self, folder: Path) -> list[File]:
-        """As far as the first folder that can't be read."""
-        files: list[File] = []
-        with suppress(UsageError):
-            files += self._files_under(folder, _ignores_above(folder, self.root))
-        return files
 
     def _may_enter(self, entry: File) -> bool:
         """A code host shows a symlink as the path that it holds, and a submodule as a link to another repository."""
@@ -119,22 +110,12 @@ class Repository(Folder):
 
     def _generator_of(self, folder: Path) -> Generator | None:
         """That of the nearest project which has the folder among its sources."""
-        return next(
-            (one for one in self._generators_over(folder) if any(map(folder.is_relative_to, one.sources))), None
-        )
-
-    def _find_generators(self, folder: Path) -> list[Generator]:
-        """Of the folder and of those above it, nearest first."""
-        return [*generators_in(folder), *(self._generators_over(folder.parent) if self._is_below_root(folder) else ())]
-
-    def _is_below_root(self, folder: Path) -> bool:
-        return len(folder.parts) > len(self.root.parts)
+        generators = (one for project in folders_up(folder, self.root) for one in self._generators_in(project))
+        return next((one for one in generators if any(map(folder.is_relative_to, one.sources))), None)
 
     def _top_of(self, folder: Path) -> Path:
         """Where `/x` starts. The root may hold several repositories."""
-        if not self._is_below_root(folder):
-            return self.root
-        return folder if is_repository(folder) else self.top_of(folder.parent)
+        return next(filter(is_repository, folders_up(folder, self.root)), self.root)
 
 
 def line_count_of(text: str) -> str:

@@ -3,8 +3,8 @@
 import re
 
 from linkaudit import data
+from linkaudit.core.text import BARE_URL, bare_length
 from linkaudit.fix.syntax.model import Source, WrittenLink, blanked, letters_of
-from linkaudit.parsers.bare_urls import BARE_URL, bare_length
 
 
 def read_by_patterns(text: str, syntax: str) -> Source:
