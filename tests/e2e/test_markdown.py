@@ -222,7 +222,7 @@ def test_hints_for_a_built_site(audit):
     [
         (["readme.md"], "there is no file readme.md"),
         (["a.md", "dosc"], "unexpected argument: dosc"),
-        (["bad"], "is not Markdown or HTML"),
+        (["a.png"], "is not a text document"),
         (["a.md", "--offline"], "did you mean --skip-external?"),
         (["a.md", "--exclude-file", "bad"], "bad, line 2"),
         (["a.md", "--remap", "https://a.test/ file:///b"], "PREFIX=FOLDER"),
@@ -230,7 +230,7 @@ def test_hints_for_a_built_site(audit):
     ],
 )
 def test_usage_errors(audit, words, message):
-    write_files(audit.folder, {"a.md": "", "bad": "a\n(b"})
+    write_files(audit.folder, {"a.md": "", "a.png": "\0", "bad": "a\n(b"})
     run = audit.command(*words)
     assert (run.status, message in run.err) == (2, True)
 

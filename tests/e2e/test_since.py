@@ -58,7 +58,7 @@ def test_only_added_outside_links_are_requested(audit, other):
     run = audit(".", since=base, allow_private=True)
     assert run.pairs() == [("/z.md", new), ("/z.md", shared)]
     assert {"/old", "/moved"}.isdisjoint(other.paths())
-    assert "2 links (external, and not added by the change)" in run.text
+    assert "2 links (unchanged)" in run.text
 
 
 def test_a_removed_page_or_anchor_is_a_warning(audit):

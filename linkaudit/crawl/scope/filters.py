@@ -33,7 +33,7 @@ class UrlFilter:
     def __init__(self, context: AuditContext, robots: Robots, should_crawl: Callable[[str], bool] | None) -> None:
         self._options = context.options
         self._site = context.site
-        self._only_added = context.merge_base is not None and not context.options.skip_external
+        self._only_added = context.merge_base and not context.options.skip_external
         self._credentials = context.credentials
         self._robots = robots
         self._should_crawl = should_crawl

@@ -27,7 +27,6 @@ _WHY: dict[str, str] = {
     Reason.ROBOTS: "robots.txt",
     Reason.UNSAFE: "may change something",
     Reason.NEEDS_BUILD: "only a build can tell",
-    Reason.UNCHANGED: "external, and not added by the change",
     Reason.SCHEME: "not http, such as mailto:",
 }
 _UNCHECKED_WARNINGS = (Reason.LOCAL_ADDRESS, Reason.TRAP, Reason.UNREADABLE)
