@@ -23,6 +23,15 @@ class Mode(Enum):
 
 
 @dataclass(frozen=True)
+class MergeBase:
+    """What `since` compares with. The keys are the URLs of pages."""
+
+    # By href, each link's target and whether it worked. Outside links were skipped, and deleted pages have the key "".
+    not_ok: dict[str, dict[str, list[tuple[str, bool]]]]
+    pages: dict[str, tuple[str | None, set[str]]]  # its URL now, unless it is gone, and the anchors that it had
+
+
+@dataclass(frozen=True)
 class AuditContext:
     options: Options
     start: Start
@@ -35,6 +44,7 @@ class AuditContext:
     record: AuditRecord
     store: Store
     remaps: dict[str, Folder]  # by prefix
+    merge_base: MergeBase | None = None
 
     @property
     def source(self) -> Path | None:

@@ -15,7 +15,7 @@ from rapidfuzz.process import extractOne
 
 from linkaudit import data
 from linkaudit.local.commits import Commits
-from linkaudit.local.folder import MARKDOWN_SUFFIXES, is_markdown, text_in
+from linkaudit.local.folder import MARKDOWN_SUFFIXES, Folder, is_markdown, text_in
 from linkaudit.local.generators import Generator, texts_in
 from linkaudit.local.page_routes import route_key, routes_of
 from linkaudit.local.repository import Repository, folders_up
@@ -156,3 +156,16 @@ class RouteTable:
 
 
 route_table = lru_cache(maxsize=64)(RouteTable)
+
+
+def successor_of(url: str, old: Folder | None, new: Folder) -> str | None:
+    """Where a page of an earlier tree is now. A route that is gone is noted, as git shows no old slug."""
+    if isinstance(old, Repository) and isinstance(new, Repository) and (names := old.path_of(url)):
+        was, now = old.root.joinpath(*names), new.root.joinpath(*names)
+        before, after = old.generator_of(was.parent), new.generator_of(now.parent)
+        if before and after and (route := route_table(old.with_excluded, before).route_of.get(was)) is not None:
+            if file := (table := route_table(new.with_excluded, after)).file_for([route], now):
+                return new.url_of(file)
+            table.deleted.setdefault(route, now)
+            return url if table._may_be_built(route) else None
+    return url if new.response_to(url).status != 404 else None

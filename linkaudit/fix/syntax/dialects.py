@@ -4,13 +4,12 @@ import re
 
 from linkaudit.fix.syntax.config import read_config
 from linkaudit.fix.syntax.markup import Parser, read_markup
-from linkaudit.fix.syntax.model import Source, WrittenLink, blanked, letters_of
+from linkaudit.fix.syntax.model import Source, blanked
 from linkaudit.parsers.markdown.gfm import without_directives
 from linkaudit.parsers.markdown.mdx import as_commonmark
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t\r]*+\n.*?^\1[ \t\r]*+$|\{[ \t\r]*+\n.*?^\}[ \t\r]*+$", re.S | re.M)
 _TITLE = re.compile(r'^[ \t]{0,2}"?title"?[ \t]*+[:=](.*)', re.M | re.I)
-_DEFINITION = re.compile(r"^\[([^\[\]\n]++)\]:[ \t]*+([^\s<>{}]++)", re.M)
 
 
 def read_dialect(text: str, parse: Parser) -> Source:
@@ -24,9 +23,3 @@ def read_dialect(text: str, parse: Parser) -> Source:
     title = _TITLE.search(front_matter)
     links = source.links + [link._replace(is_doubtful=True) for link in others]
     return Source(links, title[1] if title else source.title, source.headings)
-
-
-def read_definitions(text: str) -> list[WrittenLink]:
-    """Those of reference links, each with its label as the text. Another file that includes this one may use them."""
-    found = _DEFINITION.finditer(text)
-    return [WrittenLink(*one.span(2), one[2], letters_of(one[1]), is_definition=True) for one in found]
