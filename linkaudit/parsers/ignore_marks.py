@@ -6,7 +6,10 @@ import re
 from linkaudit import data
 from linkaudit.core.models import Link, Markup
 
-ANY_MARK = re.compile(rb"linkaudit-ignore|markdown-link-check-|data-proofer-ignore")
+
+def may_have_marks(body: bytes) -> bool:
+    """A regex would take ten times as long."""
+    return b"linkaudit-ignore" in body or b"markdown-link-check-" in body or b"data-proofer-ignore" in body
 
 
 def with_marks(links: list[Link], text: str) -> list[Link]:

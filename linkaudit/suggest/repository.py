@@ -72,7 +72,7 @@ class GitHistory:
         return None
 
     def nearby(self, page: str, href: str) -> Trace | None:
-        """For a path that never existed, and that starts in the wrong folder or lacks one."""
+        """For a path that never existed, and that starts in the wrong folder or lacks one. It needs all history."""
         address = unquote(href, errors="surrogateescape")
         named, end = _joined(posixpath.dirname(page), address), re.sub(r"^(?:\.{0,2}/)*", "", address)
         starts = {stem_of(_joined(folder, end)) for folder in map(str, PurePosixPath(page).parents)}
@@ -80,7 +80,7 @@ class GitHistory:
         path = only({self.renames.file(one) for one in paths} - {page})
         # A package's CHANGELOG.md is not that of the project.
         is_usual = posixpath.splitext(end)[0].lower() in data.load("markdown")["usual_names"] and ".." not in address
-        if not (path and self.commits.is_whole) or is_usual or crosses_editions(named, path):
+        if not path or is_usual or crosses_editions(named, path):
             return None
         # If the page has a namesake beside the target, one of the two is a translation or an old version.
         twin = _joined(posixpath.dirname(path), posixpath.basename(page))

@@ -36,6 +36,7 @@ class Suggester:
         self._known = KnownPages(context, error_pages)
         rows = filter(_is_missing_page, context.store.results.rows(_VERDICTS))
         self._dead = {url for row in rows if (url := self._local(row.target_url)) in self._site}
+        self._found: dict[tuple[str, ...], Match | None] = {}
         self._root = context.source.resolve() if context.source else context.folder and context.folder.root
 
     @cached_property
@@ -62,9 +63,16 @@ class Suggester:
             page = self._local(row.final_url or row.target_url)
             found = self._with_anchor(row, Match(page, True), row.target_url.partition("#")[2], self._path_of(page))
         elif target in self._dead and _is_missing_page(row) and row.element not in _FORMS:
-            found = self._for_missing_page(row, target)
+            if (key := (target, row.href, row.link_text, row.element, self._place_of(row))) not in self._found:
+                self._found[key] = self._for_missing_page(row, target)
+            found = self._found[key]
         url = found and self._site.as_written(found.address, self._site.from_display(row.target_url))
         return Match(self._site.display(url), found.has_evidence) if found and url else None
+
+    def _place_of(self, row: Row) -> str:
+        """With no history, a template's link has one suggestion for each folder, unless it may name an anchor."""
+        is_own = row.source_url.endswith("/") or "/" not in row.href or (self._git and self._git.commits.changing)
+        return row.source_url if is_own else urls.folder_of(row.source_url)
 
     def _local(self, shown_url: str) -> str:
         return urls.without_fragment(self._site.local(self._site.from_display(shown_url)))
@@ -81,7 +89,7 @@ class Suggester:
         if not (has_existed or (page and page.has_evidence)):
             if typed := self._with_a_part_left_out(row, page):
                 return Match(typed, True)
-            trace = self._git.nearby(source, path) if self._git and source else None
+            trace = self._git.nearby(source, path) if self._git and self._git.commits.is_whole and source else None
             page = Match(url, True) if trace and (url := self._url_of(trace[1])) else page
         if page and trace and not posixpath.splitext(href)[1]:  # a link to a folder was followed by its README
             page = page._replace(address=re.sub(r"(?<=/)README\.md$", "", page.address))
@@ -123,7 +131,7 @@ class Suggester:
             known = url and self._context.store.targets.find(urls.without_fragment(url))
             return None if known and known.result and known.result.status in _GONE else url
         address, _, anchor = unquote(row.href.strip()).rpartition("#")  # it may have been escaped
-        is_link = row.element in ("a", "area") and "#" not in row.href
+        is_link = row.element in ("a", "area") and "#" not in row.href and "/" not in anchor
         url = urls.resolve(address, self._site.from_display(row.source_url)) if is_link else None
         anchors = url and self._known.anchors(url)
         return urls.resolve(f"#{anchor}", url) if url and anchors and anchors.respelled(anchor) == anchor else None

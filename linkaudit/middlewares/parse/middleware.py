@@ -23,7 +23,7 @@ from linkaudit.download.handler import BODY_FAILURE_KEY, BODY_LIMIT_KEY
 from linkaudit.middlewares.local_files import FILE_KEY
 from linkaudit.middlewares.parse import headers, local_pages
 from linkaudit.middlewares.parse.render import Renderer
-from linkaudit.parsers.ignore_marks import ANY_MARK, with_marks
+from linkaudit.parsers.ignore_marks import may_have_marks, with_marks
 
 _PREVIOUS_KEY = "linkaudit_previous"  # the target of the last audit, for a conditional request
 _SLOW_RESPONSE = 0.025
@@ -75,7 +75,7 @@ class ParseMiddleware(AuditComponent):
             self.crawl.hosts.release(job)  # the host needn't wait while its page is parsed or rendered
             with self.crawl.bodies.holding(len(response.body)):
                 result = await self._parsed(job, result, request, response.body)
-            if result.document and request.meta.get(FILE_KEY) and ANY_MARK.search(response.body):
+            if result.document and request.meta.get(FILE_KEY) and may_have_marks(response.body):
                 result.document.links = with_marks(list(result.document.links), text_of(response.body))
             if self._renderer and self._renderer.is_due(job, result):
                 result, response = await self.crawl.tasks.run(self._renderer.render(job, result, response))
