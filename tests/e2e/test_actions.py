@@ -85,6 +85,15 @@ def test_a_button_is_judged_apart_from_the_titles_of_its_script(site, audit, res
     assert len(set(with_login(site, "v=2&"))) <= 2
 
 
+def test_a_refresh_for_visitors_without_scripts_is_no_action(site, audit):
+    head = '<noscript><meta http-equiv=refresh content="0;url=/about"></noscript>'
+    site.page("/", "/about", "/comment/1")
+    site.page("/about")
+    site.page("/comment/1", "/gone", head=head)
+    run = audit(header=LOGIN)
+    assert (set(run.found()), "may have changed" in run.text) == ({"/gone"}, False)
+
+
 def test_a_button_that_fails_is_not_retried(site, audit):
     site.page("/", body="".join(f'<a href="/q?n={number}">★</a>' for number in range(3)))
     site.routes.update({f"/q?n={number}": Say(500) for number in range(3)})

@@ -174,7 +174,7 @@ class ActionGuard:
         """None if the response shows neither an action nor content."""
         url, source = target.url, self._sources.get(target.url, "")
         features = result.features
-        end = result.location or (features and features.length < _BRIEF and (features.forwards_to or features.refresh))
+        end = result.location or (features and features.length < _BRIEF and features.forwards_to)
         # A URL with no id and no others like it is more often an old address than an action.
         is_one_of_many = bool(id_values(url)) or self._has_buttons(url)
         if not end:
