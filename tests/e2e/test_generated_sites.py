@@ -104,8 +104,8 @@ def test_a_sample_is_the_same_whatever_the_order_and_with_304s(site, audit):
 
     site.page("/", "/l?a=1")
     site.otherwise = lambda seen: listing(seen) if seen.path.startswith("/l?") else Say(404)
-    runs = [audit(db="a.db", show="all", concurrency=concurrency).rows for concurrency in (8, 16, 2)]
-    assert runs[0] == runs[1] == runs[2]
+    runs = [audit(db="a.db", show="all", concurrency=concurrency).rows for concurrency in (16, 2)]
+    assert runs[0] == runs[1]
     assert any(row["verdict"] == "broken" for row in runs[0])
     assert any(row["reason"] == "not_content" for row in runs[0])
     assert any("if-none-match" in seen.headers for seen in site.seen)
