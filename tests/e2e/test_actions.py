@@ -94,6 +94,14 @@ def test_a_refresh_for_visitors_without_scripts_is_no_action(site, audit):
     assert (set(run.found()), "may have changed" in run.text) == ({"/gone"}, False)
 
 
+def test_a_button_that_goes_back_through_an_unlinked_address_ends_no_audit(site, audit):
+    site.page("/", "/gone", body="".join(f'<a href="/q?n={number}">★</a>' for number in range(3)))
+    site.routes.update({f"/q?n={number}": moved("/q?n=9", 302) for number in range(3)})
+    site["/q?n=9"] = moved("/", 302)
+    run = audit(header=LOGIN)
+    assert (run.status, "/gone" in run.found()) == (1, True)
+
+
 def test_a_button_that_fails_is_not_retried(site, audit):
     site.page("/", body="".join(f'<a href="/q?n={number}">★</a>' for number in range(3)))
     site.routes.update({f"/q?n={number}": Say(500) for number in range(3)})

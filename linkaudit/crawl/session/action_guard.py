@@ -185,7 +185,7 @@ class ActionGuard:
             )
             return is_one_of_many and bool(is_message or is_acknowledged)
         is_permalink, end = action_responses.is_permalink(url, end), urls.without_fragment(end)
-        is_permalink &= not (end == source and self._has_buttons(url) and self._labels[url].isalpha())
+        is_permalink &= not (end == source and self._has_buttons(url) and self._labels.get(url, "").isalpha())
         self._sources.setdefault(end, source)
         if self._filter.is_login_page(end) or login.remembers(url, end) or _keys_of(end)[0] == _keys_of(url)[0]:
             return None
