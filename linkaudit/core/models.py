@@ -9,6 +9,7 @@ from typing import Final, NamedTuple
 from linkaudit.core import places, urls
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+MESSAGE_TYPES = ("text/plain", "application/json")  # those in which a server may send a short message
 PDF_TYPE = "application/pdf"
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 PERMANENT_REDIRECTS = frozenset({301, 308})
@@ -350,6 +351,11 @@ class Target:
     rounds: int = 0  # times that it was queued again to confirm a failure
     is_held: bool = False
     result: FetchResult | None = None
+
+    @property
+    def is_sampled(self) -> bool:
+        """An entry of a sitemap or a list is read whatever its pattern."""
+        return self.need & (Need.SAMPLED | Markup.LISTED) == Need.SAMPLED
 
     @property
     def was_requested(self) -> bool:

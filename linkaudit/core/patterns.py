@@ -92,6 +92,11 @@ def pattern_of(url: str) -> Pattern | None:
     return Pattern(urls.origin_of(url), shape, names, separator)
 
 
+def pattern_or_path(url: str) -> Pattern:
+    """A URL that has no pattern is one of its own."""
+    return pattern_of(url) or Pattern(urls.origin_of(url), urls.path_of(url), ())
+
+
 def parts_of(url: str) -> Iterator[Part]:
     """In the URL's order. A parameter with no "=" is a value with an empty name."""
     address, _, query = url.partition("?")

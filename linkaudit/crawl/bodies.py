@@ -8,6 +8,7 @@ from linkaudit.checks.placeholders import WALL
 from linkaudit.core import limits, media_types, urls
 from linkaudit.core.models import (
     DAMAGED,
+    MESSAGE_TYPES,
     PDF_TYPE,
     Document,
     Failure,
@@ -38,7 +39,6 @@ _SMALL_BODY = 64 * 1024  # downloading this much costs less than a new connectio
 _SHORT_BODY = 4 * 1024
 STUB_BYTES = 12 * 1024  # a longer page is taken to have content of its own
 _WALL_BYTES = 256 * 1024
-_MESSAGE_TYPES = ("text/plain", "application/json")
 _PLACEHOLDER_BYTES = 1024 * 1024
 
 
@@ -97,7 +97,7 @@ def _stand_in_limit(job: Job) -> int:
 
 
 def is_message_sized(result: FetchResult) -> bool:
-    return result.content_type in _MESSAGE_TYPES and (result.size or 0) <= _SHORT_BODY
+    return result.content_type in MESSAGE_TYPES and (result.size or 0) <= _SHORT_BODY
 
 
 def _may_be_a_message(job: Job, result: FetchResult) -> bool:

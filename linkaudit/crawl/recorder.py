@@ -76,7 +76,7 @@ class Recorder:
                 result = self._with_reason_not_to_read(target, result, document, features, response)
                 was_read = not (result.failed_with(FailureCode.TRAP) or result.observed & Observed.NOT_CONTENT)
             refs = self._save_page(target, result, document, features, response if was_read else None)
-            is_compared = refs is not None and (features.vocabulary or _is_sampled(target))
+            is_compared = refs is not None and (features.vocabulary or target.is_sampled)
             if is_compared and not self._sampler.note_page(target, features, self._links.url_ids(refs or [])):
                 result = result._replace(observed=result.observed | Observed.REPEATED)
         elif document:
@@ -133,7 +133,7 @@ class Recorder:
             if result.refresh and (address := address_in_refresh(result.refresh)):
                 document.links = [*document.links, Link(address, LinkKind.PAGE, "header")]
             choose = partial(self._rules.pages_to_read, response, target)
-            flags = 0 if _is_sampled(target) else Need.FROM_CONTENT
+            flags = 0 if target.is_sampled else Need.FROM_CONTENT
             refs = self._links.resolve(target, document, choose, target.depth + 1, flags)
             self._budget.pages_read += 1
             if document.markdown is not None:
@@ -155,7 +155,3 @@ class Recorder:
         else:
             refs = self._links.resolve(target, document, every_page, target.depth + 1)
         self._context.store.documents.save(target.id, document, refs)
-
-
-def _is_sampled(target: Target) -> bool:
-    return target.need & (Need.SAMPLED | Markup.LISTED) == Need.SAMPLED

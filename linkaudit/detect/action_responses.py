@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from linkaudit.core import urls
-from linkaudit.core.models import PERMANENT_REDIRECTS, FetchResult
+from linkaudit.core.models import MESSAGE_TYPES, PERMANENT_REDIRECTS, FetchResult
 from linkaudit.core.patterns import id_values, parameters
 
 _NO_CONTENT = (204, 205)
-_MESSAGE_TYPES = ("application/json", "text/plain")
 _MESSAGE_BYTES, _WORD_BYTES = 100, 20
 
 
@@ -43,7 +42,7 @@ def is_acknowledgement(url: str, result: FetchResult) -> bool:
     is_only_script = page and features and features.scripted and not (features.length or features.title or page.links)
     if result.status in _NO_CONTENT or is_only_script:
         return True
-    limit = _MESSAGE_BYTES if result.content_type in _MESSAGE_TYPES else _WORD_BYTES if result.is_html else -1
+    limit = _MESSAGE_BYTES if result.content_type in MESSAGE_TYPES else _WORD_BYTES if result.is_html else -1
     return result.size is not None and result.size <= limit and not urls.is_download(url)
 
 

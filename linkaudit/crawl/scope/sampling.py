@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Markup, Need, PageFeatures, Target
-from linkaudit.core.patterns import ANY, Pattern, id_values, pattern_of
+from linkaudit.core.patterns import ANY, Pattern, id_values, pattern_of, pattern_or_path
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.parsers.phrases import address_words
 
@@ -53,7 +53,7 @@ def is_sampled(url: str, depth: int, source_url: str) -> bool:
 
 
 def _key(url: str) -> Pattern:
-    pattern = pattern_of(url) or Pattern(urls.origin_of(url), urls.path_of(url), ())
+    pattern = pattern_or_path(url)
     return pattern._replace(names=tuple(sorted(set(pattern.names))))
 
 
@@ -93,7 +93,7 @@ class Sampler:
         """For a page of the site whose links were read. Returns whether it showed something new."""
         key = _key(target.url)
         words = {hash((key.path, word)) for word in set(features.vocabulary) - address_words(target.url)}
-        if target.need & (Need.SAMPLED | Markup.LISTED) != Need.SAMPLED:
+        if not target.is_sampled:
             self._new_words |= words
             return True
         self._new_words |= (words := words - self._words)

@@ -2,8 +2,7 @@
 
 from collections import Counter
 
-from linkaudit.core import urls
-from linkaudit.core.patterns import ANY, Pattern, pattern_of
+from linkaudit.core.patterns import ANY, Pattern, pattern_or_path
 from linkaudit.results.summary.model import UrlPattern
 
 _SHOWN = 6
@@ -15,7 +14,7 @@ class PatternCounter:
         self._unread: Counter[Pattern] = Counter()
 
     def add(self, url: str) -> None:
-        self._unread[pattern_of(url) or Pattern(urls.origin_of(url), urls.path_of(url), ())] += 1
+        self._unread[pattern_or_path(url)] += 1
 
     @property
     def unread_count(self) -> int:
