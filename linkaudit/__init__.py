@@ -10,7 +10,7 @@ __all__ = ["LinkauditError", "Report", "Row", "Summary", "UsageError", "audit"]
 if TYPE_CHECKING:
     from linkaudit.api import Report, audit
     from linkaudit.core.errors import LinkauditError, UsageError
-    from linkaudit.core.models import Row
+    from linkaudit.core.rows import Row
     from linkaudit.results.summary.model import Summary
 else:
 

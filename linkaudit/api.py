@@ -19,8 +19,9 @@ from pathlib import Path
 from typing import Any
 
 from linkaudit.core.errors import LinkauditError, UsageError
-from linkaudit.core.models import Row, Verdict
+from linkaudit.core.models import Verdict
 from linkaudit.core.processes import python_command
+from linkaudit.core.rows import Row
 from linkaudit.options import load_options
 from linkaudit.results.summary.model import Summary
 

@@ -15,8 +15,8 @@ from linkaudit.checks.context import Mode
 from linkaudit.core import interrupts
 from linkaudit.core.errors import Exit
 from linkaudit.core.models import Verdict
-from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import counted, shortened, without_keys
+from linkaudit.core.urls.readable import readable
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.reports.feeds.destinations import STDOUT, expand_placeholders, uri_of
 from linkaudit.reports.feeds.extension import Feeds, cause_of, deliver

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from linkaudit.auditing.saving import save
-from linkaudit.core.models import Row
+from linkaudit.core.rows import Row
 from linkaudit.crawl.controller import Crawl
 from linkaudit.reports.pages import write_pages
 from linkaudit.reports.terminal.patch import print_patch

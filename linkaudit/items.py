@@ -1,5 +1,5 @@
 """The item that passes through pipelines and feeds: one row of the report."""
 
-from linkaudit.core.models import Row
+from linkaudit.core.rows import Row
 
 __all__ = ["Row"]

@@ -8,7 +8,8 @@ from typing import Any
 from linkaudit.auditing.url_lists import read_url_list
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.core.errors import UsageError
-from linkaudit.core.models import FetchResult, Link, LinkKind
+from linkaudit.core.flags import LinkKind
+from linkaudit.core.models import FetchResult, Link
 from linkaudit.local.folder import Folder, is_built_site
 from linkaudit.local.repository import Repository, is_repository
 from linkaudit.options import Options

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError, using
+from linkaudit.core.flags import LinkKind
 from linkaudit.core.limits import INPUT_BYTES
-from linkaudit.core.models import Link, LinkKind, Verdict
+from linkaudit.core.models import Link, Verdict
 from linkaudit.core.packed_links import PackedLinks
-from linkaudit.core.site import Site, bare_host
 from linkaudit.core.text import lines_in, text_of
+from linkaudit.core.urls.site import Site, bare_host
 from linkaudit.parsers.inputs.baseline import hosts_of_report, web_url
 from linkaudit.parsers.inputs.report import Entry, report_entries
 from linkaudit.parsers.inputs.tables import DELIMITERS, checked_url, column_name, read_bytes, records

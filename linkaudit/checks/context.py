@@ -6,7 +6,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from linkaudit.core.models import Link
-from linkaudit.core.site import Site
+from linkaudit.core.urls.site import Site
 from linkaudit.local.folder import Folder
 from linkaudit.options import Options
 from linkaudit.options.credentials import Credentials

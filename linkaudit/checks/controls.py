@@ -6,7 +6,8 @@ from linkaudit.checks import platforms
 from linkaudit.checks.placeholders import PARKED
 from linkaudit.checks.verdicts import OK, response_outcome, status_line, works
 from linkaudit.core import urls
-from linkaudit.core.models import FailureCode, FetchResult, Markup, Need, Observed, Outcome, Reason, Target, Verdict
+from linkaudit.core.flags import Markup, Need, Observed
+from linkaudit.core.models import FailureCode, FetchResult, Outcome, Reason, Target, Verdict
 from linkaudit.store import Store
 
 _SCRIPT_APPLICATION = Outcome(

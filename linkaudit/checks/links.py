@@ -14,7 +14,8 @@ from linkaudit.checks.network import NETWORK_DOWN, unreachable_hosts
 from linkaudit.checks.soft404.checker import Soft404Checker
 from linkaudit.checks.verdicts import works
 from linkaudit.core import urls
-from linkaudit.core.models import FailureCode, FetchResult, Markup, Need, Outcome, Reason, Target, Verdict
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import FailureCode, FetchResult, Outcome, Reason, Target, Verdict
 from linkaudit.detect import login
 from linkaudit.detect.actions import NEEDS_LOGIN
 from linkaudit.options.rules import UrlRule

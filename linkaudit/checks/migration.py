@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from linkaudit.checks.verdicts import is_permanent
 from linkaudit.core import urls
-from linkaudit.core.models import Markup, Outcome, Reason, Target, Verdict
+from linkaudit.core.flags import Markup
+from linkaudit.core.models import Outcome, Reason, Target, Verdict
 
 _MANY = 3
 

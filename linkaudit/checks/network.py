@@ -1,9 +1,9 @@
 """Telling our own network's failure from that of other hosts."""
 
 from linkaudit.core import urls
-from linkaudit.core.addresses import AddressScope, known_addresses, scope_of
 from linkaudit.core.models import FailureCode, Outcome, Reason, Verdict
-from linkaudit.core.site import Site
+from linkaudit.core.urls.addresses import AddressScope, known_addresses, scope_of
+from linkaudit.core.urls.site import Site
 from linkaudit.store import Store
 
 NETWORK_DOWN = Outcome(Verdict.UNVERIFIED, Reason.UNREACHABLE, "our own network seems down: no outside host answered")

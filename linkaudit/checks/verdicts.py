@@ -6,14 +6,13 @@ from urllib.parse import unquote
 
 from linkaudit.checks.anchors import fragments
 from linkaudit.core import limits, urls
+from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import (
     PERMANENT_REDIRECTS,
     RANK,
     Failure,
     FailureCode,
     FetchResult,
-    Markup,
-    Need,
     Outcome,
     PageFeatures,
     Reason,

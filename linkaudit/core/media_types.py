@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from linkaudit.core.models import Markup
+from linkaudit.core.flags import Markup
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 _MEDIA_TYPE = re.compile(r"(?:^|,)\s*([\w!#$&^.+-]+/[\w!#$&^.+-]+)(?=[;,\s]|$)")

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
-from linkaudit.core.patterns import PARAMETERS
+from linkaudit.core.urls.patterns import PARAMETERS
 
 REDACTED = "~redacted~"
 

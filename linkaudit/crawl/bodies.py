@@ -6,6 +6,7 @@ from functools import partial
 
 from linkaudit.checks.placeholders import WALL
 from linkaudit.core import limits, media_types, urls
+from linkaudit.core.flags import Markup, Need, Observed
 from linkaudit.core.models import (
     DAMAGED,
     MESSAGE_TYPES,
@@ -14,9 +15,6 @@ from linkaudit.core.models import (
     Failure,
     FailureCode,
     FetchResult,
-    Markup,
-    Need,
-    Observed,
     Placeholder,
     too_large,
 )

@@ -17,8 +17,9 @@ from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.verdicts import response_outcome, status_line
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
-from linkaudit.core.models import FetchResult, Markup, Need, Target
-from linkaudit.core.site import FOLDER_ORIGIN
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import FetchResult, Target
+from linkaudit.core.urls.site import FOLDER_ORIGIN
 from linkaudit.crawl.hosts import retries
 from linkaudit.crawl.hosts.limiter import SILENT_SECONDS, Host, HostLimiter, HostQueue
 from linkaudit.crawl.hosts.outages import OutageMonitor

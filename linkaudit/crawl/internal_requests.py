@@ -8,7 +8,8 @@ from scrapy.http import Response
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import limits, urls
-from linkaudit.core.models import FetchResult, Need
+from linkaudit.core.flags import Need
+from linkaudit.core.models import FetchResult
 from linkaudit.crawl.hosts.limiter import HostLimiter
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.scope.filters import UrlFilter

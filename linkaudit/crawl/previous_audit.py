@@ -7,7 +7,8 @@ from email.utils import parsedate_to_datetime
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import PDF_TYPE, FetchResult, Markup, Need, Target
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import PDF_TYPE, FetchResult, Target
 from linkaudit.crawl.hosts.retries import unmet_needs
 from linkaudit.crawl.job import Job
 from linkaudit.options import Options

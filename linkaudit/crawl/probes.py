@@ -8,9 +8,12 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.soft404 import comparison
 from linkaudit.checks.soft404.checker import pages_at
 from linkaudit.checks.verdicts import chain_from
-from linkaudit.core import places, urls
-from linkaudit.core.models import FailureCode, FetchResult, Need, Observed, Outcome, PageFeatures, Probe
-from linkaudit.core.patterns import pattern_of
+from linkaudit.core import urls
+from linkaudit.core.flags import Need, Observed
+from linkaudit.core.models import FailureCode, FetchResult, Outcome, PageFeatures
+from linkaudit.core.urls import places
+from linkaudit.core.urls.patterns import pattern_of
+from linkaudit.core.urls.places import Probe
 from linkaudit.crawl import bodies
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.scope.filters import UrlFilter

@@ -11,19 +11,8 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.controls import controls_for
 from linkaudit.checks.soft404 import comparison
 from linkaudit.core import urls
-from linkaudit.core.models import (
-    Document,
-    FailureCode,
-    FetchResult,
-    Link,
-    LinkKind,
-    Markup,
-    Need,
-    Observed,
-    PageFeatures,
-    Target,
-    Verdict,
-)
+from linkaudit.core.flags import LinkKind, Markup, Need, Observed
+from linkaudit.core.models import Document, FailureCode, FetchResult, Link, PageFeatures, Target, Verdict
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.queue.budget import Budget

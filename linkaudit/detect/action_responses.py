@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from linkaudit.core import urls
 from linkaudit.core.models import MESSAGE_TYPES, PERMANENT_REDIRECTS, FetchResult
-from linkaudit.core.patterns import id_values, parameters
+from linkaudit.core.urls.patterns import id_values, parameters
 
 _NO_CONTENT = (204, 205)
 _MESSAGE_BYTES, _WORD_BYTES = 100, 20

@@ -9,7 +9,8 @@ from urllib.parse import unquote, unquote_plus
 
 from linkaudit import data
 from linkaudit.core import applications, urls
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Markup, Need
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Link
 from linkaudit.core.secrets import REDACTED
 
 NEEDS_LOGIN = Failure(FailureCode.UNSAFE, "may change something, and can't be checked without the login")

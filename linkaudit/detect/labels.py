@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from linkaudit.core import urls
-from linkaudit.core.models import Link, Markup
-from linkaudit.core.patterns import parts_of, without_ids
+from linkaudit.core.flags import Markup
+from linkaudit.core.models import Link
+from linkaudit.core.urls.patterns import parts_of, without_ids
 from linkaudit.detect.actions import has_verb, label_flags
 
 _MIN_TITLES = 3  # a button may have two texts, as "Like" and "Liked"

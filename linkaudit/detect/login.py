@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from linkaudit.core import urls
 from linkaudit.core.models import PageFeatures
-from linkaudit.core.patterns import PARAMETERS, parameters, without_state
+from linkaudit.core.urls.patterns import PARAMETERS, parameters, without_state
 from linkaudit.parsers.phrases import announces, mentions
 
 _LOGIN_HOST = re.compile(r"https?://(?:login|signin|sso|auth)\.[^/]*\.[^/]*\.?/", re.I)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from linkaudit.core import urls
-from linkaudit.core.patterns import PARAMETERS, parts_of, without_ids, without_state
 from linkaudit.core.secrets import random_values, without_values
+from linkaudit.core.urls.patterns import PARAMETERS, parts_of, without_ids, without_state
 from linkaudit.detect.actions import is_signature
 
 _ID_NAME = re.compile(r"(?:u?u|gu)?id|.*[_-]id", re.I)

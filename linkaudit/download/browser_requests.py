@@ -8,7 +8,8 @@ from typing import NamedTuple
 from playwright.async_api import Error, Route
 from scrapy.http import Response
 
-from linkaudit.core.models import Link, LinkKind, Markup, Need
+from linkaudit.core.flags import LinkKind, Markup, Need
+from linkaudit.core.models import Link
 from linkaudit.crawl.controller import Crawl
 
 _CACHE_BYTES = 64 << 20

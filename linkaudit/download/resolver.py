@@ -4,9 +4,9 @@ import asyncio
 import socket
 from functools import partial
 
-from linkaudit.core.addresses import known_addresses
 from linkaudit.core.interrupts import in_daemon_thread
 from linkaudit.core.models import Failure, FailureCode
+from linkaudit.core.urls.addresses import known_addresses
 
 _RESOLVER_DOWN = Failure(FailureCode.UNREACHABLE, "our own DNS resolver is not answering")
 _NO_ANSWER = Failure(FailureCode.DNS_NO_ANSWER, "the host's name servers gave no answer")

@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.http import Headers
 
 from linkaudit.core import urls
-from linkaudit.core.addresses import parse_address
+from linkaudit.core.urls.addresses import parse_address
 
 ADDRESSES_KEY = "linkaudit_addresses"  # in request.meta: the only IP addresses that may be contacted
 

@@ -14,7 +14,8 @@ from urllib.parse import unquote
 from linkaudit import data
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Row, Verdict
+from linkaudit.core.models import Verdict
+from linkaudit.core.rows import Row
 from linkaudit.fix.files import Mention, SourceFile, has_host, names_a_source
 from linkaudit.fix.pages import Page
 from linkaudit.fix.syntax.model import letters_of

@@ -14,8 +14,8 @@ from typing import NamedTuple
 from linkaudit import data
 from linkaudit.core import limits, urls
 from linkaudit.core.models import Document
-from linkaudit.core.site import FOLDER_ORIGIN
 from linkaudit.core.text import text_of
+from linkaudit.core.urls.site import FOLDER_ORIGIN
 from linkaudit.fix.syntax.config import read_config
 from linkaudit.fix.syntax.dialects import read_dialect
 from linkaudit.fix.syntax.markup import read_markup

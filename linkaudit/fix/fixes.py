@@ -6,7 +6,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from linkaudit.checks.context import AuditContext, Mode
-from linkaudit.core.models import Reason, Row, Verdict
+from linkaudit.core.models import Reason, Verdict
+from linkaudit.core.rows import Row
 from linkaudit.fix.edits import Edit, FileChange, Fixes
 from linkaudit.fix.files import CHANGED, Mention, SourceFile
 from linkaudit.fix.redirects import may_replace

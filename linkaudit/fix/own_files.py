@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.core.models import Row
+from linkaudit.core.rows import Row
 from linkaudit.fix.files import Mention, read_source, syntax_of
 from linkaudit.fix.pages import Page
 from linkaudit.local.folder import is_page

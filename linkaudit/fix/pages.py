@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Markup
+from linkaudit.core.flags import Markup
+from linkaudit.core.models import Document
 from linkaudit.fix.syntax.model import letters_of
 from linkaudit.store import Store
 

@@ -5,7 +5,8 @@ from urllib.parse import unquote
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Reason, Row
+from linkaudit.core.models import Reason
+from linkaudit.core.rows import Row
 from linkaudit.fix.built_site import BuiltSite
 from linkaudit.fix.files import Mention
 from linkaudit.fix.own_files import OwnFiles

@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 
 from linkaudit import data
 from linkaudit.core import urls
-from linkaudit.core.site import FOLDER_ORIGIN, bare_host
+from linkaudit.core.urls.site import FOLDER_ORIGIN, bare_host
 from linkaudit.fix.files import Mention, has_host, names_a_source
 from linkaudit.fix.tree import is_index
 from linkaudit.local.repository import Repository

@@ -13,8 +13,8 @@ from linkaudit import data
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError, using
 from linkaudit.core.models import REDIRECTS
-from linkaudit.core.site import bare_host
 from linkaudit.core.text import starts_like_html, text_of
+from linkaudit.core.urls.site import bare_host
 from linkaudit.local.gitignore import Ignores, excluded_paths, tracked_though_ignored
 from linkaudit.local.redirect_rules import RedirectRules
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from linkaudit import data
 from linkaudit.core import limits
-from linkaudit.core.site import FOLDER_ORIGIN
+from linkaudit.core.urls.site import FOLDER_ORIGIN
 from linkaudit.local.folder import (
     PAGE_SUFFIXES,
     File,

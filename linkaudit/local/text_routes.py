@@ -5,7 +5,8 @@ import re
 from functools import cache, cached_property
 from pathlib import Path
 
-from linkaudit.core.models import Link, Markup
+from linkaudit.core.flags import Markup
+from linkaudit.core.models import Link
 from linkaudit.local.folder import text_in
 from linkaudit.local.repository import Repository, folders_up
 from linkaudit.local.routes import NEEDS_BUILD, Route, Router

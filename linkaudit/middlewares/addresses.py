@@ -4,8 +4,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from linkaudit.core import urls
-from linkaudit.core.addresses import AddressScope, known_addresses, scope_of
 from linkaudit.core.models import Failure, FailureCode
+from linkaudit.core.urls.addresses import AddressScope, known_addresses, scope_of
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.download.errors import DownloadError
 from linkaudit.download.proxies import sends_name

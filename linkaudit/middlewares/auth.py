@@ -8,7 +8,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from linkaudit.core import urls
-from linkaudit.core.models import Need
+from linkaudit.core.flags import Need
 from linkaudit.crawl.components import AuditComponent, crawl_of
 from linkaudit.crawl.job import JOB_KEY, OTHER_COOKIES_KEY, Job
 from linkaudit.crawl.session.cookies import LOGIN_JAR, PUBLIC_JAR, cookie_header, new_jars

@@ -2,7 +2,8 @@
 
 from scrapy import Request
 
-from linkaudit.core.models import FetchResult, Need
+from linkaudit.core.flags import Need
+from linkaudit.core.models import FetchResult
 from linkaudit.crawl import bodies
 from linkaudit.crawl.hosts.retries import needs_get
 from linkaudit.crawl.job import JOB_KEY, Job

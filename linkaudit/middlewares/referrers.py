@@ -3,7 +3,7 @@
 from scrapy import Request
 
 from linkaudit.core import urls
-from linkaudit.core.site import FOLDER_ORIGIN
+from linkaudit.core.urls.site import FOLDER_ORIGIN
 from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import JOB_KEY
 

@@ -14,7 +14,7 @@ from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
 from linkaudit.core.models import Document
 from linkaudit.core.secrets import REDACTED, Secrets
-from linkaudit.core.site import is_same_site_origin
+from linkaudit.core.urls.site import is_same_site_origin
 from linkaudit.options.cookie_file import read_cookie_file
 from linkaudit.options.model import Options
 from linkaudit.options.start import Start

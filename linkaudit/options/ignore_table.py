@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from linkaudit.core import urls
-from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import folded
+from linkaudit.core.urls.readable import readable
 from linkaudit.options.table import Table, key
 from linkaudit.options.values import ListOf, compiled_pattern, string
 

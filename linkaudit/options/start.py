@@ -6,7 +6,7 @@ from pathlib import Path
 
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
-from linkaudit.core.site import FOLDER_ORIGIN, bare_host
+from linkaudit.core.urls.site import FOLDER_ORIGIN, bare_host
 from linkaudit.local.repository import root_for
 from linkaudit.options.model import Options
 from linkaudit.options.paths import inputs_in, remaps_in, without_userinfo

@@ -5,7 +5,8 @@ from typing import Any
 
 import tinycss2
 
-from linkaudit.core.models import Document, Link, LinkKind
+from linkaudit.core.flags import LinkKind
+from linkaudit.core.models import Document, Link
 from linkaudit.core.text import text_of
 
 # Tokenizing costs about a microsecond a character, and most inline styles have no link.

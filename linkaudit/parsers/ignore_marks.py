@@ -4,7 +4,8 @@ import html
 import re
 
 from linkaudit import data
-from linkaudit.core.models import Link, Markup
+from linkaudit.core.flags import Markup
+from linkaudit.core.models import Link
 
 
 def may_have_marks(body: bytes) -> bool:

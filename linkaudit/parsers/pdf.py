@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 import pypdf
 
-from linkaudit.core.models import Document, Link, LinkKind
+from linkaudit.core.flags import LinkKind
+from linkaudit.core.models import Document, Link
 
 _MEMORY_BYTES = 2 << 30
 

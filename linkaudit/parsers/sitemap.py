@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from w3lib.encoding import html_to_unicode
 
-from linkaudit.core.models import Document, Link, LinkKind
+from linkaudit.core.flags import LinkKind
+from linkaudit.core.models import Document, Link
 from linkaudit.core.packed_links import PackedLinks
 from linkaudit.core.text import lines_in
 from linkaudit.parsers.sitemap_xml import xml_entries

@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urljoin
 
-from linkaudit.core.models import Link, LinkKind, Markup
+from linkaudit.core.flags import LinkKind, Markup
+from linkaudit.core.models import Link
 
 _CDATA = r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)"
 _COMMENT = r"<!--.*?(?:-->|\Z)"

@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import applications, urls
-from linkaudit.core.models import Link, Markup, Observed
-from linkaudit.core.patterns import is_numbered_page, without_state
+from linkaudit.core.flags import Markup, Observed
+from linkaudit.core.models import Link
+from linkaudit.core.urls.patterns import is_numbered_page, without_state
 from linkaudit.store import Store
 from linkaudit.store.state import APPLICATIONS
 

@@ -8,10 +8,11 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
-from linkaudit.core.models import PROBLEMS, Observed, Verdict
-from linkaudit.core.readable_urls import brief
-from linkaudit.core.site import bare_host
+from linkaudit.core.flags import Observed
+from linkaudit.core.models import PROBLEMS, Verdict
 from linkaudit.core.text import counted, listed
+from linkaudit.core.urls.readable import brief
+from linkaudit.core.urls.site import bare_host
 from linkaudit.options.ignore_table import search_url
 from linkaudit.results.policy.shrinkage import why_shrunk
 from linkaudit.results.policy.since import removals, remove_old_problems

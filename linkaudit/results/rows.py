@@ -6,9 +6,11 @@ from functools import lru_cache
 from itertools import compress
 
 from linkaudit.checks.verdicts import for_link
-from linkaudit.core.models import PROBLEMS, RANK, Link, Markup, Outcome, Row, Verdict
-from linkaudit.core.site import Site
+from linkaudit.core.flags import Markup
+from linkaudit.core.models import PROBLEMS, RANK, Link, Outcome, Verdict
+from linkaudit.core.rows import Row
 from linkaudit.core.text import folded
+from linkaudit.core.urls.site import Site
 from linkaudit.options import Options
 from linkaudit.results.summary.model import Summary
 from linkaudit.store import Store

@@ -8,8 +8,10 @@ from itertools import islice
 from linkaudit.checks.links import LinkChecker, is_gone
 from linkaudit.checks.verdicts import works
 from linkaudit.core import urls
-from linkaudit.core.models import Markup, Need, Observed, Outcome, Reason, Row, Target, Verdict
-from linkaudit.core.site import Site
+from linkaudit.core.flags import Markup, Need, Observed
+from linkaudit.core.models import Outcome, Reason, Target, Verdict
+from linkaudit.core.rows import Row
+from linkaudit.core.urls.site import Site
 from linkaudit.results.duplicates import find_duplicates
 from linkaudit.results.rows import RowMaker
 from linkaudit.results.summary.url_patterns import PatternCounter

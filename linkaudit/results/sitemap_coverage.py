@@ -6,7 +6,9 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.verdicts import downgraded
 from linkaudit.core import urls
-from linkaudit.core.models import Link, LinkKind, Markup, Outcome, Reason, Row, Target, Verdict
+from linkaudit.core.flags import LinkKind, Markup
+from linkaudit.core.models import Link, Outcome, Reason, Target, Verdict
+from linkaudit.core.rows import Row
 from linkaudit.results.scan import Scan
 
 _ORPHAN = Outcome(Verdict.WARNING, Reason.ORPHAN, "is in the sitemap, but no page links to it")

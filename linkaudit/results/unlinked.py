@@ -1,7 +1,8 @@
 """Pages that held a dead link in the last audit. They are read again even if nothing links to them any more."""
 
 from linkaudit.checks.verdicts import chain_from
-from linkaudit.core.models import Markup, Verdict
+from linkaudit.core.flags import Markup
+from linkaudit.core.models import Verdict
 from linkaudit.store import Store
 from linkaudit.store.history import BROKEN
 

@@ -14,7 +14,8 @@ from twisted.python.failure import Failure
 from linkaudit.auditing.merge_base import with_merge_base
 from linkaudit.auditing.opening import open_audit, with_stored_scope
 from linkaudit.core import urls
-from linkaudit.core.models import FetchResult, Link, Markup, Target
+from linkaudit.core.flags import Markup
+from linkaudit.core.models import FetchResult, Link, Target
 from linkaudit.crawl.controller import Crawl
 from linkaudit.crawl.job import IGNORED, JOB_KEY, READ_PAGE_KEY, Job
 from linkaudit.crawl.queue.link_resolver import every_page

@@ -10,7 +10,8 @@ from scrapy.link import Link
 from scrapy.spiders import CrawlSpider, Rule
 from w3lib.url import canonicalize_url
 
-from linkaudit.core.models import Need, Target
+from linkaudit.core.flags import Need
+from linkaudit.core.models import Target
 from linkaudit.linkextractors import CANDIDATES_KEY, PageLinkExtractor
 from linkaudit.spiders.base import AuditSpider
 

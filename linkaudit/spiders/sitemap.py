@@ -9,7 +9,8 @@ from typing import Any
 from scrapy.http import Response
 from scrapy.spiders import SitemapSpider
 
-from linkaudit.core.models import Link, Markup, Target
+from linkaudit.core.flags import Markup
+from linkaudit.core.models import Link, Target
 from linkaudit.spiders.base import AuditSpider
 
 

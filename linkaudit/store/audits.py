@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from linkaudit.core import urls
-from linkaudit.core.site import Site, bare_host
+from linkaudit.core.urls.site import Site, bare_host
 from linkaudit.options.paths import remaps_in
 from linkaudit.options.start import aliases_in
 from linkaudit.store.encoding import loads

@@ -1,7 +1,7 @@
 """One audit's responses for addresses that don't exist, which show what a site's error page looks like."""
 
 from linkaudit.core import urls
-from linkaudit.core.models import Probe
+from linkaudit.core.urls.places import Probe
 from linkaudit.store.documents import dump_features, load_features
 from linkaudit.store.table import AuditTable
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from linkaudit.core.models import PROBLEMS, RANK, ROW_FIELDS, Outcome, Reason, Row, Verdict
+from linkaudit.core.models import PROBLEMS, RANK, Outcome, Reason, Verdict
+from linkaudit.core.rows import ROW_FIELDS, Row
 from linkaudit.store.table import AuditTable
 
 _ROW = ", ".join(ROW_FIELDS)

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, Final
 
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Markup, Need, Observed, Outcome, Target
+from linkaudit.core.flags import Markup, Need, Observed
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Outcome, Target
 from linkaudit.store.table import AuditTable
 
 PENDING: Final = "pending"

@@ -9,7 +9,8 @@ from urllib.parse import unquote
 from linkaudit.checks.anchors import fragments
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Reason, Row, Verdict
+from linkaudit.core.models import Reason, Verdict
+from linkaudit.core.rows import Row
 from linkaudit.suggest import hrefs
 from linkaudit.suggest.audits import moved_pages
 from linkaudit.suggest.known import KnownPages

@@ -3,7 +3,7 @@ import json
 import re
 import resource
 
-from linkaudit.core.models import ROW_FIELDS
+from linkaudit.core.rows import ROW_FIELDS
 
 
 def test_every_format_has_the_same_rows(site, audit):

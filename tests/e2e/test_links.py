@@ -2,7 +2,7 @@
 
 from support.web import Say, anchors, html, moved
 
-from linkaudit.core.models import ROW_FIELDS
+from linkaudit.core.rows import ROW_FIELDS
 
 
 def test_a_row_says_where_to_fix(site, audit):

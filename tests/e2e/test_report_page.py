@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from support.programs import write_files
 from support.web import Say, anchors, moved
 
-from linkaudit.core.models import ROW_FIELDS
+from linkaudit.core.rows import ROW_FIELDS
 from linkaudit.reports.formats.csv import as_text
 
 HOSTILE = "&lt;/script>&lt;img src=x onerror=alert(1)>"

@@ -6,7 +6,8 @@ import pytest
 from support.running import ROOT
 
 from linkaudit.cli.flags import described
-from linkaudit.core.models import ROW_FIELDS, Reason
+from linkaudit.core.models import Reason
+from linkaudit.core.rows import ROW_FIELDS
 from linkaudit.options import Options
 from linkaudit.options.table import keys_of
 from linkaudit.settings import DOWNLOADER_MIDDLEWARES

@@ -8,18 +8,11 @@ from itertools import islice
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.soft404 import comparison
 from linkaudit.checks.verdicts import chain_from
-from linkaudit.core import places, urls
-from linkaudit.core.models import (
-    Markup,
-    Need,
-    Outcome,
-    PageFeatures,
-    Placeholder,
-    Probe,
-    Reason,
-    Target,
-    Verdict,
-)
+from linkaudit.core import urls
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Outcome, PageFeatures, Placeholder, Reason, Target, Verdict
+from linkaudit.core.urls import places
+from linkaudit.core.urls.places import Probe
 from linkaudit.store import Store
 
 _PAGES_SAMPLED = 200

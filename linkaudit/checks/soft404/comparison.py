@@ -5,8 +5,10 @@ from collections.abc import Collection, Mapping
 
 from linkaudit import data
 from linkaudit.checks.context import AuditContext
-from linkaudit.core import places, urls
-from linkaudit.core.models import Document, FetchResult, Outcome, PageFeatures, Probe, Reason, Verdict
+from linkaudit.core import urls
+from linkaudit.core.models import Document, FetchResult, Outcome, PageFeatures, Reason, Verdict
+from linkaudit.core.urls import places
+from linkaudit.core.urls.places import Probe
 from linkaudit.detect import login
 from linkaudit.parsers.html.features import SHORT_TEXT_LIMIT
 from linkaudit.parsers.phrases import address_words, announces_missing, mentions_missing, word_hashes

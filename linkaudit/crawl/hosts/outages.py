@@ -5,7 +5,8 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Need, Observed
+from linkaudit.core.flags import Need, Observed
+from linkaudit.core.models import Failure, FailureCode, FetchResult
 from linkaudit.crawl.hosts.limiter import HostLimiter
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job

@@ -9,17 +9,8 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.controls import controls_for
 from linkaudit.checks.verdicts import chain_from, is_failing, status_line
 from linkaudit.core import urls
-from linkaudit.core.models import (
-    PERMANENT_REDIRECTS,
-    Failure,
-    FailureCode,
-    FetchResult,
-    Markup,
-    Need,
-    Reason,
-    Target,
-    Verdict,
-)
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import PERMANENT_REDIRECTS, Failure, FailureCode, FetchResult, Reason, Target, Verdict
 from linkaudit.crawl import bodies
 from linkaudit.crawl.hosts.limiter import Host, HostLimiter
 from linkaudit.crawl.job import Job

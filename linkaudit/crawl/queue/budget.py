@@ -1,6 +1,7 @@
 """Releasing the pages that wait. For max_pages and max_depth that is one level at a time, which makes both exact."""
 
-from linkaudit.core.models import Markup, Need, Target
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Target
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.scope.sampling import Sampler
 from linkaudit.options import Options

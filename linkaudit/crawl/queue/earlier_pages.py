@@ -1,7 +1,7 @@
 """Requesting the pages that an earlier audit knew, and that this one has not read."""
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.core.models import Markup, Need
+from linkaudit.core.flags import Markup, Need
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.results.unlinked import dead_link_sources
 

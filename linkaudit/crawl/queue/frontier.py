@@ -7,8 +7,9 @@ from linkaudit.checks.anchors.fragments import anchor_in
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import failure_outcome
 from linkaudit.core import limits, urls
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Markup, Need, Observed, Target
-from linkaudit.core.patterns import pattern_of
+from linkaudit.core.flags import Markup, Need, Observed
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Target
+from linkaudit.core.urls.patterns import pattern_of
 from linkaudit.crawl.hosts.limiter import HostLimiter, HostQueue
 from linkaudit.crawl.hosts.retries import unmet_needs
 from linkaudit.crawl.scope.filters import INVALID_URL, UrlFilter

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from linkaudit.checks.anchors import fragments
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Markup, Need, Target
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Document, Target
 from linkaudit.core.packed_links import hrefs_and_kinds
-from linkaudit.core.site import bare_host
+from linkaudit.core.urls.site import bare_host
 from linkaudit.crawl.queue.frontier import Frontier, KnownUrl
 from linkaudit.crawl.scope import traps
 from linkaudit.crawl.scope.filters import INVALID_URL

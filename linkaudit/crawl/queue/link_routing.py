@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Failure, FailureCode, Link, Markup, Need, Target
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Document, Failure, FailureCode, Link, Target
 from linkaudit.core.packed_links import hrefs_and_kinds
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.queue.link_resolver import Chooser, LinkResolver

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, PageFeatures, Target
+from linkaudit.core.flags import LinkKind, Need
+from linkaudit.core.models import Document, FetchResult, Link, PageFeatures, Target
 from linkaudit.core.packed_links import PackedLinks, in_parts
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.queue.link_resolver import LinkResolver, every_page

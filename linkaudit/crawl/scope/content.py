@@ -6,8 +6,9 @@ from scrapy.http import Response
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import applications, urls
-from linkaudit.core.models import Document, Failure, FailureCode, Markup, Need, PageFeatures, Target
-from linkaudit.core.patterns import PARAMETERS, parameters
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Document, Failure, FailureCode, PageFeatures, Target
+from linkaudit.core.urls.patterns import PARAMETERS, parameters
 from linkaudit.options.ignore_table import matches_any
 from linkaudit.parsers.phrases import word_hashes
 from linkaudit.store.state import APPLICATIONS

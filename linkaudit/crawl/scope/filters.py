@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Failure, FailureCode, Markup, Need
-from linkaudit.core.patterns import without_state
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Failure, FailureCode
+from linkaudit.core.urls.patterns import without_state
 from linkaudit.crawl.scope.robots import Robots
 from linkaudit.detect.actions import Risk, admin_area_of, risk_of
 from linkaudit.detect.login import has_login_path

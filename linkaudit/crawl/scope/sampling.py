@@ -13,8 +13,9 @@ from urllib.parse import unquote
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Markup, Need, PageFeatures, Target
-from linkaudit.core.patterns import ANY, Pattern, id_values, pattern_of, pattern_or_path
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Failure, FailureCode, FetchResult, PageFeatures, Target
+from linkaudit.core.urls.patterns import ANY, Pattern, id_values, pattern_of, pattern_or_path
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.parsers.phrases import address_words
 

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Failure, FailureCode, Link, Markup, Need, PageFeatures, Target
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Document, Failure, FailureCode, Link, PageFeatures, Target
 from linkaudit.store import Store
 
 MAX_REPEATS = 3

@@ -14,8 +14,9 @@ from scrapy.http import Response
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Markup, Need, Observed, Target
-from linkaudit.core.patterns import ANY, id_values, parts_of, without_ids, without_state
+from linkaudit.core.flags import Markup, Need, Observed
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Target
+from linkaudit.core.urls.patterns import ANY, id_values, parts_of, without_ids, without_state
 from linkaudit.crawl.hosts.limiter import HostLimiter, HostQueue
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.queue.frontier import Frontier

@@ -8,7 +8,7 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import status_line
 from linkaudit.core import limits, urls
 from linkaudit.core.errors import LinkauditError
-from linkaudit.core.models import Need
+from linkaudit.core.flags import Need
 from linkaudit.core.text import folded
 from linkaudit.crawl.internal_requests import InternalRequests, Reply
 from linkaudit.crawl.session.cookies import Cookies

@@ -4,8 +4,9 @@ import asyncio
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import PERMANENT_REDIRECTS, Failure, FailureCode, FetchResult, Markup, Need, Target
-from linkaudit.core.patterns import parts_of, without_state
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import PERMANENT_REDIRECTS, Failure, FailureCode, FetchResult, Target
+from linkaudit.core.urls.patterns import parts_of, without_state
 from linkaudit.crawl.hosts.limiter import Host
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.scope.filters import UrlFilter

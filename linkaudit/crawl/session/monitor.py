@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Markup, Need, Target
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Target
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.session.redaction import Redactor

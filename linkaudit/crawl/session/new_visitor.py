@@ -2,8 +2,10 @@
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import chain_from
-from linkaudit.core import places, urls
-from linkaudit.core.models import Markup, Need, Target
+from linkaudit.core import urls
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Target
+from linkaudit.core.urls import places
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.session.cookies import Cookies

@@ -4,7 +4,8 @@ import re
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Link, Markup, Need
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Document, Link
 from linkaudit.core.packed_links import hrefs_and_kinds
 from linkaudit.crawl.scope.filters import UrlFilter
 from linkaudit.detect.actions import Risk, is_loaded, without_tokens

@@ -3,7 +3,8 @@
 import asyncio
 import time
 
-from linkaudit.core.models import FetchResult, Need, Target
+from linkaudit.core.flags import Need
+from linkaudit.core.models import FetchResult, Target
 from linkaudit.crawl.hosts.limiter import HostLimiter
 from linkaudit.crawl.internal_requests import InternalRequests, Reply
 from linkaudit.crawl.queue.frontier import Frontier

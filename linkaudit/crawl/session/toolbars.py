@@ -1,7 +1,8 @@
 """Finding the toolbars that only a member gets, by comparing the start page with the one that a visitor gets."""
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.core.models import Link, Markup, Need, Target
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Link, Target
 from linkaudit.crawl.internal_requests import InternalRequests, Reply
 from linkaudit.crawl.scope.filters import UrlFilter
 from linkaudit.detect.actions import has_sign_out_link, label_flags

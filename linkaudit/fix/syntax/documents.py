@@ -4,7 +4,8 @@ import re
 from bisect import bisect
 
 from linkaudit import data
-from linkaudit.core.models import Document, Link, LinkKind, PageFeatures
+from linkaudit.core.flags import LinkKind
+from linkaudit.core.models import Document, Link, PageFeatures
 from linkaudit.fix.syntax.patterns import read_by_patterns
 from linkaudit.local.folder import TEXT_SYNTAXES
 from linkaudit.local.repository import BUILD_ADDS_ANCHORS, line_count_of

@@ -10,7 +10,8 @@ from scrapy import Request
 from scrapy.http import Headers, Response
 
 from linkaudit.core import media_types, urls
-from linkaudit.core.models import PDF_TYPE, REDIRECTS, Failure, FailureCode, FetchResult, Observed, too_large
+from linkaudit.core.flags import Observed
+from linkaudit.core.models import PDF_TYPE, REDIRECTS, Failure, FailureCode, FetchResult, too_large
 from linkaudit.crawl import bodies
 from linkaudit.crawl.hosts.retries import rate_limit_in
 from linkaudit.crawl.job import OTHER_COOKIES_KEY, Job

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
+from linkaudit.core.flags import Markup
 from linkaudit.core.limits import MIB
-from linkaudit.core.models import DAMAGED, PDF_TYPE, Document, FetchResult, Markup
+from linkaudit.core.models import DAMAGED, PDF_TYPE, Document, FetchResult
 from linkaudit.core.text import text_of
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.workers import PageParser

@@ -12,7 +12,8 @@ from scrapy.signals import spider_closed
 
 from linkaudit import signals
 from linkaudit.checks.context import Mode
-from linkaudit.core.models import FetchResult, Markup, Need
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import FetchResult
 from linkaudit.core.text import text_of
 from linkaudit.crawl import bodies
 from linkaudit.crawl.components import AuditComponent

@@ -6,7 +6,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Failure, FailureCode, FetchResult, Link, Markup, Need
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Document, Failure, FailureCode, FetchResult, Link
 from linkaudit.crawl import bodies
 from linkaudit.crawl.controller import Crawl
 from linkaudit.crawl.job import Job

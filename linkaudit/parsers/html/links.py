@@ -8,7 +8,8 @@ from turbohtml import Element
 
 from linkaudit import data
 from linkaudit.core import urls
-from linkaudit.core.models import HTML_TYPES, Link, LinkKind, Markup, new_link
+from linkaudit.core.flags import LinkKind, Markup
+from linkaudit.core.models import HTML_TYPES, Link, new_link
 from linkaudit.parsers.css import links_in_css
 from linkaudit.parsers.html.marks import MARKED, READ_ONLY, has_lost_its_href, is_marked_missing
 

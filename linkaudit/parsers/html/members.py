@@ -9,7 +9,8 @@ from turbohtml import Element
 
 from linkaudit import data
 from linkaudit.core import urls
-from linkaudit.core.models import Link, LinkKind, Markup
+from linkaudit.core.flags import LinkKind, Markup
+from linkaudit.core.models import Link
 from linkaudit.core.text import folded
 
 _VENDORS = data.load("vendors")

@@ -6,7 +6,8 @@ import turbohtml
 from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from linkaudit.core import urls
-from linkaudit.core.models import Document, Link, LinkKind, Markup
+from linkaudit.core.flags import LinkKind, Markup
+from linkaudit.core.models import Document, Link
 from linkaudit.parsers.html import members
 from linkaudit.parsers.html.features import SHORT_TEXT_LIMIT, features_of
 from linkaudit.parsers.html.link_context import link_contexts

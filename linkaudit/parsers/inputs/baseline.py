@@ -5,8 +5,8 @@ from collections import defaultdict
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
 from linkaudit.core.models import Verdict
-from linkaudit.core.site import bare_host
 from linkaudit.core.text import text_of
+from linkaudit.core.urls.site import bare_host
 from linkaudit.parsers.inputs.report import Entry, report_entries
 from linkaudit.parsers.inputs.tables import read_bytes
 

@@ -5,7 +5,8 @@ import zlib
 from collections.abc import Iterator
 
 from linkaudit import data
-from linkaudit.core.models import Document, LinkKind, PageFeatures
+from linkaudit.core.flags import LinkKind
+from linkaudit.core.models import Document, PageFeatures
 from linkaudit.core.text import FRONT_MATTER, folded
 from linkaudit.local.generators import Generator
 from linkaudit.local.repository import BUILD_ADDS_ANCHORS, BUILT, line_count_of

@@ -2,7 +2,8 @@
 
 import re
 
-from linkaudit.core.models import Link, LinkKind
+from linkaudit.core.flags import LinkKind
+from linkaudit.core.models import Link
 
 _TEMPLATE = r"`(?:[^`\\]|\\.)*+`"
 _BRACES = rf"\{{(?:[^{{}}`]|{_TEMPLATE})*+\}}"

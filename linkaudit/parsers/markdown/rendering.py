@@ -8,8 +8,9 @@ import pyromark
 from pyromark import Options
 from pyromark.event import BrokenLink
 
+from linkaudit.core.flags import LinkKind
 from linkaudit.core.limits import MIB
-from linkaudit.core.models import Link, LinkKind
+from linkaudit.core.models import Link
 from linkaudit.core.text import BARE_URL, bare_length
 from linkaudit.parsers.html.links import links_in
 from linkaudit.parsers.html.page import parse

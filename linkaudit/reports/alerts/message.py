@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import advice, counted, printable, shortened
+from linkaudit.core.urls.readable import readable
 from linkaudit.reports.formats.base import location_of
 from linkaudit.results.policy.news import NewLink
 

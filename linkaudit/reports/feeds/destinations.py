@@ -16,7 +16,7 @@ from scrapy.utils.conf import feed_complete_default_values_from_settings
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from linkaudit.core.errors import UsageError, using
-from linkaudit.core.models import Row
+from linkaudit.core.rows import Row
 from linkaudit.core.text import without_keys
 from linkaudit.options import Options
 from linkaudit.options.loading import DEFAULT_CONFIG

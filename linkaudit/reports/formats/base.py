@@ -6,7 +6,7 @@ from typing import IO, Any, Self
 from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 
-from linkaudit.core.models import Row
+from linkaudit.core.rows import Row
 from linkaudit.core.text import listed
 from linkaudit.crawl.components import crawl_of
 from linkaudit.results.evaluate import AuditResult

@@ -9,7 +9,7 @@ from typing import IO, Any
 from itemadapter import ItemAdapter
 from scrapy.exporters import BaseItemExporter
 
-from linkaudit.core.models import ROW_FIELDS
+from linkaudit.core.rows import ROW_FIELDS
 from linkaudit.core.text import printable
 
 # A spreadsheet may split the line at semicolons or tabs, whatever we quote, so a formula can start after one too.

@@ -6,7 +6,7 @@ from typing import Any
 
 from scrapy.exporters import BaseItemExporter, JsonItemExporter, JsonLinesItemExporter
 
-from linkaudit.core.models import ROW_FIELDS, Row
+from linkaudit.core.rows import ROW_FIELDS, Row
 
 _values = attrgetter(*ROW_FIELDS)
 

@@ -4,7 +4,8 @@ import tempfile
 from collections import Counter
 from xml.sax.saxutils import escape, quoteattr
 
-from linkaudit.core.models import Row, Verdict
+from linkaudit.core.models import Verdict
+from linkaudit.core.rows import Row
 from linkaudit.core.text import advice, printable
 from linkaudit.reports.formats.base import ReportExporter, location_of, other_lines
 from linkaudit.results.summary.model import IGNORED

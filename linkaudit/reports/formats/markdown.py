@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from linkaudit.core.models import Row, Verdict
-from linkaudit.core.readable_urls import readable
+from linkaudit.core.models import Verdict
+from linkaudit.core.rows import Row
 from linkaudit.core.text import advice, counted, printable, shortened
+from linkaudit.core.urls.readable import readable
 from linkaudit.reports.formats.base import ReportExporter, location_of, other_lines
 from linkaudit.results.summary.model import KNOWN, Problem
 from linkaudit.store.history import Change

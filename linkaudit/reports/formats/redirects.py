@@ -5,8 +5,9 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from urllib.parse import quote, unquote_to_bytes
 
 from linkaudit.core import urls
-from linkaudit.core.models import Reason, Row
-from linkaudit.core.site import Site, bare_host
+from linkaudit.core.models import Reason
+from linkaudit.core.rows import Row
+from linkaudit.core.urls.site import Site, bare_host
 
 _FIXED_BY_A_RULE = (Reason.HTTP_STATUS, Reason.SOFT_404, Reason.REDIRECT_TO_HOME)
 _LONGEST_PATH = 1000  # nginx reads a parameter into a 4 KiB buffer

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 from pathlib import Path
 
-from linkaudit.core.models import Row, Verdict
-from linkaudit.core.readable_urls import readable
+from linkaudit.core.models import Verdict
+from linkaudit.core.rows import Row
 from linkaudit.core.text import advice, printable, shortened
+from linkaudit.core.urls.readable import readable
 from linkaudit.reports.formats.base import location_of
 from linkaudit.reports.terminal.ci_commands import without_commands
 from linkaudit.results.evaluate import AuditResult

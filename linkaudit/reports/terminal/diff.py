@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from linkaudit.core.readable_urls import readable
 from linkaudit.core.text import counted
+from linkaudit.core.urls.readable import readable
 from linkaudit.reports.terminal.console import Console
 from linkaudit.store.audits import AuditRecord
 from linkaudit.store.history import Change, History

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
-from linkaudit.core.patterns import escaped
-from linkaudit.core.readable_urls import readable
+from linkaudit.core.models import PROBLEMS, Reason, Verdict
+from linkaudit.core.rows import Row
 from linkaudit.core.text import advice, counted, shortened
+from linkaudit.core.urls.patterns import escaped
+from linkaudit.core.urls.readable import readable
 from linkaudit.fix.edits import Fixes
 from linkaudit.reports.formats.base import other_lines
 from linkaudit.reports.terminal.console import Console, Part

@@ -11,7 +11,8 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker, is_gone, may_be_temporary
 from linkaudit.checks.verdicts import is_permanent, works
 from linkaudit.core import urls
-from linkaudit.core.models import Markup, Need, Reason, Verdict
+from linkaudit.core.flags import Markup, Need
+from linkaudit.core.models import Reason, Verdict
 from linkaudit.options.stored import has_same_credential_names, has_same_scope
 from linkaudit.results.evaluate import AuditResult, is_on
 from linkaudit.results.scan import Scan

@@ -5,7 +5,8 @@ from datetime import date
 from functools import lru_cache
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.core.models import PROBLEMS, Row
+from linkaudit.core.models import PROBLEMS
+from linkaudit.core.rows import Row
 from linkaudit.options.ignore_table import IgnoreEntry
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from linkaudit.core.models import Row, Verdict
+from linkaudit.core.models import Verdict
+from linkaudit.core.rows import Row
 from linkaudit.options.owners import Owner
 from linkaudit.results.evaluate import AuditResult
 from linkaudit.results.policy.templates import FEW_PAGES, Templates

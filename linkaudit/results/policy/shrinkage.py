@@ -2,7 +2,8 @@
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
-from linkaudit.core.models import Markup, Reason, Target
+from linkaudit.core.flags import Markup
+from linkaudit.core.models import Reason, Target
 from linkaudit.detect.actions import has_sign_out_link
 from linkaudit.options.stored import has_same_scope
 from linkaudit.results.scan import Scan

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from linkaudit.checks.context import AuditContext, MergeBase
-from linkaudit.core.models import PROBLEMS, Reason, Row, Verdict
+from linkaudit.core.models import PROBLEMS, Reason, Verdict
+from linkaudit.core.rows import Row
 from linkaudit.fix.syntax.model import letters_of
 from linkaudit.local.repository import BUILD_ADDS_ANCHORS, BUILT
 

@@ -7,7 +7,7 @@ from itertools import chain
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.models import Row
+from linkaudit.core.rows import Row
 
 FEW_PAGES, _MANY_PAGES = 5, 10
 _NEARLY_ALL = 0.8

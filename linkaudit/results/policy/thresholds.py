@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import is_missing
 from linkaudit.core import urls
-from linkaudit.core.models import Reason, Row, Verdict
+from linkaudit.core.models import Reason, Verdict
+from linkaudit.core.rows import Row
 from linkaudit.results.policy.baseline import Baseline
 from linkaudit.results.policy.ignore_list import IgnoreList
 from linkaudit.results.summary.model import BASELINE, IGNORED, STILL_BROKEN, Summary

@@ -10,8 +10,9 @@ from linkaudit import data
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import urls
-from linkaudit.core.models import Markup, Reason, Verdict
-from linkaudit.core.readable_urls import brief
+from linkaudit.core.flags import Markup
+from linkaudit.core.models import Reason, Verdict
+from linkaudit.core.urls.readable import brief
 from linkaudit.local.repository import Repository
 from linkaudit.options.ignore_table import search_url
 from linkaudit.results.summary.model import Summary

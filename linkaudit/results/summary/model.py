@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from linkaudit.core.errors import Exit
-from linkaudit.core.models import Reason, Row, Verdict
+from linkaudit.core.models import Reason, Verdict
+from linkaudit.core.rows import Row
 from linkaudit.core.text import counted, listed
 from linkaudit.fix.edits import Fixes
 

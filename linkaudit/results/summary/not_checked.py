@@ -9,8 +9,8 @@ from linkaudit import data
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Reason, Verdict
-from linkaudit.core.readable_urls import brief
 from linkaudit.core.text import counted
+from linkaudit.core.urls.readable import brief
 from linkaudit.local.repository import Repository
 from linkaudit.results.scan import Scan
 from linkaudit.results.summary.model import Summary

@@ -9,7 +9,7 @@ from itertools import groupby, islice
 
 from linkaudit.core import urls
 from linkaudit.core.models import Reason, Verdict
-from linkaudit.core.site import Site
+from linkaudit.core.urls.site import Site
 from linkaudit.results.policy.thresholds import Threshold
 from linkaudit.results.summary.model import IGNORED, Problem
 from linkaudit.store import Store

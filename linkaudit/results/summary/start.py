@@ -3,7 +3,8 @@
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.verdicts import for_link, works
-from linkaudit.core.models import Markup, Reason, Target, Verdict
+from linkaudit.core.flags import Markup
+from linkaudit.core.models import Reason, Target, Verdict
 from linkaudit.results.scan import Scan
 from linkaudit.results.summary.model import Summary
 from linkaudit.store import Store

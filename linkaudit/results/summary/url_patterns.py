@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from linkaudit.core.patterns import ANY, Pattern, pattern_or_path
+from linkaudit.core.urls.patterns import ANY, Pattern, pattern_or_path
 from linkaudit.results.summary.model import UrlPattern
 
 _SHOWN = 6

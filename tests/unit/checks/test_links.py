@@ -6,7 +6,8 @@ from linkaudit.auditing.opening import open_audit
 from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.platforms import item_at
 from linkaudit.checks.verdicts import failure_outcome
-from linkaudit.core.models import Failure, FailureCode, FetchResult, LinkKind, Markup, Target
+from linkaudit.core.flags import LinkKind, Markup
+from linkaudit.core.models import Failure, FailureCode, FetchResult, Target
 from linkaudit.options import load_options
 from linkaudit.parsers.html.page import read_page
 

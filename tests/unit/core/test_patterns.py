@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from linkaudit.core.patterns import parts_of, pattern_of
+from linkaudit.core.urls.patterns import parts_of, pattern_of
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from linkaudit.core import places
+from linkaudit.core.urls import places
 
 HOST = "http://host:2003"
 

@@ -2,7 +2,7 @@ from urllib.parse import quote
 
 import pytest
 
-from linkaudit.core.readable_urls import readable
+from linkaudit.core.urls.readable import readable
 
 
 def punycode(host):

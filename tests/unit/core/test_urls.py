@@ -2,8 +2,8 @@ import pytest
 
 from linkaudit.checks.anchors import fragments
 from linkaudit.core import urls
-from linkaudit.core.addresses import AddressScope, scope_of
-from linkaudit.core.site import Site, is_same_site_origin
+from linkaudit.core.urls.addresses import AddressScope, scope_of
+from linkaudit.core.urls.site import Site, is_same_site_origin
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 import pytest
 
 from linkaudit.auditing.opening import open_audit
-from linkaudit.core.models import Document, FetchResult, Link, LinkKind, Need, PageFeatures
+from linkaudit.core.flags import LinkKind, Need
+from linkaudit.core.models import Document, FetchResult, Link, PageFeatures
 from linkaudit.crawl.hosts.limiter import HostLimiter
 from linkaudit.crawl.internal_requests import Reply
 from linkaudit.crawl.job import Job

@@ -1,6 +1,7 @@
 import random
 
-from linkaudit.core.models import FailureCode, FetchResult, LinkKind, Markup, Need
+from linkaudit.core.flags import LinkKind, Markup, Need
+from linkaudit.core.models import FailureCode, FetchResult
 
 
 def test_a_url_is_queued_once_and_shallow_ones_come_first(parts):

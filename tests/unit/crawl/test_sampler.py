@@ -3,7 +3,8 @@ import zlib
 
 import pytest
 
-from linkaudit.core.models import FailureCode, FetchResult, LinkKind, Need, PageFeatures
+from linkaudit.core.flags import LinkKind, Need
+from linkaudit.core.models import FailureCode, FetchResult, PageFeatures
 from linkaudit.crawl.scope import sampling
 from linkaudit.crawl.scope.sampling import WAITING, Sampler, is_sampled
 

@@ -1,6 +1,6 @@
 import pytest
 
-from linkaudit.core.models import LinkKind, Markup, Need
+from linkaudit.core.flags import LinkKind, Markup, Need
 from linkaudit.detect.actions import Risk, label_flags, risk_of, risk_rules, without_tokens
 from linkaudit.parsers.html.page import read_page
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from linkaudit.core.models import LinkKind
+from linkaudit.core.flags import LinkKind
 from linkaudit.parsers.css import links_in_css, read_stylesheet
 from linkaudit.parsers.html.page import read_page
 from linkaudit.parsers.sitemap import read_sitemap

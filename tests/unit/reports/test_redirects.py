@@ -1,5 +1,5 @@
-from linkaudit.core.models import Row
-from linkaudit.core.site import Site
+from linkaudit.core.rows import Row
+from linkaudit.core.urls.site import Site
 from linkaudit.reports.formats.redirects import moves_in, rules
 
 

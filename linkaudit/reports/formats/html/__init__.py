@@ -7,7 +7,7 @@ import json
 from importlib.resources import files
 from typing import Any
 
-from linkaudit.core.models import Row
+from linkaudit.core.rows import Row
 from linkaudit.reports.formats.base import ReportExporter
 
 MAX_ROWS = 200_000  # more would make a browser slow; the most severe rows come first

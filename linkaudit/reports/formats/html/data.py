@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from linkaudit.core import urls
-from linkaudit.core.models import Row, Verdict
-from linkaudit.core.readable_urls import readable
+from linkaudit.core.models import Verdict
+from linkaudit.core.rows import Row
 from linkaudit.core.text import counted, printable
+from linkaudit.core.urls.readable import readable
 from linkaudit.fix.replacements import Replacer
 from linkaudit.parsers.html.link_context import context_key
 from linkaudit.results.evaluate import AuditResult, is_on

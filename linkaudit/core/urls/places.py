@@ -6,10 +6,12 @@ for hex digits, and `/shop/{}.html` or `/view?title={}` for a name.
 
 import re
 import secrets
+from typing import NamedTuple
 from uuid import uuid4
 
 from linkaudit.core import urls
-from linkaudit.core.patterns import PARAMETERS, Part, ids_in, parts_of, pattern_of
+from linkaudit.core.models import PageFeatures
+from linkaudit.core.urls.patterns import PARAMETERS, Part, ids_in, parts_of, pattern_of
 
 _ENDING = re.compile(r"(?:\.(?:s?html?|php|aspx?|jsp))?$")
 _DATE_OR_VERSION = re.compile(r"/(?:(?:19|20)\d\d(?:[/-]\d\d?){0,2}|v\d+|v?\d+(?:\.(?:\d+|x))+)(?=/)")
@@ -104,3 +106,47 @@ def section_of(place: str) -> str:
 def names_a_record(folder: str) -> bool:
     """True for /questions/123/, /@ann/ and /page.php/, where the server may ignore whatever follows."""
     return re.search(r"(?<!%)(?<!%\w)[\d@~.]|%40", _DATE_OR_VERSION.sub("", urls.path_of(folder))) is not None
+
+
+class Probe(NamedTuple):
+    """A host's response to a made-up value in `place`."""
+
+    place: str
+    url: str
+    final_url: str
+    status: int | None
+    features: PageFeatures | None
+    redirect_kind: str = ""  # of its last redirect
+
+    @property
+    def name(self) -> str:
+        """The made-up value."""
+        return self.url[self.place.index("{") :].removesuffix(self.place.partition("}")[2])
+
+    @property
+    def shape(self) -> str:
+        return self.place[self.place.index("{") + 1 : self.place.index("}")]
+
+    @property
+    def folder(self) -> str:
+        return urls.folder_of(self.place.partition("{")[0])
+
+    @property
+    def is_of_folder(self) -> bool:
+        return is_name(self.place)
+
+    @property
+    def is_of_host(self) -> bool:
+        return self.is_of_folder and self.folder.count("/") == 3
+
+    @property
+    def is_soft(self) -> bool:
+        """A probe ends in a redirect if it may not request the target."""
+        status = self.status or 0
+        return 200 <= status < 300 or (300 <= status < 400 and self.was_redirected_away)
+
+    @property
+    def was_redirected_away(self) -> bool:
+        """A redirect that keeps the made-up name (to https, to a language) says nothing about it."""
+        is_in_query = "?" in self.place.partition("{")[0]
+        return self.name not in (self.final_url if is_in_query else urls.without_query(self.final_url))
