@@ -72,6 +72,10 @@ class Reason(StrEnum):
     NEEDS_BUILD = "needs_build"
     UNCHANGED = "unchanged"
     NOT_REACHED = "not_reached"
+    EXAMPLE = "example"
+    UNRELEASED = "unreleased"
+    MAIL = "mail"
+    PRIVATE = "private"
 
 
 class FailureCode(StrEnum):
@@ -108,6 +112,12 @@ class FailureCode(StrEnum):
     NEEDS_BUILD = auto()
     UNCHANGED = auto()
     UNDEFINED_LABEL = auto()
+    EXAMPLE = auto()
+    DROPPED = auto()
+    MAIL = auto()
+    UNRELEASED = auto()
+    PRIVATE = auto()
+    GONE = auto()
 
 
 class Failure(NamedTuple):
