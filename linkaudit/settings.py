@@ -5,12 +5,10 @@ Other spiders in this project get the download handler and the cookies middlewar
 """
 
 import os
-import sys
 
 BOT_NAME = "linkaudit"
 SPIDER_MODULES = ["linkaudit.spiders"]
 COMMANDS_MODULE = "linkaudit.cli.commands"
-ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
 LOG_LEVEL = "ERROR"
 LOG_VERSIONS: list[str] = []
 
@@ -36,6 +34,7 @@ DOWNLOADER_MIDDLEWARES = {
     "linkaudit.middlewares.local_files.LocalFilesMiddleware": 680,
     "linkaudit.middlewares.auth.CredentialsMiddleware": 690,
     "linkaudit.middlewares.auth.CookiesMiddleware": 700,
+    "linkaudit.middlewares.issuers.IssuerMiddleware": 790,
     "linkaudit.middlewares.addresses.AddressMiddleware": 800,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,

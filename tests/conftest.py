@@ -2,11 +2,12 @@ import os
 import sys
 
 import pytest
+from support.internet import Internet
 from support.running import Runner
 from support.web import Site
 
 # When the tests themselves run on GitHub, their audits must print no annotations.
-for name in [name for name in os.environ if name.startswith("GITHUB_")]:
+for name in [name for name in os.environ if name.startswith(("GITHUB_", "CI_"))]:
     del os.environ[name]
 os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_ENDPOINT_URL="http://127.0.0.1:1")  # boto3 stays on loopback
 sys.dont_write_bytecode = False  # or each worker would compile the package and the tests again
@@ -49,3 +50,8 @@ def other(new_site):
 @pytest.fixture
 def audit(tmp_path, site):
     return Runner(tmp_path, site.origin)
+
+
+@pytest.fixture
+def internet(tmp_path, new_site):
+    return Internet(tmp_path, new_site)

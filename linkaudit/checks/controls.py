@@ -1,27 +1,35 @@
 """Control requests, which show whether a response is about the link or about us. They are targets with no link."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from linkaudit.checks import platforms
 from linkaudit.checks.placeholders import PARKED
-from linkaudit.checks.verdicts import OK, response_outcome, status_line, works
+from linkaudit.checks.verdicts import OK, is_failing, response_outcome, status_line, works
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need, Observed
 from linkaudit.core.models import FailureCode, FetchResult, Outcome, Reason, Target, Verdict
+from linkaudit.core.urls.site import Site
 from linkaudit.store import Store
 
 _SCRIPT_APPLICATION = Outcome(
     Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "returns 404 with the site's script application, which may still show it"
 )
-_UPGRADED = "http is refused and https works, which most browsers try first"
+_UPGRADED = Outcome(Verdict.WARNING, Reason.CONNECTION, "http fails and https works, which most browsers try first")
 _NOT_REFUSALS = (402, 404, 410)
 
 
-def controls_for(target: Target, result: FetchResult, on_site: bool) -> Iterator[tuple[str, int]]:
+def controls_for(target: Target, result: FetchResult, site: Site) -> Iterator[tuple[str, int]]:
     """Each URL to request for this result, and what is needed of it."""
-    url = target.url
-    if result.method is None or (on_site and result.succeeded):
+    if result.method is None or (result.succeeded and target.url in site):
         return
+    yield from _own_controls(target, result, target.url in site)
+    if is_failing(result):
+        yield from https_twin(target, site)
+
+
+def _own_controls(target: Target, result: FetchResult, on_site: bool) -> Iterator[tuple[str, int]]:
+    url = target.url
     if item := platforms.item_at(url):
         yield item.endpoint, Need.STATUS
     elif result.observed & Observed.PARKED_PAGE:
@@ -30,8 +38,6 @@ def controls_for(target: Target, result: FetchResult, on_site: bool) -> Iterator
         yield f"{urls.origin_of(url)}/", Need.STATUS
     elif result.observed & Observed.SCRIPT_SHELL and target.need & Markup.VISIT and not urls.names_a_file(url):
         yield from ((folder, Need.ANCHORS) for folder in urls.folders_above(url)[:2])
-    elif secure := _upgraded(url, result):
-        yield secure, target.need & (Need.CRAWL | Markup.VISIT | Need.CHECK_SOFT_404)
 
 
 def _may_be_a_refusal(result: FetchResult, on_site: bool) -> bool:
@@ -40,10 +46,12 @@ def _may_be_a_refusal(result: FetchResult, on_site: bool) -> bool:
     return response_outcome(result, on_site).verdict == Verdict.BROKEN
 
 
-def _upgraded(url: str, result: FetchResult) -> str | None:
-    """Browsers try https first, but only for the default port."""
-    is_refused = result.failed_with(FailureCode.CONNECTION) and url.startswith("http:") and urls.port_of(url) == 80
-    return f"https{url.removeprefix('http')}" if is_refused else None
+def https_twin(target: Target, site: Site) -> Iterator[tuple[str, int]]:
+    """Browsers try https first, but only for the default port. A site on http would have done so from the start."""
+    url, is_limited = target.url, target.result and target.result.failed_with(FailureCode.RATE_LIMITED)
+    is_upgraded = url.startswith("http:") and urls.port_of(url) == 80
+    if is_upgraded and not is_limited and not (url in site and site.home.startswith("http:")):
+        yield f"https{url.removeprefix('http')}", target.need & (Need.CRAWL | Markup.VISIT | Need.CHECK_SOFT_404)
 
 
 class ControlChecker:
@@ -51,9 +59,10 @@ class ControlChecker:
         self, store: Store, follow: Callable[[str], list[Target]], outcome_of: Callable[[list[Target]], Outcome]
     ):
         """`follow` returns a URL's chain of redirects."""
-        self._documents = store.documents
+        self._store = store
         self._follow = follow
         self._outcome_of = outcome_of
+        self._has_answered = cache(lambda prefix: any(store.targets.working_under(prefix)))
 
     def platform_outcome(self, chain: list[Target], outcome: Outcome) -> Outcome | None:
         """For a link to an item of a known platform. Its page says nothing, so it is not compared with a probe."""
@@ -61,14 +70,32 @@ class ControlChecker:
         if item is None:
             return None
         result = self._follow(item.endpoint)[-1].result
-        if result and not result.failure and result.status in item.gone:
-            return Outcome(Verdict.BROKEN, Reason.SOFT_404, f"the {item.name} was removed, or never existed")
-        return OK if result and result.succeeded and not result.failure else outcome
+        status = str(result.status if result and not result.failure else "")
+        if status in item.gone:
+            return Outcome(Verdict.BROKEN, Reason.SOFT_404, item.gone[status])
+        if status in item.refused:
+            verdict = Verdict.BROKEN if self._has_answered(urls.without_query(item.endpoint)) else Verdict.UNVERIFIED
+            return Outcome(verdict, Reason.PRIVATE, item.refused[status])
+        return OK if status.startswith("2") else outcome
+
+    def over_https(self, target: Target, outcome: Outcome, site: Site) -> Outcome:
+        """For a link that fails."""
+        for url, _ in https_twin(target, site):
+            chain = self._follow(url)
+            if (result := chain[-1].result) and result.status:
+                secure = self._outcome_of(chain)._replace(status_code=result.status)
+                if works(secure):
+                    return _UPGRADED._replace(status_code=outcome.status_code, suggestion=url)
+                return secure if secure.verdict == Verdict.UNVERIFIED or not outcome.status_code else outcome
+        return outcome
 
     def adjusted(self, end: Target, outcome: Outcome, on_site: bool) -> Outcome:
         """For a URL that failed."""
         result = end.result or FetchResult()
-        for url, _ in controls_for(end, result, on_site):
+        was_up = result.failed_with(FailureCode.CONNECTION) and self._has_answered(f"{urls.origin_of(end.url)}/")
+        if (was_up or result.failed_with(FailureCode.DROPPED)) and not on_site:
+            return Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, f"{outcome.error}, as when a host blocks us")
+        for url, _ in _own_controls(end, result, on_site) if result.method else ():
             chain = self._follow(url)
             if chain[-1].result and (found := self._by_control(result, chain, chain[-1].result)):
                 return found
@@ -79,15 +106,10 @@ class ControlChecker:
             is_parked = control.succeeded and self._outcome_of(chain).reason == Reason.PARKED
             return PARKED if is_parked or control.observed & Observed.PARKED_PAGE else None
         if result.observed & Observed.SCRIPT_SHELL:
-            features = self._documents.features(chain[-1].id)
+            features = self._store.documents.features(chain[-1].id)
             is_application = control.succeeded and features and (features.shell or features.is_application)
             return _SCRIPT_APPLICATION if is_application else None
-        if result.status is None:
-            secure = self._outcome_of(chain) if control.status else None
-            if secure and works(secure):
-                return Outcome(Verdict.WARNING, Reason.CONNECTION, _UPGRADED, suggestion=chain[0].url)
-            return secure if secure and secure.verdict == Verdict.UNVERIFIED else None
-        if control.status in (result.status, 403) or control.failed_with(FailureCode.BOT_WALL):
+        if result.status and (control.status in (result.status, 403) or control.failed_with(FailureCode.BOT_WALL)):
             error = f"{status_line(result.status)}, and the host refuses our request for its home page too"
             return Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, error)
         return None

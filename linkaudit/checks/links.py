@@ -5,12 +5,13 @@ from datetime import date
 from functools import lru_cache
 from re import Pattern
 
-from linkaudit.checks import placeholders, verdicts
+from linkaudit.checks import examples, placeholders, verdicts
 from linkaudit.checks.anchors.checker import AnchorChecker
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.controls import ControlChecker
 from linkaudit.checks.migration import MigrationChecker
 from linkaudit.checks.network import NETWORK_DOWN, unreachable_hosts
+from linkaudit.checks.releases import UNRELEASED, Releases
 from linkaudit.checks.soft404.checker import Soft404Checker
 from linkaudit.checks.verdicts import works
 from linkaudit.core import urls
@@ -26,6 +27,7 @@ _MIN_FAILED_AUDITS = 3
 _WEEK = 7 * 86400 - 3600  # a nightly job never starts at quite the same second
 _DENIED = (400, 403, 405, 406)
 _LOGIN_REDIRECT = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "redirects to a login")
+_TO_NO_HOST = Outcome(Verdict.BROKEN, Reason.BAD_REDIRECT, "redirects to a host that is not on the public internet")
 _LOGIN_FORM = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "returns a login form in place of the page")
 
 
@@ -57,6 +59,7 @@ class LinkChecker:
             url: since for url, since in failing.items() if context.record.started - since >= _WEEK
         }
         self.unreachable_hosts = unreachable_hosts(store, site)
+        self._releases = Releases(context)
         self.soft404 = Soft404Checker(context)
         chains = (self.chain(target)[0] for target in store.targets.redirecting() if site.owns(target.url))
         self._migration = MigrationChecker(chains) if context.options.alias or context.options.urls else None
@@ -92,6 +95,8 @@ class LinkChecker:
             outcome = outcome._replace(
                 verdict=Verdict.BROKEN, error=f"{outcome.error}, in every audit since {date.fromtimestamp(since)}"
             )
+        if outcome.verdict in (Verdict.BROKEN, Verdict.UNVERIFIED) and outcome.reason != Reason.FORBIDDEN:
+            outcome = self._excused(target, outcome)
         if target.need & Need.OUTSIDE_BASE:
             outcome = self._outside_base(target, outcome)
         must_be_a_file = (
@@ -99,6 +104,15 @@ class LinkChecker:
         )
         is_web_page = bool(must_be_a_file) and self._store.documents.kind(end.id) == "page"
         return Checked(target.id, target.id, target.url, is_web_page, outcome), chain
+
+    def _excused(self, target: Target, outcome: Outcome) -> Outcome:
+        """For a link that fails, and may be right as it stands."""
+        is_own = target.url in self._site or target.need & Need.START_URL or target.url.startswith("/")
+        if not is_own and examples.has_blank(target.url):
+            return verdicts.failure_outcome(examples.BLANK)._replace(status_code=outcome.status_code)
+        if is_gone(outcome) and self._releases.is_coming(target.url):
+            return UNRELEASED
+        return self._controls.over_https(target, outcome, self._site) if target.was_requested else outcome
 
     def _outcome_at_end(self, chain: list[Target]) -> Outcome:
         return next(outcome for _, outcome in self.rules_at_end(chain) if outcome)
@@ -109,6 +123,7 @@ class LinkChecker:
         on_site, is_redirected = end.url in self._site, end is not first
         outcome = verdicts.response_outcome(end.result, on_site)
         yield "not a web address", None if end.url.startswith(urls.WEB) else outcome
+        yield "redirect to no public host", _TO_NO_HOST if is_redirected and outcome.reason == Reason.EXAMPLE else None
         is_login_link = result.failed_with(FailureCode.LOGIN_PAGE) and login.is_login_address(first.url)
         yield "link to the login", verdicts.OK if is_login_link else None
         is_down = outcome.reason in (Reason.DNS, Reason.CONNECTION) and urls.host_of(end.url) in self.unreachable_hosts

@@ -1,20 +1,27 @@
 """Links to an item, such as a video, on a site that has an endpoint to tell whether it exists."""
 
 import re
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 from linkaudit import data
 
 
 class PlatformItem(NamedTuple):
-    name: str  # such as "YouTube video"
+    """See data/platforms.toml."""
+
     endpoint: str
-    gone: list[int]  # the endpoint's statuses for an item that doesn't exist
+    gone: dict[str, str]  # an error message for each status
+    refused: dict[str, str]
+
+
+@cache
+def _platforms() -> list[tuple[re.Pattern[str], dict[str, Any]]]:
+    return [(re.compile(platform["pattern"]), platform) for platform in data.load("platforms")["platform"]]
 
 
 def item_at(url: str) -> PlatformItem | None:
-    for platform in data.load("platforms")["platform"]:
-        if match := re.match(platform["pattern"], url):
-            name = f"{platform['name']} {platform['item']}"
-            return PlatformItem(name, platform["endpoint"].format(id=match[1]), platform["gone"])
+    for pattern, platform in _platforms():
+        if match := pattern.match(url):
+            return PlatformItem(platform["endpoint"].format(id=match[1]), platform["gone"], platform.get("refused", {}))
     return None

@@ -60,6 +60,7 @@ class Need:
     # It is the target of a redirect that was requested without the login, or with it:
     AFTER_ANONYMOUS: Final = 1 << 18
     AFTER_LOGIN: Final = 1 << 19
+    FROM_ITS_HOST: Final = 1 << 54  # GitHub's API did not settle it
     NEW_VISITOR: Final = 1 << 26  # a request with no cookies but the login's
     AS_A_VISITOR: Final = ANCHORS | AFTER_ANONYMOUS | NEW_VISITOR  # its page, with no cookies at all
 

@@ -6,6 +6,7 @@ MIB = 1 << 20
 
 PAGE_BYTES = 32 * MIB
 SITEMAP_BYTES = 64 * MIB  # the sitemap protocol allows 50 MiB
+OTHER_SITEMAP_BYTES = 16 * MIB  # of another host, which is read only for suggestions
 PDF_BYTES = 64 * MIB
 INPUT_BYTES = 512 * MIB  # a baseline or a list of URLs
 REDIRECT_HOPS = 20  # as in browsers

@@ -47,7 +47,9 @@ def is_pdf_to_read(job: Job, result: FetchResult) -> bool:
 def size_limit(job: Job, result: FetchResult) -> int:
     if is_pdf_to_read(job, result):
         return limits.PDF_BYTES
-    return limits.SITEMAP_BYTES if job.need & Markup.SITEMAP else limits.PAGE_BYTES
+    if job.need & Markup.SITEMAP:
+        return limits.SITEMAP_BYTES if job.on_site or job.target_id else limits.OTHER_SITEMAP_BYTES
+    return limits.PAGE_BYTES
 
 
 def _is_read_whatever_its_type(job: Job) -> bool:
@@ -211,8 +213,8 @@ def _is_markup(body: bytes) -> bool:
 
 
 def _parse_sitemap(job: Job, result: FetchResult, packed: bytes) -> FetchResult:
-    body = unzipped(packed, limits.SITEMAP_BYTES)
-    if body is None or len(body) > limits.SITEMAP_BYTES:
-        return result._replace(failure=DAMAGED if body is None else too_large(limits.SITEMAP_BYTES))
+    body = unzipped(packed, limit := size_limit(job, result))
+    if body is None or len(body) > limit:
+        return result._replace(failure=DAMAGED if body is None else too_large(limit))
     sitemap = read_sitemap(body, result.charset, is_robots_file=urls.path_of(job.url).endswith("/robots.txt"))
     return result._replace(document=sitemap, failure=result.failure or (None if sitemap else _NO_SITEMAP))

@@ -14,6 +14,7 @@ from twisted.python.failure import Failure as HandlerFailure
 from linkaudit import signals
 from linkaudit.auditing.opening import changed_on_disk
 from linkaudit.checks.context import AuditContext, Mode
+from linkaudit.checks.controls import https_twin
 from linkaudit.checks.verdicts import response_outcome, status_line
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
@@ -25,6 +26,10 @@ from linkaudit.crawl.hosts.limiter import SILENT_SECONDS, Host, HostLimiter, Hos
 from linkaudit.crawl.hosts.outages import OutageMonitor
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
+from linkaudit.crawl.outside.follow_up import FollowUp
+from linkaudit.crawl.outside.github import GitHub
+from linkaudit.crawl.outside.moved import MovedPages
+from linkaudit.crawl.outside.rotation import Rotation
 from linkaudit.crawl.previous_audit import PreviousAudit
 from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.queue.budget import Budget
@@ -100,6 +105,10 @@ class Crawl:
         self._toolbars = Toolbars(context, internal, url_filter)
         self._login_pages = LoginPages(context, internal, url_filter, self.tasks, hosts.site)
         self._guard = ActionGuard(context, url_filter, frontier, hosts, internal, self.tasks, self._login_pages)
+        self._github = GitHub(internal, self.tasks, self._save_from_github)
+        self._rotation = Rotation(store, frontier, hosts)
+        moved = MovedPages(store.state, frontier, internal, self._github)
+        self._follow_ups = FollowUp(context, frontier, url_filter, self.tasks, moved).steps()
         self._last_tries: Iterator[Target] = iter(())
         self._exported_urls: list[str] | None = None  # until they are requested
         self.pages_read_before = 0  # by earlier runs
@@ -166,6 +175,10 @@ class Crawl:
             if is_guarded and self._toolbars.is_due(target):
                 self.tasks.start(self._toolbars.compare(url), pause=queue.host)
                 break
+            is_for_github = self._frontier.is_for_github(url, need)
+            if not (on_site or is_for_github) and self._rotation.is_due(url, queue):
+                self.tasks.start(self._rotation.sort(queue), pause=queue.host)
+                break
             is_own = on_site or self.context.site.is_remapped(url)
             result = FetchResult(failure=refusal) if refusal else self.previous and self.previous.cached(target, is_own)
             result = result or (self._guard.result_for(target) if is_guarded else None)
@@ -180,9 +193,14 @@ class Crawl:
             if is_guarded and not result and self._guard.holds(target, queue):
                 continue
             job = self._job_for(target, queue, on_site)
-            if not result:
+            if queue.host.is_silent:  # so that the two time out together
+                self._frontier.require_controls(https_twin(target, self.context.site), target.depth)
+            if result:
+                self._save(job, result)
+            elif is_for_github:
+                self._github.check(job)
+            else:
                 return job
-            self._save(job, result)
         return None
 
     def _peek(self, queue: HostQueue) -> Target | None:
@@ -268,6 +286,14 @@ class Crawl:
             self.send(signals.checked, url=url, status_code=result.status, verdict=outcome.verdict, error=outcome.error)
         return target if was_read else None
 
+    def _save_from_github(self, job: Job, result: FetchResult | None) -> None:
+        if result:
+            self._save(job, result)
+        else:
+            target = self._frontier.loaded(job.target_id)
+            target.need |= Need.FROM_ITS_HOST
+            self._frontier.requeue(target)
+
     def has_work(self) -> bool:
         return not self.stopped and (self._frontier.pending > 0 or bool(self.tasks))
 
@@ -278,7 +304,7 @@ class Crawl:
         self._frontier.retry(retries.redirects_to_retry(self._store))
         self._budget.advance()
         first = (self._retry_slow_page, self._request_earlier_pages, self._new_visitor.on_idle)
-        for step in (*first, self._probe_folders, self._check_login):
+        for step in (*first, self._probe_folders, self._check_login, self._follow_up):
             if not (self.has_work() or self.stopped or self.hosts.site.given_up):
                 step()
         self.is_done = not (self.has_work() or self.stopped)
@@ -309,6 +335,10 @@ class Crawl:
             self.tasks.start(self._prober.probe(place, link))
         if not self.tasks:
             self._frontier.retry(self._prober.pages_to_compare())
+
+    def _follow_up(self) -> None:
+        while self._follow_ups and not self.has_work():
+            self._follow_ups.pop(0)()
 
     def _check_login(self) -> None:
         if self.context.credentials:

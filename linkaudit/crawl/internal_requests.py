@@ -28,6 +28,7 @@ class InternalRequests:
         self._options = context.options
         self._hosts = hosts
         self._filter = url_filter
+        self.allows = url_filter.allows
         self._waiting: dict[int, asyncio.Future[Reply]] = {}
 
     async def get(self, url: str, need: int, retries: int = 0, headers: dict[str, str] | None = None) -> Reply:
@@ -49,7 +50,7 @@ class InternalRequests:
 
     async def follow(self, url: str, need: int, retries: int = 0, headers: dict[str, str] | None = None) -> Reply:
         """The end of the URL's redirects. That is itself a redirect if its target may not be requested."""
-        return await self.follow_from(await self.get(url, need, retries, headers), self._filter.allows, headers)
+        return await self.follow_from(await self.get(url, need, retries, headers), self.allows, headers)
 
     async def follow_from(
         self, reply: Reply, allows: Callable[[str], bool], headers: dict[str, str] | None = None

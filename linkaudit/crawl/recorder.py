@@ -75,8 +75,7 @@ class Recorder:
         if target.need & Need.START_URL:
             self._seeds.on_result(target, result, was_read)
         self._frontier.finish(target, result)
-        for url, need in controls_for(target, result, job.on_site):
-            self._frontier.require(self._frontier.look_up(url), need | Need.CONTROL, target.depth)
+        self._frontier.require_controls(controls_for(target, result, self._context.site), target.depth)
         if target.need & Need.SAMPLED and not was_read:
             self._sampler.note_other(target, result)
         if job.on_site or target.need & (Need.CRAWL | Markup.SITEMAP):

@@ -11,7 +11,7 @@ from linkaudit.core.models import DAMAGED, Failure, FailureCode
 CUT_OFF = Failure(FailureCode.CUT_OFF, "the response was cut off before its end")
 PROXY_FAILED = Failure(FailureCode.UNREACHABLE, "the proxy could not be reached, or would not connect")
 _REFUSED = Failure(FailureCode.CONNECTION, "the connection was refused")
-_RESET = Failure(FailureCode.CONNECTION, "the connection was closed with no response")
+_RESET = Failure(FailureCode.DROPPED, "the connection was closed with no response")
 _NO_ROUTE = Failure(FailureCode.UNREACHABLE, "our own network has no route to the host")
 _NO_SOCKET = Failure(FailureCode.UNREACHABLE, "this machine could not open a connection")
 _BAD_CA_FILE = Failure(FailureCode.UNREACHABLE, "our own file of certificate authorities (SSL_CERT_FILE) is damaged")

@@ -18,7 +18,7 @@ from linkaudit.core import limits, urls
 from linkaudit.core.models import DAMAGED, Failure
 from linkaudit.download import errors
 from linkaudit.download.proxies import proxy_for
-from linkaudit.download.tls import Authorities, Inspection
+from linkaudit.download.tls import CHAIN_KEY, SENT_CERTIFICATES_KEY, UNKNOWN_ISSUER, Authorities, Inspection
 from linkaudit.download.transfer import Transfer
 from linkaudit.signals import crawl_stopped
 
@@ -52,7 +52,8 @@ class CurlDownloadHandler(BaseDownloadHandler):
         return Transfer()
 
     async def download_request(self, request: Request) -> Response:
-        transfer = self._idle.pop() if self._idle else self.new_transfer()
+        has_own_chain = bool(request.meta.get(CHAIN_KEY))
+        transfer = self._idle.pop() if self._idle and not has_own_chain else self.new_transfer()
         code, message = await self._perform(transfer, request)
         is_repeatable = request.method in ("GET", "HEAD") and not request.body
         # A body that a server sent after HEAD is still on a reused connection, and is read as the next response.
@@ -66,7 +67,7 @@ class CurlDownloadHandler(BaseDownloadHandler):
             return self._response(transfer, request, code and await self._failure(transfer, request, code, message))
         finally:
             transfer.chunks = []
-            if is_repeatable:  # the others have options that would stay set
+            if is_repeatable and not has_own_chain:  # the others have options that would stay set
                 self._idle.append(transfer)
 
     async def _perform(self, transfer: Transfer, request: Request) -> tuple[int, str]:
@@ -89,6 +90,9 @@ class CurlDownloadHandler(BaseDownloadHandler):
         if not transfer.has_authorities and (request.url.startswith("https:") or proxy):
             transfer.has_authorities = True
             self._authorities.configure(transfer.curl)
+            if chain := request.meta.get(CHAIN_KEY):  # it is checked again, up to its root
+                transfer.curl.setopt(pycurl.CAINFO_BLOB, chain)
+                transfer.curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_PARTIALCHAIN)
             if not self._verifies:
                 transfer.curl.setopt(pycurl.SSL_VERIFYPEER, 0)
                 transfer.curl.setopt(pycurl.SSL_VERIFYHOST, 0)
@@ -125,6 +129,7 @@ class CurlDownloadHandler(BaseDownloadHandler):
             second_code, _ = await self._perform(second, request)
             hostname, verify_result = urls.hostname_of(request.url), curl.getinfo(pycurl.SSL_VERIFYRESULT)
             if failure := inspection.failure(hostname, second_code, code, verify_result):
+                request.meta[SENT_CERTIFICATES_KEY] = failure == UNKNOWN_ISSUER and inspection.certificates()
                 return failure
         timeout = request.meta.get("download_timeout", 180)
         return errors.failure_from(code, message, curl.getinfo(pycurl.OS_ERRNO), timeout, bool(transfer.status))

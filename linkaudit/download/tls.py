@@ -14,8 +14,12 @@ import pycurl
 from linkaudit.core.errors import UsageError
 from linkaudit.core.models import Failure, FailureCode
 
+# In request.meta, both as PEM: what a server sent whose issuer is unknown, and the verified issuers to trust for it.
+SENT_CERTIFICATES_KEY = "linkaudit_sent_certificates"
+CHAIN_KEY = "linkaudit_chain"
+UNKNOWN_ISSUER = Failure(FailureCode.TLS_UNTRUSTED, "certificate is from an issuer that we can't find")
 _SELF_SIGNED = 18  # OpenSSL's verification results
-_ISSUER_NOT_FOUND = (2, 19, 20, 21)  # browsers fetch missing intermediates and carry other roots
+_ISSUER_NOT_FOUND = (2, 19, 20, 21)  # browsers carry other roots
 _CLIENT_CERTIFICATE = Failure(FailureCode.TLS_UNTRUSTED, "the server wants a client certificate")
 
 
@@ -39,7 +43,7 @@ class Authorities:
         self._system = ssl.get_default_verify_paths()
 
     @cached_property
-    def _bundle(self) -> str:
+    def bundle(self) -> str:
         """libcurl parses the authorities once for all connections only if they are in a single file."""
         import certifi
 
@@ -51,9 +55,9 @@ class Authorities:
 
     def configure(self, curl: pycurl.Curl) -> None:
         folder = os.environ.get("SSL_CERT_DIR") or (None if self._system.cafile else self._system.capath)
-        curl.setopt(pycurl.CAINFO, self._bundle)
+        curl.setopt(pycurl.CAINFO, self.bundle)
         curl.setopt(pycurl.CAPATH, folder)
-        curl.setopt(pycurl.PROXY_CAINFO, self._bundle)
+        curl.setopt(pycurl.PROXY_CAINFO, self.bundle)
         curl.setopt(pycurl.PROXY_CAPATH, folder)
         if sys.platform in ("darwin", "win32") and not self._named:  # their stores are not files
             curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NATIVE_CA)
@@ -77,6 +81,9 @@ class Inspection:
         # Under TLS 1.2 a missing client certificate gives the same alert as any other failed handshake.
         self._wants_certificate |= kind == pycurl.INFOTYPE_TEXT and b"Request CERT" in text
 
+    def certificates(self) -> bytes:
+        return b"".join(dict(one).get(b"Cert", b"") for one in self._curl.getinfo_raw(pycurl.INFO_CERTINFO))
+
     def failure(self, hostname: str, code: int, first_code: int, verify_result: int) -> Failure | None:
         """`first_code` and `verify_result` are those of the request that failed."""
         if first_code != pycurl.E_PEER_FAILED_VERIFICATION:
@@ -91,5 +98,5 @@ class Inspection:
         if code == pycurl.E_PEER_FAILED_VERIFICATION:  # only the name was verified this time
             return Failure(FailureCode.TLS, f"certificate is for another name than {hostname}")
         if verify_result in _ISSUER_NOT_FOUND:
-            return Failure(FailureCode.TLS_UNTRUSTED, "certificate is from an issuer that we can't find")
+            return UNKNOWN_ISSUER
         return Failure(FailureCode.TLS_UNTRUSTED, "certificate could not be verified")

@@ -26,6 +26,7 @@ _RECORD = (
     f"= ({', '.join('?' * 18)}) WHERE audit = ? AND id = ?"
 )
 _LAST_CHARACTER = "\U0010ffff"
+_STARTS_WITH = "url >= ? AND url < ?"
 
 
 def _target(row: tuple[Any, ...]) -> Target:
@@ -152,8 +153,13 @@ class Targets(AuditTable):
         query = "SELECT url FROM urls WHERE audit = ? AND status BETWEEN 200 AND 399 AND state = 'done' ORDER BY url"
         return self._scalars(query)
 
+    def under(self, prefix: str, outside: str = _LAST_CHARACTER) -> Iterator[Target]:
+        """Those that start with `prefix`, and not with `outside`."""
+        clauses = f"WHERE audit = ? AND {_STARTS_WITH} AND NOT ({_STARTS_WITH}) ORDER BY url"
+        return self._select(clauses, prefix, prefix + _LAST_CHARACTER, outside, outside + _LAST_CHARACTER)
+
     def working_under(self, prefix: str) -> Iterator[Target]:
-        clauses = "WHERE audit = ? AND url >= ? AND url < ? AND status BETWEEN 200 AND 299 ORDER BY url"
+        clauses = f"WHERE audit = ? AND {_STARTS_WITH} AND status BETWEEN 200 AND 299 ORDER BY url"
         return self._select(clauses, prefix, prefix + _LAST_CHARACTER)
 
     def status_counts(self) -> dict[int, int]:

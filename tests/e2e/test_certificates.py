@@ -81,3 +81,39 @@ def test_a_damaged_file_of_authorities_is_named_and_breaks_no_link(new_site, sit
     assert "SSL_CERT_FILE" in run.rows[0]["error"]
     run = audit(secure.url(), env={"SSL_CERT_FILE": "damaged.pem"})
     assert (run.status, "SSL_CERT_FILE" in run.err) == (3, True)
+
+
+def naming_its_issuer(issuer, name, url):
+    """A certificate with no chain, and with the address of its issuer's."""
+    leaf = issuer.issue_cert(name)
+    model = x509.load_pem_x509_certificate(leaf.cert_chain_pems[0].bytes())
+    dates = (model.not_valid_before_utc, model.not_valid_after_utc)
+    builder = x509.CertificateBuilder(
+        model.issuer, model.subject, model.public_key(), 1, *dates, list(model.extensions)
+    )
+    access = x509.AccessDescription(x509.AuthorityInformationAccessOID.CA_ISSUERS, x509.UniformResourceIdentifier(url))
+    builder = builder.add_extension(x509.AuthorityInformationAccess([access]), critical=False)
+    key = serialization.load_pem_private_key(issuer.private_key_pem.bytes(), None)
+    pem = builder.sign(key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM)
+    return trustme.LeafCert(leaf.private_key_pem.bytes(), pem, [])
+
+
+def test_a_missing_intermediate_is_fetched_and_never_trusted_by_itself(other, audit, internet):
+    issuers, good, forged = internet.plain("crt.stub"), internet.authority.create_child_ca(), trustme.CA()
+    for name, issuer in (("/good", good), ("/forged", forged)):
+        issuers.file(name, "application/pkix-cert", ssl.PEM_cert_to_DER_cert(issuer.cert_pem.bytes().decode()))
+    certificates = {
+        "college.stub": naming_its_issuer(good, "college.stub", "http://crt.stub/good"),
+        "forged.stub": naming_its_issuer(forged, "forged.stub", "http://crt.stub/forged"),
+        "misnamed.stub": naming_its_issuer(good, "college.stub", "http://crt.stub/good"),
+        "private.stub": naming_its_issuer(good, "private.stub", other.url("/good")),
+        "garbage.stub": naming_its_issuer(good, "garbage.stub", "http://crt.stub/missing"),
+    }
+    college, *others = (internet.secure(name, certificate=one) for name, one in certificates.items())
+    college.page("/", "/gone", *(f"https://{name}/" for name in certificates))
+    assert audit("https://college.stub/", env=internet.env).found() == {
+        "https://college.stub/gone": ("broken", "http_status"),
+        "https://misnamed.stub/": ("broken", "tls"),
+        **{f"https://{name}.stub/": ("unverified", "tls") for name in ("forged", "private", "garbage")},
+    }
+    assert (issuers.methods("/good"), [server.seen for server in (other, *others)]) == (["GET"], [[]] * 5)

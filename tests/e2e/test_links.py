@@ -43,7 +43,7 @@ def test_links_that_are_not_requested(site, audit):
     )
     assert audit(show="all").found() == {
         "/": ("ok", None),
-        "mailto:a@example.org": ("skipped", "scheme"),
+        "mailto:a@example.org": ("warning", "example"),
         "javascript:void(0)": ("skipped", "scheme"),
         "http://[bad": ("broken", "invalid_url"),
         "htps://example.org": ("broken", "invalid_url"),

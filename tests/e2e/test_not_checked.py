@@ -16,7 +16,7 @@ def line(audit, *start, **options):
 
 def test_every_report_has_the_same_line(site, other, audit, open_report):
     limited = [other.url(f"/{number}") for number in range(3)]
-    site.page("/", *limited, "/members", "/private/a", "/logout", "mailto:a@example.org", "/skip")
+    site.page("/", *limited, "/members", "/private/a", "/logout", "tel:123", "/skip")
     site.file("/robots.txt", "text/plain", "User-agent: *\nDisallow: /private/")
     site["/members"], other.otherwise = Say(401), Say(429, headers={"Retry-After": "0"})
     parts = line(audit, exclude="/skip", markdown_out="a.md", html_out="report.html")

@@ -1,9 +1,9 @@
 """Links to other hosts: control requests, parked domains, bot walls, and pages that forward their visitors."""
 
 import random
+import re
 
-import trustme
-from support.web import Say, html, moved, serving
+from support.web import Say, html, moved
 
 ALL = "broken,unverified,warning"
 MENU = "<nav><a href=/>Home</a></nav>"
@@ -170,26 +170,45 @@ def test_forwarding_pages_whose_head_gives_no_length(site, other, audit):
     assert other.methods("/long") == other.methods("/compressed") == ["HEAD"]
 
 
-def test_http_that_is_refused_where_https_works_and_removed_videos(site, new_site, audit):
-    authority = trustme.CA()
-    authority.cert_pem.write_to_path(audit.folder / "ca.pem")
-    secure = new_site(serving(authority.issue_cert("tls.test", "www.youtube.com", "youtu.be")))
-    statuses = {"playsAnyway": 401, "wasRemoved_": 404, "neverWas___": 400, "stillThere_": 200}
+def test_http_that_fails_where_https_works(site, new_site, audit, internet):
+    secure, plain = internet.secure("shut.stub", "club.stub"), internet.plain("club.stub")
+    secure.routes |= {path: page(path) for path in ("/page", "/missing", "/sent")}
+    plain["/sent"] = moved("/elsewhere", 302)
+    upgraded = ["shut.stub/page", "club.stub/missing", "club.stub/sent"]
+    site.page("/", *(f"http://{name}" for name in (*upgraded, "shut.stub/gone", "club.stub/gone")))
+    assert audit(env=internet.env, show=ALL).found("verdict", "suggestion") == {
+        **{f"http://{name}": ("warning", f"https://{name}") for name in upgraded},
+        **dict.fromkeys(["http://shut.stub/gone", "http://club.stub/gone"], ("broken", None)),
+    }
 
-    def respond(seen):
-        if seen.path.startswith("/oembed"):
-            return Say(statuses[seen.path[-11:]], "{}", "application/json")
-        return Say(404) if seen.path == "/gone" else Say(body=SHELL)
 
-    secure.otherwise, secure["/page"] = respond, page("Page")
+def test_videos_and_invites(site, audit, internet):
+    platform = internet.secure("www.youtube.com", "youtu.be", "discord.gg", "discord.com")
+    statuses = {"playsAnyway": 401, "wasRemoved_": 404, "neverWas___": 400, "isPrivate__": 403, "stillThere_": 200}
+    platform.otherwise = lambda seen: (
+        Say(statuses[seen.path[-11:]], "{}", "application/json")
+        if re.match("/oembed|/api/", seen.path)
+        else Say(body=SHELL)
+    )
     videos = [f"https://www.youtube.com/watch?v={name}" for name in statuses] + ["https://youtu.be/wasRemoved_?t=3"]
-    frames = [f"https://www.youtube.com/embed/{name}" for name in ("playsAnyway", "wasRemoved_")]
-    body = "".join(f"<iframe src={url}></iframe>" for url in frames)
-    site.page("/", "http://tls.test/page", "http://tls.test/gone", *videos, body=body)
-    env = {"STUB_NAMES": {"*": ["93.184.216.34"]}, "STUB_ROUTES": {"93.184.216.34:443": secure.port}}
-    run = audit(env=env, ca_file="ca.pem", show=ALL)
-    assert run.found("verdict", "suggestion") == {
-        "http://tls.test/page": ("warning", "https://tls.test/page"),
-        **dict.fromkeys(["http://tls.test/gone", *videos[1:3], videos[4], frames[1]], ("broken", None)),
+    frames = [f"https://www.youtube.com/embed/{name}" for name in ("playsAnyway", "wasRemoved_", "stillThere_")]
+    invites = ["https://discord.gg/wasRemoved_", "https://discord.com/invite/stillThere_"]
+    site.page("/", *videos, *invites, body="".join(f"<iframe src={url}></iframe>" for url in frames))
+    run = audit(env=internet.env, show=ALL)
+    assert run.found() == {
+        **dict.fromkeys([*videos[1:3], videos[5], *frames[:2], invites[0]], ("broken", "soft_404")),
+        videos[3]: ("broken", "private"),
     }
     assert "oembed" not in run.text
+    site.page("/", videos[3])  # with no other video to compare with, YouTube may be refusing us
+    assert audit(env=internet.env).found() == {videos[3]: ("unverified", "private")}
+
+
+def test_a_host_that_drops_our_connections_is_refusing_us(site, audit, internet):
+    host = internet.secure("wiki.stub")
+    host.otherwise = lambda seen: (
+        Say(quirk="reset") if len(host.seen) > 5 else Say(404) if "audit" in seen.path else page("A")
+    )
+    site.page("/", *(f"https://wiki.stub/{name}" for name in "abcdefgh"))
+    found = audit(env=internet.env).found()
+    assert (set(found.values()), len(found) > 3) == ({("unverified", "blocked")}, True)  # and none waits for a timeout

@@ -49,14 +49,14 @@ def test_the_last_failures_are_recorded_without_waiting(site, audit):
 
 
 def test_names(site, other, audit):
-    good = f"http://under_score.test:{other.port}/"
+    good = f"http://under_score.stub:{other.port}/"
     other.pages("/")
-    site.page("/", good, "http://gone.test/", "http://lame.test/", f"http://{'a' * 70}.test/")
-    names = {"site.test": ["127.0.0.1"], "under_score.test": ["127.0.0.1"], "lame.test": "AGAIN"}
-    assert audit(f"http://site.test:{site.port}/", env={"STUB_NAMES": names}).found() == {
-        "http://gone.test/": ("broken", "dns"),
-        f"http://{'a' * 70}.test/": ("broken", "dns"),
-        "http://lame.test/": ("unverified", "dns"),
+    site.page("/", good, "http://gone.stub/", "http://lame.stub/", f"http://{'a' * 70}.stub/")
+    names = {"site.stub": ["127.0.0.1"], "under_score.stub": ["127.0.0.1"], "lame.stub": "AGAIN"}
+    assert audit(f"http://site.stub:{site.port}/", env={"STUB_NAMES": names}).found() == {
+        "http://gone.stub/": ("broken", "dns"),
+        f"http://{'a' * 70}.stub/": ("broken", "dns"),
+        "http://lame.stub/": ("unverified", "dns"),
     }
 
 
@@ -64,7 +64,7 @@ def test_names(site, other, audit):
     "names", [{"*": "AGAIN"}, {}, {"*": ["93.184.216.34"]}], ids=["no answer", "no names", "firewall"]
 )
 def test_a_local_network_outage_is_reported(site, audit, names):
-    site.page("/", *(f"http://host{number}.test/" for number in range(4)))
+    site.page("/", *(f"http://host{number}.stub/" for number in range(4)))
     run = audit(env={"STUB_NAMES": names})
     assert (run.status, set(run.found().values())) == (0, {("unverified", "unreachable")})
     assert "our own" in run.out
@@ -91,7 +91,7 @@ def test_certificates(new_site, site, audit, named_by):
     past = {"not_before": datetime.datetime(2020, 1, 1), "not_after": datetime.datetime(2020, 3, 1)}
     expected = {
         new_site(serving(ours.issue_cert("127.0.0.1", **past))).url(): ("broken", "certificate expired on 2020-03-01"),
-        new_site(serving(ours.issue_cert("else.test"))).url(): (
+        new_site(serving(ours.issue_cert("else.stub"))).url(): (
             "broken",
             "certificate is for another name than 127.0.0.1",
         ),

@@ -69,7 +69,12 @@ def test_connections_that_fail(site, other, audit):
         run = audit()
     assert run.found("verdict", "reason", "status_code", "error") == {
         refused: ("broken", "connection", None, "the connection was refused"),
-        other.url("/reset"): ("broken", "connection", None, "the connection was closed with no response"),
+        other.url("/reset"): (
+            "unverified",
+            "blocked",
+            None,
+            "the connection was closed with no response, as when a host blocks us",
+        ),
     }
 
 

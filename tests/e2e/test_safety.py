@@ -93,14 +93,14 @@ def test_private_addresses_on_request_or_from_a_private_site_but_never_link_loca
 
 
 def test_proxies(site, other, audit):
-    site.page("/", "http://far.test/ok", "http://far.test/gone", "https://far.test/")
-    other.pages("http://far.test/ok")
+    site.page("/", "http://far.stub/ok", "http://far.stub/gone", "https://far.stub/")
+    other.pages("http://far.stub/ok")
     run = audit(env={"HTTP_PROXY": other.origin, "HTTPS_PROXY": other.origin, "NO_PROXY": "127.0.0.1"})
     assert run.found() == {
-        "http://far.test/gone": ("broken", "http_status"),
-        "https://far.test/": ("unverified", "unreachable"),
+        "http://far.stub/gone": ("broken", "http_status"),
+        "https://far.stub/": ("unverified", "unreachable"),
     }
-    assert all(path.startswith("http://far.test/") for path in other.paths())
+    assert all(path.startswith("http://far.stub/") for path in other.paths())
 
 
 def test_a_login_that_the_site_writes_into_its_pages_is_not_kept(site, audit):

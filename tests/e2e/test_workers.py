@@ -55,7 +55,7 @@ def test_pages_that_come_just_as_it_dies_are_left_to_the_caller(monkeypatch):
             await asyncio.sleep(0)
         return list(map(type, await asyncio.gather(*pages, return_exceptions=True)))
 
-    assert pytest.importorskip("uvloop").run(errors()) == [EOFError] * 9
+    assert asyncio.run(errors()) == [EOFError] * 9
 
 
 def test_it_ends_when_the_audit_is_killed(site, audit):

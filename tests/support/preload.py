@@ -17,7 +17,7 @@ from linkaudit.core import applications
 # These run as programs, or need an extra.
 _NOT_IMPORTED = ("__main__", ".browser", ".browser_requests")
 _LIBRARIES = (
-    *("scrapy.cmdline", "scrapy.core.downloader", "scrapy.statscollectors", "uvloop", "protego", "rich.console"),
+    *("scrapy.cmdline", "scrapy.core.downloader", "scrapy.statscollectors", "dns.resolver", "protego", "rich.console"),
     *("cryptography.fernet", "tldextract", "certifi", "support.forked"),
 )
 _COMPONENTS = (

@@ -74,8 +74,10 @@ class AnchorChecker:
             error = fragments.missing_in_pdf(name, anchors)
             return Outcome(Verdict.BROKEN, Reason.MISSING_FRAGMENT, error) if error else None
         is_local = self._site.is_on_disk(page.url)
-        if is_local and anchors and result and (line_count := self._line_count(page.id)):
+        if anchors and result and (line_count := self._line_count(page.id)):
             missing = file_anchors.missing(name, anchors, line_count, is_markdown=result.is_html)
+            if missing and not is_local:  # a file on GitHub
+                return missing._replace(verdict=Verdict.WARNING)
             if missing and missing.verdict == Verdict.BROKEN and result.is_html and self._build_may_add(name, page):
                 return verdicts.failure_outcome(NEEDS_BUILD)
             return missing

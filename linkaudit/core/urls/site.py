@@ -26,6 +26,7 @@ class Site:
     host: str = field(init=False)
 
     def __post_init__(self) -> None:
+        self._remapped_hosts = set(map(bare_host, self.remaps))
         self.move_to(self.home)
 
     def move_to(self, home: str) -> None:
@@ -52,7 +53,8 @@ class Site:
         return bool(self.remaps) and self.prefix_of(url) is not None
 
     def prefix_of(self, url: str) -> str | None:
-        return next((prefix for prefix in self.remaps if url.startswith(urls.WEB) and _is_under(url, prefix)), None)
+        has_remaps = self.remaps and url.startswith(urls.WEB) and bare_host(url) in self._remapped_hosts
+        return next((prefix for prefix in self.remaps if _is_under(url, prefix)), None) if has_remaps else None
 
     def is_alias(self, url: str) -> bool:
         return bool(self.aliases) and url.startswith(urls.WEB) and bare_host(url) in self.aliases - {self.host}

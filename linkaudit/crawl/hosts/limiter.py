@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import itertools
+import re
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from linkaudit import data
 from linkaudit.core import limits, urls
 from linkaudit.core.models import Failure, Target
 from linkaudit.crawl.hosts.throttle import Delay, Throttle
@@ -70,6 +72,12 @@ class HostQueue:
         return self.active < self.limit and host.active < min(limit, host.throttle.slowed_to or limit)
 
 
+def _limited_part(url: str) -> str:
+    """Port 80 may be silent while https answers, and one rate limit must not stop paths that have another."""
+    paths = data.load("vendors")["own_rate_limit"].get(urls.host_of(url))
+    return urls.origin_of(url) + (paths if paths and re.match(paths, urls.path_of(url)) else "")
+
+
 class HostLimiter:
     def __init__(self, options: Options) -> None:
         self.on_ready: Callable[[], None] = lambda: None  # the scheduler's, to wake the engine
@@ -93,7 +101,7 @@ class HostLimiter:
         return self._hosts[name]
 
     def queue_for(self, url: str, on_site: bool) -> HostQueue:
-        name = _SITE if on_site else urls.host_of(url)
+        name = _SITE if on_site else _limited_part(url)
         rule = next((rule for rule in self._rules if rule.matches(url)), None) if self._rules else None
         key = f"{name} {rule.pattern.pattern}" if rule else name
         if key not in self._queues:

@@ -21,7 +21,7 @@ _BATCHING_STEPS = 20
 _FIRST_STREAK = 10  # a 404 gets a control request only when this many come in a row
 _SPECIFIC = (FailureCode.BOT_WALL, FailureCode.RATE_LIMITED)
 _OF_A_WHOLE_SITE = (
-    *(*_SPECIFIC, FailureCode.TIMEOUT, FailureCode.CONNECTION, FailureCode.UNREACHABLE),
+    *(*_SPECIFIC, FailureCode.TIMEOUT, FailureCode.CONNECTION, FailureCode.DROPPED, FailureCode.UNREACHABLE),
     *(FailureCode.NO_SUCH_HOST, FailureCode.DNS_NO_ANSWER, FailureCode.TLS, FailureCode.TLS_UNTRUSTED),
 )
 

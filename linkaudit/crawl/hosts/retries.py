@@ -22,10 +22,10 @@ LAST_TRY_TIMEOUT_FACTOR = 4
 
 _BEFORE_THE_REQUEST = (
     *(FailureCode.NO_SUCH_HOST, FailureCode.DNS_NO_ANSWER, FailureCode.TLS, FailureCode.TLS_UNTRUSTED),
-    FailureCode.LOCAL_ADDRESS,
+    *(FailureCode.LOCAL_ADDRESS, FailureCode.EXAMPLE),
 )
 _TEMPORARY = (
-    *(FailureCode.TIMEOUT, FailureCode.CONNECTION, FailureCode.UNREACHABLE),
+    *(FailureCode.TIMEOUT, FailureCode.CONNECTION, FailureCode.DROPPED, FailureCode.UNREACHABLE),
     *(FailureCode.CUT_OFF, FailureCode.DNS_NO_ANSWER),
 )
 _HOST_SILENT = Failure(FailureCode.TIMEOUT, "was not requested, as the host had stopped answering")
@@ -198,9 +198,7 @@ def to_recheck(context: AuditContext, previous: Store, shown: Collection[Verdict
     for url in previous.results.urls_in_problems(shown):
         if target := targets.find(urls.without_fragment(context.site.from_display(url))):
             hops = chain_from(target, targets.find)[0]
-            controls = (
-                one for hop in hops if hop.result for one in controls_for(hop, hop.result, hop.url in context.site)
-            )
+            controls = (one for hop in hops if hop.result for one in controls_for(hop, hop.result, context.site))
             for control in filter(None, [targets.find(url) for url, _ in controls]):
                 hops += chain_from(control, targets.find)[0]
             ids.update(hop.id for hop in hops if hop.was_requested)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from linkaudit import data
 from linkaudit.checks.anchors.fragments import anchor_in
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import failure_outcome
@@ -12,12 +13,13 @@ from linkaudit.core.models import Failure, FailureCode, FetchResult, Target
 from linkaudit.core.urls.patterns import pattern_of
 from linkaudit.crawl.hosts.limiter import HostLimiter, HostQueue
 from linkaudit.crawl.hosts.retries import unmet_needs
+from linkaudit.crawl.outside import github
 from linkaudit.crawl.scope.filters import INVALID_URL, UrlFilter
 
 _BATCH = 200
 _NOT_INHERITED = (
     Markup.LINKED | Markup.LISTED | Markup.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Need.OUTSIDE_BASE
-) | (Need.LAST_TRY | Markup.DEAD | Need.NEW_VISITOR | Markup.READ_ONLY | Markup.IN_TOOLBAR)
+) | (Need.LAST_TRY | Markup.DEAD | Need.NEW_VISITOR | Markup.READ_ONLY | Markup.IN_TOOLBAR | Need.FROM_ITS_HOST)
 _TOO_MANY_HOPS = Failure(FailureCode.TOO_MANY_HOPS, "comes after the last redirect that a browser would follow")
 
 
@@ -39,6 +41,7 @@ class Frontier:
         self._filter = url_filter
         self._hosts = hosts
         self._has_own_rules = has_own_rules
+        self._exact_statuses = tuple(data.load("vendors")["exact_statuses"])
         self._loaded: dict[int, tuple[Target, HostQueue]] = {}  # taken from the store, and with no result yet
         # With max_pages or max_depth, a page is held until the budget releases it.
         self.holds_pages = context.options.max_pages is not None or context.options.max_depth is not None
@@ -52,7 +55,7 @@ class Frontier:
 
     def resume(self) -> None:
         """Queues are assigned again, as the rules may have changed."""
-        self.pending = self._targets.assign_queues(lambda url: self._announce(self._queue(url)).key)
+        self.pending = self._targets.assign_queues(lambda url: self._announce(self._queue(url, 0)).key)
 
     def look_up(self, url: str) -> KnownUrl:
         """Its id is 0 until `require` has been called for it."""
@@ -77,15 +80,17 @@ class Frontier:
     ) -> None:
         """Add to what is needed of a URL, and of wherever it is known to redirect."""
         is_held = self.holds_pages and bool(need & Need.CRAWL) and not is_released and not need & Need.START_URL
+        known.need |= need
+        if known.url.startswith(self._exact_statuses) or self._site.is_remapped(known.url):
+            need &= ~Need.CHECK_SOFT_404
         if not known.id:
             target = Target(0, known.url, need, depth, hops, rule, is_held=is_held)
             self._add(target, refusal)
-            known.id, known.need = target.id, need
+            known.id = target.id
             self._follow(target)
             return
         loaded = self._loaded.get(known.id)
         target = loaded[0] if loaded else self._targets.get(known.id)
-        known.need |= need
         if target.was_requested:
             need &= ~Markup.ACTION_SIGNS  # too late for them, and they must not block a recheck
         added = need & ~target.need
@@ -107,6 +112,10 @@ class Frontier:
         self._save(target, was_pending)
         self._follow(target)
 
+    def require_controls(self, controls: Iterable[tuple[str, int]], depth: int) -> None:
+        for url, need in controls:
+            self.require(self.look_up(url), need | Need.CONTROL, depth)
+
     def _add(self, target: Target, refusal: Failure | None) -> None:
         url = target.url
         if refusal != INVALID_URL:
@@ -122,7 +131,7 @@ class Frontier:
             self._targets.add(target, "")
             self.set_result(target, FetchResult(location=self._site.local(url)))
             return
-        queue = self._queue(url)
+        queue = self._queue(url, target.need)
         self._targets.add(target, queue.key)
         if not target.is_held:
             self.pending += 1
@@ -154,7 +163,7 @@ class Frontier:
         return bool(unmet_needs(target, result, target.url in self._site))
 
     def _save(self, target: Target, was_pending: bool) -> None:
-        queue = self._queue(target.url) if target.result is None else None
+        queue = self._queue(target.url, target.need) if target.result is None else None
         loaded = self._loaded.get(target.id)
         self._targets.update(target, loaded[1].key if loaded else queue.key if queue else "")
         is_pending = queue is not None and not target.is_held
@@ -195,8 +204,12 @@ class Frontier:
             loaded[1].loaded -= 1
             self.pending -= 1
 
-    def _queue(self, url: str) -> HostQueue:
-        return self._hosts.queue_for(url, url in self._site)
+    def _queue(self, url: str, need: int) -> HostQueue:
+        return self._hosts.queue_for(github.API if self.is_for_github(url, need) else url, url in self._site)
+
+    def is_for_github(self, url: str, need: int) -> bool:
+        """Such links wait in the queue of its API, which a rate limit on its pages doesn't pause."""
+        return github.may_decide(url, need) and not (self._site.owns(url) or self._context.credentials.apply_to(url))
 
     def _announce(self, queue: HostQueue) -> HostQueue:
         queue.has_backlog = True
@@ -205,15 +218,19 @@ class Frontier:
 
     def peek(self, queue: HostQueue) -> Target | None:
         if not queue.targets and queue.has_backlog:
-            limit = queue.loaded + _BATCH
-            batch = self._targets.pending(queue.key, limit)
-            queue.has_backlog = len(batch) == limit
-            for target in batch:
-                if target.id not in self._loaded:
-                    self._loaded[target.id] = (target, queue)
-                    queue.targets.append(target)
-                    queue.loaded += 1
+            self.load(queue)
         return queue.targets[0] if queue.targets else None
+
+    def load(self, queue: HostQueue, more: int = 0) -> None:
+        """Takes a batch of its targets from the store, and `more`."""
+        limit = queue.loaded + _BATCH + more
+        batch = self._targets.pending(queue.key, limit)
+        queue.has_backlog = len(batch) == limit
+        for target in batch:
+            if target.id not in self._loaded:
+                self._loaded[target.id] = (target, queue)
+                queue.targets.append(target)
+                queue.loaded += 1
 
     @property
     def has_site_work(self) -> bool:

@@ -22,7 +22,7 @@ Chooser = Callable[[dict[str, str]], Iterable[tuple[str, int | None]]]
 _MAX_CACHE_SIZE = 6_500_000  # in units of about 100 bytes. Past it, the caches are emptied
 _SAME_FROM_ANY_FOLDER = ("/", *urls.WEB)
 _HAS_HOST = re.compile(r"\s*(?:\w+:)?[/\\]{2}")
-_UNREQUESTED_KEPT = 200  # characters of a data: or javascript: URL
+UNREQUESTED_KEPT = 200  # characters of a data: or javascript: URL
 
 
 def every_page(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
@@ -145,7 +145,7 @@ class LinkResolver:
             self._frontier.require(known, Markup.LINKED, 0, refusal=INVALID_URL)
             return known
         is_web = url.startswith(urls.WEB)
-        known = self._frontier.look_up(urls.without_fragment(url) if is_web else url[:_UNREQUESTED_KEPT])
+        known = self._frontier.look_up(urls.without_fragment(url) if is_web else url[:UNREQUESTED_KEPT])
         if self._site.is_folder and is_web and not _HAS_HOST.match(address):
             self._check_base_path(known, base)
         # "", "?page=2" and "http:?page=2" depend on the page, and other letters on its encoding.

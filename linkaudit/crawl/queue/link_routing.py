@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
-from linkaudit.core.flags import Markup, Need
+from linkaudit.core.flags import Markup
 from linkaudit.core.models import Document, Failure, FailureCode, Link, Target
 from linkaudit.core.packed_links import hrefs_and_kinds
 from linkaudit.crawl.queue.frontier import Frontier
@@ -23,7 +23,7 @@ _MARKED = Failure(FailureCode.EXCLUDED, "is marked in its file as not to be chec
 
 
 class RoutingResolver(LinkResolver):
-    """Handles a repository's links, those under a `remap` prefix, and `exclude` patterns that have a fragment."""
+    """Handles a repository's links, those that are marked, and `exclude` patterns that have a fragment."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class RoutingResolver(LinkResolver):
             marked = [link._replace(kind=link.kind | Markup.ADDED * (link.href in added)) for link in document.links]
             document = replace(document, links=marked)
         has_marks = self._site.is_folder and any(kind & Markup.IGNORED for kind in hrefs_and_kinds(document.links)[1])
-        if not (self._repository or self._excluded or self._site.remaps or has_marks):
+        if not (self._repository or self._excluded or has_marks):
             return super().resolve(source, document, choose, depth, flags)
         self._redactor.document(document, source.url)
         file = self._repository and not document.base and self._repository.file_for(source.url)
@@ -58,12 +58,9 @@ class RoutingResolver(LinkResolver):
             if link.kind & Markup.IGNORED:
                 url = urls.resolve(link.href, document.base or source.url) or link.href
                 route = Route(url if "#" in url else f"{url}#", _MARKED)
-            if not route.refusal and (self._site.remaps or (self._excluded and "#" in route.href)):
+            if not route.refusal and self._excluded and "#" in route.href:
                 url = urls.resolve(route.href, document.base or source.url, document.encoding) or ""
-                if "#" in url and matches_any(self._excluded, self._site.display(url)):
-                    route = Route(url, EXCLUDED)
-                elif self._site.is_remapped(url):  # so that its host is not probed
-                    link = link._replace(kind=link.kind & ~Need.CHECK_SOFT_404)
+                route = Route(url, EXCLUDED) if matches_any(self._excluded, self._site.display(url)) else route
             refused.append(self._refuse(route) if route.refusal else None)
             if not route.refusal:
                 links.append(link if route.href == link.href else link._replace(href=route.href))

@@ -17,7 +17,7 @@ INVALID_URL = Failure(FailureCode.INVALID_URL, "is not a valid URL")
 _MISTYPED_SCHEME = Failure(FailureCode.INVALID_URL, "has a mistyped http or https")
 _FORBIDDEN = Failure(FailureCode.FORBIDDEN, "matches a forbid pattern")
 _LOCAL_FILE = Failure(FailureCode.LOCAL_ADDRESS, "points at a file on one computer")
-_OTHER_SCHEME = Failure(FailureCode.SCHEME, "is not an http or https link")
+OTHER_SCHEME = Failure(FailureCode.SCHEME, "is not an http or https link")
 EXCLUDED = Failure(FailureCode.EXCLUDED, "matches an exclude pattern")
 _EXTERNAL = Failure(FailureCode.EXTERNAL, "is on another site")
 _UNCHANGED = Failure(FailureCode.UNCHANGED, "is on another site, and the change adds no link to it")
@@ -49,17 +49,21 @@ class UrlFilter:
         options = self._options
         if options.forbid and self._matches(options.forbid, url):
             return _FORBIDDEN
-        if not url.startswith(urls.WEB):
-            if not _SCHEME.match(url):  # a path that leads to no URL, and comes with a refusal of its own
-                return EXCLUDED if self._matches(options.exclude, url) else None
-            if _NEARLY_HTTP.match(url):
-                return _MISTYPED_SCHEME
-            return _LOCAL_FILE if _ON_DISK.match(url) else _OTHER_SCHEME
         if options.exclude and self._matches(options.exclude, url):
             return EXCLUDED
-        if self._only_added and not (need & (Markup.ADDED | Need.CONTROL | Need.BODY) or self._site.owns(url)):
+        if url.startswith(urls.WEB):
+            return None if self._site.owns(url) else self.as_outside(need)
+        if not _SCHEME.match(url):  # a path that leads to no URL, and comes with a refusal of its own
+            return None
+        if _NEARLY_HTTP.match(url):
+            return _MISTYPED_SCHEME
+        return _LOCAL_FILE if _ON_DISK.match(url) else OTHER_SCHEME
+
+    def as_outside(self, need: int) -> Failure | None:
+        """Why nothing off the site may be asked about a link."""
+        if self._only_added and not need & (Markup.ADDED | Need.CONTROL | Need.BODY):
             return _UNCHANGED
-        return _EXTERNAL if options.skip_external and not need & Need.START_URL and not self._site.owns(url) else None
+        return _EXTERNAL if self._options.skip_external and not need & Need.START_URL else None
 
     def refusal(self, url: str, need: int) -> Failure | None:
         """Why the URL must not be requested."""

@@ -27,6 +27,11 @@ def redirect(url, end):
 # The link leads to the first URL.
 RULES = [
     ("not a web address", {"mailto:a@site.test": failed(FailureCode.SCHEME)}, ("skipped", "scheme")),
+    (
+        "redirect to no public host",
+        redirect(f"{OTHER}/a", "http://db/") | {"http://db/": failed(FailureCode.EXAMPLE)},
+        ("broken", "bad_redirect"),
+    ),
     ("link to the login", {f"{SITE}/login": failed(FailureCode.LOGIN_PAGE)}, ("ok", None)),
     (
         "our network is down",

@@ -60,8 +60,8 @@ async def test_a_paused_host_gets_only_internal_requests_and_retries_go_first_af
 async def test_a_delay_holds_back_its_own_host_and_wakes_the_scheduler(parts):
     hosts = parts(rule=[{"pattern": "a.test", "delay": 0.05}]).hosts
     acquire, woken = endless(hosts, "https://a.test/", "https://b.test/"), asyncio.Event()
-    assert Counter(job.queue.split()[0] for job in acquire()) == {"a.test": 1, "b.test": 4}
+    assert Counter(job.queue.split()[0] for job in acquire()) == {"https://a.test": 1, "https://b.test": 4}
     hosts.on_ready = woken.set
     await asyncio.wait_for(woken.wait(), 5)
     await asyncio.sleep(0.01)
-    assert [job.queue.split()[0] for job in acquire()] == ["a.test"]
+    assert [job.queue.split()[0] for job in acquire()] == ["https://a.test"]

@@ -1,0 +1,1 @@
+"""Work on links to other hosts, beyond requesting them."""
