@@ -1,6 +1,8 @@
 """A server's certificates, with the intermediates that were fetched for it. None is trusted until it is verified."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
 
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import pkcs7
@@ -8,7 +10,12 @@ from cryptography.x509.oid import AuthorityInformationAccessOID
 from OpenSSL import crypto
 
 from linkaudit.core import urls
+from linkaudit.core.models import Failure, FailureCode
+from linkaudit.download.tls import UNKNOWN_ISSUER
 
+_SELF_SIGNED = 18  # OpenSSL's verification results
+_ISSUER_NOT_FOUND = (2, 19, 20, 21)  # browsers carry other roots
+_NOT_VERIFIED = Failure(FailureCode.TLS_UNTRUSTED, "certificate could not be verified")
 _UNREADABLE = (ValueError, x509.InvalidVersion, x509.DuplicateExtension, x509.UnsupportedGeneralNameType)
 
 
@@ -38,10 +45,46 @@ class Chain:
 
     def verified(self, authorities: str) -> bytes | None:
         """The issuers of the server's certificate as PEM, if they end at a root in the file `authorities`."""
-        store = crypto.X509Store()
-        store.load_locations(authorities)
-        own, *others = map(crypto.X509.from_cryptography, self._certificates)
         with suppress(crypto.X509StoreContextError):
-            issuers = crypto.X509StoreContext(store, own, others).get_verified_chain()[1:]
-            return b"".join(crypto.dump_certificate(crypto.FILETYPE_PEM, one) for one in issuers)
+            return b"".join(crypto.dump_certificate(crypto.FILETYPE_PEM, one) for one in self._verify(authorities)[1:])
         return None
+
+    def _verify(self, authorities: str) -> list[crypto.X509]:
+        own, *others = map(crypto.X509.from_cryptography, self._certificates)
+        return crypto.X509StoreContext(_store_of(authorities), own, others).get_verified_chain()
+
+    def failure(self, hostname: str, authorities: str) -> Failure:
+        """Why libcurl refused it. Its own account differs from one TLS library to another."""
+        if not self._certificates:
+            return _NOT_VERIFIED
+        own, now = self._certificates[0], datetime.now(UTC)
+        try:
+            self._verify(authorities)
+            code = 0
+        except crypto.X509StoreContextError as error:
+            code = error.errors[0]
+        if code == _SELF_SIGNED:
+            return Failure(FailureCode.TLS, "certificate is self-signed")
+        if now > own.not_valid_after_utc:
+            return Failure(FailureCode.TLS, f"certificate expired on {own.not_valid_after_utc:%Y-%m-%d}")
+        if now < own.not_valid_before_utc:
+            return Failure(FailureCode.TLS, f"certificate is not valid until {own.not_valid_before_utc:%Y-%m-%d}")
+        if not _is_for(own, hostname):
+            return Failure(FailureCode.TLS, f"certificate is for another name than {hostname}")
+        return UNKNOWN_ISSUER if code in _ISSUER_NOT_FOUND else _NOT_VERIFIED
+
+
+@cache
+def _store_of(authorities: str) -> crypto.X509Store:
+    store = crypto.X509Store()
+    store.load_locations(authorities)
+    return store
+
+
+def _is_for(certificate: x509.Certificate, hostname: str) -> bool:
+    """service-identity would refuse a whole certificate for one odd name in it."""
+    with suppress(x509.ExtensionNotFound, *_UNREADABLE):
+        names = certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+        name = hostname.rstrip(".")
+        return any(str(one.value).lower() in (name, f"*.{name.partition('.')[2]}") for one in names)
+    return False

@@ -24,11 +24,11 @@ _BY_ERRNO = {
     errno.ENETUNREACH: _NO_ROUTE,
     errno.EHOSTUNREACH: _NO_ROUTE,
 }
-# libcurl has one code for all of these, so they go by OpenSSL's message.
+# libcurl has one code for all of these, so they go by the message of OpenSSL or Schannel.
 _BY_TLS_MESSAGE = {
-    _NO_TLS: "wrong version number|record layer failure|packet length too long",
-    _RESET: "unexpected (tls )?eof|connection (was )?reset|ssl_error_syscall",
-    _OLD_TLS: "too small|legacy renegotiation",
+    _NO_TLS: "wrong version number|record layer failure|packet length too long|sec_e_invalid_token",
+    _RESET: "unexpected (tls )?eof|connection (was )?reset|ssl_error_syscall|failed to receive handshake",
+    _OLD_TLS: "too small|legacy renegotiation|sec_e_algorithm_mismatch",
 }
 CONNECTION_LOST = (pycurl.E_GOT_NOTHING, pycurl.E_SEND_ERROR, pycurl.E_RECV_ERROR, pycurl.E_PARTIAL_FILE)
 E_WEIRD_SERVER_REPLY, E_HTTP2_STREAM, E_PROXY = 8, 92, 97  # libcurl's codes, which pycurl has no names for

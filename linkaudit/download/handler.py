@@ -16,9 +16,9 @@ from twisted.python.failure import Failure as HandlerFailure
 
 from linkaudit.core import limits, urls
 from linkaudit.core.models import DAMAGED, Failure
-from linkaudit.download import errors
+from linkaudit.download import errors, tls
 from linkaudit.download.proxies import proxy_for
-from linkaudit.download.tls import CHAIN_KEY, SENT_CERTIFICATES_KEY, UNKNOWN_ISSUER, Authorities, Inspection
+from linkaudit.download.tls import CHAIN_KEY, Authorities, Inspection
 from linkaudit.download.transfer import Transfer
 from linkaudit.signals import crawl_stopped
 
@@ -92,7 +92,7 @@ class CurlDownloadHandler(BaseDownloadHandler):
             self._authorities.configure(transfer.curl)
             if chain := request.meta.get(CHAIN_KEY):  # it is checked again, up to its root
                 transfer.curl.setopt(pycurl.CAINFO_BLOB, chain)
-                transfer.curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_PARTIALCHAIN)
+                transfer.curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_PARTIALCHAIN | pycurl.SSLOPT_NO_REVOKE)
             if not self._verifies:
                 transfer.curl.setopt(pycurl.SSL_VERIFYPEER, 0)
                 transfer.curl.setopt(pycurl.SSL_VERIFYHOST, 0)
@@ -126,11 +126,16 @@ class CurlDownloadHandler(BaseDownloadHandler):
             second = self.new_transfer()
             self._authorities.configure(second.curl)
             inspection, second.has_authorities = Inspection(second.curl), True
-            second_code, _ = await self._perform(second, request)
-            hostname, verify_result = urls.hostname_of(request.url), curl.getinfo(pycurl.SSL_VERIFYRESULT)
-            if failure := inspection.failure(hostname, second_code, code, verify_result):
-                request.meta[SENT_CERTIFICATES_KEY] = failure == UNKNOWN_ISSUER and inspection.certificates()
+            await self._perform(second, request)
+            if code == pycurl.E_PEER_FAILED_VERIFICATION:
+                from linkaudit.download.chains import Chain  # it imports OpenSSL
+
+                sent = inspection.certificates()
+                failure = Chain(sent).failure(urls.hostname_of(request.url), self._authorities.bundle)
+                request.meta[tls.SENT_CERTIFICATES_KEY] = failure == tls.UNKNOWN_ISSUER and sent
                 return failure
+            if inspection.wants_certificate:
+                return tls.CLIENT_CERTIFICATE
         timeout = request.meta.get("download_timeout", 180)
         return errors.failure_from(code, message, curl.getinfo(pycurl.OS_ERRNO), timeout, bool(transfer.status))
 

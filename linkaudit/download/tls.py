@@ -1,11 +1,9 @@
-"""Which certificate authorities are trusted, and why a TLS connection failed."""
+"""Which certificate authorities are trusted, and what a server sent in a handshake that failed."""
 
 import os
 import ssl
 import sys
 import tempfile
-import time
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -18,9 +16,8 @@ from linkaudit.core.models import Failure, FailureCode
 SENT_CERTIFICATES_KEY = "linkaudit_sent_certificates"
 CHAIN_KEY = "linkaudit_chain"
 UNKNOWN_ISSUER = Failure(FailureCode.TLS_UNTRUSTED, "certificate is from an issuer that we can't find")
-_SELF_SIGNED = 18  # OpenSSL's verification results
-_ISSUER_NOT_FOUND = (2, 19, 20, 21)  # browsers carry other roots
-_CLIENT_CERTIFICATE = Failure(FailureCode.TLS_UNTRUSTED, "the server wants a client certificate")
+_CERTIFICATE_REQUESTS = (b"Request CERT", b"client certificate has been requested")  # OpenSSL's and Schannel's
+CLIENT_CERTIFICATE = Failure(FailureCode.TLS_UNTRUSTED, "the server wants a client certificate")
 
 
 def check_ca_files(ca_file: str | None) -> None:
@@ -48,20 +45,26 @@ class Authorities:
         import certifi
 
         sources = [self._named] if self._named else [self._system.cafile, certifi.where()]
+        parts = [Path(path).read_bytes() for path in [*sources, self._ca_file] if path]
+        if sys.platform == "win32" and not self._named:  # libcurl takes either its store or a file
+            own = ssl.create_default_context().get_ca_certs(binary_form=True)
+            parts += (ssl.DER_cert_to_PEM_cert(one).encode() for one in own)
         self._folder = tempfile.TemporaryDirectory(prefix="linkaudit-")
         bundle = Path(self._folder.name, "authorities.pem")
-        bundle.write_bytes(b"\n".join(Path(path).read_bytes() for path in [*sources, self._ca_file] if path))
+        bundle.write_bytes(b"\n".join(parts))
         return str(bundle)
 
     def configure(self, curl: pycurl.Curl) -> None:
-        folder = os.environ.get("SSL_CERT_DIR") or (None if self._system.cafile else self._system.capath)
         curl.setopt(pycurl.CAINFO, self.bundle)
-        curl.setopt(pycurl.CAPATH, folder)
         curl.setopt(pycurl.PROXY_CAINFO, self.bundle)
-        curl.setopt(pycurl.PROXY_CAPATH, folder)
-        if sys.platform in ("darwin", "win32") and not self._named:  # their stores are not files
-            curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NATIVE_CA)
-            curl.setopt(pycurl.PROXY_SSL_OPTIONS, pycurl.SSLOPT_NATIVE_CA)
+        if sys.platform != "win32":  # Schannel reads no folder
+            folder = os.environ.get("SSL_CERT_DIR") or (None if self._system.cafile else self._system.capath)
+            curl.setopt(pycurl.CAPATH, folder)
+            curl.setopt(pycurl.PROXY_CAPATH, folder)
+        # Only Schannel would ask whether a certificate is revoked, which most browsers don't.
+        options = pycurl.SSLOPT_NO_REVOKE | pycurl.SSLOPT_NATIVE_CA * (sys.platform == "darwin" and not self._named)
+        curl.setopt(pycurl.SSL_OPTIONS, options)
+        curl.setopt(pycurl.PROXY_SSL_OPTIONS, options)
 
 
 class Inspection:
@@ -69,9 +72,10 @@ class Inspection:
 
     def __init__(self, curl: pycurl.Curl) -> None:
         self._curl = curl
-        self._wants_certificate = False
+        self.wants_certificate = False
         curl.setopt(pycurl.CONNECT_ONLY, True)
         curl.setopt(pycurl.SSL_VERIFYPEER, False)
+        curl.setopt(pycurl.SSL_VERIFYHOST, 0)
         curl.setopt(pycurl.OPT_CERTINFO, True)
         curl.setopt(pycurl.SSL_SESSIONID_CACHE, False)  # a resumed session shows no certificate
         curl.setopt(pycurl.DEBUGFUNCTION, self._on_debug)
@@ -79,24 +83,7 @@ class Inspection:
 
     def _on_debug(self, kind: int, text: bytes) -> None:
         # Under TLS 1.2 a missing client certificate gives the same alert as any other failed handshake.
-        self._wants_certificate |= kind == pycurl.INFOTYPE_TEXT and b"Request CERT" in text
+        self.wants_certificate |= kind == pycurl.INFOTYPE_TEXT and any(sign in text for sign in _CERTIFICATE_REQUESTS)
 
     def certificates(self) -> bytes:
         return b"".join(dict(one).get(b"Cert", b"") for one in self._curl.getinfo_raw(pycurl.INFO_CERTINFO))
-
-    def failure(self, hostname: str, code: int, first_code: int, verify_result: int) -> Failure | None:
-        """`first_code` and `verify_result` are those of the request that failed."""
-        if first_code != pycurl.E_PEER_FAILED_VERIFICATION:
-            return _CLIENT_CERTIFICATE if self._wants_certificate else None
-        if verify_result == _SELF_SIGNED:
-            return Failure(FailureCode.TLS, "certificate is self-signed")
-        fields = dict(next(iter(self._curl.getinfo_raw(pycurl.INFO_CERTINFO)), ()))
-        for name, sign, words in ((b"Expire date", 1, "expired on"), (b"Start date", -1, "is not valid until")):
-            moment = name in fields and ssl.cert_time_to_seconds(fields[name].decode())
-            if moment and sign * (time.time() - moment) > 0:
-                return Failure(FailureCode.TLS, f"certificate {words} {datetime.fromtimestamp(moment, UTC):%Y-%m-%d}")
-        if code == pycurl.E_PEER_FAILED_VERIFICATION:  # only the name was verified this time
-            return Failure(FailureCode.TLS, f"certificate is for another name than {hostname}")
-        if verify_result in _ISSUER_NOT_FOUND:
-            return UNKNOWN_ISSUER
-        return Failure(FailureCode.TLS_UNTRUSTED, "certificate could not be verified")
