@@ -9,6 +9,7 @@ import os
 BOT_NAME = "linkaudit"
 SPIDER_MODULES = ["linkaudit.spiders"]
 COMMANDS_MODULE = "linkaudit.cli.commands"
+ASYNCIO_EVENT_LOOP = "asyncio.SelectorEventLoop"  # libcurl can't use the default one of Windows
 LOG_LEVEL = "ERROR"
 LOG_VERSIONS: list[str] = []
 

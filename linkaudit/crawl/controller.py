@@ -19,7 +19,7 @@ from linkaudit.checks.verdicts import response_outcome, status_line
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.flags import Markup, Need
-from linkaudit.core.models import FetchResult, Target
+from linkaudit.core.models import Document, FetchResult, Target
 from linkaudit.core.urls.site import FOLDER_ORIGIN
 from linkaudit.crawl.hosts import retries
 from linkaudit.crawl.hosts.limiter import SILENT_SECONDS, Host, HostLimiter, HostQueue
@@ -247,6 +247,9 @@ class Crawl:
         crawl_delay = self._robots.add(origin, reply.response.body if reply.result.succeeded else b"")
         throttle.crawl_delay = max(throttle.crawl_delay, crawl_delay)
         throttle.sent(reply.result.sent_at)
+
+    async def add_sitemap(self, job: Job, document: Document) -> None:
+        await self.tasks.run(self._recorder.add_sitemap(self._frontier.loaded(job.target_id), document))
 
     def record(self, job: Job, result: FetchResult, response: Response | None = None) -> Target | None:
         """Take a job's final result. Returns its target if that is a page whose links were read."""

@@ -1,5 +1,6 @@
 """Storing a result together with its links and the targets that they add."""
 
+import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -25,6 +26,8 @@ from linkaudit.crawl.scope.traps import trap_in_page
 from linkaudit.crawl.session.redaction import Redactor
 from linkaudit.detect import login
 from linkaudit.parsers.html.links import address_in_refresh
+
+_PAUSE_SECONDS = 0.02
 
 
 class SpiderRules(Protocol):
@@ -68,9 +71,10 @@ class Recorder:
             is_compared = refs is not None and (features.vocabulary or target.is_sampled)
             if is_compared and not self._sampler.note_page(target, features, self._links.url_ids(refs or [])):
                 result = result._replace(observed=result.observed | Observed.REPEATED)
-        elif document:
-            self._save_other(target, document)
-        elif target.rounds:
+        elif document and document.kind != "sitemap":
+            refs = self._links.resolve(target, document, every_page, target.depth + 1)
+            self._context.store.documents.save(target.id, document, refs)
+        elif target.rounds and not document:
             self._context.store.documents.delete(target.id)
         if target.need & Need.START_URL:
             self._seeds.on_result(target, result, was_read)
@@ -136,10 +140,11 @@ class Recorder:
         )
         return refs
 
-    def _save_other(self, target: Target, document: Document) -> None:
-        if document.kind == "sitemap":
-            self._seeds.on_sitemap(target, document)
-            refs = self._seeds.add_entries(target, document, self._rules.sitemap_entries(document.links))
-        else:
-            refs = self._links.resolve(target, document, every_page, target.depth + 1)
+    async def add_sitemap(self, target: Target, document: Document) -> None:
+        """Before its result is recorded. A large one takes seconds, in which other requests must not time out."""
+        self._seeds.on_sitemap(target, document)
+        refs = []
+        for part in self._seeds.add_entries(target, document, self._rules.sitemap_entries(document.links)):
+            refs += part
+            await asyncio.sleep(_PAUSE_SECONDS * (len(refs) < len(document.links)))
         self._context.store.documents.save(target.id, document, refs)

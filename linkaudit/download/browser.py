@@ -41,13 +41,29 @@ _ARGUMENTS = [
     "--disable-quic",
 ]
 _CONTEXT = {"service_workers": "block", "accept_downloads": False}
-_POLL = 0.1
-_QUIET = 0.5  # seconds with no request and no change, after which a page is done
+_POLL = 0.05
+_QUIET = 0.5  # seconds with no request and no change, after which a page is done even if it has a timer
 _QUIET_IF_EMPTY = 2.5
 _MAX_BUSY_SECONDS = 4.0  # a page that never stops changing or polling is taken as it is after this long
 _STARTING, _CLOSING = 60, 5
 _MAX_TIMEOUTS = 4  # of waiting for an empty page's requests
-_STATE = "[document.querySelectorAll('*').length, document.body ? document.body.innerText.trim().length : 0]"
+# Runs before a page's own scripts. A tab is used again, so its storage is cleared.
+_PREPARE = """
+if (window === top) try { localStorage.clear(); sessionStorage.clear(); } catch {}
+window.linkauditBusyUntil = 0;
+for (const name of ['setTimeout', 'setInterval', 'requestIdleCallback', 'Worker']) {
+  const note = (delay) => {
+    const end = name === 'setTimeout' ? performance.now() + (+delay || 0) : Infinity;
+    if (!(delay > 1000)) linkauditBusyUntil = Math.max(linkauditBusyUntil, end);
+  };
+  window[name] = new Proxy(window[name], {
+    apply: (target, self, values) => (note(values[1]), Reflect.apply(target, self, values)),
+    construct: (target, values, own) => (note(0), Reflect.construct(target, values, own)),
+  });
+}"""
+_STATE = """[document.querySelectorAll('*').length, document.body ? document.body.innerText.trim().length : 0,
+  document.readyState === 'complete' && performance.now() > window.linkauditBusyUntil,
+  performance.getEntriesByType('resource').length]"""
 _SHORT_TEXT = 30
 # Serializing leaves out what is inside web components, and a visitor sees it.
 _HTML = """() => {
@@ -74,6 +90,8 @@ class Browser:
         self._requests = BrowserRequests(crawl)
         self._numbers = itertools.count()
         self._has_started = False
+        self._idle: list[Page] = []
+        self._visits: dict[Page, Visit] = {}
         self._handler = ScrapyPlaywrightDownloadHandler(crawler)
         # Ctrl-C reaches the whole process group, and the browser must outlast the audit's own stop.
         self._handler.config.launch_options |= {
@@ -87,13 +105,11 @@ class Browser:
         crawler.signals.connect(self._close, signals.engine_stopped)
 
     async def render(self, url: str, response: Response) -> Rendering | str:
-        """The rendered page, or why there is none. Each has its own context, so that none can spoil the next."""
-        visit = Visit(url, response)
-        pages: list[Page] = []
-        timeout = self._options.timeout
+        """The rendered page, or why there is none. A tab whose page hung or crashed is not used again."""
+        visit, timeout = Visit(url, response), self._options.timeout
         try:
             async with asyncio.timeout(_STARTING) as clock:
-                return await self._render(visit, pages, clock)
+                return await self._render(visit, clock)
         except TimeoutError:
             return f"the page did not finish in the browser within {timeout:g} s"
         except Error as error:
@@ -101,16 +117,34 @@ class Browser:
                 raise LinkauditError(f"the browser could not be started: {error.message.splitlines()[0]}") from None
             return "the page crashed the browser"
         finally:
-            for page in pages:
+            for page in [page for page, its in self._visits.items() if its is visit and page not in self._idle]:
+                del self._visits[page]
                 with contextlib.suppress(Exception):
                     await asyncio.wait_for(page.context.close(), _CLOSING)
 
-    async def _render(self, visit: Visit, pages: list[Page], clock: asyncio.Timeout) -> Rendering | str:
-        async def prepare(page: Page, _: Request) -> None:
-            self._has_started = True
-            pages.append(page)
+    async def _render(self, visit: Visit, clock: asyncio.Timeout) -> Rendering | str:
+        page = self._idle.pop() if self._idle else None
+        if page and not page.is_closed():
+            self._visits[page] = visit
             visit.start_clock(clock, self._options.timeout)
-            await page.context.route("**", lambda route: self._requests.answer(route, visit))
+            await page.goto(visit.url, wait_until="commit", timeout=0)
+        else:
+            page = await self._open_tab(visit, clock)
+        await _settle(page, visit, self._options.timeout)
+        html = await page.evaluate(_HTML)
+        rendering = Rendering(page.url, html, list(visit.loads.values()), visit.was_blocked)
+        with contextlib.suppress(Error, TimeoutError):  # so that its scripts send nothing during the next visit
+            await asyncio.wait_for(page.goto("about:blank", wait_until="commit"), 1)
+            await page.context.clear_cookies()
+            self._idle.append(page)
+        return rendering if len(html) <= PAGE_BYTES else f"grew larger than {PAGE_BYTES >> 20} MiB in the browser"
+
+    async def _open_tab(self, visit: Visit, clock: asyncio.Timeout) -> Page:
+        async def prepare(page: Page, _: Request) -> None:
+            self._has_started, self._visits[page] = True, visit
+            visit.start_clock(clock, self._options.timeout)
+            await page.add_init_script(_PREPARE)
+            await page.context.route("**", lambda route: self._requests.answer(route, self._visits.get(page, visit)))
             await page.unroute("**")  # scrapy-playwright's own, which would use the network
 
         meta: dict[str, Any] = {
@@ -123,13 +157,9 @@ class Browser:
             # A script that leaves the page stops every later event.
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
         }
-        await self._handler.download_request(Request(visit.url, meta=meta))
-        page = pages[-1]
-        await _settle(page, visit, self._options.timeout)
-        html = await page.evaluate(_HTML)
-        if len(html) > PAGE_BYTES:
-            return f"grew larger than {PAGE_BYTES >> 20} MiB in the browser"
-        return Rendering(page.url, html, list(visit.loads.values()), visit.was_blocked)
+        await self._handler.download_request(request := Request(visit.url, meta=meta))
+        page: Page = request.meta["playwright_page"]
+        return page
 
     async def _close(self) -> None:
         with contextlib.suppress(Exception):
@@ -141,9 +171,9 @@ async def _settle(page: Page, visit: Visit, timeout: float) -> None:
     last, quiet, free, began = None, 0.0, 0.0, time.monotonic()
     while free < _MAX_BUSY_SECONDS:
         state = (*await page.evaluate(_STATE), visit.requests)
-        has_text = state[1] > _SHORT_TEXT
+        has_text, is_idle = state[1] > _SHORT_TEXT, state[2] and state[3] >= visit.requests  # all have arrived
         quiet = quiet + _POLL if state == last and not visit.waiting else 0.0
-        if quiet >= (_QUIET if has_text else _QUIET_IF_EMPTY):
+        if quiet >= (_QUIET_IF_EMPTY if not has_text else _POLL if is_idle else _QUIET):
             return
         if visit.waiting and time.monotonic() - began > timeout * (1 if has_text else _MAX_TIMEOUTS):
             visit.was_blocked = True  # it polls, or its server is slow

@@ -1,7 +1,7 @@
 """The proxy that the environment names for a URL."""
 
 import contextlib
-from functools import lru_cache
+from functools import cache, lru_cache
 from ipaddress import ip_address, ip_network
 from urllib.request import getproxies, proxy_bypass
 
@@ -23,9 +23,12 @@ def sends_name(request: Request) -> bool:
     return proxy is not None and not proxy.lower().startswith(("socks:", "socks4:", "socks5:"))
 
 
+_proxies = cache(getproxies)  # it reads every variable of the environment
+
+
 @lru_cache(maxsize=1024)
 def _from_environment(origin: str) -> str | None:
-    proxies, hostname = getproxies(), urls.hostname_of(origin)
+    proxies, hostname = _proxies(), urls.hostname_of(origin)
     proxy = proxies.get(origin.partition(":")[0]) or proxies.get("all")
     if proxy is None or proxy_bypass(urls.host_of(origin)):
         return None

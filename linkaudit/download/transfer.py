@@ -24,6 +24,11 @@ class Transfer:
     def __init__(self) -> None:
         self.curl = curl = pycurl.Curl()
         self.has_authorities = False
+        # A DNS cache of its own, with one entry: libcurl goes through all of a cache for each request.
+        self._unpin: list[str] = []
+        share = pycurl.CurlShare()
+        share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_DNS)
+        curl.setopt(pycurl.SHARE, share)
         curl.setopt(pycurl.PROTOCOLS, pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS)
         curl.setopt(pycurl.PATH_AS_IS, True)
         curl.setopt(pycurl.NOSIGNAL, True)
@@ -72,7 +77,9 @@ class Transfer:
             curl.setopt(pycurl.CUSTOMREQUEST, request.method)
         if (addresses := request.meta.get(ADDRESSES_KEY)) and urls.hostname_of(url) not in addresses:
             listed = ",".join(f"[{address}]" if ":" in address else address for address in addresses)
-            curl.setopt(pycurl.RESOLVE, [f"{urls.hostname_of(url)}:{urls.port_of(url)}:{listed}"])
+            host = f"{urls.hostname_of(url)}:{urls.port_of(url)}"
+            curl.setopt(pycurl.RESOLVE, [*self._unpin, f"{host}:{listed}"])
+            self._unpin = [f"-{host}"]
 
     def _open_socket(self, _: int, address: Any) -> Any:
         """RESOLVE has pinned the addresses. This holds even if libcurl reads the host's name in another way."""

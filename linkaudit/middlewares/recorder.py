@@ -8,7 +8,10 @@ from linkaudit.crawl.job import JOB_KEY, READ_PAGE_KEY, RESULT_KEY
 
 
 class RecorderMiddleware(AuditComponent):
-    def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Response:
+        document = request.meta[RESULT_KEY].document if RESULT_KEY in request.meta else None
+        if document and document.kind == "sitemap" and request.meta[JOB_KEY].target_id:
+            await self.crawl.add_sitemap(request.meta[JOB_KEY], document)
         response.request = request  # for the spider's rules
         self._record(request, response)
         return response

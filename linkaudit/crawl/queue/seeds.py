@@ -40,24 +40,21 @@ class Seeds:
         for name, links in self._context.url_lists.items():
             source = Target(self._store.targets.source_id(name), name, Need.STATUS)
             document = Document("list", links, base=f"{urls.origin_of(self._site.home)}/")
-            self._store.documents.save(source.id, document, self.add_entries(source, document, links))
+            refs = [ref for part in self.add_entries(source, document, links) for ref in part]
+            self._store.documents.save(source.id, document, refs)
 
-    def add_entries(self, source: Target, document: Document, entries: Iterable[Link]) -> list[int]:
-        """The entries of a sitemap or a list are all seeds. They become the document's links."""
-        refs: list[int] = []
-
-        def resolved() -> Iterator[Link]:
-            for links in in_parts(entries):
-                if refs:  # the entries differ, so remembering them would only take memory
-                    self._links.clear_caches()
-                part = replace(document, links=links)
-                refs.extend(self._links.resolve(source, part, every_page, 0))
-                yield from part.links  # without their tokens
-
-        document.links = PackedLinks.of(resolved())
-        if self._frontier.holds_pages:
-            self._store.targets.make_seeds(refs)
-        return refs
+    def add_entries(self, source: Target, document: Document, entries: Iterable[Link]) -> Iterator[list[int]]:
+        """The entries of a sitemap or a list are all seeds, and become its links. Yields the refs of each part."""
+        frames: list[PackedLinks] = []
+        for links in in_parts(entries):
+            if frames:  # the entries differ, so remembering them would only take memory
+                self._links.clear_caches()
+            refs = self._links.resolve(source, part := replace(document, links=links), every_page, 0)
+            frames.append(PackedLinks.of(part.links))  # without their tokens
+            if self._frontier.holds_pages:
+                self._store.targets.make_seeds(refs)
+            yield refs
+        document.links = PackedLinks(b"".join(one.data for one in frames), sum(map(len, frames)))
 
     def _add_start_urls(self, with_sitemap: bool) -> None:
         """They are the links of a document whose URL is empty, and so become rows like any link."""

@@ -7,11 +7,12 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Failure, FailureCode
+from linkaudit.core.regex_index import RegexIndex
 from linkaudit.core.urls.patterns import without_state
 from linkaudit.crawl.scope.robots import Robots
 from linkaudit.detect.actions import Risk, admin_area_of, risk_of
 from linkaudit.detect.login import has_login_path
-from linkaudit.options.ignore_table import matches_any
+from linkaudit.options.ignore_table import _by_name, matches_any
 
 INVALID_URL = Failure(FailureCode.INVALID_URL, "is not a valid URL")
 _MISTYPED_SCHEME = Failure(FailureCode.INVALID_URL, "has a mistyped http or https")
@@ -38,7 +39,12 @@ class UrlFilter:
         self._credentials = context.credentials
         self._robots = robots
         self._should_crawl = should_crawl
-        self._allowed = [rule.pattern for rule in context.options.rule if rule.allow_unsafe]
+        options = context.options
+        allowed = [rule.pattern for rule in options.rule if rule.allow_unsafe]
+        self._forbid, self._exclude, self._include, self._allowed = (
+            RegexIndex(zip(patterns, patterns, strict=True))
+            for patterns in (options.forbid, options.exclude, options.include, allowed)
+        )
         self._state = context.store.state
         self._login_pages = set((self._state.get(_LOGIN_PAGES_KEY) or "").split())
         if self._credentials.form_url and without_state(self._credentials.form_url) != without_state(self._site.home):
@@ -46,10 +52,9 @@ class UrlFilter:
 
     def refusal_by_options(self, url: str, need: int) -> Failure | None:
         """The part of `refusal` that is known before a URL is queued."""
-        options = self._options
-        if options.forbid and self._matches(options.forbid, url):
+        if self._forbid and self._matches(self._forbid, url):
             return _FORBIDDEN
-        if options.exclude and self._matches(options.exclude, url):
+        if self._exclude and self._matches(self._exclude, url):
             return EXCLUDED
         if url.startswith(urls.WEB):
             return None if self._site.owns(url) else self.as_outside(need)
@@ -113,10 +118,11 @@ class UrlFilter:
         return only_after_anonymous or self.risk(url, need) != Risk.SAFE
 
     def may_read(self, url: str) -> bool:
-        url, include = self._site.local(url), self._options.include
-        if url not in self._site or (include and not self._matches(include, url)):
+        url = self._site.local(url)
+        if url not in self._site or (self._include and not self._matches(self._include, url)):
             return False
         return self._should_crawl is None or bool(self._should_crawl(self._site.display(url)))
 
-    def _matches(self, patterns: list[re.Pattern[str]], url: str) -> bool:
-        return matches_any(patterns, self._site.display(url))
+    def _matches(self, patterns: RegexIndex[re.Pattern[str]], url: str) -> bool:
+        shown = self._site.display(url)
+        return matches_any(patterns.candidates(shown, _by_name(shown)), shown)

@@ -13,6 +13,7 @@ from scrapy.signals import spider_closed
 from linkaudit import signals
 from linkaudit.checks.context import Mode
 from linkaudit.core.flags import Markup, Need
+from linkaudit.core.interrupts import in_daemon_thread
 from linkaudit.core.models import FetchResult
 from linkaudit.core.text import text_of
 from linkaudit.crawl import bodies
@@ -92,7 +93,9 @@ class ParseMiddleware(AuditComponent):
             return await self.crawl.tasks.run(self._pdfs.read(result, body))
         if file := request.meta.get(FILE_KEY):
             result = await local_pages.read_file(self.context, self._pages, job, result, file, body)
-        if result.has_body:
+        if result.has_body and job.need & Markup.SITEMAP:  # it may take seconds
+            result = await asyncio.wrap_future(in_daemon_thread(partial(bodies.read_other, job, result, body)))
+        elif result.has_body:
             result = bodies.read_other(job, result, body)
         if result.document or not (result.has_body and result.is_html):
             return result
