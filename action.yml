@@ -55,7 +55,8 @@ runs:
         echo "libraries=$LD_LIBRARY_PATH" >>"$GITHUB_OUTPUT"
         "$PYTHON" -P -m venv "$RUNNER_TEMP/linkaudit"
         cd "$GITHUB_ACTION_PATH"
-        "$RUNNER_TEMP/linkaudit/bin/pip" install -q --disable-pip-version-check -c requirements.txt ".${EXTRAS:+[$EXTRAS]}"
+        "$RUNNER_TEMP/linkaudit/bin/pip" install -q --disable-pip-version-check uv==0.14.0
+        "$RUNNER_TEMP/linkaudit/bin/uv" pip install -q --system-certs -p "$RUNNER_TEMP/linkaudit" -c requirements.txt ".${EXTRAS:+[$EXTRAS]}"
 
     - id: base
       name: Find the base of the pull request
@@ -94,6 +95,7 @@ runs:
         ARGS: ${{ inputs.args }}
         SINCE: ${{ steps.base.outputs.commit || inputs.since }}
         BASELINE: ${{ inputs.baseline }}
+        GITHUB_TOKEN: ${{ env.GITHUB_TOKEN || github.token }}
       run: |
         report=$(mktemp "$RUNNER_TEMP/linkaudit-report.XXXXXX")
         set -- --markdown-out "$report"
