@@ -82,6 +82,7 @@ def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str
     written, old_path = urls.without_query(written), urls.path_of(urls.without_fragment(old.target))
     is_verbatim, is_relative = mention.link.href == old.href, not written.startswith("/")
     is_routed = urls.path_of(urls.resolve(urls.without_fragment(old.href), old.base) or old.base) != old_path
+    is_routed &= "\\" not in written
     if "//" in path:
         return None
     file = file if names_a_source(written) or not written else None

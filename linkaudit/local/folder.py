@@ -209,6 +209,11 @@ def is_markdown(name: str) -> bool:
     return name.lower().endswith(MARKDOWN_SUFFIXES)
 
 
+def is_source(name: str) -> bool:
+    """Of a generator's page."""
+    return name.lower().endswith((*MARKDOWN_SUFFIXES, ".rst", ".ipynb"))
+
+
 def is_document(name: str) -> bool:
     return name.lower().endswith((*MARKDOWN_SUFFIXES, *TEXT_SYNTAXES, ".ipynb"))
 

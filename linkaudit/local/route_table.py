@@ -15,7 +15,7 @@ from rapidfuzz.process import extractOne
 
 from linkaudit import data
 from linkaudit.local.commits import Commits
-from linkaudit.local.folder import MARKDOWN_SUFFIXES, Folder, is_markdown, text_in
+from linkaudit.local.folder import MARKDOWN_SUFFIXES, Folder, is_markdown, is_source, text_in
 from linkaudit.local.generators import Generator, texts_in
 from linkaudit.local.page_routes import route_key, routes_of
 from linkaudit.local.repository import Repository, folders_up
@@ -41,6 +41,7 @@ class RouteTable:
                 self.route_of.setdefault(file, route)
                 self._in_folder[posixpath.dirname(route)].append(route)
                 self._by_name[posixpath.basename(route)].append(route)
+        self._top_names = {route.partition("/")[0] for route in self._files}
         self._is_dead = cache(self._has_evidence)
 
     def _routes(self, file: Path, text: str) -> Iterator[str]:
@@ -59,7 +60,7 @@ class RouteTable:
             if "links_keep_language" in traits and (language := _LANGUAGE.match(own)):
                 routes = [*(f"{language[0].rstrip('/')}/{route}" for route in routes), *routes]
         else:
-            is_index = self._generator.rewritten(f"{page.parent.name}/{page.stem}", "route_steps").endswith("/index")
+            is_index = self._is_index(page)
             as_folder = [own] if is_index or "pages_are_files" not in traits else []
             is_folder = "pages_are_folders" in traits or (is_index and "no_trailing_slash" not in traits)
             as_file = [] if is_folder else [posixpath.dirname(own)]
@@ -71,15 +72,27 @@ class RouteTable:
     def file_for(self, routes: list[str], page: Path) -> Path | None:
         """Of several, as in versioned docs, the nearest to the page. A missing translation shows the original."""
         translated = () if "no_fallback" in self._generator.traits else filter(None, map(_LANGUAGE.match, routes))
-        originals = (f"{folder}{one.string[one.end() :]}".rstrip("/") for one in translated for folder in ("", "en/"))
+        rests = (one.string[one.end() :] for one in translated if one[0].rstrip("/") in self._top_names)
+        originals = (f"{folder}{rest}".rstrip("/") for rest in rests for folder in ("", "en/"))
         files = next(filter(None, map(self._files.get, (*routes, *originals))), [])
         return max(files, key=lambda file: (len(os.path.commonpath([file, page])), -len(file.parts)), default=None)
+
+    def _is_index(self, file: Path) -> bool:
+        return self._generator.rewritten(f"{file.parent.name}/{file.stem}", "route_steps").endswith("/index")
+
+    def file_at(self, address: str, page: Path) -> Path | None:
+        """Where each page is built as a file, a.html and a/index.html are not the same one."""
+        stem, suffix = posixpath.splitext(address)
+        file = self.file_for(self.routes_named(stem if is_source(address) else address, page), page)
+        keeps_names = self._generator.traits & {"pages_are_files", "no_trailing_slash"} == {"pages_are_files"}
+        is_strict = keeps_names and suffix in (".html", ".md")
+        return None if file and is_strict and self._is_index(file) != self._is_index(Path(address)) else file
 
     def addresses_of(self, file: Path, page: Path, like: str) -> Iterator[str]:
         """Those that lead from the page to the file, and that start and end as `like` does."""
         route, own = self.route_of.get(file, ""), self.route_of.get(page, "")
         ending = next((one for one in (".html", "/") if like.endswith(one)), "")
-        ending = "/" if file.stem.lower() in ("index", "_index", "readme") else ending
+        ending = "/" if self._is_index(file) else ending
         if like.startswith("/"):
             routes = (route, route.partition("/")[2])  # a link may keep its page's language
             forms = [f"{base}/{one}" for base in ("", *self._generator.bases) for one in routes]
@@ -93,9 +106,9 @@ class RouteTable:
     def is_dead(self, address: str, page: Path) -> bool:
         """For a link whose routes have no file."""
         routes = self.routes_named(address, page)
-        return not any(map(self._may_be_built, routes)) and any(self._is_dead(route, address) for route in routes)
+        return not any(map(self.may_be_built, routes)) and any(self._is_dead(route, address) for route in routes)
 
-    def _may_be_built(self, route: str) -> bool:
+    def may_be_built(self, route: str) -> bool:
         is_listing = "lists_folders" in self._generator.traits and route in self._in_folder
         return is_listing or route in self._declared[0] or self._declared[1].fullmatch(route) is not None
 
@@ -105,7 +118,7 @@ class RouteTable:
         beside = (self._files[one][0].with_name(name or "index") for one in self._in_folder.get(folder, [])[:1])
         if any(map(self._repository.is_ignored, [self.deleted[route]] if route in self.deleted else beside)):
             return False  # a script writes it before the build
-        if route in self.deleted:
+        if route in self.deleted or route in self._files:
             return True
         explained, unexplained = self._linked.get(folder, ((), ()))
         if len(unexplained) - (route in unexplained) > len(explained):
@@ -135,10 +148,13 @@ class RouteTable:
         for page in (file for file in self.route_of if is_markdown(file.name)):
             for written in set(_ADDRESS.findall(text_in(page))):
                 address = unquote(self._generator.rewritten(written, "addresses")).partition("#")[0]
-                if address and not (re.search(r"^//|[:{]", address) or is_markdown(address)):
+                if is_markdown(address):
+                    if (route := self.route_of.get(Path(os.path.normpath(page.parent / address)))) is not None:
+                        linked[posixpath.dirname(route)][0].add(route)
+                elif address and not re.search(r"^//|[:{]", address):
                     routes = self.routes_named(address, page)
                     known = [one for one in routes if self.file_for([one], page) or one in self.deleted]
-                    for route in known[:1] or (one for one in routes if not self._may_be_built(one)):
+                    for route in known[:1] or (one for one in routes if not self.may_be_built(one)):
                         linked[posixpath.dirname(route)][not known].add(route)
         return linked
 
@@ -167,5 +183,5 @@ def successor_of(url: str, old: Folder | None, new: Folder) -> str | None:
             if file := (table := route_table(new.with_excluded, after)).file_for([route], now):
                 return new.url_of(file)
             table.deleted.setdefault(route, now)
-            return url if table._may_be_built(route) else None
+            return url if table.may_be_built(route) else None
     return url if new.response_to(url).status != 404 else None

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from linkaudit import data
 from linkaudit.core import urls
 from linkaudit.core.models import Failure, FailureCode, Link
-from linkaudit.local.folder import MARKDOWN_SUFFIXES, File, is_document, is_markdown, text_in
+from linkaudit.local.folder import File, is_document, is_markdown, is_source, text_in
 from linkaudit.local.includes import includes_in
 from linkaudit.local.repository import Repository, folders_up, is_repository
 from linkaudit.local.route_table import route_table
@@ -25,7 +25,6 @@ NOT_UTF_8 = Failure(FailureCode.UNREADABLE, "is not UTF-8 text; save the file as
 
 _PARTS = re.compile(r"(?P<host>[a-zA-Z][a-zA-Z\d+.-]*:|//)?(?P<path>[^?#]*)(?P<rest>.*)", re.S)
 _LANGUAGE_FOLDER = re.compile(r"(?<![^/])(?!en/)[a-z]{2}(?:[-_][A-Za-z]{2,4})?/")
-_SOURCE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".rst", ".ipynb")
 
 
 class Route(NamedTuple):
@@ -127,12 +126,10 @@ class Router:
 
     def _on_the_site(self, name: str) -> str | None:
         """The file that is published at the address."""
-        names_source = name.lower().endswith(_SOURCE_SUFFIXES)
-        if not self._generator or (names_source and ("links_name_files" in self._traits or self._at_path(name))):
+        if not self._generator or (is_source(name) and ("links_name_files" in self._traits or self._at_path(name))):
             return self._at_path(name)
-        table = route_table(self._repository.with_excluded, self._generator)
-        routes = table.routes_named(posixpath.splitext(name)[0] if names_source else name, self._file)
-        return self._path(file) if (file := table.file_for(routes, self._file)) else self._at_path(name)
+        file = route_table(self._repository.with_excluded, self._generator).file_at(name, self._file)
+        return self._path(file) if file else self._at_path(name)
 
     def _at_path(self, name: str) -> str | None:
         """A file that isn't translated is taken from the English pages."""
@@ -154,10 +151,11 @@ class Router:
             return self._generator is not None or self._is_template
         if not self._generator:
             return self._file.suffix == ".mdx" and not _names_a_file(name)  # a page imports it
-        is_added = "adds_folders" in self._traits and "/" in path and not self._repository.entry(path.rsplit("/", 1)[0])
-        if is_added or "finds_files" in self._traits:
+        folders = (_joined(top, posixpath.dirname(name)) for top in self._site_roots if name.startswith("/"))
+        has_folder = "/" not in path or any(map(self._repository.entry, (posixpath.dirname(path), *folders)))
+        if ("adds_folders" in self._traits and not has_folder) or "finds_files" in self._traits:
             return True
-        if name.lower().endswith(_SOURCE_SUFFIXES) or (name[0] != "/" and _names_a_file(name)):
+        if is_source(name) or (name[0] != "/" and _names_a_file(name)):
             return not path.startswith("..") and self._repository.is_ignored(self._repository.root / path)
         return not route_table(self._repository.with_excluded, self._generator).is_dead(name, self._file)
 

@@ -8,7 +8,10 @@ from linkaudit.checks.anchors import fragments
 from linkaudit.parsers.markdown.slugs import slugs_of
 from linkaudit.suggest.pages import Match
 from linkaudit.suggest.sections import Section, key_of, only, words_in
-from linkaudit.suggest.typos import is_swap, nearest
+from linkaudit.suggest.typos import corrects, is_swap, nearest
+
+_ENDING = re.compile(r"\.(?:html|md)$")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def _loose(name: str) -> str:
@@ -25,6 +28,7 @@ class Anchors:
         slugs = slugs_of((one.heading for one in sections), style)
         named = ((one, self._first([*one.ids, slug], one.key)) for one, slug in zip(sections, slugs, strict=True))
         self._sections = {one.key: (one.heading, anchor) for one, anchor in named if anchor}
+        self._title = next((one.key for one in sections[:1] if one.level in ("#", "=", "<h1")), None)
         self._spellings = {_loose(one): key for key, same in self._by_key.items() for one in same}
 
     def __contains__(self, name: str) -> bool:
@@ -41,21 +45,28 @@ class Anchors:
         anchor = self.of_key(key_of(name)) if key_of(name) else None
         return anchor if anchor and re.findall(r"\d+", anchor) == re.findall(r"\d+", name) else None
 
+    def is_title(self, key: str) -> bool:
+        return key == self._title
+
     def by_words(self, name: str, text: str, others: Collection[str]) -> Match | None:
         """By the link's text, and then by the words of its anchor. The sections in `others` are only guesses."""
         headings = self._sections or {key: (same[0], same[0]) for key, same in self._by_key.items()}
-        words, title = words_in(name), next(iter(self._sections), None)
+        words, first = words_in(_ENDING.sub("", name)), next(iter(self._sections), None)
         in_each = {key: words_in(f"{heading} {anchor}") for key, (heading, anchor) in headings.items()}
         # A link to any section may have the page's title as its text.
-        by_text = [key for key, (heading, _) in headings.items() if key_of(heading) == key_of(text) and key != title]
-        by_same_words = [key for key, own in in_each.items() if words == own]
-        by_some_words = [key for key, own in in_each.items() if words <= own]
-        for keys in (by_text if text else [], by_same_words, by_some_words if words else []):
+        by_text = [key for key, (heading, _) in headings.items() if key_of(heading) == key_of(text) and key != first]
+        with_words = [key for key, own in in_each.items() if words <= own | words_in(_HUMP.sub(" ", headings[key][0]))]
+        # Several words are enough to choose the heading that the others only add to.
+        shortest = min(map(in_each.__getitem__, with_words), key=len, default=words)
+        if shortest == words or (len(words) > 2 and all(shortest <= in_each[key] for key in with_words)):
+            with_words = [key for key in with_words if in_each[key] == shortest]
+        for keys in (by_text if text else [], with_words if words else []):
             if key := only(keys):
                 return Match(headings[key][1], key not in others and (bool(self._sections) or keys is by_text))
         return None
 
-    def nearest(self, name: str) -> Match | None:
+    def nearest(self, name: str, text: str = "") -> Match | None:
+        """A typo has evidence if the link's `text` has the right word."""
         near = nearest(_loose(name), self._spellings)
         anchor = near and self.of_key(self._spellings[near])
-        return Match(anchor, is_swap(_loose(name), near)) if near and anchor else None
+        return Match(anchor, is_swap(_loose(name), near) or corrects(text, name, near)) if near and anchor else None

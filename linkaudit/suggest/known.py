@@ -1,5 +1,6 @@
 """The pages that a suggestion may name, with their anchors and their source files."""
 
+import re
 from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import unquote
@@ -9,6 +10,7 @@ from linkaudit.core import urls
 from linkaudit.core.text import text_of
 from linkaudit.local.commits import content_of, is_page
 from linkaudit.local.folder import File, is_markdown
+from linkaudit.local.generators import Generator
 from linkaudit.local.repository import Repository
 from linkaudit.local.route_table import route_table
 from linkaudit.parsers.html.page import read_page
@@ -41,14 +43,24 @@ class KnownPages:
         anchors = self._store.documents.anchors(target.id) if target else None
         if not ((file := self.file_of(url)) and is_page(file.name)):
             return None if anchors is None else Anchors(anchors)
-        content = content_of(Path(file))
-        generator = self._folder.generator_of(Path(file).parent) if isinstance(self._folder, Repository) else None
+        content, generator = content_of(Path(file)), self._generator_of(url)
         if anchors is None and is_markdown(file.name):  # it is no input, and has no working link
             anchors = set(read_markdown(text_of(content), generator, file.name.endswith(".mdx")).anchors or ())
         elif anchors is None:
             anchors = set(read_page(content, url).anchors or ())
         style = generator.slugs[:2][-1] if generator else "github"
         return Anchors(anchors, sections_in(text_of(content)), style)
+
+    def in_sources(self, page_url: str, href: str) -> list[str]:
+        """The URLs that a route from the site's root would have in each of the generator's folders."""
+        if not (self._folder and re.match(r"/\w", href) and (generator := self._generator_of(page_url))):
+            return []
+        folders = (one for one in generator.sources if one.is_relative_to(self._folder.root))
+        return [self._folder.url_of(folder).rstrip("/") + href for folder in folders]
+
+    def _generator_of(self, url: str) -> Generator | None:
+        file = self.file_of(url)
+        return self._folder.generator_of(Path(file).parent) if file and isinstance(self._folder, Repository) else None
 
     def deleted_file(self, page_url: str, href: str) -> str | None:
         """The path from the root of the file that used to make a route, perhaps by its `slug`."""

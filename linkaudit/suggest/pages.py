@@ -66,9 +66,18 @@ class PageFinder:
             return None  # the path is right, and it is what the query names that is gone
         if (other := key if key in self._by_key else self._resembling(key)) is None:
             return None
-        # `/docs/` and `/docs/index.html` may both work.
-        closest = min(self._by_key[other], key=lambda variant: (OSA.distance(variant, address), variant))
+        closest = self._closest(other, address)
         return None if closest == path else Match(closest, other == key or is_swap(key, other))
+
+    def namesakes(self, address: str) -> list[str]:
+        """The pages of that name in other folders, but for those of another language or version."""
+        name = (key := loose(address.partition("?")[0])).rpartition("/")[2]
+        others = (f"{folder}/{name}" for folder in self._folders_with.get(name, ()))
+        return [self._closest(other, address) for other in others if not crosses_editions(key, other)]
+
+    def _closest(self, key: str, address: str) -> str:
+        """`/docs/` and `/docs/index.html` may both work."""
+        return min(self._by_key[key], key=lambda variant: (OSA.distance(variant, address), variant))
 
     def _resembling(self, key: str) -> str | None:
         """With a typo in its folder; or in the folder that it may have moved to; or with a typo in its name."""

@@ -1,20 +1,33 @@
 """Following a file or a section through history: it became whatever gained its text in the commit that removed it."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import chain, islice
 from os.path import commonprefix
 
-from linkaudit.local.commits import Commits, is_page
-from linkaudit.suggest.pages import loose
-from linkaudit.suggest.sections import MOST, SHORTEST_TEXT, SOME, only, phrases_in, sections_in, successor
+from linkaudit.core.text import text_of
+from linkaudit.local.commits import Commits, content_of, is_page
+from linkaudit.local.repository import is_in_other_package
+from linkaudit.suggest.pages import crosses_editions, loose
+from linkaudit.suggest.sections import (
+    MOST,
+    SHORTEST_TEXT,
+    SOME,
+    only,
+    phrases_in,
+    sections_in,
+    successor,
+    translation_of,
+)
 
 _OLD, _NEW = 0, 1
 _MOST_FILES = 2000  # whose texts are compared in one commit
 _MOST_VERSIONS = 300  # of one file, that are searched for an anchor
 _AS_GOOD = 0.9
+_LANGUAGE = re.compile(r"(?<![^/])[a-z]{2}(?:[-_][A-Za-z]{2,4})?/|(?:\.[A-Za-z_-]+|[-_][a-zA-Z]{2})(?=\.\w+$)")
 
 # A section's file and key today; or, if it was deleted, the keys of those that were beside it; or None if it never was.
 Fate = tuple[str, str] | set[str] | None
@@ -24,8 +37,10 @@ class Renames:
     def __init__(self, commits: Commits) -> None:
         self._commits = commits
         self._sections = lru_cache(maxsize=2 * _MOST_VERSIONS)(lambda blob: sections_in(commits.text(blob)))
+        self._sections_today = lru_cache(8)(lambda path: sections_in(text_of(content_of(commits.root / path))))
         self._gains = lru_cache(maxsize=8)(self._gains_in)
         self._counterpart = cache(self._counterpart_of)
+        self._copy = cache(self._copy_of)
         self.anchor = cache(self._anchor)
 
     def _changes(self, path: str) -> Iterator[tuple[int, str, str]]:
@@ -39,8 +54,48 @@ class Renames:
         seen = {""}
         while not self.exists(path) and path not in seen:
             seen.add(path)
-            path = self._counterpart(self._commits.changing[path][0], path, _NEW) or ""
+            path = self._next_file(path) or ""
         return None if path in seen else path
+
+    def _next_file(self, path: str) -> str | None:
+        number, blob, _ = next(self._changes(path))
+        other = self._counterpart(number, path, _NEW)
+        is_merged = other and self._commits.all[number][other].old and self._sections(blob)
+        if is_merged and (section := self._next_section(number, path, 0)):
+            fate = self._section(*section, number) or section
+            return fate[0] if isinstance(fate, tuple) else None
+        return other or self._copy(path)
+
+    def _copy_of(self, path: str) -> str | None:
+        """The file that began as a copy of this one, in a commit before the one that deleted it."""
+        blobs, numbers = {old for _, old, _ in self._changes(path)}, self._commits.changing[path]
+        born = next((number for number, old, _ in self._changes(path) if not old), None)
+        changes = (change for commit in self._commits.all[numbers[0] + 1 : born] for change in commit.items())
+        copies = {one: new for one, (old, new) in changes if not old and new in blobs}
+        if not (copy := only(copies)) or len(self._commits.text(copies[copy])) < SHORTEST_TEXT:
+            return None
+        return None if crosses_editions(path, copy) or is_in_other_package(self._commits.root, copy, path) else copy
+
+    def folder(self, path: str) -> str | None:
+        """The folder that most of the last files of a deleted one are in today."""
+        last = {one: numbers[0] for one, numbers in self._commits.changing.items() if numbers and one.startswith(path)}
+        newest = min(last.values(), default=0)
+        ends = [one.removeprefix(path) for one in last if last[one] == newest][:_MOST_VERSIONS]
+        moves = Counter(
+            new.removesuffix(end) for end in ends if (new := self.file(path + end) or "").endswith(f"/{end}")
+        )
+        return next((new for new in moves if new != path and moves[new] > MOST * len(ends)), None)
+
+    def translated(self, path: str, key: str) -> tuple[str, str] | None:
+        """For an anchor that a translation's original has or had."""
+        own, parts = self._sections_today(path), list(_LANGUAGE.finditer(path))
+        originals = (path[: part.start()] + default + path[part.end() :] for part in parts for default in ("", "en/"))
+        for original in (one for one in originals if one != path and self.exists(one)):
+            earlier = (self._sections(old) for _, old, _ in islice(self._changes(original), _MOST_VERSIONS))
+            for sections in chain([self._sections_today(original)], earlier):
+                if found := translation_of(key, sections, own):
+                    return path, found.key
+        return None
 
     def earlier(self, path: str) -> Iterator[tuple[str, str]]:
         """The paths that a file had before, newest first, each with its last blob there."""

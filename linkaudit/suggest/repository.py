@@ -16,6 +16,7 @@ from linkaudit.suggest.sections import only
 
 _INDEX = re.compile(r"(?:^|/)_?index\.(?:mdx?|rst)$")
 _ROUTE_ENDING = re.compile(r"(?:(?:^|/)(?:_?index|README))?(?:\.(?:mdx?|markdown|rst|html?))?/?$")
+_SEVERAL_WORDS = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]|[A-Z])[a-z]")
 
 Trace = tuple[str, str | None]  # the path that a link named, and the one that it has today unless it was deleted
 
@@ -23,6 +24,11 @@ Trace = tuple[str, str | None]  # the path that a link named, and the one that i
 def stem_of(path: str) -> str:
     """The same for a page's file and for its route."""
     return _ROUTE_ENDING.sub("", path, 1)
+
+
+def is_usual(name: str) -> bool:
+    """A package's CHANGELOG.md is not that of the project."""
+    return posixpath.splitext(name)[0].lower() in data.load("markdown")["usual_names"]
 
 
 def _joined(folder: str, name: str) -> str:
@@ -37,6 +43,11 @@ class GitHistory:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in self.commits.changing:
             self._namesakes(path).append(path)
+        self._folders = {
+            str(one)
+            for folder in set(map(posixpath.dirname, self.commits.changing))
+            for one in PurePosixPath(folder, "_").parents
+        }
 
     def source_of(self, route: str) -> str | None:
         """The file whose path ends as the route does. Of several, the outermost."""
@@ -69,7 +80,9 @@ class GitHistory:
         for earlier, blob in self.renames.earlier(page):
             if href in self.commits.text(blob) and (old := next(self._named(earlier, address), None)):
                 return old, self.renames.file(old)
-        return None
+        folder = _joined("" if address.startswith("/") else posixpath.dirname(page), address)
+        moved = self.renames.folder(f"{folder}/") if folder in self._folders else None
+        return (folder, moved if address.endswith("/") else moved[:-1]) if moved else None
 
     def nearby(self, page: str, href: str) -> Trace | None:
         """For a path that never existed, and that starts in the wrong folder or lacks one. It needs all history."""
@@ -78,14 +91,20 @@ class GitHistory:
         starts = {stem_of(_joined(folder, end)) for folder in map(str, PurePosixPath(page).parents)}
         paths = [one for one in self._namesakes(end) if stem_of(one) in starts or stem_of(named) in _shortened(one)]
         path = only({self.renames.file(one) for one in paths} - {page})
-        # A package's CHANGELOG.md is not that of the project.
-        is_usual = posixpath.splitext(end)[0].lower() in data.load("markdown")["usual_names"] and ".." not in address
-        if not path or is_usual or crosses_editions(named, path):
+        # A name of several words is not given to two pages by chance.
+        is_distinct = not paths and len(self._namesakes(end)) == 1 and _SEVERAL_WORDS.search(posixpath.basename(end))
+        if is_distinct and _are_in_sibling_folders(named, (paths := self._namesakes(end))[0]):
+            path = self.renames.file(paths[0])
+        if not path or (is_usual(end) and ".." not in address) or crosses_editions(named, path):
             return None
         # If the page has a namesake beside the target, one of the two is a translation or an old version.
         twin = _joined(posixpath.dirname(path), posixpath.basename(page))
-        is_copy = twin != page and stem_of(posixpath.basename(page)) and self.renames.exists(twin)
+        is_copy = twin != page and (is_distinct or stem_of(posixpath.basename(page))) and self.renames.exists(twin)
         return None if is_copy else (paths[0], path)
+
+
+def _are_in_sibling_folders(path: str, other: str) -> bool:
+    return path.split("/")[:-2] == other.split("/")[:-2]
 
 
 def _shortened(path: str) -> list[str]:

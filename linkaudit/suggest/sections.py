@@ -13,8 +13,10 @@ _HEADING = re.compile(
 )
 _ID = re.compile(r"""(?:[{[][:/* ]{0,4}\#|<\w[^<>]{0,200}?\s(?:id|name)=["']?)([\w.:-]++)""")
 _MARKUP = re.compile(r"`([^`]*+)`|\]\([^()]*+\)|<[^<>]*+>|\{[:/* ]*+\#[^{}]*+\}|[*\[\]]")
+_LEVEL = re.compile(r"#+(?=[ \t])|<h[1-6]|(?<=\n).")
 _PUNCTUATION = re.compile(r"[^\w\s]+|\n\s*\n")
 SHORTEST_TEXT = 20  # characters. Two shorter texts may well be the same by chance
+_FEWEST_SECTIONS = 3  # fewer may well have the same outline by chance
 MOST, SOME = 0.5, 0.2  # shares of a text
 
 
@@ -37,11 +39,17 @@ def phrases_in(text: str) -> set[str]:
     return {phrase for part in _PUNCTUATION.split(text) if len(phrase := " ".join(part.split())) > 3}
 
 
+def share_of(phrases: set[str], others: set[str]) -> float:
+    """How much of a text is in another."""
+    return sum(map(len, phrases & others)) / max(sum(map(len, phrases)), SHORTEST_TEXT)
+
+
 class Section(NamedTuple):
     heading: str
     key: str  # of its heading, with a number if that is repeated
     ids: list[str]  # those that its author gave it
     body: str
+    level: str  # its markup, such as ## or <h2
 
     def has(self, key: str) -> bool:
         return key == self.key or key in map(key_of, self.ids)
@@ -54,7 +62,8 @@ def sections_in(text: str) -> list[Section]:
     for match, end in zip(headings, [*(one.start() for one in headings[1:]), len(text)], strict=False):
         written = match[match.lastindex or 0]
         key = key_of(heading := _MARKUP.sub(r"\1", written).strip(" \t\n#"))
-        sections.append(Section(heading, f"{key}{seen[key] or ''}", _ID.findall(written), text[match.end() : end]))
+        body, level = text[match.end() : end], _LEVEL.findall(match[0])[0]
+        sections.append(Section(heading, f"{key}{seen[key] or ''}", _ID.findall(written), body, level))
         seen[key] += 1
     return sections
 
@@ -68,12 +77,21 @@ def successor(place: int, old: list[Section], new: list[Section], earlier: list[
     alike = [(index, one) for index, one in candidates if len(words & words_in(one.heading)) > MOST * len(words)]
     scores = {}
     for index, one in alike or candidates:
-        share = sum(map(len, phrases & (own := phrases_in(one.body)))) / max(sum(map(len, phrases)), SHORTEST_TEXT)
+        share, own_words = share_of(phrases, own := phrases_in(one.body)), words_in(one.heading)
         follows, precedes = (_are_same(old, place + step, new, index + step) for step in (-1, 1))
-        is_in_place = (follows or precedes) and share >= SOME if phrases or own else precedes
+        is_shortened = share_of(own, phrases) >= MOST or (len(own_words) > 1 and own_words < words)
+        is_in_place = (follows or precedes) and (share >= SOME or is_shortened) if phrases or own else precedes
         scores[index] = share + MOST * is_in_place + MOST * (one.heading == section.heading)
     best = max([MOST, *scores.values()])
     return only([new[index] for index in scores if scores[index] == best])
+
+
+def translation_of(key: str, original: list[Section], translated: list[Section]) -> Section | None:
+    """The section in the same place, if the outlines are the same and no untranslated heading has moved."""
+    pairs, keys = list(zip(original, translated, strict=False)), {one.key for one in original}
+    fit = (one.level == other.level and (one.key == other.key or other.key not in keys) for one, other in pairs)
+    is_same = len(original) == len(translated) >= _FEWEST_SECTIONS and all(fit)
+    return only([other for one, other in pairs if one.has(key)]) if is_same else None
 
 
 def _are_same(old: list[Section], place: int, new: list[Section], index: int) -> bool:

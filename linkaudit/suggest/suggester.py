@@ -11,15 +11,18 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Reason, Verdict
 from linkaudit.core.rows import Row
+from linkaudit.local.repository import is_in_other_package
 from linkaudit.suggest import hrefs
 from linkaudit.suggest.audits import moved_pages
 from linkaudit.suggest.known import KnownPages
 from linkaudit.suggest.pages import Match, PageFinder, loose
-from linkaudit.suggest.repository import GitHistory
-from linkaudit.suggest.sections import key_of, words_in
+from linkaudit.suggest.repository import GitHistory, is_usual
+from linkaudit.suggest.sections import key_of, only, words_in
+from linkaudit.suggest.typos import corrects
 
 _VERDICTS = (Verdict.BROKEN, Verdict.WARNING)
 _GONE = (403, 404, 410)
+_MOST_NAMESAKES = 20  # each is read
 _FORMS = ("form", "button")  # their action is a program, which no page can replace
 _PARTIAL_CLONE = "This clone lacks part of its history, which may show what a dead link became. Try a full clone."
 _SOURCE_FILE = re.compile(r"\.(?:md|rst)(?:$|#)", re.I)
@@ -51,6 +54,11 @@ class Suggester:
     @cached_property
     def _moved(self) -> dict[str, str | None]:
         return dict(moved_pages(self._context, self._dead))
+
+    @property
+    def _knows_all_names(self) -> bool:
+        """If so, a name that history lacks never existed."""
+        return bool(self._git and self._git.commits.is_whole)
 
     def fill(self) -> list[str]:
         """Returns hints."""
@@ -90,18 +98,36 @@ class Suggester:
         if not (has_existed or (page and page.has_evidence)):
             if typed := self._with_a_part_left_out(row, page):
                 return Match(typed, True)
-            trace = self._git.nearby(source, path) if self._git and self._git.commits.is_whole and source else None
-            page = Match(url, True) if trace and (url := self._url_of(trace[1])) else page
+            trace = self._git.nearby(source, path) if self._git and self._knows_all_names and source else None
+            url = self._url_of(trace[1]) if trace else self._namesake_with(name, target)
+            page = Match(url, True) if url else page
+        if page and not moved and self._is_in_other_package(page.address, source, target):
+            page = None
         if page and trace and not posixpath.splitext(href)[1]:  # a link to a folder was followed by its README
             page = page._replace(address=re.sub(r"(?<=/)README\.md$", "", page.address))
         if page and "?" in target and "?" not in page.address:
             page = page._replace(address=page.address + target[target.index("?") :])
         return self._with_anchor(row, page, name, trace[0] if trace else page and self._path_of(page.address))
 
+    def _namesake_with(self, anchor: str, target: str) -> str | None:
+        """The only page of the dead name that has the link's anchor."""
+        if not (anchor and self._knows_all_names) or is_usual(urls.last_segment(target)):
+            return None
+        namesakes = [self._known.urls[one] for one in self._finder.namesakes(urls.path_of(target))]
+        anchors = {url: self._known.anchors(url) for url in namesakes if len(namesakes) <= _MOST_NAMESAKES}
+        return only([url for url, own in anchors.items() if own and own.respelled(unquote(anchor))])
+
+    def _is_in_other_package(self, url: str, source: str | None, target: str) -> bool:
+        path = self._path_of(url)
+        return bool(
+            self._root and path and source and is_in_other_package(self._root, path, source, self._route_of(target))
+        )
+
     def _by_name(self, row: Row, target: str, has_existed: bool) -> Match | None:
         readings = [target, other] if (other := self._from_its_file(row)) else [target]
         if _SOURCE_FILE.search(row.href) or row.element != "a":
             readings.reverse()
+        readings += self._known.in_sources(self._local(row.source_url), urls.without_fragment(row.href))
         matches = filter(None, (self._finder.find(urls.path_and_query(one)) for one in readings))
         if not (match := max(matches, key=lambda one: one.has_evidence, default=None)):
             return None
@@ -112,7 +138,9 @@ class Suggester:
         if url == target or (dead != found and (has_existed or is_in_text)):
             return None
         is_listing = self._context.folder and "." in urls.last_segment(target) and not self._known.file_of(url)
-        return Match(url, match.has_evidence and not (has_existed or is_listing))
+        is_corrected = any(corrects(row.link_text, loose(urls.path_of(one)), loose(match.address)) for one in readings)
+        has_evidence = match.has_evidence or (is_corrected and self._knows_all_names)
+        return Match(url, has_evidence and not (has_existed or is_listing))
 
     def _from_its_file(self, row: Row) -> str | None:
         """The URL that a relative link has from `/a/b.md`, if it is on `/a/b/`.
@@ -145,14 +173,20 @@ class Suggester:
         if page and anchors and (anchor := anchors.respelled(name)):
             return _at(page, Match(anchor, True))
         fate = self._git.renames.anchor(path, key_of(name)) if self._git and path and key_of(name) else None
+        if self._git and page and not isinstance(fate, tuple) and (own_path := self._path_of(page.address)):
+            fate = self._git.renames.translated(own_path, key_of(name)) or fate
         url = self._url_of(fate[0]) if isinstance(fate, tuple) else None
         url = page.address if page and url and self._path_of(page.address) == self._path_of(url) else url
         if isinstance(fate, tuple) and url and (own := self._known.anchors(url)) and (anchor := own.of_key(fate[1])):
-            return _at(Match(url, not page or page.has_evidence), Match(anchor, True))
+            found = Match(url, not page or page.has_evidence)
+            is_whole_page = own.is_title(fate[1]) and found != page  # the section became a page
+            return found if is_whole_page else _at(found, Match(anchor, True))
         if not (page and anchors):
             return None
         by_words = anchors.by_words(name, row.link_text, fate if isinstance(fate, set) else ())
-        matches = filter(None, (by_words, None if fate else anchors.nearest(name)))
+        matches = filter(
+            None, (by_words, None if fate else anchors.nearest(name, row.link_text * self._knows_all_names))
+        )
         if match := max(matches, key=lambda one: one.has_evidence, default=None):
             return _at(page, match)
         return Match(page.address, False) if page.has_evidence and row.reason != Reason.MISSING_FRAGMENT else None

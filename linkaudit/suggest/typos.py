@@ -6,6 +6,8 @@ from collections.abc import Collection
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from linkaudit.suggest.sections import words_in
+
 _SHORTEST = 3
 _LONG = 12  # a name this long may have two typos
 _MOST_NAMES = 5000  # among more, a typo would match too many, and take too long to find
@@ -28,3 +30,8 @@ def _are_alike(name: str, other: str) -> bool:
 def is_swap(name: str, other: str) -> bool:
     """Two swapped letters seldom make another name, as a letter more or less often does."""
     return OSA.distance(name, other) == 1 and sorted(name) == sorted(other)
+
+
+def corrects(text: str, name: str, other: str) -> bool:
+    """Whether a link's text has each word of `other` that the dead name lacks."""
+    return bool(text) and name.count("/") == other.count("/") and words_in(other) <= words_in(f"{name} {text}")
