@@ -16,11 +16,12 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Verdict
 from linkaudit.core.rows import Row
-from linkaudit.fix.files import Mention, SourceFile, has_host, names_a_source
+from linkaudit.fix.files import Mention, SourceFile, has_host
 from linkaudit.fix.pages import Page
+from linkaudit.fix.syntax.documents import read_by_patterns
 from linkaudit.fix.syntax.model import letters_of
-from linkaudit.fix.syntax.patterns import read_by_patterns
 from linkaudit.fix.tree import MAX_CANDIDATES, ON_THE_PAGE, PARTLY_ON_THE_PAGE, SourceTree, is_index
+from linkaudit.local.folder import is_source
 
 _ASSET_FOLDERS = data.load("sources")["tree"]["asset_folders"]
 _NEARBY = 120  # characters on each side of an address
@@ -33,7 +34,7 @@ def _key(address: str, is_written: bool = False) -> _Key:
     """The names in a path, and then its query and fragment. A generator drops or changes the ending of a page."""
     path, *rest = re.split("(?=[?#])", address, maxsplit=1)
     names = [name for name in unquote(path).split("/") if name not in ("", ".", "..")]
-    if names and (names[-1].endswith((".html", ".htm")) or (is_written and names_a_source(names[-1]))):
+    if names and (names[-1].endswith((".html", ".htm")) or (is_written and is_source(names[-1]))):
         names[-1:] = [] if is_index(names[-1]) else [names[-1].rpartition(".")[0]]
     return *names, unquote("".join(rest))
 

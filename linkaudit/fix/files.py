@@ -17,15 +17,15 @@ from linkaudit.core.models import Document
 from linkaudit.core.text import text_of
 from linkaudit.core.urls.site import FOLDER_ORIGIN
 from linkaudit.fix.syntax.config import read_config
-from linkaudit.fix.syntax.dialects import read_dialect
-from linkaudit.fix.syntax.markup import read_markup
+from linkaudit.fix.syntax.documents import read_by_patterns
+from linkaudit.fix.syntax.markup import read_dialect, read_markup
 from linkaudit.fix.syntax.model import Source, WrittenLink, blanked
-from linkaudit.fix.syntax.patterns import read_by_patterns
 from linkaudit.local.folder import MARKDOWN_SUFFIXES, Folder
 from linkaudit.local.generators import Generator
 from linkaudit.local.repository import Repository
 from linkaudit.parsers.css import links_in_css
 from linkaudit.parsers.html.page import read_page
+from linkaudit.parsers.markdown.gfm import read_markdown
 
 CHANGED = "it changed after the audit began"
 
@@ -41,10 +41,6 @@ def syntax_of(name: str) -> str | None:
 
 def has_host(address: str) -> bool:
     return re.match(r"[a-zA-Z][\w+.-]*:|//", address) is not None
-
-
-def names_a_source(address: str) -> bool:
-    return address.lower().endswith((*MARKDOWN_SUFFIXES, ".rst"))
 
 
 class SourceFile:
@@ -92,8 +88,6 @@ class SourceFile:
             return Document("stylesheet", links_in_css(text, "", 1))
         body = self.encoded(text)
         if self.syntax == "markdown":
-            from linkaudit.parsers.markdown.gfm import read_markdown
-
             return read_markdown(text_of(body), self.generator, is_mdx=self.path.suffix == ".mdx")
         return read_page(body, FOLDER_ORIGIN, "utf-8" if self.is_built else None)
 

@@ -1,7 +1,6 @@
 """A folder whose files are the source: hand-written HTML, or Markdown."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.core.rows import Row
 from linkaudit.fix.files import Mention, read_source, syntax_of
 from linkaudit.fix.pages import Page
-from linkaudit.local.folder import is_page
+from linkaudit.local.folder import is_html
 
 
 class OwnFiles:
@@ -17,29 +16,23 @@ class OwnFiles:
         assert context.folder
         self._folder, self._site = context.folder, context.site
         self.root, self.display = self._folder.root, self._folder.display
-        self._file: Callable[[str], tuple[Path, str, str] | None] = lru_cache(maxsize=1)(self._file_of)
+        self._file = lru_cache(maxsize=1)(lambda url: self._folder.file_for(self._site.from_display(url)))
+        self._name = lru_cache(maxsize=1)(self.display)
         self._by_href = lru_cache(maxsize=1)(self._mentions_by_href)
-
-    def _file_of(self, source_url: str) -> tuple[Path, str, str] | None:
-        """Its path, its name in reports, and its syntax if it can be edited."""
-        file = self._folder.file_for(self._site.from_display(source_url))
-        if file is None:
-            return None
-        syntax = syntax_of(file.name)
-        other = "html" if is_page(file) else ""
-        return Path(file), self._folder.display(file), syntax if syntax in ("markdown", "css") else other
 
     def _mentions_by_href(self, source_url: str) -> dict[str, list[Mention]]:
         mentions = defaultdict(list)
-        found = self._file(source_url)
-        if found and found[2] and (file := read_source(found[0], found[2], False, self._folder)):
+        entry = self._file(source_url)
+        is_editable = entry and (is_html(entry) or syntax_of(entry.name) in ("markdown", "css"))
+        syntax = entry and is_editable and (syntax_of(entry.name) or "html")
+        if entry and syntax and (file := read_source(Path(entry), syntax, False, self._folder)):
             for link in file.source.links:
                 mentions[link.href].append(Mention(file, link))
         return mentions
 
     def line_of(self, row: Row) -> tuple[str, int | None] | None:
-        found = None if row.element in ("list", "pdf") else self._file(row.source_url)
-        return (found[1], row.line) if found else None
+        entry = None if row.element in ("list", "pdf") else self._file(row.source_url)
+        return (self._name(entry), row.line) if entry else None
 
     def mentions(self, row: Row, page: Page, href: str) -> tuple[list[Mention], bool]:
         """Where the page's links with this href are written, and whether those are all."""

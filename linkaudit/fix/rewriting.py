@@ -13,8 +13,9 @@ from rapidfuzz.distance import OSA
 from linkaudit import data
 from linkaudit.core import urls
 from linkaudit.core.urls.site import FOLDER_ORIGIN, bare_host
-from linkaudit.fix.files import Mention, has_host, names_a_source
+from linkaudit.fix.files import Mention, has_host
 from linkaudit.fix.tree import is_index
+from linkaudit.local.folder import is_source
 from linkaudit.local.repository import Repository
 from linkaudit.local.route_table import route_table
 
@@ -85,10 +86,10 @@ def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str
     is_routed &= "\\" not in written
     if "//" in path:
         return None
-    file = file if names_a_source(written) or not written else None
+    file = file if is_source(written) or not written else None
     new: str | None
     generator = mention.file.generator
-    if generator and old.repository and written and not names_a_source(written) and names_a_source(path):
+    if generator and old.repository and written and not is_source(written) and is_source(path):
         # A route stays a route, as the file's name would be a 404 on the built site.
         table, target = route_table(old.repository.with_excluded, generator), old.repository.file_for(url)
         forms = table.addresses_of(Path(target or ""), mention.file.path, written)

@@ -48,7 +48,7 @@ class Folder:
 
     def page_urls(self) -> Iterator[str]:
         """The public URL of every file to read."""
-        return (self.url_of(file) for file in self._files_under(self.root) if is_page(file))
+        return (self.url_of(file) for file in self._files_under(self.root) if is_html(file))
 
     def readable_files(self, top: Path, ignores: Ignores | None = None) -> list[File]:
         """As far as the first folder that can't be read."""
@@ -218,7 +218,7 @@ def is_document(name: str) -> bool:
     return name.lower().endswith((*MARKDOWN_SUFFIXES, *TEXT_SYNTAXES, ".ipynb"))
 
 
-def is_page(file: File) -> bool:
+def is_html(file: File) -> bool:
     if "." in file.name:
         return file.name.lower().endswith(PAGE_SUFFIXES)
     with Path(file).open("rb") as opened:

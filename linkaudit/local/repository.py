@@ -132,18 +132,6 @@ def is_repository(folder: Path) -> bool:
     return any(os.path.lexists(folder / name) for name in data.load("markdown")["repository_marks"])
 
 
-def is_in_other_package(root: Path, path: str, *near: str) -> bool:
-    """True if the file's package holds none of the paths in `near`."""
-    rules = data.load("markdown")
-
-    def is_package(folder: Path) -> bool:
-        has_manifest = any(os.path.lexists(folder / name) for name in rules["manifests"])
-        return has_manifest or folder.parent.name in rules["package_folders"]
-
-    package = next(filter(is_package, folders_up((root / path).parent, root)), root)
-    return not any((root / one).is_relative_to(package) for one in near)
-
-
 def _can_be_read(file: Path) -> bool:
     return os.access(file, os.R_OK) and file.stat().st_size <= limits.PAGE_BYTES
 

@@ -151,9 +151,10 @@ class Router:
             return self._generator is not None or self._is_template
         if not self._generator:
             return self._file.suffix == ".mdx" and not _names_a_file(name)  # a page imports it
-        folders = (_joined(top, posixpath.dirname(name)) for top in self._site_roots if name.startswith("/"))
-        has_folder = "/" not in path or any(map(self._repository.entry, (posixpath.dirname(path), *folders)))
-        if ("adds_folders" in self._traits and not has_folder) or "finds_files" in self._traits:
+        roots = self._site_roots if name.startswith("/") else [self._folder]
+        folders = [posixpath.dirname(_joined(root, name)) for root in roots]
+        is_added = "adds_folders" in self._traits and all(folders) and not any(map(self._repository.entry, folders))
+        if is_added or "finds_files" in self._traits:
             return True
         if is_source(name) or (name[0] != "/" and _names_a_file(name)):
             return not path.startswith("..") and self._repository.is_ignored(self._repository.root / path)

@@ -55,7 +55,8 @@ class Anchors:
         in_each = {key: words_in(f"{heading} {anchor}") for key, (heading, anchor) in headings.items()}
         # A link to any section may have the page's title as its text.
         by_text = [key for key, (heading, _) in headings.items() if key_of(heading) == key_of(text) and key != first]
-        with_words = [key for key, own in in_each.items() if words <= own | words_in(_HUMP.sub(" ", headings[key][0]))]
+        with_words = [key for key, own in in_each.items() if words <= own]
+        with_words = with_words or [key for key in headings if words <= words_in(_HUMP.sub(" ", headings[key][0]))]
         # Several words are enough to choose the heading that the others only add to.
         shortest = min(map(in_each.__getitem__, with_words), key=len, default=words)
         if shortest == words or (len(words) > 2 and all(shortest <= in_each[key] for key in with_words)):

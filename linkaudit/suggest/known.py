@@ -16,6 +16,7 @@ from linkaudit.local.route_table import route_table
 from linkaudit.parsers.html.page import read_page
 from linkaudit.parsers.markdown.gfm import read_markdown
 from linkaudit.suggest.anchors import Anchors
+from linkaudit.suggest.repository import GitHistory
 from linkaudit.suggest.sections import sections_in
 
 
@@ -23,6 +24,8 @@ class KnownPages:
     def __init__(self, context: AuditContext, error_pages: set[int]) -> None:
         self._store, self._site, self._folder = context.store, context.site, context.folder
         self._error_pages = error_pages
+        self.root = context.source.resolve() if context.source else context.folder and context.folder.root
+        self._is_built = context.source is not None
         self.anchors = lru_cache(maxsize=64)(self._anchors)
 
     @cached_property
@@ -34,6 +37,33 @@ class KnownPages:
         else:
             found = [url for id_, url in self._store.targets.working() if id_ not in self._error_pages]
         return {urls.path_and_query(url): url for url in sorted(found) if url in self._site}
+
+    @cached_property
+    def git(self) -> GitHistory:
+        assert self.root
+        return GitHistory(self.root)
+
+    def route_of(self, url: str) -> str:
+        """Its path from the site's root."""
+        root = urls.path_of(self._site.home) if self._site.is_folder else "/"
+        return unquote(urls.path_of(url).removeprefix(root), errors="surrogateescape")
+
+    def path_of(self, url: str) -> str | None:
+        """The source file of a page."""
+        if self._is_built:
+            return self.git.source_of(self.route_of(url)) if url in self._site else None
+        file = self.file_of(url)
+        return Path(file).relative_to(self.root).as_posix() if file and self.root else None
+
+    def url_of(self, path: str | None) -> str | None:
+        """The page that is made from a source file."""
+        if path and self._is_built:
+            return self._built.get(path)
+        return self._folder.url_for(path) if path and self._folder else None
+
+    @cached_property
+    def _built(self) -> dict[str | None, str]:
+        return {self.path_of(url): url for url in sorted(self.urls.values(), key=len, reverse=True)}
 
     def file_of(self, url: str) -> File | None:
         return self._folder.response_to(url).file if self._folder and url in self._site else None

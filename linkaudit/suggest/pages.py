@@ -1,14 +1,17 @@
 """The working address that a dead one was meant to be. Addresses here are paths, with their queries."""
 
+import os
 import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from rapidfuzz.distance import OSA
 
+from linkaudit import data
 from linkaudit.suggest.typos import is_swap, nearest
 
 _PAGE_ENDING = re.compile(r"(?:/index|/default(?=\.asp))?(?:\.(?:[sx]?html?|php|aspx?|jsp|cfm|mdx?|rst))*/*$")
@@ -39,6 +42,16 @@ def crosses_editions(path: str, other: str) -> bool:
     """A namesake in another language or version is another page."""
     folders, others = set(path.split("/")[:-1]), set(other.split("/")[:-1])
     return any(map(_EDITION.fullmatch, folders ^ others)) or bool(_ARCHIVES & (others - folders))
+
+
+def is_in_other_package(root: Path, path: str, *near: str) -> bool:
+    """True if the file is in a package that none of the paths in `near` names."""
+    rules, names = data.load("markdown"), "/".join(near).lower().split("/")
+    for folder in Path(path).parents[:-1]:
+        has_manifest = any(os.path.lexists(root / folder / name) for name in rules["manifests"])
+        if folder.parent.name in rules["package_folders"] or has_manifest:
+            return folder.name.lower() not in names
+    return False
 
 
 class PageFinder:

@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+import sys
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -10,8 +12,7 @@ from os.path import commonprefix
 
 from linkaudit.core.text import text_of
 from linkaudit.local.commits import Commits, content_of, is_page
-from linkaudit.local.repository import is_in_other_package
-from linkaudit.suggest.pages import crosses_editions, loose
+from linkaudit.suggest.pages import crosses_editions, is_in_other_package, loose
 from linkaudit.suggest.sections import (
     MOST,
     SHORTEST_TEXT,
@@ -40,6 +41,7 @@ class Renames:
         self._sections_today = lru_cache(8)(lambda path: sections_in(text_of(content_of(commits.root / path))))
         self._gains = lru_cache(maxsize=8)(self._gains_in)
         self._counterpart = cache(self._counterpart_of)
+        self._paths = sorted(commits.changing)
         self._copy = cache(self._copy_of)
         self.anchor = cache(self._anchor)
 
@@ -78,7 +80,8 @@ class Renames:
 
     def folder(self, path: str) -> str | None:
         """The folder that most of the last files of a deleted one are in today."""
-        last = {one: numbers[0] for one, numbers in self._commits.changing.items() if numbers and one.startswith(path)}
+        under = self._paths[bisect(self._paths, path) : bisect(self._paths, path + chr(sys.maxunicode))]
+        last = {one: number for one in under for number in self._commits.changing[one][:1]}
         newest = min(last.values(), default=0)
         ends = [one.removeprefix(path) for one in last if last[one] == newest][:_MOST_VERSIONS]
         moves = Counter(
@@ -107,8 +110,12 @@ class Renames:
 
     def _anchor(self, path: str, key: str) -> Fate:
         """For an anchor that the file had under any of its names."""
-        paths = chain([path], (earlier for earlier, _ in self.earlier(path)))
-        return next(filter(None, (self._section(one, key, len(self._commits.all)) for one in paths)), None)
+        if fate := self._section(path, key, len(self._commits.all)):
+            return fate
+        fates = (self._section(earlier, key, len(self._commits.all)) for earlier, _ in self.earlier(path))
+        fate = next(filter(None, fates), None)
+        # A section that left before the file got this name is not what a link to this name means.
+        return None if isinstance(fate, tuple) and fate[0] != self.file(path) else fate
 
     def _section(self, path: str, key: str, since: int) -> Fate:
         changes = islice(self._changes(path), _MOST_VERSIONS if is_page(path) else 0)

@@ -43,11 +43,6 @@ class GitHistory:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in self.commits.changing:
             self._namesakes(path).append(path)
-        self._folders = {
-            str(one)
-            for folder in set(map(posixpath.dirname, self.commits.changing))
-            for one in PurePosixPath(folder, "_").parents
-        }
 
     def source_of(self, route: str) -> str | None:
         """The file whose path ends as the route does. Of several, the outermost."""
@@ -81,7 +76,7 @@ class GitHistory:
             if href in self.commits.text(blob) and (old := next(self._named(earlier, address), None)):
                 return old, self.renames.file(old)
         folder = _joined("" if address.startswith("/") else posixpath.dirname(page), address)
-        moved = self.renames.folder(f"{folder}/") if folder in self._folders else None
+        moved = self.renames.folder(f"{folder}/") if not posixpath.splitext(folder)[1] else None
         return (folder, moved if address.endswith("/") else moved[:-1]) if moved else None
 
     def nearby(self, page: str, href: str) -> Trace | None:
@@ -91,9 +86,9 @@ class GitHistory:
         starts = {stem_of(_joined(folder, end)) for folder in map(str, PurePosixPath(page).parents)}
         paths = [one for one in self._namesakes(end) if stem_of(one) in starts or stem_of(named) in _shortened(one)]
         path = only({self.renames.file(one) for one in paths} - {page})
-        # A name of several words is not given to two pages by chance.
+        # A name of several words is enough for a file in the folder beside the one that the link names.
         is_distinct = not paths and len(self._namesakes(end)) == 1 and _SEVERAL_WORDS.search(posixpath.basename(end))
-        if is_distinct and _are_in_sibling_folders(named, (paths := self._namesakes(end))[0]):
+        if is_distinct and named.split("/")[:-2] == (paths := self._namesakes(end))[0].split("/")[:-2]:
             path = self.renames.file(paths[0])
         if not path or (is_usual(end) and ".." not in address) or crosses_editions(named, path):
             return None
@@ -101,10 +96,6 @@ class GitHistory:
         twin = _joined(posixpath.dirname(path), posixpath.basename(page))
         is_copy = twin != page and (is_distinct or stem_of(posixpath.basename(page))) and self.renames.exists(twin)
         return None if is_copy else (paths[0], path)
-
-
-def _are_in_sibling_folders(path: str, other: str) -> bool:
-    return path.split("/")[:-2] == other.split("/")[:-2]
 
 
 def _shortened(path: str) -> list[str]:

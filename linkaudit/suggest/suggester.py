@@ -3,7 +3,6 @@
 import posixpath
 import re
 from functools import cached_property
-from pathlib import Path
 from urllib.parse import unquote
 
 from linkaudit.checks.anchors import fragments
@@ -11,12 +10,11 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Reason, Verdict
 from linkaudit.core.rows import Row
-from linkaudit.local.repository import is_in_other_package
 from linkaudit.suggest import hrefs
 from linkaudit.suggest.audits import moved_pages
 from linkaudit.suggest.known import KnownPages
-from linkaudit.suggest.pages import Match, PageFinder, loose
-from linkaudit.suggest.repository import GitHistory, is_usual
+from linkaudit.suggest.pages import Match, PageFinder, is_in_other_package, loose
+from linkaudit.suggest.repository import is_usual
 from linkaudit.suggest.sections import key_of, only, words_in
 from linkaudit.suggest.typos import corrects
 
@@ -41,11 +39,6 @@ class Suggester:
         rows = filter(_is_missing_page, context.store.results.rows(_VERDICTS))
         self._dead = {url for row in rows if (url := self._local(row.target_url)) in self._site}
         self._found: dict[tuple[str, ...], Match | None] = {}
-        self._root = context.source.resolve() if context.source else context.folder and context.folder.root
-
-    @cached_property
-    def _git(self) -> GitHistory | None:
-        return GitHistory(self._root) if self._root else None
 
     @cached_property
     def _finder(self) -> PageFinder:
@@ -58,19 +51,19 @@ class Suggester:
     @property
     def _knows_all_names(self) -> bool:
         """If so, a name that history lacks never existed."""
-        return bool(self._git and self._git.commits.is_whole)
+        return bool(self._known.root and self._known.git.commits.is_whole)
 
     def fill(self) -> list[str]:
         """Returns hints."""
         self._context.store.results.set_suggestions(_VERDICTS, self.suggest)
-        return [_PARTIAL_CLONE] if "_git" in vars(self) and self._git and self._git.commits.is_partial else []
+        return [_PARTIAL_CLONE] if "git" in vars(self._known) and self._known.git.commits.is_partial else []
 
     def suggest(self, row: Row) -> Match | None:
         """For the link that has the row's `href` and `link_text`."""
-        target, found = self._local(row.target_url), None
+        target, fragment, found = self._local(row.target_url), row.target_url.partition("#")[2], None
         if row.reason == Reason.MISSING_FRAGMENT:
             page = self._local(row.final_url or row.target_url)
-            found = self._with_anchor(row, Match(page, True), row.target_url.partition("#")[2], self._path_of(page))
+            found = self._with_anchor(row, Match(page, True), fragment, self._known.path_of(page))
         elif target in self._dead and _is_missing_page(row) and row.element not in _FORMS:
             if (key := (target, row.href, row.link_text, row.element, self._place_of(row))) not in self._found:
                 self._found[key] = self._for_missing_page(row, target)
@@ -80,7 +73,8 @@ class Suggester:
 
     def _place_of(self, row: Row) -> str:
         """With no history, a template's link has one suggestion for each folder, unless it may name an anchor."""
-        is_own = row.source_url.endswith("/") or "/" not in row.href or (self._git and self._git.commits.changing)
+        has_history = self._known.root and self._known.git.commits.changing
+        is_own = row.source_url.endswith("/") or "/" not in row.href or has_history
         return row.source_url if is_own else urls.folder_of(row.source_url)
 
     def _local(self, shown_url: str) -> str:
@@ -88,26 +82,27 @@ class Suggester:
 
     def _for_missing_page(self, row: Row, target: str) -> Match | None:
         href, _, name = row.href.strip().partition("#")
-        source = self._path_of(self._local(row.source_url))
-        path = f"/{self._route_of(target)}" if "//" in href or href.startswith("/") else urls.without_query(href)
+        source = self._known.path_of(self._local(row.source_url))
+        path = f"/{self._known.route_of(target)}" if "//" in href or href.startswith("/") else urls.without_query(href)
         path = self._known.deleted_file(self._local(row.source_url), href) or path
-        trace = self._git.trace(source, path) if self._git and source else None
+        trace = self._known.git.trace(source, path) if source else None
         has_existed = bool(trace) or target in self._moved
-        moved = self._url_of(trace[1]) if trace else self._moved.get(target)
+        moved = self._known.url_of(trace[1]) if trace else self._moved.get(target)
         page = Match(moved, True) if moved else self._by_name(row, target, has_existed)
         if not (has_existed or (page and page.has_evidence)):
             if typed := self._with_a_part_left_out(row, page):
                 return Match(typed, True)
-            trace = self._git.nearby(source, path) if self._git and self._knows_all_names and source else None
-            url = self._url_of(trace[1]) if trace else self._namesake_with(name, target)
+            trace = self._known.git.nearby(source, path) if self._knows_all_names and source else None
+            url = self._known.url_of(trace[1]) if trace else self._namesake_with(name, target)
             page = Match(url, True) if url else page
-        if page and not moved and self._is_in_other_package(page.address, source, target):
-            page = None
+        now, root = page and self._known.path_of(page.address), self._known.root
+        if now and root and source and not moved and is_in_other_package(root, now, source, path):
+            return None
         if page and trace and not posixpath.splitext(href)[1]:  # a link to a folder was followed by its README
             page = page._replace(address=re.sub(r"(?<=/)README\.md$", "", page.address))
         if page and "?" in target and "?" not in page.address:
             page = page._replace(address=page.address + target[target.index("?") :])
-        return self._with_anchor(row, page, name, trace[0] if trace else page and self._path_of(page.address))
+        return self._with_anchor(row, page, name, trace[0] if trace else now)
 
     def _namesake_with(self, anchor: str, target: str) -> str | None:
         """The only page of the dead name that has the link's anchor."""
@@ -117,19 +112,12 @@ class Suggester:
         anchors = {url: self._known.anchors(url) for url in namesakes if len(namesakes) <= _MOST_NAMESAKES}
         return only([url for url, own in anchors.items() if own and own.respelled(unquote(anchor))])
 
-    def _is_in_other_package(self, url: str, source: str | None, target: str) -> bool:
-        path = self._path_of(url)
-        return bool(
-            self._root and path and source and is_in_other_package(self._root, path, source, self._route_of(target))
-        )
-
     def _by_name(self, row: Row, target: str, has_existed: bool) -> Match | None:
         readings = [target, other] if (other := self._from_its_file(row)) else [target]
         if _SOURCE_FILE.search(row.href) or row.element != "a":
             readings.reverse()
         readings += self._known.in_sources(self._local(row.source_url), urls.without_fragment(row.href))
-        matches = filter(None, (self._finder.find(urls.path_and_query(one)) for one in readings))
-        if not (match := max(matches, key=lambda one: one.has_evidence, default=None)):
+        if not (match := _best([self._finder.find(urls.path_and_query(one)) for one in readings])):
             return None
         url = self._known.urls[match.address]
         dead, found = (words_in(posixpath.basename(loose(urls.without_query(one)))) for one in (target, url))
@@ -172,11 +160,12 @@ class Suggester:
             return Match(page.address + f"#{fragment}" * bool(fragment), page.has_evidence)
         if page and anchors and (anchor := anchors.respelled(name)):
             return _at(page, Match(anchor, True))
-        fate = self._git.renames.anchor(path, key_of(name)) if self._git and path and key_of(name) else None
-        if self._git and page and not isinstance(fate, tuple) and (own_path := self._path_of(page.address)):
-            fate = self._git.renames.translated(own_path, key_of(name)) or fate
-        url = self._url_of(fate[0]) if isinstance(fate, tuple) else None
-        url = page.address if page and url and self._path_of(page.address) == self._path_of(url) else url
+        now = page and self._known.path_of(page.address)
+        fate = self._known.git.renames.anchor(path, key_of(name)) if path and key_of(name) else None
+        if now and key_of(name) and not isinstance(fate, tuple):
+            fate = self._known.git.renames.translated(now, key_of(name)) or fate
+        moved = fate[0] if isinstance(fate, tuple) else None
+        url = page.address if page and moved == now else self._known.url_of(moved)
         if isinstance(fate, tuple) and url and (own := self._known.anchors(url)) and (anchor := own.of_key(fate[1])):
             found = Match(url, not page or page.has_evidence)
             is_whole_page = own.is_title(fate[1]) and found != page  # the section became a page
@@ -184,34 +173,14 @@ class Suggester:
         if not (page and anchors):
             return None
         by_words = anchors.by_words(name, row.link_text, fate if isinstance(fate, set) else ())
-        matches = filter(
-            None, (by_words, None if fate else anchors.nearest(name, row.link_text * self._knows_all_names))
-        )
-        if match := max(matches, key=lambda one: one.has_evidence, default=None):
+        typo = None if fate else anchors.nearest(name, row.link_text if self._knows_all_names else "")
+        if match := _best([by_words, typo]):
             return _at(page, match)
         return Match(page.address, False) if page.has_evidence and row.reason != Reason.MISSING_FRAGMENT else None
 
-    def _route_of(self, url: str) -> str:
-        """Its path from the site's root."""
-        root = urls.path_of(self._site.home) if self._site.is_folder else "/"
-        return unquote(urls.path_of(url).removeprefix(root), errors="surrogateescape")
 
-    def _path_of(self, url: str) -> str | None:
-        """The source file of a page."""
-        if self._context.source:
-            return self._git.source_of(self._route_of(url)) if self._git and url in self._site else None
-        file = self._known.file_of(url)
-        return Path(file).relative_to(self._root).as_posix() if file and self._root else None
-
-    def _url_of(self, path: str | None) -> str | None:
-        """The page that is made from a source file."""
-        if path and self._context.source:
-            return self._built.get(path)
-        return self._context.folder.url_for(path) if path and self._context.folder else None
-
-    @cached_property
-    def _built(self) -> dict[str | None, str]:
-        return {self._path_of(url): url for url in sorted(self._known.urls.values(), key=len, reverse=True)}
+def _best(matches: list[Match | None]) -> Match | None:
+    return max(filter(None, matches), key=lambda one: one.has_evidence, default=None)
 
 
 def _at(page: Match, anchor: Match) -> Match:

@@ -66,6 +66,62 @@ def test_a_path_that_never_existed_may_start_in_the_wrong_folder(audit):
     assert fixed(audit, "docs/guide/page.md") == page.replace("docs/api", "../api").replace("cli", "tools/cli")
 
 
+def test_a_folder_a_copy_and_a_page_that_became_a_section(audit):
+    readme = "[a](img/) [b](cats.md) [c](dogs.md) [d](pets.md#fish) [e](packages/a/cats.md)"
+    fish = "Fish\n\nFish need clean water, and a little food each day.\n"
+    files = {
+        "img/a.png": "1",
+        "img/b.png": "2",
+        "cats.md": CATS,
+        "dogs.md": f"# Dogs\n\n{DOGS}",
+        "walks.md": "# Walks\n",
+    }
+    root = commit(
+        audit.folder,
+        {"README.md": readme, "pets.md": f"# Pets\n\n## {fish}", "packages/a/cats.md": "Purr " * 9} | files,
+    )
+    commit(
+        root,
+        {
+            "lions.md": CATS,
+            "packages/b/cats.md": "Purr " * 9,
+            "dogs.md": None,
+            "walks.md": f"# Walks\n\n## Dogs\n\n{DOGS}",
+        },
+    )
+    commit(
+        root,
+        dict.fromkeys(["img/a.png", "img/b.png", "cats.md", "packages/a/cats.md"])
+        | {"art/a.png": "1", "art/b.png": "2"},
+    )
+    commit(
+        root, {"walks.md": "# Walks\n", "wolves.md": f"# Dogs\n\n{DOGS}", "pets.md": "# Pets\n", "fish.md": f"# {fish}"}
+    )
+    (root / "img").rmdir()
+    assert (
+        fixed(audit, unsafe_fixes=True) == "[a](art/) [b](lions.md) [c](wolves.md) [d](fish.md) [e](packages/a/cats.md)"
+    )
+
+
+def test_more_evidence_for_a_name_that_never_existed(audit):
+    edits = {
+        "[a](food.md#dry-food)": "[a](../cats/food.md#dry-food)",
+        "[b](litter-box.md)": "[b](../cats/litter-box.md)",
+        "[grooming](../cats/groming.md)": "[grooming](../cats/grooming.md)",
+        "[c](../cats/food.fr.md#wet-food)": "[c](../cats/food.fr.md#pâtée)",
+    }
+    never = ["[d](food.md)", "[e](../cats/groming.md)", "[f](flea-collar.md#size)", "[g](../cats/food.de.md#wet-food)"]
+    files = {
+        "docs/cats/food.md": "# Food\n## Dry food\n## Wet food\n",
+        "docs/cats/food.fr.md": "# Repas\n## Croquettes\n## Pâtée\n",
+        "docs/cats/food.de.md": "# Futter\n## Trocken\n### Marken\n",
+        "docs/shop/flea-collar.md": "# Size",
+    }
+    others = ["docs/dogs/food.md", "docs/cats/litter-box.md", "docs/cats/grooming.md", "docs/shop/package.json"]
+    commit(audit.folder, {"docs/faq/a.md": "\n".join([*edits, *never])} | files | dict.fromkeys(others, "# A"))
+    assert fixed(audit, "docs/faq/a.md").split("\n") == [*edits.values(), *never]
+
+
 def test_a_route_stays_a_route(audit):
     links = "[a](/guides/cats/#food) [b](/guides/cats) [c](./cats.md)"
     root = commit(

@@ -60,6 +60,18 @@ def test_a_route_is_broken_if_the_sources_explain_its_folder(audit):
     assert verdicts(audit, files, "src/content/docs/index.md", *expected) == list(expected.values())
 
 
+def test_a_page_that_is_built_as_a_file_has_one_name(audit):
+    files = VITEPRESS | {"a/index.md": "", "b.md": ""}
+    expected = {"/a.html": "broken", "b/index.md": "broken", "/a/index.html": "ok", "/b.html": "ok"}
+    assert verdicts(audit, files, "c.md", *expected) == list(expected.values())
+
+
+def test_links_to_files_explain_a_folder_too(audit):
+    files = {"mkdocs.yml": "plugins:\n- gen-files", "docs/guide/a.md": ""}
+    expected = {"guide/a.md": "ok", "/guide/gone/": "broken", "/api/client/": "skipped", "/js/guide/a/": "skipped"}
+    assert verdicts(audit, files, "docs/index.md", *expected) == list(expected.values())
+
+
 def test_a_route_is_broken_if_git_shows_that_a_file_made_it(audit):
     pages = {"docs/a.md": front("slug: /start"), "docs/b.md": "b", "docs/api/c.md": "c", "docs/d.md": "d"}
     root = write_files(audit.folder / "repo", DOCUSAURUS | pages)

@@ -11,11 +11,16 @@ from typing import NamedTuple
 
 from linkaudit.core.models import Document
 from linkaudit.core.text import BARE_URL, bare_length
-from linkaudit.fix.syntax.addresses import addresses_among_values
-from linkaudit.fix.syntax.model import EXPRESSION, Source, WrittenLink, text_key
+from linkaudit.fix.syntax.config import addresses_among_values, read_config
+from linkaudit.fix.syntax.model import Source, WrittenLink, blanked, letters_of
+from linkaudit.parsers.markdown.gfm import without_directives
+from linkaudit.parsers.markdown.mdx import as_commonmark
 
 Parser = Callable[[str], Document]
 
+_OUTPUT = "\ufffc"  # stands for that of a template expression
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t\r]*+\n.*?^\1[ \t\r]*+$|\{[ \t\r]*+\n.*?^\}[ \t\r]*+$", re.S | re.M)
+_TITLE = re.compile(r'^[ \t]{0,2}"?title"?[ \t]*+[:=](.*)', re.M | re.I)
 _MARK = re.compile(r"zqx(\d+)xqz")
 _EXPRESSION = r"\{\{(?:[^{}]|\{(?!\{)|\}(?!\}))*+\}\}|\{%(?:[^{%]|\{(?!%)|%(?!\}))*+%\}"
 _GAP = r"[ \t]*+(?:[\r\n][\s>]*+)?+"  # the next line may be in a block quote
@@ -63,11 +68,9 @@ def _in_expression(expression: str, start: int) -> Iterator[_Candidate]:
         for first, last in addresses_among_values(expression):
             if not (_LINK_ARGUMENT.search(expression, max(first - 20, 0), first) or _ROOTED.match(expression, first)):
                 continue
-            first, last = start + first, start + last
-            yield _Candidate(
-                start, start, '<img alt="\ufffc" src="{}">', WrittenLink(first, last, "", None, False, True)
-            )
-    yield _Candidate(start, start + len(expression), EXPRESSION, None)
+            link = WrittenLink(start + first, start + last, "", None, is_argument=True)
+            yield _Candidate(start, start, f'<img alt="{_OUTPUT}" src="{{}}">', link)
+    yield _Candidate(start, start + len(expression), _OUTPUT, None)
 
 
 def _in_templated_address(value: str, start: int) -> _Candidate:
@@ -117,6 +120,20 @@ def read_markup(text: str, parse: Parser, is_markdown: bool, has_templates: bool
     for found in document.links:
         href, *marks = _MARK.split(found.href.strip())
         if len(marks) == 2 and not marks[1] and int(marks[0]) < len(candidates):
-            links.append(candidates[int(marks[0])]._replace(href=href, text=text_key(_MARK.sub("", found.text))))
+            label = None if _OUTPUT in found.text else letters_of(_MARK.sub("", found.text))
+            links.append(candidates[int(marks[0])]._replace(href=href, text=label))
     title = (document.features.heading or document.features.title) if document.features else ""
     return Source(links, _MARK.sub("", title), tuple(one for one in document.anchors or () if one[:1] != " "))
+
+
+def read_dialect(text: str, parse: Parser) -> Source:
+    """For a generator's Markdown. Read as MDX, which has no indented code or HTML blocks, a tab is plain paragraphs."""
+    front_matter = (_FRONT_MATTER.match(text) or [""])[0]
+    body = blanked(front_matter) + text[len(front_matter) :]
+    source = read_markup(body, parse, is_markdown=True, has_templates=True)
+    flat = read_markup(body, lambda marked: parse(as_commonmark(without_directives(marked))[0]), True, True)
+    uses = {(link.start, link.text) for link in source.links}
+    others = [*(link for link in flat.links if (link.start, link.text) not in uses), *read_config(front_matter)]
+    title = _TITLE.search(front_matter)
+    links = source.links + [link._replace(is_doubtful=True) for link in others]
+    return Source(links, title[1] if title else source.title, source.headings)

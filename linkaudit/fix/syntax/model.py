@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-EXPRESSION = "\ufffc"  # stands for the output of a template expression or a substitution
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+from linkaudit.suggest.sections import key_of
 
 
 class WrittenLink(NamedTuple):
@@ -27,11 +26,7 @@ class Source(NamedTuple):
 
 def letters_of(text: str, length: int = 80) -> str:
     """The same for a text before and after markup, smart quotes or slugification."""
-    return _NOT_ALPHANUMERIC.sub("", text.casefold())[:length]
-
-
-def text_key(text: str) -> str | None:
-    return None if EXPRESSION in text else letters_of(text)
+    return key_of(text)[:length]
 
 
 def blanked(text: str) -> str:

@@ -1,8 +1,10 @@
 import pytest
 
+from linkaudit.parsers.markdown.slugs import slugs_of
 from linkaudit.suggest.anchors import Anchors
 from linkaudit.suggest.hrefs import with_its_scheme
 from linkaudit.suggest.pages import PageFinder
+from linkaudit.suggest.sections import sections_in
 from linkaudit.suggest.typos import nearest
 
 WORKING = """/ /about/ /about/index.html /docs/install.html /docs/usage.html /docs/role.html /docs/rule.html
@@ -42,6 +44,35 @@ def test_a_section_that_moved_and_a_page_that_was_deleted_from_it():
     guesses = map(PageFinder(WORKING, dead).find, dead)
     moved = ["/manual/one.html", "/manual/two.html", "/manual/usage.html", None]
     assert [guess and guess.address for guess in guesses] == moved
+
+
+def test_whole_urls():
+    finder = PageFinder(["https://a.example/docs/install/", "https://a.example/fr/usage/"], [])
+    assert finder.find("https://a.example/docs/Install.html") == ("https://a.example/docs/install/", True)
+    assert finder.find("https://a.example/guide/install") == ("https://a.example/docs/install/", False)
+    assert finder.find("https://a.example/docs/usage/") is None
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("css-minify", "buildcssminify"),
+        ("assertions", "expect-assertions"),
+        ("how-caching-works.html", "how-does-caching-work"),
+        ("caching", None),
+    ],
+)
+def test_anchors_by_their_words(name, expected):
+    headings = [
+        "build.cssMinify",
+        "expect assertions",
+        "hasAssertions",
+        "How does caching work",
+        "How does caching work in CI",
+    ]
+    sections = sections_in("".join(f"## {heading}\n" for heading in headings))
+    match = Anchors(set(slugs_of(headings, "github")), sections).by_words(name, "", ())
+    assert (match and match.address) == expected
 
 
 def test_anchors():
