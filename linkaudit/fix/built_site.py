@@ -121,7 +121,7 @@ class BuiltSite:
         self._excerpt = lru_cache(maxsize=1024)(self._tree.excerpt_on)
         self._name = cache(self.display)
         self._included = cache(_names_in)
-        self.file_of_url = cache(self._file_of_url)
+        self._file_of = cache(lambda url: self._tree.file_of(Page(self._store, url)))
 
     def display(self, path: Path) -> str:
         """From here if it is under the current directory, and otherwise by way of --source as it was typed."""
@@ -141,8 +141,8 @@ class BuiltSite:
         are_all = all(len(found) >= count or any(one.may_repeat for one in found) for found, count in groups)
         return [one for found, _ in groups for one in found], are_all
 
-    def _file_of_url(self, url: str) -> Path | None:
-        file = self._tree.file_of(Page(self._store, url))
+    def file_of_url(self, url: str) -> Path | None:
+        file = self._file_of(url)
         return file.path if file else None
 
     def _own_links(self, page: Page) -> _OwnLinks | None:
@@ -236,7 +236,7 @@ class BuiltSite:
 
     @cached_property
     def _with_own_page(self) -> set[SourceFile | None]:
-        return {self._tree.file_of(Page(self._store, url)) for url in self._store.documents.page_urls()}
+        return set(map(self._file_of, self._store.documents.page_urls()))
 
 
 def _names_in(file: SourceFile) -> set[str]:

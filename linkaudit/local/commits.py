@@ -80,6 +80,9 @@ class Commits:
         self.is_partial |= content is None
         return text_of((content or b"")[: limits.PAGE_BYTES])
 
+    def text_today(self, path: str) -> str:
+        return text_of(content_of(self.root / path))
+
 
 def content_of(file: Path) -> bytes:
     can_be_read = os.access(file, os.R_OK) and file.is_file() and not file.is_symlink()

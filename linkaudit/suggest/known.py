@@ -94,8 +94,8 @@ class KnownPages:
 
     def deleted_file(self, page_url: str, href: str) -> str | None:
         """The path from the root of the file that used to make a route, perhaps by its `slug`."""
-        folder, page = self._folder, self.file_of(page_url)
-        if not (isinstance(folder, Repository) and page and (generator := folder.generator_of(Path(page).parent))):
+        folder, page, generator = self._folder, self.file_of(page_url), self._generator_of(page_url)
+        if not (isinstance(folder, Repository) and page and generator):
             return None
         table = route_table(folder.with_excluded, generator)
         files = filter(None, map(table.deleted.get, table.routes_named(unquote(href), Path(page))))

@@ -10,8 +10,7 @@ from functools import cache, lru_cache
 from itertools import chain, islice
 from os.path import commonprefix
 
-from linkaudit.core.text import text_of
-from linkaudit.local.commits import Commits, content_of, is_page
+from linkaudit.local.commits import Commits, is_page
 from linkaudit.suggest.pages import crosses_editions, is_in_other_package, loose
 from linkaudit.suggest.sections import (
     MOST,
@@ -20,6 +19,7 @@ from linkaudit.suggest.sections import (
     only,
     phrases_in,
     sections_in,
+    share_of,
     successor,
     translation_of,
 )
@@ -38,7 +38,7 @@ class Renames:
     def __init__(self, commits: Commits) -> None:
         self._commits = commits
         self._sections = lru_cache(maxsize=2 * _MOST_VERSIONS)(lambda blob: sections_in(commits.text(blob)))
-        self._sections_today = lru_cache(8)(lambda path: sections_in(text_of(content_of(commits.root / path))))
+        self._sections_today = lru_cache(8)(lambda path: sections_in(commits.text_today(path)))
         self._gains = lru_cache(maxsize=8)(self._gains_in)
         self._counterpart = cache(self._counterpart_of)
         self._paths = sorted(commits.changing)
@@ -73,10 +73,13 @@ class Renames:
         blobs, numbers = {old for _, old, _ in self._changes(path)}, self._commits.changing[path]
         born = next((number for number, old, _ in self._changes(path) if not old), None)
         changes = (change for commit in self._commits.all[numbers[0] + 1 : born] for change in commit.items())
-        copies = {one: new for one, (old, new) in changes if not old and new in blobs}
-        if not (copy := only(copies)) or len(self._commits.text(copies[copy])) < SHORTEST_TEXT:
+        copy = only({one for one, (old, new) in changes if not old and new in blobs})
+        if not copy or _LANGUAGE.findall(copy) != _LANGUAGE.findall(path) or crosses_editions(path, copy):
             return None
-        return None if crosses_editions(path, copy) or is_in_other_package(self._commits.root, copy, path) else copy
+        # A copy may be only the start of another page.
+        last, today = self._commits.text(next(self._changes(path))[1]), self._commits.text_today(copy)
+        has_text = share_of(phrases_in(last), phrases_in(today)) >= MOST
+        return copy if has_text and not is_in_other_package(self._commits.root, copy, path) else None
 
     def folder(self, path: str) -> str | None:
         """The folder that most of the last files of a deleted one are in today."""
@@ -84,9 +87,8 @@ class Renames:
         last = {one: number for one in under for number in self._commits.changing[one][:1]}
         newest = min(last.values(), default=0)
         ends = [one.removeprefix(path) for one in last if last[one] == newest][:_MOST_VERSIONS]
-        moves = Counter(
-            new.removesuffix(end) for end in ends if (new := self.file(path + end) or "").endswith(f"/{end}")
-        )
+        today = {end: self.file(path + end) or "" for end in ends}
+        moves = Counter(new.removesuffix(end) for end, new in today.items() if new.endswith(f"/{end}"))
         return next((new for new in moves if new != path and moves[new] > MOST * len(ends)), None)
 
     def translated(self, path: str, key: str) -> tuple[str, str] | None:

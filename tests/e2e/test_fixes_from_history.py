@@ -103,6 +103,14 @@ def test_a_folder_a_copy_and_a_page_that_became_a_section(audit):
     )
 
 
+@pytest.mark.parametrize(("copy", "text"), [("cats.korean.md", CATS), ("dogs.md", DOGS)], ids=["language", "text"])
+def test_a_copy_that_became_another_page_is_no_fix(audit, copy, text):
+    root = commit(audit.folder, {"README.md": "[a](cats.md)", "cats.md": CATS})
+    commit(root, {copy: CATS})
+    commit(root, {copy: text, "cats.md": None})
+    assert fixed(audit) == "[a](cats.md)"
+
+
 def test_more_evidence_for_a_name_that_never_existed(audit):
     edits = {
         "[a](food.md#dry-food)": "[a](../cats/food.md#dry-food)",
