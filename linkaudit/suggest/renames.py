@@ -112,12 +112,14 @@ class Renames:
 
     def _anchor(self, path: str, key: str) -> Fate:
         """For an anchor that the file had under any of its names."""
-        if fate := self._section(path, key, len(self._commits.all)):
-            return fate
-        fates = (self._section(earlier, key, len(self._commits.all)) for earlier, _ in self.earlier(path))
-        fate = next(filter(None, fates), None)
-        # A section that left before the file got this name is not what a link to this name means.
-        return None if isinstance(fate, tuple) and fate[0] != self.file(path) else fate
+        for name in chain([path], (earlier for earlier, _ in self.earlier(path))):
+            if fate := self._section(name, key, len(self._commits.all)):
+                # Of a page that this one was split from, only the sections that came here count.
+                is_foreign = (
+                    name != path and self.exists(name) and isinstance(fate, tuple) and fate[0] != self.file(path)
+                )
+                return None if is_foreign else fate
+        return None
 
     def _section(self, path: str, key: str, since: int) -> Fate:
         changes = islice(self._changes(path), _MOST_VERSIONS if is_page(path) else 0)

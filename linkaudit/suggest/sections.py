@@ -77,9 +77,9 @@ def successor(place: int, old: list[Section], new: list[Section], earlier: list[
     alike = [(index, one) for index, one in candidates if len(words & words_in(one.heading)) > MOST * len(words)]
     scores = {}
     for index, one in alike or candidates:
-        share, own_words = share_of(phrases, own := phrases_in(one.body)), words_in(one.heading)
+        share = share_of(phrases, own := phrases_in(one.body))
         follows, precedes = (_are_same(old, place + step, new, index + step) for step in (-1, 1))
-        is_shortened = share_of(own, phrases) >= MOST or (len(own_words) > 1 and own_words < words)
+        is_shortened = share_of(own, phrases) >= MOST
         is_in_place = (follows or precedes) and (share >= SOME or is_shortened) if phrases or own else precedes
         scores[index] = share + MOST * is_in_place + MOST * (one.heading == section.heading)
     best = max([MOST, *scores.values()])
