@@ -202,7 +202,9 @@ def bytes_in(file: File | Path) -> bytes:
 
 
 def is_built_site(path: Path) -> bool:
-    return path.is_dir() and any((path / name).is_file() for name in _INDEXES)
+    """Its index.html is a page, and not just a script that shows the folder's Markdown."""
+    index = next(filter(os.path.isfile, (path / name for name in _INDEXES)), None)
+    return index is not None and not (os.access(index, os.R_OK) and data.load("markdown")["viewer"] in text_in(index))
 
 
 def is_markdown(name: str) -> bool:

@@ -20,7 +20,6 @@ class Generator:
         is_below = "subfolder" in rules and not any(project.glob(rules["configs"][0]))
         self.project = project / rules["subfolder"] if is_below else project
         self.rules = rules = data.load("markdown")["defaults"] | rules
-        config = "\n".join([config, *texts_in(project, rules["more_configs"])])
         self.sources = self._folders("sources", config) or ([] if rules.get("needs_sources") else [project])
         self.templates = self._folders("templates", config)
         self.static = self._folders("static", config)
@@ -45,15 +44,15 @@ class Generator:
 
 
 @cache
-def _config_name() -> re.Pattern[str]:
-    """Most folders have none, which one regex shows."""
-    globs = (glob for rules in data.load("markdown")["generators"].values() for glob in rules["configs"])
+def _config_name(generator: str) -> re.Pattern[str]:
+    """Most folders have none, which a regex shows sooner than the globs."""
+    globs = data.load("markdown")["generators"][generator]["configs"]
     return re.compile("|".join(translate(glob.partition("/")[0]) for glob in globs))
 
 
 def generators_in(project: Path) -> Iterator[Generator]:
-    has_config = any(map(_config_name().match, entries_in(str(project))))
-    for rules in data.load("markdown")["generators"].values() if has_config else ():
+    names, generators = entries_in(str(project)), data.load("markdown")["generators"]
+    for rules in (generators[name] for name in generators if any(map(_config_name(name).match, names))):
         configs = [text for text in texts_in(project, rules["configs"]) if re.search(rules.get("says", ""), text)]
         if configs and (generator := Generator(project, rules, "\n".join(configs))).sources:
             yield generator
