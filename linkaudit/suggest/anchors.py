@@ -61,7 +61,9 @@ class Anchors:
         shortest = min(map(in_each.__getitem__, with_words), key=len, default=words)
         if shortest == words or (len(words) > 2 and all(shortest <= in_each[key] for key in with_words)):
             with_words = [key for key in with_words if in_each[key] == shortest]
-        for keys in (by_text if text else [], with_words if words else []):
+        # An anchor may name a function without its parameters.
+        by_name = [key for key, (heading, _) in headings.items() if key_of(heading.partition("(")[0]) == key_of(name)]
+        for keys in (by_text if text else [], *([by_name, with_words] if words else [])):
             if key := only(keys):
                 return Match(headings[key][1], key not in others and (bool(self._sections) or keys is by_text))
         return None

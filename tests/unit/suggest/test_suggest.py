@@ -59,12 +59,14 @@ def test_whole_urls():
         ("css-minify", "buildcssminify"),
         ("assertions", "expect-assertions"),
         ("how-caching-works.html", "how-does-caching-work"),
+        ("clientsend", "clientsendbody"),
         ("caching", None),
     ],
 )
 def test_anchors_by_their_words(name, expected):
     headings = [
         "build.cssMinify",
+        "Client.send(body)",
         "expect assertions",
         "hasAssertions",
         "How does caching work",
