@@ -39,6 +39,7 @@ class Renames:
         self._commits = commits
         self._sections = lru_cache(maxsize=2 * _MOST_VERSIONS)(lambda blob: sections_in(commits.text(blob)))
         self._sections_today = lru_cache(8)(lambda path: sections_in(commits.text_today(path)))
+        self._hash_lines = cache(lambda blob: commits.text(blob).count("\n#"))
         self._gains = lru_cache(maxsize=8)(self._gains_in)
         self._counterpart = cache(self._counterpart_of)
         self._paths = sorted(commits.changing)
@@ -94,9 +95,13 @@ class Renames:
     def translated(self, path: str, key: str) -> tuple[str, str] | None:
         """For an anchor that a translation's original has or had."""
         own, parts = self._sections_today(path), list(_LANGUAGE.finditer(path))
+        hash_lines = self._commits.text_today(path).count("\n#")
         originals = (path[: part.start()] + default + path[part.end() :] for part in parts for default in ("", "en/"))
         for original in (one for one in originals if one != path and self.exists(one)):
-            earlier = (self._sections(old) for _, old, _ in islice(self._changes(original), _MOST_VERSIONS))
+            blobs = (old for _, old, _ in islice(self._changes(original), _MOST_VERSIONS))
+            earlier = (
+                self._sections(blob) for blob in blobs if self._hash_lines(blob) == hash_lines
+            )  # quicker than parsing
             for sections in chain([self._sections_today(original)], earlier):
                 if found := translation_of(key, sections, own):
                     return path, found.key
