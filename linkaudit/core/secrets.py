@@ -8,13 +8,14 @@ from urllib.parse import quote, unquote
 from linkaudit.core.urls.patterns import PARAMETERS
 
 REDACTED = "~redacted~"
+LONG = 16  # characters. No word, and hardly any id that counts records, has as many
 
 # An escape is matched first, so that a value is found in a URL that is nested in another.
 _RUN = re.compile(r"%(?:25)*[\dA-Fa-f]{2}|([A-Za-z\d][\w-]{6,}[A-Za-z\d])", re.A)
 _PIECE = re.compile(r"[A-Za-z\d]{8,}")
 _HEX = re.compile(r"(?=\d*[a-f])[\da-f]+", re.I)
 _CHANGE = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])")
-_LONG = 16
+_NUMBER = re.compile(r"\d{9,}")  # a shorter one may be a date
 _VALUES_KEPT = 256  # a site may send a new cookie with every response
 
 
@@ -32,8 +33,13 @@ def looks_random(text: str) -> bool:
     return False
 
 
+def is_long_and_random(text: str) -> bool:
+    return len(text) >= LONG and text.isalnum() and looks_random(text)
+
+
 def random_values(text: str, start: int = 0) -> Iterator[re.Match[str]]:
-    return (run for run in _RUN.finditer(text, start) if run[1] and looks_random(run[1]))
+    """With long numbers, which may be random too."""
+    return (run for run in _RUN.finditer(text, start) if run[1] and (looks_random(run[1]) or _NUMBER.fullmatch(run[1])))
 
 
 def without_values(text: str, values: Container[str]) -> str:
@@ -54,11 +60,11 @@ class Secrets:
         """A visitor's cookie is no secret, but its session id is still left out of URLs."""
         name, value = name.strip().lower(), value.strip().strip('"')
         is_session = name in PARAMETERS["session"] and bool(value)
-        is_long = len(value) >= _LONG and (is_session or (is_secret and value.isalnum()))  # "member" is in real links
+        is_long = len(value) >= LONG and (is_session or (is_secret and value.isalnum()))  # "member" is in real links
         is_distinct = is_long or looks_random(unquote(value))
         if not (is_session or is_distinct):
             return
-        parts = (run[0] for run in random_values(value) if len(run[0]) >= _LONG)  # as in "17_key" or "id.signature"
+        parts = (run[0] for run in random_values(value) if len(run[0]) >= LONG)  # as in "17_key" or "id.signature"
         for spelling in {value, unquote(value), quote(unquote(value), safe=""), *parts}:
             self._cookie_names.pop(spelling, None)
             self._cookie_names[spelling] = name

@@ -11,7 +11,7 @@ from linkaudit import data
 from linkaudit.core import applications, urls
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Link
-from linkaudit.core.secrets import REDACTED
+from linkaudit.core.secrets import REDACTED, is_long_and_random
 
 NEEDS_LOGIN = Failure(FailureCode.UNSAFE, "may change something, and can't be checked without the login")
 
@@ -25,8 +25,8 @@ _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
 _EXTENSION = re.compile(r"\.\w{1,6}$")
 _DATE_PATH = re.compile(r"/(?:19|20)\d\d/\d\d/")
 _RECORD_ID = re.compile(r"\d+|[0-9a-f-]{16,}", re.I)
-_RANDOM = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{16,}")
-_PARAMETER = re.compile(r"(?<=[?&;])([^=&;#]*)=([^&;#]*)")
+_PARAMETER = re.compile(r"(?<=[?&;])([^=&;#]*)=([^&;#]+)")
+_HOST_OR_WORD = re.compile(r"^\s*(?:\w+:)?//[^/?#]*|[A-Za-z0-9]{16,}")
 _SIGN_OUT_HREF = re.compile(r"(?:log|sign)[-_]?(?:out|off)(?![\w-]|\.html)", re.I)
 _STATIC_PAGES = (".html", ".htm", ".md")
 _MAX_ACTION_WORDS = 3
@@ -135,6 +135,8 @@ def risk_rules(url: str, need: int, has_login: bool, start_area: str | None) -> 
     yield "strong verb", Risk.UNSAFE, Risk.UNSAFE in verbs
     yield "confirmation", Risk.UNSAFE, need & Markup.CONFIRM and has_login and not is_document
     yield "sign-out label", Risk.UNSAFE, need & Markup.SIGN_OUT_LABEL and not is_document
+    has_csrf_token = any(_CSRF_NAME.search(_key(name)) for name, _ in parameters)
+    yield "CSRF token", Risk.UNSAFE, has_csrf_token and (has_login or not is_loaded(need))
     yield "loaded by the page", Risk.SAFE, is_loaded(need)
 
     has_signs = Risk.DOUBTFUL in verbs or _has_weak_markup(url, need, is_document)
@@ -142,7 +144,6 @@ def risk_rules(url: str, need: int, has_login: bool, start_area: str | None) -> 
     is_signed = has_token and _is_signed_download(url, parameters)
     area = admin_area_of(url) if has_login and not is_file else None
     is_admin = area not in (None, start_area)
-    yield "CSRF token", Risk.UNSAFE, any(_CSRF_NAME.search(_key(name)) for name, _ in parameters)
     yield "other token", Risk.UNSAFE, has_token and not is_signed and (has_login or has_signs)
     yield "top-level admin area", Risk.UNSAFE, is_admin and (area or "").count("/") == 1 and not is_document
     yield "other admin area", Risk.DOUBTFUL, is_admin
@@ -171,7 +172,7 @@ def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_logi
         is_phrase = len(_words(stem)) > 1 and verb != _Verb.SIGN_OUT  # it may be a title: /12/delete-branches
         names_record = (
             (follows_id and not is_phrase)
-            or any(_RECORD_ID.fullmatch(part) or _RANDOM.search(part) for part in after[:1])
+            or any(_RECORD_ID.fullmatch(part) or is_long_and_random(part) for part in after[:1])
             or any(name.lower().endswith("id") for name, _ in parameters)
             or (not before and len(after) == 1 and not is_phrase)  # /unsubscribe/ann
         )
@@ -227,7 +228,7 @@ def is_signature(name: str) -> bool:
 
 
 def _is_token(name: str, value: str) -> bool:
-    if _CSRF_NAME.search(_key(name)) or _RANDOM.fullmatch(name):  # Joomla's token is the name
+    if _CSRF_NAME.search(_key(name)) or is_long_and_random(name):  # Joomla's token is the name
         return True
     is_cursor = not {"page", "next", "continuation"}.isdisjoint(_words(name))
     return bool(value) and is_signature(name) and not is_cursor
@@ -242,12 +243,5 @@ def _is_signed_download(url: str, parameters: list[tuple[str, str]]) -> bool:
 @lru_cache(maxsize=256)  # each page has the same stylesheets
 def without_tokens(href: str) -> str:
     """For a link that is not requested. The result is as unsafe as the original."""
-
-    def redact(parameter: re.Match[str]) -> str:
-        is_named = _is_token(parameter[1], parameter[2]) and not _RANDOM.fullmatch(parameter[1])
-        return f"{parameter[1]}={REDACTED}" if is_named and parameter[2] else parameter[0]
-
-    authority = re.match(r"\s*(?:\w+:)?//[^/?#]*|", href)
-    assert authority is not None
-    rest = _PARAMETER.sub(redact, href[authority.end() :])
-    return authority[0] + _RANDOM.sub(REDACTED, rest)
+    href = _HOST_OR_WORD.sub(lambda word: REDACTED if is_long_and_random(word[0]) else word[0], href)
+    return _PARAMETER.sub(lambda pair: f"{pair[1]}={REDACTED}" if _is_token(pair[1], pair[2]) else pair[0], href)

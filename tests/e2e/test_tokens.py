@@ -70,10 +70,21 @@ def test_records_under_a_number_are_read(site, audit):
     assert {row["verdict"] for row in audit(header=LOGIN, show="all").rows if row["source_url"]} == {"broken"}
 
 
-def test_a_file_name_hides_no_token(site, audit):
-    token = SHAPES["hex"](random.Random(1))
-    site.page("/", f"/xq/a.pdf?k={token}", f"/xq/b.pdf?k={token}")
-    assert token not in audit(header=LOGIN, show="all").text + str(site.paths())
+def test_a_token_may_read_like_an_id_or_be_in_a_file_or_an_image(site, audit):
+    generator = random.Random(1)
+    in_file, as_id, before_id, in_image, folder, project = (SHAPES["hex"](generator) for _ in range(6))
+    short, long = "847291036", "8472910365519274038"
+    hrefs = [f"/xq/a.pdf?k={in_file}", f"/xq/b.pdf?k={in_file}", f"/fest/3?j={short}"]
+    records = [f"/in/{folder}", f"/in/{folder}/card/1"]
+    for word in ("ster", "vast"):
+        hrefs += [f"/{word}?n=2&form_id={as_id}", f"/do/{before_id}/{word}/2", f"/{word}/2?j={long}"]
+        records += [f"/{word}?project_id={project}", f"/{word}?room=2&week=1798329600"]
+    fields = "".join(f"<input type=hidden name=j value={value}>" for value in (short, in_image))
+    site.page("/", *hrefs, *records, body=f'{fields}<img src="/seen.gif?n=1&j={in_image}">')
+    run = audit(header=LOGIN, show="all")
+    seen = run.text + str(run.rows) + str(site.paths())
+    assert [token for token in (in_file, as_id, before_id, in_image, short, long) if token in seen] == []
+    assert {row["href"] for row in run.rows if row["verdict"] == "broken"} == set(records)
 
 
 @pytest.mark.parametrize("value", ["84729103655192740381", "qzxwvkplmrtybnchdjfgsaeu"])
