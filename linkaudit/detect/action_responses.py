@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from linkaudit.core import urls
 from linkaudit.core.models import MESSAGE_TYPES, PERMANENT_REDIRECTS, FetchResult
-from linkaudit.core.urls.patterns import id_values, parameters
+from linkaudit.core.urls.patterns import PARAMETERS, id_values, parameters, parts_of
 
 _NO_CONTENT = (204, 205)
 _MESSAGE_BYTES, _WORD_BYTES = 100, 20
@@ -31,9 +31,18 @@ def pages_shown_by(url: str, end: str, source: str) -> Iterator[str]:
         yield address
 
 
+def names_a_record(url: str) -> bool:
+    """A 0 or a 1, as in `debug=1`, is more often a switch than an id."""
+    parts = (part for part in parts_of(url) if part.has_id)
+    return any(not part.name or part.value not in ("0", "1") or part.name.lower().endswith("id") for part in parts)
+
+
 def is_permalink(url: str, end: str) -> bool:
-    """As /goto?post=5, which leads to #p5 on the page that has the post."""
-    return not set(id_values(url)).isdisjoint(re.findall(r"\d+", end.partition("#")[2]))
+    """As /goto?post=5, which leads to #p5 on the page that has the post, or /?p=5, where no word names an action."""
+    is_bare_id = urls.is_home(url) and [
+        part.name in PARAMETERS["naming"] and part.has_id for part in parts_of(url)
+    ] == [True]
+    return is_bare_id or not set(id_values(url)).isdisjoint(re.findall(r"\d+", end.partition("#")[2]))
 
 
 def is_acknowledgement(url: str, result: FetchResult) -> bool:
@@ -44,10 +53,3 @@ def is_acknowledgement(url: str, result: FetchResult) -> bool:
         return True
     limit = _MESSAGE_BYTES if result.content_type in MESSAGE_TYPES else _WORD_BYTES if result.is_html else -1
     return result.size is not None and result.size <= limit and not urls.is_download(url)
-
-
-def sets_new_cookie(sent: bytes, set_cookies: list[bytes]) -> bool:
-    """As applications do to show a message on the next page."""
-    names = {pair.partition(b"=")[0].strip() for pair in sent.split(b";")}
-    pairs = (header.partition(b";")[0].partition(b"=") for header in set_cookies)
-    return any(name.strip() not in names and value not in (b"", b'""', b"deleted") for name, _, value in pairs)

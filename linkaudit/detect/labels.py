@@ -1,4 +1,4 @@
-"""What the texts of a page's links show: one that is only a verb is a button, unless it is some page's title."""
+"""What a page's links show when compared: which are buttons, which are titles, and which only sort a list."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup
 from linkaudit.core.models import Link
-from linkaudit.core.urls.patterns import parts_of, without_ids
+from linkaudit.core.urls.patterns import PARAMETERS, parameters, parts_of, without_ids, without_state
 from linkaudit.detect.actions import has_verb, label_flags
 
 _MIN_TITLES = 3  # a button may have two texts, as "Like" and "Liked"
@@ -32,7 +32,17 @@ def with_label_flags(links: Sequence[Link], targets: Sequence[str], page: str, h
     for index, url in enumerate(targets if titled else ()):
         if url.startswith(titled) and not has_verb(urls.last_segment(url)):
             flags[index] = flags[index] or Markup.TITLE
+    orders = _sort_orders(targets, page)
+    flags = [one | Markup.NOFOLLOW * (url in orders) for url, one in zip(targets, flags, strict=True)]
     return [link._replace(kind=link.kind | one) if one else link for link, one in zip(links, flags, strict=True)]
+
+
+def _sort_orders(targets: Sequence[str], page: str) -> set[str]:
+    """An application may save the order for its user. A link that only passes the current order on has none like it."""
+    own = {url for url in (page, *targets) if url and urls.without_query(url) == urls.without_query(page)}
+    views = Counter(map(without_state, own))
+    sorting = (url for url in own - {page} if any(name in PARAMETERS["sorting"] for name, _ in parameters(url)))
+    return {url for url in sorting if views[without_state(url)] > 1}
 
 
 def _flags_of(link: Link) -> int:

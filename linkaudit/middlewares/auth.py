@@ -11,7 +11,7 @@ from linkaudit.core import urls
 from linkaudit.core.flags import Need
 from linkaudit.crawl.components import AuditComponent, crawl_of
 from linkaudit.crawl.job import JOB_KEY, OTHER_COOKIES_KEY, Job
-from linkaudit.crawl.session.cookies import LOGIN_JAR, PUBLIC_JAR, cookie_header, new_jars
+from linkaudit.crawl.session.cookies import LOGIN_JAR, PUBLIC_JAR, cookie_header, cookies_set_by, new_jars
 from linkaudit.options.credentials import basic_authorization
 
 _ADDED_HEADERS_KEY = "linkaudit_added_headers"
@@ -88,8 +88,7 @@ class CookiesMiddleware:
         if self._crawl:
             self._crawl.cookies.has_changed = True
             if name == LOGIN_JAR or request.url in self._crawl.context.site:
-                for header in response.headers.getlist(b"Set-Cookie"):
-                    cookie, _, value = header.decode("latin-1").partition(";")[0].partition("=")
+                for cookie, value in cookies_set_by(response):
                     self._crawl.context.credentials.secrets.add(cookie, value, is_secret=name == LOGIN_JAR)
             if name == LOGIN_JAR and JOB_KEY not in request.meta:  # a spider has logged in
                 self._crawl.context.credentials.has_session = True

@@ -126,16 +126,44 @@ def test_a_nightly_audit_does_not_act_again(site, audit, response):
     assert len(with_login(site, r"n=\d$")) == 1
 
 
-def test_records_are_read_after_a_deleted_one_and_through_redirects(site, audit):
+def test_records_are_read_after_deleted_ones_and_through_redirects(site, audit):
     links = [f'<a href="/node/{number}">{name}</a><a href="/go?to={number}">→</a>' for number, name in enumerate(NAMES)]
     site.page("/", "/home", body="".join(links))
-    site["/node/0"] = site["/home"] = moved("/", 302)
+    site["/node/0"] = site["/node/1"] = site["/home"] = moved("/", 302)
     for number in range(6):
         site[f"/go?to={number}"] = moved(f"/post/{number}", 302)
         site.page(f"/post/{number}", f"/gone-{NAMES[number]}", body="<p class=notice>Archived</p>")
         site.routes.setdefault(f"/node/{number}", Say(body=html(anchors(f"/lost-{NAMES[number]}"))))
     run = audit(header=LOGIN)
-    assert (len(run.rows), "may have changed" in run.text) == (11, False)
+    assert (len(run.rows), "may have changed" in run.text) == (10, False)
+
+
+def test_banners_short_links_switches_and_links_for_visitors_are_no_actions(site, audit):
+    hrefs = [href.format(number) for href in ("/n/{}", "/?p={}") for number in (2, 3)]
+    site.page("/", *hrefs, "/lamp", "/desk", "/member?debug=1", "/post/1/edit")
+    site.page("/post/1/edit", "/?to=register&back=%2Fa", "/?to=register&back=%2Fb")
+    site.pages("/lamp", "/desk")
+    for number, name in ((2, "lamp"), (3, "desk")):
+        site.page(f"/n/{number}", f"/gone-{name}", body=f"<p class=success>Solved</p><p>{f'The {name} is new. ' * 20}")
+        site[f"/?p={number}"] = moved(f"/{name}", 302)
+    site["/member?debug=1"] = site["/?to=register&back=%2Fa"] = site["/?to=register&back=%2Fb"] = moved("/", 302)
+    run = audit(header=LOGIN)
+    assert (set(run.found()), "may have changed" in run.text) == ({"/gone-lamp", "/gone-desk"}, False)
+
+
+def test_titles_that_all_lead_home_are_stopped_too(site, audit):
+    site.page("/", body="".join(f'<a href="/q?n={number}">{name}</a>' for number, name in enumerate(NAMES)))
+    site.routes.update({f"/q?n={number}": moved("/", 302) for number in range(6)})
+    assert ("These requests" in audit(header=LOGIN).out, len(with_login(site, r"n=\d$"))) == (True, 5)
+
+
+def test_sort_orders_and_search_options_go_without_the_login(site, audit):
+    views = ["/list?sort=name", "/list?sort=date&dir=asc", "/tags?search_method=name&crit=a"]
+    site.page("/", "/list")
+    site.page("/list", *views, "/list?sort=name&page=2", "/item?id=3&sort=name")
+    audit(header=LOGIN)
+    assert set(views) <= set(site.paths())
+    assert set(with_login(site, "sort|search")) == {"/list?sort=name&page=2", "/item?id=3&sort=name"}
 
 
 @pytest.mark.parametrize("ending", ["json", "js", "csv", "zip"])
@@ -185,9 +213,10 @@ def test_a_toolbar_that_only_a_member_gets_is_left_out_and_a_members_menu_is_rea
         tools = (f"{page}/x?k=9f8e7d6c5b4a3928", f"{page}/y?k=9f8e7d6c5b4a3928", f"{page}/z", "/panel", "/shared")
         return f"<div id=bar role=toolbar>{anchors(*tools)}</div>"
 
-    menu = f"<nav class=members>{anchors('/minutes', '/shared', '/logout')}</nav>"
+    menu = f"<nav class=members>{anchors('/minutes', '/shared', '/users/12/edit', '/admin/', '/logout')}</nav>"
     site["/"], site["/about"] = public_page(toolbar(""), menu), public_page(toolbar("/about"))
     site["/minutes"], site["/shared"] = (for_members(Say(body=anchors(href))) for href in ("/gone", "/lost"))
+    site["/users/12/edit"] = Say(403)
     run = audit(header=LOGIN, show="all")
     assert {target for target, verdict in run.found("verdict").items() if verdict == "broken"} == {"/gone", "/lost"}
     assert (run.found()["/about/z"], with_login(site, "/panel|/z")) == (("skipped", "not_content"), [])

@@ -106,6 +106,13 @@ def test_a_cookie_that_expired_since_the_last_audit(members, audit):
     assert (run.status, "the login stopped working" in run.err) == (3, True)
 
 
+def test_the_check_of_the_login_repeats_no_request_that_may_have_acted(site, audit):
+    site.page("/", "/q.php?n=7")
+    site.page("/q.php?n=7", "/q.php?n=8", "/r")
+    audit(header=LOGIN)
+    assert site.paths().count("/q.php?n=7") == 1
+
+
 def test_a_forbidden_page_is_not_an_expired_session(members, audit):
     members.page("/", "/members/0", "/members/board")
     members["/members/board"] = moved("/login?next=x", 302)

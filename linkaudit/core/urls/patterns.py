@@ -14,7 +14,7 @@ from linkaudit.core import urls
 ANY, REST = "*", "**"  # in a path: one id, and all that follows a commit's hash or another long id
 ANY_QUERY = ("",)
 PARAMETERS = {name: frozenset(words.split()) for name, words in data.load("parameters").items()}
-PARAMETERS["state"] |= PARAMETERS["session"]
+PARAMETERS["state"] |= PARAMETERS["sorting"] | PARAMETERS["session"]
 
 _SEGMENT = re.compile(r"(?<=/)[^/]+")
 _HEX = r"(?=[\d-]*[a-f])[\da-f][\da-f-]{10,}[\da-f]"

@@ -75,7 +75,9 @@ class Sampler:
         self._words: set[int] = set()
         self._linked_from = defaultdict[int, set[tuple[Pattern, bool]]](set)  # each with whether it repeats their ids
         self._queries = Counter[Pattern]()  # the new targets of each pattern that has a query
+        self._archives: set[Pattern] = set()  # those whose pages' own files are finds
         # Of this round:
+        self._own_files: list[tuple[Pattern, list[int]]] = []  # for each page, the downloads that are named after it
         self._new_queries: set[tuple[Pattern, int]] = set()
         self._added: list[tuple[str, int]] = []
         self._new_words: set[int] = set()
@@ -115,15 +117,19 @@ class Sampler:
         key, new = _key(page.url), set(new_words)
         linked = self._targets.new_or_waiting(link_ids, self._last_id)
         others = [one for one in linked if one.url not in self._site or _key(one.url)[:2] != key[:2]]
-        for target in others:
-            if target.id > self._last_id:
-                repeats_ids = set(id_values(page.url)) <= set(id_values(target.url))
-                word = hash(_CACHE_BUSTER.sub("", target.url))  # a file is new once, whatever time its URL has
-                if word not in self._words and self._is_find(target, page.url, repeats_ids):
-                    self._new_words.add(word)
-                    new.add(word)
-                if target.need & Need.SAMPLED:  # it is a find if it shows something new itself
-                    self._linked_from[target.id].add((key, repeats_ids))
+        page_ids, own_files = set(id_values(page.url)), []
+        for target in (one for one in others if one.id > self._last_id):
+            repeats_ids = page_ids <= set(id_values(target.url))
+            word = hash(_CACHE_BUSTER.sub("", target.url))  # a file is new once, whatever time its URL has
+            if page_ids and repeats_ids and urls.is_download(target.url) and not target.need & Markup.LOAD:
+                own_files.append(target.id)
+            is_export = target.id in own_files[-1:] and key not in self._archives
+            if word not in self._words and not is_export and self._is_find(target, page.url, repeats_ids):
+                self._new_words.add(word)
+                new.add(word)
+            if target.need & Need.SAMPLED:  # it is a find if it shows something new itself
+                self._linked_from[target.id].add((key, repeats_ids))
+        self._own_files.append((key, own_files))
         sources = self._linked_from.pop(page.id, ())
         if new:
             self._credited.update(source for source, _ in sources)
@@ -160,7 +166,8 @@ class Sampler:
         self._words = self._words if len(self._words) < _WORDS_KEPT else set()
         self._words |= self._new_words
         self._queries.update(key for key, _ in self._new_queries)
-        self._new_queries.clear()
+        self._archives.update(key for key, ids in self._own_files if not ids or any(map(self._may_be_stored, ids)))
+        self._new_queries, self._own_files = set(), []
         self._round, self._last_id = self._round + 1, self._targets.last_id
         for id_ in self._promised:
             self._release(id_)
@@ -170,6 +177,11 @@ class Sampler:
                 room -= self._release(heapq.heappop(sample.waiting)[2])
         self._active = {sample for sample in self._active if sample.waiting and sample.room > 0}
         self._added, self._new_words, self._results, self._credited, self._promised = [], set(), [], set(), set()
+
+    def _may_be_stored(self, id_: int) -> bool:
+        """A calendar has an export for every page. It makes them on request, so they have no validators."""
+        result = self._targets.get(id_).result
+        return not (result and result.succeeded) or bool(result.etag or result.modified)
 
     def _count_results(self) -> None:
         seen: set[int] = set()

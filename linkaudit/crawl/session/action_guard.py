@@ -8,7 +8,6 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
 
 from scrapy.http import Response
 
@@ -16,11 +15,12 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need, Observed
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Target
-from linkaudit.core.urls.patterns import ANY, id_values, parts_of, without_ids, without_state
+from linkaudit.core.urls.patterns import ANY, parts_of, without_ids, without_state
 from linkaudit.crawl.hosts.limiter import HostLimiter, HostQueue
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.scope.filters import UrlFilter
+from linkaudit.crawl.session.cookies import sets_new_cookie
 from linkaudit.crawl.session.login_pages import LoginPages
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.detect import action_responses, login
@@ -34,8 +34,10 @@ _LIKE_AN_ACTION = FetchResult(
     failure=Failure(FailureCode.UNSAFE, "was not requested, as a link like it seemed to change something"),
 )
 _BRIEF = 400  # characters of a page that only forwards
+_NOTICE = 250  # characters of a page that only holds a message
 _MAX_PARTS = 8  # that are varied in turn
 _BUTTONS = 3  # links with one text. That many must return content, as a button may do nothing for some records
+_DELETED_RECORDS = 4  # that may lead to the home page before any returns content
 
 
 @dataclass(slots=True)
@@ -44,7 +46,7 @@ class _Pattern:
     label: str | None = None
     has_titles: bool = False  # its links have different texts, as those of records do
     links: int = 0
-    redirect: tuple[Target, FetchResult, str] | None = None  # the last that showed nothing, and where it led
+    redirects: dict[int, tuple[Target, FetchResult, str]] = field(default_factory=dict)  # those that showed nothing
     actions: list[str] = field(default_factory=list)  # its URLs that seemed to act
 
     @property
@@ -62,11 +64,6 @@ def _keys_of(url: str) -> tuple[str, ...]:
     return tuple(key for index, key in enumerate(keys) if not index or re.search(r"\w", key))
 
 
-def _sets_new_cookie(response: Response) -> bool:
-    sent = response.request and response.request.headers.get(b"Cookie")
-    return action_responses.sets_new_cookie(sent or b"", response.headers.getlist(b"Set-Cookie"))
-
-
 @dataclass
 class ActionGuard:
     _context: AuditContext
@@ -82,7 +79,8 @@ class ActionGuard:
         self._sources: dict[str, str] = {}  # the first page that linked to each URL
         self._labels: dict[str, str] = {}  # the text of that link, without digits
         self._in_heads: set[str] = set()  # refreshes, feeds and the like, which programs request without a click
-        self._messages: set[str] = set()  # those that pages show by themselves
+        self._for_visitors: set[str] = set()  # links that only pages without the login have, such as "Register"
+        self._shown: set[int] = set()  # the hashes of pages' titles, and of the messages that they show by themselves
         self._busy: dict[str, int] = {}  # by key, the id of the target that is under way
         self._waiting: dict[str, deque[tuple[Target, HostQueue]]] = {}
         self._acted: dict[str, FetchResult] = {}
@@ -94,7 +92,13 @@ class ActionGuard:
 
     def note_links(self, page: str, links: Iterable[Link], targets: Iterable[str]) -> None:
         """`targets` has the URL of each link, or "" for one that would not carry the login."""
+        source = self._context.store.targets.find(page)
+        is_anonymous = source and source.result and source.result.anonymous
         for link, url in zip(links, targets, strict=True):
+            if not is_anonymous:
+                self._for_visitors.discard(url)
+            elif url not in self._sources:
+                self._for_visitors.add(url)
             if url and link.element in ("meta", "link"):
                 self._in_heads.add(url)
             elif url and url not in self._sources:
@@ -134,7 +138,7 @@ class ActionGuard:
     def _is_stopped(self, key: str) -> bool:
         """A deleted record may send us back to its list as well, so a list of titles gets a second request."""
         pattern = self._patterns[key]
-        return any(islice((url for url in pattern.actions if key in self._keys(url)), pattern.has_titles, None))
+        return sum(key in self._keys(url) for url in pattern.actions) > pattern.has_titles
 
     def holds(self, target: Target, queue: HostQueue) -> bool:
         """True if it must wait for another of its pattern. If not, it is taken to be under way."""
@@ -167,40 +171,49 @@ class ActionGuard:
             is_evidence = result.method and not result.failure and (result.status or 500) < 400
             if is_evidence and (acts := self._acts(target, result, response)) is not None:
                 result = self._conclude(target, result, acts)
-        if result.document:
-            self._messages.update(result.document.messages)
+        elif result.document:
+            self._shown.update(map(hash, result.document.messages))
+        if page := result.features:
+            self._shown.add(hash((page.title, page.heading)))
         return result
 
     def _acts(self, target: Target, result: FetchResult, response: Response | None) -> bool | None:
         """None if the response shows neither an action nor content."""
-        url, source = target.url, self._sources.get(target.url, "")
-        features = result.features
-        end = result.location or (features and features.length < _BRIEF and features.forwards_to)
+        url, source, page = target.url, self._sources.get(target.url, ""), result.features
+        has_buttons, has_titles = self._has_buttons(url), self._patterns[self._keys(url)[0]].has_titles
         # A URL with no id and no others like it is more often an old address than an action.
-        is_one_of_many = bool(id_values(url)) or self._has_buttons(url)
+        is_one_of_many = has_buttons or action_responses.names_a_record(url)
+        end = result.location or (page and page.length < _BRIEF and page.forwards_to)
         if not end:
-            has_titles = self._patterns[self._keys(url)[0]].has_titles
-            is_message = result.document and not has_titles and not self._messages.issuperset(result.document.messages)
-            is_acknowledged = action_responses.is_acknowledgement(url, result) and (
-                result.size != 0 or self._has_buttons(url)
-            )
-            return is_one_of_many and bool(is_message or is_acknowledged)
+            is_acknowledged = action_responses.is_acknowledgement(url, result) and (result.size != 0 or has_buttons)
+            return is_one_of_many and (is_acknowledged or (not has_titles and self._has_message(result)))
         is_permalink, end = action_responses.is_permalink(url, end), urls.without_fragment(end)
-        is_permalink &= not (end == source and self._has_buttons(url) and self._labels.get(url, "").isalpha())
+        is_back = end == source and has_buttons
+        is_permalink &= not (is_back and self._labels.get(url, "").isalpha())
         self._sources.setdefault(end, source)
         if self._filter.is_login_page(end) or login.remembers(url, end) or _keys_of(end)[0] == _keys_of(url)[0]:
             return None
         # A link that only leads to a page which has links of its own is there for another purpose.
-        shown = () if is_permalink else action_responses.pages_shown_by(url, end, source)
-        returns = any(map(self._is_linked, shown))
+        returns = not is_permalink and any(map(self._is_linked, action_responses.pages_shown_by(url, end, source)))
         if not action_responses.is_temporary(url, end, result):
-            acts = end == source and self._has_buttons(url)
-            return acts if acts or not (returns or urls.is_same_path(url, end)) else None
-        if (returns and is_one_of_many) or (response and _sets_new_cookie(response) and not urls.is_download(end)):
+            return is_back if is_back or not (returns or urls.is_same_path(url, end)) else None
+        if response and sets_new_cookie(response) and not urls.is_download(end):
             return True
-        if (is_one_of_many or "?" in url) and not is_permalink:
-            self._tasks.start(self._look_for_message(target, result, end), pause=self._hosts.site)
-        return False if is_permalink else None
+        if is_permalink or url in self._for_visitors:
+            return False if is_permalink else None
+        may_be_deleted = has_titles and urls.points_home(end)
+        if returns and is_one_of_many and not may_be_deleted:
+            return True
+        if is_one_of_many or "?" in url:
+            self._tasks.start(self._look_for_message(target, result, end, may_be_deleted), pause=self._hosts.site)
+        return None
+
+    def _has_message(self, result: FetchResult) -> bool:
+        """An action has no page of its own: its message stands nearly alone, or on a page that has another address."""
+        if not (result.document and (page := result.features)):
+            return False
+        is_own_page = page.length >= _NOTICE and hash((page.title, page.heading)) not in self._shown
+        return not (is_own_page or self._shown.issuperset(map(hash, result.document.messages)))
 
     def _is_linked(self, url: str) -> bool:
         known = self._context.store.targets.id_and_need(url)
@@ -210,7 +223,7 @@ class ActionGuard:
         """True if several links like it have the same text."""
         return any(one.links > 1 and not one.has_titles for one in map(self._patterns.__getitem__, self._keys(url)))
 
-    async def _look_for_message(self, target: Target, result: FetchResult, end: str) -> None:
+    async def _look_for_message(self, target: Target, result: FetchResult, end: str, may_be_deleted: bool) -> None:
         await self._login_pages.examined(end)
         if self._filter.is_login_page(end):
             return
@@ -219,12 +232,15 @@ class ActionGuard:
         if is_read and await self._shows_once(end):
             self._frontier.set_result(target, self._conclude(target, result, True))
             return
-        # Links to records lead to different pages, so the next redirect decides.
+        # Links to records lead to different pages, so the next redirects decide.
         for pattern in map(self._patterns.__getitem__, self._keys(target.url)):
-            first, pattern.redirect = pattern.redirect, (target, result, end)
-            if first and first[0].id != target.id and not pattern.has_content:
-                for one in (first, pattern.redirect):
-                    self._frontier.set_result(one[0], self._conclude(one[0], one[1], is_page and first[2] == end))
+            pattern.redirects[target.id] = (target, result, end)
+            acts = is_page and all(other == end for _, _, other in pattern.redirects.values())
+            is_decided = len(pattern.redirects) > (_DELETED_RECORDS if acts and may_be_deleted else 1)
+            if is_decided and not pattern.has_content:
+                for one, redirect, _ in pattern.redirects.values():
+                    self._frontier.set_result(one, self._conclude(one, redirect, acts))
+                pattern.redirects = {target.id: (target, result, end)}
                 return
 
     async def _shows_once(self, url: str) -> bool:

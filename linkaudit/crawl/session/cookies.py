@@ -73,24 +73,36 @@ def cookie_header(jar: CookieJar, request: Request, given: bytes, login: Iterabl
     request.headers.pop(b"Cookie", None)
     if len(jar):
         jar.add_cookie_header(request)
-    fixed, pairs = _pairs(given), _pairs(request.headers.get(b"Cookie") or b"")
-    names = {pair.partition(b"=")[0] for pair in fixed}
-    pairs = [pair for pair in pairs if pair.partition(b"=")[0] not in names]
+    fixed = _pairs(given)
+    names, kept = set(map(_name, fixed)), {cookie.name.encode() for cookie in login}
+    pairs = [pair for pair in _pairs(request.headers.get(b"Cookie")) if _name(pair) not in names]
     # Each link to a login may leave a nonce behind, where a visitor would collect one or two.
-    kept = {cookie.name.encode() for cookie in login}
-    others = [pair for pair in pairs if pair.partition(b"=")[0] not in kept]
-    while _size(pairs) > _MAX_HEADER_BYTES and _size(others) > _MIN_BYTES_BESIDE_LOGIN:
+    others = [pair for pair in pairs if _name(pair) not in kept]
+    while len(b"; ".join(pairs)) > _MAX_HEADER_BYTES and len(b"; ".join(others)) > _MIN_BYTES_BESIDE_LOGIN:
         others.remove(longest := max(others, key=len))
         pairs.remove(longest)
     return b"; ".join([*pairs, *fixed])
 
 
-def _size(pairs: list[bytes]) -> int:
-    return sum(map(len, pairs)) + 2 * len(pairs)
+def cookies_set_by(response: Response) -> list[tuple[str, str]]:
+    """Names and values."""
+    pairs = (one.decode("latin-1").partition(";")[0].partition("=") for one in response.headers.getlist(b"Set-Cookie"))
+    return [(name.strip(), value) for name, _, value in pairs]
 
 
-def _pairs(header: bytes) -> list[bytes]:
-    return [pair.strip() for pair in header.split(b";") if pair.strip()]
+def sets_new_cookie(response: Response) -> bool:
+    """As applications do to show a message on the next page."""
+    sent = set(map(_name, _pairs(response.request and response.request.headers.get(b"Cookie"))))
+    cookies = cookies_set_by(response)
+    return any(name.encode("latin-1") not in sent and value not in ("", '""', "deleted") for name, value in cookies)
+
+
+def _pairs(header: bytes | None) -> list[bytes]:
+    return [pair.strip() for pair in (header or b"").split(b";") if pair.strip()]
+
+
+def _name(pair: bytes) -> bytes:
+    return pair.partition(b"=")[0]
 
 
 def _copy(source: CookieJar, destination: CookieJar) -> None:

@@ -1,6 +1,7 @@
 """Control requests for an audit with a login: has it expired, and does the site hide pages behind a 404?"""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from linkaudit.core import urls
 from linkaudit.core.errors import Exit
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Target
+from linkaudit.core.urls.patterns import Pattern, pattern_of
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.session.redaction import Redactor
@@ -41,7 +43,8 @@ class LoginMonitor:
     def __post_init__(self) -> None:
         self._confirmed_at = time.time()
         self._signed_in_page: str | None = None  # the first that had a sign-out link
-        self._last_page: str | None = None
+        self._last_page: str | None = None  # that may be requested again
+        self._titles = defaultdict[Pattern, set[str]](set)  # up to two for each
         self._may_be_signed_out = False  # by the last page
         self._pages_without_sign_out = 0
         self._denied: list[str] = []  # the first and the last since the last check
@@ -78,7 +81,10 @@ class LoginMonitor:
             if self._denials.bit_count() == 1:  # at the 1st, 2nd, 4th and so on, and once more at the end
                 self._start_check()
         elif was_read:
-            self._last_page, self._may_be_signed_out = url, bool(may_be_signed_out)
+            if (pattern := pattern_of(url)) and result.features and len(self._titles[pattern]) < 2:
+                self._titles[pattern].add(f"{result.features.title} {result.features.heading}")
+            self._last_page = url if target.need & Need.START_URL or self._is_repeatable(url) else self._last_page
+            self._may_be_signed_out = bool(may_be_signed_out)
             self._pages_without_sign_out += self._may_be_signed_out
             if has_sign_out:
                 self._signed_in_page = self._signed_in_page or url
@@ -93,11 +99,15 @@ class LoginMonitor:
             self._checked_anonymous = True
             self._tasks.start(self._check_anonymous_404s())
 
+    def _is_repeatable(self, url: str) -> bool:
+        """A URL with an id or a query may have acted unnoticed, unless pages like it have titles of their own."""
+        return (pattern := pattern_of(url)) is None or len(self._titles[pattern]) > 1
+
     def _start_check(self) -> None:
         # The pages beside one that was denied are the likeliest to need the login too.
         nearby = [page for url in self._denied for page in self._store.documents.pages_beside(url)]
         landing_page = self._session.landing_page if self._session else None
-        pages = dict.fromkeys(filter(None, [landing_page, *nearby, self._last_page]))
+        pages = dict.fromkeys(filter(None, [landing_page, *filter(self._is_repeatable, nearby), self._last_page]))
         self._denied = []
         self._tasks.start(self._check([self._signed_in_page] if self._signed_in_page else list(pages)))
 

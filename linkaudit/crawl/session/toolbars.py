@@ -1,26 +1,31 @@
 """Finding the toolbars that only a member gets, by comparing the start page with the one that a visitor gets."""
 
+from dataclasses import dataclass
+
 from linkaudit.checks.context import AuditContext
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Link, Target
+from linkaudit.core.secrets import REDACTED
 from linkaudit.crawl.internal_requests import InternalRequests, Reply
 from linkaudit.crawl.scope.filters import UrlFilter
-from linkaudit.detect.actions import has_sign_out_link, label_flags
+from linkaudit.detect.actions import has_sign_out_link, label_flags, without_tokens
 from linkaudit.detect.tokens import TokenFinder
 from linkaudit.parsers.html import members
 from linkaudit.parsers.html.page import parse
 
 _KEY = "toolbars"  # in the audit's state
-_MIN_TOOLS = 2
+_MIN_WITH_TOKENS, _MIN_RISKY = 2, 3  # links
 
 
+@dataclass
 class Toolbars:
-    def __init__(self, context: AuditContext, internal: InternalRequests, url_filter: UrlFilter) -> None:
-        self._context = context
-        self._internal = internal
-        self._filter = url_filter
+    _context: AuditContext
+    _internal: InternalRequests
+    _filter: UrlFilter
+
+    def __post_init__(self) -> None:
         self._compared: set[str] = set()
-        self.selector = context.store.state.get(_KEY) or ""
+        self.selector = self._context.store.state.get(_KEY) or ""
 
     def is_due(self, target: Target) -> bool:
         """For each hop of the start URL. An audit of a sitemap takes its first page."""
@@ -40,15 +45,17 @@ class Toolbars:
             self._context.store.state.set(_KEY, self.selector)
 
     def _is_toolbar(self, links: list[Link], is_menu: bool) -> bool:
-        """A menu of the members' own pages is content. A toolbar also has several links that may act."""
+        """A members' menu has a few links that may act too, as to edit a profile. A toolbar has tokens, or little else."""
         links = [link._replace(kind=link.kind | label_flags(link.text)) for link in links]
         others = {
-            link.href: link.text for link in links if link.href in self._context.site and not has_sign_out_link([link])
+            one.href: one.text for one in links if one.href in self._context.site and not has_sign_out_link([one])
         }
         tokens = TokenFinder()
         tokens.read(self._context.site.home, others, ())
-        tools = [url for url in others if self._filter.risk(tokens.redacted(url), Markup.VISIT)]
-        return (is_menu or has_sign_out_link(links)) and len(tools) >= max(_MIN_TOOLS, len(others) / 5)
+        risky = [url for url in map(tokens.redacted, others) if self._filter.risk(url, Markup.VISIT)]
+        has_tokens = sum(REDACTED in without_tokens(url) for url in risky) >= max(_MIN_WITH_TOKENS, len(others) / 5)
+        is_mostly_risky = len(risky) >= max(_MIN_RISKY, len(others) / 2)
+        return (is_menu or has_sign_out_link(links)) and (has_tokens or is_mostly_risky)
 
 
 def _words_of(reply: Reply) -> set[int]:

@@ -9,7 +9,7 @@ from linkaudit.crawl.scope import sampling
 from linkaudit.crawl.scope.sampling import WAITING, Sampler, is_sampled
 
 
-def pages_read(crawl, start, page, seed=0):
+def pages_read(crawl, start, page, seed=0, etag=None):
     """`page` returns the links and the words of a path. Responses come in a random order."""
     sampler, generator, read = Sampler(crawl.context, crawl.frontier), random.Random(seed), []
 
@@ -22,13 +22,13 @@ def pages_read(crawl, start, page, seed=0):
         return known.id
 
     link(start)
-    while sampler.next_round() or (targets := crawl.take()):
+    while targets := crawl.take() or sampler.next_round() or crawl.take():
         for target in generator.sample(targets, len(targets)):
             if target.need & Need.SAMPLED:
                 read += crawl.paths([target])
                 links, words = page(read[-1])
                 sampler.note_page(target, PageFeatures(vocabulary=words), set(map(link, links)))
-            crawl.frontier.finish(target, FetchResult("GET", 200, served=-1))
+            crawl.frontier.finish(target, FetchResult("GET", 200, etag=etag, served=-1))
     sampler.finish()
     assert crawl.targets.failed_with(FailureCode.WAITING) == []
     return sorted(read)
@@ -57,6 +57,15 @@ def test_a_chain_is_read_until_a_long_run_shows_nothing_new(parts, shows, count)
     assert len(pages_read(parts(), "/list?n=0", page)) == count
 
 
+@pytest.mark.parametrize(("etag", "count"), [(None, 60), ('"1"', 397)], ids=["calendar", "archive"])
+def test_a_file_for_every_page_is_new_only_if_it_is_stored(parts, etag, count):
+    def page(path):
+        number = int(path.partition("=")[2])
+        return [f"/list?n={number + 1}", *[f"/week-{number}.pdf"] * (number < 100)], []
+
+    assert len(pages_read(parts(), "/list?n=0", page, etag=etag)) == count
+
+
 def test_a_list_is_read_while_its_records_show_something_new(parts):
     def page(path):
         number = int(path.partition("=")[2])
@@ -69,7 +78,7 @@ def test_a_list_is_read_while_its_records_show_something_new(parts):
 def test_a_link_that_is_new_on_every_page_does_not_make_a_pattern_endless(parts, monkeypatch):
     def page(path):
         number = int(path.partition("=")[2])
-        return [f"/list?n={number + 1}", f"/ad.pdf?r={number}"], []
+        return [f"/list?n={number + 1}", f"/ad.pdf?r={number + 1000}"], []
 
     monkeypatch.setattr(sampling, "_QUERIES_COUNTED", 10)
     assert len(pages_read(parts(), "/list?n=0", page)) == 71
