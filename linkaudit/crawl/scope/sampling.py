@@ -76,8 +76,9 @@ class Sampler:
         self._linked_from = defaultdict[int, set[tuple[Pattern, bool]]](set)  # each with whether it repeats their ids
         self._queries = Counter[Pattern]()  # the new targets of each pattern that has a query
         self._archives: set[Pattern] = set()  # those whose pages' own files are finds
+        self._own_files: dict[int, Pattern] = {}  # downloads that are named after their page, until they have a result
         # Of this round:
-        self._own_files: list[tuple[Pattern, list[int]]] = []  # for each page, the downloads that are named after it
+        self._without_files: set[Pattern] = set()
         self._new_queries: set[tuple[Pattern, int]] = set()
         self._added: list[tuple[str, int]] = []
         self._new_words: set[int] = set()
@@ -117,19 +118,21 @@ class Sampler:
         key, new = _key(page.url), set(new_words)
         linked = self._targets.new_or_waiting(link_ids, self._last_id)
         others = [one for one in linked if one.url not in self._site or _key(one.url)[:2] != key[:2]]
-        page_ids, own_files = set(id_values(page.url)), []
+        page_ids, has_file = set(id_values(page.url)), False
         for target in (one for one in others if one.id > self._last_id):
             repeats_ids = page_ids <= set(id_values(target.url))
-            word = hash(_CACHE_BUSTER.sub("", target.url))  # a file is new once, whatever time its URL has
             if page_ids and repeats_ids and urls.is_download(target.url) and not target.need & Markup.LOAD:
-                own_files.append(target.id)
-            is_export = target.id in own_files[-1:] and key not in self._archives
-            if word not in self._words and not is_export and self._is_find(target, page.url, repeats_ids):
+                self._own_files[target.id], has_file = key, True
+                if key not in self._archives:
+                    continue
+            word = hash(_CACHE_BUSTER.sub("", target.url))  # a file is new once, whatever time its URL has
+            if word not in self._words and self._is_find(target, page.url, repeats_ids):
                 self._new_words.add(word)
                 new.add(word)
             if target.need & Need.SAMPLED:  # it is a find if it shows something new itself
                 self._linked_from[target.id].add((key, repeats_ids))
-        self._own_files.append((key, own_files))
+        if not has_file:
+            self._without_files.add(key)
         sources = self._linked_from.pop(page.id, ())
         if new:
             self._credited.update(source for source, _ in sources)
@@ -140,17 +143,14 @@ class Sampler:
     def _is_find(self, target: Target, page_url: str, repeats_ids: bool) -> bool:
         """Not a link that each page has for itself: to share it, to export it, or to count its visit."""
         url = target.url
-        if not url.startswith(urls.WEB) or unquote(urls.path_and_query(page_url)) in unquote(
-            unquote(url.partition("?")[2])
-        ):
+        shares_page = unquote(urls.path_and_query(page_url)) in unquote(unquote(url.partition("?")[2]))
+        if shares_page or not url.startswith(urls.WEB):
             return False
         if "?" in url:  # a captcha or an advertisement has a new value each time
             self._new_queries.add((_key(url), target.id))
             if self._queries[_key(url)] > _QUERIES_COUNTED:
                 return False
-        if target.need & Markup.LOAD or urls.is_download(url):
-            return True
-        if url not in self._site or pattern_of(url) is None:
+        if target.need & Markup.LOAD or urls.is_download(url) or url not in self._site or pattern_of(url) is None:
             return True
         return target.need & (Need.CRAWL | Need.SAMPLED) == Need.CRAWL and not repeats_ids
 
@@ -166,8 +166,8 @@ class Sampler:
         self._words = self._words if len(self._words) < _WORDS_KEPT else set()
         self._words |= self._new_words
         self._queries.update(key for key, _ in self._new_queries)
-        self._archives.update(key for key, ids in self._own_files if not ids or any(map(self._may_be_stored, ids)))
-        self._new_queries, self._own_files = set(), []
+        self._new_queries.clear()
+        self._find_archives()
         self._round, self._last_id = self._round + 1, self._targets.last_id
         for id_ in self._promised:
             self._release(id_)
@@ -178,10 +178,15 @@ class Sampler:
         self._active = {sample for sample in self._active if sample.waiting and sample.room > 0}
         self._added, self._new_words, self._results, self._credited, self._promised = [], set(), [], set(), set()
 
-    def _may_be_stored(self, id_: int) -> bool:
+    def _find_archives(self) -> None:
         """A calendar has an export for every page. It makes them on request, so they have no validators."""
-        result = self._targets.get(id_).result
-        return not (result and result.succeeded) or bool(result.etag or result.modified)
+        self._archives |= self._without_files
+        self._without_files.clear()
+        for id_ in list(self._own_files):
+            if result := self._targets.get(id_).result:
+                key = self._own_files.pop(id_)
+                if result.etag or result.modified or not result.succeeded:
+                    self._archives.add(key)
 
     def _count_results(self) -> None:
         seen: set[int] = set()
