@@ -75,15 +75,11 @@ class Secrets:
             del self._cookie_names[oldest]
             self._secret.discard(oldest)
 
-    def found_in(self, text: str) -> list[str]:
-        return sorted((value for value in self._cookie_names if value in text), key=len, reverse=True)
-
-    def redacted(self, text: str, values: list[str]) -> str:
+    def redacted(self, text: str) -> str:
         """The cookie carries the session, so its id is removed from a URL. Any other use of a secret is marked."""
-        for value in values:
-            if value in text:
-                text = _without_session_id(text, self._cookie_names[value], value)
-                text = text.replace(value, REDACTED) if value in self._secret else text
+        for value in sorted(filter(text.__contains__, self._cookie_names), key=len, reverse=True):
+            text = _without_session_id(text, self._cookie_names[value], value)
+            text = text.replace(value, REDACTED) if value in self._secret else text
         return text
 
 

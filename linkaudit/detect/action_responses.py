@@ -39,9 +39,8 @@ def names_a_record(url: str) -> bool:
 
 def is_permalink(url: str, end: str) -> bool:
     """As /goto?post=5, which leads to #p5 on the page that has the post, or /?p=5, where no word names an action."""
-    is_bare_id = urls.is_home(url) and [
-        part.name in PARAMETERS["naming"] and part.has_id for part in parts_of(url)
-    ] == [True]
+    parts = list(parts_of(url))
+    is_bare_id = urls.is_home(url) and len(parts) == 1 and parts[0].name in PARAMETERS["naming"] and parts[0].has_id
     return is_bare_id or not set(id_values(url)).isdisjoint(re.findall(r"\d+", end.partition("#")[2]))
 
 

@@ -1,5 +1,6 @@
 """The user's headers and cookies. They are chosen for each request, so none follows a redirect to another host."""
 
+from collections.abc import Iterator
 from typing import Self
 
 from scrapy import Request
@@ -76,9 +77,8 @@ class CookiesMiddleware:
         request.meta[_COOKIE_HEADERS_KEY] = (given, header)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if b"Set-Cookie" in response.headers and not (
-            request.meta.get("dont_merge_cookies") or _is_new_visitor(request)
-        ):
+        is_ignored = request.meta.get("dont_merge_cookies") or _is_new_visitor(request)
+        if b"Set-Cookie" in response.headers and not is_ignored:
             self._extract(request, response)
         return response
 
@@ -99,21 +99,10 @@ def _is_new_visitor(request: Request) -> bool:
     return JOB_KEY in request.meta and bool(request.meta[JOB_KEY].need & Need.NEW_VISITOR)
 
 
-def _as_set_cookie(request: Request) -> list[str]:
+def _as_set_cookie(request: Request) -> Iterator[str]:
     """`Request.cookies` is a mapping of names to values, or a list of cookies with attributes."""
-    cookies = request.cookies
-    listed = (
-        [{"name": name, "value": value} for name, value in cookies.items()] if isinstance(cookies, dict) else cookies
-    )
-    texts = [
-        {key: value.decode() if isinstance(value, bytes) else value for key, value in one.items()} for one in listed
-    ]
-    return [
-        "; ".join(
-            [
-                f"{one['name']}={one['value']}",
-                *(f"{key}={one[key]}" for key in ("path", "domain", "secure") if one.get(key)),
-            ]
-        )
-        for one in texts
-    ]
+    given = request.cookies
+    for cookie in [{"name": name, "value": given[name]} for name in given] if isinstance(given, dict) else given:
+        texts = {key: value.decode() if isinstance(value, bytes) else value for key, value in cookie.items()}
+        attributes = (f"; {key}={texts[key]}" for key in ("path", "domain", "secure") if texts.get(key))
+        yield f"{texts['name']}={texts['value']}{''.join(attributes)}"

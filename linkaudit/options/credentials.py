@@ -6,8 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
-from itertools import chain
+from functools import lru_cache
 from urllib.parse import unquote
 
 from linkaudit.core import urls
@@ -102,14 +101,13 @@ class Credentials:
         values = (self._logins, self._site_headers, rules, self.file_cookies, self.form_values)
         return _scrypt(json.dumps(values, sort_keys=True), salt)
 
-    def without_secrets(self, text: str, values: list[str] | None = None) -> str:
-        """A site may write the user's own `user:password@` or cookies into its links. `values` are those of cookies."""
+    def without_secrets(self, text: str) -> str:
+        """A site may write the user's own `user:password@` or cookies into its links."""
 
         def scrub(userinfo: re.Match[str]) -> str:
             return "" if urls.login_in(userinfo[1] or unquote(userinfo[2])) in self._logins.values() else userinfo[0]
 
-        text = _USERINFO.sub(scrub, text) if self._logins else text
-        return self.secrets.redacted(text, self.secrets.found_in(text) if values is None else values)
+        return self.secrets.redacted(_USERINFO.sub(scrub, text) if self._logins else text)
 
     def without_session_id(self, start: Start) -> Start:
         """The user may have copied the start URL from the browser, along with the cookie."""
@@ -119,18 +117,12 @@ class Credentials:
     def scrub(self, document: Document) -> None:
         if not (self._logins or self.secrets):
             return
-        features = vars(document.features) if document.features else {}
-        texts = {name: value for name, value in features.items() if value and isinstance(value, str)}
-        contexts = features.get("link_contexts", {})
-        whole = [document.base or "", document.markdown or "", *texts.values(), *(document.anchors or ())]
-        whole += [*chain(*contexts.values()), *(f"{link.href} {link.text}" for link in document.links)]
-        values = self.secrets.found_in(" ".join(whole))
-        if not (values or self._logins):
-            return
-        clean = partial(self.without_secrets, values=values)
-        document.links = [link._replace(href=clean(link.href), text=clean(link.text)) for link in document.links]
+        clean = self.without_secrets
+        if clean(whole := " ".join(f"{link.href} {link.text}" for link in document.links)) != whole:
+            document.links = [link._replace(href=clean(link.href), text=clean(link.text)) for link in document.links]
         document.base = document.base and clean(document.base)
         document.markdown = document.markdown and clean(document.markdown)
         document.anchors = document.anchors and list(map(clean, document.anchors))
-        features.update({name: clean(text) for name, text in texts.items()})
-        contexts.update({key: list(map(clean, words)) for key, words in contexts.items()})
+        if page := document.features:
+            vars(page).update({name: clean(value) for name, value in vars(page).items() if isinstance(value, str)})
+            page.link_contexts = {key: list(map(clean, words)) for key, words in page.link_contexts.items()}

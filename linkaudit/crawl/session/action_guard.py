@@ -168,52 +168,62 @@ class ActionGuard:
         if self.is_under_way(target):
             self._busy = {key: id_ for key, id_ in self._busy.items() if id_ != target.id}
             self._hosts.wake_host(self._hosts.site)
-            is_evidence = result.method and not result.failure and (result.status or 500) < 400
-            if is_evidence and (acts := self._acts(target, result, response)) is not None:
-                result = self._conclude(target, result, acts)
+            if result.method and not result.failure and (result.status or 500) < 400:
+                page = result.features
+                end = result.location or (page and page.length < _BRIEF and page.forwards_to)
+                acts = (
+                    self._redirect_acts(target, result, end, response) if end else self._page_acts(target.url, result)
+                )
+                result = result if acts is None else self._conclude(target, result, acts)
         elif result.document:
             self._shown.update(map(hash, result.document.messages))
         if page := result.features:
             self._shown.add(hash((page.title, page.heading)))
         return result
 
-    def _acts(self, target: Target, result: FetchResult, response: Response | None) -> bool | None:
-        """None if the response shows neither an action nor content."""
-        url, source, page = target.url, self._sources.get(target.url, ""), result.features
-        has_buttons, has_titles = self._has_buttons(url), self._patterns[self._keys(url)[0]].has_titles
-        # A URL with no id and no others like it is more often an old address than an action.
-        is_one_of_many = has_buttons or action_responses.names_a_record(url)
-        end = result.location or (page and page.length < _BRIEF and page.forwards_to)
-        if not end:
-            is_acknowledged = action_responses.is_acknowledgement(url, result) and (result.size != 0 or has_buttons)
-            return is_one_of_many and (is_acknowledged or (not has_titles and self._has_message(result)))
-        is_permalink, end = action_responses.is_permalink(url, end), urls.without_fragment(end)
-        is_back = end == source and has_buttons
-        is_permalink &= not (is_back and self._labels.get(url, "").isalpha())
+    def _page_acts(self, url: str, result: FetchResult) -> bool:
+        """An action has no page of its own: its message stands nearly alone, or on a page that has another address."""
+        page, messages = result.features, result.document.messages if result.document else ()
+        is_own_page = page and page.length >= _NOTICE and hash((page.title, page.heading)) not in self._shown
+        has_message = not (is_own_page or self._has_titles(url) or self._shown.issuperset(map(hash, messages)))
+        is_acknowledged = action_responses.is_acknowledgement(url, result) and (
+            result.size != 0 or self._has_buttons(url)
+        )
+        return self._is_one_of_many(url) and (has_message or is_acknowledged)
+
+    def _redirect_acts(
+        self, target: Target, result: FetchResult, location: str, response: Response | None
+    ) -> bool | None:
+        """None if it shows neither an action nor content."""
+        url, end, source = target.url, urls.without_fragment(location), self._sources.get(target.url, "")
         self._sources.setdefault(end, source)
         if self._filter.is_login_page(end) or login.remembers(url, end) or _keys_of(end)[0] == _keys_of(url)[0]:
             return None
+        is_back = end == source and self._has_buttons(url)
+        is_permalink = action_responses.is_permalink(url, location) and not (
+            is_back and self._labels.get(url, "").isalpha()
+        )
         # A link that only leads to a page which has links of its own is there for another purpose.
         returns = not is_permalink and any(map(self._is_linked, action_responses.pages_shown_by(url, end, source)))
         if not action_responses.is_temporary(url, end, result):
             return is_back if is_back or not (returns or urls.is_same_path(url, end)) else None
         if response and sets_new_cookie(response) and not urls.is_download(end):
             return True
-        if is_permalink or url in self._for_visitors:
-            return False if is_permalink else None
-        may_be_deleted = has_titles and urls.points_home(end)
-        if returns and is_one_of_many and not may_be_deleted:
-            return True
-        if is_one_of_many or "?" in url:
+        if is_permalink:
+            return False
+        if url not in self._for_visitors and (self._is_one_of_many(url) or "?" in url):
+            may_be_deleted = self._has_titles(url) and urls.points_home(end)
+            if returns and self._is_one_of_many(url) and not may_be_deleted:
+                return True
             self._tasks.start(self._look_for_message(target, result, end, may_be_deleted), pause=self._hosts.site)
         return None
 
-    def _has_message(self, result: FetchResult) -> bool:
-        """An action has no page of its own: its message stands nearly alone, or on a page that has another address."""
-        if not (result.document and (page := result.features)):
-            return False
-        is_own_page = page.length >= _NOTICE and hash((page.title, page.heading)) not in self._shown
-        return not (is_own_page or self._shown.issuperset(map(hash, result.document.messages)))
+    def _is_one_of_many(self, url: str) -> bool:
+        """A URL with no id and no others like it is more often an old address than an action."""
+        return self._has_buttons(url) or action_responses.names_a_record(url)
+
+    def _has_titles(self, url: str) -> bool:
+        return self._patterns[self._keys(url)[0]].has_titles
 
     def _is_linked(self, url: str) -> bool:
         known = self._context.store.targets.id_and_need(url)

@@ -92,7 +92,7 @@ def cookies_set_by(response: Response) -> list[tuple[str, str]]:
 
 def sets_new_cookie(response: Response) -> bool:
     """As applications do to show a message on the next page."""
-    sent = set(map(_name, _pairs(response.request and response.request.headers.get(b"Cookie"))))
+    sent = set(map(_name, _pairs(response.request.headers.get(b"Cookie") if response.request else None)))
     cookies = cookies_set_by(response)
     return any(name.encode("latin-1") not in sent and value not in ("", '""', "deleted") for name, value in cookies)
 

@@ -129,10 +129,9 @@ class FormLogin:
     async def _changes_any_page(self, landing_url: str) -> bool:
         """A wrong password may lead to an ordinary page, which a visitor with no login gets too."""
         for url in dict.fromkeys([landing_url, self._home, self._credentials.form_url]):
-            ours, public = await self._get(url), await self._get(url, Need.ANCHORS | Need.AFTER_ANONYMOUS)
-            if ours.result.status != public.result.status or word_hashes(_text_of(ours)) != word_hashes(
-                _text_of(public)
-            ):
+            replies = await self._get(url), await self._get(url, Need.ANCHORS | Need.AFTER_ANONYMOUS)
+            ours, public = ((one.result.status, word_hashes(_text_of(one))) for one in replies)
+            if ours != public:
                 return True
         return False
 

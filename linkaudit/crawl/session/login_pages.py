@@ -1,6 +1,7 @@
 """Leaving the site's login page alone: an application may limit the visits to it, or end the session of a visitor."""
 
 import asyncio
+from dataclasses import dataclass
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
@@ -20,17 +21,17 @@ _REDIRECT = Failure(FailureCode.LOGIN_PAGE, "redirects to a login")
 _REPEATED = Failure(FailureCode.NOT_CONTENT, "was not requested, as it is the login page with another way back")
 
 
+@dataclass
 class LoginPages:
     """A redirect's target that may be the login page is requested once, without the login, to find out."""
 
-    def __init__(
-        self, context: AuditContext, internal: InternalRequests, url_filter: UrlFilter, tasks: Tasks, site_host: Host
-    ) -> None:
-        self._context = context
-        self._internal = internal
-        self._filter = url_filter
-        self._tasks = tasks
-        self._site_host = site_host
+    _context: AuditContext
+    _internal: InternalRequests
+    _filter: UrlFilter
+    _tasks: Tasks
+    _site_host: Host
+
+    def __post_init__(self) -> None:
         self._examinations: dict[str, asyncio.Task[None]] = {}
         self._requested: set[str] = set()
 

@@ -10,7 +10,7 @@ from linkaudit.core.errors import Exit
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Target
 from linkaudit.core.urls.patterns import Pattern, pattern_of
-from linkaudit.crawl.internal_requests import InternalRequests
+from linkaudit.crawl.internal_requests import InternalRequests, Reply
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.session.redaction import Redactor
 from linkaudit.crawl.session.renewal import Session
@@ -42,7 +42,9 @@ class LoginMonitor:
 
     def __post_init__(self) -> None:
         self._confirmed_at = time.time()
-        self._signed_in_page: str | None = None  # the first that had a sign-out link
+        self._signed_in_page: str | None = None  # the first that had a sign-out link, or the text of success
+        self._has_text_only = False
+        self._landing_page: str | None = None  # where the login form led
         self._last_page: str | None = None  # that may be requested again
         self._titles = defaultdict[Pattern, set[str]](set)  # up to two for each
         self._may_be_signed_out = False  # by the last page
@@ -55,9 +57,11 @@ class LoginMonitor:
         assert self._session is not None
         landing = await self._session.log_in()
         result = landing.result
-        if result.document and self._session.landing_page:
-            self._redactor.document(result.document, landing.job.url)
-            self._signed_in_page = landing.job.url if is_signed_in(result) else None
+        if result.document and result.succeeded and landing.job.body is None:
+            self._landing_page = url = landing.job.url
+            self._redactor.document(result.document, url)
+            self._has_text_only = not is_signed_in(result) and await self._session.keeps_success_text(landing)
+            self._signed_in_page = url if self._has_text_only or is_signed_in(result) else None
 
     async def renew(self) -> bool:
         return self._session is not None and await self._session.renew()
@@ -66,8 +70,7 @@ class LoginMonitor:
         """For each response to a request that carried the login."""
         url, session, has_sign_out = target.url, self._session, was_read and is_signed_in(result)
         is_denied = _is_denied(result) or (result.location and not urls.is_same_path(url, result.location))
-        can_tell = self._signed_in_page or (session and session.keeps_success_text)
-        may_be_signed_out = was_read and can_tell and not has_sign_out
+        may_be_signed_out = was_read and self._signed_in_page is not None and not has_sign_out
         if session and (is_denied or may_be_signed_out):
             if not session.note_denial(target, result):
                 return
@@ -84,7 +87,7 @@ class LoginMonitor:
             if (pattern := pattern_of(url)) and result.features and len(self._titles[pattern]) < 2:
                 self._titles[pattern].add(f"{result.features.title} {result.features.heading}")
             self._last_page = url if target.need & Need.START_URL or self._is_repeatable(url) else self._last_page
-            self._may_be_signed_out = bool(may_be_signed_out)
+            self._may_be_signed_out = may_be_signed_out
             self._pages_without_sign_out += self._may_be_signed_out
             if has_sign_out:
                 self._signed_in_page = self._signed_in_page or url
@@ -106,8 +109,7 @@ class LoginMonitor:
     def _start_check(self) -> None:
         # The pages beside one that was denied are the likeliest to need the login too.
         nearby = [page for url in self._denied for page in self._store.documents.pages_beside(url)]
-        landing_page = self._session.landing_page if self._session else None
-        pages = dict.fromkeys(filter(None, [landing_page, *filter(self._is_repeatable, nearby), self._last_page]))
+        pages = dict.fromkeys(filter(None, [self._landing_page, *filter(self._is_repeatable, nearby), self._last_page]))
         self._denied = []
         self._tasks.start(self._check([self._signed_in_page] if self._signed_in_page else list(pages)))
 
@@ -116,31 +118,30 @@ class LoginMonitor:
         for url in pages:
             # Like the start URL, it has the login whatever its address looks like.
             reply = await self._internal.follow(url, Need.CRAWL | Markup.VISIT | Need.START_URL)
-            result = reply.result
-            if result.failure or (result.status or 0) >= 500:
+            if reply.result.failure or (reply.result.status or 0) >= 500:
                 return  # that says nothing about the login
-            if result.document:
-                self._redactor.document(result.document, url)
-            end = reply.job.url
-            is_redirected_away = result.location or (
-                end != url and (login.is_login_address(end) or urls.is_home(end) > urls.is_home(url))
-            )
-            is_signed_out = url == self._signed_in_page and not is_signed_in(result)
-            is_signed_out |= session is not None and session.has_lost_success_text(url, reply)
-            is_denied = _is_denied(result) and not login.is_login_wall(self._store.features_at(url))
-            if is_redirected_away or is_signed_out or is_denied:
-                if session and await session.renew(sent_at, denies_with_404=result.status == 404):
+            if self._is_signed_out(url, reply):
+                if session and await session.renew(sent_at, denies_with_404=reply.result.status == 404):
                     self._denials, self._confirmed_at = 0, time.time()
                 else:
                     self._expire(url)
                 return
-            if session and (
-                url == self._signed_in_page or (url == session.landing_page and session.keeps_success_text)
-            ):
-                session.confirm(sent_at)
-                break
-        if self._signed_in_page:
-            self._confirmed_at = max(self._confirmed_at, started)
+            if url == self._signed_in_page:
+                self._confirmed_at = max(self._confirmed_at, started)
+                if session:
+                    session.confirm(sent_at)
+
+    def _is_signed_out(self, url: str, reply: Reply) -> bool:
+        result, end = reply.result, reply.job.url
+        if result.location or (end != url and (login.is_login_address(end) or urls.is_home(end) > urls.is_home(url))):
+            return True
+        if result.document:
+            self._redactor.document(result.document, url)
+        shows_login = (
+            self._session.shows_success(reply) if self._session and self._has_text_only else is_signed_in(result)
+        )
+        is_denied = _is_denied(result) and not login.is_login_wall(self._store.features_at(url))
+        return is_denied or (url == self._signed_in_page and not shows_login)
 
     def _expire(self, url: str) -> None:
         self._store.state.set(LOGIN_EXPIRED_SINCE, str(self._confirmed_at))

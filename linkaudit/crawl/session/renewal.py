@@ -19,25 +19,16 @@ class Session:
         self._frontier = frontier
         self._internal = internal
         self._hosts = hosts
+        self.log_in, self.shows_success = form.log_in, form.shows_success
         self._lock = asyncio.Lock()
         self._logins_without_progress = 0
         # Results that may have come after it expired, by target id: when each arrived, and its status.
         self._unconfirmed: dict[int, tuple[float, int | None]] = {}
         self._repeated: set[int] = set()
-        self.landing_page: str | None = None  # where the form led
-        self.keeps_success_text = False  # the landing page has that text every time, so it shows the login
 
-    async def log_in(self) -> Reply:
-        landing = await self._form.log_in()
-        if self.landing_page is None and landing.result.succeeded and landing.job.body is None:
-            self.landing_page = landing.job.url
-            if self._form.shows_success(landing):
-                again = await self._internal.get(landing.job.url, Need.BODY)
-                self.keeps_success_text = self._form.shows_success(again)
-        return landing
-
-    def has_lost_success_text(self, url: str, reply: Reply) -> bool:
-        return self.keeps_success_text and url == self.landing_page and not self._form.shows_success(reply)
+    async def keeps_success_text(self, landing: Reply) -> bool:
+        """True if the page after the login has that text every time, so that it shows the login."""
+        return self.shows_success(landing) and self.shows_success(await self._internal.get(landing.job.url, Need.BODY))
 
     def note_denial(self, target: Target, result: FetchResult) -> bool:
         """False if it is repeated at once, as it was under way while we logged in again."""

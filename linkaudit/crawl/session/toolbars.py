@@ -45,11 +45,10 @@ class Toolbars:
             self._context.store.state.set(_KEY, self.selector)
 
     def _is_toolbar(self, links: list[Link], is_menu: bool) -> bool:
-        """A members' menu has a few links that may act too, as to edit a profile. A toolbar has tokens, or little else."""
+        """A members' menu has a few risky links too, as to edit a profile. A toolbar has tokens, or little else."""
         links = [link._replace(kind=link.kind | label_flags(link.text)) for link in links]
-        others = {
-            one.href: one.text for one in links if one.href in self._context.site and not has_sign_out_link([one])
-        }
+        on_site = (link for link in links if link.href in self._context.site)
+        others = {link.href: link.text for link in on_site if not has_sign_out_link([link])}
         tokens = TokenFinder()
         tokens.read(self._context.site.home, others, ())
         risky = [url for url in map(tokens.redacted, others) if self._filter.risk(url, Markup.VISIT)]

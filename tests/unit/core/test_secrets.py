@@ -44,4 +44,4 @@ def test_a_given_cookie_is_removed_however_many_the_site_sets(text, expected):
     secrets.add("App", "k3j9x7q2m5v8b1n4", is_secret=True, is_given=True)
     for _ in range(1000):
         secrets.add("other", generator.randbytes(16).hex(), is_secret=True)
-    assert secrets.redacted(text, secrets.found_in(text)) == expected
+    assert secrets.redacted(text) == expected
