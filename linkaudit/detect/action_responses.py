@@ -37,11 +37,12 @@ def names_a_record(url: str) -> bool:
     return any(not part.name or part.value not in ("0", "1") or part.name.lower().endswith("id") for part in parts)
 
 
-def is_permalink(url: str, end: str) -> bool:
-    """As /goto?post=5, which leads to #p5 on the page that has the post, or /?p=5, where no word names an action."""
+def is_permalink(url: str, end: str, source: str) -> bool:
+    """As /goto?post=5, which leads to #p5 on the page that has the post, or /?p=5, which leads to the post's name."""
     parts = list(parts_of(url))
     is_bare_id = urls.is_home(url) and len(parts) == 1 and parts[0].name in PARAMETERS["naming"] and parts[0].has_id
-    return is_bare_id or not set(id_values(url)).isdisjoint(re.findall(r"\d+", end.partition("#")[2]))
+    is_short_link = is_bare_id and not (urls.is_home(end) or urls.is_same_path(end, source))
+    return is_short_link or not set(id_values(url)).isdisjoint(re.findall(r"\d+", end.partition("#")[2]))
 
 
 def is_acknowledgement(url: str, result: FetchResult) -> bool:

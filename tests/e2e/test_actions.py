@@ -47,7 +47,10 @@ RESPONSES = {
     ("address", "response"),
     [
         *(("/orders/{number}/xq", response) for response in RESPONSES),
-        *((address, "back") for address in ("/q.php?n={number}", "/orders/{name}/xq", "/xq/{name}", "/q?w={name}")),
+        *(
+            (address, "back")
+            for address in ("/q.php?n={number}", "/orders/{name}/xq", "/xq/{name}", "/q?w={name}", "/?p={number}")
+        ),
     ],
 )
 def test_an_action_with_no_sign_is_sent_once(site, audit, address, response):

@@ -200,9 +200,8 @@ class ActionGuard:
         if self._filter.is_login_page(end) or login.remembers(url, end) or _keys_of(end)[0] == _keys_of(url)[0]:
             return None
         is_back = end == source and self._has_buttons(url)
-        is_permalink = action_responses.is_permalink(url, location) and not (
-            is_back and self._labels.get(url, "").isalpha()
-        )
+        is_button = is_back and self._labels.get(url, "").isalpha()
+        is_permalink = not is_button and action_responses.is_permalink(url, location, source)
         # A link that only leads to a page which has links of its own is there for another purpose.
         returns = not is_permalink and any(map(self._is_linked, action_responses.pages_shown_by(url, end, source)))
         if not action_responses.is_temporary(url, end, result):
