@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from linkaudit.core import urls
-from linkaudit.core.models import PageFeatures
+from linkaudit.core.models import FetchResult, PageFeatures
 from linkaudit.core.urls.patterns import PARAMETERS, parameters, without_state
 from linkaudit.parsers.phrases import announces, mentions
 
@@ -30,6 +30,12 @@ def has_login_path(url: str) -> bool:
     pairs = parameters(without_state(url)) if "?" in url else ()
     routes = (pair.partition("=")[2] for name, pair in pairs if name not in PARAMETERS["searching"])
     return any(_LOGIN_ROUTE.search(unquote(route)) for route in routes)
+
+
+def is_private_article(url: str, result: FetchResult) -> bool:
+    """For a request without the login. A login page is open to visitors, and /docs/login may not be."""
+    is_denied = result.status in (401, 403, 404) or remembers(url, result.location or "")
+    return is_denied and has_login_path(url) and "?" not in url and not urls.is_home(urls.parent_of(url))
 
 
 def is_login_page(features: PageFeatures) -> bool:

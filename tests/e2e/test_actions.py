@@ -243,6 +243,14 @@ def test_the_login_page_is_left_alone(site, audit, page, has_login):
     assert {found[path] for path in editors} == {("skipped", "unsafe") if has_login else ("unverified", "login")}
 
 
+def test_an_article_that_is_named_like_the_login_page_is_read(site, audit):
+    site.page("/", "/docs/login", "/blog/sign-in", "/account/login")
+    site["/docs/login"] = for_members(Say(body=anchors("/gone")))
+    site["/blog/sign-in"] = for_members(Say(body=anchors("/lost")), moved("/account/login?next=/blog/sign-in", 302))
+    site["/account/login"] = Say(body=html(FORM))
+    assert (set(audit(header=LOGIN).found()), with_login(site, "/account")) == ({"/gone", "/lost"}, [])
+
+
 @pytest.mark.parametrize(
     "denial",
     [

@@ -47,6 +47,7 @@ class UrlFilter:
         )
         self._state = context.store.state
         self._login_pages = set((self._state.get(_LOGIN_PAGES_KEY) or "").split())
+        self.not_login_pages: set[str] = set()  # though they are named like one
         if self._credentials.form_url and without_state(self._credentials.form_url) != without_state(self._site.home):
             self._login_pages.add(without_state(self._credentials.form_url))
 
@@ -96,7 +97,8 @@ class UrlFilter:
 
     def is_login_page(self, url: str) -> bool:
         """For the site's own, by its name or by what it returned."""
-        return (has_login_path(url) or self.is_known_login_page(url)) and url in self._site and not self._site.is_folder
+        is_named = has_login_path(url) and url not in self.not_login_pages
+        return (is_named or self.is_known_login_page(url)) and url in self._site and not self._site.is_folder
 
     def risk(self, url: str, need: int) -> Risk:
         if self._site.is_on_disk(url) or self.is_allowed_by_rule(url):
