@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 from linkaudit.core.urls.patterns import PARAMETERS
 
 REDACTED = "~redacted~"
+URL_WITH_TOKEN_KEY = "linkaudit_url_with_token"  # in a request's meta: what is sent in place of its redacted URL
 LONG = 16  # characters. No word, and hardly any id that counts records, has as many
 
 # An escape is matched first, so that a value is found in a URL that is nested in another.

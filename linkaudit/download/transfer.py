@@ -10,6 +10,7 @@ from scrapy import Request
 from scrapy.http import Headers
 
 from linkaudit.core import urls
+from linkaudit.core.secrets import URL_WITH_TOKEN_KEY
 from linkaudit.core.urls.addresses import parse_address
 
 ADDRESSES_KEY = "linkaudit_addresses"  # in request.meta: the only IP addresses that may be contacted
@@ -59,7 +60,7 @@ class Transfer:
         self.was_stopped = False
         self.bug: Exception | None = None
 
-        curl, url = self.curl, request.url
+        curl, url = self.curl, request.meta.get(URL_WITH_TOKEN_KEY) or request.url
         lines = [
             name + (b": " + value if value else b";")
             for name, values in dict.items(request.headers)

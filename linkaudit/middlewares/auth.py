@@ -10,6 +10,7 @@ from scrapy.http import Response
 
 from linkaudit.core import urls
 from linkaudit.core.flags import Need
+from linkaudit.core.secrets import URL_WITH_TOKEN_KEY
 from linkaudit.crawl.components import AuditComponent, crawl_of
 from linkaudit.crawl.job import JOB_KEY, OTHER_COOKIES_KEY, Job
 from linkaudit.crawl.session.cookies import LOGIN_JAR, PUBLIC_JAR, cookie_header, cookies_set_by, new_jars
@@ -24,6 +25,7 @@ class CredentialsMiddleware(AuditComponent):
         job: Job | None = request.meta.get(JOB_KEY)
         for name in request.meta.pop(_ADDED_HEADERS_KEY, ()):
             request.headers.pop(name, None)
+        request.meta[URL_WITH_TOKEN_KEY] = self.context.credentials.urls_with_tokens.get(request.url)
         headers = {}
         if job and "@" in job.url and (own := urls.split_userinfo(job.url))[1] and own[0] == request.url:
             headers["Authorization"] = basic_authorization(own[1] or "")

@@ -12,7 +12,8 @@ from urllib.parse import unquote
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
 from linkaudit.core.models import Document
-from linkaudit.core.secrets import REDACTED, Secrets
+from linkaudit.core.secrets import LONG, REDACTED, Secrets, looks_random
+from linkaudit.core.urls.patterns import PARAMETERS, parts_of
 from linkaudit.core.urls.site import is_same_site_origin
 from linkaudit.options.cookie_file import read_cookie_file
 from linkaudit.options.model import Options
@@ -47,6 +48,7 @@ class Credentials:
         self._site_headers = {header.name: header.value() for header in options.header}
         self._rules = [(rule, {one.name: one.value() for one in rule.header}) for rule in options.rule if rule.header]
         self.secrets = Secrets()
+        self.urls_with_tokens: dict[str, str] = {}  # the hops of the start URL, by their redacted URLs
         for name, value in self._given_values():
             self.secrets.add(name, value, is_secret=True, is_given=True)
 
@@ -109,10 +111,21 @@ class Credentials:
 
         return self.secrets.redacted(_USERINFO.sub(scrub, text) if self._logins else text)
 
+    def without_own_token(self, url: str) -> str:
+        """For a hop of the start URL. A long random value in its query is sent, but neither stored nor printed."""
+        for part in parts_of(url) if self.apply_to(url) else ():
+            name = (part.name or "id").lower()
+            is_id = name.endswith("id") or name in PARAMETERS["naming"] | PARAMETERS["session"]
+            if not is_id and len(part.value) >= LONG and looks_random(part.value):
+                self.secrets.add(name="token", value=part.value, is_secret=True, is_given=True)
+        if REDACTED in (redacted := self.without_secrets(url)):
+            self.urls_with_tokens[urls.without_fragment(redacted)] = urls.without_fragment(url)
+        return redacted
+
     def without_session_id(self, start: Start) -> Start:
-        """The user may have copied the start URL from the browser, along with the cookie."""
-        url = start.url and self.without_secrets(start.url)
-        return replace(start, url=url, home=url) if url and REDACTED not in url else start
+        """The user may have copied the start URL from the browser, along with the cookie or a token."""
+        url = start.url and self.without_own_token(start.url)
+        return replace(start, url=url, home=url) if url else start
 
     def scrub(self, document: Document) -> None:
         if not (self._logins or self.secrets):

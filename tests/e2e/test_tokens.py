@@ -129,12 +129,17 @@ def test_a_visitors_session_id_is_left_out_too(site, audit):
     assert set(audit().found()) == {"/gone"}
 
 
-def test_a_start_url_with_a_token_keeps_its_login(site, audit):
-    start = f"/admin/?user_token={SHAPES['hex'](random.Random(1))}"
-    page = Say(body=html(anchors("/gone", "/logout")))
+@pytest.mark.parametrize("is_typed", [True, False], ids=["typed", "after a redirect"])
+def test_the_token_of_a_start_url_is_sent_and_not_shown(site, audit, is_typed):
+    token = SHAPES["hex"](random.Random(1))
+    start = f"/admin/?user_token={token}"
+    page = Say(body=html(anchors("/gone", "/logout", "/private", f"/admin/x?k={token}")))
     site[start] = lambda seen: page if "cookie" in seen.headers else Say(403)
-    run = audit(site.url(start), header=LOGIN)
-    assert (run.status, set(run.found())) == (1, {"/gone"})
+    site["/"], site["/private"] = moved(start, 302), Say(403)
+    run = audit(site.url(start if is_typed else "/"), header=LOGIN, db="a.db", html_out="a.html", log_level="DEBUG")
+    assert (run.status, set(run.found())) == (1, {"/gone", "/private"})
+    assert token.encode() not in everything_written(audit, run)
+    assert {path for path in site.paths() if token in path or "redacted" in path} == {start}
 
 
 def test_a_session_id_in_the_start_url_is_left_out(site, audit):

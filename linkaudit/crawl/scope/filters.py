@@ -101,7 +101,7 @@ class UrlFilter:
         return (is_named or self.is_known_login_page(url)) and url in self._site and not self._site.is_folder
 
     def risk(self, url: str, need: int) -> Risk:
-        if self._site.is_on_disk(url) or self.is_allowed_by_rule(url):
+        if url == self._site.home or self._site.is_on_disk(url) or self.is_allowed_by_rule(url):
             return Risk.SAFE
         # What a page's scripts load, every visitor's browser loads too.
         if need & Need.BODY or not self._credentials.apply_to(url):

@@ -22,8 +22,10 @@ class Redactor:
 
     def url(self, url: str, need: int = Markup.VISIT) -> str:
         """For the target of a redirect. `need` is that of the request."""
+        if need & Need.START_URL:
+            return self._credentials.without_own_token(url)
         url = self._credentials.without_secrets(url)
-        return url if need & Need.START_URL else self._href(url, url, need if is_loaded(need) else Markup.VISIT)
+        return self._href(url, url, need if is_loaded(need) else Markup.VISIT)
 
     def document(self, document: Document, url: str) -> None:
         """Every document passes here before its links become URLs."""
