@@ -173,7 +173,7 @@ class SummaryWriter(AuditComponent):
         for name, value in summary.to_stats().items():
             self.crawler.stats.set_value(f"linkaudit/{name}", value)
         self._print(summary)
-        log_outcome(summary)
+        log_outcome(summary, feeds.urls if feeds else {})
         self.summary = summary
         for _, result in await self.crawler.signals.send_catch_log_async(signals.finished, summary=summary):
             if isinstance(result, Exception):

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from linkaudit.auditing.one_url import ids_to_recheck
 from linkaudit.auditing.url_lists import read_url_list
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.core.errors import UsageError
@@ -57,7 +58,10 @@ def open_audit(options: Options, only_reports: bool, more_starts: list[str]) -> 
     }
     folder = _folder(options, start, record.options.get("root"))
     site = record.as_site()
-    return AuditContext(options, start, site, folder, credentials, baseline, lists, mode, record, store, remaps)
+    context = AuditContext(options, start, site, folder, credentials, baseline, lists, mode, record, store, remaps)
+    for id_ in ids_to_recheck(context) if options.recheck_url and mode == Mode.RECHECK else ():
+        store.documents.delete(id_)  # so that max_pages has room to read it again
+    return context
 
 
 def changed_on_disk(context: AuditContext) -> set[int]:

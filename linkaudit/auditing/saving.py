@@ -4,7 +4,8 @@ import time
 
 from linkaudit.checks.context import Mode
 from linkaudit.results.evaluate import AuditResult
-from linkaudit.results.policy.history import changes_in, history_entries
+from linkaudit.results.policy.history import Comparison, add_history
+from linkaudit.store.state import APPLICATIONS
 
 
 def save(result: AuditResult, started: float, pages_read: int, pages_read_before: int) -> None:
@@ -20,11 +21,13 @@ def save(result: AuditResult, started: float, pages_read: int, pages_read_before
             database.audits.delete(store.audit)
         else:
             store.results.save_problems()
-            store.history.replace(history_entries(result))
+            store.history.replace(Comparison(result).entries())
             database.audits.finish(store.audit, summary.to_dict(), is_finished=stop is None)
             if stop is None:
+                applications = store.state.get(APPLICATIONS)  # a report or a recheck needs them
                 store.state.clear()
+                store.state.set(APPLICATIONS, applications or "")
             database.audits.prune(store.audit, context.options.keep)
         database.connection.commit()
-    if database.path and result.has_previous:
-        summary.changes = changes_in(context)
+    if database.path and not summary.has_no_results:
+        add_history(result)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from typing import Any, NoReturn
 
 from linkaudit import data
-from linkaudit.cli import audit, history, schedule
+from linkaudit.cli import audit, history, ignore, schedule
 from linkaudit.cli.flags import add_flags
 from linkaudit.core.errors import UsageError
 from linkaudit.core.text import without_keys
@@ -23,10 +23,11 @@ _COMMANDS: dict[str, Command] = {
     "report": history.report,
     "diff": history.diff,
     "recheck": history.recheck,
+    "ignore": ignore.ignore,
     "redirects": history.redirects,
     "schedule": schedule.schedule,
 }
-_ALL_FLAGS = keys_of(Options).keys() - {"url", "path", "recheck", "on"}
+_ALL_FLAGS = keys_of(Options).keys() - {"url", "path", "recheck", "recheck_url", "on"}
 _FLAGS = {
     None: _ALL_FLAGS,
     "demo": _ALL_FLAGS - {"base_url", "sitemap", "skip_external", "fix", "source", "notify"},
@@ -99,13 +100,19 @@ def _audit_parser() -> _Parser:
 
 
 def _command_parser(name: str) -> _Parser:
-    operand = {"demo": "", "schedule": " SITES"}.get(name, " DB")
+    operand = {"demo": "", "schedule": " SITES", "ignore": " URL --reason TEXT", "recheck": " DB [URL]"}.get(
+        name, " DB"
+    )
     usage = f"%(prog)s{operand} [options]"
     parser = _Parser(prog=f"linkaudit {name}", usage=usage, description=_COMMANDS[name].__doc__)
     if name == "schedule":
         schedule.add_arguments(parser)
+    elif name == "ignore":
+        ignore.add_arguments(parser)
     elif operand:
         parser.add_argument("db", metavar="DB", help="The file that an audit was given as --db.")
+    if name == "recheck":
+        parser.add_argument("recheck_url", nargs="?", metavar="URL", help="Only this page or target; or its path.")
     if name == "redirects":
         from linkaudit.reports.formats.redirects import FORMATS
 

@@ -17,7 +17,7 @@ def report(db: str, **options: Any) -> int:
 
 
 def recheck(db: str, log_level: str | None = None, **options: Any) -> int:
-    """Request only the last audit's problems and their pages."""
+    """Request only the last audit's problems and their pages, or one URL."""
     return run_spider("linkcheck", {"db": db, "recheck": True, **options}, log_level)
 
 
@@ -29,9 +29,9 @@ def diff(db: str) -> int:
 
     with Database(db, must_exist=True, exclusive=False) as database:
         record = database.last_audit(evaluated=True)
-        history = Store(database, record.id).history
-        print_diff(Console(sys.stdout), record, database.audits.before(record), history)
-        return Exit.BROKEN if history.changes().get(Change.NEW) else Exit.CLEAN
+        entries = list(Store(database, record.id).history.all())
+        print_diff(Console(sys.stdout), record, database.audits.before(record), entries)
+        return Exit.BROKEN if any(entry.change == Change.NEW for entry in entries) else Exit.CLEAN
 
 
 def redirects(db: str, server: str, unsafe_fixes: bool = False) -> int:

@@ -21,6 +21,7 @@ class Application(NamedTuple):
     not_read: Sequence[str] = ()
     tools_say_nofollow: bool = False  # to robots, and its content does so only if the start page does too
     duplicates: Sequence[Sequence[str]] = ()  # regexes and replacements, applied in turn, that give the original page
+    edit: Sequence[Sequence[str]] = ()  # regexes for a page's whole shortlink or URL, each with its editor's URL
     # These hold on every site, as a site may hide which application it runs.
     unsafe: Sequence[str] = ()
     missing_link: str = ""  # a CSS selector for the links that it marks as leading to no page

@@ -178,6 +178,8 @@ class PageFeatures:
     robots: str = ""  # which of noindex, nofollow and follow it says, in a <meta> or a header
     generator: str = ""
     canonical: str | None = None
+    edit_url: str | None = None  # as its head names it
+    shortlink: str | None = None
     refresh: str | None = None
     forwards_to: str | None = None  # where it sends every visitor, by a refresh, a script or a frame
     bare: bool = False  # it has no menu, and next to no links within its site

@@ -70,7 +70,15 @@ def hrefs_and_kinds(links: Sequence[Link]) -> tuple[Sequence[str], Sequence[int]
 
 def _frame(links: list[Link]) -> bytes:
     """Columns are smaller than rows, and quicker to read back."""
-    return _compressor.compress(orjson.dumps(list(zip(*links, strict=True))), zstd.ZstdCompressor.FLUSH_FRAME)
+    return compressed(list(zip(*links, strict=True)))
+
+
+def compressed(value: object) -> bytes:
+    return _compressor.compress(orjson.dumps(value), zstd.ZstdCompressor.FLUSH_FRAME)
+
+
+def decompressed(frame: bytes) -> Any:
+    return orjson.loads(zstd.decompress(frame))
 
 
 def packed(links: Sequence[Link]) -> bytes:
@@ -79,12 +87,12 @@ def packed(links: Sequence[Link]) -> bytes:
 
 def unpacked(data: bytes, chosen: bytes | None = None) -> Iterator[Link]:
     """`chosen` has a byte for each link, which is 0 for one to leave out."""
-    rows = chain.from_iterable(zip(*orjson.loads(columns), strict=True) for columns in _frames_in(data))
+    rows = chain.from_iterable(zip(*decompressed(frame), strict=True) for frame in _frames_in(data))
     return map(new_link, rows if chosen is None else compress(rows, chosen))
 
 
 def _frames_in(data: bytes) -> Iterator[bytes]:
     while data:
         size = zstd.get_frame_size(data)
-        yield zstd.decompress(data[:size])
+        yield data[:size]
         data = data[size:]

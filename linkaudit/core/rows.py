@@ -24,6 +24,10 @@ class Row:
     source_file: str | None = None
     source_line: int | None = None
     is_guess: bool = False  # the suggestion only resembles the link
+    source_title: str | None = None
+    context: str | None = None  # the link's text with the words around it
+    edit_url: str | None = None
+    ignored: str | None = None  # the reason that an [[ignore]] gives
 
 
 ROW_FIELDS: Final = tuple(column.name for column in fields(Row))

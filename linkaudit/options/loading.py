@@ -27,14 +27,15 @@ def load_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | Non
         from_file = _with_paths(Options.without_empty(normal_keys(read_toml(path))))
         if "url" in given:
             from_file.pop("path", None)
-        if "on" in given:  # a report of some pages must not replace those of the whole site
-            from_file = {name: value for name, value in from_file.items() if not name.endswith("_out")}
+        if given.keys() & {"on", "recheck_url"}:  # a part of the site replaces no report, and sends no alert
+            for_whole_site = ("_out", "notify", "owner")
+            from_file = {name: value for name, value in from_file.items() if not name.endswith(for_whole_site)}
         if "verbose" in given:
             from_file.pop("quiet", None)
         validated({name: value for name, value in from_file.items() if name not in given}, f"{path}: ")
     options = validated({**(defaults or {}), **from_file, **given})
     patterns = [pattern for name in options.exclude_file for pattern in _patterns_in(name)]
-    return replace(options, exclude=options.exclude + patterns)
+    return replace(options, exclude=options.exclude + patterns, recheck=options.recheck or bool(options.recheck_url))
 
 
 def _with_paths(values: dict[str, Any]) -> dict[str, Any]:

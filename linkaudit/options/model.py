@@ -159,6 +159,7 @@ class StorageOptions(Table):
         boolean, None, "Continue an unfinished audit however old, or (off) start anew. Default: within 12 hours."
     )
     recheck: bool = key(boolean, False, "Request only the problems of the db's last audit, and their pages.")
+    recheck_url: str | None = key(string, None, "With recheck, request and report only this page or target.")
     allow_shrink: bool = key(boolean, False, "Accept that most pages of the last audit are gone or need a login.")
     keep: int = key(integer(2), 30, "How many audits of the site the db keeps.")
     cache_external: TimeSpan | None = key(

@@ -30,6 +30,7 @@ def storable(options: Options, start: Start, credentials: Credentials, salt: str
         "base_url": start.home if options.base_url else None,
         "start_urls": start.more,
         "version": __version__,
+        "is_recheck": options.recheck,
         "has_login": bool(credentials),
         "credentials": credentials.names(),
         "salt": salt,

@@ -1,7 +1,9 @@
 """From the store to rows and a summary. This runs after the crawl, so the order of requests can't change a verdict."""
 
+import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache
 
 from linkaudit.checks.context import AuditContext
@@ -14,9 +16,11 @@ from linkaudit.core.text import counted, listed
 from linkaudit.core.urls.readable import brief
 from linkaudit.core.urls.site import bare_host
 from linkaudit.options.ignore_table import search_url
+from linkaudit.results.policy.ignore_list import IgnoreList
 from linkaudit.results.policy.shrinkage import why_shrunk
 from linkaudit.results.policy.since import removals, remove_old_problems
 from linkaudit.results.policy.thresholds import Threshold
+from linkaudit.results.repeats import mark_repeats
 from linkaudit.results.rows import shown_verdicts, stored_verdicts
 from linkaudit.results.scan import Scan
 from linkaudit.results.sitemap_coverage import SitemapCoverage
@@ -40,12 +44,13 @@ class AuditResult:
     summary: Summary
     checker: LinkChecker
     threshold: Threshold
+    ignores: IgnoreList
     scan: Scan
-    has_previous: bool
     stop: Stop | None  # why the crawl is incomplete
     unusable: str | None  # why it could not begin
     shrunk: str | None  # why it seems to have seen too little
     failed_pages: dict[str, str]  # the error of each page that could not be read, and is not ignored
+    keeps: Callable[[str, str], bool] | None = None  # by page and target, if only some rows are shown
 
     @property
     def is_complete(self) -> bool:
@@ -59,7 +64,7 @@ class AuditResult:
 def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     """Gives each link its verdict and suggestion."""
     store, site, previous = context.store, context.site, context.store.previous()
-    checker, threshold = LinkChecker(context, previous), Threshold(context)
+    checker, ignores = LinkChecker(context, previous), IgnoreList(context)
     scan = Scan(store, site, checker, stored_verdicts(context.options))
     summary = Summary(site.display(site.home), pages_read=scan.pages_read)
     summary.pages_unread = scan.left_unread()[0] + len(scan.failed_pages)
@@ -85,21 +90,31 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
         summary.hints += Suggester(context, scan.error_pages | scan.not_content).fill()
     unusable = None if stop else why_start_failed(context, checker)
     shrunk = None if stop or unusable else why_shrunk(context, checker, scan)
-    failed = {url: error for url, error in scan.failed_pages.items() if not threshold.ignored.reason(url, "")}
-    result = AuditResult(context, summary, checker, threshold, scan, bool(previous), stop, unusable, shrunk, failed)
+    failed = {url: error for url, error in scan.failed_pages.items() if not ignores.reason(url, "")}
+    result = AuditResult(context, summary, checker, Threshold(context), ignores, scan, stop, unusable, shrunk, failed)
     if context.options.ignore:
-        store.results.set_ignored(threshold.ignore_reason)
+        store.results.set_ignored(ignores.reason_for_row)
         saw_all = result.is_complete and not (summary.pages_unread or context.merge_base)
-        summary.stale_ignores = list(threshold.ignored.stale(saw_all))
-    if context.options.on:
-        store.results.hide_pages(cache(lambda page: not is_on(context, page)))
-    return result
+        summary.stale_ignores = list(ignores.stale(saw_all))
+    mark_repeats(context)
+    return narrowed(result, on_pages(context.options.on)) if context.options.on else result
+
+
+def on_pages(patterns: list[re.Pattern[str]]) -> Callable[[str, str], bool]:
+    matches = cache(lambda page: any(search_url(pattern, page) for pattern in patterns))
+    return lambda page, _: matches(page)
+
+
+def narrowed(result: AuditResult, keeps: Callable[[str, str], bool]) -> AuditResult:
+    """Hides the other rows in the store. The new summary has yet to be counted."""
+    result.context.store.results.show_only(keeps)
+    return replace(result, summary=replace(result.summary), threshold=Threshold(result.context), keeps=keeps)
 
 
 def summarize(result: AuditResult) -> None:
     """Counts the rows that are left, and decides the exit status."""
     context, summary, scan, stop = result.context, result.summary, result.scan, result.stop
-    _count(summary, context, scan, result.threshold)
+    count_rows(result)
     summary.not_checked = list(not_checked(context, scan, summary))
     if scan.unlinked:
         sources = {row.source_url for row in context.store.results.rows([Verdict.BROKEN], with_ignored=False)}
@@ -128,14 +143,12 @@ def _why_failed(errors: dict[str, str]) -> str:
     )
 
 
-def is_on(context: AuditContext, page: str) -> bool:
-    """Whether the option `on` keeps the page."""
-    return not context.options.on or any(search_url(pattern, page) for pattern in context.options.on)
-
-
-def _count(summary: Summary, context: AuditContext, scan: Scan, threshold: Threshold) -> None:
+def count_rows(result: AuditResult) -> None:
+    summary, scan, threshold, context = result.summary, result.scan, result.threshold, result.context
     store = context.store
     grouper = ProblemGrouper(store, context.site, threshold, scan.error_pages)
+    summary.problems, summary.problem_counts, summary.reasons = [], {}, {}
+    summary.ignored_problems, summary.ignored_problem_count, summary.ignored = [], 0, 0
     for verdict in PROBLEMS:
         summary.problems += grouper.largest(verdict, _PROBLEMS_KEPT)
         summary.problem_counts[verdict.value] = grouper.count

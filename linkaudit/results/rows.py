@@ -12,6 +12,7 @@ from linkaudit.core.rows import Row
 from linkaudit.core.text import folded
 from linkaudit.core.urls.site import Site
 from linkaudit.options import Options
+from linkaudit.results.editing import SourcePage
 from linkaudit.results.summary.model import Summary
 from linkaudit.store import Store
 
@@ -29,12 +30,12 @@ def stored_verdicts(options: Options) -> frozenset[Verdict]:
 
 
 def rechecked_verdicts(options: Options) -> frozenset[Verdict]:
-    return options.show | {Verdict.BROKEN, Verdict.UNVERIFIED}
+    return frozenset() if options.recheck_url else options.show | {Verdict.BROKEN, Verdict.UNVERIFIED}
 
 
 class RowMaker:
     def __init__(self, store: Store, site: Site, wanted: Collection[Verdict]) -> None:
-        self._documents = store.documents
+        self._store = store
         self._checked = lru_cache(maxsize=50_000)(store.results.checked)
         self._site = site
         self._wanted = wanted
@@ -42,9 +43,9 @@ class RowMaker:
 
     def rows_of(self, source_id: int, source_url: str, refs: list[int], has_rows: bytearray) -> Iterator[list[Row]]:
         """For each target, a row for each of its links: the worst verdict first, and then by line."""
-        by_target = defaultdict[str, list[tuple[Link, Outcome]]](list)
+        page, by_target = None, defaultdict[str, list[tuple[Link, Outcome]]](list)
         chosen = bytes(map(has_rows.__getitem__, refs))
-        for ref, link in zip(compress(refs, chosen), self._documents.links(source_id, chosen), strict=True):
+        for ref, link in zip(compress(refs, chosen), self._store.documents.links(source_id, chosen), strict=True):
             checked = self._checked(ref)
             kind = link.kind
             if kind & Markup.PRESET_FIELDS and self._site.is_folder and checked.target in self._site:
@@ -59,7 +60,8 @@ class RowMaker:
                 # An <a> with no href has its own page as its target, and is no link to that.
                 lost = links[0][0].kind & Markup.NO_HREF
                 links = [pair for pair in links if pair[0].kind & Markup.NO_HREF == lost]
-                yield [self.row(source_url, target, link, outcome, len(links)) for link, outcome in links]
+                page = page or SourcePage(self._store, source_id, source_url)
+                yield [page.describe(self.row(source_url, target, *pair, len(links))) for pair in links]
 
     def row(self, source_url: str, target: str, link: Link, outcome: Outcome, count: int) -> Row:
         href, kind, element, line, text = link

@@ -11,7 +11,7 @@ def dead_link_sources(store: Store) -> dict[str, set[str]]:
     """By target. The history keeps only the first sources, and the rows lack those that the audit didn't read."""
     sources = {entry.target_url: set(entry.sources) for entry in store.history.all() if entry.change in BROKEN}
     for row in store.results.saved_problems([Verdict.BROKEN]):
-        if row.target_url in sources:
+        if row.target_url in sources and not row.ignored:
             sources[row.target_url].add(row.source_url)
     return sources
 

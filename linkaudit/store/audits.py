@@ -13,8 +13,8 @@ from linkaudit.options.paths import remaps_in
 from linkaudit.options.start import aliases_in
 from linkaudit.store.encoding import loads
 
-_CRAWL_TABLES = ("urls", "fragments", "documents", "probes", "texts")
-_TABLES = (*_CRAWL_TABLES, "findings", "history", "state")
+_CRAWL_TABLES = ("urls", "fragments", "documents", "probes", "texts", "state")
+_TABLES = (*_CRAWL_TABLES, "findings", "history")
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,9 @@ class Audits:
         record = self.get(latest)
         newest_first = [record, *reversed(self.earlier(record))]
         last_finished = next((one for one in newest_first if one.finished), None)
-        ranked = sorted(newest_first, key=lambda one: one is not last_finished)
+        # A day of rechecks must not push out the nights before it.
+        rechecks = [one for one in newest_first[2:] if one.options.get("is_recheck")]
+        ranked = sorted(newest_first, key=lambda one: (one is not last_finished, one in rechecks))
         for one in ranked[keep:]:
             self.delete(one.id)
         has_texts = record.finished and self._db.execute("SELECT 1 FROM texts WHERE audit = ?", (latest,)).fetchone()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from linkaudit.core.models import Document, Link, PageFeatures
-from linkaudit.core.packed_links import packed, unpacked
+from linkaudit.core.packed_links import compressed, decompressed, packed, unpacked
 from linkaudit.store.encoding import decoding, dumps, loads
 from linkaudit.store.table import AuditTable
 
@@ -17,7 +17,9 @@ _WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = u
 def dump_features(features: PageFeatures | None) -> str | None:
     if features is None:
         return None
-    return dumps({name: value for name, value in vars(features).items() if value or value == []})
+    values = {name: value for name, value in vars(features).items() if value or value == []}
+    values.pop("link_contexts", None)  # they have a column of their own
+    return dumps(values)
 
 
 def load_features(text: str | None) -> PageFeatures | None:
@@ -31,7 +33,7 @@ class Documents(AuditTable):
         """`refs` has the target of each link, or is None if the document's links were not wanted."""
         features = document.features
         self._execute(
-            "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             url_id,
             document.kind,
             *((features.title, features.length, features.digest) if features else (None, None, None)),
@@ -42,6 +44,7 @@ class Documents(AuditTable):
             None if document.anchors is None else dumps(document.anchors),
             None if refs is None else dumps(refs),
             None if refs is None else packed(document.links),
+            compressed(features.link_contexts) if features and features.link_contexts and refs else None,
         )
 
     def delete(self, url_id: int) -> None:
@@ -75,6 +78,10 @@ class Documents(AuditTable):
         with decoding():
             yield from unpacked(self._column("links", url_id) or b"", chosen)
 
+    def contexts(self, url_id: int) -> dict[str, list[str]]:
+        with decoding():
+            return decompressed(data) if (data := self._column("contexts", url_id)) else {}
+
     def refs(self, url_id: int) -> list[int]:
         return list(loads(self._column("targets", url_id) or "[]"))
 
@@ -83,9 +90,10 @@ class Documents(AuditTable):
 
     def load(self, url_id: int) -> Document | None:
         query = "SELECT kind, anchors, look, base, encoding FROM documents WHERE audit = ? AND url_id = ?"
-        for kind, anchors, features, base, encoding in self._execute(query, url_id):
-            links = list(self.links(url_id))
-            return Document(kind, links, anchors and loads(anchors), load_features(features), base, encoding)
+        for kind, anchors, look, base, encoding in self._execute(query, url_id):
+            if features := load_features(look):
+                features.link_contexts = self.contexts(url_id)
+            return Document(kind, list(self.links(url_id)), anchors and loads(anchors), features, base, encoding)
         return None
 
     def titles(self) -> dict[str, str]:

@@ -10,3 +10,14 @@ WHERE (served | need) >> 23;
 ALTER TABLE findings ADD COLUMN is_guess INTEGER NOT NULL DEFAULT 0;
 UPDATE findings SET is_guess = 1
 WHERE suggestion NOT NULL AND reason IN ('http_status', 'soft_404', 'missing_fragment', 'redirect_to_home');
+
+ALTER TABLE findings ADD COLUMN source_title TEXT;
+ALTER TABLE findings ADD COLUMN context TEXT;
+ALTER TABLE findings ADD COLUMN edit_url TEXT;
+ALTER TABLE findings ADD COLUMN ignored TEXT;
+ALTER TABLE documents ADD COLUMN contexts BLOB;
+ALTER TABLE history ADD COLUMN worked REAL;
+ALTER TABLE history ADD COLUMN recent TEXT NOT NULL DEFAULT '';
+ALTER TABLE history ADD COLUMN new_sources TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE history ADD COLUMN fixed_sources TEXT NOT NULL DEFAULT '[]';
+UPDATE history SET fixed_sources = sources, failing_since = NULL, failures = 0 WHERE change = 'fixed';

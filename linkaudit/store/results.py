@@ -1,7 +1,7 @@
 """Outcomes and rows. They are kept in temporary tables, so that SQLite sorts them on disk."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ _TEMP_TABLES = (
     "CREATE TEMP TABLE checked (ref INTEGER PRIMARY KEY, url_id, target, is_web_page, "
     "verdict, reason, error, status_code, final_url, suggestion)",
     # A page's links to one target all have the rank of the worst, which stands for them in `rows`.
-    f"CREATE TEMP TABLE occurrences (rank, position, {_ROW}, ignored, hidden DEFAULT 0)",
+    f"CREATE TEMP TABLE occurrences (rank, position, {_ROW}, hidden DEFAULT 0, is_repeat DEFAULT 0)",
     "CREATE TEMP VIEW rows AS SELECT * FROM occurrences WHERE NOT position",
 )
 _OPEN = "ignored IS NULL AND NOT hidden"  # neither set aside by [[ignore]] nor left out by `on`
@@ -86,63 +86,69 @@ class Results(AuditTable):
         query = "DELETE FROM occurrences WHERE rank = ? AND source_url = ? AND target_url = ?"
         self._db.executemany(query, ((RANK[verdict], source, target) for verdict, source, target in keys))
 
+    def _select(self, clauses: str, *values: object) -> Iterator[Row]:
+        for fields in self._db.execute(f"SELECT {_ROW} FROM {clauses}", values):
+            row = Row(*fields)
+            row.is_guess = bool(row.is_guess)
+            yield row
+
+    def _update(self, verdicts: Iterable[Verdict], columns: str, find: Callable[[Row], Sequence[object] | None]) -> int:
+        """`find` gets the rows of a page one after another. Returns how many it had values for."""
+        among = f"+rank IN ({_ranks(verdicts)})"
+        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM occurrences WHERE {among} ORDER BY rowid")
+        found = ((*values, rowid) for rowid, *fields in rows if (values := find(Row(*fields))))
+        return self._db.executemany(f"UPDATE occurrences SET {columns} WHERE rowid = ?", found).rowcount
+
     def set_suggestions(self, verdicts: Collection[Verdict], suggest: Callable[[Row], tuple[str, bool] | None]) -> None:
         """`suggest` also says whether there is evidence."""
-        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM occurrences WHERE +rank IN ({_ranks(verdicts)})")
-        found = ((*match, rowid) for rowid, *values in rows if (match := suggest(Row(*values))))
-        self._db.executemany("UPDATE occurrences SET suggestion = ?, is_guess = NOT ? WHERE rowid = ?", found)
+        self._update(verdicts, "suggestion = ?, is_guess = NOT ?", suggest)
 
     def set_sources(self, locate: Callable[[Row], tuple[str, int | None] | None]) -> int:
-        """`locate` gets the rows of a page one after another. Returns how many it found."""
-        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM occurrences ORDER BY rowid")
-        sources = ((locate(Row(*values)), rowid) for rowid, *values in rows)
-        # A file's name need not be UTF-8, and SQLite's text must be.
-        found = ((os.fsencode(source[0]).decode(errors="replace"), source[1], id_) for source, id_ in sources if source)
-        return self._db.executemany(
-            "UPDATE occurrences SET source_file = ?, source_line = ? WHERE rowid = ?", found
-        ).rowcount
+        def find(row: Row) -> tuple[str, int | None] | None:
+            source = locate(row)  # a file's name need not be UTF-8, and SQLite's text must be
+            return source and (os.fsencode(source[0]).decode(errors="replace"), source[1])
+
+        return self._update(Verdict, "source_file = ?, source_line = ?", find)
 
     def set_ignored(self, reason: Callable[[Row], str | None]) -> None:
-        rows = self._db.execute(f"SELECT rowid, {_ROW} FROM occurrences WHERE +rank IN ({_ranks(PROBLEMS)})")
-        reasons = ((reason(Row(*values)), rowid) for rowid, *values in rows)
-        self._db.executemany(
-            "UPDATE occurrences SET ignored = ? WHERE rowid = ?", (pair for pair in reasons if pair[0])
+        self._update(PROBLEMS, "ignored = ?", lambda row: [text] if (text := reason(row)) else None)
+
+    def set_repeats(self, rows: Iterable[Row]) -> None:
+        query = "UPDATE occurrences SET is_repeat = 1 WHERE rank = ? AND target_url = ? AND source_url = ?"
+        self._db.executemany(query, ((_RANK_BY_NAME[row.verdict], row.target_url, row.source_url) for row in rows))
+
+    def repeats(self) -> set[tuple[str, str]]:
+        """The page and target of each link that only repeats another page's."""
+        return set(self._db.execute("SELECT source_url, target_url FROM rows WHERE is_repeat"))
+
+    def show_only(self, keeps: Callable[[str, str], bool]) -> None:
+        """By page and target. The other rows stay, as they show which links come from a template."""
+        self._db.create_function("keeps", 2, keeps)
+        self._db.execute("UPDATE occurrences SET hidden = NOT keeps(source_url, target_url)")
+
+    def first_rows(self, verdict: Verdict, target: str, limit: int = -1, only_open: bool = False) -> list[Row]:
+        """A page comes before those that repeat it."""
+        among = f"rank = ? AND target_url = ? AND {_OPEN if only_open else 1}"
+        return list(
+            self._select(f"rows WHERE {among} ORDER BY is_repeat, source_url LIMIT ?", RANK[verdict], target, limit)
         )
-
-    def hide_pages(self, is_hidden: Callable[[str], bool]) -> None:
-        """Their rows stay, as they show which links come from a template."""
-        self._db.create_function("is_hidden", 1, is_hidden)
-        self._db.execute("UPDATE occurrences SET hidden = is_hidden(source_url)")
-
-    def open_rows(self, verdict: Verdict, target: str, limit: int = -1) -> list[Row]:
-        """Those that are neither ignored nor hidden."""
-        query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? AND {_OPEN} ORDER BY source_url LIMIT ?"
-        return [Row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
-
-    def first_rows(self, verdict: Verdict, target: str, limit: int) -> list[Row]:
-        query = f"SELECT {_ROW} FROM rows WHERE rank = ? AND target_url = ? ORDER BY source_url LIMIT ?"
-        return [Row(*values) for values in self._db.execute(query, (RANK[verdict], target, limit))]
 
     def index_rows(self) -> None:
         self._db.execute("CREATE INDEX temp.rows_by_target ON occurrences (rank, target_url, source_url, position)")
 
-    def rows(self, verdicts: Collection[Verdict], with_ignored: bool = True) -> Iterator[Row]:
+    def rows(self, verdicts: Collection[Verdict], with_ignored: bool = True, table: str = "rows") -> Iterator[Row]:
         among = f"+rank IN ({_ranks(verdicts)}) AND {'NOT hidden' if with_ignored else _OPEN}"
-        query = f"SELECT {_ROW} FROM rows WHERE {among} ORDER BY rank, source_url, target_url"
-        return (Row(*values) for values in self._db.execute(query))
+        return self._select(f"{table} WHERE {among} ORDER BY rank, source_url, target_url, position")
 
     def occurrences(self, verdicts: Collection[Verdict], with_ignored: bool = True) -> Iterator[Row]:
         """A row for each link of each of the `rows`."""
-        among = f"+rank IN ({_ranks(verdicts)}) AND {'NOT hidden' if with_ignored else _OPEN}"
-        query = f"SELECT {_ROW} FROM occurrences WHERE {among} ORDER BY rank, source_url, target_url, position"
-        return (Row(*values[:-1], is_guess=bool(values[-1])) for values in self._db.execute(query))  # type: ignore[misc]
+        return self.rows(verdicts, with_ignored, "occurrences")
 
     def repeats_of(self, row: Row) -> list[Row]:
         """The page's other links to the row's target that have its verdict."""
         among = "rank = ? AND target_url = ? AND source_url = ? AND position AND verdict = ?"
         values = (_RANK_BY_NAME[row.verdict], row.target_url, row.source_url, row.verdict)
-        found = self._db.execute(f"SELECT {_ROW} FROM occurrences WHERE {among}", values) if row.count > 1 else ()
-        return [Row(*one) for one in found]
+        return list(self._select(f"occurrences WHERE {among}", *values)) if row.count > 1 else []
 
     def totals(self, verdict: Verdict, ignored: bool = False) -> Iterator[TargetTotal]:
         """In the order of their URLs. With `ignored`, only those that are set aside, by their reason first."""
@@ -160,7 +166,8 @@ class Results(AuditTable):
         among = "FROM rows WHERE rank = ? AND target_url BETWEEN ? AND ? AND ignored IS ? AND NOT hidden"
         values = (RANK[verdict], first, last, ignored)
         (pages,) = self._db.execute(f"SELECT count(DISTINCT source_url) {among}", values).fetchone()
-        query = f"SELECT {_ROW}, min(line) {among} GROUP BY source_url ORDER BY source_file IS NULL, source_url LIMIT ?"
+        order = "source_file IS NULL, is_repeat, source_url"
+        query = f"SELECT {_ROW}, min(line) {among} GROUP BY source_url ORDER BY {order} LIMIT ?"
         return pages, [Row(*row[:-1]) for row in self._db.execute(query, (*values, limit))]
 
     def row_counts(self) -> dict[str, int]:
@@ -172,8 +179,7 @@ class Results(AuditTable):
         self._execute(f"INSERT INTO findings SELECT ?, {_ROW} {problems}", len(PROBLEMS))
 
     def saved_problems(self, verdicts: Collection[Verdict]) -> Iterator[Row]:
-        rows = (Row(*values) for values in self._execute(f"SELECT {_ROW} FROM findings WHERE audit = ?"))
-        return (row for row in rows if row.verdict in verdicts)
+        return (row for row in self._select("findings WHERE audit = ?", self._audit) if row.verdict in verdicts)
 
     def urls_in_problems(self, verdicts: Collection[Verdict]) -> set[str]:
         return {url for row in self.saved_problems(verdicts) for url in (row.source_url, row.target_url)}

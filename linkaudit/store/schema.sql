@@ -66,7 +66,8 @@ CREATE TABLE documents (
     look TEXT,
     anchors TEXT,
     targets TEXT,
-    links BLOB
+    links BLOB,
+    contexts BLOB
 );
 CREATE UNIQUE INDEX documents_by_url ON documents (audit, url_id);
 CREATE INDEX documents_by_digest ON documents (audit, digest, length, gives_cause, url_id);
@@ -99,7 +100,11 @@ CREATE TABLE findings (
     suggestion TEXT,
     source_file TEXT,
     source_line INTEGER,
-    is_guess INTEGER NOT NULL DEFAULT 0
+    is_guess INTEGER NOT NULL DEFAULT 0,
+    source_title TEXT,
+    context TEXT,
+    edit_url TEXT,
+    ignored TEXT
 );
 CREATE INDEX findings_by_audit ON findings (audit);
 
@@ -114,6 +119,10 @@ CREATE TABLE history (
     sources TEXT NOT NULL,
     failures INTEGER NOT NULL DEFAULT 0,
     ignored TEXT,
+    worked REAL,
+    recent TEXT NOT NULL DEFAULT '',
+    new_sources TEXT NOT NULL DEFAULT '[]',
+    fixed_sources TEXT NOT NULL DEFAULT '[]',
     PRIMARY KEY (audit, target_url)
 );
 

@@ -8,7 +8,7 @@ import re
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
-from support.web import Say, free_port
+from support.web import Say, free_port, html
 
 from linkaudit.store import Database
 
@@ -59,7 +59,7 @@ def test_each_address_is_told_once_even_if_a_delivery_fails(site, audit, mail, h
         assert not any(b"s3cret" in file.read_bytes() for file in audit.folder.iterdir())
         return run, received(hooks).get(hook)
 
-    hook, env = "/s3cret?token=s3cret", {"MAIL": mail.url}
+    hook, env = "/s3cret?token=s3cret&to=a&to=b%2Bc", {"MAIL": mail.url}
     site.page("/", "/old")
     audit(db=DB)
     site.page("/", "/old", body='<a href="/нет">&lt;!channel> @all [a](b) *c* _d_</a><a href="http://<at>@me [">x</a>')
@@ -67,27 +67,54 @@ def test_each_address_is_told_once_even_if_a_delivery_fails(site, audit, mail, h
     run, _ = night()
     assert (run.status, "can't send the alert to notify (2): the server returned 500" in run.err) == (3, True)
     (message,) = mail
-    text = message.get_body().get_content()
-    assert (message["Subject"], message.get_content_type()) == (f"2 new broken links on {site.url()}", "text/plain")
-    assert ("/нет" in targets(text), "/old" in text, f"Report: {audit.folder}/r.html" in text) == (True, False, True)
-    assert f"on {site.url()} at line" in text
-    assert re.findall(r"[<>\[\]*]|\B@|\b_", text.partition("Report:")[0]) == []
+    text, (page,) = message.get_body().get_content(), message.iter_attachments()
+    assert message["Subject"] == f"3 new broken links on {site.url()}"  # a new recipient hears of /old too
+    assert ({"/нет", "/old"} <= set(targets(text)), str(audit.folder) in text) == (True, False)
+    assert (page.get_filename(), site.url("/old") in page.get_content()) == ("link-report.html", True)
+    assert f"on “Title of /” {site.url()}" in text
+    assert re.findall(r"[<>\[\]*]|\B@|\b_", text) == []
 
     # The site is down, and the webhook still is.
     page, site["/"] = site.routes["/"], Say(404)
     run, _ = night()
     assert (run.status, [message["Subject"] for message in mail]) == (3, [f"The link audit of {site.url()} failed"])
 
-    site["/"], hooks[hook] = page, Say()
+    # The webhook gets another address.
+    site["/"], hook = page, "/s3cret/2?a=1&a=2"
     run, message = night()
     assert (run.status, mail, "/нет" in targets(message["message"])) == (1, [], True)
     assert re.match(r"The audit of [\d :-]+ failed: .*404", message["message"])
 
-    run, message = night()
-    assert (run.status, mail, message) == (1, [], None)
+    run = audit(db=DB, notify=[hooks.url(hook), mail.url])
+    assert (run.status, mail, hooks.seen) == (1, [], [])
 
 
-def test_each_owner_is_told_about_their_pages(site, audit, hooks):
+def test_a_link_that_comes_and_goes_is_called_unsteady_once(site, audit, hooks):
+    site.page("/", "/flaky")
+    nights = []
+    for status in (404, 200, 404, 200, 404):
+        site["/flaky"] = Say(status, html("The page"))
+        run = audit(db=DB, notify=hooks.url("/main"), fail_on="new")
+        nights.append((run.status, ["unsteady" in message["message"] for message in received(hooks).values()]))
+    assert nights == [(1, [False]), (0, []), (1, [True]), (0, []), (0, [])]
+    assert "unsteady: broken in 3 of the last 5 audits" in run.out
+
+
+def test_what_does_not_fit_follows_in_more_messages_and_then_the_next_audit(site, audit, hooks):
+    def night():
+        audit(db=DB, notify=hooks.url("/hooks/token").replace("http", "mmost"))
+        texts = [json.loads(seen.body)["text"] for seen in hooks.seen]
+        hooks.seen.clear()
+        assert max(map(len, texts)) <= 4000  # Mattermost's limit
+        return len(texts), [target for text in texts for target in targets(text)]
+
+    paths = [f"/{'long' * 60}{number}" for number in range(130)]
+    site.page("/", *paths)
+    (messages, first), (_, second) = night(), night()
+    assert (messages, sorted(first + second)) == (10, sorted(paths))
+
+
+def test_each_owner_is_told_about_their_pages(site, audit, hooks, mail):
     footer = '<footer><a href="/imprint">Imprint</a></footer>'
     site.page("/", "/blog/a", "/blog/b", "/документы/a", "/shop/a", "/lost", body=footer)
     site.page("/blog/a", "/blog/gone", body=footer + '<a href="/both">From the blog</a>')
@@ -98,6 +125,7 @@ def test_each_owner_is_told_about_their_pages(site, audit, hooks):
     (audit.folder / "linkaudit.toml").write_text(
         f'csv_out = "all.csv"\nnotify = "{hooks.url("/main")}"\n[[ignore]]\nurl = "/known"\nreason = "Known"\n'
         + "".join(f'[[owner]]\non = "{pages}"\nnotify = "{hooks.url(hook)}"\n' for pages, hook in owners.items())
+        + f'[[owner]]\non = "/blog/"\nnotify = "{mail.url}"'
     )
     audit(db=DB)
     messages = received(hooks)
@@ -107,11 +135,14 @@ def test_each_owner_is_told_about_their_pages(site, audit, hooks):
         "/docs": ["/both"],
     }
     assert "/blog/" not in messages["/docs"]["message"]
+    page = next(mail[0].iter_attachments()).get_content()
+    assert ("/blog/gone" in page, "/lost" in page) == (True, False)
 
     # A link that is known elsewhere is news to the owner of the page that gains it.
     site.page("/shop/a", "/lost", body=footer)
-    assert audit(db=DB, fail_on="site,new").status == 0
-    assert {hook: targets(message["message"]) for hook, message in received(hooks).items()} == {"/shop": ["/lost"]}
+    assert audit(db=DB, fail_on="site,new").status == 1
+    told = {hook: targets(message["message"]) for hook, message in received(hooks).items()}
+    assert told == {"/main": ["/lost"], "/shop": ["/lost"]}
 
     run = audit.command("report", DB, "--on", "документы", "--on", "/none/", "--json-out", audit.report)
     assert (run.status, sorted(run.found()), hooks.seen) == (1, ["/both", "/imprint"], [])

@@ -41,6 +41,10 @@ def test_ignored_links_stand_apart_and_are_never_fixed(site, audit):
         site.url("/expired"),
         site.url("/gone-too"),
     ]
+    assert {run.short(row["source_url"]): row["ignored"] for row in run.rows if row["href"] == "/gone-too"} == {
+        "/": None,
+        "/old": "An archive",
+    }
     summary = json.loads((audit.folder / "out.json").read_text())
     assert summary["stale_ignores"] == {"/flaky": "matches nothing", "/expired": "expired on 2020-01-01"}
     assert (summary["targets"]["broken"], summary["ignored"], "/flaky matches nothing" in ignored) == (2, 3, True)

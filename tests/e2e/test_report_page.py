@@ -7,8 +7,9 @@ import re
 from urllib.parse import quote
 
 from playwright.sync_api import expect
+from support.firefox import firefox
 from support.programs import write_files
-from support.web import Say, anchors, moved
+from support.web import Say, anchors, moved, wait_until
 
 from linkaudit.core.rows import ROW_FIELDS
 from linkaudit.reports.formats.csv import as_text
@@ -161,6 +162,80 @@ def test_working_through_a_folder_on_a_phone(audit, open_report):
     assert (names(page), page.text_content("#count")) == (["/a/b.html.html"], "1 page, 1 row")
 
 
+def test_an_editor_works_through_two_nights(site, audit, open_report):
+    def night():
+        audit(db="site.db", html_out="report.html")
+
+    def entry(name):
+        return page.locator("#list > li", has=page.get_by_text(name, exact=True))
+
+    singles, edit = [f"/gone{number:02}" for number in range(70)], '<link rel="edit" href="/cms/7">'
+    site.page("/", "/a", "/b", "/c", "/d", "/twice", *singles)
+    site.page("/a", "/twice", "/thrice", *(f"/old/{number}" for number in range(6)))
+    site.page("/b", "/thrice")
+    site.page("/c", "/thrice")
+    site.page("/d")
+    night()
+    page = open_report()
+    assert "/old/" in page.locator("#first li").first.text_content()
+
+    page.check("#ticked")
+    entry("/thrice").locator("summary").click()
+    entry("/thrice").locator(".inside input").first.dblclick()
+    expect(entry("/thrice").locator(".tally")).to_have_text("2 pages")
+    entry("/gone00").locator("input").dblclick()
+    assert page.text_content("#progress") == "2 of 81 rows ticked off"
+
+    page.locator("#list .more button").click()
+    entry("/gone60").locator("summary").click()
+    link = entry("/gone60").get_by_text("All on this page")
+    link.scroll_into_view_if_needed()
+    top = link.bounding_box()["y"]
+    link.click()
+    assert names(page) == ["/"]
+    page.evaluate("history.back()")
+    expect(link).to_be_visible()
+    assert abs(link.bounding_box()["y"] - top) < 2
+
+    page.fill("#search", "gone60")
+    page.select_option("#page", site.url("/b"))
+    assert page.text_content("#count") == "1 page, 1 row"
+
+    site.page("/c")
+    site.page("/d", head=edit, body='<p>Read <em>all</em> about <a href="/twice">the fair</a> today.</p>')
+    night()
+    page.goto("about:blank")
+    page.goto(f"{(audit.folder / 'report.html').as_uri()}#section=new&open=all")
+    assert (
+        page.text_content("#progress") == "2 of 81 rows ticked off; this audit still found 2 that were ticked before it"
+    )
+    assert "1 newly broken · 1 fixed" in page.text_content("#about")
+    assert page.locator(".inside .name, .context").all_text_contents() == [
+        "Title of /d",
+        "Read all about the fair today.",
+    ]
+    assert page.locator("#list").get_by_text("Edit the page").get_attribute("href") == site.url("/cms/7")
+    page.check("[name=section][value=fixed]")
+    assert page.locator("#list .name").all_text_contents() == ["/thrice", "Title of /c"]
+
+    with firefox(audit.folder / "profile") as other:
+        other.call("Navigate", url=(audit.folder / "report.html").as_uri())
+        assert other.texts("#list summary .name")[:2] == ["/twice", "/thrice"]
+        other.click("#ticked")
+        other.click("#list input", times=2)
+        assert other.texts("#progress, #count") == ["3 of 81 rows ticked off", "77 targets, 78 rows"]
+        other.click("#list .more button")
+        other.click("#list > li:nth-child(60) summary")
+        wait_until(lambda: other.texts(".inside"))
+        top = other.evaluate("scrollY")
+        other.click(".inside a[href^='#']")
+        assert other.texts("#list summary .name") == ["/"]
+        other.call("Back")
+        assert (len(other.texts(".inside")), abs(other.evaluate("scrollY") - top) < 200) == (1, True)
+        other.call("Refresh")
+        assert other.texts("#progress") == ["3 of 81 rows ticked off"]
+
+
 def test_fifty_thousand_rows_are_drawn_a_few_at_a_time(audit, open_report):
     write_files(audit.folder / "site", {"index.html": anchors(*(f"/{number}.png" for number in range(200)))})
     audit.command("site", "--html-out", "report.html")
@@ -168,7 +243,7 @@ def test_fifty_thousand_rows_are_drawn_a_few_at_a_time(audit, open_report):
     report = audit.folder / "report.html"
     start, text, end = re.split(r'(?<=id="data">)(.*?)(?=</script>)', report.read_text("utf-8"), flags=re.S)
     data = json.loads(text)
-    data["sources"] = [f"/p{number}.html" for number in range(250)]
+    data["sources"] = [[f"/p{number}.html", f"Title {number}", None] for number in range(6000)]
     data["rows"] = [[source, *row[1:]] for source in range(250) for row in data["rows"]]
     report.write_text(start + json.dumps(data) + end, "utf-8")
     page = open_report()
@@ -177,6 +252,8 @@ def test_fifty_thousand_rows_are_drawn_a_few_at_a_time(audit, open_report):
     assert len(names(page)) == 100
     page.locator("#list input").first.check()
     assert page.text_content("#progress") == "250 of 50,000 rows ticked off"
+    page.fill("#page-search", "title 5999")
+    assert page.locator("#page option").all_text_contents() == ["1 page found", "/p5999.html · Title 5999"]
 
 
 def test_copy_gives_what_the_fix_would_write_on_each_page(audit, open_report):

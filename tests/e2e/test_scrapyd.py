@@ -1,6 +1,7 @@
 """Two real Scrapyd nodes, with the project deployed to them as an egg."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -55,6 +56,7 @@ def nodes(tmp_path_factory):
             port = free_port()
             # They share their eggs, so that one deployment does for both.
             settings = f"http_port = {port}\npoll_interval = 0.1\nitems_dir = items\neggs_dir = {homes[0]}/eggs\n"
+            settings += "jobs_to_keep = 1\n" * (home == homes[1])  # so that two jobs are too many
             (home / "scrapyd.conf").write_text(f"[scrapyd]\nbind_address = 127.0.0.1\n{settings}")
             addresses.append(f"http://127.0.0.1:{port}")
         for home, node in zip(homes, addresses, strict=True):
@@ -177,6 +179,15 @@ def test_schedule_spreads_the_sites_and_reports_the_worst_first(nodes, new_site,
     assert (len(logs), "s3cret" in "".join([run.text, page.get(), *logs, *listed])) == (4, False)
     assert all((audit.folder / link).exists() for link in links)
     assert "can't read <b>absent.csv" in "".join(page.css("tbody p::text").getall())
+
+
+@pytest.mark.skipif(not os.environ.get("CI"), reason="takes half a minute of CPU")
+def test_thirty_sites_on_a_node_that_keeps_five_logs(nodes, site, audit):
+    site.page("/")
+    sites = "".join(f"[[site]]\nname = 's{number}'\nurl = '{site.url()}'\n" for number in range(30))
+    (audit.folder / "sites.toml").write_text(f"nodes = '{nodes[0]}'\n{sites}")
+    run = audit.command("schedule", "sites.toml", "--wait")
+    assert (run.status, [line.split()[1] for line in run.out.splitlines()[1:]]) == (0, ["ok"] * 30)
 
 
 def test_quiet_prints_only_failures_and_a_bad_output_is_refused_first(audit):

@@ -1,12 +1,14 @@
 """`scrapy crawl`, with an exit status that distinguishes a finished audit from a failed one."""
 
 import argparse
+from pathlib import Path
 
 from scrapy.commands import crawl
 from scrapy.utils.log import install_scrapy_root_handler
 
 from linkaudit.cli.exit_status import status_of
 from linkaudit.cli.runner import run
+from linkaudit.cli.scrapyd.logs import KEEP_LOG, kept_log
 from linkaudit.core.errors import Exit, LinkauditError, UsageError
 from linkaudit.reports.terminal.logs import log_outcome
 from linkaudit.results.summary.model import Stop, Summary
@@ -14,6 +16,12 @@ from linkaudit.spiders.base import AuditSpider
 
 
 class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings is not None
+        if self.settings.getbool(KEEP_LOG) and self.settings["LOG_FILE"]:
+            self.settings.set("LOG_FILE", str(kept_log(Path(self.settings["LOG_FILE"]))), priority="cmdline")
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.crawler_process is not None
         loader = self.crawler_process.spider_loader
@@ -35,5 +43,5 @@ class Command(crawl.Command):
                 assert self.settings is not None
                 self.settings.set("LOG_LEVEL", "INFO", priority="cmdline")
                 install_scrapy_root_handler(self.settings)
-                log_outcome(Summary.of_failure("", Stop(str(error), error.status)))
+                log_outcome(Summary.of_failure("", Stop(str(error), error.status)), {})
             raise

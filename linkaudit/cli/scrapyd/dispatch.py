@@ -104,8 +104,8 @@ def wait_for(jobs: list[ScheduledJob]) -> None:
 
 def _collect(node: Node, scheduled: ScheduledJob) -> None:
     try:
-        scheduled.outcome = node.outcome(scheduled.job, scheduled.job_id) or {}
+        scheduled.outcome = node.outcome(scheduled.job_id)
     except NodeError as error:
         scheduled.fail(f"its log can't be read: {error}")
     if not scheduled.outcome:
-        scheduled.fail(f"it ended with no outcome; see {node.log_url(scheduled.job, scheduled.job_id)}")
+        scheduled.fail(f"it ended with no outcome; see {node.log_url(scheduled.job_id)}")

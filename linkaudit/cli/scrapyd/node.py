@@ -8,6 +8,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
+from linkaudit.cli.scrapyd.logs import FOLDER, KEEP_LOG
 from linkaudit.cli.scrapyd.sites import Job
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
@@ -17,8 +18,7 @@ from linkaudit.options.values import with_variables
 _TIMEOUT = 10
 _SCHEDULE_TIMEOUT = 120  # the first job of a new version makes Scrapyd list its spiders
 _NOT_SCRAPYD = "its response is not from the Scrapyd API"
-_OUTCOME_LINE = re.compile(rb"[\d:\- ]+\[linkaudit\] INFO: Outcome: (\{.*\})\s*")
-_REPORT_LINE = re.compile(rb"[\d:\- ]+\[linkaudit\] INFO: Report: (\w+) ((?:file|https?)://[!-~]+)\s*")
+_OUTCOME_LINE = re.compile(rb"^[\d:\- ]+\[linkaudit\] INFO: Outcome: (\{.*\})\s*$", re.M)
 
 
 class NodeError(Exception):
@@ -41,22 +41,20 @@ class Node:
         return int(status["pending"] + status["running"])
 
     def schedule(self, job: Job) -> str:
-        form = urlencode({"project": self._project, "spider": job.spider, **job.arguments}).encode()
-        return str(self._call("schedule.json", form)["jobid"])
+        form = {"project": self._project, "spider": job.spider, "setting": f"{KEEP_LOG}=1", **job.arguments}
+        return str(self._call("schedule.json", urlencode(form).encode())["jobid"])
 
     def unfinished(self) -> set[str]:
         jobs = self._call(f"listjobs.json?{urlencode({'project': self._project})}")
         return {job["id"] for job in (*jobs["pending"], *jobs["running"])}
 
-    def log_url(self, job: Job, job_id: str) -> str:
-        return f"{self.url}/logs/{self._project}/{job.spider}/{job_id}.log"
+    def log_url(self, job_id: str) -> str:
+        return f"{self.url}/logs/{self._project}/{FOLDER}/{job_id}.log"
 
-    def outcome(self, job: Job, job_id: str) -> dict[str, Any] | None:
-        """Scrapyd reports no exit status, so the result is read from the job's log. Adds `report_urls`, by format."""
-        lines = self._read(self.log_url(job, job_id)).splitlines()
-        match = next(filter(None, map(_OUTCOME_LINE.fullmatch, reversed(lines))), None)
-        reports = {one[1].decode(): one[2].decode() for one in map(_REPORT_LINE.fullmatch, lines) if one}
-        return json.loads(match[1]) | {"report_urls": reports} if match else None
+    def outcome(self, job_id: str) -> dict[str, Any]:
+        """Empty if the log has none."""
+        found = _OUTCOME_LINE.findall(self._read(self.log_url(job_id)))
+        return dict(json.loads(found[-1])) if found else {}
 
     def _call(self, path: str, form: bytes | None = None) -> dict[str, Any]:
         try:

@@ -88,7 +88,7 @@ def _row(scheduled: ScheduledJob, own_url: str) -> str:
         f"{'–' if count is None else format(count, ',')}</td>"
         for heading, count in scheduled.counts.items()
     )
-    log = f'<a href="{escape(node.log_url(job, scheduled.job_id))}">Log</a>' if node else ""
+    log = f'<a href="{escape(node.log_url(scheduled.job_id))}">Log</a>' if node else ""
     outcome = f'<td class="outcome {scheduled.label}">{scheduled.label}</td>'
     return f'<tr><th scope="row">{name}{notes}</th>{outcome}{numbers}<td>{log}</td></tr>'
 

@@ -1,5 +1,6 @@
 """Requesting the pages that an earlier audit knew, and that this one has not read."""
 
+from linkaudit.auditing.one_url import ids_to_recheck
 from linkaudit.checks.context import AuditContext
 from linkaudit.core.flags import Markup, Need
 from linkaudit.crawl.queue.frontier import Frontier
@@ -11,6 +12,9 @@ _LIMITS_LOGIN = Markup.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN
 
 def request_earlier_pages(context: AuditContext, frontier: Frontier, exported: list[str], has_own_rules: bool) -> None:
     """A page keeps its file in pages_out until it is gone, and its dead links until it is gone or read without them."""
+    if context.options.recheck_url:
+        frontier.refetch(ids_to_recheck(context))
+        return
     site, previous = context.site, context.store.previous()
     with_dead_links = set[str]().union(*dead_link_sources(previous).values()) if previous else set()
     for page in sorted(with_dead_links.union(exported)):

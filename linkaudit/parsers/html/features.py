@@ -26,6 +26,11 @@ _HUGE_BYTES = 2 << 20
 _MAX_TEXT_NODES = 20_000
 _WORDS_PER_KEPT = 4  # a vocabulary is stored, so that a page which comes back as 304 counts the same
 _NOT_MAIN_TEXT = "script, style, noscript, svg, nav, footer, aside, [role=navigation], [role=contentinfo]"
+_IN_HEAD = (
+    "meta:is([http-equiv], [name=robots i], [name=generator i]), "
+    "link:is([rel=canonical i], [rel=shortlink i], [rel=edit i], [rel=edit-form i], [type='application/x-wiki'])"
+)
+_FIELD_BY_REL = {"canonical": "canonical", "shortlink": "shortlink"}
 _MENU = "nav, [role=navigation]"
 _MENU_LINKS = 3
 _LEAVES_SITE = re.compile(r"\s*(?:[\w+.-]+:|//|\?|#?$)")
@@ -153,9 +158,10 @@ def _read_head(tree: turbohtml.Document, base: str, features: PageFeatures) -> E
     """Returns the element of a refresh."""
     # Text before <head>, such as the end of a doctype with entities, leaves it empty and its elements in the body.
     head, refresh = tree.select_one("head:not(:empty)") or tree, None
-    for element in head.select("meta[http-equiv], meta[name=robots i], meta[name=generator i], link[rel=canonical i]"):
+    for element in head.select(_IN_HEAD):
         if element.tag == "link":
-            features.canonical = urls.resolve(element.attr("href") or "", base)
+            field = _FIELD_BY_REL.get((element.attr("rel") or "").lower(), "edit_url")
+            setattr(features, field, urls.resolve(element.attr("href") or "", base))
         elif address := refresh_address(element):
             refresh, features.refresh = element, urls.resolve(address, base)
         elif (element.attr("name") or "").lower() == "generator":

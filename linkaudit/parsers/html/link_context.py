@@ -1,45 +1,44 @@
-"""The words beside a link such as "here", which tell it from the same word elsewhere on its page."""
+"""The words beside a link, by which an editor finds it, and a browser tells it from the same text elsewhere."""
 
-import re
 import zlib
 
 import turbohtml
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
-from linkaudit.core.models import Link
-from linkaudit.core.text import folded
-
-# Longer texts, names and code seldom occur by chance, and to keep their surroundings would slow the crawl.
-_PLAIN_WORDS = re.compile(r"[^\W\d_][^\W\dA-Z_]{0,11}(?: [^\W\dA-Z_]{1,12})?")
-_INLINE = frozenset({"b", "code", "em", "i", "kbd", "mark", "small", "strong", "tt", "u"})
-_WORDS, _LONGEST = 4, 120
+_INLINE = frozenset("a abbr b cite code em i kbd mark q small span strong sub sup tt u".split())
+_EMPHASIS = frozenset({"b", "em", "i", "strong", "u"})
+_LENGTH = 60  # of each side
 
 
 def context_key(href: str, text: str) -> str:
-    return format(zlib.crc32(f"{href} {folded(text)}".encode(errors="replace")), "x")
+    """A hash, as an href may hold a secret that is removed later. `text` need not be folded."""
+    return str(zlib.crc32(f"{href} {text.strip()[:40].split()[:1]}".encode(errors="replace")))
 
 
-def link_contexts(tree: turbohtml.Document, links: list[Link]) -> dict[str, list[str]]:
-    """The words before and after, by `context_key`."""
-    hrefs = {link.href for link in links if _PLAIN_WORDS.fullmatch(link.text)}
+def link_contexts(tree: turbohtml.Document) -> dict[str, list[str]]:
+    """The text before and after, by `context_key`. This runs for every link, and most have no text beside them."""
     contexts: dict[str, list[str]] = {}
-    for anchor in tree.iter_elements(("a",)) if hrefs else ():
-        if (href := anchor.attr("href")) in hrefs and _PLAIN_WORDS.fullmatch(text := anchor.text.strip()):
-            before, following = _before(anchor.previous_sibling), anchor.next_sibling
-            after = _short(following.data.split(None, _WORDS)[:_WORDS]) if isinstance(following, Text) else ""
-            if before or after:
-                contexts.setdefault(context_key(href, text), [before, after])
+    for anchor in tree.iter_elements(("a",)):
+        previous, following = anchor.previous_sibling, anchor.next_sibling
+        if previous is None and following is None:
+            if (parent := anchor.parent).tag not in _EMPHASIS:  # type: ignore[union-attr]
+                continue
+            previous, following = parent.previous_sibling, parent.next_sibling  # type: ignore[union-attr]
+        if (type(previous) is Text and previous.data.strip()) or (type(following) is Text and following.data.strip()):
+            key = context_key(anchor.attr("href") or "", anchor.text)
+            if key not in contexts:
+                contexts[key] = [_beside(previous, -1), _beside(following, 1)]
     return contexts
 
 
-def _before(node: turbohtml.Node | None) -> str:
+def _beside(node: Node | None, step: int) -> str:
+    """Whole words from the link outwards, as a browser matches no others. A URL may hold a password or a token."""
     text = ""
-    while len(text) < _LONGEST and (isinstance(node, Text) or (isinstance(node, Element) and node.tag in _INLINE)):
-        text, node = node.text + text, node.previous_sibling
-    return _short(text.rsplit(None, _WORDS)[-_WORDS:])
-
-
-def _short(words: list[str]) -> str:
-    """A browser matches whole words, so none is cut. A URL in the text may hold a password or a token."""
-    text = " ".join(words)
-    return text if len(text) <= _LONGEST and "://" not in text and "=" not in text else ""
+    while len(text) <= _LENGTH and (type(node) is Text or (type(node) is Element and node.tag in _INLINE)):
+        text += node.text[::step]
+        node = node.next_sibling if step > 0 else node.previous_sibling
+    if len(text) > _LENGTH:
+        text = text[:_LENGTH]
+        text = text.rpartition(" ")[0] if " " in text or text.isascii() else text  # Chinese has no spaces
+    text = text[::step]
+    return "" if "://" in text or "=" in text else text

@@ -1,7 +1,8 @@
 """The text of an alert."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from urllib.parse import quote
 
 from linkaudit.core.text import advice, counted, printable, shortened
@@ -9,7 +10,8 @@ from linkaudit.core.urls.readable import readable
 from linkaudit.reports.formats.base import location_of
 from linkaudit.results.policy.news import NewLink
 
-_MOST_LINKS = 50
+_MOST_LINKS = 1000
+_PAGES_SHOWN = 3
 _LONGEST_URL = 300
 _LONGEST_TEXT = 60
 _LONGEST_NOTE = 600
@@ -39,31 +41,31 @@ def title_of(site: str, links: Sequence[NewLink], has_failed: bool) -> str:
     return f"{found} on {as_url(site)}" if links else f"An earlier link audit of {as_url(site)} failed"
 
 
-def body_of(notes: Sequence[str], links: Sequence[NewLink], footer: str, length: int) -> str:
-    """As many links as fit into `length` characters, and at least one."""
-    parts = list(map(as_text, notes))
-    listed = 0
-    for entry in map(_entry, links[:_MOST_LINKS]):
-        if listed and len("\n\n".join([*parts, entry, _rest(len(links)), footer])) > length:
-            break
-        parts.append(entry)
-        listed += 1
-    return "\n\n".join(filter(None, [*parts, _rest(len(links) - listed), footer]))
+def body_of(notes: list[str], links: Sequence[NewLink], footer: str, fits: Callable[[str], bool]) -> tuple[str, int]:
+    """With as many links as fit, and at least one; and their number."""
+    entries = list(map(_entry, links[:_MOST_LINKS]))
 
+    def body(count: int) -> str:
+        rest = f"… and {counted(len(links) - count, 'more link')}, to follow" if count < len(links) else ""
+        return "\n\n".join(filter(None, [*map(as_text, notes), *entries[:count], rest, footer]))
 
-def _rest(count: int) -> str:
-    return f"… and {counted(count, 'more link')}" if count else ""
+    count = bisect_left(range(len(entries)), True, lo=bool(entries), key=lambda last: not fits(body(last + 1)))
+    return body(count), count
 
 
 def _entry(link: NewLink) -> str:
-    first = link.first_rows[0]
-    lines = [as_url(first.target_url), as_text(first.error or "", _LONGEST_URL)]
+    first = link.rows[0]
+    lines = [as_url(first.target_url), as_text(first.error or "", _LONGEST_URL) + f" ({link.story})" * bool(link.story)]
     lines += [f"{advice(first.is_guess)} {as_url(first.suggestion)}"] if first.suggestion else []
-    for row in link.first_rows:
-        where = location_of(row, as_text if row.source_file else as_url)
-        is_built = row.source_file and "://" in row.source_url
-        where = f"{as_url(row.source_url)} ({where})" if is_built else where.replace(", ", " at ", not row.source_file)
-        lines.append(f"on {where}" + (f': "{as_text(row.link_text, _LONGEST_TEXT)}"' if row.link_text else ""))
-    if link.pages > len(link.first_rows):
-        lines.append(f"and {counted(link.pages - len(link.first_rows), 'more page')}")
+    for row in link.rows[:_PAGES_SHOWN]:
+        title = f"“{as_text(row.source_title, _LONGEST_TEXT)}”" if row.source_title else None
+        page = as_url(row.source_url) if "://" in row.source_url or not row.source_file else None
+        file = as_text(location_of(row)) if row.source_file else None
+        lines.append(" ".join(filter(None, ["on", title, page, file])) if row.source_url else "the start")
+        if row is first or row.link_text != first.link_text:
+            lines += [f'  link: "{as_text(row.link_text, _LONGEST_TEXT)}"'] if row.link_text else []
+            lines += [f'  in: "{as_text(row.context, _LONGEST_URL)}"'] if row.context else []
+        lines += [f"  edit: {as_url(row.edit_url)}"] if row.edit_url else []
+    if len(link.rows) > _PAGES_SHOWN:
+        lines.append(f"and {counted(len(link.rows) - _PAGES_SHOWN, 'more page')}")
     return "\n  ".join(lines)

@@ -1,5 +1,6 @@
 """The addresses in `notify` and `[[owner]]`, and sending to them. An address is a secret, so nothing here shows one."""
 
+import json
 import logging
 import re
 from collections import Counter
@@ -7,16 +8,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from logging.handlers import BufferingHandler
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import urlsplit
 
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
+from apprise.attachment.memory import AttachMemory
 
+from linkaudit import data
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
 from linkaudit.options import Options
 from linkaudit.options.owners import Owner
 from linkaudit.options.values import with_variables
 
+_SERVICES = data.load("alerts")
 _LOGGERS = ("apprise", "urllib3", "requests_oauthlib", "oauthlib")
 # Their logs have parts of the address, so only these words are taken from them.
 _CAUSE = re.compile(
@@ -30,14 +34,28 @@ _EXAMPLES = "write one such as mailtos://user:password@host?to=name@example.org,
 
 @dataclass
 class Recipient:
-    name: str  # for messages and the database
+    name: str
     owners: list[Owner]  # none for the main address
     service: NotifyBase = field(repr=False)
+    address: str = field(repr=False)  # identifies it from one audit to the next
 
-    def send(self, title: str, body: str) -> str | None:
+    @property
+    def takes_page(self) -> bool:
+        return type(self.service).__name__ in _SERVICES["mail"]
+
+    def has_room_for(self, title: str, body: str) -> bool:
+        """Apprise escapes Markdown, and a service may count the bytes of the JSON."""
+        text = f"{title}\r\n{body}"
+        if self.service.notify_format != NotifyFormat.TEXT:
+            text = re.sub(r"[^\w\s]|_", r"\\\g<0>", text)
+        is_in_bytes = type(self.service).__name__ in _SERVICES["bytes"]
+        return len(json.dumps(text) if is_in_bytes else text) <= int(self.service.body_maxlen)
+
+    def send(self, title: str, body: str, page: bytes | None = None) -> str | None:
         """Blocks, and returns why it failed."""
+        attach = AttachMemory(page, "link-report.html", "text/html") if page else None  # type: ignore[no-untyped-call]
         with _captured_logs() as records:
-            if Apprise(self.service).notify(body, title, NotifyType.FAILURE, body_format=NotifyFormat.TEXT):
+            if Apprise(self.service).notify(body, title, NotifyType.FAILURE, NotifyFormat.TEXT, attach=attach):
                 return None
         cause = _CAUSE.search("\n".join(record.getMessage() for record in records if record.name == "apprise"))
         if cause and cause.lastgroup:
@@ -55,10 +73,12 @@ def recipients_in(options: Options) -> list[Recipient]:
         for address in (with_variables(template, name) for template in templates):
             for recipient in by_address.get(address, ()):
                 recipient.owners += owners if recipient.owners else []
-            for service in () if address in by_address else _services(address, name):
+            for index, service in enumerate(() if address in by_address else _services(address, name)):
                 counts[name] += 1
                 numbered = name if counts[name] == 1 else f"{name} ({counts[name]})"
-                by_address.setdefault(address, []).append(Recipient(numbered, list(owners), service))
+                by_address.setdefault(address, []).append(
+                    Recipient(numbered, list(owners), service, f"{address} {index}")
+                )
     return [recipient for recipients in by_address.values() for recipient in recipients]
 
 
@@ -67,21 +87,25 @@ def _services(address: str, name: str) -> list[NotifyBase]:
     apprise = Apprise(asset=asset)
     with _captured_logs():
         try:
-            is_valid = apprise.add(address) or (not len(apprise) and apprise.add(_as_json_webhook(address)))
+            is_valid = apprise.add(address) or (not len(apprise) and _add_webhook(apprise, address))
         except ValueError:
             is_valid = False
     if not is_valid:
         raise UsageError(f"invalid {name}: Apprise can't use the URL, which is a secret and not shown; {_EXAMPLES}")
+    for service in apprise:
+        limit = _SERVICES["bytes"].get(type(service).__name__)
+        if limit and not getattr(service, "use_blocks", False):  # Apprise knows the limit of Slack's blocks
+            # Some services have it as a property, which can't be set.
+            service.__class__ = type(type(service).__name__, (type(service),), {"body_maxlen": limit})
     return list(apprise)
 
 
-def _as_json_webhook(address: str) -> str:
-    """Apprise passes on only parameters that start with a dash. A redirected POST would lose its body."""
-    if not address.startswith(urls.WEB):
-        return ""
-    location, _, query = urls.without_fragment(address).partition("?")
-    pairs = [(f"-{name}", value) for name, value in parse_qsl(query, keep_blank_values=True)]
-    return f"json{location.removeprefix('http')}?{urlencode([*pairs, ('redirect', 'no')], quote_via=quote)}"
+def _add_webhook(apprise: Apprise, address: str) -> bool:
+    """Apprise would rebuild the query. A redirected POST would lose its body."""
+    parts = urlsplit(address)
+    if is_added := address.startswith(urls.WEB) and apprise.add(f"json{parts.scheme[4:]}://{parts.netloc}?redirect=no"):
+        apprise[0].fullpath = parts._replace(scheme="", netloc="", fragment="").geturl()
+    return is_added
 
 
 @contextmanager

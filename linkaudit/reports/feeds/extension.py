@@ -17,7 +17,6 @@ from linkaudit.core.text import without_keys
 from linkaudit.crawl.components import crawl_of
 from linkaudit.reports.feeds.destinations import STDOUT
 from linkaudit.reports.feeds.storages import FileStorage, S3Storage, TempFileStorage
-from linkaudit.reports.terminal.logs import logger
 
 _SAY_WHY = ("markdown", "md", "junit")  # formats that say why an audit failed, even with no row
 
@@ -52,6 +51,7 @@ class Feeds(FeedExporter):
             raise UsageError(f"can't set up the reports: {str(error) or 'see the error above'}") from None
         self.failures: dict[str, str] = {}
         self.written: list[str] = []
+        self.urls: dict[str, str] = {}  # by format
 
     def open_spider(self, spider: Spider) -> None:
         with self._crawl.catching():
@@ -110,7 +110,7 @@ class Feeds(FeedExporter):
         else:
             self.written.append(without_keys(slot.uri))
             if isinstance(slot.storage, FileStorage | S3Storage):
-                logger.info("Report: %s %s", slot.format, slot.storage.url)  # `linkaudit schedule` reads this line
+                self.urls[slot.format] = slot.storage.url
             self.crawler.stats.inc_value(f"feedexport/success_count/{type(slot.storage).__name__}")
 
     def _fail(self, slot: FeedSlot, error: Exception) -> None:

@@ -29,8 +29,8 @@ class JunitExporter(ReportExporter):
         message += other_lines(row, self.result.context.store.results)
         message += f"; {advice(row.is_guess)} {row.suggestion}" if row.suggestion else ""
         result = None if row.verdict == Verdict.OK else "skipped"
-        if reason := self.result.threshold.ignore_reason(row):
-            message = f"{IGNORED}: {reason}; {message}"
+        if row.ignored:
+            message = f"{IGNORED}: {row.ignored}; {message}"
         elif row.verdict == Verdict.BROKEN:
             exemption = self.result.threshold.row_exemption(row, self.summary)
             result, message = ("skipped", f"{message}; {exemption}") if exemption else ("failure", message)

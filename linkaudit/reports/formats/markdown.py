@@ -9,7 +9,6 @@ from linkaudit.core.text import advice, counted, printable, shortened
 from linkaudit.core.urls.readable import readable
 from linkaudit.reports.formats.base import ReportExporter, location_of, other_lines
 from linkaudit.results.summary.model import KNOWN, Problem
-from linkaudit.store.history import Change
 from linkaudit.store.results import Results
 
 MAX_BYTES = 60_000  # a GitHub comment holds 65,536 characters
@@ -65,7 +64,7 @@ class MarkdownExporter(ReportExporter):
             return f"## linkaudit: the audit failed\n\n{_code(summary.site)}: {_code(summary.why or '', 600)}\n"
         broken, noun = summary.targets.get(Verdict.BROKEN, 0), "broken link"
         if summary.counts_only_new:
-            broken, noun = broken - summary.known, "new broken link"
+            broken, noun = summary.new, "new broken link"
         outcome = counted(broken, noun) if broken else f"no {noun}s"
         text = f"## linkaudit: {outcome}{'' if summary.complete else ' so far'}\n\n"
         counts = " · ".join(f"{count:,} {verdict}" for verdict, count in summary.targets.items() if count)
@@ -82,17 +81,12 @@ class MarkdownExporter(ReportExporter):
     def _sections(self) -> Iterator[tuple[str, list[Problem], bool]]:
         """The title and the problems of each, and whether it is folded."""
         summary = self.summary
-        broken, has_new = self._problems(Verdict.BROKEN), summary.counts_only_new
-        if summary.counts_only_new:
-            yield "New", [problem for problem in broken if problem.exemption not in KNOWN], False
-            known = [problem for problem in broken if problem.exemption in KNOWN]
-            yield f"Known ({summary.known:,})", known, True
-        elif has_new := Change.NEW in summary.changes:
-            history = self.result.context.store.history.all()
-            targets = {entry.target_url for entry in history if entry.change == Change.NEW}
-            new = [problem for problem in broken if _includes_any(problem, targets)]
-            yield "New since the last audit", new, False
-            yield "Still broken", [problem for problem in broken if problem not in new], bool(new)
+        broken = self._problems(Verdict.BROKEN)
+        new, known = ([problem for problem in broken if problem.is_new == is_new] for is_new in (True, False))
+        has_new = summary.counts_only_new or (summary.is_compared and bool(new))
+        if has_new:
+            yield "New", new, False
+            yield f"Known ({summary.known:,})" if summary.counts_only_new else "Still broken", known, True
         else:
             yield "Broken", broken, False
         for verdict in (Verdict.UNVERIFIED, Verdict.WARNING):
@@ -102,13 +96,6 @@ class MarkdownExporter(ReportExporter):
 
     def _problems(self, verdict: Verdict) -> list[Problem]:
         return [one for one in self.summary.problems if one.verdict == verdict and verdict in self._verdicts]
-
-
-def _includes_any(problem: Problem, targets: set[str]) -> bool:
-    if problem.targets == 1:
-        return problem.target in targets
-    prefix = problem.target if problem.is_folder else f"{problem.target}#"
-    return any(target.startswith(prefix) for target in targets)
 
 
 def _entry(problem: Problem, results: Results) -> str:

@@ -34,7 +34,7 @@ def annotations(result: AuditResult | None, summary: Summary) -> Iterator[str]:
         exemption = threshold.exemption(total.target, total.final_url, total.reason)
         targets = by_level["error" if summary.failing and not exemption else "warning"]
         if exemption not in KNOWN and len(targets) < _MOST:
-            rows = results.open_rows(Verdict.BROKEN, total.target)
+            rows = results.first_rows(Verdict.BROKEN, total.target, only_open=True)
             new = [row for row in rows if threshold.row_exemption(row, summary) not in KNOWN]
             # One for each line to edit, and one for all the pages that have no file.
             links = [one for row in new for one in (row, *results.repeats_of(row))]

@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
-from linkaudit.core.text import counted
+from linkaudit.core.text import counted, listed
 from linkaudit.core.urls.readable import readable
 from linkaudit.reports.terminal.console import Console
 from linkaudit.store.audits import AuditRecord
-from linkaudit.store.history import Change, History
+from linkaudit.store.history import Change, HistoryEntry
 
+_PAGES_NAMED = 5
 _HEADINGS = {
     Change.NEW: ("New", "broken"),
     Change.FIXED: ("Fixed", "ok"),
@@ -21,15 +22,22 @@ def _when(timestamp: float) -> str:
     return f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}"
 
 
-def print_diff(console: Console, record: AuditRecord, previous: AuditRecord | None, history: History) -> None:
+def print_diff(
+    console: Console, record: AuditRecord, previous: AuditRecord | None, entries: list[HistoryEntry]
+) -> None:
     against = f"against that of {_when(previous.started)}" if previous else "with no earlier one kept"
     console.line(f"The {'' if record.finished else 'unfinished '}audit of {_when(record.started)}, {against}")
-    entries = list(history.all())
     for change, (heading, style) in _HEADINGS.items():
-        group = [entry for entry in entries if entry.change == change]
+        group = [
+            entry for entry in entries if entry.change == change or (change == Change.FIXED and entry.fixed_sources)
+        ]
         if group or change not in (Change.UNCHECKED, Change.IGNORED):
             console.line()
             console.line((heading, style), (f"  {counted(len(group), 'target')}", "dim"))
         for one in group:
             detail = f"  {one.error} · {counted(one.pages, 'page')} · first seen {_when(one.first_seen)[:10]}"
-            console.line("  ", readable(one.target_url), (detail, "dim"), f" · {one.ignored}" if one.ignored else "")
+            notes = (one.ignored, one.story() if change != Change.FIXED else None)
+            console.line("  ", readable(one.target_url), (detail, "dim"), *(f" · {note}" for note in notes if note))
+            pages = one.new_sources if change == Change.NEW else one.fixed_sources if change != one.change else ()
+            if pages:  # the target is still broken on others
+                console.line(("    on ", "dim"), listed(pages, _PAGES_NAMED, readable))

@@ -37,6 +37,6 @@ class LogConsole(Console):
             logger.info("| %s", text)
 
 
-def log_outcome(summary: Summary) -> None:
+def log_outcome(summary: Summary, report_urls: dict[str, str]) -> None:
     """`linkaudit schedule` reads this line."""
-    logger.info("Outcome: %s", json.dumps(summary.to_dict()))
+    logger.info("Outcome: %s", json.dumps(summary.to_dict() | {"report_urls": report_urls}))

@@ -47,6 +47,8 @@ def print_summary(console: Console, summary: Summary, context: AuditContext) -> 
     ignored = summary.ignored_problems[:_IGNORED_SHOWN]
     _print_section(console, ("Ignored", "skipped"), ignored, summary.ignored_problem_count, context)
     console.line()
+    if url := context.options.recheck_url:
+        console.line(("Only      ", "dim"), f"the links on and to {_url(url)}")
     if patterns := [pattern.pattern for pattern in context.options.on]:
         console.line(("Only      ", "dim"), f"the problems on pages that match {' or '.join(patterns)}")
     _print_totals(console, summary)
@@ -120,6 +122,8 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
         console.line(
             ("    on ", "dim"), location, other_lines(row, context.store.results), (text if is_element else "", "dim")
         )
+    if edit_url := problem.first_rows and problem.first_rows[0].edit_url:
+        console.line(("    edit ", "dim"), _url(edit_url))
     if problem.pages > len(rows):
         console.line((f"    and {counted(problem.pages - len(rows), 'more page')}", "dim"))
     # To exclude a folder of the site would hide its pages, and their links, once they work again.

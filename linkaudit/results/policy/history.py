@@ -1,113 +1,168 @@
 """What changed since the last audit of the site."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import chain as chained
 
 from linkaudit.checks.anchors import fragments
-from linkaudit.checks.context import AuditContext
+from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.links import LinkChecker, is_gone, may_be_temporary
-from linkaudit.checks.verdicts import is_permanent, works
+from linkaudit.checks.verdicts import chain_from, is_permanent, works
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Reason, Verdict
 from linkaudit.options.stored import has_same_credential_names, has_same_scope
-from linkaudit.results.evaluate import AuditResult, is_on
-from linkaudit.results.scan import Scan
+from linkaudit.results.evaluate import AuditResult, count_rows, narrowed
 from linkaudit.results.unlinked import dead_link_sources
-from linkaudit.store import Store
 from linkaudit.store.history import BROKEN, Change, HistoryEntry
+from linkaudit.store.results import TargetTotal
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 _SOURCES_KEPT = 200
+_AUDITS_RECALLED = 14
 _ACCEPTED = "accepted by a [[rule]]"
 
 
-def history_entries(result: AuditResult) -> Iterator[HistoryEntry]:
-    """One for each target that is broken or failing, or was so last time."""
-    context, checker, scan, summary = result.context, result.checker, result.scan, result.summary
-    store, site, record, now = context.store, context.site, context.record, context.record.started
-    last = store.database.audits.before(record)
-    previous = last and Store(store.database, last.id)
-    entries, old_sources = (previous.history.all(), dead_link_sources(previous)) if previous else ((), {})
-    before = {entry.target_url: entry for entry in entries if entry.change != Change.FIXED}
-    has_gaps = scan.has_gaps or summary.pages_unread or not summary.complete
-    saw_every_page = last is not None and not has_gaps and has_same_scope(last.options, record.options)
-    was_seen_again = cache(partial(_was_seen_again, context, checker, saw_every_page))
+class Comparison:
+    def __init__(self, result: AuditResult) -> None:
+        self._result, self._context, self._store = result, result.context, result.context.store
+        self._previous = previous = self._store.previous()
+        self._old_sources = dead_link_sources(previous) if previous else {}
+        self._before = previous.history.by_target() if previous else {}
+        self._failed_before = previous.results.urls_that_failed() if previous else set()
+        record, summary = result.context.record, result.summary
+        last = self._store.database.audits.before(record) or record
+        has_gaps = result.scan.has_gaps or summary.pages_unread or not summary.complete
+        self._saw_every_page = not has_gaps and has_same_scope(last.options, record.options)
+        self._was_seen_again = cache(partial(_was_seen_again, self._context, result.checker, self._saw_every_page))
+        # Without the login, pages lack the links that only its holder sees.
+        has_login = has_same_credential_names(last.options, record.options) or not last.options["has_login"]
+        self._may_fix = has_login and not self._store.state.get(LOGIN_EXPIRED_SINCE)
 
-    def unseen(old: HistoryEntry) -> list[str]:
-        """The pages that may still hold the link."""
-        return sorted(page for page in old_sources.get(old.target_url, old.sources) if not was_seen_again(page))
+    def entries(self) -> Iterator[HistoryEntry]:
+        """One for each target that is broken or failing, or was so not long ago."""
+        results, seen = self._store.results, set[str]()
+        for verdict in (Verdict.BROKEN, Verdict.UNVERIFIED):
+            # A target that is ignored on only some pages keeps its first entry, which is for the others.
+            for total in chained(results.totals(verdict), results.totals(verdict, ignored=True)):
+                if total.target not in seen:
+                    seen.add(total.target)
+                    entry = self._failing(verdict, total)
+                    if entry.change or entry.failures or entry.worked or "x" in entry.recent:
+                        yield entry
+        others = (self._no_longer_failing(old) for target, old in self._before.items() if target not in seen)
+        yield from filter(None, others)
 
-    for verdict in (Verdict.BROKEN, Verdict.UNVERIFIED):
-        # A target that is ignored on only some pages keeps its first entry, which is for the others.
-        for total in chained(store.results.totals(verdict), store.results.totals(verdict, ignored=True)):
-            old = before.pop(total.target, None)
-            end = urls.without_fragment(site.from_display(total.final_url or total.target))
-            is_failing = may_be_temporary(total.reason, total.status_code) and not site.owns(end)
-            since, failures = (old.failing_since, old.failures) if old and is_failing else (None, 0)
-            if is_failing and (target := store.targets.find(end)) and target.was_requested:
-                since, failures = since or now, failures + 1
-            entry = HistoryEntry(total.target, None, now, since, total.error, total.pages, [], failures)
-            first_seen = old.first_seen if old and old.change else now
-            if total.ignored and (verdict == Verdict.BROKEN or (old and old.change)):
-                sources = [row.source_url for row in store.results.first_rows(verdict, total.target, _SOURCES_KEPT)]
-                yield entry._replace(
-                    change=Change.IGNORED, first_seen=first_seen, sources=sources, ignored=total.ignored
-                )
-            elif verdict == Verdict.BROKEN:
-                rows = store.results.open_rows(verdict, total.target, _SOURCES_KEPT)
-                change = Change.STILL if old and old.change in BROKEN else Change.NEW
-                sources = list(dict.fromkeys([*(row.source_url for row in rows), *(unseen(old) if old else ())]))
-                yield entry._replace(change=change, first_seen=first_seen, sources=sources)
-            elif old and old.change in BROKEN:
-                yield old._replace(change=Change.UNCHECKED, failing_since=since, failures=failures)
-            elif failures and not store.results.first_rows(Verdict.BROKEN, total.target, 1):
-                yield entry
-    if last is None:
-        return
-    # Without the login, pages lack the links that only its holder sees.
-    has_login = has_same_credential_names(last.options, record.options) or not last.options["has_login"]
-    may_fix = has_login and not store.state.get(LOGIN_EXPIRED_SINCE)
-    has_rules = any(rule.accept or rule.ignore_anchors for rule in context.options.rule)
-    no_rules = replace(context, options=replace(context.options, rule=[]))
-    checker_without_rules = cache(lambda: LinkChecker(no_rules, store.previous()))
-    for old in before.values():
-        reasons = [result.threshold.ignored.reason(old.target_url, page) for page in old.sources or [""]]
+    def _failing(self, verdict: Verdict, total: TargetTotal) -> HistoryEntry:
+        store, site, now, target = self._store, self._context.site, self._context.record.started, total.target
+        old = self._before.get(target) or HistoryEntry(target, None, now, None, "", 0, [])
+        end = urls.without_fragment(site.from_display(total.final_url or target))
+        is_failing = may_be_temporary(total.reason, total.status_code) and not site.owns(end)
+        since, failures = (old.failing_since, old.failures) if is_failing else (None, 0)
+        if is_failing and (last_hop := store.targets.find(end)) and last_hop.was_requested:
+            since, failures = since or now, failures + 1
+        was_broken = old.change not in (None, Change.FIXED)
+        first_seen = old.first_seen if was_broken or old.is_unsteady else now
+        entry = HistoryEntry(target, None, first_seen, since, total.error, total.pages, [], failures)
+        entry = entry._replace(worked=old.worked or self._last_worked(target), recent=self._recent(old, "?"))
+        rows = store.results.first_rows(verdict, target, _SOURCES_KEPT, only_open=not total.ignored)
+        if total.ignored and (verdict == Verdict.BROKEN or was_broken):
+            sources = [row.source_url for row in rows]
+            return entry._replace(change=Change.IGNORED, sources=sources, ignored=total.ignored, recent="")
+        if verdict != Verdict.BROKEN:
+            kept = {"change": Change.UNCHECKED, "error": old.error, "sources": old.sources}
+            return entry._replace(**kept) if old.change in BROKEN else entry  # type: ignore[arg-type]
+        novelty, unseen = self._result.threshold.novelty, self._unseen(old)
+        holders = {row.source_url for row in store.results.first_rows(verdict, target)}
+        fixed = self._old_sources.get(target, set()).difference(holders, unseen) if self._may_fix else ()
+        return entry._replace(
+            change=Change.NEW if novelty.is_new(target) else Change.STILL,
+            sources=list(dict.fromkeys([*(row.source_url for row in rows), *unseen])),
+            recent=self._recent(old, "x"),
+            new_sources=sorted(novelty.added(target) or ())[:_SOURCES_KEPT],
+            fixed_sources=sorted(fixed)[:_SOURCES_KEPT],
+        )
+
+    def _no_longer_failing(self, old: HistoryEntry) -> HistoryEntry | None:
+        result, target, unseen = self._result, old.target_url, self._unseen(old)
+        old = old._replace(change=None if old.change == Change.FIXED else old.change, new_sources=[], fixed_sources=[])
+        reasons = [result.ignores.reason(target, page) for page in old.sources or [""]]
         reason = reasons[0] if all(reasons) else None
-        is_removed = not unseen(old) if old.sources else saw_every_page
-        if (
-            has_rules
-            and old.change
-            and _fails(old, checker_without_rules(), result)
-            and not _fails(old, checker, result)
-        ):
-            yield old._replace(change=Change.IGNORED, ignored=_ACCEPTED)
-        elif may_fix and _is_resolved(old, context, checker, scan, is_removed):
+        if old.change and self._is_accepted(old):
+            return old._replace(change=Change.IGNORED, ignored=_ACCEPTED, recent="")
+        is_working = _is_working(target, result)
+        is_removed = is_working is None and (not unseen if old.sources else self._saw_every_page)
+        if self._may_fix and (is_working or is_removed):
+            recent = self._recent(old, ".") if is_working else ""
+            entry = old._replace(change=None, failing_since=None, failures=0, worked=None, recent=recent)
             if old.change in BROKEN and not reason:
-                yield old._replace(change=Change.FIXED)
-        elif old.change and reason:
-            yield old._replace(change=Change.IGNORED, ignored=reason)
-        elif old.change != Change.IGNORED:
-            yield old._replace(
-                change=old.change and Change.UNCHECKED, sources=list(dict.fromkeys(old.sources + unseen(old)))
-            )
+                return entry._replace(change=Change.FIXED, fixed_sources=old.sources)
+            return entry if "x" in recent else None
+        if old.change and reason:
+            return old._replace(change=Change.IGNORED, ignored=reason, recent="")
+        recent = self._recent(old, "?")
+        # What the audits have stopped reaching is forgotten, or the history would grow without end.
+        if old.change == Change.IGNORED or (recent == "?" * _AUDITS_RECALLED and is_working is None):
+            return None
+        sources = list(dict.fromkeys([*old.sources, *unseen]))
+        return old._replace(change=old.change and Change.UNCHECKED, sources=sources, recent=recent)
+
+    def _recent(self, old: HistoryEntry, sign: str) -> str:
+        """A recheck counts only if it finds a change."""
+        is_repeated = self._context.mode == Mode.RECHECK and old.recent.endswith(sign)
+        return (old.recent + sign * (not is_repeated))[-_AUDITS_RECALLED:]
+
+    def _unseen(self, old: HistoryEntry) -> list[str]:
+        """The pages that may still hold the link."""
+        pages = self._old_sources.get(old.target_url, old.sources)
+        return sorted(page for page in pages if not self._was_seen_again(page))
+
+    def _last_worked(self, target: str) -> float | None:
+        """When the last audit requested it, if it worked then."""
+        previous, (url, _, name) = self._previous, self._context.site.from_display(target).partition("#")
+        if not previous or {target, urls.without_fragment(target)} & self._failed_before:
+            return None
+        found = previous.targets.find(url)
+        end = found and chain_from(found, previous.targets.find)[0][-1]
+        if not (end and end.result and end.result.succeeded):
+            return None
+        has_anchor = not name or fragments.is_present(name, previous.documents.anchors(end.id) or ())
+        return end.result.answered if has_anchor else None
+
+    def _is_accepted(self, old: HistoryEntry) -> bool:
+        result, has_rules = self._result, any(rule.accept or rule.ignore_anchors for rule in self._context.options.rule)
+        return (
+            has_rules and _fails(old, self._checker_without_rules, result) and not _fails(old, result.checker, result)
+        )
+
+    @cached_property
+    def _checker_without_rules(self) -> LinkChecker:
+        return LinkChecker(replace(self._context, options=replace(self._context.options, rule=[])), self._previous)
 
 
-def changes_in(context: AuditContext) -> dict[str, int]:
-    """How many targets have each change, on the pages that the option `on` keeps."""
-    store = context.store
-    if not context.options.on:
-        return store.history.changes()
-    kept = (
-        entry
-        for entry in store.history.all()
-        if any(is_on(context, page) for page in entry.sources)  # only the first ones are stored
-        or store.results.open_rows(Verdict.BROKEN, entry.target_url, 1)
-    )
-    return dict(Counter(entry.change.value for entry in kept if entry.change))
+def part_of(result: AuditResult, keeps: Callable[[str, str], bool]) -> AuditResult:
+    """For an audit that has been saved."""
+    count_rows(part := narrowed(result, keeps))
+    add_history(part)
+    return part
+
+
+def add_history(result: AuditResult) -> None:
+    """Tells the summary what changed, among the rows that are shown."""
+    store, summary, changes = result.context.store, result.summary, Counter[str]()
+    history, keeps = store.history.by_target(), result.keeps
+    for problem in summary.problems:
+        problem.story = entry.story(problem.reason) if (entry := history.get(problem.target)) else None
+    for target, entry in history.items():
+        fixed = entry.fixed_sources or [""] * (entry.change == Change.FIXED)
+        changes[Change.FIXED.value] += any(not keeps or keeps(page, target) for page in fixed)
+        if entry.change in (Change.UNCHECKED, Change.IGNORED):
+            changes[entry.change] += not keeps or any(keeps(page, target) for page in entry.sources)
+    # These two follow the rows, as `linkaudit report` may be given another baseline.
+    changes.update(new=summary.new, still=summary.targets[Verdict.BROKEN] - summary.new)
+    summary.changes = dict(+changes) if store.previous() else {}
 
 
 def _fails(old: HistoryEntry, checker: LinkChecker, result: AuditResult) -> bool:
@@ -134,16 +189,14 @@ def _was_seen_again(context: AuditContext, checker: LinkChecker, saw_every_page:
     return (is_gone(outcome) or has_left) and not source.need & (Markup.SITEMAP | Need.START_URL)
 
 
-def _is_resolved(old: HistoryEntry, context: AuditContext, checker: LinkChecker, scan: Scan, is_removed: bool) -> bool:
-    """The target was seen to work, or the pages that held the link were seen not to hold it."""
-    store, site = context.store, context.site
-    url, _, name = site.from_display(old.target_url).partition("#")
+def _is_working(shown_url: str, result: AuditResult) -> bool | None:
+    """True if the target was seen to work, and False if it is linked and could not be checked."""
+    store, (url, _, name) = result.context.store, result.context.site.from_display(shown_url).partition("#")
     target = store.targets.find(url) if url.startswith(urls.WEB) else None
-    if target and scan.is_linked[target.id]:
-        checked, chain = checker.check(target)
-        if checked.outcome.verdict in (Verdict.SKIPPED, Verdict.UNVERIFIED) or not chain[-1].was_requested:
-            return False
-        anchors = store.documents.anchors(chain[-1].id) or ()
-        if works(checked.outcome) and not checked.is_web_page and (not name or fragments.is_present(name, anchors)):
-            return True
-    return is_removed
+    if not (target and result.scan.is_linked[target.id]):
+        return None
+    checked, chain = result.checker.check(target)
+    if checked.outcome.verdict in (Verdict.SKIPPED, Verdict.UNVERIFIED) or not chain[-1].was_requested:
+        return False
+    has_anchor = not name or fragments.is_present(name, store.documents.anchors(chain[-1].id) or ())
+    return (works(checked.outcome) and not checked.is_web_page and has_anchor) or None

@@ -5,7 +5,6 @@ from datetime import date
 from functools import lru_cache
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.core.models import PROBLEMS
 from linkaudit.core.rows import Row
 from linkaudit.options.ignore_table import IgnoreEntry
 
@@ -23,8 +22,6 @@ class IgnoreList:
         return next((entry.note for _, entry in self._matching(target, page)), None)
 
     def reason_for_row(self, row: Row) -> str | None:
-        if not self._entries or row.verdict not in PROBLEMS:
-            return None
         self._used.update(index for index, _ in self._matching(row.target_url, row.source_url))
         return self.reason(row.target_url, row.source_url)
 

@@ -8,10 +8,8 @@ from linkaudit.checks.links import is_missing
 from linkaudit.core import urls
 from linkaudit.core.models import Reason, Verdict
 from linkaudit.core.rows import Row
-from linkaudit.results.policy.baseline import Baseline
-from linkaudit.results.policy.ignore_list import IgnoreList
-from linkaudit.results.summary.model import BASELINE, IGNORED, STILL_BROKEN, Summary
-from linkaudit.store.history import BROKEN
+from linkaudit.results.policy.novelty import Novelty, includes
+from linkaudit.results.summary.model import BASELINE, STILL_BROKEN, Summary
 from linkaudit.store.results import TargetTotal
 
 _STRUCTURAL_SHARE = 0.1
@@ -27,46 +25,41 @@ class Threshold:
         self._site = context.site
         self._options = context.options
         self._targets = context.store.targets
-        self.baseline = Baseline(context)
-        self.ignored = IgnoreList(context)
-        previous = context.store.previous() if "new" in context.options.fail_on else None
-        entries = previous.history.all() if previous else ()
-        self._broken_before = {entry.target_url for entry in entries if entry.change in BROKEN}
-
-    def ignore_reason(self, row: Row) -> str | None:
-        """The reason that an `[[ignore]]` gives for setting the row aside."""
-        return self.ignored.reason_for_row(row)
+        self.novelty = novelty = Novelty(context)
+        self._has_previous = context.store.previous() is not None
+        self.added_pages = novelty.added if "new" in context.options.fail_on else novelty.beyond_baseline
 
     def exemption(self, target: str, final_url: str | None, reason: str | None) -> str | None:
         """Why a broken target doesn't count towards the exit status."""
-        if self.baseline.pages_before(target) is not None and not self.baseline.added_pages(target):
-            return BASELINE
-        if target in self._broken_before and not self.baseline.added_pages(target):
-            return STILL_BROKEN
+        if self.added_pages(target) == frozenset():
+            return BASELINE if self.novelty.beyond_baseline(target) == frozenset() else STILL_BROKEN
         is_ours = reason in _OURS_WHEREVER or self._site.owns(self._site.from_display(final_url or target))
         return "on another site" if "site" in self._options.fail_on and not is_ours else None
 
     def row_exemption(self, row: Row, summary: Summary) -> str | None:
         """Why a broken row doesn't fail the build."""
-        if reason := self.ignore_reason(row):
-            return f"{IGNORED}: {reason}"
-        added = self.baseline.added_pages(row.target_url)
-        if added and row.source_url not in added:
+        if not includes(self.novelty.beyond_baseline(row.target_url), row.source_url):
             return BASELINE
+        if not includes(self.added_pages(row.target_url), row.source_url):
+            return STILL_BROKEN
         exemption = self.exemption(row.target_url, row.final_url, row.reason)
         return exemption or (None if summary.failing else "within max_broken")
 
     def apply(self, summary: Summary, broken: Iterable[TargetTotal]) -> None:
         exemptions: Counter[str | None] = Counter()
         missing: Counter[str] = Counter()  # under each folder; all of them under ""
+        summary.new = 0
         for total in broken:
             exemptions[self.exemption(total.target, total.final_url, total.reason)] += 1
+            summary.new += self.novelty.is_new(total.target)
             if is_missing(total.reason, total.status_code):
                 missing.update(["", *urls.folders_above(self._site.from_display(total.target))[:_FOLDER_DEPTH]])
         checked = sum(count for verdict, count in summary.targets.items() if verdict != Verdict.SKIPPED)
         checked += summary.ignored
-        summary.has_baseline = bool(self._options.baseline)
-        summary.counts_only_new = summary.has_baseline or "new" in self._options.fail_on
+        # After an earlier audit, what a baseline lacks need not be new.
+        is_baseline_alone = bool(self._options.baseline) and not self._has_previous
+        summary.counts_only_new = is_baseline_alone or "new" in self._options.fail_on
+        summary.is_compared = summary.counts_only_new or self._has_previous
         summary.counted = exemptions.pop(None, 0)
         summary.exempt = {str(exemption): count for exemption, count in exemptions.items()}
         summary.allowed = self._options.max_broken.of(checked)

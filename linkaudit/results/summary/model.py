@@ -51,7 +51,10 @@ class Problem:
     exemption: str | None = None  # why it doesn't count towards the exit status
     ignored: str | None = None  # the reason that an [[ignore]] gives
     pages: int = 0
-    added_pages: int = 0  # that have a new link to a target of the baseline
+    weight: int = 0  # 1 for each target, and 1 more each time that its pages double
+    is_new: bool = False
+    added_pages: frozenset[str] = frozenset()  # that have a new link to a known target
+    story: str | None = None  # from the history
     first_rows: list[Row] = field(default_factory=list)  # a row from each of the first pages
 
     @property
@@ -66,9 +69,9 @@ class Problem:
 
     @property
     def note(self) -> str | None:
-        """Why it doesn't count, or why it counts in spite of the baseline."""
-        added = self.added_pages and f"known, but newly linked from {counted(self.added_pages, 'page')}"
-        return self.exemption or added or None
+        """Why it doesn't count or why it is new, and what changed."""
+        added = f"known, but newly linked from {counted(len(self.added_pages), 'page')}" * bool(self.added_pages)
+        return "; ".join(filter(None, (self.exemption or added, self.story))) or None
 
 
 @dataclass
@@ -96,7 +99,8 @@ class Summary:
     ignored_problems: list[Problem] = field(default_factory=list)
     ignored_problem_count: int = 0
     stale_ignores: list[tuple[str, str]] = field(default_factory=list)  # an entry's url, and why it has no effect
-    has_baseline: bool = False
+    is_compared: bool = False  # with a baseline or an earlier audit
+    new: int = 0  # broken targets that have a link which neither of those had
     counts_only_new: bool = False  # by a baseline, or by fail_on
     counted: int = 0  # broken targets that count towards the exit status
     allowed: int = 0  # by max_broken

@@ -4,8 +4,9 @@ import heapq
 import os
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
 from linkaudit.core import urls
 from linkaudit.core.models import Reason, Verdict
@@ -26,6 +27,18 @@ _EXAMPLES = 3
 _WORKING_SAMPLED = 50
 
 
+@dataclass
+class _Group:
+    problem: Problem
+    first: str  # target
+    last: str
+
+    def rank(self) -> tuple[bool, bool, bool, int, int]:
+        """Private addresses first, then what fails the build, by how much one fix repairs."""
+        one = self.problem
+        return one.reason == Reason.LOCAL_ADDRESS, one.reason in ALWAYS_LISTED, not one.exemption, one.weight, one.pages
+
+
 class ProblemGrouper:
     def __init__(self, store: Store, site: Site, threshold: Threshold, error_pages: set[int]) -> None:
         self._store = store
@@ -37,88 +50,73 @@ class ProblemGrouper:
         self.count = 0
 
     def largest(self, verdict: Verdict, most: int, ignored: bool = False) -> list[Problem]:
-        """Private addresses first, then what fails the build, by the number of pages."""
-        self.reasons, self.count = Counter(), 0
+        self.reasons, self.count, results = Counter(), 0, self._store.results
+        groups = heapq.nlargest(most, self._groups(verdict, ignored), key=_Group.rank)
+        for group in groups:
+            one = group.problem
+            one.pages, one.first_rows = results.pages_with(verdict, group.first, group.last, _ROWS_SHOWN, one.ignored)
+            if one.added_pages:
+                rows = [row for row in results.first_rows(verdict, one.target) if row.source_url in one.added_pages]
+                one.pages, one.first_rows = len(rows), rows[:_ROWS_SHOWN]
+        return [group.problem for group in sorted(groups, key=_Group.rank, reverse=True)]
 
-        def weight(entry: tuple[Problem, str, str]) -> tuple[bool, bool, bool, int]:
-            one = entry[0]
-            return one.reason == Reason.LOCAL_ADDRESS, one.reason in ALWAYS_LISTED, not one.exemption, one.pages
+    def _groups(self, verdict: Verdict, ignored: bool) -> Iterator[_Group]:
+        def key(one: Problem) -> tuple[str | None, str, str | None]:
+            """A new link is never listed among what is known."""
+            return None if one.added_pages else self._cause(one), one.reason, one.exemption
 
-        entries = heapq.nlargest(most, self._problems(verdict, ignored), key=weight)
-        for problem, first, last in entries:
-            problem.pages, problem.first_rows = self._store.results.pages_with(
-                verdict, first, last, _ROWS_SHOWN, problem.ignored
-            )
-            if problem.added_pages:
-                added = self._threshold.baseline.added_pages(first)
-                rows = self._store.results.first_rows(verdict, first, -1)
-                problem.pages = len(added)
-                problem.first_rows = [row for row in rows if row.source_url in added][:_ROWS_SHOWN]
-        return [problem for problem, _, _ in sorted(entries, key=weight, reverse=True)]
-
-    def _problems(self, verdict: Verdict, ignored: bool) -> Iterator[tuple[Problem, str, str]]:
-        def key(total: TargetTotal) -> tuple[str | None, str, str | None]:
-            """What is new to the baseline is never listed among what it knows."""
-            shared, reason = self._cause(total)
-            return None if self._added_pages(verdict, total) else shared, reason, self._exemption(verdict, total)
-
-        for (shared, reason, _), group in groupby(self._store.results.totals(verdict, ignored), key):
-            first = list(islice(group, MANY))
+        problems = (self._problem(verdict, total) for total in self._store.results.totals(verdict, ignored))
+        for (shared, _, _), rest in groupby(problems, key):
+            first = list(islice(rest, MANY))
             if len(first) < MANY or shared is None:
-                for total in (*first, *group):
-                    yield self._problem(verdict, total), total.target, total.target
+                for one in (*first, *rest):
+                    self.count += 1
+                    yield _Group(one, one.target, one.target)
                 continue
-            problem, last = self._problem(verdict, first[0]), first[0]
-            for last in (*first[1:], *group):
+            self.count += 1
+            problem, last = replace(first[0], examples=[one.target for one in first[:_EXAMPLES]]), first[0]
+            for last in chain(first[1:], rest):
                 problem.targets += 1
-                problem.pages += last.pages
-            self.reasons[reason] += problem.targets - 1
-            problem.examples = [total.target for total in first[:_EXAMPLES]]
+                problem.weight += last.weight
+                problem.is_new |= last.is_new
             problem.is_folder = "#" not in last.target
             common = os.path.commonprefix([first[0].target, last.target])  # noqa: RUF071
             problem.target = urls.folder_of(common) if problem.is_folder else shared
             problem.suggestion = _moved_to(problem.target, [*first, last]) if problem.is_folder else None
-            yield problem, first[0].target, last.target
+            yield _Group(problem, first[0].target, last.target)
 
     def _problem(self, verdict: Verdict, total: TargetTotal) -> Problem:
-        self.count += 1
         self.reasons[total.reason] += 1
-        problem = Problem(
-            verdict.value, total.reason, total.error, total.target, ignored=total.ignored, pages=total.pages
-        )
-        problem.suggestion, problem.exemption = total.suggestion, self._exemption(verdict, total)
-        problem.is_guess, problem.added_pages = bool(total.is_guess), self._added_pages(verdict, total)
+        threshold, target = self._threshold, total.target
+        problem = Problem(verdict.value, total.reason, total.error, target, ignored=total.ignored, pages=total.pages)
+        problem.suggestion, problem.is_guess = total.suggestion, bool(total.is_guess)
+        problem.weight = total.pages.bit_length()
+        if total.ignored:
+            problem.exemption = f"{IGNORED}: {total.ignored}"
+        elif verdict == Verdict.BROKEN:
+            problem.exemption = threshold.exemption(target, total.final_url, total.reason)
+            problem.is_new = threshold.novelty.is_new(target)
+            problem.added_pages = threshold.novelty.added(target) or frozenset()
         return problem
 
-    def _added_pages(self, verdict: Verdict, total: TargetTotal) -> int:
-        counts = verdict == Verdict.BROKEN and not total.ignored
-        return len(self._threshold.baseline.added_pages(total.target)) if counts else 0
-
-    def _exemption(self, verdict: Verdict, total: TargetTotal) -> str | None:
-        if total.ignored:
-            return f"{IGNORED}: {total.ignored}"
-        if verdict != Verdict.BROKEN:
-            return None
-        return self._threshold.exemption(total.target, total.final_url, total.reason)
-
-    def _cause(self, total: TargetTotal) -> tuple[str | None, str]:
+    def _cause(self, problem: Problem) -> str | None:
         """The page whose anchors are at fault, or the outermost folder in which nothing works."""
-        url = self._site.from_display(total.target)
+        url = self._site.from_display(problem.target)
         if url.startswith("file:"):
-            return "file:", total.reason
-        if total.reason == Reason.INVALID_URL or not url.startswith(urls.WEB):
-            return None, total.reason
+            return "file:"
+        if problem.reason == Reason.INVALID_URL or not url.startswith(urls.WEB):
+            return None
         if "#" in url:
-            return urls.without_fragment(total.target), total.reason
+            return urls.without_fragment(problem.target)
         folder = next(filter(self._nothing_works, urls.folders_above(url)), None)
-        return folder and self._site.display(folder), total.reason
+        return folder and self._site.display(folder)
 
     def _nothing_works_under(self, folder: str) -> bool:
         working = list(islice(self._store.targets.working_under(self._site.local(folder)), _WORKING_SAMPLED))
         return all(target.id in self._error_pages for target in working)
 
 
-def _moved_to(folder: str, totals: list[TargetTotal]) -> str | None:
+def _moved_to(folder: str, totals: list[Problem]) -> str | None:
     """The folder in which most of these targets have their suggestions."""
     ends = ((total.suggestion or "", urls.folder_of(total.target.removeprefix(folder))) for total in totals)
     folders = Counter(urls.folder_of(url).removesuffix(inner) for url, inner in ends if url)

@@ -39,18 +39,14 @@ class HtmlExporter(ReportExporter):
         self.write(_asset("page.html").format(site=html.escape(self._data.name), policy=policy, style=style))
         self.write('<script type="application/json" id="data">{"rows":[')
         self._rows = 0
-        self._digest = hashlib.sha256(str(self.result.context.record.started).encode())
 
     def export_item(self, row: Row) -> None:
         self._rows += 1
         if self._rows <= MAX_ROWS:
-            text = ("," if self._rows > 1 else "") + _json(self._data.values_of(row)) + "\n"
-            self._digest.update(text.encode())
-            self.write(text)
+            self.write(("," if self._rows > 1 else "") + _json(self._data.values_of(row)) + "\n")
 
     def finish_exporting(self) -> None:
         for row in self._data.fixed_rows():
             self.export_item(row)
-        # The browser stores ticks under the id, by the positions of their rows.
-        rest = self._data.tables() | {"id": self._digest.hexdigest()[:16], "rowsLeftOut": max(self._rows - MAX_ROWS, 0)}
+        rest = self._data.tables() | {"rowsLeftOut": max(self._rows - MAX_ROWS, 0)}
         self.write(f"],{_json(rest)[1:]}</script>\n<script>{self._script}</script>\n</body>\n</html>\n")

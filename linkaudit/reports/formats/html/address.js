@@ -6,8 +6,20 @@ function addressOf(state) {
   return `#${String(query).replaceAll("%2F", "/").replaceAll("%3A", ":")}`;
 }
 
+const savePlace = () => history.replaceState({ ...place, scroll: scrollY }, "");
+
+function restorePlace() {
+  place = history.state ?? { lengths: {}, opened: {} };
+  showFirstFixes();
+  showState();
+  if (history.state) scrollTo(0, place.scroll);
+  else if (location.hash.length > 1) byId("findings").scrollIntoView();
+}
+
 function go(state, replaces = false) {
+  if (!replaces) savePlace();
   history[replaces ? "replaceState" : "pushState"](null, "", addressOf(state));
+  place = { lengths: { first: place.lengths.first }, opened: {} };
   showState();
 }
 

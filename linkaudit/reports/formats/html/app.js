@@ -27,13 +27,26 @@ function showHeader({ summary, headline, started, rowsLeftOut, possibleChanges }
 
 const option = (value, label) => element("option", { value }, label);
 
+// A select with more options is slow, so a large site gets a box that narrows them.
+function fillPages() {
+  const words = folded(byId("page-search").value).split(/\s+/).filter(Boolean);
+  const found = pages.filter((page) => words.every((word) => wordsOf(page).includes(word)));
+  const byName = found.slice(0, MAX_OPTIONS).map((page) => [joined(shortUrl(page.url), page.title && pageName(page)), pageKey(page)]).sort();
+  const rest = found.length - byName.length;
+  byId("page").replaceChildren(
+    option("", words.length ? `${counted(found.length, "page")} found` : "Every page"),
+    ...byName.map(([label, key]) => option(key, label)),
+    rest ? element("option", { disabled: true }, `${number(rest)} more: type in “Find a page”`) : "",
+  );
+}
+
 function fillControls() {
   for (const name of ["verdict", "reason", "host"]) {
     const groups = grouped(targets.filter((target) => target[name]), (target) => target[name]).sort((a, b) => b.length - a.length);
     byId(name).append(...groups.slice(0, MAX_OPTIONS).map(([{ [name]: value }]) => option(value, name === "host" ? value : value.replaceAll("_", " "))));
   }
-  const byName = pages.slice(0, MAX_OPTIONS).map((page) => [shortUrl(page.url), pageKey(page)]).sort();
-  byId("page").append(...byName.map(([label, key]) => option(key, label)));
+  byId("page-search").hidden = pages.length <= MAX_OPTIONS;
+  fillPages();
   byId("sections").append(...Object.entries(SECTIONS).map(([value, label]) => element(
     "label", {}, element("input", { type: "radio", name: "section", value }), label, span("tally"),
   )));
@@ -52,7 +65,7 @@ function showControls(state, found) {
   for (const radio of controls.elements.section) {
     radio.checked = radio.value === state.section;
     radio.parentNode.hidden = !radio.checked && !targets.some((target) => isInSection({ target }, radio.value)) && radio.value !== "";
-    radio.parentNode.lastChild.textContent = number(distinct(found.filter((row) => isInSection(row, radio.value)), (row) => row.target));
+    radio.parentNode.lastChild.textContent = number(distinct(found.filter((row) => isInSection(row, radio.value)), (row) => row.target.url));
   }
   byId("sections").hidden = byId("sections").querySelectorAll("label:not([hidden])").length < 2;
   const filters = [
@@ -88,21 +101,36 @@ function showState() {
   const { groups, state } = shown;
   byId("list").replaceChildren();
   const isOpen = state.open === "all" || (groups.length <= OPEN_UP_TO && !byId("clear").hidden);
-  paged(byId("list"), groups, GROUPS_AT_ONCE, (group) => (state.view === "page" ? pageView : targetView)(group, isOpen, state));
+  paged(byId("list"), "list", groups, GROUPS_AT_ONCE, (group) => (state.view === "page" ? pageView : targetView)(group, isOpen, state));
 }
 
-// The rest of the list stays as it is, and the focus goes to the next box.
+function showFirstFixes() {
+  byId("first-list").replaceChildren();
+  paged(byId("first-list"), "first", data.problems, FIRST_FIXES, firstFix);
+}
+
+// The list is drawn again for its counts, and the focus goes to the box that takes this one's place.
 function hideTicked(box) {
-  const boxes = [...byId("list").querySelectorAll(".tick input")];
-  const next = boxes.includes(box) && boxes.slice(boxes.indexOf(box)).find((one) => !one.checked && one.checkVisibility());
-  for (const one of boxes) if (one.checked) one.closest(".entry").remove();
-  if (next) next.focus();
-  applyState();
+  const boxes = () => [...byId("list").querySelectorAll(".tick input")].filter((one) => one.checkVisibility());
+  const [earlier, scroll] = [boxes(), scrollY];
+  const index = earlier.includes(box) ? earlier.slice(0, earlier.indexOf(box)).filter((one) => !one.checked).length : -1;
+  showState();
+  scrollTo(0, scroll);
+  boxes()[index]?.focus({ preventScroll: true });
 }
 
-function onInput({ target: { name, value, type, checked } }) {
+// The other filters are dropped, and the tab is one in which the page has rows.
+function choosePage(page) {
+  const { section, open, ticked } = shown.state;
+  const found = matching({ page });
+  const withRows = [section, ...Object.keys(SECTIONS)].find((one) => found.some((row) => isInSection(row, one)));
+  go({ view: "page", page, section: withRows, open, ticked: found.every(isTicked) ? "" : ticked });
+}
+
+function onInput({ target: { id, name, value, type, checked } }) {
+  if (id === "page-search") return fillPages();
+  if (name === "page" && value) return choosePage(value);
   const state = { ...currentState(), [name]: type === "checkbox" && !checked ? "" : value };
-  if (name === "page" && value) state.view = "page";
   // Back undoes a whole search, and not one letter of it.
   go(state, isTyping && name === "search");
   isTyping = name === "search";
@@ -115,20 +143,22 @@ function preparePrint(isPrinting) {
 loadTicks();
 showHeader(data);
 byId("charts").append(...charts(data));
-paged(byId("first-list"), data.problems, FIRST_FIXES, firstFix);
 byId("first").hidden = !data.problems.length;
 byId("fix-hint").hidden = !rows.some((row) => row.replacement && !row.isGuess && row.target.verdict === "broken");
 fillControls();
-showState();
+history.scrollRestoration = "manual";
+restorePlace();
 showTicks();
-if (location.hash.length > 1) byId("findings").scrollIntoView();
 
 controls.oninput = onInput;
 document.onchange = ({ target }) => {
-  if (shown.state.ticked !== "hide" || !tickBoxes.has(target)) return;
-  if (target.checked) hideTicked(target);
-  else showState();
+  if (shown.state.ticked === "hide" && tickBoxes.has(target)) hideTicked(target);
 };
+// The second click of a double click would land on the entry that has moved up.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && shown.state.ticked === "hide" && event.target.closest("#list .tick")) event.preventDefault();
+}, true);
+document.onscrollend = onpagehide = savePlace;
 controls.onsubmit = (event) => event.preventDefault();
 byId("search").onblur = () => (isTyping = false);
 byId("clear").onclick = () => {
@@ -140,7 +170,7 @@ byId("csv").onclick = () => downloadCsv(shown.groups);
 byId("print").onclick = () => print();
 onpopstate = () => {
   isTyping = false;
-  showState();
+  restorePlace();
 };
 onstorage = () => {
   loadTicks();

@@ -1,6 +1,7 @@
 """What the report page shows, in the compact form that model.js reads."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +13,8 @@ from linkaudit.core.text import counted, printable
 from linkaudit.core.urls.readable import readable
 from linkaudit.fix.replacements import Replacer
 from linkaudit.parsers.html.link_context import context_key
-from linkaudit.results.evaluate import AuditResult, is_on
+from linkaudit.results.evaluate import AuditResult
+from linkaudit.results.policy.novelty import includes
 from linkaudit.results.summary.model import BASELINE, Problem
 from linkaudit.store.history import Change
 
@@ -27,21 +29,20 @@ class _Target(NamedTuple):
     error: str | None
     final_url: str | None
     status: str  # new, baseline, ignored, fixed or empty
-    note: str | None
+    note: str | None  # why it is ignored
 
 
 class PageData:
     def __init__(self, result: AuditResult) -> None:
         self._result, self._context, self._summary = result, result.context, result.summary
-        self._sources: dict[str, int] = {}
+        self._sources: dict[str, tuple[int, str | None, str | None]] = {}  # the index, title and edit URL of each
         self._files: dict[str, int] = {}
         self._targets: dict[_Target, int] = {}
         self._suggestions: set[str] = set()
-        self._link_contexts = lru_cache(maxsize=1)(self._link_contexts_of)  # rows come sorted by page
+        self._contexts = lru_cache(maxsize=1)(self._contexts_on)  # rows come sorted by page
         self._replacer = cache(lambda: Replacer(self._context))
-        # In a first audit, nothing is new.
-        history = self._context.store.history.all() if self._summary.changes else ()
-        self._changes = {entry.target_url: entry for entry in history if entry.change in (Change.NEW, Change.FIXED)}
+        self._history = self._context.store.history.by_target()
+        self._repeats = self._context.store.results.repeats()
 
     @property
     def name(self) -> str:
@@ -54,11 +55,11 @@ class PageData:
 
     def values_of(self, row: Row) -> list[Any]:
         shared = (row.target_url, row.status_code, row.verdict, row.reason, row.error, row.final_url)
-        target = self._targets.setdefault(_Target(*shared, *self._status(row)), len(self._targets))
-        source = self._sources.setdefault(row.source_url, len(self._sources))
-        contexts = self._link_contexts(row.source_url)
-        context = contexts.get(context_key(row.href, row.link_text), 0) if contexts else 0
-        values = [source, target, row.href, row.link_text, row.element, row.line, row.count, context, 0]
+        target = self._targets.setdefault(_Target(*shared, self._status(row), row.ignored), len(self._targets))
+        source = self._sources.setdefault(row.source_url, (len(self._sources), row.source_title, row.edit_url))[0]
+        context = self._contexts(row.source_url).get(context_key(row.href, row.link_text), 0) if row.context else 0
+        is_repeat = int((row.source_url, row.target_url) in self._repeats)
+        values = [source, target, row.href, row.link_text, row.element, row.line, row.count, context, is_repeat, 0]
         if row.suggestion:
             self._suggestions.add(row.suggestion)
             written = self._replacer().addresses(row)[0].values() if row.source_file else ()
@@ -68,22 +69,21 @@ class PageData:
         return values
 
     def fixed_rows(self) -> Iterator[Row]:
-        for url, entry in self._changes.items():
-            pages = (entry.sources or [""]) if entry.change == Change.FIXED else ()
-            for page in (page for page in pages if is_on(self._context, page)):
-                yield Row(page, url, None, f"was: {entry.error}", Change.FIXED, None, "", "", "", None, 1, None, None)
+        keeps = self._result.keeps
+        for url, entry in self._history.items():
+            pages = entry.fixed_sources or [""] * (entry.change == Change.FIXED)
+            for page in (page for page in pages if not keeps or keeps(page, url)):
+                row = Row(page, url, None, f"was: {entry.error}", Change.FIXED, None, "", "", "", None, 1, None, None)
+                features = self._context.store.features_at(page)
+                yield replace(row, source_title=features.title if features else None)
 
     def tables(self) -> dict[str, Any]:
         """All but the rows, once they have been given."""
-        site, summary = self._context.site, self._summary
-        targets = [
-            (*one, self._chain(one.url) if one.final_url else [], site.owns(site.from_display(one.url)))
-            for one in self._targets
-        ]
+        summary, targets = self._summary, [one._asdict() | self._more_about(one) for one in self._targets]
         problems = [one for one in summary.problems if one.verdict == Verdict.BROKEN and one.exemption != BASELINE]
         texts: set[str | None] = {*self._sources, *self._suggestions}
         texts.update(text for one in self._targets for text in (one.url, one.error))
-        texts.update(url for target in targets for url, _ in target[-2])
+        texts.update(url for target in targets for url, _ in target["chain"])
         texts.update(text for one in problems for text in (one.target, one.cause, one.suggestion))
         return {
             "name": self.name,
@@ -93,9 +93,9 @@ class PageData:
                 summary.unlinked_sentence(readable),
                 *(f"The [[ignore]] for {url} {why}." for url, why in summary.stale_ignores),
             ],
-            "sources": list(self._sources),
+            "sources": [(url, *about) for url, (_, *about) in self._sources.items()],
             "files": list(self._files),
-            "targets": targets,
+            "targets": [list(target.values()) for target in targets],
             "readable": [(text, printable(name)) for text in texts if text and (name := readable(text)) != text],
             "summary": summary.to_dict(),
             "problems": list(map(_first_fix, problems)) if Verdict.BROKEN in self._result.shown else [],
@@ -103,17 +103,22 @@ class PageData:
             "trend": self._trend(),
         }
 
-    def _status(self, row: Row) -> tuple[str, str | None]:
-        threshold = self._result.threshold
-        if row.verdict == Change.FIXED:
-            return "fixed", None
-        if reason := threshold.ignore_reason(row):
-            return "ignored", reason
-        if row.verdict != Verdict.BROKEN:
-            return "", None
-        if self._summary.has_baseline:
-            return "baseline" if threshold.row_exemption(row, self._summary) == BASELINE else "new", None
-        return "new" if row.target_url in self._changes else "", None
+    def _more_about(self, target: _Target) -> dict[str, Any]:
+        site, entry = self._context.site, self._history.get(target.url)
+        return {
+            "chain": self._chain(target.url) if target.final_url else [],
+            "is_own": site.owns(site.from_display(target.url)),
+            "story": entry.story(target.reason) if entry and target.status != "fixed" else None,
+            "first_seen": entry.first_seen if entry and entry.change else None,
+        }
+
+    def _status(self, row: Row) -> str:
+        novelty = self._result.threshold.novelty
+        if row.ignored or row.verdict != Verdict.BROKEN:
+            return "ignored" if row.ignored else "fixed" if row.verdict == Change.FIXED else ""
+        if not includes(novelty.beyond_baseline(row.target_url), row.source_url):
+            return "baseline"
+        return "new" if self._summary.is_compared and includes(novelty.added(row.target_url), row.source_url) else ""
 
     def _headline(self) -> str:
         broken = self._summary.targets.get(Verdict.BROKEN, 0)
@@ -121,9 +126,9 @@ class PageData:
         found, bracket, notes = (self._summary.threshold_sentence() or plain).removesuffix(".").partition(" (")
         return found + ("" if self._summary.complete else " so far") + bracket + notes
 
-    def _link_contexts_of(self, url: str) -> dict[str, list[str]]:
-        features = self._context.store.features_at(url)
-        return features.link_contexts if features else {}
+    def _contexts_on(self, url: str) -> dict[str, list[str]]:
+        page = self._context.store.targets.find(self._context.site.from_display(url))
+        return self._context.store.documents.contexts(page.id) if page else {}
 
     def _chain(self, shown_url: str) -> list[tuple[str, int | None]]:
         site = self._context.site
@@ -134,7 +139,7 @@ class PageData:
     def _trend(self) -> list[tuple[float, int]]:
         """Earlier audits have no figures for only some pages."""
         record = self._context.record
-        earlier = [] if self._context.options.on else self._context.store.database.audits.earlier(record)
+        earlier = [] if self._result.keeps else self._context.store.database.audits.earlier(record)
         points = [(one.started, one.summary["targets"]["broken"]) for one in earlier if one.finished and one.summary]
         return [*points, (record.started, self._summary.targets["broken"])]
 

@@ -23,15 +23,19 @@ function link(url, label) {
   return isWeb(url) ? element("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, label) : span("address", label);
 }
 
-// Appends `items` a page at a time, behind a button.
-function paged(container, items, size, render, shown = 0) {
-  const nodes = items.slice(shown, shown + size).map(render);
+// The reader's place: how long each list has grown, and which entries are open. Back restores it.
+let place = { lengths: {}, opened: {} };
+
+// Appends `items` a page at a time, behind a button. `key` names the list in `place`.
+function paged(container, key, items, size, render, shown = 0) {
+  const end = Math.max(shown + size, place.lengths[key] ?? 0);
+  const nodes = items.slice(shown, end).map(render);
   container.append(...nodes);
-  const left = items.length - shown - size;
-  if (left > 0) {
-    const more = element("li", { className: "more" }, button(`Show more (${number(left)} left)`, () => {
+  if (end < items.length) {
+    const more = element("li", { className: "more" }, button(`Show more (${number(items.length - end)} left)`, () => {
       more.remove();
-      paged(container, items, size, render, shown + size)[0].querySelector("input, summary, a")?.focus();
+      place.lengths[key] = end + size;
+      paged(container, key, items, size, render, end)[0].querySelector("input, summary, a")?.focus();
     }));
     container.append(more);
   }

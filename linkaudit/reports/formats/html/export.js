@@ -19,6 +19,10 @@ const CSV_COLUMNS = {
   source_file: (row) => row.file,
   source_line: (row) => row.fileLine,
   is_guess: (row) => (row.isGuess ? "True" : "False"),
+  source_title: (row) => row.page.title,
+  context: (row) => contextOf(row) || null,
+  edit_url: (row) => (canTick(row) ? row.page.editUrl : null),
+  ignored: (row) => row.target.note,
   status: (row) => row.target.status,
   note: (row) => row.target.note,
   ticked: (row) => (isTicked(row) ? "yes" : ""),
@@ -38,14 +42,16 @@ function downloadCsv(groups) {
 // Every row, with few elements: the list on the screen has only those that were opened.
 function printed(groups, byPage) {
   const aboutTarget = (target) => joined(shortUrl(target.url), target.status, target.verdict, causeOf(target));
+  const aboutPage = (page) => joined(page.title && pageName(page), shortUrl(page.url));
   const line = (row) => element("p", {}, canTick(row) && (isTicked(row) ? "☑ " : "☐ "), joined(
-    !byPage && shortUrl(row.page.url),
+    !byPage && aboutPage(row.page),
     positionOf(row),
     labelOf(row),
+    printable(contextOf(row)),
     byPage && aboutTarget(row.target),
     row.suggestion && `${advice(row.isGuess)} ${readable(row.replacement ?? row.suggestion)}`,
   ));
   return element("div", {}, groups.map((group) => element(
-    "section", {}, element("h3", {}, byPage ? shortUrl(group[0].page.url) : aboutTarget(group[0].target)), group.map(line),
+    "section", {}, element("h3", {}, byPage ? aboutPage(group[0].page) : aboutTarget(group[0].target)), group.map(line),
   )));
 }

@@ -10,17 +10,19 @@ function shortUrl(url) {
   return isOwn ? readable(url).replace(/^.*?\/\/[^/]*/, "") : readable(url) || "(the start)";
 }
 
-const pages = data.sources.map((url) => ({ url }));
+const pages = data.sources.map(([url, title, editUrl]) => ({ url, title, editUrl }));
 // A URL has a second entry here if some of its rows have another status, such as "baseline".
-const targets = data.targets.map(([url, code, verdict, reason, error, finalUrl, status, note, chain, isOwn]) => ({
-  url, code, verdict, reason, error, finalUrl, status, note, chain, isOwn,
+const targets = data.targets.map(([url, code, verdict, reason, error, finalUrl, status, note, chain, isOwn, story, firstSeen]) => ({
+  url, code, verdict, reason, error, finalUrl, status, note, chain, isOwn, story, firstSeen,
   rank: VERDICTS.indexOf(verdict),
   section: status && status !== "new" ? status : "",
   host: /^https?:\/\/(?:[^/]*@)?([^/]+)/.exec(readable(url))?.[1] ?? (isOwn ? "the site" : "no host"),
 }));
+// Its new links and its known ones are listed together.
+for (const target of targets) target.key = `${target.section} ${target.verdict} ${target.reason} ${target.url}`;
 // `replacement` is what --fix would write in the row's file, where that is known.
-const rows = data.rows.map(([page, target, href, text, tag, line, count, context, fix, file, fileLine], index) => ({
-  index, page: pages[page], target: targets[target], href, text, tag, line, count, context,
+const rows = data.rows.map(([page, target, href, text, tag, line, count, context, isRepeat, fix, file, fileLine]) => ({
+  page: pages[page], target: targets[target], href, text, tag, line, count, context, isRepeat,
   suggestion: fix[0] ?? null, isGuess: fix[1] ?? false, replacement: fix[2],
   file: data.files[file] ?? "", fileLine,
 }));
@@ -40,11 +42,12 @@ const isNew = (row) => row.target.status === "new";
 const worstRank = (group) => group.reduce((worst, row) => Math.min(worst, row.target.rank), VERDICTS.length);
 const lineOf = (row) => (row.file ? row.fileLine : row.line) ?? Number.MAX_SAFE_INTEGER;
 const inLineOrder = (a, b) => (a.file === b.file ? lineOf(a) - lineOf(b) : a.file < b.file ? -1 : 1);
+const articleFirst = (a, b) => isNew(b) - isNew(a) || a.isRepeat - b.isRepeat;
 
 // The worst first, then what is new, then the largest. The links of one page are in line order.
 function groupsOf(found, { view, page }) {
-  const groups = grouped(found, (row) => (view === "page" ? row.page : row.target));
-  if (view === "page") groups.forEach((group) => group.sort(inLineOrder));
+  const groups = grouped(found, (row) => (view === "page" ? row.page : row.target.key));
+  for (const group of groups) group.sort(view === "page" ? inLineOrder : articleFirst);
   if (page) return groups.sort((a, b) => inLineOrder(a[0], b[0]));
   return groups
     .map((group) => ({ group, rank: worstRank(group), isNew: group.some(isNew) }))
@@ -67,11 +70,15 @@ function searchable(url) {
   return folded([...new Set([url, readable(url), decoded])].join(" "));
 }
 
+const wordsOf = (page) => (page.words ??= `${searchable(page.url)} ${folded(page.title ?? "")}`);
+const contextOf = ({ context, text }) => (context ? context.join(text).split(/\s+/).filter(Boolean).join(" ") : "");
+const pageName = (page) => (page.title ? printable(page.title) : shortUrl(page.url));
+
 function hasWord(row, word) {
   const { page, target } = row;
   return (target.words ??= `${searchable(target.url)} ${folded(joined(target.error, target.note))}`).includes(word)
-    || (page.words ??= searchable(page.url)).includes(word)
-    || (row.words ??= folded(`${row.file} ${row.href} ${row.text}`)).includes(word);
+    || wordsOf(page).includes(word)
+    || (row.words ??= folded(`${row.file} ${row.href} ${row.text} ${contextOf(row)}`)).includes(word);
 }
 
 // A page is named by its URL. The start has none.
@@ -94,6 +101,6 @@ function positionOf(row) {
   return row.line && `${row.tag === "pdf" ? "page" : "line"} ${row.line}`;
 }
 
-const placeOf = (row) => (row.file ? positionOf(row) : `${shortUrl(row.page.url)} ${positionOf(row) ?? ""}`.trim());
+const placeOf = (row) => (row.file ? positionOf(row) : row.page.title ? `“${pageName(row.page)}”` : `${shortUrl(row.page.url)} ${positionOf(row) ?? ""}`.trim());
 const labelOf = (row) => joined(row.text ? `“${printable(row.text)}”` : row.tag && `<${row.tag}>`, row.count > 1 && `first of ${number(row.count)} on this page`);
-const causeOf = (target) => printable(joined(readable(target.error ?? ""), target.note));
+const causeOf = (target) => printable(joined(readable(target.error ?? ""), target.story, target.note));

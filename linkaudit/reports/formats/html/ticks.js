@@ -1,11 +1,24 @@
-// One bit for each row, in the browser's storage. A later audit starts with none: what it lists is still broken.
-const TICKS_KEY = "linkaudit ticks";
-const REPORTS_KEPT = 40;
-const ticks = new Uint8Array(Math.ceil(rows.length / 8));
-const isTicked = ({ index }) => Boolean(ticks[index >> 3] & (1 << (index & 7)));
+// Ticks are in the browser's storage, by a hash of the row, so that the next audit keeps those of unchanged rows.
+const TICKS_KEY = `linkaudit ticks ${data.name}`;
+const TICKS_KEPT = 60_000; // the latest
+let ticks = new Map(); // the start of the audit in whose report each was set
 const canTick = ({ target }) => target.rank <= VERDICTS.indexOf("warning");
 const tickBoxes = new WeakMap();
-const storedTicks = () => JSON.parse(localStorage.getItem(TICKS_KEY)) ?? {};
+
+// FNV-1a, twice. A link that was fixed and has broken again is first seen at another time.
+function tickKey(row) {
+  if (row.tickKey) return row.tickKey;
+  const text = [row.page.url, row.target.url, row.target.verdict, row.target.firstSeen, row.href].join("\n");
+  let [a, b] = [0x811c9dc5, text.length];
+  for (let index = 0; index < text.length; index++) {
+    a = Math.imul(a ^ text.charCodeAt(index), 0x01000193);
+    b = Math.imul(b ^ text.charCodeAt(index), 0x5bd1e995);
+  }
+  return (row.tickKey = (a >>> 0).toString(36) + (b >>> 8).toString(36));
+}
+
+const isTicked = (row) => ticks.size > 0 && ticks.has(tickKey(row));
+const wasTickedEarlier = (row) => isTicked(row) && ticks.get(tickKey(row)) < Math.floor(data.started);
 
 function usingStorage(action) {
   try {
@@ -15,14 +28,8 @@ function usingStorage(action) {
   }
 }
 
-const loadTicks = () => usingStorage(() => {
-  ticks.fill(0).set(Uint8Array.from(atob(storedTicks()[data.id] ?? ""), (byte) => byte.charCodeAt(0)));
-});
-
-const saveTicks = () => usingStorage(() => {
-  const others = Object.entries(storedTicks()).filter(([id]) => id !== data.id).slice(1 - REPORTS_KEPT);
-  localStorage.setItem(TICKS_KEY, JSON.stringify(Object.fromEntries([...others, [data.id, btoa(String.fromCharCode(...ticks))]])));
-});
+const loadTicks = () => usingStorage(() => (ticks = new Map(JSON.parse(localStorage.getItem(TICKS_KEY)))));
+const saveTicks = () => usingStorage(() => localStorage.setItem(TICKS_KEY, JSON.stringify([...ticks].slice(-TICKS_KEPT))));
 
 function updateTickBox(box) {
   const group = tickBoxes.get(box);
@@ -35,9 +42,9 @@ function tickBox(someRows, name) {
   if (!group.length) return span("tick");
   const box = element("input", { type: "checkbox", ariaLabel: `Done: ${name}` });
   box.onchange = () => {
-    for (const { index } of group) {
-      if (box.checked) ticks[index >> 3] |= 1 << (index & 7);
-      else ticks[index >> 3] &= ~(1 << (index & 7));
+    for (const row of group) {
+      if (box.checked) ticks.set(tickKey(row), Math.floor(data.started));
+      else ticks.delete(tickKey(row));
     }
     saveTicks();
     showTicks();
@@ -51,5 +58,7 @@ function showTicks() {
   document.querySelectorAll(".tick input").forEach(updateTickBox);
   const toDo = rows.filter((row) => canTick(row) && !row.target.section);
   const done = toDo.filter(isTicked).length;
-  byId("progress").textContent = done ? `${number(done)} of ${counted(toDo.length, "row")} ticked off` : "";
+  const earlier = toDo.filter(wasTickedEarlier).length;
+  const note = earlier ? `; this audit still found ${number(earlier)} that ${earlier > 1 ? "were" : "was"} ticked before it` : "";
+  byId("progress").textContent = done ? `${number(done)} of ${counted(toDo.length, "row")} ticked off${note}` : "";
 }

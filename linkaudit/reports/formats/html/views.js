@@ -18,19 +18,25 @@ function textFragmentUrl({ page, tag, line, text, context }) {
   if (tag === "pdf") return `${page.url}#page=${line}`;
   if (tag !== "a" || !text) return page.url;
   const encoded = (words) => encodeURIComponent(words.toWellFormed()).replaceAll("-", "%2D");
-  const [before, after] = context || [];
-  const parts = [before && `${encoded(before)}-`, encoded(text.split(" ").slice(0, 12).join(" ")), after && `-${encoded(after)}`];
+  const [before, after] = (context || []).map((words) => words.split(/\s+/).filter(Boolean).join(" "));
+  const words = text.split(" ");
+  const parts = [before && `${encoded(before)}-`, encoded(words.slice(0, 12).join(" ")), after && words.length <= 12 && `-${encoded(after)}`];
   return `${page.url}#:~:text=${parts.filter(Boolean).join(",")}`;
 }
 
+const editLink = (page) => page.editUrl && link(page.editUrl, "Edit the page");
+
 // Where a link is, and what to put there.
 function occurrence(row, ...actions) {
+  const [before, after] = (row.context || []).map(printable);
   return [
+    row.context && paragraph(span("context", before, element("mark", {}, printable(row.text)), after)),
     tools(
       span("muted", positionOf(row) && [span("position", positionOf(row)), " · "], span("", labelOf(row)), row.href && [" · ", element("code", {}, printable(row.href))]),
       row.file && copyButton(positionOf(row), "Copy file:line", "place"),
       isWeb(row.page.url) && link(textFragmentUrl(row), "Show it on the page"),
       ...actions,
+      wasTickedEarlier(row) && span("unverified", "Ticked before this audit, and still found"),
     ),
     row.suggestion && tools(replacement(row)),
   ];
@@ -51,19 +57,21 @@ function templateNote(group) {
 }
 
 // The content is built on first opening, which keeps long lists fast.
-function expandable(group, { badges, name, why, tally }, isOpen, build) {
+function expandable(group, { key, badges, name, why, tally }, opensByDefault, build) {
+  const isOpen = place.opened[key] ?? opensByDefault;
   const heading = [span("tally", tally), badges, span("name", name), span("why muted", why)];
   const details = element("details", { open: isOpen }, element("summary", {}, ...heading));
   details.ontoggle = () => {
+    if (details.isConnected) place.opened[key] = details.open;
     if (details.children.length === 1) details.append(element("div", { className: "inside" }, build()));
   };
   if (isOpen) details.ontoggle();
   return entry(tickBox(group, name), details);
 }
 
-function listOf(group, render) {
+function listOf(key, group, render) {
   const list = element("ul");
-  paged(list, group, ROWS_AT_ONCE, render);
+  paged(list, key, group, ROWS_AT_ONCE, render);
   return list;
 }
 
@@ -73,14 +81,20 @@ function targetView(group, isOpen) {
   const { target, suggestion, isGuess } = group[0];
   const isShared = suggestion && group.every((row) => row.suggestion === suggestion);
   const why = joined(causeOf(target), isShared && `${advice(isGuess)} ${shortUrl(suggestion)}`);
-  const heading = { badges: [newBadge(group), verdictBadge(target)], name: shortUrl(target.url), why, tally: counted(group.length, "page") };
+  const heading = { key: target.key, badges: [newBadge(group), verdictBadge(target)], name: shortUrl(target.url), why, tally: counted(group.length, "page") };
   return expandable(group, heading, isOpen, () => [
     tools(targetLinks(target)),
     redirectsOf(target),
     paragraph(templateNote(group)),
-    listOf(group, (row) => entry(
+    listOf(target.key, group, (row) => entry(
       tickBox([row], `${heading.name} on ${shortUrl(row.page.url)}`),
-      tools(span("name", shortUrl(row.page.url)), pageLink(row.page, target.section, "All on this page")),
+      tools(
+        !group.every(isNew) && newBadge([row]),
+        span("name", pageName(row.page)),
+        row.page.title && span("muted", shortUrl(row.page.url), row.isRepeat && " · repeats another page"),
+        editLink(row.page),
+        pageLink(row.page, target.section, "All on this page"),
+      ),
       occurrence(row),
     )),
   ]);
@@ -89,9 +103,10 @@ function targetView(group, isOpen) {
 function pageView(group, isOpen, state) {
   const { page, target } = group[0];
   const badges = [newBadge(group), badge(target.section || VERDICTS[worstRank(group)])];
-  return expandable(group, { badges, name: shortUrl(page.url), tally: counted(group.length, "link") }, isOpen, () => [
-    tools(isWeb(page.url) && link(page.url, "Open the page"), !state.page && pageLink(page, state.section, "Only this page")),
-    listOf(group, (row) => entry(
+  const heading = { key: `page ${page.url}`, badges, name: shortUrl(page.url), why: page.title && pageName(page), tally: counted(group.length, "link") };
+  return expandable(group, heading, isOpen, () => [
+    tools(isWeb(page.url) && link(page.url, "Open the page"), editLink(page), !state.page && pageLink(page, state.section, "Only this page")),
+    listOf(heading.key, group, (row) => entry(
       tickBox([row], shortUrl(row.target.url)),
       paragraph(newBadge([row]), verdictBadge(row.target), span("name", shortUrl(row.target.url)), span("why muted", causeOf(row.target))),
       occurrence(row, ...targetLinks(row.target)),
@@ -102,7 +117,7 @@ function pageView(group, isOpen, state) {
 
 // One of the problems that the terminal lists.
 function firstFix({ name, filter, cause, pages: pageCount, isFolder, suggestion, isGuess }) {
-  const group = matching(filter).filter((row) => isInSection(row, ""));
+  const group = matching(filter).filter((row) => isInSection(row, "")).sort(articleFirst);
   const template = filter.target && templateNote(group);
   const firstPages = grouped(group, (row) => row.page).slice(0, PLACES_SHOWN);
   const places = [...new Set(firstPages.map((same) => placeOf(same.sort(inLineOrder)[0])))];
@@ -112,9 +127,10 @@ function firstFix({ name, filter, cause, pages: pageCount, isFolder, suggestion,
   const view = filter.under && pageCount === 1 ? "page" : "";
   return entry(
     tickBox(group, shortUrl(name)),
-    paragraph(newBadge(group), stateLink({ view, ...filter }, shortUrl(name), "name"), span("why broken", readable(cause))),
+    paragraph(newBadge(group), stateLink({ view, ...filter }, shortUrl(name), "name"), span("why broken", joined(readable(cause), filter.target && group[0]?.target.story))),
     tools(
       span("muted", template || (places.length && `On ${places.join(", ")}${more}`)),
+      !template && group.length > 0 && editLink(group[0].page),
       suggestion && (isFolder
         ? span("ok", "They seem to be under\u00a0", link(suggestion, shortUrl(suggestion)))
         : replacement(isShared ? group[0] : { suggestion, isGuess, file: group.some((row) => row.file) })),

@@ -1,0 +1,40 @@
+"""`linkaudit recheck DB URL`: one page with its problems, or one target with the pages that link to it."""
+
+from collections.abc import Callable
+
+from linkaudit.checks.context import AuditContext
+from linkaudit.checks.verdicts import chain_from
+from linkaudit.core import urls
+from linkaudit.core.errors import UsageError
+from linkaudit.core.models import PROBLEMS, Target
+from linkaudit.core.text import without_keys
+
+
+def _chain(context: AuditContext, shown_url: str) -> list[Target]:
+    targets = context.store.targets
+    target = targets.find(urls.without_fragment(context.site.from_display(shown_url)))
+    return chain_from(target, targets.find)[0] if target else []
+
+
+def _chosen(context: AuditContext) -> list[Target]:
+    """It may be typed as a path, or without its scheme."""
+    typed = (context.options.recheck_url or "").strip()
+    spellings = (typed, urls.resolve(typed, context.site.home), urls.from_typed(typed))
+    for chain in (_chain(context, url) for url in spellings if url):
+        if chain:
+            return chain
+    raise UsageError(f"the last audit has no page or link {without_keys(typed)}; a new audit finds new pages")
+
+
+def is_about_url(context: AuditContext) -> Callable[[str, str], bool]:
+    """A test of a row's page and target."""
+    chain = [context.site.display(hop.url) for hop in _chosen(context)]
+    return lambda page, target: page == chain[-1] or urls.without_fragment(target) in chain
+
+
+def ids_to_recheck(context: AuditContext) -> set[int]:
+    previous, is_about = context.store.previous(), is_about_url(context)
+    rows = previous.results.saved_problems(PROBLEMS) if previous else ()
+    pairs = ((row.source_url, row.target_url) for row in rows)
+    chains = [_chosen(context), *(_chain(context, url) for pair in pairs if is_about(*pair) for url in pair)]
+    return {hop.id for chain in chains for hop in chain if hop.was_requested}
