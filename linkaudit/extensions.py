@@ -99,7 +99,8 @@ class Progress(AuditComponent):
         folder = self.context.folder
         name = shortened(", ".join(map(folder.display, folder.inputs)), 200) if folder else readable(start.home)
         if self.context.mode == Mode.RECHECK:
-            self._console.line(f"Rechecking {counted(crawl.pending, 'URL')} of {name}")
+            what = self.context.options.recheck_url or counted(crawl.pending, "URL")
+            self._console.line(f"Rechecking {without_keys(what)} of {name}")
         elif self.context.mode == Mode.RESUME:
             pages = counted(crawl.pages_read, "page")
             self._console.line(f"Resuming the audit of {name}: {pages} read, {crawl.pending:,} URLs queued")

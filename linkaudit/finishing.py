@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from linkaudit.auditing.one_url import is_about_url
+from linkaudit.auditing.one_url import about_url
 from linkaudit.auditing.saving import save
 from linkaudit.core.rows import Row
 from linkaudit.crawl.controller import Crawl
 from linkaudit.reports.pages import write_pages
 from linkaudit.reports.terminal.patch import print_patch
 from linkaudit.results.evaluate import evaluate, summarize
-from linkaudit.results.policy.history import part_of
 from linkaudit.results.sources import use_sources
 
 
@@ -21,7 +20,7 @@ def finish(crawl: Crawl) -> Iterator[Row]:
     summarize(result)
     save(result, crawl.started, crawl.pages_read, crawl.pages_read_before)
     if context.options.recheck_url and not result.summary.has_no_results:
-        result = part_of(result, is_about_url(context))
+        result = about_url(result)
     crawl.result, summary = result, result.summary
     if context.options.pages_out and not summary.has_no_results:
         write_pages(context.options.pages_out, result)

@@ -8,6 +8,8 @@ from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
 from linkaudit.core.models import PROBLEMS, Target
 from linkaudit.core.text import without_keys
+from linkaudit.results.evaluate import AuditResult
+from linkaudit.results.policy.history import part_of
 
 
 def _chain(context: AuditContext, shown_url: str) -> list[Target]:
@@ -26,14 +28,21 @@ def _chosen(context: AuditContext) -> list[Target]:
     raise UsageError(f"the last audit has no page or link {without_keys(typed)}; a new audit finds new pages")
 
 
-def is_about_url(context: AuditContext) -> Callable[[str, str], bool]:
+def _is_about(context: AuditContext) -> Callable[[str, str], bool]:
     """A test of a row's page and target."""
     chain = [context.site.display(hop.url) for hop in _chosen(context)]
     return lambda page, target: page == chain[-1] or urls.without_fragment(target) in chain
 
 
+def about_url(result: AuditResult) -> AuditResult:
+    part, target = part_of(result, _is_about(result.context)), _chosen(result.context)[0]
+    outcome = result.checker.check(target)[0].outcome
+    part.summary.rechecked = f"{result.context.site.display(target.url)}  {outcome.error or outcome.verdict}"
+    return part
+
+
 def ids_to_recheck(context: AuditContext) -> set[int]:
-    previous, is_about = context.store.previous(), is_about_url(context)
+    previous, is_about = context.store.previous(), _is_about(context)
     rows = previous.results.saved_problems(PROBLEMS) if previous else ()
     pairs = ((row.source_url, row.target_url) for row in rows)
     chains = [_chosen(context), *(_chain(context, url) for pair in pairs if is_about(*pair) for url in pair)]

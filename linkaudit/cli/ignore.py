@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def ignore(config: str = str(DEFAULT_CONFIG), **given: Any) -> int:
     """Add an [[ignore]] entry to the TOML file."""
     import tomlkit
+    from tomlkit.items import AoT
 
     (entry,), path = validated({"ignore": [given]}).ignore, Path(config).expanduser()
     if entry.until and entry.until < date.today():
@@ -41,6 +42,8 @@ def ignore(config: str = str(DEFAULT_CONFIG), **given: Any) -> int:
             table.update(values)
         if not same:
             tables.append(values)
+            if data and isinstance(tables, AoT):
+                tables[-1].trivia.indent = "\n"  # a blank line
         text = tomlkit.dumps(document).replace("\n", "\r\n" if b"\r\n" in data else "\n")
         _write_file(path, codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + text.encode())
     done = "Changed the entry in" if same else "Added to" if exists else "Created"

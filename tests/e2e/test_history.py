@@ -182,6 +182,24 @@ def test_links_on_a_page_that_is_down_are_not_reported_as_fixed(site, audit):
     assert "/dead2" in sections["Still broken"]
 
 
+def test_the_history_of_an_audit_with_max_depth_does_not_grow(site, audit):
+    site.page("/", "/removed", "/archive")
+    site.page("/removed", "/dead")
+    site.page("/archive", "/deep", head="<link rel=stylesheet href=/1.css>")
+    site.page("/deep")
+    site.file("/1.css", "text/css", "a{b:url(dead.png)}")
+    audit(db=DB, max_depth=1)
+    site["/removed"] = Say(404)
+    site.page("/", "/archive")
+    site.page("/archive", "/deep")
+    audit(db=DB, max_depth=1)
+    sections = diff(audit, site)[1]
+    assert (sections["Fixed"], sections["Not checked again"]) == (["/dead"], ["/dead.png"])
+    sql(audit, f"UPDATE history SET recent = 'x{'?' * 13}' WHERE change = 'unchecked'")
+    audit(db=DB, max_depth=1)
+    assert sql(audit, "SELECT * FROM history WHERE audit = 3") == []
+
+
 def test_a_recheck_of_a_site_that_is_down_changes_nothing(site, audit):
     site.page("/", "/a")
     site.page("/a", "/gone")

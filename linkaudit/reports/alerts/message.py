@@ -57,7 +57,8 @@ def _entry(link: NewLink) -> str:
     first = link.rows[0]
     lines = [as_url(first.target_url), as_text(first.error or "", _LONGEST_URL) + f" ({link.story})" * bool(link.story)]
     lines += [f"{advice(first.is_guess)} {as_url(first.suggestion)}"] if first.suggestion else []
-    for row in link.rows[:_PAGES_SHOWN]:
+    shown = link.rows[: 1 if link.is_in_template else _PAGES_SHOWN]
+    for row in shown:
         title = f"“{as_text(row.source_title, _LONGEST_TEXT)}”" if row.source_title else None
         page = as_url(row.source_url) if "://" in row.source_url or not row.source_file else None
         file = as_text(location_of(row)) if row.source_file else None
@@ -65,7 +66,7 @@ def _entry(link: NewLink) -> str:
         if row is first or row.link_text != first.link_text:
             lines += [f'  link: "{as_text(row.link_text, _LONGEST_TEXT)}"'] if row.link_text else []
             lines += [f'  in: "{as_text(row.context, _LONGEST_URL)}"'] if row.context else []
-        lines += [f"  edit: {as_url(row.edit_url)}"] if row.edit_url else []
-    if len(link.rows) > _PAGES_SHOWN:
-        lines.append(f"and {counted(len(link.rows) - _PAGES_SHOWN, 'more page')}")
+        lines += [f"  edit: {as_url(row.edit_url)}"] if row.edit_url and not link.is_in_template else []
+    if more := len(link.rows) - len(shown):
+        lines.append(f"and {counted(more, 'more page')}" + ", so it is probably in a template" * link.is_in_template)
     return "\n  ".join(lines)

@@ -1,6 +1,7 @@
 """The summary that ends an audit."""
 
 import shlex
+from functools import partial
 from pathlib import Path
 
 from linkaudit.checks.context import AuditContext
@@ -47,15 +48,17 @@ def print_summary(console: Console, summary: Summary, context: AuditContext) -> 
     ignored = summary.ignored_problems[:_IGNORED_SHOWN]
     _print_section(console, ("Ignored", "skipped"), ignored, summary.ignored_problem_count, context)
     console.line()
-    if url := context.options.recheck_url:
-        console.line(("Only      ", "dim"), f"the links on and to {_url(url)}")
+    if summary.rechecked:  # the totals are the whole site's
+        _field(console, "Checked", summary.rechecked)
+        _field(console, "Changes", _changes(summary) or "none")
+        return
     if patterns := [pattern.pattern for pattern in context.options.on]:
-        console.line(("Only      ", "dim"), f"the problems on pages that match {' or '.join(patterns)}")
+        _field(console, "Only", f"the problems on pages that match {' or '.join(patterns)}")
     _print_totals(console, summary)
     if summary.fixes:
         _print_fix_totals(console, summary.fixes)
     for hint in summary.hints:
-        console.line(("Hint      ", "dim"), hint)
+        _field(console, "Hint", hint)
 
 
 def _print_section(console: Console, heading: Part, listed: list[Problem], total: int, context: AuditContext) -> None:
@@ -92,9 +95,9 @@ def _print_fix_totals(console: Console, fixes: Fixes) -> None:
     links = counted(sum(len(change.edits) for change in fixes.changes), "link")
     total = f"{links} in {counted(len(fixes.changes), 'file')}" if fixes.changes else "nothing"
     where = f"; apply the patch in {base}" if fixes.are_pending and (base := patch_base(fixes)) != Path.cwd() else ""
-    console.line((f"{'Fixed' if fixes.is_applied else 'Would fix':10}", "dim"), total, where)
+    _field(console, "Fixed" if fixes.is_applied else "Would fix", total, where)
     for name, why in fixes.left_alone.items():
-        console.line((f"{'Not fixed':10}", "dim"), f"{name}: ", (why, "unverified"))
+        _field(console, "Not fixed", f"{name}: ", (why, "unverified"))
 
 
 def _print_problem(console: Console, problem: Problem, context: AuditContext) -> None:
@@ -122,8 +125,10 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
         console.line(
             ("    on ", "dim"), location, other_lines(row, context.store.results), (text if is_element else "", "dim")
         )
-    if edit_url := problem.first_rows and problem.first_rows[0].edit_url:
-        console.line(("    edit ", "dim"), _url(edit_url))
+        if (
+            row.edit_url and problem.pages == len(rows) and not problem.ignored
+        ):  # a link on more pages may be in a template
+            console.line(("      edit ", "dim"), _url(row.edit_url))
     if problem.pages > len(rows):
         console.line((f"    and {counted(problem.pages - len(rows), 'more page')}", "dim"))
     # To exclude a folder of the site would hide its pages, and their links, once they work again.
@@ -149,10 +154,16 @@ def _location(row: Row, context: AuditContext) -> str:
     return f"{source} line {row.line}" if row.line else source
 
 
-def _print_totals(console: Console, summary: Summary) -> None:
-    def field(label: str, *parts: Part) -> None:
-        console.line((f"{label:10}", "dim"), *parts)
+def _field(console: Console, label: str, *parts: Part) -> None:
+    console.line((f"{label:10}", "dim"), *parts)
 
+
+def _changes(summary: Summary) -> str:
+    return " · ".join(f"{summary.changes[name]:,} {text}" for name, text in _CHANGES.items() if name in summary.changes)
+
+
+def _print_totals(console: Console, summary: Summary) -> None:
+    field = partial(_field, console)
     if summary.moved_from:
         field("Site", f"{summary.moved_from} led to another host, so the site is {summary.site}")
     incomplete = "" if summary.complete else ", incomplete"
@@ -171,8 +182,8 @@ def _print_totals(console: Console, summary: Summary) -> None:
         field("" if index else "Unsafe", _url(url))
     if (more_unsafe := summary.reasons[Verdict.SKIPPED].get(Reason.UNSAFE, 0) - len(summary.unsafe_examples)) > 0:
         field("", (f"and {more_unsafe:,} more; a report with --show skipped lists them", "dim"))
-    if (changes := summary.changes).keys() & _CHANGES:
-        field("Changes", " · ".join(f"{changes[name]:,} {text}" for name, text in _CHANGES.items() if name in changes))
+    if changes := _changes(summary):
+        field("Changes", changes)
     if sentence := summary.unlinked_sentence(_url):
         field("Unlinked", sentence)
     for index, (url, why) in enumerate(summary.stale_ignores):

@@ -16,6 +16,7 @@ from linkaudit.store.alerts import Told
 class NewLink(NamedTuple):
     rows: list[Row]  # of one target
     story: str | None
+    is_in_template: bool
     once_told: tuple[float, list[str]]  # its value in `Told`
 
 
@@ -41,7 +42,10 @@ class NewsFinder:
             shared = self._from_templates(target, pages) if owners and rows else set()
             rows = [row for row in rows if includes(added, row.source_url) and row.source_url not in shared]
             if rows := [row for row in rows if includes(self._novelty.beyond_baseline(target), row.source_url)]:
-                links.append(NewLink(rows, entry.story(rows[0].reason), (entry.first_seen, sorted(pages))))
+                is_in_template = any(len(one) >= max(FEW_PAGES, len(rows)) for one in self._templates_with(target))
+                links.append(
+                    NewLink(rows, entry.story(rows[0].reason), is_in_template, (entry.first_seen, sorted(pages)))
+                )
         return sorted(links, key=lambda link: -len(link.rows)), known
 
     def _from_templates(self, target: str, pages: set[str]) -> set[str]:

@@ -77,6 +77,7 @@ class Problem:
 @dataclass
 class Summary:
     site: str
+    rechecked: str | None = None  # the one URL that this is about, and its outcome
     moved_from: str | None = None  # the start URL, if it led to another host
     why: str | None = None  # the audit is incomplete or undelivered
     stopped_with: Exit | None = None

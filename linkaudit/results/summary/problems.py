@@ -33,10 +33,11 @@ class _Group:
     first: str  # target
     last: str
 
-    def rank(self) -> tuple[bool, bool, bool, int, int]:
+    def rank(self) -> tuple[int, ...]:
         """Private addresses first, then what fails the build, by how much one fix repairs."""
         one = self.problem
-        return one.reason == Reason.LOCAL_ADDRESS, one.reason in ALWAYS_LISTED, not one.exemption, one.weight, one.pages
+        urgency = one.reason == Reason.LOCAL_ADDRESS, one.reason in ALWAYS_LISTED, not one.exemption
+        return *urgency, one.weight, one.is_new, one.pages
 
 
 class ProblemGrouper:

@@ -40,7 +40,7 @@ def test_a_message_fills_what_the_service_takes(monkeypatch, address, limit, few
         for n in range(500)
     )
     (recipient,) = recipients_in(load_options({"notify": address}))
-    links = [NewLink([row], None, (0, [])) for row in rows]
+    links = [NewLink([row], None, False, (0, [])) for row in rows]
     body, count = body_of([], links, "The end", lambda body: recipient.has_room_for("A title", body))
     assert recipient.send("A title", body) is None
     (payload,) = posted
