@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.core.models import PROBLEMS, PageFeatures
+from linkaudit.core.models import PROBLEMS, PageFeatures, Verdict
 from linkaudit.core.rows import Row
 from linkaudit.core.text import folded
 from linkaudit.core.urls.patterns import is_numbered_page
@@ -55,7 +55,8 @@ def mark_repeats(context: AuditContext) -> None:
         # An article names its category too, but that title is the shorter.
         return page.is_view_of(other) or naming(page, other) > naming(other, page)
 
-    for verdict in PROBLEMS if not context.site.is_folder else ():  # a folder's rows name the file to edit
+    verdicts = {Verdict.BROKEN, *context.options.show}.intersection(PROBLEMS)
+    for verdict in verdicts if not context.site.is_folder else ():  # a folder's rows name the file to edit
         for target in [total.target for total in results.totals(verdict) if 1 < total.pages <= _MOST_PAGES]:
             rows = results.first_rows(verdict, target)
             results.set_repeats([row for row in rows if any(repeats(row, other) for other in rows)])

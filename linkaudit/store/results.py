@@ -127,11 +127,10 @@ class Results(AuditTable):
         self._db.execute("UPDATE occurrences SET hidden = NOT keeps(source_url, target_url)")
 
     def first_rows(self, verdict: Verdict, target: str, limit: int = -1, only_open: bool = False) -> list[Row]:
-        """A page comes before those that repeat it."""
+        """With no limit, a page comes before those that repeat it. With one, the index gives the order."""
         among = f"rank = ? AND target_url = ? AND {_OPEN if only_open else 1}"
-        return list(
-            self._select(f"rows WHERE {among} ORDER BY is_repeat, source_url LIMIT ?", RANK[verdict], target, limit)
-        )
+        order = "is_repeat, source_url" if limit < 0 else "source_url"
+        return list(self._select(f"rows WHERE {among} ORDER BY {order} LIMIT ?", RANK[verdict], target, limit))
 
     def index_rows(self) -> None:
         self._db.execute("CREATE INDEX temp.rows_by_target ON occurrences (rank, target_url, source_url, position)")

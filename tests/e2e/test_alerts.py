@@ -16,7 +16,11 @@ DB = "site.db"
 
 
 class Mailbox(list):
+    takes_attachments = True
+
     async def handle_DATA(self, server, session, envelope):
+        if b"link-report.html" in envelope.content and not self.takes_attachments:
+            return "552 No HTML attachments"
         self.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"
 
@@ -140,9 +144,12 @@ def test_each_owner_is_told_about_their_pages(site, audit, hooks, mail):
 
     # A link that is known elsewhere is news to the owner of the page that gains it.
     site.page("/shop/a", "/lost", body=footer)
+    site.page("/blog/b", "/blog/gone", "/known", "/blog/lost", body=footer)
+    mail.takes_attachments = False
     assert audit(db=DB, fail_on="site,new").status == 1
     told = {hook: targets(message["message"]) for hook, message in received(hooks).items()}
-    assert told == {"/main": ["/lost"], "/shop": ["/lost"]}
+    assert told == {"/main": ["/blog/lost", "/lost"], "/blog": ["/blog/lost"], "/shop": ["/lost"]}
+    assert (targets(text := mail[1].get_content()), "attached" in text) == (["/blog/lost"], False)
 
     run = audit.command("report", DB, "--on", "документы", "--on", "/none/", "--json-out", audit.report)
     assert (run.status, sorted(run.found()), hooks.seen) == (1, ["/both", "/imprint"], [])

@@ -200,6 +200,17 @@ def test_the_history_of_an_audit_with_max_depth_does_not_grow(site, audit):
     assert sql(audit, "SELECT * FROM history WHERE audit = 3") == []
 
 
+def test_a_dead_footer_link_keeps_no_page_that_has_left_max_depth(site, audit):
+    for night in "ab":
+        posts = [f"/{night}{number}" for number in range(5)]
+        for path in posts:
+            site.page(path, "/imprint")
+        site.page("/", *posts)
+        site.seen.clear()
+        audit(db=DB, max_depth=1)
+    assert ("/a0" in site.paths(), diff(audit, site)[1]) == (False, {"Still broken": ["/imprint"]})
+
+
 def test_a_recheck_of_a_site_that_is_down_changes_nothing(site, audit):
     site.page("/", "/a")
     site.page("/a", "/gone")

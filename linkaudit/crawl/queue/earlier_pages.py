@@ -1,9 +1,11 @@
 """Requesting the pages that an earlier audit knew, and that this one has not read."""
 
 from linkaudit.auditing.one_url import ids_to_recheck
-from linkaudit.checks.context import AuditContext
+from linkaudit.checks.context import AuditContext, Mode
+from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need
 from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.results.policy.templates import FEW_PAGES
 from linkaudit.results.unlinked import dead_link_sources
 
 _READ = Markup.VISIT | Need.CRAWL | Markup.LISTED  # sampling and noindex don't apply to a listed page
@@ -12,11 +14,16 @@ _LIMITS_LOGIN = Markup.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN
 
 def request_earlier_pages(context: AuditContext, frontier: Frontier, exported: list[str], has_own_rules: bool) -> None:
     """A page keeps its file in pages_out until it is gone, and its dead links until it is gone or read without them."""
-    if context.options.recheck_url:
+    if context.options.recheck_url and context.mode == Mode.RECHECK:
         frontier.refetch(ids_to_recheck(context))
         return
     site, previous = context.site, context.store.previous()
-    with_dead_links = set[str]().union(*dead_link_sources(previous).values()) if previous else set()
+    with_dead_links: set[str] = set()
+    for target, pages in dead_link_sources(previous).items() if previous else ():
+        # Or one dead link in a footer would keep every page that was ever within the limits.
+        is_still_seen = len(pages) >= FEW_PAGES and frontier.look_up(urls.without_fragment(target)).id
+        if not (frontier.holds_pages and is_still_seen):
+            with_dead_links |= pages
     for page in sorted(with_dead_links.union(exported)):
         url = site.from_display(page)
         old = previous.targets.find(url) if previous else None

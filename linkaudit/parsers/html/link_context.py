@@ -1,5 +1,6 @@
 """The words beside a link, by which an editor finds it, and a browser tells it from the same text elsewhere."""
 
+import re
 import zlib
 
 import turbohtml
@@ -8,6 +9,7 @@ from turbohtml import Element, Node, Text
 _INLINE = frozenset("a abbr b cite code em i kbd mark q small span strong sub sup tt u".split())
 _EMPHASIS = frozenset({"b", "em", "i", "strong", "u"})
 _LENGTH = 60  # of each side
+_MAY_BE_SECRET = re.compile(r"://|=|[\w-]{24}", re.A)  # a URL may hold a password or a token
 
 
 def context_key(href: str, text: str) -> str:
@@ -32,7 +34,7 @@ def link_contexts(tree: turbohtml.Document) -> dict[str, list[str]]:
 
 
 def _beside(node: Node | None, step: int) -> str:
-    """Whole words from the link outwards, as a browser matches no others. A URL may hold a password or a token."""
+    """Whole words from the link outwards, as a browser matches no others."""
     text = ""
     while len(text) <= _LENGTH and (type(node) is Text or (type(node) is Element and node.tag in _INLINE)):
         text += node.text[::step]
@@ -41,4 +43,4 @@ def _beside(node: Node | None, step: int) -> str:
         text = text[:_LENGTH]
         text = text.rpartition(" ")[0] if " " in text or text.isascii() else text  # Chinese has no spaces
     text = text[::step]
-    return "" if "://" in text or "=" in text else text
+    return "" if _MAY_BE_SECRET.search(text) else text

@@ -20,6 +20,7 @@ from linkaudit.options import Options
 from linkaudit.options.owners import Owner
 from linkaudit.options.values import with_variables
 
+REFUSED = "the server returned"
 _SERVICES = data.load("alerts")
 _LOGGERS = ("apprise", "urllib3", "requests_oauthlib", "oauthlib")
 # Their logs have parts of the address, so only these words are taken from them.
@@ -48,8 +49,10 @@ class Recipient:
         text = f"{title}\r\n{body}"
         if self.service.notify_format != NotifyFormat.TEXT:
             text = re.sub(r"[^\w\s]|_", r"\\\g<0>", text)
-        is_in_bytes = type(self.service).__name__ in _SERVICES["bytes"]
-        return len(json.dumps(text) if is_in_bytes else text) <= int(self.service.body_maxlen)
+        limit = _SERVICES["bytes"].get(type(self.service).__name__)
+        if limit and not getattr(self.service, "use_blocks", False):  # Apprise knows the limit of Slack's blocks
+            return len(json.dumps(text)) <= int(limit)
+        return len(text) <= int(self.service.body_maxlen)
 
     def send(self, title: str, body: str, page: bytes | None = None) -> str | None:
         """Blocks, and returns why it failed."""
@@ -59,7 +62,7 @@ class Recipient:
                 return None
         cause = _CAUSE.search("\n".join(record.getMessage() for record in records if record.name == "apprise"))
         if cause and cause.lastgroup:
-            return f"the server returned {cause[cause.lastgroup]}"
+            return f"{REFUSED} {cause[cause.lastgroup]}"
         return cause[0].lower() if cause else "the service did not accept it"
 
 
@@ -92,11 +95,6 @@ def _services(address: str, name: str) -> list[NotifyBase]:
             is_valid = False
     if not is_valid:
         raise UsageError(f"invalid {name}: Apprise can't use the URL, which is a secret and not shown; {_EXAMPLES}")
-    for service in apprise:
-        limit = _SERVICES["bytes"].get(type(service).__name__)
-        if limit and not getattr(service, "use_blocks", False):  # Apprise knows the limit of Slack's blocks
-            # Some services have it as a property, which can't be set.
-            service.__class__ = type(type(service).__name__, (type(service),), {"body_maxlen": limit})
     return list(apprise)
 
 

@@ -14,7 +14,7 @@ from linkaudit.core.text import counted
 from linkaudit.options import Options
 from linkaudit.options.paths import without_userinfo
 from linkaudit.reports.alerts.message import as_text, body_of, title_of
-from linkaudit.reports.alerts.recipients import Recipient, recipients_in
+from linkaudit.reports.alerts.recipients import REFUSED, Recipient, recipients_in
 from linkaudit.reports.formats.html import HtmlExporter
 from linkaudit.results.evaluate import AuditResult, on_pages
 from linkaudit.results.policy.history import part_of
@@ -48,20 +48,23 @@ async def send_alerts(context: AuditContext, result: AuditResult | None, summary
         if is_interrupted or not (links or pending):
             continue
         page = _page_for(recipient, result) if result and links and recipient.takes_page else None
-        title, footer = title_of(site, links, bool(failure)), _footer(context, summary, recipient, bool(page))
-        for number in range(1, _MOST_MESSAGES + 1):
+        title, number = title_of(site, links, bool(failure)), 1
+        while number == 1 or (links and number <= _MOST_MESSAGES):
             heading = title if number == 1 else f"{title} (part {number})"
+            footer = _footer(context, summary, recipient, bool(page))
             body, count = body_of([*filter(None, notes)], links, footer, partial(recipient.has_room_for, heading))
-            if cause := await asyncio.to_thread(recipient.send, heading, body, page):
+            cause = await asyncio.to_thread(recipient.send, heading, body, page)
+            if cause and page and cause.startswith(f"{REFUSED} 5"):  # some servers take no HTML attachment
+                page = None
+                continue
+            if cause:
                 message = f"can't send the alert to {recipient.name}: {cause}. It will go out with the next audit"
                 summary.fail(Stop(message, Exit.FAILED))
                 break
             told |= {link.rows[0].target_url: link.once_told for link in links[:count]}
             alerts.set(recipient.address, told, None)
             summary.alerts += [recipient.name] * (number == 1)
-            links, notes, page = links[count:], [], None
-            if not links:
-                break
+            links, notes, page, number = links[count:], [], None, number + 1
     if context.options.notify:
         alerts.forget_former_failures()
     elif result and finder:

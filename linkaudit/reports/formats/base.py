@@ -7,20 +7,24 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 
 from linkaudit.core.rows import Row
-from linkaudit.core.text import listed
+from linkaudit.core.text import listed, shortened
+from linkaudit.core.urls.readable import readable
 from linkaudit.crawl.components import crawl_of
 from linkaudit.results.evaluate import AuditResult
 from linkaudit.store.results import Results
 
 _LINES_NAMED = 10
+_LONGEST_URL = 300
 
 
 def location_of(row: Row, quote: Callable[[str], str] = str) -> str:
     """The file to edit, or else the page."""
     if row.source_file:
-        return quote(f"{row.source_file}:{row.source_line}" if row.source_line else row.source_file)
-    line = f", {'page' if row.element == 'pdf' else 'line'} {row.line}" if row.line else ""
-    return quote(row.source_url or "the command line") + line
+        return quote(f"{row.source_file}:{row.source_line or 1}")
+    source = shortened(readable(row.source_url), _LONGEST_URL) or "the command line"
+    if row.line and row.element == "list":
+        return quote(f"{source}:{row.line}")
+    return quote(source) + (f" {'page' if row.element == 'pdf' else 'line'} {row.line}" if row.line else "")
 
 
 def other_lines(row: Row, results: Results) -> str:

@@ -107,9 +107,7 @@ def _entry(problem: Problem, results: Results) -> str:
         label = "they seem to be under" if problem.is_folder else advice(problem.is_guess)
         lines.append(f"  - {label} {_url(problem.suggestion)}")
     # The pages that share a template have one place to edit.
-    for location, row in {
-        location_of(row, _code if row.source_file else _url): row for row in problem.first_rows
-    }.items():
+    for location, row in {location_of(row, _code): row for row in problem.first_rows}.items():
         lines.append(
             f"  - on {location}{other_lines(row, results)}" + (f": {_code(row.link_text)}" if row.link_text else "")
         )

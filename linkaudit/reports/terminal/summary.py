@@ -12,7 +12,7 @@ from linkaudit.core.text import advice, counted, shortened
 from linkaudit.core.urls.patterns import escaped
 from linkaudit.core.urls.readable import readable
 from linkaudit.fix.edits import Fixes
-from linkaudit.reports.formats.base import other_lines
+from linkaudit.reports.formats.base import location_of, other_lines
 from linkaudit.reports.terminal.console import Console, Part
 from linkaudit.reports.terminal.patch import patch_base
 from linkaudit.results.rows import shown_verdicts
@@ -140,18 +140,10 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
 
 
 def _location(row: Row, context: AuditContext) -> str:
-    if not row.source_url:
-        return "the command line"
-    if row.source_file:
-        return f"{row.source_file}:{row.source_line or 1}"
-    source = _url(row.source_url)
-    if row.element == "list":
-        return f"{source}:{row.line}" if row.line else source
-    if row.element == "pdf":
-        return f"{source} page {row.line}"
-    if (folder := context.folder) and (file := folder.file_for(context.site.from_display(row.source_url))):
-        return f"{folder.display(file)}:{row.line or 1}"
-    return f"{source} line {row.line}" if row.line else source
+    """A built page stands in for a source file that was not found."""
+    folder = context.folder if row.element not in ("", "list", "pdf") and not row.source_file else None
+    file = folder and folder.file_for(context.site.from_display(row.source_url))
+    return f"{folder.display(file)}:{row.line or 1}" if folder and file else location_of(row)
 
 
 def _field(console: Console, label: str, *parts: Part) -> None:

@@ -79,7 +79,7 @@ class Comparison:
         fixed = self._old_sources.get(target, set()).difference(holders, unseen) if self._may_fix else ()
         return entry._replace(
             change=Change.NEW if novelty.is_new(target) else Change.STILL,
-            sources=list(dict.fromkeys([*(row.source_url for row in rows), *unseen])),
+            sources=list(dict.fromkeys([*(row.source_url for row in rows), *unseen[:_SOURCES_KEPT]])),
             recent=self._recent(old, "x"),
             new_sources=sorted(novelty.added(target) or ())[:_SOURCES_KEPT],
             fixed_sources=sorted(fixed)[:_SOURCES_KEPT],
