@@ -26,7 +26,8 @@ def save(result: AuditResult, started: float, pages_read: int, pages_read_before
             if stop is None:
                 applications = store.state.get(APPLICATIONS)  # a report or a recheck needs them
                 store.state.clear()
-                store.state.set(APPLICATIONS, applications or "")
+                if applications:
+                    store.state.set(APPLICATIONS, applications)
             database.audits.prune(store.audit, context.options.keep)
         database.connection.commit()
     if database.path and not summary.has_no_results:

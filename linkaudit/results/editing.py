@@ -45,8 +45,8 @@ class SourcePage:
     def _by_application(self) -> str | None:
         running = applications.named(self._store.state.get(APPLICATIONS))
         for pattern, template in (pair for one in running for pair in one.edit):
-            for url in (self._features.shortlink, self._url):
-                if match := re.fullmatch(pattern, url or ""):
+            for url in filter(None, (self._features.shortlink, self._url)):
+                if match := re.fullmatch(pattern, url):
                     return match.expand(template)
         return None
 

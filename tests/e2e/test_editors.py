@@ -35,6 +35,15 @@ def test_rows_name_the_page_the_words_and_the_editor_and_the_article_comes_first
     assert audit.command("report", DB, "--json-out", audit.report).rows == run.rows
 
 
+@pytest.mark.parametrize(
+    ("generator", "path", "editor"),
+    [("DokuWiki", "/", "/?do=edit"), ("MediaWiki 1.39", "/w?title=A", "/w?title=A&action=edit")],
+)
+def test_an_application_gives_the_edit_url(site, audit, generator, path, editor):
+    site.page(path, "/gone", head=f'<meta name="generator" content="{generator}">')
+    assert audit(site.url(path)).found("edit_url") == {"/gone": site.url(editor)}
+
+
 def test_new_and_fixed_go_by_page_and_a_baseline_counts_too(site, audit):
     site.page("/", "/a", "/b", "/c")
     site.page("/a", "/gone")

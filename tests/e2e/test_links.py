@@ -13,6 +13,7 @@ def test_a_row_says_where_to_fix(site, audit):
     assert list(run.rows[0].values()) == [
         *(site.url(), site.url("/gone"), 404, "404 Not Found", "broken", "http_status"),
         *(" gone#x ", "Our prices", "a", 2, 2, None, None, None, None, False),
+        *(None, None, None, None),
     ]
     assert len(run.rows) == 1
 

@@ -23,9 +23,9 @@ def link_contexts(tree: turbohtml.Document) -> dict[str, list[str]]:
     for anchor in tree.iter_elements(("a",)):
         previous, following = anchor.previous_sibling, anchor.next_sibling
         if previous is None and following is None:
-            if (parent := anchor.parent).tag not in _EMPHASIS:  # type: ignore[union-attr]
+            if type(parent := anchor.parent) is not Element or parent.tag not in _EMPHASIS:
                 continue
-            previous, following = parent.previous_sibling, parent.next_sibling  # type: ignore[union-attr]
+            previous, following = parent.previous_sibling, parent.next_sibling
         if (type(previous) is Text and previous.data.strip()) or (type(following) is Text and following.data.strip()):
             key = context_key(anchor.attr("href") or "", anchor.text)
             if key not in contexts:

@@ -43,17 +43,17 @@ class Comparison:
 
     def entries(self) -> Iterator[HistoryEntry]:
         """One for each target that is broken or failing, or was so not long ago."""
-        results, seen = self._store.results, set[str]()
+        results, entries = self._store.results, dict[str, HistoryEntry | None]()
         for verdict in (Verdict.BROKEN, Verdict.UNVERIFIED):
             # A target that is ignored on only some pages keeps its first entry, which is for the others.
             for total in chained(results.totals(verdict), results.totals(verdict, ignored=True)):
-                if total.target not in seen:
-                    seen.add(total.target)
-                    entry = self._failing(verdict, total)
-                    if entry.change or entry.failures or entry.worked or "x" in entry.recent:
-                        yield entry
-        others = (self._no_longer_failing(old) for target, old in self._before.items() if target not in seen)
-        yield from filter(None, others)
+                entries[total.target] = entries.get(total.target) or self._failing(verdict, total)
+        entries |= {
+            target: self._no_longer_failing(old) for target, old in self._before.items() if target not in entries
+        }
+        return (
+            one for one in entries.values() if one and (one.change or one.failures or one.worked or "x" in one.recent)
+        )
 
     def _failing(self, verdict: Verdict, total: TargetTotal) -> HistoryEntry:
         store, site, now, target = self._store, self._context.site, self._context.record.started, total.target
@@ -76,7 +76,8 @@ class Comparison:
             return entry._replace(**kept) if old.change in BROKEN else entry  # type: ignore[arg-type]
         novelty, unseen = self._result.threshold.novelty, self._unseen(old)
         holders = {row.source_url for row in store.results.first_rows(verdict, target)}
-        fixed = self._old_sources.get(target, set()).difference(holders, unseen) if self._may_fix else ()
+        lost = self._old_sources.get(target, set()).difference(holders, unseen) if self._may_fix else ()
+        fixed = (page for page in lost if store.targets.find(site.from_display(page)))  # others are past max_depth
         return entry._replace(
             change=Change.NEW if novelty.is_new(target) else Change.STILL,
             sources=list(dict.fromkeys([*(row.source_url for row in rows), *unseen[:_SOURCES_KEPT]])),
@@ -97,9 +98,8 @@ class Comparison:
         if self._may_fix and (is_working or is_removed):
             recent = self._recent(old, ".") if is_working else ""
             entry = old._replace(change=None, failing_since=None, failures=0, worked=None, recent=recent)
-            if old.change in BROKEN and not reason:
-                return entry._replace(change=Change.FIXED, fixed_sources=old.sources)
-            return entry if "x" in recent else None
+            is_fixed = old.change in BROKEN and not reason
+            return entry._replace(change=Change.FIXED, fixed_sources=old.sources) if is_fixed else entry
         if old.change and reason:
             return old._replace(change=Change.IGNORED, ignored=reason, recent="")
         recent = self._recent(old, "?")
