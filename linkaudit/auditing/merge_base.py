@@ -47,6 +47,7 @@ def with_merge_base(context: AuditContext) -> AuditContext:
 
 def _audit(context: AuditContext, top: str, tree: str, files: dict[str, str]) -> None:
     stored, command = context.record.options, python_command(_CHILD)
+    stored = stored | {"remap": [*stored["own_remap"], *stored["remap"]]}
     options = {name: stored[name] for name in (*SCOPE, "rule") if name not in ("exclude_file", "urls", "render")}
     options |= {name: [one.replace(top, tree, 1) for one in stored[name]] for name in ("path", "remap", "exclude_path")}
     options |= files | {"url": stored["url"].replace(top, tree, 1), "skip_external": True}

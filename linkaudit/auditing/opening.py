@@ -2,9 +2,11 @@
 
 import secrets
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from linkaudit.auditing.canonical import canonical_base
 from linkaudit.auditing.one_url import ids_to_recheck
 from linkaudit.auditing.url_lists import read_url_list
 from linkaudit.checks.context import AuditContext, Mode
@@ -15,7 +17,6 @@ from linkaudit.local.folder import Folder, is_built_site
 from linkaudit.local.repository import Repository, is_repository
 from linkaudit.options import Options
 from linkaudit.options.credentials import Credentials
-from linkaudit.options.paths import remaps_in
 from linkaudit.options.start import Start, start_of
 from linkaudit.options.stored import SCOPE, has_same_credential_names, storable, with_stored
 from linkaudit.parsers.inputs.baseline import read_baseline
@@ -50,11 +51,13 @@ def open_audit(options: Options, only_reports: bool, more_starts: list[str]) -> 
             # One salt for the whole file, so that the credentials are hashed once.
             salts = (record.options.get("salt") for record in database.audits.all())
             salt = next(filter(None, salts), secrets.token_hex(16)) if options.db else None
-            record, mode = _audit_to_run(database, options, start.home, storable(options, start, credentials, salt))
+            home = (not (options.base_url or start.is_repository) and canonical_base(start.folder)) or start.home
+            record, mode = _audit_to_run(database, options, home, storable(options, start, credentials, salt))
         store = Store(database, record.id)
+    start = replace(start, home=record.site) if start.folder else start
     remaps = {
         prefix: (Folder if is_built_site(path) and not is_repository(path) else Repository)(path, prefix)
-        for prefix, path in remaps_in(options.remap).items()
+        for prefix, path in record.remaps.items()
     }
     folder = _folder(options, start, record.options.get("root"))
     site = record.as_site()

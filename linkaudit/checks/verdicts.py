@@ -40,7 +40,7 @@ _BY_FAILURE = {
     FailureCode.MAIL: (Verdict.BROKEN, Reason.MAIL),
     FailureCode.TLS: (Verdict.BROKEN, Reason.TLS),
     FailureCode.DNS_NO_ANSWER: (Verdict.UNVERIFIED, Reason.DNS),
-    FailureCode.GONE: (Verdict.UNVERIFIED, Reason.MAIL),
+    FailureCode.MAIL_UNCHECKED: (Verdict.UNVERIFIED, Reason.MAIL),
     FailureCode.TLS_UNTRUSTED: (Verdict.UNVERIFIED, Reason.TLS),
     FailureCode.TIMEOUT: (Verdict.UNVERIFIED, Reason.TIMEOUT),
     FailureCode.BOT_WALL: (Verdict.UNVERIFIED, Reason.BLOCKED),

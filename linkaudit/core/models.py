@@ -115,9 +115,7 @@ class FailureCode(StrEnum):
     EXAMPLE = auto()
     DROPPED = auto()
     MAIL = auto()
-    UNRELEASED = auto()
-    PRIVATE = auto()
-    GONE = auto()
+    MAIL_UNCHECKED = auto()
 
 
 class Failure(NamedTuple):

@@ -29,8 +29,8 @@ class UrlMatcher(NamedTuple):
     def matches(self, url: str, home: str | None) -> bool:
         """`home` is given for the site's own URLs. An address stands for its anchors, and a folder for its contents."""
         if self.address is None:
-            return self.text in (url, _by_name(url)) or search_url(self.pattern, url, is_own=bool(home))
-        url = _by_name(url)
+            return self.text in (url, by_name(url)) or search_url(self.pattern, url, is_own=bool(home))
+        url = by_name(url)
         if home and self.text.startswith("/") and url.startswith(urls.WEB):
             url = urls.path_and_query(url)
         if self.address.endswith("/") and not (home and _is_home(self.address, home)):
@@ -39,7 +39,7 @@ class UrlMatcher(NamedTuple):
 
 
 @lru_cache(maxsize=16)  # each entry is tried on the same URL
-def _by_name(url: str) -> str:
+def by_name(url: str) -> str:
     return unicodedata.normalize("NFC", readable(url))
 
 
@@ -50,7 +50,7 @@ def _is_home(address: str, home: str) -> bool:
 def search_url(pattern: re.Pattern[str], url: str, is_own: bool = True) -> bool:
     """A pattern may have a name in its own script or percent-encoded, and start at the path of the site's own URL."""
     forms = (url, urls.path_and_query(url)) if is_own and url.startswith(urls.WEB) else (url,)
-    return any(pattern.search(form) or pattern.search(_by_name(form)) for form in forms)
+    return any(pattern.search(form) or pattern.search(by_name(form)) for form in forms)
 
 
 def matches_any(patterns: list[re.Pattern[str]], url: str) -> bool:
@@ -67,7 +67,7 @@ def _matcher(value: Any) -> UrlMatcher:
         resolved = urls.resolve(text, "about:blank") or text
     # An invalid link is reported as it is written.
     spellings = {resolved} if resolved.endswith("/") else {resolved, text}
-    regexes = (re.escape(_by_name(one)).replace(r"\*", ".*") for one in spellings)
+    regexes = (re.escape(by_name(one)).replace(r"\*", ".*") for one in spellings)
     return UrlMatcher(text, re.compile("|".join(regexes)), resolved)
 
 

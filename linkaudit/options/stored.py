@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from linkaudit.core.version import __version__
+from linkaudit.local.remote import remote_of
 from linkaudit.options.credentials import Credentials
 from linkaudit.options.ignore_table import UrlMatcher
 from linkaudit.options.loading import validated
@@ -21,6 +22,7 @@ _UNLESS_GIVEN = ("rule", "ignore", "show", "keep")
 def storable(options: Options, start: Start, credentials: Credentials, salt: str | None) -> dict[str, Any]:
     """No header or password is among them."""
     values = {name: _as_json(getattr(options, name)) for name in (*SCOPE, *_UNLESS_GIVEN)}
+    values["repository"], values["own_remap"] = remote_of(start.folder) if start.folder else ([], [])
     return values | {
         "url": str(start.inputs[0]) if start.inputs else start.url,
         "path": [str(path) for path in start.inputs[1:]],

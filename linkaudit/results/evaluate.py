@@ -87,7 +87,7 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     if scan.has_problems:
         from linkaudit.suggest.suggester import Suggester  # it imports rapidfuzz
 
-        summary.hints += Suggester(context, scan.error_pages | scan.not_content).fill()
+        summary.hints += Suggester(context, checker, scan.error_pages | scan.not_content).fill()
     unusable = None if stop else why_start_failed(context, checker)
     shrunk = None if stop or unusable else why_shrunk(context, checker, scan)
     failed = {url: error for url, error in scan.failed_pages.items() if not ignores.reason(url, "")}

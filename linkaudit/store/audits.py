@@ -4,6 +4,7 @@ import json
 import sqlite3
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -27,6 +28,11 @@ class AuditRecord:
     finished: float | None
     summary: dict[str, Any] | None
 
+    @property
+    def remaps(self) -> dict[str, Path]:
+        """The user's, and those for the project's own repository."""
+        return remaps_in([*self.options.get("own_remap", ()), *self.options.get("remap", ())])
+
     def as_site(self) -> Site:
         is_folder = "://" not in (self.options["url"] or "://")
         other_hosts = frozenset(map(bare_host, self.options.get("start_urls", ())))
@@ -35,7 +41,7 @@ class AuditRecord:
             prefix: urls.resolve(f"./{quote(folder.relative_to(root).as_posix())}/", self.site)
             if is_folder and folder.is_relative_to(root)
             else None
-            for prefix, folder in remaps_in(self.options.get("remap", ())).items()
+            for prefix, folder in self.remaps.items()
         }
         return Site(self.site, self.options["subdomains"], is_folder, aliases, other_hosts, remaps)
 

@@ -7,12 +7,14 @@ from urllib.parse import unquote
 
 from linkaudit.checks.anchors import fragments
 from linkaudit.checks.context import AuditContext
+from linkaudit.checks.links import LinkChecker
 from linkaudit.core import urls
 from linkaudit.core.models import Reason, Verdict
 from linkaudit.core.rows import Row
 from linkaudit.suggest import hrefs
 from linkaudit.suggest.audits import moved_pages
 from linkaudit.suggest.known import KnownPages
+from linkaudit.suggest.outside import OutsidePages
 from linkaudit.suggest.pages import Match, PageFinder, is_in_other_package, loose
 from linkaudit.suggest.repository import is_usual
 from linkaudit.suggest.sections import key_of, only, words_in
@@ -33,9 +35,9 @@ def _is_missing_page(row: Row) -> bool:
 
 
 class Suggester:
-    def __init__(self, context: AuditContext, error_pages: set[int]) -> None:
+    def __init__(self, context: AuditContext, checker: LinkChecker, error_pages: set[int]) -> None:
         self._context, self._site = context, context.site
-        self._known = KnownPages(context, error_pages)
+        self._known, self._outside = KnownPages(context, error_pages), OutsidePages(context, checker)
         rows = filter(_is_missing_page, context.store.results.rows(_VERDICTS))
         self._dead = {url for row in rows if (url := self._local(row.target_url)) in self._site}
         self._found: dict[tuple[str, ...], Match | None] = {}
@@ -68,6 +70,8 @@ class Suggester:
             if (key := (target, row.href, row.link_text, row.element, self._place_of(row))) not in self._found:
                 self._found[key] = self._for_missing_page(row, target)
             found = self._found[key]
+        elif _is_missing_page(row) and row.element not in _FORMS and (moved := self._outside.match(row)):
+            found = self._with_anchor(row, moved, row.href.strip().partition("#")[2], None)
         url = found and self._site.as_written(found.address, self._site.from_display(row.target_url))
         return Match(self._site.display(url), found.has_evidence) if found and url else None
 

@@ -66,7 +66,7 @@ def test_each_address_is_told_once_even_if_a_delivery_fails(site, audit, mail, h
     hook, env = "/s3cret?token=s3cret&to=a&to=b%2Bc", {"MAIL": mail.url}
     site.page("/", "/old")
     audit(db=DB)
-    site.page("/", "/old", body='<a href="/нет">&lt;!channel> @all [a](b) *c* _d_</a><a href="http://<at>@me [">x</a>')
+    site.page("/", "/old", body='<a href="/нет">&lt;!channel> @all [a](b) *c* _d_</a><a href="http://<*at>@me [">x</a>')
     hooks[hook] = Say(500, "s3cret")
     run, _ = night()
     assert (run.status, "can't send the alert to notify (2): the server returned 500" in run.err) == (3, True)

@@ -142,7 +142,7 @@ def test_cache_external_reuses_only_recent_successful_responses(site, other, aud
     first = audit(db=DB, show="all")
     other.seen.clear()
     assert audit(db=DB, show="all", cache_external="1d").rows == first.rows
-    assert {path for path in other.paths() if "linkaudit" not in path} == {"/gone", "/via"}
+    assert {path for path in other.paths() if "linkaudit" not in path and "." not in path} == {"/gone", "/via"}
     sql(audit, "UPDATE urls SET answered = answered - 90000")
     audit(db=DB, cache_external="1d")
     assert "/good" in other.paths()

@@ -15,6 +15,7 @@ _READ_AT_START = ("PYTHON", "LINKAUDIT_CHROMIUM", "LC_", "TMP")  # variables tha
 
 def environment(**extra):
     kept = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    kept = {name: value for name, value in kept.items() if not name.startswith(("GITHUB_", "CI_"))}
     kept.pop("PYTHONDONTWRITEBYTECODE", None)  # or each run would compile the package again
     path = os.pathsep.join(filter(None, [str(ROOT), str(ROOT / "tests"), str(extra.pop("PYTHONPATH", ""))]))
     values = {name: value if isinstance(value, str) else json.dumps(value) for name, value in extra.items()}

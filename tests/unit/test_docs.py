@@ -65,7 +65,8 @@ def test_the_readme_links_to_every_page():
 
 def test_links_between_the_docs_work():
     for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").rglob("*.md")]:
-        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        outside_code = re.sub(r"`[^`\n]*\]\([^`\n]*`", "", page.read_text(encoding="utf-8"))
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", outside_code):
             target = page.parent / name if name else page
             assert target.exists(), f"{page.name} links to {name}"
             if anchor:

@@ -16,8 +16,10 @@ from linkaudit.crawl.queue.link_resolver import UNREQUESTED_KEPT
 
 _AT_ONCE = 32
 _SECONDS = 5
-_NO_ANSWER = Failure(FailureCode.GONE, "the name servers gave no answer about its domain")
-_NO_RESOLVER = Failure(FailureCode.GONE, "our own DNS resolver knows no public name, so its domain is unchecked")
+_NO_ANSWER = Failure(FailureCode.MAIL_UNCHECKED, "the name servers gave no answer about its domain")
+_NO_RESOLVER = Failure(
+    FailureCode.MAIL_UNCHECKED, "our own DNS resolver knows no public name, so its domain is unchecked"
+)
 _CONTROL = "postmaster@iana.org"  # only its domain is looked up
 
 

@@ -12,7 +12,7 @@ from linkaudit.core.urls.patterns import without_state
 from linkaudit.crawl.scope.robots import Robots
 from linkaudit.detect.actions import Risk, admin_area_of, risk_of
 from linkaudit.detect.login import has_login_path
-from linkaudit.options.ignore_table import _by_name, matches_any
+from linkaudit.options.ignore_table import by_name, matches_any
 
 INVALID_URL = Failure(FailureCode.INVALID_URL, "is not a valid URL")
 _MISTYPED_SCHEME = Failure(FailureCode.INVALID_URL, "has a mistyped http or https")
@@ -127,4 +127,4 @@ class UrlFilter:
 
     def _matches(self, patterns: RegexIndex[re.Pattern[str]], url: str) -> bool:
         shown = self._site.display(url)
-        return matches_any(patterns.candidates(shown, _by_name(shown)), shown)
+        return matches_any(patterns.candidates(shown, by_name(shown)), shown)

@@ -5,8 +5,9 @@ from datetime import date
 from functools import lru_cache
 
 from linkaudit.checks.context import AuditContext
+from linkaudit.core.regex_index import RegexIndex
 from linkaudit.core.rows import Row
-from linkaudit.options.ignore_table import IgnoreEntry
+from linkaudit.options.ignore_table import IgnoreEntry, by_name
 
 
 class IgnoreList:
@@ -15,6 +16,7 @@ class IgnoreList:
         self._targets = context.store.targets
         self._entries = context.options.ignore
         self._today = date.today()
+        self._index = RegexIndex((one.url.pattern, (index, one)) for index, one in enumerate(self._entries))
         self._used: set[int] = set()
         self._for_target = lru_cache(maxsize=10_000)(self._entries_for)
 
@@ -50,7 +52,7 @@ class IgnoreList:
                 yield index, entry
 
     def _entries_for(self, target: str) -> list[tuple[int, IgnoreEntry]]:
-        entries, home = enumerate(self._entries), self._home_of(target)
+        entries, home = self._index.candidates(target, by_name(target)), self._home_of(target)
         return [(index, one) for index, one in entries if not self._has_expired(one) and one.url.matches(target, home)]
 
     def _home_of(self, url: str) -> str | None:
