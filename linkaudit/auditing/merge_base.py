@@ -31,11 +31,11 @@ def with_merge_base(context: AuditContext) -> AuditContext:
     ref, folder, base = context.options.since, context.folder, MergeBase({}, {})
     if not (ref and folder) or context.options.db:
         return context
-    if not (commit := git(folder.root, "merge-base", "--end-of-options", ref, "HEAD").decode().strip()):
+    if not (commit := git(folder.root, "merge-base", "--end-of-options", ref, "HEAD").strip()):
         raise UsageError(f"invalid since: git finds no merge base of {ref!r} and HEAD; fetch both, with their history")
     if not all(path.is_file() or git(path, "ls-files") for path in folder.inputs):
         return context
-    top = Path(os.fsdecode(git(folder.root, "rev-parse", "--show-toplevel")[:-1]))
+    top = Path(git(folder.root, "rev-parse", "--show-toplevel")[:-1])
     with tempfile.TemporaryDirectory() as temporary:
         tree, files = Path(temporary).resolve() / "tree", {"db": f"{temporary}/audit.db", "config": os.devnull}
         write_tree(top, commit, tree, [*folder.inputs, Path.cwd()])

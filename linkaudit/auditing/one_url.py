@@ -13,9 +13,7 @@ from linkaudit.results.policy.history import part_of
 
 
 def _chain(context: AuditContext, shown_url: str) -> list[Target]:
-    targets = context.store.targets
-    target = targets.find(urls.without_fragment(context.site.from_display(shown_url)))
-    return chain_from(target, targets.find)[0] if target else []
+    return chain_from(target, context.store.targets.find)[0] if (target := context.target_at(shown_url)) else []
 
 
 def _chosen(context: AuditContext) -> list[Target]:

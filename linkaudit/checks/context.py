@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from linkaudit.core.models import Link
+from linkaudit.core import urls
+from linkaudit.core.models import Link, Target
 from linkaudit.core.urls.site import Site
 from linkaudit.local.folder import Folder
 from linkaudit.options import Options
@@ -51,6 +52,10 @@ class AuditContext:
         """The folder that the site is built from, as it was typed. None if the audited files are the source."""
         source = self.options.source
         return Path(source) if source and Path(source).resolve() != self.start.folder else None
+
+    def target_at(self, shown_url: str) -> Target | None:
+        """For a URL as reports give it."""
+        return self.store.targets.find(urls.without_fragment(self.site.from_display(shown_url)))
 
     def folder_for(self, url: str) -> Folder | None:
         """The folder that answers for a URL in place of a server."""

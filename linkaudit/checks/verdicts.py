@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Sequence
 from http import HTTPStatus
 from urllib.parse import unquote
 
+from linkaudit import data
 from linkaudit.checks.anchors import fragments
 from linkaudit.core import limits, urls
 from linkaudit.core.flags import Markup, Need
@@ -20,6 +21,7 @@ from linkaudit.core.models import (
     Verdict,
 )
 
+_RULES = data.load("verdicts")
 OK = Outcome(Verdict.OK)
 _NOT_REACHED = Outcome(Verdict.SKIPPED, Reason.NOT_REACHED, "the audit ended before this link was checked")
 _LOOP = Outcome(Verdict.BROKEN, Reason.REDIRECT_LOOP, "redirects in a loop")
@@ -30,51 +32,8 @@ _NOT_A_SITEMAP = Outcome(Verdict.BROKEN, Reason.SOFT_404, "returns a web page wh
 _INSECURE = Outcome(Verdict.WARNING, Reason.INSECURE, "is loaded over http by an https page")
 _MISSING_PAGE = Outcome(Verdict.BROKEN, Reason.MISSING_PAGE, "the site marks this link as leading to no page")
 _NO_HREF = Outcome(Verdict.WARNING, Reason.MISSING_HREF, "has a link with no href")
-_BY_FAILURE = {
-    FailureCode.INVALID_URL: (Verdict.BROKEN, Reason.INVALID_URL),
-    FailureCode.FORBIDDEN: (Verdict.BROKEN, Reason.FORBIDDEN),
-    FailureCode.BAD_REDIRECT: (Verdict.BROKEN, Reason.BAD_REDIRECT),
-    FailureCode.NO_SUCH_HOST: (Verdict.BROKEN, Reason.DNS),
-    FailureCode.CONNECTION: (Verdict.BROKEN, Reason.CONNECTION),
-    FailureCode.DROPPED: (Verdict.BROKEN, Reason.CONNECTION),
-    FailureCode.MAIL: (Verdict.BROKEN, Reason.MAIL),
-    FailureCode.TLS: (Verdict.BROKEN, Reason.TLS),
-    FailureCode.DNS_NO_ANSWER: (Verdict.UNVERIFIED, Reason.DNS),
-    FailureCode.MAIL_UNCHECKED: (Verdict.UNVERIFIED, Reason.MAIL),
-    FailureCode.TLS_UNTRUSTED: (Verdict.UNVERIFIED, Reason.TLS),
-    FailureCode.TIMEOUT: (Verdict.UNVERIFIED, Reason.TIMEOUT),
-    FailureCode.BOT_WALL: (Verdict.UNVERIFIED, Reason.BLOCKED),
-    FailureCode.RATE_LIMITED: (Verdict.UNVERIFIED, Reason.RATE_LIMITED),
-    FailureCode.LOGIN_EXPIRED: (Verdict.UNVERIFIED, Reason.LOGIN),
-    FailureCode.LOGIN_PAGE: (Verdict.UNVERIFIED, Reason.LOGIN),
-    FailureCode.NEEDS_SCRIPT: (Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT),
-    FailureCode.UNREADABLE: (Verdict.UNVERIFIED, Reason.UNREADABLE),
-    FailureCode.CUT_OFF: (Verdict.UNVERIFIED, Reason.UNREADABLE),
-    FailureCode.UNREACHABLE: (Verdict.UNVERIFIED, Reason.UNREACHABLE),
-    FailureCode.UNREADABLE_PDF: (Verdict.WARNING, Reason.UNREADABLE),
-    FailureCode.LOCAL_ADDRESS: (Verdict.WARNING, Reason.LOCAL_ADDRESS),
-    FailureCode.UNDEFINED_LABEL: (Verdict.WARNING, Reason.UNDEFINED_LABEL),
-    FailureCode.EXAMPLE: (Verdict.WARNING, Reason.EXAMPLE),
-    FailureCode.TRAP: (Verdict.WARNING, Reason.TRAP),
-    FailureCode.SCHEME: (Verdict.SKIPPED, Reason.SCHEME),
-    FailureCode.EXCLUDED: (Verdict.SKIPPED, Reason.EXCLUDED),
-    FailureCode.EXTERNAL: (Verdict.SKIPPED, Reason.EXTERNAL),
-    FailureCode.ROBOTS: (Verdict.SKIPPED, Reason.ROBOTS),
-    FailureCode.UNSAFE: (Verdict.SKIPPED, Reason.UNSAFE),
-    FailureCode.NOT_CONTENT: (Verdict.SKIPPED, Reason.NOT_CONTENT),
-    FailureCode.NEEDS_BUILD: (Verdict.SKIPPED, Reason.NEEDS_BUILD),
-    FailureCode.UNCHANGED: (Verdict.SKIPPED, Reason.UNCHANGED),
-    FailureCode.TOO_MANY_HOPS: (Verdict.SKIPPED, Reason.NOT_REACHED),
-    FailureCode.WAITING: (Verdict.SKIPPED, Reason.NOT_REACHED),
-}
-_UNVERIFIED_STATUSES = {
-    401: Reason.LOGIN,
-    405: Reason.HTTP_STATUS,
-    407: Reason.UNREACHABLE,
-    408: Reason.TIMEOUT,
-    429: Reason.RATE_LIMITED,
-    511: Reason.UNREACHABLE,
-}
+_VERDICT_OF_FAILURE = {FailureCode(code): Verdict(name) for name, codes in _RULES["failures"].items() for code in codes}
+_UNVERIFIED_STATUSES = {int(status): Reason(name) for status, name in _RULES["unverified_statuses"].items()}
 _TYPED_USES = {
     Markup.MODULE: "a module",
     Markup.SCRIPT: "a script",
@@ -93,7 +52,8 @@ def status_line(status: int) -> str:
 
 
 def failure_outcome(failure: Failure) -> Outcome:
-    return Outcome(*_BY_FAILURE[failure.code], failure.message)
+    reason = Reason(_RULES["reasons"].get(failure.code, failure.code))
+    return Outcome(_VERDICT_OF_FAILURE[failure.code], reason, failure.message)
 
 
 def response_outcome(result: FetchResult | None, on_site: bool) -> Outcome:

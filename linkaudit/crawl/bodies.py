@@ -184,7 +184,6 @@ def page_parser(job: Job, result: FetchResult, body: bytes, with_markdown: bool 
         with_markdown=with_markdown and with_links,
         text_limit=text_limit(job),
         is_sampled=with_links and bool(job.need & Need.SAMPLED),
-        with_contexts=job.needs_link_contexts,
         is_external=not job.on_site,
         toolbars=job.toolbars,
     )

@@ -20,7 +20,6 @@ from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Document, FetchResult, Target
-from linkaudit.core.urls.site import FOLDER_ORIGIN
 from linkaudit.crawl.hosts import retries
 from linkaudit.crawl.hosts.limiter import SILENT_SECONDS, Host, HostLimiter, HostQueue
 from linkaudit.crawl.hosts.outages import OutageMonitor
@@ -90,8 +89,8 @@ class Crawl:
         self._sampler = sampler = Sampler(context, frontier)
         self._budget = Budget(context.options, store, frontier, sampler)
         self._content = content = ContentFilter(context)
-        self._links = links = RoutingResolver(context, frontier, self.redactor, sampler, content.is_forced)
-        links.needs_texts = rules.inspects_pages
+        links = RoutingResolver(context, frontier, self.redactor, sampler, content.is_forced, rules.inspects_pages)
+        self._links = links
         self._seeds = Seeds(context, frontier, links, url_filter)
         self._recorder = Recorder(
             context, frontier, links, self._seeds, self._budget, self._prober, content, sampler, self.redactor, rules
@@ -101,7 +100,7 @@ class Crawl:
             session = Session(FormLogin(context, internal, self.cookies), frontier, internal, hosts)
         self._login = login = LoginMonitor(store, frontier, internal, self.tasks, self.redactor, self.stop, session)
         self._outages = OutageMonitor(hosts, frontier, internal, self.tasks, self._save, login.renew, backoff)
-        self._new_visitor = NewVisitor(context, frontier, internal, self.cookies, self.tasks)
+        self._new_visitor = NewVisitor(store, frontier, internal, self.cookies, self.tasks)
         self._toolbars = Toolbars(context, internal, url_filter)
         self._login_pages = LoginPages(context, internal, url_filter, self.tasks, hosts.site)
         self._guard = ActionGuard(context, url_filter, frontier, hosts, internal, self.tasks, self._login_pages)
@@ -115,7 +114,6 @@ class Crawl:
 
         self.started = time.monotonic()
         self.checked = 0
-        self.has_html_report = bool(context.options.db)  # now, or later from the database
         self.is_done = context.mode == Mode.REPORT
         self.stopped: Stop | None = None
         self.result: AuditResult | None = None
@@ -233,7 +231,6 @@ class Crawl:
             target_id=target.id,
             get_only=needs_get or is_last_try or bool(target.rounds) or not queue.host.supports_head,
             has_soft_404s=self._prober.has_soft_404s(url),
-            needs_link_contexts=self.has_html_report and not url.startswith(FOLDER_ORIGIN),  # no browser can open those
             reads_pdf=options.pdf and on_site and self.filter.may_read(url),
             toolbars=self._toolbars.selector if on_site and self.context.credentials else None,
         )

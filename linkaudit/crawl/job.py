@@ -31,7 +31,6 @@ class Job(NamedTuple):
     get_only: bool = True
     has_soft_404s: bool = False  # its host returns 200 for made-up paths, so pages must be downloaded and compared
     reads_pdf: bool = False
-    needs_link_contexts: bool = False
     toolbars: str | None = None  # a CSS selector or empty, in an audit with a login
     headers: dict[str, str] | None = None
     body: bytes | None = None  # only the login form has one, and is sent by POST

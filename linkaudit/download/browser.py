@@ -14,32 +14,14 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
+from linkaudit import data
 from linkaudit.core.errors import LinkauditError
 from linkaudit.core.limits import PAGE_BYTES
 from linkaudit.core.models import Link
 from linkaudit.crawl.controller import Crawl
 from linkaudit.download.browser_requests import BrowserRequests, Visit
-from linkaudit.download.extras import find_browser
 
-_DISABLED_FEATURES = (
-    # Each context would load the address bar's own pages and a spare process, which doubles the cost of a page.
-    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
-    # Playwright's own list, as Chromium reads only the last --disable-features.
-    *("AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync"),
-    *("DestroyProfileOnBrowserClose", "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay"),
-    *("MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "PreconnectToSearch"),
-    *("SuppressFullscreenFromUnfocusedView", "TcpPortRandomizationWin", "ThirdPartyStoragePartitioning"),
-    *("msEdgeUpdateLaunchServicesPreferredVersion", "msForceBrowserSignIn"),
-)
-_ARGUMENTS = [
-    f"--disable-features={','.join(_DISABLED_FEATURES)}",
-    # What routing can't see (WebSockets, preconnects, WebRTC) finds no address, not even a literal one.
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--no-proxy-server",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--disable-quic",
-]
+_CHROMIUM = data.load("chromium")
 _CONTEXT = {"service_workers": "block", "accept_downloads": False}
 _POLL = 0.05
 _QUIET = 0.5  # seconds with no request and no change, after which a page is done even if it has a timer
@@ -47,33 +29,7 @@ _QUIET_IF_EMPTY = 2.5
 _MAX_BUSY_SECONDS = 4.0  # a page that never stops changing or polling is taken as it is after this long
 _STARTING, _CLOSING = 60, 5
 _MAX_TIMEOUTS = 4  # of waiting for an empty page's requests
-# Runs before a page's own scripts. A tab is used again, so its storage is cleared.
-_PREPARE = """
-if (window === top) try { localStorage.clear(); sessionStorage.clear(); } catch {}
-window.linkauditBusyUntil = 0;
-for (const name of ['setTimeout', 'setInterval', 'requestIdleCallback', 'Worker']) {
-  const note = (delay) => {
-    const end = name === 'setTimeout' ? performance.now() + (+delay || 0) : Infinity;
-    if (!(delay > 1000)) linkauditBusyUntil = Math.max(linkauditBusyUntil, end);
-  };
-  window[name] = new Proxy(window[name], {
-    apply: (target, self, values) => (note(values[1]), Reflect.apply(target, self, values)),
-    construct: (target, values, own) => (note(0), Reflect.construct(target, values, own)),
-  });
-}"""
-_STATE = """[document.querySelectorAll('*').length, document.body ? document.body.innerText.trim().length : 0,
-  document.readyState === 'complete' && performance.now() > window.linkauditBusyUntil,
-  performance.getEntriesByType('resource').length]"""
 _SHORT_TEXT = 30
-# Serializing leaves out what is inside web components, and a visitor sees it.
-_HTML = """() => {
-  const roots = [];
-  const collect = (root) => root.querySelectorAll('*').forEach((element) => {
-    if (element.shadowRoot) { roots.push(element.shadowRoot); collect(element.shadowRoot); }
-  });
-  collect(document);
-  return '<!doctype html><html>' + (document.documentElement?.getHTML({shadowRoots: roots}) ?? '');
-}"""
 
 
 @dataclass(frozen=True)
@@ -95,8 +51,8 @@ class Browser:
         self._handler = ScrapyPlaywrightDownloadHandler(crawler)
         # Ctrl-C reaches the whole process group, and the browser must outlast the audit's own stop.
         self._handler.config.launch_options |= {
-            "executable_path": find_browser(crawler.settings),
-            "args": _ARGUMENTS,
+            "executable_path": crawler.settings["LINKAUDIT_CHROMIUM"],
+            "args": [f"--disable-features={','.join(_CHROMIUM['disabled_features'])}", *_CHROMIUM["arguments"]],
             "handle_sigint": False,
         }
         self._handler.config.target_closed_max_retries = 1
@@ -131,7 +87,7 @@ class Browser:
         else:
             page = await self._open_tab(visit, clock)
         await _settle(page, visit, self._options.timeout)
-        html = await page.evaluate(_HTML)
+        html = await page.evaluate(_CHROMIUM["html"])
         rendering = Rendering(page.url, html, list(visit.loads.values()), visit.was_blocked)
         with contextlib.suppress(Error, TimeoutError):  # so that its scripts send nothing during the next visit
             await asyncio.wait_for(page.goto("about:blank", wait_until="commit"), 1)
@@ -143,7 +99,7 @@ class Browser:
         async def prepare(page: Page, _: Request) -> None:
             self._has_started, self._visits[page] = True, visit
             visit.start_clock(clock, self._options.timeout)
-            await page.add_init_script(_PREPARE)
+            await page.add_init_script(_CHROMIUM["prepare"])
             await page.context.route("**", lambda route: self._requests.answer(route, self._visits.get(page, visit)))
             await page.unroute("**")  # scrapy-playwright's own, which would use the network
 
@@ -170,7 +126,7 @@ async def _settle(page: Page, visit: Visit, timeout: float) -> None:
     """Only time in which none of the page's requests is under way counts as quiet."""
     last, quiet, free, began = None, 0.0, 0.0, time.monotonic()
     while free < _MAX_BUSY_SECONDS:
-        state = (*await page.evaluate(_STATE), visit.requests)
+        state = (*await page.evaluate(_CHROMIUM["state"]), visit.requests)
         has_text, is_idle = state[1] > _SHORT_TEXT, state[2] and state[3] >= visit.requests  # all have arrived
         quiet = quiet + _POLL if state == last and not visit.waiting else 0.0
         if quiet >= (_QUIET_IF_EMPTY if not has_text else _POLL if is_idle else _QUIET):

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playwright.async_api import Error, Route
 from scrapy.http import Response
@@ -27,15 +27,7 @@ _ONLY_CHECKED = {
     "document": LinkKind.FRAME,
 }
 _OUR_HEADERS = ("host", "cookie", "referer", "user-agent", "accept-encoding", "connection", "range", "if-", "sec-")
-_OF_THE_TRANSFER = (
-    "content-encoding",
-    "content-length",
-    "transfer-encoding",
-    "set-cookie",
-    "link",
-    "refresh",
-    "location",
-)
+_OF_THE_TRANSFER = "content-encoding content-length transfer-encoding set-cookie link refresh location".split()
 _BLANK_IMAGE = '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
 
 
@@ -79,13 +71,9 @@ class Visit:
 
 
 def _reply(response: Response) -> _Reply:
-    fields = (
-        (name.decode("latin-1").lower(), b", ".join(values).decode("latin-1"))
-        for name, values in response.headers.items()
-    )
-    return _Reply(
-        response.status, {name: value for name, value in fields if name not in _OF_THE_TRANSFER}, response.body
-    )
+    fields = {name.lower(): b", ".join(values).decode("latin-1") for name, values in response.headers.items()}
+    kept = {key: value for name, value in fields.items() if (key := name.decode("latin-1")) not in _OF_THE_TRANSFER}
+    return _Reply(response.status, kept, response.body)
 
 
 class BrowserRequests:
@@ -116,11 +104,8 @@ class BrowserRequests:
             if url != visit.url and not (kind == "image" and url.endswith("/favicon.ico")):
                 visit.load(url, _ONLY_CHECKED[kind], kind)
             # 204 leaves the page where it is, and a blank image keeps a script from swapping in its fallback.
-            await (
-                route.fulfill(content_type="image/svg+xml", body=_BLANK_IMAGE)
-                if kind == "image"
-                else route.fulfill(status=204)
-            )
+            blank: dict[str, Any] = {"content_type": "image/svg+xml", "body": _BLANK_IMAGE}
+            await route.fulfill(**blank if kind == "image" else {"status": 204})
         else:
             await route.abort()
 

@@ -1,15 +1,13 @@
 """The links of a page that was read, in the forms that they are looked up by."""
 
-import re
 from collections import Counter, defaultdict
 
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup
 from linkaudit.core.models import Document
 from linkaudit.fix.syntax.model import letters_of
+from linkaudit.parsers.phrases import TITLE_PARTS
 from linkaudit.store import Store
-
-_TITLE_SEPARATOR = re.compile(r" [-–—|·:]+ ")
 
 
 class Page:
@@ -30,7 +28,7 @@ class Page:
                 self.text_counts[text] += 1
         self.texts = dict(self.texts)
         features = document.features
-        titles = [features.heading, features.title, *_TITLE_SEPARATOR.split(features.title)[:1]] if features else []
+        titles = [features.heading, features.title, *TITLE_PARTS.split(features.title)[:1]] if features else []
         self.titles = set(map(letters_of, titles)) - {""}
         self.anchors = set(map(letters_of, document.anchors or ()))
         self.words = {*self.text_counts, *self.titles, *self.anchors}

@@ -15,8 +15,8 @@ _LEFT_EMPTY = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|mp4|gitignore)$", re.I)
 def write_tree(top: Path, commit: str, folder: Path, needed: list[Path]) -> None:
     """Those of `needed` that the commit lacks are empty."""
     blobs, symlinks = Blobs(top), dict[Path, bytes]()
-    entries = re.findall(r"(\d+) (\w+) (\w+)\t([^\0]+)", os.fsdecode(git(top, "ls-tree", "-rz", commit)))
-    index = set(os.fsdecode(git(top, "ls-files", "-zts")).split("\0"))  # S marks what a sparse checkout leaves out
+    entries = re.findall(r"(\d+) (\w+) (\w+)\t([^\0]+)", git(top, "ls-tree", "-rz", commit))
+    index = set(git(top, "ls-files", "-zts").split("\0"))  # S marks what a sparse checkout leaves out
     (folder / ".git").mkdir(parents=True)
     for mode, kind, blob, name in entries:
         path, unchanged = folder / name, f"{mode} {blob} 0\t{name}"

@@ -34,13 +34,13 @@ class Commits:
         self.root = root
         self._on_disk: dict[str, Path] = {}  # blobs that git doesn't have yet
         # A merge counts as one change, so that the history is a single line.
-        ids = self._git("rev-list", "--first-parent", f"--max-count={_MOST_COMMITS}", "HEAD", "--").split()
+        ids = git(self.root, "rev-list", "--first-parent", f"--max-count={_MOST_COMMITS}", "HEAD", "--").split()
         pairs = "".join(f"{commit} {parent}\n" for commit, parent in pairwise(ids))
-        entries = re.findall(r"(\w+) \d\t([^\0]+)\0", self._git("ls-files", "-z", "--stage"))
+        entries = re.findall(r"(\w+) \d\t([^\0]+)\0", git(self.root, "ls-files", "-z", "--stage"))
         tracked = {path: blob for blob, path in entries}
         self.all: list[dict[str, Change]] = [self._unstaged(tracked) if tracked else {}, {}]  # newest first
-        staged = self._git("diff-index", "--cached", *_RAW, "HEAD", "--", ".")
-        committed = self._git("diff-tree", "--stdin", *_RAW, "--", ".", stdin=pairs)
+        staged = git(self.root, "diff-index", "--cached", *_RAW, "HEAD", "--", ".")
+        committed = git(self.root, "diff-tree", "--stdin", *_RAW, "--", ".", stdin=pairs)
         for old, new, path in _RECORD.findall(staged + committed):
             if path:
                 self.all[-1][path] = Change(old, new)
@@ -50,17 +50,14 @@ class Commits:
         for number, commit in enumerate(self.all):
             for path in commit:
                 self.changing.setdefault(path, []).append(number)
-        self.is_partial = self._git("rev-parse", "--is-shallow-repository").startswith("true")
+        self.is_partial = git(self.root, "rev-parse", "--is-shallow-repository").startswith("true")
         self.is_whole = bool(tracked) and not self.is_partial and len(ids) < _MOST_COMMITS
-
-    def _git(self, *arguments: str, stdin: str = "") -> str:
-        return os.fsdecode(git(self.root, *arguments, stdin=stdin.encode()))
 
     def _unstaged(self, tracked: dict[str, str]) -> dict[str, Change]:
         """git would run the repository's filters to compare the files, so they are hashed here."""
         deleted = {path for path in tracked if not os.path.lexists(self.root / path)}
         suffixes = {Path(path).suffix for path in deleted}
-        untracked = self._git("ls-files", "-z", "--others", "--exclude-standard").split("\0")
+        untracked = git(self.root, "ls-files", "-z", "--others", "--exclude-standard").split("\0")
         algorithm = hashlib.sha1 if len(next(iter(tracked.values()))) == 40 else hashlib.sha256
         changes = {path: Change(tracked[path], "") for path in deleted}
         added = (one for one in untracked if is_page(one) or Path(one).suffix in suffixes)

@@ -43,7 +43,7 @@ class Folder:
         self._prefix = urls.path_of(home)
         self._entries = lru_cache(maxsize=4096)(entries_in)
         self._tracked_in = cache(tracked_though_ignored)
-        self._work_tree_of = cache(_work_tree_of)
+        self._work_tree_of = cache(work_tree_of)
         self._excluded = excluded_paths(list(exclude_paths), root)
 
     def page_urls(self) -> Iterator[str]:
@@ -184,7 +184,7 @@ class Folder:
         return "application/octet-stream" if encoding else media_type
 
 
-def _work_tree_of(directory: str) -> Path | None:
+def work_tree_of(directory: str | Path) -> Path | None:
     return next((one for one in (Path(directory), *Path(directory).parents) if os.path.lexists(one / ".git")), None)
 
 

@@ -14,15 +14,16 @@ _ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONA
 _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")  # they may name another repository
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    """The command's output, which is empty if git is missing or fails.
+def git(folder: Path | None, *arguments: str, stdin: str = "") -> str:
+    """The command's output, which is empty if there is no folder, or git is missing or fails.
 
     Pass only plumbing that reads objects or the index. `log`, `diff`, `show` and `status` run the repository's
     filters, diff drivers or signature program, and so does any command that reads a file of the work tree.
     """
     with suppress(OSError, subprocess.SubprocessError):
-        return bytes(subprocess.check_output(**_process(folder, *arguments), input=stdin, timeout=60))
-    return b""
+        output = folder and subprocess.check_output(**_process(folder, *arguments), input=stdin.encode(), timeout=60)
+        return os.fsdecode(output or b"")
+    return ""
 
 
 class Blobs:

@@ -68,7 +68,7 @@ def _regex(glob: str) -> re.Pattern[str]:
 def tracked_though_ignored(top: Path) -> set[str]:
     """The files of a work tree that a pattern matches and git tracks, and their folders. Empty if git can't say."""
     names = git(top, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-    paths = (Path(os.fsdecode(name)) for name in names.split(b"\0") if name)
+    paths = map(Path, filter(None, names.split("\0")))
     return {str(top / one) for path in paths for one in (path, *path.parents[:-1])}
 
 

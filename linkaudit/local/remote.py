@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from linkaudit import data
 from linkaudit.core import urls
+from linkaudit.local.folder import work_tree_of
 from linkaudit.local.git import git
 
 _REMOTE = re.compile(r"(?:\w+://)?(?:[^/@]*@)?([\w.-]+\.\w+)(?::\d+(?=/))?[:/]/?([\w.~/-]+?)(?:\.git)?/?")
@@ -23,8 +24,8 @@ class Remote(NamedTuple):
 
 def remote_of(folder: Path) -> Remote:
     """From CI's variables and git's remotes."""
-    top = next((one for one in (folder, *folder.parents) if os.path.lexists(one / ".git")), None)
-    config = dict(re.findall(r"(?m)^([\w.]+)=(.*)", _git(top, "config", "--local", "--list")))
+    top = work_tree_of(folder)
+    config = dict(re.findall(r"(?m)^([\w.]+)=(.*)", git(top, "config", "--local", "--list")))
     remotes = [config[key] for key in ("remote.upstream.url", "remote.origin.url") if key in config]
     workspace, ci_address, branch = _from_ci()
     if ci_address and (workspace == top if workspace and top else not remotes):
@@ -57,12 +58,12 @@ def _from_ci() -> tuple[Path | None, str | None, str | None]:
 
 def _branches(top: Path, named: str | None) -> list[str]:
     """Those that the checkout stands for. Without a sign of which is the default, both usual names do."""
-    if _git(top, "symbolic-ref", "--short", "HEAD").strip() == "gh-pages":
+    if git(top, "symbolic-ref", "--short", "HEAD").strip() == "gh-pages":
         return []
-    default = _git(top, "symbolic-ref", "refs/remotes/origin/HEAD").strip().removeprefix("refs/remotes/origin/")
+    default = git(top, "symbolic-ref", "refs/remotes/origin/HEAD").strip().removeprefix("refs/remotes/origin/")
     names = [named or default] if named or default else _USUAL_BRANCHES
     count = ("rev-list", "--count", f"--max-count={_MOST_COMMITS_BEHIND + 1}")
-    behind = {name: _git(top, *count, f"HEAD..refs/remotes/origin/{name}", "--") for name in names}
+    behind = {name: git(top, *count, f"HEAD..refs/remotes/origin/{name}", "--") for name in names}
     known = [name for name in names if behind[name]][:1] or names
     return [name for name in known if int(behind[name] or 0) <= _MOST_COMMITS_BEHIND]
 
@@ -78,8 +79,4 @@ def _prefixes(address: str, branch: str) -> list[str]:
 
 
 def tags_in(folder: Path) -> list[str]:
-    return _git(folder, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/tags").split()
-
-
-def _git(folder: Path | None, *arguments: str) -> str:
-    return os.fsdecode(git(folder, *arguments)) if folder else ""
+    return git(folder, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/tags").split()

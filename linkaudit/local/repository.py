@@ -1,6 +1,7 @@
 """Files and folders that hold Markdown, read as a code host shows them."""
 
 import os
+import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import filterfalse
@@ -170,3 +171,9 @@ def root_for(inputs: Sequence[Path], exclude_paths: Sequence[str]) -> Path | Non
         root = common
     files = Repository(root, "", exclude_paths, inputs).files()
     return root if any(is_document(file.name) for file in files) else None
+
+
+def joined(folder: str, name: str) -> str:
+    """For paths from the root, which is the empty path."""
+    path = posixpath.normpath(posixpath.join(folder, name.lstrip("/")) or ".")
+    return "" if path == "." else path

@@ -13,7 +13,7 @@ from linkaudit.core import urls
 from linkaudit.core.models import Failure, FailureCode, Link
 from linkaudit.local.folder import File, is_document, is_markdown, is_source, text_in
 from linkaudit.local.includes import includes_in
-from linkaudit.local.repository import Repository, folders_up, is_repository
+from linkaudit.local.repository import Repository, folders_up, is_repository, joined
 from linkaudit.local.route_table import route_table
 
 NEEDS_BUILD = Failure(FailureCode.NEEDS_BUILD, "only the site's build can resolve it")
@@ -60,7 +60,7 @@ class Router:
         """A bundler adds a suffix, or takes .js for .ts."""
         name, root = href.partition("?")[0], self._repository.root
         project = self._path(self._generator.project) if self._generator else ".."
-        path = _joined(self._folder, name) if name.startswith(".") else _joined(project, name.partition("/")[2])
+        path = joined(self._folder, name) if name.startswith(".") else joined(project, name.partition("/")[2])
         paths = (path, *(path.removesuffix(".js") + suffix for suffix in self._rules["import_suffixes"]))
         found = next(filter(self._repository.entry, paths), None)
         if not found and (path.startswith("..") or self._repository.is_ignored(root / path)):
@@ -80,7 +80,7 @@ class Router:
             return Route(href)
         name = unquote(written, errors="surrogateescape")
         is_rooted, slash = name.startswith("/"), "/" * name.endswith("/")
-        path = _joined(self._top if is_rooted else self._folder, name)
+        path = joined(self._top if is_rooted else self._folder, name)
         entry = self._repository.entry(path)
         may_be_a_route = (self._generator and not self._is_file(path)) or not (entry or self._is_markdown)
         if may_be_a_route and (found := self._on_the_site(name)):
@@ -134,7 +134,7 @@ class Router:
     def _at_path(self, name: str) -> str | None:
         """A file that isn't translated is taken from the English pages."""
         is_from_root = name.startswith("/") or ("files_from_root" in self._traits and not name.startswith("."))
-        paths = [_joined(base, name) for base in (self._site_roots if is_from_root else [self._folder])]
+        paths = [joined(base, name) for base in (self._site_roots if is_from_root else [self._folder])]
         if self._generator and "no_fallback" not in self._traits:
             paths += (_LANGUAGE_FOLDER.sub(default, paths[0], count=1) for default in ("en/", ""))
         endings = ("", ".html", "/index.html") if name.startswith("/") else ("",)
@@ -143,7 +143,7 @@ class Router:
     def _from_including_page(self, name: str) -> str | None:
         """Most generators paste an included file in as it is, so its relative links start at that page."""
         pages = sorted(includes_in(self._repository.with_excluded).pages_with(self._file))
-        return next(filter(self._is_file, (_joined(self._path(page.parent), name) for page in pages)), None)
+        return next(filter(self._is_file, (joined(self._path(page.parent), name) for page in pages)), None)
 
     def _may_be_built(self, name: str, path: str) -> bool:
         """A link to a source file needs that file. A plugin may make any route that isn't shown to be dead."""
@@ -154,7 +154,7 @@ class Router:
         if "code_host" in self._traits and re.fullmatch(r"[^/_.][^/]*", name):  # a wiki has no build to add pages
             return False
         roots = self._site_roots if name.startswith("/") else [self._folder]
-        folders = [posixpath.dirname(_joined(root, name)) for root in roots]
+        folders = [posixpath.dirname(joined(root, name)) for root in roots]
         is_added = "adds_folders" in self._traits and all(folders) and not any(map(self._repository.entry, folders))
         if is_added or "finds_files" in self._traits:
             return True
@@ -175,8 +175,3 @@ class Router:
 
 def _names_a_file(path: str) -> bool:
     return is_markdown(path) or urls.names_a_file(f"https://host/{path}")
-
-
-def _joined(folder: str, name: str) -> str:
-    path = posixpath.normpath(posixpath.join(folder, name.lstrip("/")) or ".")
-    return "" if path == "." else path

@@ -167,17 +167,6 @@ class StorageOptions(Table):
     )
 
 
-SECTIONS: tuple[type[Table], ...] = (
-    ScopeOptions,
-    RequestOptions,
-    ReportOptions,
-    SourceOptions,
-    BuildOptions,
-    AlertOptions,
-    StorageOptions,
-)
-
-
 def _nested(table: type[T], values: Mapping[str, Any], name: str, prefix: str, heading: str) -> T:
     try:
         return table.parse(values)
@@ -230,3 +219,6 @@ class Options(StorageOptions, AlertOptions, BuildOptions, SourceOptions, ReportO
     @property
     def has_alerts(self) -> bool:
         return bool(self.notify or self.owner)
+
+
+SECTIONS: tuple[type[Table], ...] = Options.__bases__[::-1]

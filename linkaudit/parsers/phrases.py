@@ -11,7 +11,7 @@ from linkaudit import data
 # Scripts that are written without spaces are compared character by character.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_TITLE_PARTS = re.compile(r"\s[-–—|·»:]+\s|[|｜]")
+TITLE_PARTS = re.compile(r"\s[-–—|·•»:]+\s|[|｜]")
 _SUBJECT_LETTERS = 10
 
 
@@ -42,7 +42,7 @@ def mentions(name: str, text: str) -> bool:
 
 def announces(name: str, *titles: str) -> bool:
     """True if a part of a title is little more than the phrase, as in "Product not found | Shop"."""
-    pattern, parts = _phrase(name), (part for title in titles for part in _TITLE_PARTS.split(title.lower()))
+    pattern, parts = _phrase(name), (part for title in titles for part in TITLE_PARTS.split(title.lower()))
     return any(
         pattern.search(part) and len(_phrase("filler").sub("", pattern.sub("", part))) <= _SUBJECT_LETTERS
         for part in parts

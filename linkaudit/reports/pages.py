@@ -81,7 +81,7 @@ def write_pages(name: str, result: AuditResult) -> None:
 
 def _is_gone(url: str, result: AuditResult) -> bool:
     """True if the page was seen to be missing, or to have moved permanently."""
-    target = result.context.store.targets.find(result.context.site.from_display(url))
+    target = result.context.target_at(url)
     outcome = result.checker.check(target)[0].outcome if target else None
     return outcome is not None and (is_gone(outcome) or outcome.reason == Reason.PERMANENT_REDIRECT)
 

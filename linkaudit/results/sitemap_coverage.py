@@ -49,9 +49,8 @@ class SitemapCoverage:
                     continue
                 seen.add(ref)
                 is_orphan = read_every_page and not is_linked[self._end_of(ref)]
-                if link.kind == LinkKind.ENTRY and (
-                    warning := _REDIRECTS if ref in self._ends else is_orphan and _ORPHAN
-                ):
+                warning = _REDIRECTS if ref in self._ends else is_orphan and _ORPHAN
+                if warning and link.kind == LinkKind.ENTRY:
                     yield from self._row(url, self._store.targets.get(self._scan.url_id_of(ref)), link, warning, 1)
         for id_ in (id_ for id_ in pages if read_every_page and not is_listed[id_]):
             target = self._store.targets.get(id_)
@@ -59,18 +58,11 @@ class SitemapCoverage:
                 yield from self._row(sitemap_url, target, Link("", LinkKind.ENTRY, "sitemap"), _UNLISTED, 0)
 
     def _belongs_in_a_sitemap(self, page: Target, is_listed: bytearray) -> bool:
-        features = self._store.documents.features(page.id)
-        if (
-            features is None
-            or features.noindex
-            or features.refresh
-            or "?" in page.url
-            or features.canonical not in (None, page.url)
-        ):
-            return False
-        folder = urls.folder_of(page.url)
+        features, folder = self._store.documents.features(page.id), urls.folder_of(page.url)
+        is_own_page = features and not (features.noindex or features.refresh) and features.canonical in (None, page.url)
         variants = (folder, f"{folder}index.html") if page.url in (folder, f"{folder}index.html") else ()
-        return not any(variant and is_listed[variant.id] for variant in map(self._store.targets.find, variants))
+        has_listed_twin = any(one and is_listed[one.id] for one in map(self._store.targets.find, variants))
+        return bool(is_own_page) and "?" not in page.url and not has_listed_twin
 
     def _row(self, source_url: str, target: Target, link: Link, warning: Outcome, count: int) -> Iterator[Row]:
         outcome = self._checker.check(target)[0].outcome

@@ -18,11 +18,6 @@ def use_sources(context: AuditContext, summary: Summary, is_complete: bool) -> N
         summary.hints.append("Nothing is fixed after an incomplete audit, which may have missed the right address.")
     elif options.fix or options.diff:
         summary.fixes = Fixer(context, replacer).run()
-        if summary.fixes.changes and not options.source and _is_generated(context):
+        home = context.store.features_at(context.site.home)
+        if summary.fixes.changes and not options.source and home and home.generator:
             summary.hints.append("The next build will overwrite these pages. To fix their source, add --source FOLDER.")
-
-
-def _is_generated(context: AuditContext) -> bool:
-    home = context.store.targets.find(context.site.home)
-    features = home and context.store.documents.features(home.id)
-    return bool(features and features.generator)

@@ -19,13 +19,19 @@ from linkaudit.core.models import FetchResult, Link, Target
 from linkaudit.crawl.controller import Crawl
 from linkaudit.crawl.job import IGNORED, JOB_KEY, READ_PAGE_KEY, Job
 from linkaudit.crawl.queue.link_resolver import every_page
-from linkaudit.download.extras import alerting_failure, check_extras
 from linkaudit.download.tls import check_ca_files
 from linkaudit.options import Options, load_options
 from linkaudit.options.table import keys_of
 from linkaudit.reports.feeds.destinations import prepare_feeds
 from linkaudit.reports.terminal.logs import SCRAPYD_JOB
-from linkaudit.spiders.configuration import add_audit_settings, apply_options, options_in, should_crawl_in
+from linkaudit.spiders.configuration import (
+    add_audit_settings,
+    alerting_failure,
+    apply_options,
+    check_extras,
+    options_in,
+    should_crawl_in,
+)
 
 # Our own middlewares do these things for a job. Scrapy's still do them for a subclass's own requests.
 _JOB_META = dict.fromkeys(
@@ -63,7 +69,6 @@ class AuditSpider(Spider):
             context = with_merge_base(open_audit(options, cls.only_reports, more))
         with context.store.database.explaining():
             spider.crawl = Crawl(context, crawler.signals, spider, should_crawl, backoff)
-        spider.crawl.has_html_report |= any(feed.get("format") == "html" for feed in settings.getdict("FEEDS").values())
         for signal in (signals.spider_error, signals.item_error):
             crawler.signals.connect(spider._on_logged_error, signal)
         return spider

@@ -1,14 +1,18 @@
 """From Scrapy's settings to an audit's options, and the settings that an audit needs."""
 
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
+from linkaudit import data
 from linkaudit import settings as project
-from linkaudit.core.errors import UsageError
+from linkaudit.core.errors import Exit, LinkauditError, UsageError
 from linkaudit.options import Options
 from linkaudit.options.loading import validated
 
@@ -83,3 +87,37 @@ def should_crawl_in(settings: BaseSettings) -> Callable[[str], bool] | None:
         return load_object(named) if named else None
     except (ImportError, NameError, TypeError, ValueError) as error:
         raise UsageError(f"invalid LINKAUDIT_SHOULD_CRAWL: {error}") from None
+
+
+def check_extras(options: Options, settings: BaseSettings) -> None:
+    """The libraries for rendering, PDFs and alerts are imported only by an audit that asks for them."""
+    if options.pdf and not find_spec("pypdf"):
+        raise UsageError("pdf needs the pdf extra; run: pip install pypdf")
+    if options.render != "off":
+        if not find_spec("scrapy_playwright"):
+            raise UsageError("render needs the render extra; run: pip install scrapy-playwright")
+        named = settings.get("LINKAUDIT_CHROMIUM")
+        path = next(filter(None, map(shutil.which, [named] if named else data.load("chromium")["programs"])), None)
+        if path is None:
+            why = f"LINKAUDIT_CHROMIUM names {named}, which can't be run" if named else "there is none on PATH"
+            raise UsageError(f"render needs Chromium, and {why}; run: apt install chromium, or set LINKAUDIT_CHROMIUM")
+        settings.set("LINKAUDIT_CHROMIUM", path, "cmdline")
+    if options.has_alerts:
+        if not find_spec("apprise"):
+            raise UsageError("notify needs the notify extra; run: pip install apprise")
+        from linkaudit.reports.alerts.recipients import recipients_in
+
+        recipients_in(options)
+
+
+@contextmanager
+def alerting_failure(options: Options, only_reports: bool) -> Iterator[None]:
+    """Around the start of an audit, which fails if its database is damaged or in use."""
+    try:
+        yield
+    except LinkauditError as error:
+        if error.status == Exit.FAILED and options.notify and not only_reports:
+            from linkaudit.reports.alerts.sending import send_failure
+
+            send_failure(options, str(error))
+        raise

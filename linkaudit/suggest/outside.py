@@ -1,7 +1,6 @@
 """Judging the new address that the crawl found for a dead link to another host."""
 
 import json
-import re
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
@@ -9,11 +8,10 @@ from linkaudit.checks.verdicts import works
 from linkaudit.core import urls
 from linkaudit.core.models import PageFeatures
 from linkaudit.core.rows import Row
+from linkaudit.parsers.phrases import TITLE_PARTS
 from linkaudit.store.state import NEW_ADDRESSES
 from linkaudit.suggest.pages import Match
 from linkaudit.suggest.sections import words_in
-
-_TITLE_PARTS = re.compile(r"\s[-|–—·•»:/]+\s")
 
 
 class OutsidePages:
@@ -46,6 +44,6 @@ def _names_of(page: PageFeatures | None) -> list[set[str]]:
     """The words of its heading, or else of its title without the site's name."""
     if page is None:
         return []
-    title = _TITLE_PARTS.split(page.title)[0]
+    title = TITLE_PARTS.split(page.title)[0]
     is_site_name = page.heading and page.title.endswith(page.heading) and page.heading != title
     return [words for words in map(words_in, (title, "" if is_site_name else page.heading)) if words]

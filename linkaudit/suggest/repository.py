@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from linkaudit import data
 from linkaudit.local.commits import Commits, is_page
+from linkaudit.local.repository import joined
 from linkaudit.suggest.pages import crosses_editions
 from linkaudit.suggest.renames import Renames
 from linkaudit.suggest.sections import only
@@ -29,10 +30,6 @@ def stem_of(path: str) -> str:
 def is_usual(name: str) -> bool:
     """A package's CHANGELOG.md is not that of the project."""
     return posixpath.splitext(name)[0].lower() in data.load("markdown")["usual_names"]
-
-
-def _joined(folder: str, name: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, name.lstrip("/")))
 
 
 class GitHistory:
@@ -60,7 +57,7 @@ class GitHistory:
         is_route = not posixpath.splitext(address)[1] or address.endswith(".html")
         folders = list(map(str, PurePosixPath(page).parents))
         for folder in folders if address.startswith("/") else [folders[0], *[stem_of(page)] * is_route]:
-            path = _joined(folder, address)
+            path = joined(folder, address)
             if path in self.commits.changing:
                 yield path
             elif is_route:
@@ -75,15 +72,15 @@ class GitHistory:
         for earlier, blob in self.renames.earlier(page):
             if href in self.commits.text(blob) and (old := next(self._named(earlier, address), None)):
                 return old, self.renames.file(old)
-        folder = _joined("" if address.startswith("/") else posixpath.dirname(page), address)
+        folder = joined("" if address.startswith("/") else posixpath.dirname(page), address)
         moved = self.renames.folder(f"{folder}/") if not posixpath.splitext(folder)[1] else None
         return (folder, moved if address.endswith("/") else moved[:-1]) if moved else None
 
     def nearby(self, page: str, href: str) -> Trace | None:
         """For a path that never existed, and that starts in the wrong folder or lacks one. It needs all history."""
         address = unquote(href, errors="surrogateescape")
-        named, end = _joined(posixpath.dirname(page), address), re.sub(r"^(?:\.{0,2}/)*", "", address)
-        starts = {stem_of(_joined(folder, end)) for folder in map(str, PurePosixPath(page).parents)}
+        named, end = joined(posixpath.dirname(page), address), re.sub(r"^(?:\.{0,2}/)*", "", address)
+        starts = {stem_of(joined(folder, end)) for folder in map(str, PurePosixPath(page).parents)}
         paths = [one for one in self._namesakes(end) if stem_of(one) in starts or stem_of(named) in _shortened(one)]
         path = only({self.renames.file(one) for one in paths} - {page})
         # A name of several words is enough for a file in the folder beside the one that the link names.
@@ -93,7 +90,7 @@ class GitHistory:
         if not path or (is_usual(end) and ".." not in address) or crosses_editions(named, path):
             return None
         # If the page has a namesake beside the target, one of the two is a translation or an old version.
-        twin = _joined(posixpath.dirname(path), posixpath.basename(page))
+        twin = joined(posixpath.dirname(path), posixpath.basename(page))
         is_copy = twin != page and (is_distinct or stem_of(posixpath.basename(page))) and self.renames.exists(twin)
         return None if is_copy else (paths[0], path)
 

@@ -55,12 +55,12 @@ def rate_limit_in(result: FetchResult) -> Failure | None:
     return Failure(FailureCode.RATE_LIMITED, status_line(result.status or 0)) if is_limited else None
 
 
+@dataclass
 class RetryPolicy:
     """Only a GET is retried. After a HEAD, the fallback to GET is the retry."""
 
-    def __init__(self, hosts: HostLimiter, backoff: float) -> None:
-        self._hosts = hosts
-        self._backoff = backoff
+    _hosts: HostLimiter
+    _backoff: float
 
     def should_retry(self, job: Job, result: FetchResult, state: RetryState) -> bool:
         """Also updates the host's throttle, and gives up the host when that says so."""
@@ -196,7 +196,7 @@ def to_recheck(context: AuditContext, previous: Store, shown: Collection[Verdict
     """The ids of each problem's target with its redirects and controls, and of each page that holds a problem."""
     targets, ids = context.store.targets, set[int]()
     for url in previous.results.urls_in_problems(shown):
-        if target := targets.find(urls.without_fragment(context.site.from_display(url))):
+        if target := context.target_at(url):
             hops = chain_from(target, targets.find)[0]
             controls = (one for hop in hops if hop.result for one in controls_for(hop, hop.result, context.site))
             for control in filter(None, [targets.find(url) for url, _ in controls]):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from linkaudit.checks.anchors import fragments
 from linkaudit.checks.context import AuditContext
@@ -19,6 +20,7 @@ from linkaudit.crawl.session.redaction import Redactor
 # Given the pages that could be read and their link texts, names those to read, each with the rule that chose it.
 Chooser = Callable[[dict[str, str]], Iterable[tuple[str, int | None]]]
 
+_ByHref = dict[str, KnownUrl]
 _MAX_CACHE_SIZE = 6_500_000  # in units of about 100 bytes. Past it, the caches are emptied
 _SAME_FROM_ANY_FOLDER = ("/", *urls.WEB)
 _HAS_HOST = re.compile(r"\s*(?:\w+:)?[/\\]{2}")
@@ -29,22 +31,17 @@ def every_page(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
     return ((url, None) for url in candidates)
 
 
+@dataclass
 class LinkResolver:
-    def __init__(
-        self,
-        context: AuditContext,
-        frontier: Frontier,
-        redactor: Redactor,
-        sampler: Sampler,
-        is_forced: Callable[[str], bool],
-    ) -> None:
-        self.needs_texts = False  # a spider's rules may choose by a link's text
-        self._is_forced = is_forced
-        self._sampler = sampler
-        self._site = context.site
-        self._redactor = redactor
-        self._frontier = frontier
-        self._targets = context.store.targets
+    _context: AuditContext
+    _frontier: Frontier
+    _redactor: Redactor
+    _sampler: Sampler
+    _is_forced: Callable[[str], bool]
+    _needs_texts: bool  # a spider's rules may choose by a link's text
+
+    def __post_init__(self) -> None:
+        self._site, self._targets = self._context.site, self._context.store.targets
         self._by_href: dict[str, dict[str, KnownUrl]] = {}  # by the origin or folder that the href is resolved against
         self._fragment_refs: dict[str, dict[int, int]] = {}
         self._fragment_urls: dict[int, int] = {}  # by ref
@@ -78,7 +75,7 @@ class LinkResolver:
             memo = from_origin if address.startswith(_SAME_FROM_ANY_FOLDER) else from_folder
             known = memo.get(address) or from_page.get(address)
             if known is None:
-                known = self._resolve_href(address, href, base, document.encoding, memo, from_page)
+                known = self._resolve_href(href, base, document.encoding, memo, from_page)
             if fragment:
                 if not need & Markup.VISIT or (known.id == source.id and fragment in own_anchors):
                     fragment = ""
@@ -90,10 +87,10 @@ class LinkResolver:
                 ):
                     refs.append(ref)
                     continue
-                fragment = fragment and self._anchor(known, fragment)
+                fragment = fragment and fragments.anchor_in(fragment) * known.url.startswith(urls.WEB)
                 need |= Need.ANCHORS if fragment else 0
             if known.may_read and need & Markup.VISIT and not known.need & Need.CRAWL:
-                candidates.setdefault(known.url, document.links[len(refs)].text if self.needs_texts else "")
+                candidates.setdefault(known.url, document.links[len(refs)].text if self._needs_texts else "")
             if known.url.startswith(own_queries):  # a sort order or a filter is sampled, whoever links to it
                 need &= ~Need.FROM_CONTENT
             if need & ~known.need:
@@ -128,15 +125,8 @@ class LinkResolver:
         """For the refs that `resolve` has just returned."""
         return {self._fragment_urls.get(ref, ref) for ref in refs}
 
-    def _resolve_href(
-        self,
-        address: str,
-        href: str,
-        base: str,
-        encoding: str,
-        memo: dict[str, KnownUrl],
-        from_page: dict[str, KnownUrl],
-    ) -> KnownUrl:
+    def _resolve_href(self, href: str, base: str, encoding: str, memo: _ByHref, from_page: _ByHref) -> KnownUrl:
+        address = href.partition("#")[0]
         # A space before "#" is part of the path, where one at the very end is not.
         has_inner_space = address != href and address[-1:].isspace()
         url = urls.resolve(href if has_inner_space else address, base, encoding)
@@ -163,10 +153,6 @@ class LinkResolver:
         if known.url not in site and base in site and bare_host(known.url) == site.host:
             self._frontier.require(known, Need.OUTSIDE_BASE, 0)
             self._frontier.require(self._frontier.look_up(site.under_base(known.url)), Need.STATUS, 1)
-
-    @staticmethod
-    def _anchor(known: KnownUrl, fragment: str) -> str:
-        return fragments.anchor_in(fragment) if known.url.startswith(urls.WEB) else ""
 
     def _fragment_ref(self, url_id: int, name: str) -> int:
         by_url = self._fragment_refs.setdefault(name, {})

@@ -1,18 +1,13 @@
 """Links whose target depends on more than the URL that they resolve to."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup
 from linkaudit.core.models import Document, Failure, FailureCode, Link, Target
 from linkaudit.core.packed_links import hrefs_and_kinds
-from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.queue.link_resolver import Chooser, LinkResolver
 from linkaudit.crawl.scope.filters import EXCLUDED
-from linkaudit.crawl.scope.sampling import Sampler
-from linkaudit.crawl.session.redaction import Redactor
 from linkaudit.local.folder import TEXT_SYNTAXES
 from linkaudit.local.repository import Repository
 from linkaudit.local.routes import Route, Router
@@ -25,21 +20,13 @@ _MARKED = Failure(FailureCode.EXCLUDED, "is marked in its file as not to be chec
 class RoutingResolver(LinkResolver):
     """Handles a repository's links, those that are marked, and `exclude` patterns that have a fragment."""
 
-    def __init__(
-        self,
-        context: AuditContext,
-        frontier: Frontier,
-        redactor: Redactor,
-        sampler: Sampler,
-        is_forced: Callable[[str], bool],
-    ) -> None:
-        super().__init__(context, frontier, redactor, sampler, is_forced)
-        self._repository = context.folder if isinstance(context.folder, Repository) else None
-        self._base = context.merge_base
-        self._excluded = [pattern for pattern in context.options.exclude if "#" in pattern.pattern]
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._repository = self._context.folder if isinstance(self._context.folder, Repository) else None
+        self._excluded = [pattern for pattern in self._context.options.exclude if "#" in pattern.pattern]
 
     def resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int = 0) -> list[int]:
-        if base := self._base:
+        if base := self._context.merge_base:
             here, deleted = base.not_ok.get(source.url, {}), base.not_ok.get("", {})
             added = {link.href for link in document.links if link.href not in here and link.href not in deleted}
             marked = [link._replace(kind=link.kind | Markup.ADDED * (link.href in added)) for link in document.links]

@@ -1,6 +1,7 @@
 """Requesting a failed link again without the cookies that the audit collected, as from a language switch."""
 
-from linkaudit.checks.context import AuditContext
+from dataclasses import dataclass, field
+
 from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need
@@ -11,21 +12,20 @@ from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.session.cookies import Cookies
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.detect import login
+from linkaudit.store import Store
 
 _NEED = Need.NEW_VISITOR | Need.ANCHORS
 
 
+@dataclass
 class NewVisitor:
-    def __init__(
-        self, context: AuditContext, frontier: Frontier, internal: InternalRequests, cookies: Cookies, tasks: Tasks
-    ) -> None:
-        self._store = context.store
-        self._frontier = frontier
-        self._internal = internal
-        self._cookies = cookies
-        self._tasks = tasks
-        self._tried: set[int] = set()
-        self._accepts_any_path: dict[str, bool] = {}  # by origin
+    _store: Store
+    _frontier: Frontier
+    _internal: InternalRequests
+    _cookies: Cookies
+    _tasks: Tasks
+    _tried: set[int] = field(default_factory=set)
+    _accepts_any_path: dict[str, bool] = field(default_factory=dict)  # by origin
 
     def on_idle(self) -> None:
         if not self._cookies.jars:

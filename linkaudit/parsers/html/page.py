@@ -62,7 +62,6 @@ def read_page(
     text_limit: int = SHORT_TEXT_LIMIT,
     is_sampled: bool = False,
     is_external: bool = False,
-    with_contexts: bool = False,
     toolbars: str | None = None,
 ) -> Document:
     """`toolbars` is None for a page that was requested without a login, and otherwise a CSS selector or empty."""

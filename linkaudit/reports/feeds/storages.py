@@ -16,6 +16,7 @@ from scrapy import Spider
 from scrapy.extensions.feedexport import FileFeedStorage, S3FeedStorage, StdoutFeedStorage
 from scrapy.utils.defer import deferred_from_coro
 
+from linkaudit import data
 from linkaudit.core.errors import LinkauditError
 from linkaudit.core.interrupts import in_daemon_thread, unless_interrupted
 from linkaudit.core.text import without_keys
@@ -25,24 +26,7 @@ BOM_IF_NEEDED = "linkaudit_bom"  # a feed option
 _CHECK_SECONDS = 5
 _UPLOAD_SECONDS = 60
 _SLOWEST_BYTES_PER_SECOND = 50_000
-_CONTENT_TYPES = {
-    "html": "text/html",
-    "csv": "text/csv",
-    "json": "application/json",
-    **dict.fromkeys(("jsonlines", "jsonl", "jl"), "application/x-ndjson"),
-    **dict.fromkeys(("junit", "xml"), "application/xml"),
-    **dict.fromkeys(("markdown", "md"), "text/markdown"),
-}
 _ALWAYS_UTF_8 = ("html", "markdown", "md")
-# S3's error codes after which no upload can work. Keys that may only put objects get AccessDenied.
-_REFUSALS = {
-    "NoSuchBucket": "the bucket does not exist",
-    "InvalidBucketName": "that is not a valid name for a bucket",
-    "InvalidAccessKeyId": "S3 does not know the access key",
-    "SignatureDoesNotMatch": "the secret key is wrong",
-    "ExpiredToken": "the session token has expired",
-    "InvalidToken": "the session token is not valid",
-}
 
 
 def is_stream(path: Path) -> bool:
@@ -132,15 +116,16 @@ class S3Storage(TempFileStorage, S3FeedStorage):
         """Why an upload is sure to fail. A service that is down or slow may be back by the end of the audit."""
         from botocore.exceptions import ClientError, NoCredentialsError, ParamValidationError
 
+        refusals: dict[str, str] = data.load("s3")["refusals"]
         ask = partial(self.s3_client.list_objects_v2, Bucket=self.bucketname, MaxKeys=1)  # HeadBucket gives no code
         try:
             in_daemon_thread(ask).result(_CHECK_SECONDS)
         except ClientError as error:
-            return _REFUSALS.get(error.response.get("Error", {}).get("Code"))
+            return refusals.get(error.response.get("Error", {}).get("Code"))
         except NoCredentialsError:
             return "there are no keys for S3; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
         except Exception as error:
-            return _REFUSALS["InvalidBucketName"] if isinstance(error, ParamValidationError) else None
+            return refusals["InvalidBucketName"] if isinstance(error, ParamValidationError) else None
         return None
 
     def open(self, spider: Spider | None = None) -> IO[bytes]:
@@ -155,7 +140,7 @@ class S3Storage(TempFileStorage, S3FeedStorage):
 
     def _content_type(self) -> str:
         format_name = self._options.get("format", "")
-        known = None if self._options.get("postprocessing") else _CONTENT_TYPES.get(format_name)
+        known = None if self._options.get("postprocessing") else data.load("s3")["content_types"].get(format_name)
         if known and known.startswith("text/"):
             encoding = (format_name not in _ALWAYS_UTF_8 and self._options.get("encoding")) or "utf-8"
             return f"{known}; charset={codecs.lookup(encoding).name.removesuffix('-sig')}"

@@ -101,16 +101,9 @@ def _print_fix_totals(console: Console, fixes: Fixes) -> None:
 
 
 def _print_problem(console: Console, problem: Problem, context: AuditContext) -> None:
-    target = _url(problem.target)
-    exemption = f" ({problem.note})" if problem.note else ""
+    style, note = "skipped" if problem.ignored else problem.verdict, f" ({problem.note})" if problem.note else ""
     console.line()
-    console.line(
-        "  ",
-        (target, "bold"),
-        "  ",
-        (problem.cause, "skipped" if problem.ignored else problem.verdict),
-        (exemption, "dim"),
-    )
+    console.line("  ", (_url(problem.target), "bold"), "  ", (problem.cause, style), (note, "dim"))
     if problem.examples:
         names = (shortened(readable(url.removeprefix(problem.target)), _LONGEST_TEXT) for url in problem.examples)
         console.line(("    such as ", "dim"), ", ".join(names))
@@ -121,13 +114,9 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
     rows = {_location(row, context): row for row in problem.first_rows}
     for location, row in rows.items():
         text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
-        is_element = row.element not in ("", "list", "pdf")
-        console.line(
-            ("    on ", "dim"), location, other_lines(row, context.store.results), (text if is_element else "", "dim")
-        )
-        if (
-            row.edit_url and problem.pages == len(rows) and not problem.ignored
-        ):  # a link on more pages may be in a template
+        text *= row.element not in ("", "list", "pdf")
+        console.line(("    on ", "dim"), location, other_lines(row, context.store.results), (text, "dim"))
+        if row.edit_url and problem.pages == len(rows) and not problem.ignored:  # on more, it may be in a template
             console.line(("      edit ", "dim"), _url(row.edit_url))
     if problem.pages > len(rows):
         console.line((f"    and {counted(problem.pages - len(rows), 'more page')}", "dim"))

@@ -168,7 +168,7 @@ def add_history(result: AuditResult) -> None:
 def _fails(old: HistoryEntry, checker: LinkChecker, result: AuditResult) -> bool:
     """Whether the target is still linked, and `checker` finds it broken or unverified."""
     url = result.context.site.from_display(old.target_url)
-    if (target := result.context.store.targets.find(urls.without_fragment(url))) is None:
+    if (target := result.context.target_at(old.target_url)) is None:
         return False
     checked, chain = checker.check(target)
     anchors = checker.check_anchors(checked, chain) if "#" in url else ()

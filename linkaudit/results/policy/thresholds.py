@@ -65,10 +65,8 @@ class Threshold:
         summary.allowed = self._options.max_broken.of(checked)
         if missing[""] >= _STRUCTURAL_TARGETS and missing[""] > checked * _STRUCTURAL_SHARE:
             folder = max((name for name, count in missing.items() if count >= missing[""] * _FOLDER_SHARE), key=len)
-            is_section = bool(folder) and urls.path_of(folder) not in (
-                "/",
-                urls.path_of(self._site.home) * self._site.is_folder,
-            )
+            root = urls.path_of(self._site.home) if self._site.is_folder else "/"
+            is_section = bool(folder) and urls.path_of(folder) not in ("/", root)
             is_gone = is_section and not any(self._targets.working_under(self._site.local(folder)))
             if (is_gone and missing[folder] >= _STRUCTURAL_TARGETS) or missing[""] >= _SCATTERED_TARGETS:
                 where = f", {missing[folder]:,} of them under {self._site.display(folder)}" if is_section else ""

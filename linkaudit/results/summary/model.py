@@ -149,13 +149,9 @@ class Summary:
     def unlinked_sentence(self, show: Callable[[str], str]) -> str | None:
         if not self.unlinked:
             return None
-        pages = (
-            "this page any more, but it still holds"
-            if len(self.unlinked) == 1
-            else "these pages any more, but they hold"
-        )
+        pages, hold = ("this page", "it still holds") if len(self.unlinked) == 1 else ("these pages", "they hold")
         names = listed(self.unlinked, _URLS_NAMED, show)
-        return f"Nothing that was read on the site links to {pages} broken links: {names}"
+        return f"Nothing that was read on the site links to {pages} any more, but {hold} broken links: {names}"
 
     def threshold_sentence(self) -> str | None:
         """Only where the exit status isn't simply whether anything is broken."""

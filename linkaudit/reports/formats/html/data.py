@@ -127,14 +127,11 @@ class PageData:
         return found + ("" if self._summary.complete else " so far") + bracket + notes
 
     def _contexts_on(self, url: str) -> dict[str, list[str]]:
-        page = self._context.store.targets.find(self._context.site.from_display(url))
-        return self._context.store.documents.contexts(page.id) if page else {}
+        return self._context.store.documents.contexts(page.id) if (page := self._context.target_at(url)) else {}
 
     def _chain(self, shown_url: str) -> list[tuple[str, int | None]]:
-        site = self._context.site
-        target = self._context.store.targets.find(urls.without_fragment(site.from_display(shown_url)))
-        chain = self._result.checker.chain(target)[0] if target else []
-        return [(site.display(hop.url), hop.result.status if hop.result else None) for hop in chain]
+        chain = self._result.checker.chain(target)[0] if (target := self._context.target_at(shown_url)) else []
+        return [(self._context.site.display(hop.url), hop.result.status if hop.result else None) for hop in chain]
 
     def _trend(self) -> list[tuple[float, int]]:
         """Earlier audits have no figures for only some pages."""
