@@ -20,9 +20,9 @@ from typing import Any
 
 from linkaudit.core.errors import LinkauditError, UsageError
 from linkaudit.core.models import Verdict
-from linkaudit.core.processes import python_command
 from linkaudit.core.rows import Row
 from linkaudit.options import load_options
+from linkaudit.parsers.worker import python_command
 from linkaudit.results.summary.model import Summary
 
 Start = str | os.PathLike[str]

@@ -21,7 +21,7 @@ from linkaudit.crawl.components import AuditComponent
 from linkaudit.reports.feeds.destinations import STDOUT, expand_placeholders, uri_of
 from linkaudit.reports.feeds.extension import Feeds, cause_of, deliver
 from linkaudit.reports.terminal.annotations import annotations
-from linkaudit.reports.terminal.ci_commands import in_github_actions
+from linkaudit.reports.terminal.console import in_github_actions
 from linkaudit.reports.terminal.logs import console_for, keep_commands_out_of_log, log_outcome
 from linkaudit.reports.terminal.summary import print_possible_changes, print_summary
 from linkaudit.results.summary.model import INTERRUPTED, Stop, Summary

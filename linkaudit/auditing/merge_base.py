@@ -13,13 +13,12 @@ from linkaudit.checks.context import AuditContext, MergeBase
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core.errors import LinkauditError, UsageError
 from linkaudit.core.models import Verdict
-from linkaudit.core.processes import python_command
-from linkaudit.local.checkout import write_tree
 from linkaudit.local.folder import Folder
-from linkaudit.local.git import git
+from linkaudit.local.git import git, write_tree
 from linkaudit.local.route_table import successor_of
 from linkaudit.options import load_options
 from linkaudit.options.stored import SCOPE
+from linkaudit.parsers.worker import python_command
 from linkaudit.results.scan import Scan
 
 # A process can start Twisted's reactor only once.

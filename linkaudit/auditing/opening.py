@@ -19,7 +19,7 @@ from linkaudit.options import Options
 from linkaudit.options.credentials import Credentials
 from linkaudit.options.start import Start, start_of
 from linkaudit.options.stored import SCOPE, has_same_credential_names, storable, with_stored
-from linkaudit.parsers.inputs.baseline import read_baseline
+from linkaudit.parsers.inputs.report import read_baseline
 from linkaudit.store import Database, Store
 from linkaudit.store.audits import AuditRecord
 

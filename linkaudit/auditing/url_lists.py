@@ -14,8 +14,7 @@ from linkaudit.core.models import Link, Verdict
 from linkaudit.core.packed_links import PackedLinks
 from linkaudit.core.text import lines_in, text_of
 from linkaudit.core.urls.site import Site, bare_host
-from linkaudit.parsers.inputs.baseline import hosts_of_report, web_url
-from linkaudit.parsers.inputs.report import Entry, report_entries
+from linkaudit.parsers.inputs.report import Entry, hosts_of_report, report_entries, web_url
 from linkaudit.parsers.inputs.tables import DELIMITERS, checked_url, column_name, read_bytes, records
 from linkaudit.parsers.sitemap import read_sitemap, unzipped
 from linkaudit.store import Database, Store

@@ -1,14 +1,17 @@
 """Control requests, which show whether a response is about the link or about us. They are targets with no link."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import Any, NamedTuple
 
-from linkaudit.checks import platforms
+from linkaudit import data
 from linkaudit.checks.placeholders import PARKED
 from linkaudit.checks.verdicts import OK, is_failing, response_outcome, status_line, works
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need, Observed
 from linkaudit.core.models import FailureCode, FetchResult, Outcome, Reason, Target, Verdict
+from linkaudit.core.urls.addresses import AddressScope, known_addresses, scope_of
 from linkaudit.core.urls.site import Site
 from linkaudit.store import Store
 
@@ -17,6 +20,8 @@ _SCRIPT_APPLICATION = Outcome(
 )
 _UPGRADED = Outcome(Verdict.WARNING, Reason.CONNECTION, "http fails and https works, which most browsers try first")
 _NOT_REFUSALS = (402, 404, 410)
+NETWORK_DOWN = Outcome(Verdict.UNVERIFIED, Reason.UNREACHABLE, "our own network seems down: no outside host answered")
+_ENOUGH_HOSTS = 3
 
 
 def controls_for(target: Target, result: FetchResult, site: Site) -> Iterator[tuple[str, int]]:
@@ -30,7 +35,7 @@ def controls_for(target: Target, result: FetchResult, site: Site) -> Iterator[tu
 
 def _own_controls(target: Target, result: FetchResult, on_site: bool) -> Iterator[tuple[str, int]]:
     url = target.url
-    if item := platforms.item_at(url):
+    if item := item_at(url):
         yield item.endpoint, Need.STATUS
     elif result.observed & Observed.PARKED_PAGE:
         yield f"{urls.origin_of(url)}/", Need.ANCHORS
@@ -66,7 +71,7 @@ class ControlChecker:
 
     def platform_outcome(self, chain: list[Target], outcome: Outcome) -> Outcome | None:
         """For a link to an item of a known platform. Its page says nothing, so it is not compared with a probe."""
-        item = next(filter(None, (platforms.item_at(hop.url) for hop in chain if hop.was_requested)), None)
+        item = next(filter(None, (item_at(hop.url) for hop in chain if hop.was_requested)), None)
         if item is None:
             return None
         result = self._follow(item.endpoint)[-1].result
@@ -113,3 +118,39 @@ class ControlChecker:
             error = f"{status_line(result.status)}, and the host refuses our request for its home page too"
             return Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, error)
         return None
+
+
+def _is_remote(url: str) -> bool:
+    """False for a host that needs no network, such as localhost."""
+    addresses = known_addresses(urls.hostname_of(url))
+    return addresses is None or any(scope_of(address) == AddressScope.PUBLIC for address in addresses)
+
+
+def unreachable_hosts(store: Store, site: Site) -> set[str]:
+    """The remote hosts that could not be found or reached, if they are several and no remote host responded."""
+    failed = store.targets.failed_with(FailureCode.NO_SUCH_HOST, FailureCode.DNS_NO_ANSWER, FailureCode.CONNECTION)
+    hosts = {urls.host_of(target.url) for target in failed if _is_remote(target.url)}
+    if len(hosts) < _ENOUGH_HOSTS:
+        return set()
+    answered = (one.url for one in store.targets.all() if one.result and one.result.status)
+    return set() if any(_is_remote(url) and not site.is_on_disk(url) for url in answered) else hosts
+
+
+class PlatformItem(NamedTuple):
+    """See data/platforms.toml."""
+
+    endpoint: str
+    gone: dict[str, str]  # an error message for each status
+    refused: dict[str, str]
+
+
+@cache
+def _platforms() -> list[tuple[re.Pattern[str], dict[str, Any]]]:
+    return [(re.compile(platform["pattern"]), platform) for platform in data.load("platforms")["platform"]]
+
+
+def item_at(url: str) -> PlatformItem | None:
+    for pattern, platform in _platforms():
+        if match := pattern.match(url):
+            return PlatformItem(platform["endpoint"].format(id=match[1]), platform["gone"], platform.get("refused", {}))
+    return None

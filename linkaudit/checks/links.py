@@ -8,9 +8,8 @@ from re import Pattern
 from linkaudit.checks import examples, placeholders, verdicts
 from linkaudit.checks.anchors.checker import AnchorChecker
 from linkaudit.checks.context import AuditContext
-from linkaudit.checks.controls import ControlChecker
+from linkaudit.checks.controls import NETWORK_DOWN, ControlChecker, unreachable_hosts
 from linkaudit.checks.migration import MigrationChecker
-from linkaudit.checks.network import NETWORK_DOWN, unreachable_hosts
 from linkaudit.checks.releases import UNRELEASED, Releases
 from linkaudit.checks.soft404.checker import Soft404Checker
 from linkaudit.checks.verdicts import works
@@ -19,7 +18,7 @@ from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import FailureCode, FetchResult, Outcome, Reason, Target, Verdict
 from linkaudit.detect import login
 from linkaudit.detect.actions import NEEDS_LOGIN
-from linkaudit.options.rules import UrlRule
+from linkaudit.options.tables import UrlRule
 from linkaudit.store import Store
 from linkaudit.store.results import Checked
 

@@ -7,24 +7,24 @@ from collections.abc import Callable, Collection
 from typing import Any, NoReturn
 
 from linkaudit import data
-from linkaudit.cli import audit, history, ignore, schedule
-from linkaudit.cli.flags import add_flags
+from linkaudit.cli import audit, ignore, schedule
 from linkaudit.core.errors import UsageError
 from linkaudit.core.text import without_keys
 from linkaudit.core.version import __version__
 from linkaudit.options.loading import TABLE_LISTS
-from linkaudit.options.model import BuildOptions, Options, ReportOptions, ScopeOptions, SourceOptions
-from linkaudit.options.table import keys_of
+from linkaudit.options.model import SECTIONS, BuildOptions, Options, ReportOptions, ScopeOptions, SourceOptions
+from linkaudit.options.table import Key, keys_of
+from linkaudit.options.values import Choice, ListOf, boolean
 
 Command = Callable[..., int]
 
 _COMMANDS: dict[str, Command] = {
     "demo": audit.demo,
-    "report": history.report,
-    "diff": history.diff,
-    "recheck": history.recheck,
+    "report": audit.report,
+    "diff": audit.diff,
+    "recheck": audit.recheck,
     "ignore": ignore.ignore,
-    "redirects": history.redirects,
+    "redirects": audit.redirects,
     "schedule": schedule.schedule,
 }
 _ALL_FLAGS = keys_of(Options).keys() - {"url", "path", "recheck", "recheck_url", "on"}
@@ -36,6 +36,20 @@ _FLAGS = {
 }
 _ABOUT = "Find the broken links of a site: on which page and line, why, and what to put there instead."
 _EXIT_STATUS = "Exit status: 0 nothing is broken, 1 something is, 2 usage, 3 the audit failed,\n130 interrupted."
+_SHORT = {"verbose": "-v", "quiet": "-q", "header": "-H"}
+_METAVARS = {
+    "URL": ("base_url", "sitemap", "alias", "notify", "report_url"),
+    "REGEX": ("include", "exclude", "forbid", "read", "on"),
+    "SECONDS": ("timeout", "delay"),
+    "DURATION": ("max_time", "cache_external"),
+    "N": ("max_pages", "max_depth", "concurrency", "retries", "keep", "max_broken"),
+    "FOLDER": ("pages_out", "source"),
+    "GLOB": ("exclude_path",),
+    "PREFIX=FOLDER": ("remap",),
+    "TEXT": ("header", "user_agent"),
+    "all|site|new": ("fail_on",),
+    "VERDICTS": ("show",),
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -120,3 +134,27 @@ def _command_parser(name: str) -> _Parser:
         parser.add_argument("--format", dest="server", required=True, choices=FORMATS, help=about)
         parser.add_argument("--unsafe-fixes", action="store_true", help="Also use the suggestions that are guesses.")
     return parser
+
+
+def add_flags(parser: argparse.ArgumentParser, names: Collection[str]) -> None:
+    """Values stay text, so that the model alone converts and checks them."""
+    for section in SECTIONS:
+        group = parser.add_argument_group(section.__doc__)
+        for name, key in keys_of(section).items():
+            if name in names:
+                flags = filter(None, (_SHORT.get(name), f"--{name.replace('_', '-')}"))
+                group.add_argument(*flags, help=described(name, key).replace("%", "%%"), **_action_for(name, key))
+
+
+def described(name: str, key: Key) -> str:
+    has_default = key.default not in (None, False, []) and name != "user_agent"
+    return f"{key.description} Default: {key.default}." if has_default else key.description
+
+
+def _action_for(name: str, key: Key) -> dict[str, Any]:
+    if key.parse is boolean:
+        # The negative form overrides the TOML file.
+        return {"action": argparse.BooleanOptionalAction}
+    choices = "|".join(key.parse) if isinstance(key.parse, Choice) else None
+    metavar = choices or next((word for word, names in _METAVARS.items() if name in names), "FILE")
+    return {"action": "append" if isinstance(key.parse, ListOf) else "store", "metavar": metavar}

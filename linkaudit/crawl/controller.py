@@ -25,17 +25,15 @@ from linkaudit.crawl.hosts.limiter import SILENT_SECONDS, Host, HostLimiter, Hos
 from linkaudit.crawl.hosts.outages import OutageMonitor
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.outside.follow_up import FollowUp
+from linkaudit.crawl.outside.follow_up import FollowUp, MovedPages
 from linkaudit.crawl.outside.github import GitHub
-from linkaudit.crawl.outside.moved import MovedPages
 from linkaudit.crawl.outside.rotation import Rotation
 from linkaudit.crawl.previous_audit import PreviousAudit
 from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.queue.budget import Budget
-from linkaudit.crawl.queue.earlier_pages import request_earlier_pages
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.queue.link_routing import RoutingResolver
-from linkaudit.crawl.queue.seeds import Seeds
+from linkaudit.crawl.queue.seeds import Seeds, request_earlier_pages
 from linkaudit.crawl.recorder import Recorder, SpiderRules
 from linkaudit.crawl.scope.content import ContentFilter
 from linkaudit.crawl.scope.filters import UrlFilter
@@ -43,12 +41,11 @@ from linkaudit.crawl.scope.robots import Robots
 from linkaudit.crawl.scope.sampling import Sampler
 from linkaudit.crawl.session.action_guard import ActionGuard
 from linkaudit.crawl.session.cookies import Cookies
-from linkaudit.crawl.session.form_login import FormLogin
+from linkaudit.crawl.session.form_login import FormLogin, Session
 from linkaudit.crawl.session.login_pages import LoginPages
 from linkaudit.crawl.session.monitor import LoginMonitor
 from linkaudit.crawl.session.new_visitor import NewVisitor
 from linkaudit.crawl.session.redaction import Redactor
-from linkaudit.crawl.session.renewal import Session
 from linkaudit.crawl.session.toolbars import Toolbars
 from linkaudit.crawl.tasks import BytesInFlight, Tasks
 from linkaudit.results.evaluate import AuditResult

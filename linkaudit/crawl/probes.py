@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Coroutine, Iterator
 
-from linkaudit.checks import platforms
 from linkaudit.checks.context import AuditContext
+from linkaudit.checks.controls import item_at
 from linkaudit.checks.soft404 import comparison
 from linkaudit.checks.soft404.checker import pages_at
 from linkaudit.checks.verdicts import chain_from
@@ -46,7 +46,7 @@ class Prober:
         if not (root := self.root_due(url)) or not comparison.applies(self._context, on_site):
             return None
         # Whether a probe of another host may carry its login depends on the link's response.
-        can_wait = urls.path_and_query(url) == "/" or platforms.item_at(url) or self._context.credentials.apply_to(url)
+        can_wait = urls.path_and_query(url) == "/" or item_at(url) or self._context.credentials.apply_to(url)
         return root if on_site or not can_wait else None
 
     def root_due(self, url: str) -> str | None:
@@ -98,7 +98,7 @@ class Prober:
             has_signs = end.id in error_pages or (end is not target and (is_general or is_disallowed))
             # The site's pages were read, so a name in a path needs a probe only if its page looks like an error.
             with_names = not on_site or has_signs or end.url in short
-            if not (with_names or pattern_of(url)) or target.need & Need.START_URL or platforms.item_at(url):
+            if not (with_names or pattern_of(url)) or target.need & Need.START_URL or item_at(url):
                 continue
             if target.result and target.result.observed & Observed.ACTS:
                 continue

@@ -16,9 +16,8 @@ from linkaudit.core import limits, urls
 from linkaudit.core.models import Document
 from linkaudit.core.text import text_of
 from linkaudit.core.urls.site import FOLDER_ORIGIN
-from linkaudit.fix.syntax.config import read_config
 from linkaudit.fix.syntax.documents import read_by_patterns
-from linkaudit.fix.syntax.markup import read_dialect, read_markup
+from linkaudit.fix.syntax.markup import read_config, read_dialect, read_markup
 from linkaudit.fix.syntax.model import Source, WrittenLink, blanked
 from linkaudit.local.folder import MARKDOWN_SUFFIXES, Folder
 from linkaudit.local.generators import Generator

@@ -14,15 +14,21 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
 from linkaudit import data
+from linkaudit.core.text import FRONT_MATTER
 from linkaudit.local.commits import Commits
 from linkaudit.local.folder import MARKDOWN_SUFFIXES, Folder, is_markdown, is_source, text_in
 from linkaudit.local.generators import Generator, texts_in
-from linkaudit.local.page_routes import route_key, routes_of
 from linkaudit.local.repository import Repository, folders_up
 
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?:/|$)")
 _ADDRESS = re.compile(r"""(?:\]\(|\]: |href=["'])((?:\{[{%][^\n}]{0,200}\}\}?)?[^\s"'()<>#?]*+)""")
 _TYPO_EDITS, _SHORTEST_TYPO = 2, 5
+_ENDING = re.compile(r"(?:(?:^|/)index)?(?:\.html?)?$")
+# A route needs no more of YAML or TOML than the strings under each top-level key.
+_FIELD = re.compile(r"""^["']?(\w++)["']?[ \t]*+[:=](.*+(?:\n(?:[ \t]|- ).*+)*+)""", re.M)
+_WORD = re.compile(r""""([^"\n]*+)"|'([^'\n]*+)'|\#.*|(?!-\s)([^\s,\[\]>|]++(?:[ ]++[^\s,\[\]\#]++)*+)""")
+_DATE = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)")
+_PLACEHOLDER = re.compile(r":([a-z_]+)")
 
 
 class RouteTable:
@@ -185,3 +191,38 @@ def successor_of(url: str, old: Folder | None, new: Folder) -> str | None:
             table.deleted.setdefault(route, now)
             return url if table.may_be_built(route) else None
     return url if new.response_to(url).status != 404 else None
+
+
+def route_key(generator: Generator, route: str) -> str:
+    """One spelling for `/a`, `/a/`, `/a.html` and `/a/index.html`, which most hosts serve alike."""
+    key = _ENDING.sub("", posixpath.normpath(f"/{route.lstrip('/')}")[1:])
+    return key.lower().replace(" ", "-") if "ignores_case" in generator.traits else key
+
+
+def routes_of(generator: Generator, file: Path, text: str) -> Iterator[str]:
+    """Its own route first."""
+    fields = dict(_FIELD.findall((FRONT_MATTER.match(text) or [""])[0]))
+
+    def given(kind: str) -> list[str]:
+        words = (word for key in generator.rules[kind] for word in _WORD.finditer(fields.get(key, "")))
+        return [word[word.lastindex] for word in words if word.lastindex]
+
+    source = max(filter(file.is_relative_to, generator.sources), key=lambda folder: len(folder.parts))
+    subject = f"{source.name}/{file.relative_to(source).with_suffix('').as_posix()}"
+    match, templates = next((one, at) for files, at in generator.layouts if (one := re.fullmatch(files, subject)))
+    date = _DATE.search(fields.get("date", ""))
+    parts = (date.groupdict() if date else {}) | {name: part for name, part in match.groupdict().items() if part}
+    written, path = parts.get("path", ""), generator.rewritten(parts.get("path", ""), "route_steps")
+    for name in given("name_keys")[:1]:
+        is_bundle = "bundles" in generator.traits and path.endswith("/index")
+        path = posixpath.join(posixpath.dirname(path.removesuffix("/index") if is_bundle else path), name)
+    path = route_key(generator, path)
+    parts |= dict.fromkeys(generator.rules["name_placeholders"], posixpath.basename(path))
+    parts |= {"path": path, "file": route_key(generator, written), "stem": posixpath.basename(written)}
+    if own := given("route_keys")[:1]:
+        templates = [f":language/{own[0]}", own[0], *(one for one in templates if one.startswith("@"))]
+    for template in templates:
+        yield route_key(generator, _PLACEHOLDER.sub(lambda name: parts.get(name[1], ""), template))
+    for alias in given("alias_keys"):
+        yield route_key(generator, posixpath.join(posixpath.dirname(path), alias))
+        yield route_key(generator, alias)

@@ -5,9 +5,9 @@ from scrapy import Request
 from linkaudit.core.flags import Need
 from linkaudit.core.models import FetchResult
 from linkaudit.crawl import bodies
+from linkaudit.crawl.components import ResultMiddleware
 from linkaudit.crawl.hosts.retries import needs_get
 from linkaudit.crawl.job import JOB_KEY, Job
-from linkaudit.middlewares.base import ResultMiddleware
 
 _METHOD_CHOSEN_KEY = "linkaudit_method_chosen"
 

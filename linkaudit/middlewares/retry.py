@@ -4,9 +4,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from linkaudit.core.models import FetchResult
+from linkaudit.crawl.components import ResultMiddleware
 from linkaudit.crawl.hosts.retries import RETRY_KEY, RetryPolicy, RetryState
 from linkaudit.crawl.job import Job
-from linkaudit.middlewares.base import ResultMiddleware
 
 
 class RetryMiddleware(ResultMiddleware):

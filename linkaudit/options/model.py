@@ -9,10 +9,8 @@ from linkaudit.core.models import Verdict
 from linkaudit.core.version import __version__
 from linkaudit.options import values
 from linkaudit.options.ignore_table import IgnoreEntry
-from linkaudit.options.login import LoginForm
-from linkaudit.options.owners import Owner
-from linkaudit.options.rules import UrlRule
 from linkaudit.options.table import Table, TableError, UnknownKeyError, from_json, key, keys_of
+from linkaudit.options.tables import LoginForm, Owner, UrlRule
 from linkaudit.options.values import (
     Allowance,
     Choice,

@@ -11,8 +11,7 @@ from linkaudit.options.credentials import Credentials
 from linkaudit.options.ignore_table import UrlMatcher
 from linkaudit.options.loading import validated
 from linkaudit.options.model import Options, ScopeOptions
-from linkaudit.options.paths import remaps_in
-from linkaudit.options.start import Start
+from linkaudit.options.start import Start, remaps_in
 from linkaudit.options.table import Table, keys_of
 
 SCOPE = tuple(keys_of(ScopeOptions))

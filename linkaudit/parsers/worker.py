@@ -15,7 +15,6 @@ from typing import Any
 
 from linkaudit.core.models import Document, PageFeatures
 from linkaudit.core.packed_links import ParsedLinks, hrefs_and_kinds, packed
-from linkaudit.core.processes import python_command
 from linkaudit.local.folder import MARKDOWN_SUFFIXES, PAGE_SUFFIXES
 
 LENGTH_BYTES = 4
@@ -79,3 +78,9 @@ def document_from(data: bytes) -> Document | None:
         return None
     features = fields["features"] and PageFeatures(**fields["features"])
     return Document(**fields | {"links": ParsedLinks(*fields["links"]), "features": features})
+
+
+def python_command(code: str, *arguments: str) -> dict[str, Any]:
+    """Arguments for `subprocess.Popen`. The child gets our import path, which on Scrapyd has the project's egg."""
+    path = os.pathsep.join(entry or str(Path.cwd()) for entry in sys.path)
+    return {"args": [sys.executable, "-P", "-c", code, *arguments], "env": os.environ | {"PYTHONPATH": path}}

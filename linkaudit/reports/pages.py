@@ -1,21 +1,27 @@
 """`pages_out`: each working page as a Markdown file."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+from urllib.parse import unquote
 
 from linkaudit.checks.links import is_gone
+from linkaudit.core import urls
 from linkaudit.core.errors import Exit, UsageError, using
 from linkaudit.core.models import Reason, Verdict
-from linkaudit.reports.filenames import file_name
 from linkaudit.results.evaluate import AuditResult
 from linkaudit.results.policy.shrinkage import is_mostly_lost
 from linkaudit.results.summary.model import Stop
 
 MANIFEST = ".linkaudit-pages"  # lists the exported files; no other file is replaced or removed
 _URL_LINE = re.compile(r'---\nurl: ("(?:[^"\\\x00-\x1f]|\\["\\]|\\u[0-9a-f]{4})*")\n')
+_PLAIN = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))[a-z0-9_-](?:[a-z0-9._-]{0,98}[a-z0-9_-])?")
+_NOT_KEPT = re.compile(r"[^\w.-]+")
+_LETTERS_KEPT = 40
+_LONGEST_BYTES = 600
 
 
 def check_folder(name: str) -> None:
@@ -101,3 +107,21 @@ def _pages(result: AuditResult) -> Iterator[tuple[str, str]]:
             body = site.display_in(store.texts.get(id_) or "").strip()
             front_matter = f"---\nurl: {url}\ntitle: {title}\nfetched: {fetched}\n---"
             yield file_name(target.url, site.home), f"{front_matter}\n\n{body}\n"
+
+
+def file_name(url: str, home: str) -> str:
+    """An altered name gets `~` and a hash. No unaltered name has a `~`, so the two can't collide."""
+    path, mark, query = urls.path_and_query(url).partition("?")
+    *folders, leaf = path[1:].split("/")
+    parts = [name if _PLAIN.fullmatch(name) and not name.endswith(".md") else _hashed(name, name) for name in folders]
+    if not url.startswith(f"{urls.origin_of(home)}/"):
+        parts.insert(0, "~" + _hashed(urls.host_of(url), url.removesuffix(urls.path_and_query(url))))
+    if mark or leaf == "index" or (leaf and not _PLAIN.fullmatch(leaf)):
+        leaf = _hashed(f"{leaf or 'index'}{mark}{query}", f"{leaf}{mark}{query}")
+    name = "/".join([*parts, f"{leaf or 'index'}.md"])
+    return name if len(name.encode()) <= _LONGEST_BYTES else f"~long/{_hashed(leaf, url)}.md"
+
+
+def _hashed(text: str, identity: str) -> str:
+    readable = _NOT_KEPT.sub("-", unquote(text)).replace(".", "-")[:_LETTERS_KEPT].strip("-")
+    return f"{readable}~{hashlib.sha256(identity.encode()).hexdigest()[:12]}"

@@ -1,16 +1,22 @@
-"""Pages that only repeat another. Their rows are reported once, under the other's URL."""
+"""Pages that repeat another. A duplicate has no rows, and a list or a view comes after the article that it repeats."""
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
+from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import applications, urls
 from linkaudit.core.flags import Markup, Observed
-from linkaudit.core.models import Link
+from linkaudit.core.models import PROBLEMS, Link, PageFeatures, Verdict
+from linkaudit.core.rows import Row
+from linkaudit.core.text import folded
 from linkaudit.core.urls.patterns import is_numbered_page, without_state
 from linkaudit.store import Store
 from linkaudit.store.state import APPLICATIONS
+
+_MOST_PAGES = 30  # a link on more is in a template
 
 
 def find_duplicates(
@@ -82,3 +88,53 @@ def _likely_duplicates(store: Store) -> Iterator[tuple[int, str]]:
             original = re.sub(pattern, replacement, original, flags=re.I)
         if original != url and (page := store.targets.find(url)):
             yield page.id, original
+
+
+class _Page(NamedTuple):
+    id: int
+    url: str
+    title: str
+    heading: str
+    canonical: str | None
+    is_list: bool  # by its URL, or as a feed
+
+    def is_view_of(self, other: "_Page") -> bool:
+        if other.canonical == self.url or other.is_list:
+            return False
+        is_alike = bool(self.heading) and self.heading == other.heading and len(self.url) > len(other.url)
+        return self.is_list or self.canonical == other.url or is_alike
+
+
+def mark_repeats(context: AuditContext) -> None:
+    store, results = context.store, context.store.results
+
+    @cache
+    def page_at(url: str) -> _Page:
+        id_, _ = store.targets.id_and_need(url) or (0, 0)
+        features = store.documents.features(id_)
+        is_list, features = features is None or is_numbered_page(url), features or PageFeatures()
+        return _Page(id_, url, features.title, features.heading, features.canonical, is_list)
+
+    @lru_cache(maxsize=1000)
+    def link_texts(id_: int) -> dict[int, str]:
+        """The longest, by ref."""
+        texts = (link.text for link in store.documents.links(id_))
+        return dict(sorted(zip(store.documents.refs(id_), texts, strict=True), key=lambda pair: len(pair[1])))
+
+    def naming(page: _Page, other: _Page) -> int:
+        """The length of the link by which a page names another with its title."""
+        text = folded(link_texts(page.id).get(other.id, ""))
+        return len(text) * (text == other.heading or other.title.startswith(text))
+
+    def repeats(row: Row, original: Row) -> bool:
+        page, other = page_at(row.source_url), page_at(original.source_url)
+        if row is original or row.link_text not in ("", original.link_text) or other.is_view_of(page):
+            return False
+        # An article names its category too, but that title is the shorter.
+        return page.is_view_of(other) or naming(page, other) > naming(other, page)
+
+    verdicts = {Verdict.BROKEN, *context.options.show}.intersection(PROBLEMS)
+    for verdict in verdicts if not context.site.is_folder else ():  # a folder's rows name the file to edit
+        for target in [total.target for total in results.totals(verdict) if 1 < total.pages <= _MOST_PAGES]:
+            rows = results.first_rows(verdict, target)
+            results.set_repeats([row for row in rows if any(repeats(row, other) for other in rows)])

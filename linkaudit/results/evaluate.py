@@ -16,11 +16,11 @@ from linkaudit.core.text import counted, listed
 from linkaudit.core.urls.readable import brief
 from linkaudit.core.urls.site import bare_host
 from linkaudit.options.ignore_table import search_url
+from linkaudit.results.duplicates import mark_repeats
 from linkaudit.results.policy.ignore_list import IgnoreList
 from linkaudit.results.policy.shrinkage import why_shrunk
 from linkaudit.results.policy.since import removals, remove_old_problems
 from linkaudit.results.policy.thresholds import Threshold
-from linkaudit.results.repeats import mark_repeats
 from linkaudit.results.rows import shown_verdicts, stored_verdicts
 from linkaudit.results.scan import Scan
 from linkaudit.results.sitemap_coverage import SitemapCoverage

@@ -11,10 +11,11 @@ from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need, Observed
 from linkaudit.core.models import Outcome, Reason, Target, Verdict
 from linkaudit.core.rows import Row
+from linkaudit.core.urls.patterns import ANY, Pattern, pattern_or_path
 from linkaudit.core.urls.site import Site
 from linkaudit.results.duplicates import find_duplicates
 from linkaudit.results.rows import RowMaker
-from linkaudit.results.summary.url_patterns import PatternCounter
+from linkaudit.results.summary.model import UrlPattern
 from linkaudit.results.unlinked import unlinked_pages
 from linkaudit.store import Store
 from linkaudit.store.results import Checked
@@ -26,6 +27,8 @@ _PROBLEM = 255
 _MAY_PASS = (Reason.HTTP_STATUS, Reason.CONNECTION, Reason.REDIRECT_LOOP, Reason.TIMEOUT)
 # These say what went wrong with one request. The other unverified reasons are the site's own answer, such as a login.
 _NO_ANSWER = (Reason.UNREADABLE, Reason.RATE_LIMITED, Reason.TIMEOUT, Reason.UNREACHABLE, Reason.DNS, Reason.TLS)
+_SHOWN = 6
+_FEW = 3  # families of one path, or URLs of one folder, that are named one by one
 
 
 class Scan:
@@ -175,3 +178,31 @@ class Scan:
         """How many of the site's pages work but weren't read, as past max_pages, and the first of them."""
         count = self._is_unread.count(1)
         return count, self._site.display(self._store.targets.get(self._is_unread.find(1)).url) if count else ""
+
+
+class PatternCounter:
+    def __init__(self) -> None:
+        self._unread: Counter[Pattern] = Counter()
+
+    def add(self, url: str) -> None:
+        self._unread[pattern_or_path(url)] += 1
+
+    @property
+    def unread_count(self) -> int:
+        return self._unread.total()
+
+    def unread(self) -> list[UrlPattern]:
+        kinds = Counter(map(_wider, self._unread))
+        merged: Counter[Pattern] = Counter()
+        for pattern, count in self._unread.items():
+            merged[_wider(pattern) if kinds[_wider(pattern)] > _FEW else pattern] += count
+        ordered = sorted(merged.items(), key=lambda entry: (-entry[1], entry[0]))
+        return [UrlPattern(pattern.label, pattern.regex, count) for pattern, count in ordered[:_SHOWN]]
+
+
+def _wider(pattern: Pattern) -> Pattern:
+    if pattern.names:
+        return pattern.with_any_query
+    return pattern._replace(
+        path=f"{pattern.path.rstrip('/').rpartition('/')[0]}/{ANY}{'/' * pattern.path.endswith('/')}"
+    )

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import suppress
 
 from linkaudit.store.audits import AuditRecord
-from linkaudit.store.encoding import dumps, loads
+from linkaudit.store.table import dumps, loads
 
 Told = dict[str, tuple[float, list[str]]]  # by target: when it was first seen, and its pages
 

@@ -10,9 +10,8 @@ from urllib.parse import quote
 
 from linkaudit.core import urls
 from linkaudit.core.urls.site import Site, bare_host
-from linkaudit.options.paths import remaps_in
-from linkaudit.options.start import aliases_in
-from linkaudit.store.encoding import loads
+from linkaudit.options.start import aliases_in, remaps_in
+from linkaudit.store.table import loads
 
 _CRAWL_TABLES = ("urls", "fragments", "documents", "probes", "texts", "state")
 _TABLES = (*_CRAWL_TABLES, "findings", "history")

@@ -9,7 +9,7 @@ from typing import Self
 
 from linkaudit.core.errors import LinkauditError, UsageError
 from linkaudit.store.audits import AuditRecord, Audits
-from linkaudit.store.encoding import DamagedError
+from linkaudit.store.table import DamagedError
 
 APPLICATION_ID = int.from_bytes(b"lnkA")
 SCHEMA_VERSION = 3

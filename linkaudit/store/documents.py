@@ -3,13 +3,13 @@
 A link's target is a *ref*: the id of a URL, or minus the id of a fragment.
 """
 
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
 from linkaudit.core.models import Document, Link, PageFeatures
 from linkaudit.core.packed_links import compressed, decompressed, packed, unpacked
-from linkaudit.store.encoding import decoding, dumps, loads
-from linkaudit.store.table import AuditTable
+from linkaudit.store.table import AuditTable, decoding, dumps, loads
 
 _WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = url_id WHERE documents.audit = ?"
 
@@ -164,3 +164,23 @@ class Documents(AuditTable):
         repeated = "SELECT digest FROM documents WHERE audit = ? AND length < ? GROUP BY digest HAVING count(*) > 1"
         query = f"SELECT url FROM {_WITH_URL} AND (gives_cause OR length < ? OR digest IN ({repeated}))"
         return self._scalars(query, shorter_than, self._audit, whole_under)
+
+
+class Texts(AuditTable):
+    """The Markdown of pages, kept until the verdicts show which to export."""
+
+    def save(self, url_id: int, markdown: str) -> None:
+        self._execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", url_id, zlib.compress(markdown.encode()))
+
+    def get(self, url_id: int) -> str | None:
+        data = self._scalar("SELECT markdown FROM texts WHERE audit = ? AND url_id = ?", url_id)
+        with decoding():
+            return None if data is None else zlib.decompress(data).decode()
+
+    def pages_without(self) -> list[int]:
+        """The pages that were read by a run that kept no text."""
+        pages = "SELECT url_id FROM documents WHERE audit = ? AND kind = 'page' AND targets IS NOT NULL"
+        return list(self._scalars(f"{pages} EXCEPT SELECT url_id FROM texts WHERE audit = ?", self._audit))
+
+    def ids(self) -> Iterator[int]:
+        return self._scalars("SELECT url_id FROM texts WHERE audit = ?")

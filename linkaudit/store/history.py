@@ -7,8 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from linkaudit.core.models import Reason
-from linkaudit.store.encoding import dumps, loads
-from linkaudit.store.table import AuditTable
+from linkaudit.store.table import AuditTable, dumps, loads
 
 _LISTS = ("sources", "new_sources", "fixed_sources")
 

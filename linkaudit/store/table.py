@@ -1,8 +1,35 @@
-"""The base of the classes that read and write one audit's rows."""
+"""The base of the classes that read and write one audit's rows, and the encoding of their values."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+
+import orjson  # several times as fast as the json module
+
+from linkaudit.core.packed_links import ZstdError
+
+
+class DamagedError(sqlite3.DatabaseError):
+    """SQLite has no checksums, so corruption may show only when a value is decoded."""
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, ZstdError, zlib.error):
+        raise DamagedError("a stored value can't be read") from None
+
+
+def loads(text: str) -> Any:
+    with decoding():
+        return orjson.loads(text)
+
+
+def dumps(value: object) -> str:
+    return orjson.dumps(value).decode()
 
 
 class AuditTable:

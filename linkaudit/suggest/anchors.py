@@ -6,9 +6,8 @@ from collections.abc import Collection, Sequence
 
 from linkaudit.checks.anchors import fragments
 from linkaudit.parsers.markdown.slugs import slugs_of
-from linkaudit.suggest.pages import Match
+from linkaudit.suggest.pages import Match, corrects, is_swap, nearest
 from linkaudit.suggest.sections import Section, key_of, only, words_in
-from linkaudit.suggest.typos import corrects, is_swap, nearest
 
 _ENDING = re.compile(r"\.(?:html|md)$")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")

@@ -12,13 +12,11 @@ from linkaudit.core import urls
 from linkaudit.core.models import Reason, Verdict
 from linkaudit.core.rows import Row
 from linkaudit.suggest import hrefs
-from linkaudit.suggest.audits import moved_pages
 from linkaudit.suggest.known import KnownPages
-from linkaudit.suggest.outside import OutsidePages
-from linkaudit.suggest.pages import Match, PageFinder, is_in_other_package, loose
+from linkaudit.suggest.moved import OutsidePages, moved_pages
+from linkaudit.suggest.pages import Match, PageFinder, corrects, is_in_other_package, loose
 from linkaudit.suggest.repository import is_usual
 from linkaudit.suggest.sections import key_of, only, words_in
-from linkaudit.suggest.typos import corrects
 
 _VERDICTS = (Verdict.BROKEN, Verdict.WARNING)
 _GONE = (403, 404, 410)

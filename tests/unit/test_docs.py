@@ -5,7 +5,7 @@ import re
 import pytest
 from support.running import ROOT
 
-from linkaudit.cli.flags import described
+from linkaudit.cli.arguments import described
 from linkaudit.core.models import Reason
 from linkaudit.core.rows import ROW_FIELDS
 from linkaudit.options import Options

@@ -1,21 +1,25 @@
 """The verdict on each fragment, by the anchors of the page that a visitor ends on."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from re import Pattern
+from urllib.parse import unquote
 
 from linkaudit.checks import verdicts
-from linkaudit.checks.anchors import file_anchors, fragments
+from linkaudit.checks.anchors import fragments
 from linkaudit.checks.anchors.built import BuildAnchors
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.core import urls
 from linkaudit.core.models import PDF_TYPE, Outcome, Reason, Target, Verdict
-from linkaudit.local.repository import BUILD_MAY_ADD, Repository
+from linkaudit.core.text import counted
+from linkaudit.local.repository import BUILD_ADDS_ANCHORS, BUILD_MAY_ADD, BUILT, LINE_COUNT, Repository
 from linkaudit.local.routes import NEEDS_BUILD
 from linkaudit.store.results import Checked
 
 _UNREAD = Outcome(Verdict.UNVERIFIED, Reason.UNREADABLE, "the page could not be read to look for the anchor")
 _MAX_STUBS = 5
+_LINES = re.compile(r"L(\d{1,12})(?:C\d+)?(?:-L?(\d{1,12})(?:C\d+)?)?")
 
 
 def redirect_fragment(chain: list[Target]) -> str | None:
@@ -33,9 +37,7 @@ class AnchorChecker:
         self._build_anchors = BuildAnchors(context.folder) if isinstance(context.folder, Repository) else None
         self._stubs = stubs
         self._follow = follow
-        self._line_count = lru_cache(maxsize=8)(
-            lambda id_: file_anchors.line_count_in(self._store.documents.anchors(id_))
-        )
+        self._line_count = lru_cache(maxsize=8)(lambda id_: line_count_in(self._store.documents.anchors(id_)))
 
     def check_links(self, checked: Checked, chain: list[Target], ignored: list[Pattern[str]]) -> Iterator[Checked]:
         """One for each fragment that links put after the URL."""
@@ -75,7 +77,7 @@ class AnchorChecker:
             return Outcome(Verdict.BROKEN, Reason.MISSING_FRAGMENT, error) if error else None
         is_local = self._site.is_on_disk(page.url)
         if anchors and result and (line_count := self._line_count(page.id)):
-            missing = file_anchors.missing(name, anchors, line_count, is_markdown=result.is_html)
+            missing = _missing_in_file(name, anchors, line_count, is_markdown=result.is_html)
             if missing and not is_local:  # a file on GitHub
                 return missing._replace(verdict=Verdict.WARNING)
             if missing and missing.verdict == Verdict.BROKEN and result.is_html and self._build_may_add(name, page):
@@ -95,3 +97,26 @@ class AnchorChecker:
 
 def _is_pdf(target: Target) -> bool:
     return target.result is not None and target.result.content_type == PDF_TYPE
+
+
+def line_count_in(anchors: Collection[str] | None) -> int | None:
+    """None unless these are the anchors of a repository's file."""
+    return next((int(one[len(LINE_COUNT) :]) for one in anchors or () if re.fullmatch(rf"{LINE_COUNT}\d+", one)), None)
+
+
+def _missing_in_file(name: str, anchors: Collection[str], line_count: int, is_markdown: bool) -> Outcome | None:
+    """Of other files than Markdown, only the lines are known."""
+    if lines := _LINES.fullmatch(name):
+        error = f"the file has only {counted(line_count, 'line')}"
+        is_past_end = max(int(number) for number in lines.groups() if number) > line_count
+        return Outcome(Verdict.BROKEN, Reason.MISSING_FRAGMENT, error) if is_past_end else None
+    # GitHub prefixes every id. Its script looks for the fragment as it is, and then in lower case.
+    plain = name.removeprefix("user-content-")
+    spellings = [plain] if BUILT in anchors else [plain, unquote(plain).lower()]
+    if not is_markdown or plain == "readme" or fragments.is_present_with_prefix(name, anchors):
+        return None
+    if any(fragments.is_present(one, anchors) for one in spellings):
+        return None
+    if BUILD_ADDS_ANCHORS in anchors or BUILD_MAY_ADD + name in anchors:
+        return verdicts.failure_outcome(NEEDS_BUILD)
+    return verdicts.missing_anchor(name, anchors, None, on_site=True)

@@ -16,7 +16,7 @@ from scrapy.http.cookies import CookieJar
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.urls.addresses import is_loopback
-from linkaudit.store.encoding import loads
+from linkaudit.store.table import loads
 
 _MAX_HEADER_BYTES = 6000  # servers commonly refuse a header of 8 KiB
 _MIN_BYTES_BESIDE_LOGIN = 1000

@@ -12,8 +12,8 @@ from linkaudit.core.models import Failure, FailureCode, FetchResult, Target
 from linkaudit.core.urls.patterns import Pattern, pattern_of
 from linkaudit.crawl.internal_requests import InternalRequests, Reply
 from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.crawl.session.form_login import Session
 from linkaudit.crawl.session.redaction import Redactor
-from linkaudit.crawl.session.renewal import Session
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.detect import login
 from linkaudit.detect.actions import NEEDS_LOGIN, is_signed_in

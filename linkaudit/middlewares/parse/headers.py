@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Mapping
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from urllib.parse import quote_from_bytes
@@ -9,18 +10,20 @@ from urllib.parse import quote_from_bytes
 from scrapy import Request
 from scrapy.http import Headers, Response
 
+from linkaudit import data
 from linkaudit.core import media_types, urls
 from linkaudit.core.flags import Observed
 from linkaudit.core.models import PDF_TYPE, REDIRECTS, Failure, FailureCode, FetchResult, too_large
 from linkaudit.crawl import bodies
 from linkaudit.crawl.hosts.retries import rate_limit_in
 from linkaudit.crawl.job import OTHER_COOKIES_KEY, Job
-from linkaudit.detect.bot_walls import bot_wall_in
 from linkaudit.download.handler import BODY_FAILURE_KEY, STOPPED_FLAG
 
 SENT_AT_KEY = "linkaudit_sent_at"  # in request.meta
 _ASCII = bytes(range(0x20, 0x7F))
 _NOT_FOR_REDIRECTS = ("file:", "data:", "javascript:", "about:", "blob:")
+_SIGNATURES = [(wall["header"].title().encode(), wall) for wall in data.load("vendors")["bot_wall"]]
+_ANY_WALL = 999
 
 
 def result_of(job: Job, request: Request, response: Response) -> FetchResult:
@@ -118,3 +121,17 @@ def _timestamp(date: str) -> float:
     """HTTP dates are in UTC, though the asctime format doesn't say so."""
     moment = parsedate_to_datetime(date)
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def bot_wall_in(status: int, headers: Mapping[bytes, str]) -> str | None:
+    """A sentence about the wall that gave this response, if one did."""
+    if status == _ANY_WALL:
+        return "a bot wall answered with status 999"
+    for name, wall in _SIGNATURES:
+        if (
+            name in headers
+            and wall.get("value", "") in headers[name].lower()
+            and status in wall.get("statuses", [status])
+        ):
+            return f"a bot wall ({wall['vendor']}) answered in place of the page"
+    return None

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 import turbohtml
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from linkaudit import data
 from linkaudit.core import urls
 from linkaudit.core.models import PageFeatures
 from linkaudit.core.text import folded
-from linkaudit.parsers.html.editors import has_editor, is_filled_by_script
 from linkaudit.parsers.html.links import refresh_address
 from linkaudit.parsers.html.placeholders import placeholder_of
 from linkaudit.parsers.html.redirects import address_in_script, framed_address, inline_code, is_prompt, navigates
@@ -43,6 +42,10 @@ _MOUNT_POINTS, _API_VIEWERS = (data.load("vendors")[name] for name in ("mount_po
 _SPINNERS = ", ".join(f"[{name}*={word} i]" for name in ("id", "class") for word in ("spinner", "splash", "loading"))
 _CAPTION_LENGTH = 40
 _PLACEHOLDER = re.compile(r"\W*(?:loading|please wait|.{0,80}javascript.{0,80})?\W*", re.I)
+_EDITORS = data.load("vendors")["editors"]
+_CONTACT_FIELD = "input:is([type=email i], [name*=mail i])"
+_CONTAINER = ":is(div, section, pre)[id]:empty"
+_LOADS_CONTENT = re.compile(r"location\.(?:pathname|href|search)|document\.URL|\bfetch\(|WebSocket|XMLHttpRequest")
 
 
 def features_of(
@@ -194,3 +197,16 @@ def _holds_a_caption(element: turbohtml.Node) -> bool:
     """A few words with no heading or link are taken for "Loading…", in whatever language."""
     text = " ".join(element.stripped_strings)
     return len(text) <= _CAPTION_LENGTH and not element.select_one("h1, h2, a[href]") and not mentions_missing(text)
+
+
+def has_editor(main: Node) -> bool:
+    """A form that asks for an address is for comments or mail."""
+    return bool(main.select_one(_EDITORS)) and not main.select_one(_CONTACT_FIELD)
+
+
+def is_filled_by_script(main: Node, scripts: list[Element], code: str, base: str, is_bare: bool) -> bool:
+    """Error pages have scripts too: the site's own for its menu, and another host's for statistics."""
+    if _LOADS_CONTENT.search(code) or main.select_one(_CONTAINER):
+        return True
+    sources = (urls.resolve(source, base) or "" for script in scripts if (source := script.attr("src")))
+    return is_bare and any(source.startswith(urls.resolve("/", base) or base) for source in sources)

@@ -1,14 +1,18 @@
-"""Reading back a report of ours: JSON, JSON Lines or CSV."""
+"""Reading back a report of ours, as a baseline or a list of URLs: JSON, JSON Lines or CSV."""
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
+from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
 from linkaudit.core.models import Reason, Verdict
-from linkaudit.parsers.inputs.tables import DELIMITERS, checked_url, column_name, records
+from linkaudit.core.text import text_of
+from linkaudit.core.urls.site import bare_host
+from linkaudit.parsers.inputs.tables import DELIMITERS, checked_url, column_name, read_bytes, records
 
 _HEADER_WITHIN = 30  # records; a spreadsheet may have gained a title
 _FORMULA_GUARD = re.compile(r"(?:^|(?<=;))'(?=[=+@-])")  # our CSV has it
@@ -77,3 +81,38 @@ def _csv_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]] | No
             if "target_url" in columns:
                 return ((line, dict(zip(columns, cells, strict=False))) for line, cells in table)
     return None
+
+
+def web_url(text: str) -> str | None:
+    return urls.resolve(text, "about:blank") if text.lower().startswith(urls.WEB) else None
+
+
+def hosts_of_report(entries: list[Entry]) -> set[str]:
+    """The audited site is where the report's links stand."""
+    sources = map(web_url, {entry.target_url if entry.is_listed_path else entry.source_url for entry in entries})
+    return {bare_host(url) for url in sources if url}
+
+
+def page_key(source_url: str) -> str:
+    """A page's path, which is the same on staging and in production."""
+    url = web_url(source_url)
+    return urls.path_and_query(url) if url else source_url
+
+
+def read_baseline(name: str) -> dict[str, set[str]]:
+    """The `page_key` of each page, by target URL. The audited site's own targets also stand as paths."""
+    text = text_of(read_bytes(name))
+    if not text.strip() and not name.lower().endswith((".jsonl", ".jl")):  # only JSON Lines has nothing around no rows
+        raise UsageError(f"invalid baseline: {name} is empty")
+    entries = report_entries(text, name) if text.strip() else []
+    if entries is None:
+        raise UsageError(f"invalid baseline: {name} is not a JSON or CSV report of ours: it has no target_url")
+    own_hosts = hosts_of_report(entries)
+    known: defaultdict[str, set[str]] = defaultdict(set)
+    for entry in entries:
+        if entry.verdict == Verdict.BROKEN:
+            url, pages = web_url(entry.target_url), [page_key(entry.source_url)] if entry.source_url else []
+            known[url or entry.target_url].update(pages)
+            if url and bare_host(url) in own_hosts:
+                known[urls.path_and_query(url)].update(pages)
+    return dict(known)

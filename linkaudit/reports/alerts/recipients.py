@@ -17,7 +17,7 @@ from linkaudit import data
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
 from linkaudit.options import Options
-from linkaudit.options.owners import Owner
+from linkaudit.options.tables import Owner
 from linkaudit.options.values import with_variables
 
 REFUSED = "the server returned"

@@ -12,7 +12,7 @@ from linkaudit.core.errors import Exit
 from linkaudit.core.models import Verdict
 from linkaudit.core.text import counted
 from linkaudit.options import Options
-from linkaudit.options.paths import without_userinfo
+from linkaudit.options.start import without_userinfo
 from linkaudit.reports.alerts.message import as_text, body_of, title_of
 from linkaudit.reports.alerts.recipients import REFUSED, Recipient, recipients_in
 from linkaudit.reports.formats.html import HtmlExporter

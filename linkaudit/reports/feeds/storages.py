@@ -20,7 +20,7 @@ from linkaudit import data
 from linkaudit.core.errors import LinkauditError
 from linkaudit.core.interrupts import in_daemon_thread, unless_interrupted
 from linkaudit.core.text import without_keys
-from linkaudit.reports.terminal.ci_commands import CommandFreeReport, in_github_actions
+from linkaudit.reports.terminal.console import CommandFreeReport, in_github_actions
 
 BOM_IF_NEEDED = "linkaudit_bom"  # a feed option
 _CHECK_SECONDS = 5

@@ -10,7 +10,7 @@ from linkaudit.core.rows import Row
 from linkaudit.core.text import advice, printable, shortened
 from linkaudit.core.urls.readable import readable
 from linkaudit.reports.formats.base import location_of
-from linkaudit.reports.terminal.ci_commands import without_commands
+from linkaudit.reports.terminal.console import without_commands
 from linkaudit.results.evaluate import AuditResult
 from linkaudit.results.summary.model import KNOWN, Summary
 

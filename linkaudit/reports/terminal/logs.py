@@ -7,8 +7,7 @@ from typing import TextIO
 from scrapy.settings import BaseSettings
 from scrapy.utils.log import get_scrapy_root_handler
 
-from linkaudit.reports.terminal.ci_commands import CommandFreeFormatter
-from linkaudit.reports.terminal.console import Console
+from linkaudit.reports.terminal.console import CommandFreeFormatter, Console
 from linkaudit.results.summary.model import Summary
 
 SCRAPYD_JOB = "LINKAUDIT_SCRAPYD_JOB"  # a setting, which the spider turns on

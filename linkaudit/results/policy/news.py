@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from linkaudit.core.models import Verdict
 from linkaudit.core.rows import Row
-from linkaudit.options.owners import Owner
+from linkaudit.options.tables import Owner
 from linkaudit.results.evaluate import AuditResult
-from linkaudit.results.policy.novelty import includes
-from linkaudit.results.policy.templates import FEW_PAGES
+from linkaudit.results.policy.novelty import FEW_PAGES, includes
 from linkaudit.store.alerts import Told
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from linkaudit.auditing.opening import open_audit
+from linkaudit.checks.controls import item_at
 from linkaudit.checks.links import LinkChecker
-from linkaudit.checks.platforms import item_at
 from linkaudit.checks.verdicts import failure_outcome
 from linkaudit.core.flags import LinkKind, Markup
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Target

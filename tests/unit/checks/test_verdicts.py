@@ -4,8 +4,8 @@ from linkaudit.checks.soft404 import comparison
 from linkaudit.checks.verdicts import response_outcome
 from linkaudit.core.models import FetchResult
 from linkaudit.core.urls.places import Probe
-from linkaudit.detect.bot_walls import bot_wall_in
 from linkaudit.detect.login import leads_to_login
+from linkaudit.middlewares.parse.headers import bot_wall_in
 from linkaudit.parsers.html.page import read_page
 from linkaudit.parsers.phrases import announces_missing
 

@@ -4,7 +4,7 @@ import pytest
 
 from linkaudit.core import urls
 from linkaudit.fix.files import Mention, SourceFile, syntax_of
-from linkaudit.fix.redirects import may_replace
+from linkaudit.fix.fixes import may_replace
 from linkaudit.fix.rewriting import OldLink, rewritten
 
 SITE = "https://site.example"

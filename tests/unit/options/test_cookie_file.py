@@ -1,7 +1,7 @@
 import pytest
 
 from linkaudit.core.errors import UsageError
-from linkaudit.options.cookie_file import read_cookie_file
+from linkaudit.options.credentials import read_cookie_file
 
 LINE = "#HttpOnly_.example.org\tTRUE\t/\tTRUE\t0\tid\ta=b"
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from linkaudit.core.errors import UsageError
-from linkaudit.parsers.inputs.baseline import read_baseline
+from linkaudit.parsers.inputs.report import read_baseline
 
 ROWS = [
     {"source_url": "https://s.test/", "target_url": "https://s.test/a?b=1,2", "verdict": "broken", "link_text": "é;"},

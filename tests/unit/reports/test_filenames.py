@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 import pytest
 
 from linkaudit.core import urls
-from linkaudit.reports.filenames import file_name
+from linkaudit.reports.pages import file_name
 
 HOME = "https://example.org/"
 

@@ -3,9 +3,8 @@ import pytest
 from linkaudit.parsers.markdown.slugs import slugs_of
 from linkaudit.suggest.anchors import Anchors
 from linkaudit.suggest.hrefs import with_its_scheme
-from linkaudit.suggest.pages import PageFinder
+from linkaudit.suggest.pages import PageFinder, nearest
 from linkaudit.suggest.sections import sections_in
-from linkaudit.suggest.typos import nearest
 
 WORKING = """/ /about/ /about/index.html /docs/install.html /docs/usage.html /docs/role.html /docs/rule.html
 /api/usage.html /manual/ /manual/one.html /manual/two.html /manual/usage.html /p/1234 /img/logo.webp

@@ -1,4 +1,4 @@
-"""A user's special cases, by URL pattern."""
+"""The `[[rule]]`, `[login]` and `[[owner]]` tables of the TOML file."""
 
 import re
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from linkaudit.core import urls
 from linkaudit.options import values
 from linkaudit.options.ignore_table import search_url
 from linkaudit.options.table import Table, key
-from linkaudit.options.values import Header, ListOf, integer
+from linkaudit.options.values import Header, ListOf, integer, notify_urls, patterns, string, with_variables
 
 # A name with a dot or a port, unless it follows a single slash or an equals sign, as in a path or a query.
 _HOST = re.compile(r"(?:(?<=//)|(?<![\w/=-]))(?<![\w-]\.)([\w-]+(?:\.[\w-]+)+(?::\d+)?|[\w-]+:\d+)")
@@ -55,3 +55,46 @@ class UrlRule(Table):
         is_named = any(name in (host, host.removeprefix("www.")) for name in self.hosts)
         is_named = is_named or (is_site and urls.hostname_of(url).removeprefix("www.") in self.hosts)
         return is_named and (is_site or url.startswith("https:") or "http://" in self.pattern.pattern.replace("\\", ""))
+
+
+def _text(value: Any) -> str:
+    """A PIN may be written as a number."""
+    return str(value) if type(value) in (int, float) else string(value)
+
+
+def _fields(value: Any) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise ValueError('it must be a table, such as { name = "value" }')
+    return {string(name): _text(text) for name, text in value.items()}
+
+
+@dataclass(frozen=True)
+class LoginForm(Table):
+    advice = '; the form\'s fields go in fields = { name = "value" }'
+
+    url: str = key(string)  # of the page that holds the form. It may be relative to the start URL
+    fields: dict[str, str] = key(_fields, is_secret=True)
+    success: str | None = key(_text, None)  # text that the page after the login has
+
+    def values(self) -> dict[str, str]:
+        return {name: with_variables(text, f"the login field {name}") for name, text in self.fields.items()}
+
+
+def _recipients(value: Any) -> list[str]:
+    if not (recipients := notify_urls(value)):
+        raise ValueError("it names nobody")
+    return recipients
+
+
+@dataclass(frozen=True)
+class Owner(Table):
+    on: list[re.Pattern[str]] = key(patterns, aliases=("pattern", "pages"))
+    notify: list[str] = key(_recipients, is_secret=True)
+    name: str | None = key(string, None)
+
+    def has(self, page: str) -> bool:
+        return any(search_url(pattern, page) for pattern in self.on)
+
+    @property
+    def label(self) -> str:
+        return self.name or ", ".join(pattern.pattern for pattern in self.on)
