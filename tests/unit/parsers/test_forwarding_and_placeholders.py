@@ -1,6 +1,6 @@
 import pytest
 
-from linkaudit.checks import platforms
+from linkaudit.checks import controls
 from linkaudit.parsers.html.page import read_page
 
 URL = "https://old.example/dir/page?q=1"
@@ -87,4 +87,4 @@ def test_placeholders(markup, placeholder):
     ],
 )
 def test_links_to_videos(path, is_video):
-    assert (platforms.item_at(f"https://m.youtube.com/{path}") is not None) == is_video
+    assert (controls.item_at(f"https://m.youtube.com/{path}") is not None) == is_video
