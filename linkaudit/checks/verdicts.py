@@ -1,6 +1,7 @@
 """From the results along a link's redirects to its verdict."""
 
 from collections.abc import Callable, Container, Sequence
+from functools import lru_cache
 from http import HTTPStatus
 from urllib.parse import unquote
 
@@ -51,6 +52,7 @@ def status_line(status: int) -> str:
         return f"status {status}"
 
 
+@lru_cache(maxsize=64)
 def failure_outcome(failure: Failure) -> Outcome:
     reason = Reason(_RULES["reasons"].get(failure.code, failure.code))
     return Outcome(_VERDICT_OF_FAILURE[failure.code], reason, failure.message)

@@ -34,7 +34,9 @@ def new_process(log_level: str | None = None, overrides: dict[str, Any] | None =
         if log_level.upper() not in logging.getLevelNamesMapping():
             raise UsageError(f"invalid log_level: {log_level!r} is not DEBUG, INFO, WARNING or ERROR")
         settings.set("LOG_LEVEL", log_level.upper(), priority="cmdline")
-    return AsyncCrawlerProcess(settings)
+    process = AsyncCrawlerProcess(settings)
+    logging.getLogger("scrapy").setLevel(settings["LOG_LEVEL"])  # or each response makes a record that is dropped
+    return process
 
 
 def run(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str, Any]) -> Summary:

@@ -328,7 +328,7 @@ class Crawl:
             self._budget.advance()
 
     def _probe_folders(self) -> None:
-        for place, link in self._prober.places_due().items():
+        for place, link in self._prober.places_due(self.checked).items():
             self.tasks.start(self._prober.probe(place, link))
         if not self.tasks:
             self._frontier.retry(self._prober.pages_to_compare())

@@ -39,6 +39,8 @@ class Prober:
         self._probes = {probe.place: probe for probe in context.store.probes.all()}
         self._requested = set(self._probes)
         self._pending: set[str] = set()  # the places whose probes are under way
+        self._candidates_at = (-1, 0)  # they change only with a new result, or a probe of another host
+        self._known_candidates: list[tuple[int, str, str]] = []
         self._compared: set[str] = set()  # the URLs that were queued again for their text
 
     def place_due(self, url: str, on_site: bool) -> str | None:
@@ -62,10 +64,12 @@ class Prober:
         probe = self._probes.get(places.root_of(url))
         return probe and comparison.compare(probe, url, final_url, features)
 
-    def places_due(self) -> dict[str, str]:
+    def places_due(self, results: int) -> dict[str, str]:
         """For when the queue is empty, so that the order of links has no part in it. Each with the link to imitate."""
         links, sections = defaultdict[str, list[str]](list), defaultdict[str, list[tuple[int, str]]](list)
-        for length, place, url in sorted(self._candidates()):
+        if self._candidates_at != (state := (results, sum(one.is_of_host for one in self._probes.values()))):
+            self._candidates_at, self._known_candidates = state, sorted(self._candidates())
+        for length, place, url in self._known_candidates:
             links[place].append(url)
             if len(links[place]) == 1:
                 sections[places.section_of(place)].append((length, place))

@@ -25,6 +25,11 @@ _RECORD = (
     f"UPDATE urls SET state = 'done', ({_RESULT_COLUMNS}, failure, trouble_verdict, trouble_reason, trouble_error) "
     f"= ({', '.join('?' * 18)}) WHERE audit = ? AND id = ?"
 )
+_ADD = "INSERT INTO urls (audit, id, url, need, depth, hops, rule, lane, state"
+_ADD_DONE = (
+    f"{_ADD}, location, answered, failure, trouble_verdict, trouble_reason, trouble_error, sets_cookie, anonymous, "
+    f"served, refused, observed) VALUES ({'?, ' * 15}0, 0, 0, 0, 0)"
+)
 _LAST_CHARACTER = "\U0010ffff"
 _STARTS_WITH = "url >= ? AND url < ?"
 
@@ -35,6 +40,15 @@ def _target(row: tuple[Any, ...]) -> Target:
         fields: tuple[Any, ...] = (*row[8:22], Failure(FailureCode(row[22]), row[23]) if row[22] else None)
         result = FetchResult(*fields)
     return Target(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7] == HELD, result)
+
+
+def _state_and_queue(target: Target, queue: str) -> tuple[str, str]:
+    return (DONE, "") if target.result else (HELD, "") if target.is_held else (PENDING, queue)
+
+
+def _failure(result: FetchResult, outcome: Outcome | None) -> tuple[object, ...]:
+    """Its verdict and reason are stored only for users' queries."""
+    return (result.failure.code, *outcome[:3]) if result.failure and outcome else (None,) * 4
 
 
 class Targets(AuditTable):
@@ -58,32 +72,30 @@ class Targets(AuditTable):
     def all(self) -> Iterator[Target]:
         return self._select("WHERE audit = ? ORDER BY id")
 
-    def add(self, target: Target, queue: str) -> None:
-        """Sets `target.id`."""
+    def add(self, target: Target, queue: str = "", failure_outcome: Outcome | None = None) -> None:
+        """Sets `target.id`. It may have a result already, for which no request was sent."""
         target.id = self.last_id = self.last_id + 1
-        state, queue = (HELD, "") if target.is_held else (PENDING, queue)
-        columns = "audit, id, url, need, depth, hops, rule, lane, state"
+        state, queue = _state_and_queue(target, queue)
         values = (target.id, target.url, target.need, target.depth, target.hops, target.rule, queue, state)
-        self._execute(f"INSERT INTO urls ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+        if result := target.result:
+            self._execute(_ADD_DONE, *values, result.location, time.time(), *_failure(result, failure_outcome))
+        else:
+            self._execute(f"{_ADD}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
 
     def source_id(self, name: str) -> int:
         """The id of a source of links that is not a URL, such as the command line."""
-        source = self.find(name)
-        if source is None:
-            source = Target(0, name, Need.STATUS)
-            self.add(source, "")
-            self.record(source.id, FetchResult())
+        if (source := self.find(name)) is None:
+            self.add(source := Target(0, name, Need.STATUS, result=FetchResult()))
         return source.id
 
     def update(self, target: Target, queue: str) -> None:
         """A target with no result goes back into the queue."""
-        state, queue = (DONE, "") if target.result else (HELD, "") if target.is_held else (PENDING, queue)
+        state, queue = _state_and_queue(target, queue)
         values = (target.need, target.depth, target.hops, target.rule, target.rounds, queue, state)
         self._db.execute(f"{_UPDATE} WHERE audit = ? AND id = ?", (*values, self._audit, target.id))
 
     def record(self, id_: int, result: FetchResult, failure_outcome: Outcome | None = None) -> None:
-        """The verdict and reason of a failure are stored only for users' queries."""
-        failure = (result.failure.code, *failure_outcome[:3]) if result.failure and failure_outcome else (None,) * 4
+        failure = _failure(result, failure_outcome)
         self._db.execute(_RECORD, (*result[:13], result.answered or time.time(), *failure, self._audit, id_))
 
     def pending(self, queue: str, limit: int) -> list[Target]:
@@ -153,9 +165,12 @@ class Targets(AuditTable):
         query = "SELECT url FROM urls WHERE audit = ? AND status BETWEEN 200 AND 399 AND state = 'done' ORDER BY url"
         return self._scalars(query)
 
-    def under(self, prefix: str, outside: str = _LAST_CHARACTER) -> Iterator[Target]:
+    def under(self, prefix: str) -> Iterator[Target]:
+        return self._select(f"WHERE audit = ? AND {_STARTS_WITH} ORDER BY url", prefix, prefix + _LAST_CHARACTER)
+
+    def requested_under(self, prefix: str, outside: str) -> Iterator[Target]:
         """Those that start with `prefix`, and not with `outside`."""
-        clauses = f"WHERE audit = ? AND {_STARTS_WITH} AND NOT ({_STARTS_WITH}) ORDER BY url"
+        clauses = f"WHERE audit = ? AND {_STARTS_WITH} AND NOT ({_STARTS_WITH}) AND method NOT NULL ORDER BY url"
         return self._select(clauses, prefix, prefix + _LAST_CHARACTER, outside, outside + _LAST_CHARACTER)
 
     def working_under(self, prefix: str) -> Iterator[Target]:

@@ -6,15 +6,15 @@ from collections.abc import Collection
 from typing import NamedTuple, TypeVar
 
 _T = TypeVar("_T")
-_HEADING = re.compile(
-    r"^[ \t]*+(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:^[ \t]*+(?P=fence)|\Z)|\A---\s.*?^---"
-    r"|^[ >]{0,4}\#{1,6}[ \t]++([^\n]++)|(?<=\n\n)(\w[^\n]*+)\n[-=~^]{3,}+[ \t]*+$|(<h[1-6]\b.{0,500}?</h[1-6]>)",
+_HEADING = re.compile(  # each branch starts with a literal, for speed
+    r"\n(?:[ \t]*+(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:\n[ \t]*+(?P=fence)|\Z)|(?<=\A\n)---(?=\s).*?\n---"
+    r"|[ >]{0,4}\#{1,6}[ \t]++([^\n]++)|(?<=\n\n)(\w[^\n]*+)\n[-=~^]{3,}+[ \t]*+$)|<(h[1-6]\b.{0,500}?</h[1-6]>)",
     re.M | re.S,
 )
 _ID = re.compile(r"""(?:[{[][:/* ]{0,4}\#|<\w[^<>]{0,200}?\s(?:id|name)=["']?)([\w.:-]++)""")
 _MARKUP = re.compile(r"`([^`]*+)`|\]\([^()]*+\)|<[^<>]*+>|\{[:/* ]*+\#[^{}]*+\}|[*\[\]]")
 _LEVEL = re.compile(r"#+(?=[ \t])|<h[1-6]|(?<=\n).")
-_PUNCTUATION = re.compile(r"[^\w\s]+|\n\s*\n")
+_PHRASE = re.compile(r"\w[\w ]{2,}\w")
 SHORTEST_TEXT = 20  # characters. Two shorter texts may well be the same by chance
 _FEWEST_SECTIONS = 3  # fewer may well have the same outline by chance
 MOST, SOME = 0.5, 0.2  # shares of a text
@@ -36,7 +36,7 @@ def only(items: Collection[_T]) -> _T | None:
 
 def phrases_in(text: str) -> set[str]:
     """Unlike lines, these stay the same when a paragraph is wrapped again."""
-    return {phrase for part in _PUNCTUATION.split(text) if len(phrase := " ".join(part.split())) > 3}
+    return set(_PHRASE.findall(" ".join(re.sub(r"\n\s*\n", ".", text).split())))
 
 
 def share_of(phrases: set[str], others: set[str]) -> float:
@@ -56,13 +56,13 @@ class Section(NamedTuple):
 
 
 def sections_in(text: str) -> list[Section]:
-    text = text.replace("\r\n", "\n")
+    text = "\n" + text.replace("\r\n", "\n")
     headings = [one for one in _HEADING.finditer(text) if (one.lastindex or 0) > 1]
     sections, seen = [], Counter[str]()
     for match, end in zip(headings, [*(one.start() for one in headings[1:]), len(text)], strict=False):
-        written = match[match.lastindex or 0]
+        written = "<" * (match[0][0] == "<") + match[match.lastindex or 0]
         key = key_of(heading := _MARKUP.sub(r"\1", written).strip(" \t\n#"))
-        body, level = text[match.end() : end], _LEVEL.findall(match[0])[0]
+        body, level = text[match.end() : end].rstrip(), _LEVEL.findall(match[0].lstrip("\n"))[0]
         sections.append(Section(heading, f"{key}{seen[key] or ''}", _ID.findall(written), body, level))
         seen[key] += 1
     return sections

@@ -117,7 +117,7 @@ class FollowUp:
 
     def _failed(self, prefix: str) -> list[tuple[Outcome, list[Target]]]:
         context = self._context
-        targets = context.store.targets.under(prefix, outside=f"{urls.origin_of(context.site.home)}/")
+        targets = context.store.targets.requested_under(prefix, outside=f"{urls.origin_of(context.site.home)}/")
         links = [one for one in targets if one.need & Markup.LINKED and one.was_requested]
         checks = map(LinkChecker(context, None).check, links) if links else ()
         return [(checked.outcome, chain) for checked, chain in checks if not works(checked.outcome)]

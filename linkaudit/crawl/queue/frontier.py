@@ -122,14 +122,10 @@ class Frontier:
             refusal = self._filter.refusal_by_options(url, target.need) or refusal
         if not refusal and target.hops > limits.REDIRECT_HOPS:
             refusal = _TOO_MANY_HOPS
-        if refusal:
-            self._targets.add(target, "")
-            self.set_result(target, FetchResult(failure=refusal))
-            return
         # An alias's sitemaps are the old site's own, and are read there.
-        if self._site.is_alias(url) and not target.need & Markup.SITEMAP:
-            self._targets.add(target, "")
-            self.set_result(target, FetchResult(location=self._site.local(url)))
+        if refusal or (self._site.is_alias(url) and not target.need & Markup.SITEMAP):
+            target.result = FetchResult(failure=refusal) if refusal else FetchResult(location=self._site.local(url))
+            self._targets.add(target, failure_outcome=refusal and failure_outcome(refusal))
             return
         queue = self._queue(url, target.need)
         self._targets.add(target, queue.key)

@@ -22,12 +22,13 @@ _FILTERED_TAG = re.compile(rf"<(?=/?(?:{_SHOWN_AS_TEXT})[\s/>]|(?<=.<)(?:script|
 # Markdown nests these to any depth, and parsing that takes quadratic time. They are made void elements.
 _NESTING_TAG = re.compile(r"</?(?:blockquote|em|strong|del)(?=[\s>])")
 # Rendering loses lines and finds no bare URL, so whatever may be an address gets a mark that holds a number.
-_ADDRESS = re.compile(
-    r"""(?:\]\(|^[ \t>*+\d.)-]*+\[(?!\^)(?:[^\[\]\\]|\\.)++\]:)[ \t]*+(?:\n[ \t>]*+)?+<?+(?=\S)"""
-    r"""|\s(?i:href|src|srcset|poster|data)\s*+=\s*+["']?+\s*+(?=[^"'>\s])"""
-    rf"""|(?=<(?P<autolink>[a-zA-Z][\w+.-]++:[^\s<>]*+)>|(?<!<)(?P<bare>{BARE_URL})(?![^\[\]\n]{{0,200}}+\]))""",
-    re.M,
+# Each branch starts with a literal, which makes the search four times as fast.
+_GAP = r"[ \t]*+(?:\n[ \t>]*+)?+<?+(?=\S)"
+_BEFORE_ADDRESS = re.compile(
+    rf"""\]\({_GAP}|\n[ \t>*+\d.)-]*+\[(?!\^)(?:[^\[\]\\]|\\.)++\]:{_GAP}|=\s*+["']?+\s*+(?=[^"'>\s])|<|http|www\."""
 )
+_ATTRIBUTE = re.compile(r"\s(?i:href|src|srcset|poster|data)\s*+\Z")
+_URL = re.compile(rf"<([a-zA-Z][\w+.-]++:[^\s<>]*+)>|(?<!<)({BARE_URL})(?![^\[\]\n]{{0,200}}+\])")
 _MARK = re.compile("\ue000(\\d{1,9})\ue001")
 # These are replaced by private-use characters in a template, and the renderer's own %XX are told from the author's.
 HIDDEN = {ord(character): 0xE010 + index for index, character in enumerate("% \"'<>()|")}
@@ -39,8 +40,8 @@ class Rendering:
     def __init__(self, text: str, is_smart: bool = False) -> None:
         self.undefined: list[Link] = []  # references that have no definition
         self._marks: list[tuple[int, str | None]] = []  # the line of each, and the URL if it has no other markup
-        self._line, self._position = 1, 0
-        text = _ADDRESS.sub(self._marked, text).replace("%", "\ue010")
+        self._line = self._position = 0
+        text = _BEFORE_ADDRESS.sub(self._marked, f"\n{text}")[1:].replace("%", "\ue010")
         # The parser stops expanding references once they add up to the text's length, so the text is made longer.
         definitions = pyromark.reference_definitions(text, options=_OPTIONS).values()
         longest = max((len(f"{one['dest']}{one['title']}".encode()) for one in definitions), default=0)
@@ -53,10 +54,14 @@ class Rendering:
         self.headings = [_plain(heading.text) for heading in self._tree.select("h1, h2, h3, h4, h5, h6")]
 
     def _marked(self, start: re.Match[str]) -> str:
-        self._line += start.string.count("\n", self._position, start.end())
-        self._position, bare = start.end(), start["bare"]
-        self._marks.append((self._line, start["autolink"] or (bare and bare[: bare_length(bare)])))
-        return f"{start[0]}\ue000{len(self._marks) - 1}\ue001"
+        text, at, first = start.string, start.start(), start[0][0]
+        url = _URL.match(text, at) if first in "<hw" else None
+        if not (url or first in "]\n" or (first == "=" and _ATTRIBUTE.search(text, max(at - 40, 0), at))):
+            return start[0]
+        self._line += text.count("\n", self._position, start.end())
+        self._position, mark = start.end(), f"\ue000{len(self._marks)}\ue001"
+        self._marks.append((self._line, url and (url[1] or url[2][: bare_length(url[2])])))
+        return mark + start[0] if url else start[0] + mark
 
     def _note_undefined(self, link: BrokenLink) -> None:
         start, end = link["span"]["start"], link["span"]["end"]
