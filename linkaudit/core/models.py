@@ -177,6 +177,7 @@ class PageFeatures:
     generator: str = ""
     canonical: str | None = None
     edit_url: str | None = None  # as its head names it
+    may_link_editor: bool = False  # an href has the word "edit"
     shortlink: str | None = None
     refresh: str | None = None
     forwards_to: str | None = None  # where it sends every visitor, by a refresh, a script or a frame

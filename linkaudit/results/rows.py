@@ -127,7 +127,7 @@ class SourcePage:
 
     def _by_link(self) -> str | None:
         """A page with several such links is a list of other pages."""
-        links = self._store.documents.links(self._id) if self._features.title else ()
+        links = self._store.documents.links(self._id) if self._features.may_link_editor else ()
         hrefs = (link.href for link in links if "edit" in link.href and not link.kind & Markup.DEAD)
         found = {url for href in hrefs if _EDIT_LINK.search(url := urls.resolve(href, self._url) or "")}
         return found.pop() if len(found) == 1 else None

@@ -50,9 +50,8 @@ class Redactor:
 
     def _redact_texts(self, document: Document) -> None:
         document.markdown = document.markdown and self._tokens.redacted(document.markdown)
-        if features := document.features:
-            features.canonical = features.canonical and self._tokens.redacted(features.canonical)
-            features.refresh = features.refresh and self._tokens.redacted(features.refresh)
+        for name in ("canonical", "refresh", "edit_url", "shortlink") if document.features else ():
+            setattr(document.features, name, (url := getattr(document.features, name)) and self._tokens.redacted(url))
 
     def followed_urls(self, document: Document, url: str) -> list[str]:
         """For each link its URL, or "" unless a click on it would carry the login."""

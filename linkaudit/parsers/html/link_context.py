@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Container
 
 import turbohtml
 from turbohtml import Element, Node, Text
@@ -17,17 +18,19 @@ def context_key(href: str, text: str) -> str:
     return str(zlib.crc32(f"{href} {text.strip()[:40].split()[:1]}".encode(errors="replace")))
 
 
-def link_contexts(tree: turbohtml.Document) -> dict[str, list[str]]:
+def link_contexts(tree: turbohtml.Document, own_anchors: Container[str] = ()) -> dict[str, list[str]]:
     """The text before and after, by `context_key`. This runs for every link, and most have no text beside them."""
     contexts: dict[str, list[str]] = {}
     for anchor in tree.iter_elements(("a",)):
+        if (href := anchor.attr("href") or "")[:1] == "#" and href[1:] in own_anchors:  # it can't be broken
+            continue
         previous, following = anchor.previous_sibling, anchor.next_sibling
         if previous is None and following is None:
             if type(parent := anchor.parent) is not Element or parent.tag not in _EMPHASIS:
                 continue
             previous, following = parent.previous_sibling, parent.next_sibling
         if (type(previous) is Text and previous.data.strip()) or (type(following) is Text and following.data.strip()):
-            key = context_key(anchor.attr("href") or "", anchor.text)
+            key = context_key(href, anchor.text)
             if key not in contexts:
                 contexts[key] = [_beside(previous, -1), _beside(following, 1)]
     return contexts

@@ -77,10 +77,10 @@ def read_page(
         for_member = (members.hidden_values(tree), members.messages(tree))
     if links and not is_xhtml and not _STANDARDS_MODE.search(body, 0, _PROLOG_BYTES):
         links = [link._replace(kind=link.kind & ~Markup.CSS) if link.kind & Markup.CSS else link for link in links]
-    contexts = link_contexts(tree) if with_links else {}
+    contexts = link_contexts(tree, () if base else set(anchors)) if with_links else {}
     with_vocabulary = is_sampled or _links_own_queries(links, url)
     features = features_of(tree, body, url, base or url, text_limit, with_vocabulary, is_external)
-    features.link_contexts = contexts
+    features.link_contexts, features.may_link_editor = contexts, any("edit" in link[0] for link in links)
     target = features.forwards_to
     if target:  # its script may send each old anchor to a new one
         anchors += [name.decode() for name in _QUOTED_FRAGMENT.findall(body)]
