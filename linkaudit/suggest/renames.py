@@ -16,6 +16,7 @@ from linkaudit.suggest.sections import (
     MOST,
     SHORTEST_TEXT,
     SOME,
+    Section,
     only,
     phrases_in,
     sections_in,
@@ -137,15 +138,18 @@ class Renames:
         return None
 
     def _next_section(self, number: int, path: str, place: int) -> tuple[str, str] | None:
+        """The one in its place, unless that kept little of its text, and another file gained most of it."""
         commit = self._commits.all[number]
-        old = self._sections(commit[path].old)
+        phrases = phrases_in((old := self._sections(commit[path].old))[place].body)
 
-        def in_file(other: str | None) -> tuple[str, str] | None:
+        def in_file(other: str | None) -> tuple[str, Section] | None:
             earlier, new = map(self._sections, commit.get(other or "", ("", "")))
-            return (other, found.key) if other and (found := successor(place, old, new, earlier + old)) else None
+            return (other, found) if other and (found := successor(place, old, new, earlier + old)) else None
 
-        same_file = path if commit[path].new else self._counterpart(number, path, _NEW)
-        return in_file(same_file) or in_file(self._gainer(number, path, _NEW, phrases_in(old[place].body)))
+        found = in_file(path if commit[path].new else self._counterpart(number, path, _NEW))
+        if not found or share_of(phrases, phrases_in(found[1].body)) < MOST:
+            found = in_file(self._gainer(number, path, _NEW, phrases)) or found
+        return found and (found[0], found[1].key)
 
     def _counterpart_of(self, number: int, path: str, side: int) -> str | None:
         """The file that has a deleted file's text after the commit, or that had an added file's text before it."""

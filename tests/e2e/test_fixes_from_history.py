@@ -171,3 +171,10 @@ def test_git_runs_a_few_times_and_none_of_the_repositorys_programs(audit):
     assert (run.status, "/new/-7 " in (root / "README.md").read_text()) == (0, True)
     assert set(log.read_text().split()) == {"git"}
     assert len(log.read_text().split()) < 10
+
+
+def test_a_section_follows_its_text_and_not_the_heading_that_took_its_place(audit):
+    rest = "Every animal needs a vet.\n\n## Prices\n\nAsk us.\n"
+    root = commit(audit.folder, {"README.md": "[a](pets.md#dogs)", "pets.md": f"# Pets\n\n## Dogs\n\n{DOGS}\n\n{rest}"})
+    commit(root, {"pets.md": f"# Pets\n\n## Health\n\n{rest}", "walks.md": f"# Walks\n\n## Hounds\n\n{DOGS}"})
+    assert audit(".").found("suggestion") == {"/pets.md#dogs": "/walks.md#hounds"}
