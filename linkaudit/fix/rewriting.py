@@ -94,8 +94,9 @@ def _address(mention: Mention, old: OldLink, url: str, file: Path | None) -> str
         table, target = route_table(old.repository.with_excluded, generator), old.repository.file_for(url)
         forms = table.addresses_of(Path(target or ""), mention.file.path, written)
         new = min(map(quote, map(os.fsencode, forms)), key=lambda form: OSA.distance(form, written), default=None)
-    elif generator and old.repository and not is_relative:  # `/` may be any folder that the generator publishes
-        roots = (urls.path_of(old.repository.url_of(one)).rstrip("/") for one in generator.static + generator.sources)
+    elif generator and old.repository and not is_relative:  # `/` may be the static files, or its own sources
+        folders = (*generator.static, *filter(mention.file.path.is_relative_to, generator.sources))
+        roots = (urls.path_of(old.repository.url_of(one)).rstrip("/") for one in folders)
         forms = (path.removeprefix(root) for root in (*roots, "") if path.startswith(f"{root}/"))
         new = min(forms, key=lambda form: OSA.distance(form, written))
     elif is_relative and not (mention.is_shared or is_routed) and (is_verbatim or file):

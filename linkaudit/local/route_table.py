@@ -124,7 +124,9 @@ class RouteTable:
         beside = (self._files[one][0].with_name(name or "index") for one in self._in_folder.get(folder, [])[:1])
         if any(map(self._repository.is_ignored, [self.deleted[route]] if route in self.deleted else beside)):
             return False  # a script writes it before the build
-        if route in self.deleted or route in self._files:
+        # A build adds folders of pages, and no namesake of a page beside one that was written by hand.
+        is_misplaced = "/" not in address and address.endswith(".html") and name in self._by_name
+        if route in self.deleted or route in self._files or is_misplaced:
             return True
         explained, unexplained = self._linked.get(folder, ((), ()))
         if len(unexplained) - (route in unexplained) > len(explained):

@@ -151,7 +151,8 @@ class Router:
             return self._generator is not None or self._is_template
         if not self._generator:
             return self._file.suffix == ".mdx" and not _names_a_file(name)  # a page imports it
-        if "code_host" in self._traits and re.fullmatch(r"[^/_.][^/]*", name):  # a wiki has no build to add pages
+        # An anchor may lack its "#", and a wiki has no build to add pages.
+        if name in self._anchors or ("code_host" in self._traits and re.fullmatch(r"[^/_.][^/]*", name)):
             return False
         roots = self._site_roots if name.startswith("/") else [self._folder]
         folders = [posixpath.dirname(joined(root, name)) for root in roots]

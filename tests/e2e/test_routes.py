@@ -61,6 +61,16 @@ def test_a_route_is_broken_if_the_sources_explain_its_folder(audit):
     assert verdicts(audit, files, "src/content/docs/index.md", *expected) == list(expected.values())
 
 
+def test_a_page_in_another_folder_shows_that_its_namesake_is_dead(audit):
+    files = {"mkdocs.public.yml": "use_directory_urls: false", "docs/other/a.md": "", "docs/other/b.md": ""}
+    assert verdicts(audit, files, "docs/guide/c.md", "a.html", "b.html", "c2.html") == ["broken", "broken", "skipped"]
+
+
+def test_an_anchor_that_lacks_its_hash_is_no_route(audit):
+    write_files(audit.folder / "repo", {"mkdocs.yml": "", "docs/cli.md": "[a](run) [b](walk)\n\n## Run\n"})
+    assert audit("repo").found("suggestion") == {"/docs/run": "/docs/cli.md#run"}
+
+
 def test_a_page_that_is_built_as_a_file_has_one_name(audit):
     files = VITEPRESS | {"a/index.md": "", "b.md": ""}
     expected = {"/a.html": "broken", "b/index.md": "broken", "/a/index.html": "ok", "/b.html": "ok"}
