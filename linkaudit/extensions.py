@@ -123,7 +123,7 @@ class Progress(AuditComponent):
         self._schedule()
 
     def _checked(self, url: str, status_code: int | None, verdict: Verdict, error: str | None) -> None:
-        is_dead = verdict == Verdict.BROKEN
+        is_dead = verdict == Verdict.BROKEN and not self.context.options.recheck_url  # its link may be gone by now
         self._dead += is_dead
         if self.context.options.verbose or (is_dead and self._dead <= _DEAD_LINKS_SHOWN):
             note = "" if error is None or error.startswith(str(status_code)) else f"  {error}"

@@ -14,6 +14,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from support.repositories import commit
 from support.running import ROOT, flags
 from support.web import Say, Site, anchors, html, moved, urlset
 
@@ -107,6 +108,43 @@ def pdf(site, folder, pages):
     return {"url": site.url(), "pdf": True}
 
 
+def rst(site, folder, pages):
+    for number in range(pages):
+        links = (f"`to {index} <{href}>`_" for index, href in enumerate(links_of(number, pages, ".rst")))
+        (folder / f"{name(number)}.rst").write_text(f"{name(number)}\n{'=' * 30}\n\n" + "\n".join(links))
+    return {"url": str(folder)}
+
+
+def renames(site, folder, pages):
+    """A tenth of the files are renamed, in ten commits."""
+    options = markdown(site, commit(folder), pages)
+    commit(folder)
+    for part in range(10):
+        for number in range(part, pages, 100):
+            (folder / f"docs/{name(number)}.md").rename(folder / f"docs/moved-{number}.md")
+        commit(folder)
+    return options | {"fix": True}
+
+
+def since(site, folder, pages):
+    return {"url": renames(site, folder, pages)["url"], "since": "HEAD~5"}
+
+
+def ignore(site, folder, pages):
+    entries = (f'[[ignore]]\nurl = "/{name(number)}x"\nreason = "Known"\n' for number in range(pages))
+    (folder / "ignore.toml").write_text("".join(entries))
+    return served(site, pages) | {"config": str(folder / "ignore.toml")}
+
+
+def moved_pages(site, folder, pages):
+    """The server is another host to the folder. Its sitemap has the page of each dead link."""
+    paths = [f"/{name(number)}" for number in range(pages)]
+    served(site, pages)
+    site["/sitemap.xml"] = Say(body=urlset(*map(site.url, paths)), type="text/xml")
+    (folder / "a.md").write_text("".join(f"[{path[1:]}]({site.url('/old' + path)})\n" for path in paths))
+    return {"url": str(folder / "a.md"), "allow_private": True}
+
+
 def report(option):
     return lambda site, folder, pages: built(site, folder, pages) | {option: str(folder / "report"), "show": "all"}
 
@@ -114,6 +152,7 @@ def report(option):
 FEATURES = {
     "site": lambda site, folder, pages: served(site, pages),
     **{feature.__name__: feature for feature in (sitemap, login, repeat, built, markdown, source, render, pdf)},
+    **{feature.__name__: feature for feature in (rst, renames, since, ignore, moved_pages)},
     "fix": lambda *place: markdown(*place) | {"fix": True},
     "recheck": lambda *place: {"db": repeat(*place)["db"], "recheck": True},
     "diff": lambda *place: {"db": repeat(*place)["db"], "diff": True},

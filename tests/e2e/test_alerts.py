@@ -75,6 +75,7 @@ def test_each_address_is_told_once_even_if_a_delivery_fails(site, audit, mail, h
     assert message["Subject"] == f"3 new broken links on {site.url()}"  # a new recipient hears of /old too
     assert ({"/нет", "/old"} <= set(targets(text)), str(audit.folder) in text) == (True, False)
     assert (page.get_filename(), site.url("/old") in page.get_content()) == ("link-report.html", True)
+    assert page.get_content().encode() == page.get_payload(decode=True)  # or its script would fail its own hash
     assert f"on “Title of /” {site.url()}" in text
     assert re.findall(r"[<>\[\]*]|\B@|\b_", text) == []
 

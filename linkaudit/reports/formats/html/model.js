@@ -55,10 +55,10 @@ function groupsOf(found, { view, page }) {
     .map(({ group }) => group);
 }
 
-// The same link, with the same text, on many of the pages.
+// The same link, with the same text and the same words beside it, on many of the pages.
 function isInTemplate(group) {
   if (group.length < 3 || group.length < Math.min(20, data.summary.pages_read / 2)) return false;
-  const alike = grouped(group, (row) => `${row.tag} ${row.text}`).reduce((most, same) => Math.max(most, same.length), 0);
+  const alike = grouped(group, (row) => `${row.tag} ${row.text} ${contextOf(row)}`).reduce((most, same) => Math.max(most, same.length), 0);
   return alike >= group.length * 0.9 && (alike >= data.summary.pages_read / 4 || alike >= 100);
 }
 
