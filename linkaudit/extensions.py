@@ -59,7 +59,8 @@ class Heartbeat(AuditComponent):
         is_closing = engine.needs_backout() and not is_busy
         self._stop_if_due(is_closing)
         if not crawl.stopped:
-            crawl.commit()
+            with crawl.catching():
+                crawl.on_timer()
             self._schedule()
             return
         self.crawler.signals.send_catch_log(signals.crawl_stopped)

@@ -110,7 +110,7 @@ class Crawl:
         self.pages_read_before = 0  # by earlier runs
 
         self.started = time.monotonic()
-        self.checked = 0
+        self.checked, self._next_early_probes = 0, 200
         self.is_done = context.mode == Mode.REPORT
         self.stopped: Stop | None = None
         self.result: AuditResult | None = None
@@ -293,6 +293,18 @@ class Crawl:
 
     def has_work(self) -> bool:
         return not self.stopped and (self._frontier.pending > 0 or bool(self.tasks))
+
+    def on_timer(self) -> None:
+        """While the slowest hosts are awaited, the others are probed."""
+        if self.checked >= self._next_early_probes and self.hosts.waits_for_few_hosts:
+            self._next_early_probes = 2 * self.checked  # it goes through all results
+            site, queue_for = self.context.site, self.hosts.queue_for
+            due = self._prober.places_due(
+                self.checked, lambda url: not (url in site or queue_for(url, False).host.has_work)
+            )
+            for place, link in due.items():
+                self.tasks.start(self._prober.probe(place, link))
+        self.commit()
 
     def on_idle(self) -> bool:
         """Start what was left until the queue is empty. False once the crawl is done."""

@@ -1,7 +1,8 @@
 """Requesting a link's address with a made-up value, and the controls that show what the response means."""
 
+import re
 from collections import defaultdict
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.controls import item_at
@@ -39,7 +40,7 @@ class Prober:
         self._probes = {probe.place: probe for probe in context.store.probes.all()}
         self._requested = set(self._probes)
         self._pending: set[str] = set()  # the places whose probes are under way
-        self._candidates_at = (-1, 0)  # they change only with a new result, or a probe of another host
+        self._candidates_at = (-1, False, 0)  # they change only with a new result, or a probe that gets a page
         self._known_candidates: list[tuple[int, str, str]] = []
         self._compared: set[str] = set()  # the URLs that were queued again for their text
 
@@ -64,11 +65,15 @@ class Prober:
         probe = self._probes.get(places.root_of(url))
         return probe and comparison.compare(probe, url, final_url, features)
 
-    def places_due(self, results: int) -> dict[str, str]:
-        """For when the queue is empty, so that the order of links has no part in it. Each with the link to imitate."""
+    def places_due(self, results: int, is_done: Callable[[str], bool] | None = None) -> dict[str, str]:
+        """Each with the link to imitate. All of a host's links must have results, so that their order has no part.
+
+        `results` counts those of the audit. `is_done` takes a URL, if some hosts still have work.
+        """
         links, sections = defaultdict[str, list[str]](list), defaultdict[str, list[tuple[int, str]]](list)
-        if self._candidates_at != (state := (results, sum(one.is_of_host for one in self._probes.values()))):
-            self._candidates_at, self._known_candidates = state, sorted(self._candidates())
+        state = (results, bool(is_done), sum(one.is_soft for one in self._probes.values()))
+        if self._candidates_at != state:
+            self._candidates_at, self._known_candidates = state, sorted(self._candidates(is_done))
         for length, place, url in self._known_candidates:
             links[place].append(url)
             if len(links[place]) == 1:
@@ -88,14 +93,15 @@ class Prober:
         new = (place for place in due if place not in self._requested)
         return {place: next(filter(self._had_login, links[place]), links[place][0]) for place in new}
 
-    def _candidates(self) -> Iterator[tuple[int, str, str]]:
+    def _candidates(self, is_done: Callable[[str], bool] | None) -> Iterator[tuple[int, str, str]]:
         """The length of a link's text, or -1 if it has signs of an error; a place in the link; and the link."""
         targets, documents = self._store.targets, self._store.documents
         error_pages = documents.possible_error_pages()
         short = set(
             documents.short_or_repeated(documents.median_length() * comparison.SHORT_FRACTION, SHORT_TEXT_LIMIT)
         )
-        for target in targets.compared_since(self._context.record.started):
+        compared = targets.compared_since(self._context.record.started)
+        for target in (one for one in compared if not is_done or is_done(one.url)):
             url, end, on_site = target.url, chain_from(target, targets.find)[0][-1], target.url in self._site
             is_general = urls.is_home(end.url) > urls.is_home(url) or comparison.is_listing_of(url, end.url)
             is_disallowed = end.result and end.result.failed_with(FailureCode.ROBOTS)
@@ -112,9 +118,16 @@ class Prober:
             if comparison.applies(self._context, on_site) and not self.compare(url, end.url, page):
                 is_anonymous = target.result and target.result.anonymous  # it can't be shown to be broken
                 length = -1 if has_signs and not is_anonymous else page.length if page else SHORT_TEXT_LIMIT
-                for place, value in places.places_in(url).items():
+                found = places.places_in(url)
+                with_names &= on_site or has_signs or not any(map(self._stands_for_name, found))
+                for place, value in found.items():
                     if with_names if places.is_name(place) else has_signs or value not in ("0", "1"):
                         yield length, place, url
+
+    def _stands_for_name(self, place: str) -> bool:
+        """`story-{0}` gives a made-up name too, so another is needed only if that gets a page."""
+        is_in_name = re.search(r"[a-z][^/]*\{0\}[^/]*/?$", place.split("/", 3)[3]) and "?" not in place
+        return bool(is_in_name) and not (place in self._probes and self._probes[place].is_soft)
 
     def pages_to_compare(self) -> list[int]:
         """Those whose text was not read, as their place had not been probed yet."""

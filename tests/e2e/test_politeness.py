@@ -4,7 +4,7 @@ import time
 from itertools import pairwise
 
 import pytest
-from support.web import Say, html
+from support.web import Say, html, wait_until
 
 SLOW = Say(type="image/png", wait=0.15)
 
@@ -132,3 +132,21 @@ def test_a_silent_host_gets_one_verdict_and_a_slow_one_is_waited_for(site, other
     site.page("/", *(other.url(f"/{number}") for number in range(9)), slow.url("/page"))
     assert list(audit(timeout=2.8).found().values()) == [("unverified", "timeout")] * 9
     assert len(other.seen) == len(set(other.paths())) <= 4
+
+
+def test_hosts_that_are_done_get_their_few_probes_while_a_slow_one_is_awaited(site, other, new_site, audit):
+    slow, stories, probes_before_the_end = new_site(), [f"/news/story-{number}" for number in range(2, 220)], []
+
+    def probes():
+        return [path for path in other.paths() if path.startswith("/news/") and path not in stories]
+
+    def respond(_):
+        wait_until(probes, 10)
+        probes_before_the_end.extend(probes())
+        return Say(type="application/pdf")
+
+    other.routes |= dict.fromkeys(stories, Say(body="Words. " * 3000))
+    slow["/a.pdf"] = respond
+    site.page("/", slow.url("/a.pdf"), *map(other.url, stories))
+    assert audit().rows == []
+    assert len(probes_before_the_end) == len(probes()) == 1

@@ -111,6 +111,12 @@ class HostLimiter:
             host.queues.append(self._queues[key])
         return self._queues[key]
 
+    @property
+    def waits_for_few_hosts(self) -> bool:
+        """The site is done, and a few other hosts keep the audit open."""
+        answering = sum(not queue.host.is_silent for queue in self._slots.values())
+        return bool(self._slots) and answering <= _ALL_OTHER_HOSTS_CONCURRENCY // 4 and not self.site.has_work
+
     def queue_of(self, job: Job) -> HostQueue:
         return self._queues[job.queue]
 
