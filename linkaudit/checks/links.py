@@ -122,6 +122,7 @@ class LinkChecker:
         on_site, is_redirected = end.url in self._site, end is not first
         outcome = verdicts.response_outcome(end.result, on_site)
         yield "not a web address", None if end.url.startswith(urls.WEB) else outcome
+        yield "outside, and not requested", outcome if outcome.reason == Reason.EXTERNAL and not is_redirected else None
         yield "redirect to no public host", _TO_NO_HOST if is_redirected and outcome.reason == Reason.EXAMPLE else None
         is_login_link = result.failed_with(FailureCode.LOGIN_PAGE) and login.is_login_address(first.url)
         yield "link to the login", verdicts.OK if is_login_link else None

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import compress, count, repeat
+from operator import not_
 
 from linkaudit.checks.anchors import fragments
 from linkaudit.checks.context import AuditContext
@@ -43,61 +45,61 @@ class LinkResolver:
     def __post_init__(self) -> None:
         self._site, self._targets = self._context.site, self._context.store.targets
         self._by_href: dict[str, dict[str, KnownUrl]] = {}  # by the origin or folder that the href is resolved against
+        self._done: dict[tuple[str, int], dict[tuple[str, int], int]] = {}  # the refs of links that add nothing more
         self._fragment_refs: dict[str, dict[int, int]] = {}
         self._fragment_urls: dict[int, int] = {}  # by ref
         self._cache_size = 0
 
     def resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int = 0) -> list[int]:
         """Make a target of each link, and return their refs in order. `flags` are added to the needs of each."""
+        self._redactor.document(document, source.url)
+        return self._resolve(source, document, choose, depth, flags)
+
+    def _resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int) -> list[int]:
         if self._cache_size + 2 * len(self._frontier.known) > _MAX_CACHE_SIZE:
             self.clear_caches()
-        self._redactor.document(document, source.url)
         base = document.base or source.url
-        is_web = base.startswith(urls.WEB)
-        from_origin = self._by_href.setdefault(urls.origin_of(base), {}) if is_web else {}
-        from_folder = self._by_href.setdefault(urls.folder_of(base), {}) if is_web else {}
-        from_page: dict[str, KnownUrl] = {}
-        own_queries = f"{urls.without_query(source.url)}?"
-        own_anchors = set(document.anchors or ())
-        fragment_refs = self._fragment_refs
-        refs: list[int] = []
+        places = (urls.origin_of(base), urls.folder_of(base)) if base.startswith(urls.WEB) else (base, base)
+        from_origin, from_folder = (self._by_href.setdefault(place, {}) for place in places)
+        done_in_origin, done_in_folder = (self._done.setdefault((place, flags), {}) for place in places)
+        from_page: _ByHref = {}
+        own_queries, own_anchors = f"{urls.without_query(source.url)}?", set(document.anchors or ())
         wanted: dict[KnownUrl, int] = {}
         candidates: dict[str, str] = {}
         unfinished: list[tuple[int, KnownUrl, str]] = []
 
-        for href, need in zip(*hrefs_and_kinds(document.links), strict=True):
+        links = list(zip(*hrefs_and_kinds(document.links), strict=True))
+        refs = list(map(done_in_origin.get, links, map(done_in_folder.get, links, repeat(0))))
+        for index in compress(count(), map(not_, refs)):
+            href, need = links[index]
             need |= flags
-            known = from_origin.get(href) or from_folder.get(href)
-            if known and known.id and not need & ~known.need and (known.need & Need.CRAWL or not known.may_read):
-                refs.append(known.id)  # as for each link of a menu
-                continue
             address, _, fragment = href.partition("#")
             memo = from_origin if address.startswith(_SAME_FROM_ANY_FOLDER) else from_folder
-            known = memo.get(address) or from_page.get(address)
-            if known is None:
-                known = self._resolve_href(href, base, document.encoding, memo, from_page)
+            shared = memo.get(address)
+            known = (
+                shared or from_page.get(address) or self._resolve_href(href, base, document.encoding, memo, from_page)
+            )
             if fragment:
-                if not need & Markup.VISIT or (known.id == source.id and fragment in own_anchors):
-                    fragment = ""
-                elif (
-                    (by_url := fragment_refs.get(fragment))
-                    and (ref := by_url.get(known.id))
-                    and not need & ~known.need
-                    and (known.need & Need.CRAWL or not known.may_read)
+                if known.id == source.id and fragment in own_anchors:
+                    fragment, shared = "", None
+                elif fragment := fragments.anchor_in(fragment) * bool(
+                    need & Markup.VISIT and known.url.startswith(urls.WEB)
                 ):
-                    refs.append(ref)
-                    continue
-                fragment = fragment and fragments.anchor_in(fragment) * known.url.startswith(urls.WEB)
-                need |= Need.ANCHORS if fragment else 0
+                    need |= Need.ANCHORS
+            if shared and known.id and not need & ~known.need and (known.need & Need.CRAWL or not known.may_read):
+                refs[index] = self._fragment_ref(known.id, fragment) if fragment else known.id
+                (done_in_origin if memo is from_origin else done_in_folder)[links[index]] = refs[index]
+                self._cache_size += 2
+                continue
             if known.may_read and need & Markup.VISIT and not known.need & Need.CRAWL:
-                candidates.setdefault(known.url, document.links[len(refs)].text if self._needs_texts else "")
+                candidates.setdefault(known.url, document.links[index].text if self._needs_texts else "")
             if known.url.startswith(own_queries):  # a sort order or a filter is sampled, whoever links to it
                 need &= ~Need.FROM_CONTENT
             if need & ~known.need:
                 wanted[known] = wanted.get(known, 0) | need
             if fragment or not known.id:
-                unfinished.append((len(refs), known, fragment))
-            refs.append(known.id)
+                unfinished.append((index, known, fragment))
+            refs[index] = known.id
 
         rules = dict(choose(candidates)) if candidates else {}
         for url in rules:
@@ -164,6 +166,7 @@ class LinkResolver:
 
     def clear_caches(self) -> None:
         self._by_href.clear()
+        self._done.clear()
         self._fragment_refs.clear()
         self._fragment_urls.clear()
         self._frontier.clear_cache()

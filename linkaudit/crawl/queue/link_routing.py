@@ -51,7 +51,7 @@ class RoutingResolver(LinkResolver):
             refused.append(self._refuse(route) if route.refusal else None)
             if not route.refusal:
                 links.append(link if route.href == link.href else link._replace(href=route.href))
-        refs = iter(super().resolve(source, replace(document, links=links), choose, depth, flags))
+        refs = iter(self._resolve(source, replace(document, links=links), choose, depth, flags))
         return [ref or next(refs) for ref in refused]
 
     def _refuse(self, route: Route) -> int:
