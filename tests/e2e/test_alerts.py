@@ -74,8 +74,8 @@ def test_each_address_is_told_once_even_if_a_delivery_fails(site, audit, mail, h
     text, (page,) = message.get_body().get_content(), message.iter_attachments()
     assert message["Subject"] == f"3 new broken links on {site.url()}"  # a new recipient hears of /old too
     assert ({"/нет", "/old"} <= set(targets(text)), str(audit.folder) in text) == (True, False)
-    assert (page.get_filename(), site.url("/old") in page.get_content()) == ("link-report.html", True)
-    assert page.get_content().encode() == page.get_payload(decode=True)  # or its script would fail its own hash
+    assert (page.get_filename(), site.url("/old") in page.get_content().decode()) == ("link-report.html", True)
+    assert page.get_content() == page.get_payload(decode=True)  # one changed byte would fail its script's hash
     assert f"on “Title of /” {site.url()}" in text
     assert re.findall(r"[<>\[\]*]|\B@|\b_", text) == []
 
@@ -140,7 +140,7 @@ def test_each_owner_is_told_about_their_pages(site, audit, hooks, mail):
         "/docs": ["/both"],
     }
     assert "/blog/" not in messages["/docs"]["message"]
-    page = next(mail[0].iter_attachments()).get_content()
+    page = next(mail[0].iter_attachments()).get_content().decode()
     assert ("/blog/gone" in page, "/lost" in page) == (True, False)
 
     # A link that is known elsewhere is news to the owner of the page that gains it.

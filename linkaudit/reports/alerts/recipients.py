@@ -56,7 +56,9 @@ class Recipient:
 
     def send(self, title: str, body: str, page: bytes | None = None) -> str | None:
         """Blocks, and returns why it failed."""
-        media_type = "text/html; charset=utf-8"  # a mail program may take text with no charset for ASCII
+        media_type = (
+            "application/octet-stream"  # Apprise sends no charset, and text without one may be decoded as ASCII
+        )
         attach = AttachMemory(page, "link-report.html", media_type) if page else None  # type: ignore[no-untyped-call]
         with _captured_logs() as records:
             if Apprise(self.service).notify(body, title, NotifyType.FAILURE, NotifyFormat.TEXT, attach=attach):

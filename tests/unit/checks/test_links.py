@@ -27,6 +27,7 @@ def redirect(url, end):
 # The link leads to the first URL.
 RULES = [
     ("not a web address", {"mailto:a@site.test": failed(FailureCode.SCHEME)}, ("skipped", "scheme")),
+    ("outside, and not requested", {f"{OTHER}/a": failed(FailureCode.EXTERNAL)}, ("skipped", "external")),
     (
         "redirect to no public host",
         redirect(f"{OTHER}/a", "http://db/") | {"http://db/": failed(FailureCode.EXAMPLE)},
