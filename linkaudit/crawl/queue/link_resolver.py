@@ -89,7 +89,7 @@ class LinkResolver:
             if shared and known.id and not need & ~known.need and (known.need & Need.CRAWL or not known.may_read):
                 refs[index] = self._fragment_ref(known.id, fragment) if fragment else known.id
                 (done_in_origin if memo is from_origin else done_in_folder)[links[index]] = refs[index]
-                self._cache_size += 2
+                self._cache_size += 3
                 continue
             if known.may_read and need & Markup.VISIT and not known.need & Need.CRAWL:
                 candidates.setdefault(known.url, document.links[index].text if self._needs_texts else "")
