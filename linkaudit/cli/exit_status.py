@@ -15,7 +15,7 @@ def status_of(command: Callable[[], int]) -> int:
         if getattr(sys, name) is None:  # as after `2>&-`
             setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
         elif sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:  # a file would get a legacy code page
-            getattr(sys, name).reconfigure(encoding="utf-8")
+            getattr(sys, name).reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         return command()
     except LinkauditError as error:

@@ -119,12 +119,12 @@ class Prober:
                 is_anonymous = target.result and target.result.anonymous  # it can't be shown to be broken
                 length = -1 if has_signs and not is_anonymous else page.length if page else SHORT_TEXT_LIMIT
                 found = places.places_in(url)
-                with_names &= on_site or has_signs or not any(map(self._stands_for_name, found))
-                for place, value in found.items():
-                    if with_names if places.is_name(place) else has_signs or value not in ("0", "1"):
-                        yield length, place, url
+                ids = [one for one in found if not places.is_name(one) and (has_signs or found[one] not in ("0", "1"))]
+                with_names &= on_site or has_signs or not any(map(self._replaces_name_probe, ids))
+                names = filter(places.is_name, found) if with_names else ()
+                yield from ((length, place, url) for place in (*ids, *names))
 
-    def _stands_for_name(self, place: str) -> bool:
+    def _replaces_name_probe(self, place: str) -> bool:
         """`story-{0}` gives a made-up name too, so another is needed only if that gets a page."""
         is_in_name = re.search(r"[a-z][^/]*\{0\}[^/]*/?$", place.split("/", 3)[3]) and "?" not in place
         return bool(is_in_name) and not (place in self._probes and self._probes[place].is_soft)

@@ -18,6 +18,7 @@ _BAD_CA_FILE = Failure(FailureCode.UNREACHABLE, "our own file of certificate aut
 _HANDSHAKE = Failure(FailureCode.TLS, "the TLS handshake failed")
 _NO_TLS = Failure(FailureCode.TLS, "the port does not speak TLS")
 _OLD_TLS = Failure(FailureCode.TLS_UNTRUSTED, "the server uses outdated TLS, which a browser may still accept")
+_OWN_TLS = Failure(FailureCode.TLS_UNTRUSTED, "our own TLS library gave up, as when a client certificate is wanted")
 _BY_ERRNO = {
     errno.ECONNREFUSED: _REFUSED,
     errno.ECONNRESET: _RESET,
@@ -29,6 +30,7 @@ _BY_TLS_MESSAGE = {
     _NO_TLS: "wrong version number|record layer failure|packet length too long|sec_e_invalid_token",
     _RESET: "unexpected (tls )?eof|connection (was )?reset|ssl_error_syscall|failed to receive handshake",
     _OLD_TLS: "too small|legacy renegotiation|sec_e_algorithm_mismatch",
+    _OWN_TLS: "sec_e_internal_error",
 }
 CONNECTION_LOST = (pycurl.E_GOT_NOTHING, pycurl.E_SEND_ERROR, pycurl.E_RECV_ERROR, pycurl.E_PARTIAL_FILE)
 E_WEIRD_SERVER_REPLY, E_HTTP2_STREAM, E_PROXY = 8, 92, 97  # libcurl's codes, which pycurl has no names for

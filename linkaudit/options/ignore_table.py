@@ -26,6 +26,11 @@ class UrlMatcher(NamedTuple):
     pattern: re.Pattern[str]
     address: str | None = None  # as a browser resolves it
 
+    @property
+    def patterns(self) -> list[re.Pattern[str]]:
+        """Whatever it matches has one of these. A regex also matches a URL that is its own text."""
+        return [self.pattern] if self.address else [self.pattern, re.compile(re.escape(self.text))]
+
     def matches(self, url: str, home: str | None) -> bool:
         """`home` is given for the site's own URLs. An address stands for its anchors, and a folder for its contents."""
         if self.address is None:

@@ -9,6 +9,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from support.web import Say, serving
 
+from linkaudit.checks.verdicts import failure_outcome
+from linkaudit.download.errors import failure_from
+
 VERSIONS = (ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3)
 
 
@@ -117,3 +120,8 @@ def test_a_missing_intermediate_is_fetched_and_never_trusted_by_itself(other, au
         **{f"https://{name}.stub/": ("unverified", "tls") for name in ("forged", "private", "garbage")},
     }
     assert (issuers.methods("/good"), [server.seen for server in (other, *others)]) == (["GET"], [[]] * 5)
+
+
+def test_an_internal_error_of_the_tls_library_is_not_the_links_fault():
+    message = "schannel: next InitializeSecurityContext failed: SEC_E_INTERNAL_ERROR (0x80090304)"
+    assert failure_outcome(failure_from(35, message, 0, 15, has_status=False)).verdict == "unverified"

@@ -64,6 +64,7 @@ def test_recheck_of_one_page_or_target(site, audit):
     def recheck(url):
         site.seen.clear()
         run = audit.command("recheck", DB, url, "--json-out", audit.report)
+        assert " 404 " not in run.err  # progress would name a link that has been removed
         return run.status, run.pairs(), set(site.paths()) - {"/robots.txt"}
 
     site.page("/", "/a", "/b")

@@ -75,3 +75,12 @@ def test_fix_leaves_ignored_links_and_other_pages_alone(audit):
     run = audit.command("report", DB, "--on", "team", "--fix")
     left = {file.stem: [name for name in ("About", "Team") if name in file.read_text()] for file in folder.iterdir()}
     assert (run.status, left) == (0, {"index": ["About", "Team"], "about": ["About", "Team"], "team": ["About"]})
+
+
+def test_an_invalid_link_is_ignored_by_its_own_text_among_many_entries(site, audit):
+    site.page("/", r"http:\\a b")
+    entries = [r"http:\\a b", *(f"/gone-{number}" for number in range(20))]
+    (audit.folder / "linkaudit.toml").write_text(
+        "".join(f"[[ignore]]\nurl = '{one}'\nreason = 'r'\n" for one in entries)
+    )
+    assert audit().found("ignored") == {r"http:\\a b": "r"}

@@ -267,3 +267,14 @@ def test_copy_gives_what_the_fix_would_write_on_each_page(audit, open_report):
         expect(page.locator("#list").get_by_role("button", name=f"Copy {address}", exact=True)).to_have_count(1)
     expect(page.locator("#first").get_by_role("button", name="Copy")).to_have_count(1)  # only for the guess
     expect(page.locator("#first")).to_contain_text("Perhaps")
+
+
+def test_the_same_link_in_different_sentences_is_not_taken_for_a_template(site, audit, open_report):
+    site.page("/", *(f"/{name}" for name in "abcdef"))
+    for name in "abcdef":
+        site.page(
+            f"/{name}", body=f"<p>Bed {name} has <a href=/fees>fees</a></p><footer><a href=/legal>Legal</a></footer>"
+        )
+    audit(html_out="report.html")
+    entries = open_report().locator("#first li").all_text_contents()
+    assert sorted(("/legal" in text, "shared template" in text) for text in entries) == [(False, False), (True, True)]

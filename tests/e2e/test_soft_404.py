@@ -1,5 +1,6 @@
 import uuid
 
+import pytest
 from support.web import Say, anchors, html, moved
 
 MENU = "<div class=menu>" + " ".join(f"<span>aisle {word}</span>" for word in ["one", "two", "three"] * 30) + "</div>"
@@ -215,3 +216,13 @@ def test_another_address_of_a_home_page_that_every_path_gets(site, audit):
     site["/"] = site.otherwise = home
     site.page("/board/late")
     assert audit().found("verdict") == {"/board": "unverified", "/gone": "broken"}
+
+
+@pytest.mark.parametrize("name", ["story-1", "story-7"])
+def test_a_numbered_name_on_another_host_is_probed(site, other, audit, name):
+    error = Say(body=html("<h1>Page not found</h1>", "Page not found"))
+    other.otherwise = lambda seen: error if seen.path.startswith("/news/") else Say(404)
+    padding = f"<!--{' ' * 20_000}-->"  # so that it is read only if a probe gets a page
+    other[f"/news/{name}"] = Say(body=html(f"<h1>Page not found</h1>{padding}", "Page not found"))
+    site.page("/", other.url(f"/news/{name}"))
+    assert audit().found() == {other.url(f"/news/{name}"): ("broken", "soft_404")}

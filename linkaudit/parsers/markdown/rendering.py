@@ -22,10 +22,12 @@ _FILTERED_TAG = re.compile(rf"<(?=/?(?:{_SHOWN_AS_TEXT})[\s/>]|(?<=.<)(?:script|
 # Markdown nests these to any depth, and parsing that takes quadratic time. They are made void elements.
 _NESTING_TAG = re.compile(r"</?(?:blockquote|em|strong|del)(?=[\s>])")
 # Rendering loses lines and finds no bare URL, so whatever may be an address gets a mark that holds a number.
-# Each branch starts with a literal, which makes the search four times as fast.
+# Each branch starts with a literal, which halves the time. So a definition needs its newline, which no "=" may take.
+_LINE_START = r"\n[ \t>*+\d.)-]*+\["
 _GAP = r"[ \t]*+(?:\n[ \t>]*+)?+<?+(?=\S)"
 _BEFORE_ADDRESS = re.compile(
-    rf"""\]\({_GAP}|\n[ \t>*+\d.)-]*+\[(?!\^)(?:[^\[\]\\]|\\.)++\]:{_GAP}|=\s*+["']?+\s*+(?=[^"'>\s])|<|http|www\."""
+    rf"""\]\({_GAP}|{_LINE_START}(?!\^)(?:[^\[\]\\]|\\.)++\]:{_GAP}|<|http|www\."""
+    rf"""|=(?![\s"']*{_LINE_START})\s*+["']?+\s*+(?=[^"'>\s])"""
 )
 _ATTRIBUTE = re.compile(r"\s(?i:href|src|srcset|poster|data)\s*+\Z")
 _URL = re.compile(rf"<([a-zA-Z][\w+.-]++:[^\s<>]*+)>|(?<!<)({BARE_URL})(?![^\[\]\n]{{0,200}}+\])")

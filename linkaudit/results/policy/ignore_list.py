@@ -16,7 +16,8 @@ class IgnoreList:
         self._targets = context.store.targets
         self._entries = context.options.ignore
         self._today = date.today()
-        self._index = RegexIndex((one.url.pattern, (index, one)) for index, one in enumerate(self._entries))
+        entries = enumerate(self._entries)
+        self._index = RegexIndex((pattern, (index, one)) for index, one in entries for pattern in one.url.patterns)
         self._used: set[int] = set()
         self._for_target = lru_cache(maxsize=10_000)(self._entries_for)
 
@@ -52,7 +53,7 @@ class IgnoreList:
                 yield index, entry
 
     def _entries_for(self, target: str) -> list[tuple[int, IgnoreEntry]]:
-        entries, home = self._index.candidates(target, by_name(target)), self._home_of(target)
+        entries, home = dict(self._index.candidates(target, by_name(target))).items(), self._home_of(target)
         return [(index, one) for index, one in entries if not self._has_expired(one) and one.url.matches(target, home)]
 
     def _home_of(self, url: str) -> str | None:

@@ -96,3 +96,8 @@ def test_every_use_of_a_reference_is_a_link():
 )  # fmt: skip
 def test_mdx(text, expected):
     assert [(link.href, link.line) for link in read_markdown(text, is_mdx=True).links] == expected
+
+
+@pytest.mark.parametrize("before", ["Title\n=====\n\n", "b =\n\n", 'b="\n\n> '])
+def test_a_definition_after_an_equals_sign(before):
+    assert [link.href for link in read_markdown(f"[a][x]\n\n{before}[x]: gone.md\n").links] == ["gone.md"]
