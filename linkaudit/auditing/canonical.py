@@ -18,10 +18,8 @@ _BYTES_READ = 256 * 1024
 _CANONICAL = re.compile(r"""<link\b(?=[^<>]*\brel=["']?canonical\b)[^<>]*\bhref=["']?(https?://[^\s"'<>]+)""", re.I)
 
 
-def canonical_base(root: Path | None) -> str | None:
+def canonical_base(root: Path) -> str | None:
     """The one that most of the first pages name. A page that was first published elsewhere names another."""
-    if root is None:
-        return None
     folder, bases, pages = Folder(root, f"{FOLDER_ORIGIN}/"), Counter[str](), 0
     for url in islice(folder.page_urls(), _PAGES_READ):
         with suppress(OSError), Path(folder.file_for(url) or root).open("rb") as file:

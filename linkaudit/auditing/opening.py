@@ -51,7 +51,9 @@ def open_audit(options: Options, only_reports: bool, more_starts: list[str]) -> 
             # One salt for the whole file, so that the credentials are hashed once.
             salts = (record.options.get("salt") for record in database.audits.all())
             salt = next(filter(None, salts), secrets.token_hex(16)) if options.db else None
-            home = (not (options.base_url or start.is_repository) and canonical_base(start.folder)) or start.home
+            home = start.home
+            if start.folder and not (options.base_url or start.is_repository):
+                home = canonical_base(start.folder) or home
             record, mode = _audit_to_run(database, options, home, storable(options, start, credentials, salt))
         store = Store(database, record.id)
     start = replace(start, home=record.site) if start.folder else start

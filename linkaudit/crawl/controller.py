@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 
 from scrapy.http import Response
@@ -25,6 +26,7 @@ from linkaudit.crawl.hosts.limiter import SILENT_SECONDS, Host, HostLimiter, Hos
 from linkaudit.crawl.hosts.outages import OutageMonitor
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
+from linkaudit.crawl.last_steps import LastSteps
 from linkaudit.crawl.outside.follow_up import FollowUp, MovedPages
 from linkaudit.crawl.outside.github import GitHub
 from linkaudit.crawl.outside.rotation import Rotation
@@ -33,7 +35,7 @@ from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.queue.budget import Budget
 from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.queue.link_routing import RoutingResolver
-from linkaudit.crawl.queue.seeds import Seeds, request_earlier_pages
+from linkaudit.crawl.queue.seeds import Seeds
 from linkaudit.crawl.recorder import Recorder, SpiderRules
 from linkaudit.crawl.scope.content import ContentFilter
 from linkaudit.crawl.scope.filters import UrlFilter
@@ -105,12 +107,13 @@ class Crawl:
         self._rotation = Rotation(store, frontier, hosts)
         moved = MovedPages(store.state, frontier, internal, self._github)
         self._follow_ups = FollowUp(context, frontier, url_filter, self.tasks, moved).steps()
-        self._last_tries: Iterator[Target] = iter(())
-        self._exported_urls: list[str] | None = None  # until they are requested
+        self._last_steps = LastSteps(
+            context, frontier, hosts, self.tasks, self._budget, self._prober, rules.inspects_pages, self.stop
+        )
         self.pages_read_before = 0  # by earlier runs
 
         self.started = time.monotonic()
-        self.checked, self._next_early_probes = 0, 200
+        self.checked = 0
         self.is_done = context.mode == Mode.REPORT
         self.stopped: Stop | None = None
         self.result: AuditResult | None = None
@@ -128,7 +131,7 @@ class Crawl:
         context, store = self.context, self._store
         if self.is_done:
             return
-        self._exported_urls = exported_urls
+        self._last_steps.exported_urls = exported_urls
         self.commit()  # so that a rollback can't remove the audit itself
         if context.options.login:
             self.tasks.start(self._login.log_in(), pause=self.hosts.site)
@@ -295,15 +298,7 @@ class Crawl:
         return not self.stopped and (self._frontier.pending > 0 or bool(self.tasks))
 
     def on_timer(self) -> None:
-        """While the slowest hosts are awaited, the others are probed."""
-        if self.checked >= self._next_early_probes and self.hosts.waits_for_few_hosts:
-            self._next_early_probes = 2 * self.checked  # it goes through all results
-            site, queue_for = self.context.site, self.hosts.queue_for
-            due = self._prober.places_due(
-                self.checked, lambda url: not (url in site or queue_for(url, False).host.has_work)
-            )
-            for place, link in due.items():
-                self.tasks.start(self._prober.probe(place, link))
+        self._last_steps.probe_early(self.checked)
         self.commit()
 
     def on_idle(self) -> bool:
@@ -312,38 +307,15 @@ class Crawl:
             return False
         self._frontier.retry(retries.redirects_to_retry(self._store))
         self._budget.advance()
-        first = (self._retry_slow_page, self._request_earlier_pages, self._new_visitor.on_idle)
-        for step in (*first, self._probe_folders, self._check_login, self._follow_up):
+        last = self._last_steps
+        first = (last.retry_slow_page, last.request_earlier_pages, self._new_visitor.on_idle)
+        for step in (*first, partial(last.probe, self.checked), self._check_login, self._follow_up):
             if not (self.has_work() or self.stopped or self.hosts.site.given_up):
                 step()
         self.is_done = not (self.has_work() or self.stopped)
         if self.is_done:
             self._sampler.finish()
         return self.has_work()
-
-    def _retry_slow_page(self) -> None:
-        try:
-            if (target := next(self._last_tries, None)) is None:
-                self._last_tries = retries.last_tries(self.context)
-                target = next(self._last_tries, None)
-        except TimeoutError:
-            self.stop(Stop("too many pages of the site timed out; try a longer --timeout", Exit.FAILED))
-            return
-        if target:
-            target.need |= Need.LAST_TRY
-            self._frontier.requeue(target)
-
-    def _request_earlier_pages(self) -> None:
-        if self._exported_urls is not None:
-            request_earlier_pages(self.context, self._frontier, self._exported_urls, self.rules.inspects_pages)
-            self._exported_urls = None
-            self._budget.advance()
-
-    def _probe_folders(self) -> None:
-        for place, link in self._prober.places_due(self.checked).items():
-            self.tasks.start(self._prober.probe(place, link))
-        if not self.tasks:
-            self._frontier.retry(self._prober.pages_to_compare())
 
     def _follow_up(self) -> None:
         while self._follow_ups and not self.has_work():

@@ -42,7 +42,12 @@ class HistoryEntry(NamedTuple):
     def is_unsteady(self) -> bool:
         return re.search(r"x.*\..*x", self.recent) is not None
 
-    def story(self, reason: str | None = None) -> str | None:
+    @property
+    def fixed_pages(self) -> Sequence[str]:
+        """One with no URL if the target is fixed and its pages are not known."""
+        return self.fixed_sources or [""] * (self.change == Change.FIXED)
+
+    def history_note(self, reason: str | None = None) -> str | None:
         """What changed. `reason` is why the target fails now."""
         if self.is_unsteady:
             return f"unsteady: broken in {self.recent.count('x')} of the last {len(self.recent)} audits"

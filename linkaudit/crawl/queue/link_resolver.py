@@ -82,9 +82,9 @@ class LinkResolver:
             if fragment:
                 if known.id == source.id and fragment in own_anchors:
                     fragment, shared = "", None
-                elif fragment := fragments.anchor_in(fragment) * bool(
-                    need & Markup.VISIT and known.url.startswith(urls.WEB)
-                ):
+                elif not (need & Markup.VISIT and known.url.startswith(urls.WEB)):
+                    fragment = ""
+                elif fragment := fragments.anchor_in(fragment):
                     need |= Need.ANCHORS
             if shared and known.id and not need & ~known.need and (known.need & Need.CRAWL or not known.may_read):
                 refs[index] = self._fragment_ref(known.id, fragment) if fragment else known.id

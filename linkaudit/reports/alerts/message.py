@@ -55,7 +55,10 @@ def body_of(notes: list[str], links: Sequence[NewLink], footer: str, fits: Calla
 
 def _entry(link: NewLink) -> str:
     first = link.rows[0]
-    lines = [as_url(first.target_url), as_text(first.error or "", _LONGEST_URL) + f" ({link.story})" * bool(link.story)]
+    lines = [
+        as_url(first.target_url),
+        as_text(first.error or "", _LONGEST_URL) + f" ({link.history_note})" * bool(link.history_note),
+    ]
     lines += [f"{advice(first.is_guess)} {as_url(first.suggestion)}"] if first.suggestion else []
     shown = link.rows[: 1 if link.is_in_template else _PAGES_SHOWN]
     for row in shown:

@@ -56,9 +56,8 @@ class Recipient:
 
     def send(self, title: str, body: str, page: bytes | None = None) -> str | None:
         """Blocks, and returns why it failed."""
-        media_type = (
-            "application/octet-stream"  # Apprise sends no charset, and text without one may be decoded as ASCII
-        )
+        # Apprise sends no charset, and text without one may be decoded as ASCII.
+        media_type = "application/octet-stream"
         attach = AttachMemory(page, "link-report.html", media_type) if page else None  # type: ignore[no-untyped-call]
         with _captured_logs() as records:
             if Apprise(self.service).notify(body, title, NotifyType.FAILURE, NotifyFormat.TEXT, attach=attach):

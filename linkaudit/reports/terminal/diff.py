@@ -36,7 +36,7 @@ def print_diff(
             console.line((heading, style), (f"  {counted(len(group), 'target')}", "dim"))
         for one in group:
             detail = f"  {one.error} · {counted(one.pages, 'page')} · first seen {_when(one.first_seen)[:10]}"
-            notes = (one.ignored, one.story() if change != Change.FIXED else None)
+            notes = (one.ignored, one.history_note() if change != Change.FIXED else None)
             console.line("  ", readable(one.target_url), (detail, "dim"), *(f" · {note}" for note in notes if note))
             pages = one.new_sources if change == Change.NEW else one.fixed_sources if change != one.change else ()
             if pages:  # the target is still broken on others

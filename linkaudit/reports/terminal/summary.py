@@ -114,7 +114,7 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
     rows = {_location(row, context): row for row in problem.first_rows}
     for location, row in rows.items():
         text = f'  "{shortened(row.link_text, _LONGEST_TEXT)}"' if row.link_text else f"  <{row.element}>"
-        text *= row.element not in ("", "list", "pdf")
+        text = text if row.element not in ("", "list", "pdf") else ""
         console.line(("    on ", "dim"), location, other_lines(row, context.store.results), (text, "dim"))
         if row.edit_url and problem.pages == len(rows) and not problem.ignored:  # on more, it may be in a template
             console.line(("      edit ", "dim"), _url(row.edit_url))

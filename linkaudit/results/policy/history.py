@@ -154,10 +154,9 @@ def add_history(result: AuditResult) -> None:
     store, summary, changes = result.context.store, result.summary, Counter[str]()
     history, keeps = store.history.by_target(), result.keeps
     for problem in summary.problems:
-        problem.story = entry.story(problem.reason) if (entry := history.get(problem.target)) else None
+        problem.history_note = entry.history_note(problem.reason) if (entry := history.get(problem.target)) else None
     for target, entry in history.items():
-        fixed = entry.fixed_sources or [""] * (entry.change == Change.FIXED)
-        changes[Change.FIXED.value] += any(not keeps or keeps(page, target) for page in fixed)
+        changes[Change.FIXED.value] += any(not keeps or keeps(page, target) for page in entry.fixed_pages)
         if entry.change in (Change.UNCHECKED, Change.IGNORED):
             changes[entry.change] += not keeps or any(keeps(page, target) for page in entry.sources)
     # These two follow the rows, as `linkaudit report` may be given another baseline.

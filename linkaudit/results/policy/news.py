@@ -14,7 +14,7 @@ from linkaudit.store.alerts import Told
 
 class NewLink(NamedTuple):
     rows: list[Row]  # of one target
-    story: str | None
+    history_note: str | None
     is_in_template: bool
     once_told: tuple[float, list[str]]  # its value in `Told`
 
@@ -43,7 +43,7 @@ class NewsFinder:
             if rows := [row for row in rows if includes(self._novelty.beyond_baseline(target), row.source_url)]:
                 is_in_template = any(len(one) >= max(FEW_PAGES, len(rows)) for one in self._templates_with(target))
                 links.append(
-                    NewLink(rows, entry.story(rows[0].reason), is_in_template, (entry.first_seen, sorted(pages)))
+                    NewLink(rows, entry.history_note(rows[0].reason), is_in_template, (entry.first_seen, sorted(pages)))
                 )
         return sorted(links, key=lambda link: -len(link.rows)), known
 

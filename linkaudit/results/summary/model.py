@@ -54,7 +54,7 @@ class Problem:
     weight: int = 0  # 1 for each target, and 1 more each time that its pages double
     is_new: bool = False
     added_pages: frozenset[str] = frozenset()  # that have a new link to a known target
-    story: str | None = None  # from the history
+    history_note: str | None = None  # from the history
     first_rows: list[Row] = field(default_factory=list)  # a row from each of the first pages
 
     @property
@@ -71,7 +71,7 @@ class Problem:
     def note(self) -> str | None:
         """Why it doesn't count or why it is new, and what changed."""
         added = f"known, but newly linked from {counted(len(self.added_pages), 'page')}" * bool(self.added_pages)
-        return "; ".join(filter(None, (self.exemption or added, self.story))) or None
+        return "; ".join(filter(None, (self.exemption or added, self.history_note))) or None
 
 
 @dataclass

@@ -71,8 +71,7 @@ class PageData:
     def fixed_rows(self) -> Iterator[Row]:
         keeps = self._result.keeps
         for url, entry in self._history.items():
-            pages = entry.fixed_sources or [""] * (entry.change == Change.FIXED)
-            for page in (page for page in pages if not keeps or keeps(page, url)):
+            for page in (page for page in entry.fixed_pages if not keeps or keeps(page, url)):
                 row = Row(page, url, None, f"was: {entry.error}", Change.FIXED, None, "", "", "", None, 1, None, None)
                 features = self._context.store.features_at(page)
                 yield replace(row, source_title=features.title if features else None)
@@ -108,7 +107,7 @@ class PageData:
         return {
             "chain": self._chain(target.url) if target.final_url else [],
             "is_own": site.owns(site.from_display(target.url)),
-            "story": entry.story(target.reason) if entry and target.status != "fixed" else None,
+            "history_note": entry.history_note(target.reason) if entry and target.status != "fixed" else None,
             "first_seen": entry.first_seen if entry and entry.change else None,
         }
 

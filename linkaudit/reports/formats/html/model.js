@@ -12,8 +12,8 @@ function shortUrl(url) {
 
 const pages = data.sources.map(([url, title, editUrl]) => ({ url, title, editUrl }));
 // A URL has a second entry here if some of its rows have another status, such as "baseline".
-const targets = data.targets.map(([url, code, verdict, reason, error, finalUrl, status, note, chain, isOwn, story, firstSeen]) => ({
-  url, code, verdict, reason, error, finalUrl, status, note, chain, isOwn, story, firstSeen,
+const targets = data.targets.map(([url, code, verdict, reason, error, finalUrl, status, note, chain, isOwn, historyNote, firstSeen]) => ({
+  url, code, verdict, reason, error, finalUrl, status, note, chain, isOwn, historyNote, firstSeen,
   rank: VERDICTS.indexOf(verdict),
   section: status && status !== "new" ? status : "",
   host: /^https?:\/\/(?:[^/]*@)?([^/]+)/.exec(readable(url))?.[1] ?? (isOwn ? "the site" : "no host"),
@@ -103,4 +103,4 @@ function positionOf(row) {
 
 const placeOf = (row) => (row.file ? positionOf(row) : row.page.title ? `“${pageName(row.page)}”` : `${shortUrl(row.page.url)} ${positionOf(row) ?? ""}`.trim());
 const labelOf = (row) => joined(row.text ? `“${printable(row.text)}”` : row.tag && `<${row.tag}>`, row.count > 1 && `first of ${number(row.count)} on this page`);
-const causeOf = (target) => printable(joined(readable(target.error ?? ""), target.story, target.note));
+const causeOf = (target) => printable(joined(readable(target.error ?? ""), target.historyNote, target.note));

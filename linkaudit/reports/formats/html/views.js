@@ -127,7 +127,7 @@ function firstFix({ name, filter, cause, pages: pageCount, isFolder, suggestion,
   const view = filter.under && pageCount === 1 ? "page" : "";
   return entry(
     tickBox(group, shortUrl(name)),
-    paragraph(newBadge(group), stateLink({ view, ...filter }, shortUrl(name), "name"), span("why broken", joined(readable(cause), filter.target && group[0]?.target.story))),
+    paragraph(newBadge(group), stateLink({ view, ...filter }, shortUrl(name), "name"), span("why broken", joined(readable(cause), filter.target && group[0]?.target.historyNote))),
     tools(
       span("muted", template || (places.length && `On ${places.join(", ")}${more}`)),
       !template && group.length > 0 && editLink(group[0].page),
