@@ -18,7 +18,7 @@ from linkaudit.core.models import Verdict
 from linkaudit.core.text import counted, shortened, without_keys
 from linkaudit.core.urls.readable import readable
 from linkaudit.crawl.components import AuditComponent
-from linkaudit.reports.feeds.destinations import STDOUT, expand_placeholders, uri_of
+from linkaudit.reports.feeds.destinations import STDOUT, expand_placeholders, storage_for, uri_of
 from linkaudit.reports.feeds.extension import Feeds, cause_of, deliver
 from linkaudit.reports.terminal.annotations import annotations
 from linkaudit.reports.terminal.console import in_github_actions
@@ -169,7 +169,8 @@ class SummaryWriter(AuditComponent):
             await self._send_alerts(summary)
         if self._uri:
             try:
-                await deliver(self.crawler, self._uri, json.dumps(summary.to_dict(), indent=2).encode() + b"\n")
+                text = json.dumps(summary.to_dict(), indent=2) + "\n"
+                await deliver(storage_for(self.crawler, self._uri, "json"), self.crawler.spider, text.encode())
             except Exception as error:
                 summary.fail(Stop(f"can't write to {without_keys(self._uri)}: {cause_of(error)}", Exit.FAILED))
         for name, value in summary.to_stats().items():

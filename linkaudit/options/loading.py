@@ -10,7 +10,7 @@ from typing import Any
 from linkaudit.core.errors import UsageError, using
 from linkaudit.local.folder import text_in
 from linkaudit.options.model import Options
-from linkaudit.options.table import TableError
+from linkaudit.options.table import within
 from linkaudit.options.values import compiled_pattern, entries
 
 DEFAULT_CONFIG = Path("linkaudit.toml")
@@ -23,7 +23,7 @@ def load_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | Non
     given = _with_paths(given)
     from_file: dict[str, Any] = {}
     if "config" in given or DEFAULT_CONFIG.is_file():
-        path = Path(validated({"config": given.get("config")}).config or DEFAULT_CONFIG)
+        path = Path(Options.parse({"config": given.get("config")}).config or DEFAULT_CONFIG)
         from_file = _with_paths(Options.without_empty(normal_keys(read_toml(path))))
         if "url" in given:
             from_file.pop("path", None)
@@ -32,8 +32,9 @@ def load_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | Non
             from_file = {name: value for name, value in from_file.items() if not name.endswith(for_whole_site)}
         if "verbose" in given:
             from_file.pop("quiet", None)
-        validated({name: value for name, value in from_file.items() if name not in given}, f"{path}: ")
-    options = validated({**(defaults or {}), **from_file, **given})
+        with within(path):
+            Options.parse({name: value for name, value in from_file.items() if name not in given})
+    options = Options.parse({**(defaults or {}), **from_file, **given})
     patterns = [pattern for name in options.exclude_file for pattern in _patterns_in(name)]
     return replace(options, exclude=options.exclude + patterns, recheck=options.recheck or bool(options.recheck_url))
 
@@ -83,10 +84,3 @@ def normal_keys(table: Mapping[str, Any]) -> dict[str, Any]:
             value = [normal_keys(one) if isinstance(one, dict) else one for one in value]
         result[name] = value
     return result
-
-
-def validated(values: Mapping[str, Any], where: str = "") -> Options:
-    try:
-        return Options.parse(values)
-    except TableError as error:
-        raise UsageError(f"{where}{error}") from None

@@ -9,7 +9,6 @@ from linkaudit.core.version import __version__
 from linkaudit.local.remote import remote_of
 from linkaudit.options.credentials import Credentials
 from linkaudit.options.ignore_table import UrlMatcher
-from linkaudit.options.loading import validated
 from linkaudit.options.model import Options, ScopeOptions
 from linkaudit.options.start import Start, remaps_in
 from linkaudit.options.table import Table, keys_of
@@ -62,7 +61,7 @@ def _as_json(value: Any) -> Any:
 
 def with_stored(options: Options, stored: dict[str, Any]) -> Options:
     """The stored audit's scope, and its rules, `ignore`, `show` and `keep` unless others are given."""
-    earlier = validated({name: stored[name] for name in keys_of(Options) if name in stored})
+    earlier = Options.parse({name: stored[name] for name in keys_of(Options) if name in stored})
     names = [*SCOPE, *(name for name in _UNLESS_GIVEN if name not in options.given)]
     return replace(options, **{name: getattr(earlier, name) for name in names})
 

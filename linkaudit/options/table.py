@@ -1,10 +1,12 @@
 """The base of the options and of the tables among them: a dataclass in which each field has a parser."""
 
 import difflib
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+from linkaudit.core.errors import UsageError
 
 T = TypeVar("T")
 
@@ -12,36 +14,27 @@ T = TypeVar("T")
 class Key(NamedTuple):
     parse: Callable[[Any], Any]  # raises ValueError
     default: Any  # as a user would write it
-    description: str
     aliases: tuple[str, ...]
     is_secret: bool
 
 
-def key(
-    parse: Callable[[Any], T],
-    default: Any = MISSING,
-    description: str = "",
-    *,
-    aliases: tuple[str, ...] = (),
-    is_secret: bool = False,
-) -> T:
+def key(parse: Callable[[Any], T], default: Any = MISSING, aliases: tuple[str, ...] = (), is_secret: bool = False) -> T:
     """Declares a field. One with no default is required."""
-    declared: T = field(repr=not is_secret, metadata={Key: Key(parse, default, description, aliases, is_secret)})
+    declared: T = field(repr=not is_secret, metadata={Key: Key(parse, default, aliases, is_secret)})
     return declared
-
-
-class TableError(ValueError):
-    """Its message names the key."""
-
-
-class UnknownKeyError(TableError):
-    def __init__(self, message: str, name: str) -> None:
-        super().__init__(message)
-        self.name = name
 
 
 def keys_of(table: type["Table"]) -> dict[str, Key]:
     return {one.name: one.metadata[Key] for one in fields(table) if one.metadata}
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Names the file or the table in the message of a `UsageError`."""
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"{place}: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -62,10 +55,9 @@ class Table:
         for alias, value in values.items():
             if alias not in by_alias:
                 near = difflib.get_close_matches(str(alias), keys, 1)
-                advice = f"; did you mean {near[0]}?" if near else cls.advice
-                raise UnknownKeyError(f"unknown option {alias}{advice}", alias)
+                raise UsageError(f"unknown option {alias}" + (f"; did you mean {near[0]}?" if near else cls.advice))
             if by_alias[alias] in given:
-                raise TableError(f"the option {by_alias[alias]} is given twice, in two spellings")
+                raise UsageError(f"the option {by_alias[alias]} is given twice, in two spellings")
             if not _is_empty(value):
                 given[by_alias[alias]] = value
         parsed = {name: _parsed(name, one, given.get(name, one.default)) for name, one in keys.items()}
@@ -78,15 +70,8 @@ def _is_empty(value: Any) -> bool:
 
 def _parsed(name: str, key: Key, value: Any) -> Any:
     if value is MISSING:
-        raise TableError(f"{name} is missing")
+        raise UsageError(f"{name} is missing")
     try:
         return None if value is None else key.parse(value)
-    except TableError:
-        raise
     except ValueError as error:
-        raise TableError(f"invalid {name}: {error}") from None
-
-
-def from_json(value: Any) -> Any:
-    """`-a` gives a table as JSON."""
-    return json.loads(value) if isinstance(value, str) else value
+        raise UsageError(f"invalid {name}: {error}") from None

@@ -14,7 +14,7 @@ from linkaudit import data
 from linkaudit import settings as project
 from linkaudit.core.errors import Exit, LinkauditError, UsageError
 from linkaudit.options import Options
-from linkaudit.options.loading import validated
+from linkaudit.options.table import within
 
 _PROJECT_WIDE = (
     *("DOWNLOAD_HANDLERS", "DOWNLOADER_MIDDLEWARES", "ITEM_PIPELINES", "EXTENSIONS", "FEED_EXPORTERS"),
@@ -52,7 +52,8 @@ def options_in(settings: BaseSettings) -> dict[str, Any]:
         except ValueError:
             raise UsageError(f"the setting {name}, for {option}: {settings[name]!r} is not valid") from None
         if value is not None:
-            validated({option: value}, f"the setting {name}: ")
+            with within(f"the setting {name}"):
+                Options.parse({option: value})
             defaults[option] = value
     return defaults
 

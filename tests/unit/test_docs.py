@@ -5,6 +5,7 @@ import re
 import pytest
 from support.running import ROOT
 
+from linkaudit import data
 from linkaudit.cli.arguments import described
 from linkaudit.core.models import Reason
 from linkaudit.core.rows import ROW_FIELDS
@@ -22,7 +23,11 @@ def doc(name):
 def test_the_options_reference_is_the_options_model():
     reference = doc("reference/options.md").partition("## Reference")[2]
     rows = re.findall(r"^\| `(\w+)` \| (.*) \|$", reference, re.M)
-    assert dict(rows) == {name: described(name, field) for name, field in keys_of(Options).items()}
+    helps = {
+        name: one["help"] for part in data.load("help")["sections"].values() for name, one in part["options"].items()
+    }
+    assert dict(rows) == {name: described(name, helps.pop(name)) for name in keys_of(Options)}
+    assert helps == {}
 
 
 def test_every_reason_field_and_column_is_explained():

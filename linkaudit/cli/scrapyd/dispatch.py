@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from linkaudit.cli.scrapyd.node import Node, NodeError
-from linkaudit.cli.scrapyd.sites import Job, SitesFile
 from linkaudit.core.errors import Exit
 
 _LABELS = {Exit.CLEAN: "ok", Exit.BROKEN: "broken", Exit.FAILED: "failed"}
@@ -16,11 +15,18 @@ _NODE_TIMEOUT = 120.0  # a node's jobs fail after this many seconds without a re
 
 
 @dataclass
-class ScheduledJob:
-    job: Job
+class Job:
+    name: str  # as it stands in paths
+    title: str  # as it was typed
+    arguments: dict[str, str]
+    outputs: dict[str, str]  # the arguments that name a file to write
     node: Node | None = None
-    job_id: str = ""
+    id: str = ""
     outcome: dict[str, Any] = field(default_factory=dict)  # the audit's summary; empty while it runs
+
+    @property
+    def has_db(self) -> bool:
+        return "db" in self.outputs
 
     def fail(self, why: str) -> None:
         self.outcome = {"exit_status": Exit.FAILED, "why": why}
@@ -40,7 +46,7 @@ class ScheduledJob:
         """By heading. None is for a count that is not known."""
         targets, changes = self.outcome.get("targets", {}), self.outcome.get("changes")
         # With nothing broken now or last time, an audit has no changes to list. Nor has the first audit of a db.
-        is_compared = changes or (self.job.has_db and self.outcome.get("complete") and not targets.get("broken"))
+        is_compared = changes or (self.has_db and self.outcome.get("complete") and not targets.get("broken"))
         return {
             "Pages": self.outcome.get("pages_read"),
             "Broken": targets.get("broken"),
@@ -50,9 +56,9 @@ class ScheduledJob:
         }
 
 
-def worst_first(scheduled: ScheduledJob) -> tuple[int, int, int, str]:
-    counts = scheduled.counts
-    return -scheduled.status, -(counts["New"] or 0), -(counts["Broken"] or 0), scheduled.job.name
+def worst_first(job: Job) -> tuple[int, int, int, str]:
+    counts = job.counts
+    return -job.status, -(counts["New"] or 0), -(counts["Broken"] or 0), job.name
 
 
 def _node_for(job: Job, loads: dict[Node, int]) -> Node:
@@ -62,50 +68,48 @@ def _node_for(job: Job, loads: dict[Node, int]) -> Node:
     return min(loads, key=loads.__getitem__)
 
 
-def send(sites_file: SitesFile, warn: Callable[[str], None]) -> list[ScheduledJob]:
+def send(jobs: list[Job], nodes: list[Node], warn: Callable[[str], None]) -> None:
     loads: dict[Node, int] = {}
-    for node in [Node(number, address, sites_file.project) for number, address in enumerate(sites_file.nodes, 1)]:
+    for node in nodes:
         try:
             loads[node] = node.load()
         except NodeError as error:
             warn(f"skipping the node {node.url}: {error}")
-    jobs = [ScheduledJob(job) for job in sites_file.jobs]
-    for scheduled in sorted(jobs, key=lambda one: not one.job.has_db):  # the others even out the load
-        while loads and scheduled.node is None:
-            node = _node_for(scheduled.job, loads)
+    for job in sorted(jobs, key=lambda one: not one.has_db):  # the others even out the load
+        while loads and job.node is None:
+            node = _node_for(job, loads)
             try:
-                scheduled.job_id, scheduled.node = node.schedule(scheduled.job), node
+                job.id, job.node = node.schedule(job.arguments), node
                 loads[node] += 1
             except NodeError as error:
                 warn(f"skipping the node {node.url}: {error}")
                 del loads[node]
-        if scheduled.node is None:
-            scheduled.fail("no node accepted the job")
-    return jobs
+        if job.node is None:
+            job.fail("no node accepted the job")
 
 
-def wait_for(jobs: list[ScheduledJob]) -> None:
-    last_response = {scheduled.node: time.monotonic() for scheduled in jobs if scheduled.node}
-    while running := [scheduled for scheduled in jobs if not scheduled.outcome]:
+def wait_for(jobs: list[Job]) -> None:
+    last_response = {job.node: time.monotonic() for job in jobs if job.node}
+    while running := [job for job in jobs if not job.outcome]:
         time.sleep(_POLL_SECONDS)
         for node in last_response:
-            on_node = [scheduled for scheduled in running if scheduled.node is node]
+            on_node = [job for job in running if job.node is node]
             try:
                 unfinished = node.unfinished() if on_node else set()
             except NodeError as error:
-                for scheduled in on_node if time.monotonic() - last_response[node] > _NODE_TIMEOUT else ():
-                    scheduled.fail(f"the node stopped responding: {error}")
+                for job in on_node if time.monotonic() - last_response[node] > _NODE_TIMEOUT else ():
+                    job.fail(f"the node stopped responding: {error}")
                 continue
             last_response[node] = time.monotonic()
-            for scheduled in on_node:
-                if scheduled.job_id not in unfinished:
-                    _collect(node, scheduled)
+            for job in on_node:
+                if job.id not in unfinished:
+                    _collect(node, job)
 
 
-def _collect(node: Node, scheduled: ScheduledJob) -> None:
+def _collect(node: Node, job: Job) -> None:
     try:
-        scheduled.outcome = node.outcome(scheduled.job_id)
+        job.outcome = node.outcome(job.id)
     except NodeError as error:
-        scheduled.fail(f"its log can't be read: {error}")
-    if not scheduled.outcome:
-        scheduled.fail(f"it ended with no outcome; see {node.log_url(scheduled.job_id)}")
+        job.fail(f"its log can't be read: {error}")
+    if not job.outcome:
+        job.fail(f"it ended with no outcome; see {node.log_url(job.id)}")

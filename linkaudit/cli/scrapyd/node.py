@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 from linkaudit.cli.scrapyd.logs import FOLDER, KEEP_LOG
-from linkaudit.cli.scrapyd.sites import Job
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError
 from linkaudit.options.credentials import basic_authorization
@@ -40,8 +39,9 @@ class Node:
         status = self._call("daemonstatus.json")
         return int(status["pending"] + status["running"])
 
-    def schedule(self, job: Job) -> str:
-        form = {"project": self._project, "spider": job.spider, "setting": f"{KEEP_LOG}=1", **job.arguments}
+    def schedule(self, arguments: dict[str, str]) -> str:
+        spider = "linkcheck" if arguments.get("url", "").strip() else "sitemap"
+        form = {"project": self._project, "spider": spider, "setting": f"{KEEP_LOG}=1", **arguments}
         return str(self._call("schedule.json", urlencode(form).encode())["jobid"])
 
     def unfinished(self) -> set[str]:

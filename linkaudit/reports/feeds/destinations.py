@@ -3,13 +3,14 @@
 import importlib.util
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Iterable
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path, PureWindowsPath
+from typing import Any
 from urllib.parse import urlparse
 
 from scrapy import Spider
+from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FileFeedStorage, apply_uri_params
 from scrapy.settings import BaseSettings
 from scrapy.utils.conf import feed_complete_default_values_from_settings
@@ -60,31 +61,69 @@ def prepare_feeds(spider: Spider, settings: BaseSettings, options: Options) -> N
         outputs.append((uri if feed["uri_params"] else expand_placeholders(uri, spider), feed["format"]))
     if options.summary_out:
         outputs.append((expand_placeholders(uri_of(options.summary_out, settings), spider), None))
-    _check_outputs(outputs, settings, options)
+    inputs = [options.db, options.config or str(DEFAULT_CONFIG), options.ca_file, *options.urls]
+    inputs += [options.url, *options.path, *options.exclude_file]
+    taken = set()
+    for uri, format_ in outputs:
+        protected = inputs if format_ in _BASELINE_FORMATS else [*inputs, options.baseline]
+        if (identity := checked_output(uri, settings, protected)) in taken:
+            raise UsageError(f"two reports would be written to {without_keys(uri)}")
+        taken.add(identity)
     if options.pages_out:
         check_folder(options.pages_out)
     _check_source(options, has_piped_report=any(uri == STDOUT for uri, _ in outputs))
-    _check_buckets([uri for uri, _ in outputs], spider, settings)
+    for bucket, uri in {urlparse(uri).netloc: uri for uri, _ in reversed(outputs) if _scheme_of(uri) == "s3"}.items():
+        if "%(" not in bucket:
+            checked_storage(spider.crawler, uri, "json")
     settings.set("FEEDS", dict(feeds), priority="cmdline")
 
 
-def _check_buckets(uris: list[str], spider: Spider, settings: BaseSettings) -> None:
-    buckets = {urlparse(uri).netloc: uri for uri in reversed(uris) if _scheme_of(uri) == "s3"}
-    for bucket, uri in buckets.items():
-        storage_class = load_object(settings.getwithbase("FEED_STORAGES")["s3"])
-        if issubclass(storage_class, S3Storage) and "%(" not in bucket:
-            checked_bucket(uri, partial(build_from_crawler, storage_class, spider.crawler))
+def checked_output(uri: str, settings: BaseSettings, inputs: Iterable[str | None]) -> str:
+    """Returns what is the same for every spelling of the URI."""
+    if (scheme := _scheme_of(uri)) not in settings.getwithbase("FEED_STORAGES"):
+        raise _write_error(uri, f"{scheme}: is not a supported storage scheme")
+    if scheme not in ("", "file"):
+        return _checked_s3(uri) if scheme == "s3" else uri
+    path = Path(os.path.realpath(FileFeedStorage(uri).path))
+    with using(uri, "write to"):
+        if str(path) in map(os.path.realpath, filter(None, inputs)):
+            raise _write_error(uri, "it is one of the audit's inputs")
+        if path.is_dir() or path.is_symlink():
+            raise _write_error(uri, "it is a folder" if path.is_dir() else "it is a loop of symbolic links")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise _write_error(uri, "Permission denied")
+        if not is_stream(Path(uri)):
+            tempfile.TemporaryFile(dir=next(parent for parent in path.parents if parent.exists())).close()
+    return str(path)
 
 
-def checked_bucket(uri: str, new_storage: Callable[[str], S3Storage]) -> S3Storage:
-    _check_s3(uri)
+def _checked_s3(uri: str) -> str:
+    parts = urlparse(uri)
+    if not importlib.util.find_spec("boto3"):
+        raise _write_error(uri, "S3 needs boto3; run: pip install boto3")
+    if without_keys(uri) != uri and "@" not in parts.netloc:
+        raise _write_error(uri, "this secret key is not valid in a URL; put it in AWS_SECRET_ACCESS_KEY")
+    if not (parts.hostname and parts.path.strip("/")) or parts.query or parts.fragment:
+        raise _write_error(uri, "write it as s3://bucket/name, with no # or ?")
+    return uri
+
+
+def checked_storage(crawler: Crawler, uri: str, format_name: str) -> Any:
+    """Asks S3 whether it would refuse the upload."""
     try:
-        storage = new_storage(uri)
+        storage = storage_for(crawler, uri, format_name)
     except Exception as error:  # such as an unknown profile or an invalid endpoint
         raise UsageError(f"can't set up the reports: {without_keys(str(error))}") from None
-    if why := storage.refusal():
+    if isinstance(storage, S3Storage) and (why := storage.refusal()):
         raise _write_error(uri, why)
     return storage
+
+
+def storage_for(crawler: Crawler, uri: str, format_name: str) -> Any:
+    """For a small file that is no feed."""
+    storage_class = load_object(crawler.settings.getwithbase("FEED_STORAGES")[_scheme_of(uri)])
+    options = {"format": format_name, "overwrite": uri != STDOUT}
+    return build_from_crawler(storage_class, crawler, uri, feed_options=options)
 
 
 def _check_source(options: Options, has_piped_report: bool) -> None:
@@ -128,47 +167,3 @@ def _scheme_of(uri: str) -> str:
         return "" if PureWindowsPath(uri).drive else urlparse(uri).scheme
     except ValueError:
         raise _write_error(uri, "it is not a valid URL") from None
-
-
-def _check_outputs(outputs: list[tuple[str, str | None]], settings: BaseSettings, options: Options) -> None:
-    """`outputs` has the URI and the format of each report."""
-    inputs = [options.db, options.config or str(DEFAULT_CONFIG), options.ca_file, *options.urls]
-    inputs += [options.url, *options.path, *options.exclude_file]
-    taken = set()
-    for uri, format_name in outputs:
-        scheme, identity = _scheme_of(uri), uri
-        if scheme not in settings.getwithbase("FEED_STORAGES"):
-            raise _write_error(uri, f"{scheme}: is not a supported storage scheme")
-        if scheme == "s3":
-            _check_s3(uri)
-        elif scheme in ("", "file"):
-            identity = os.path.realpath(FileFeedStorage(uri).path)
-            protected = inputs if format_name in _BASELINE_FORMATS else [*inputs, options.baseline]
-            if identity in map(os.path.realpath, filter(None, protected)):
-                raise _write_error(uri, "it is one of the audit's inputs")
-            with using(uri, "write to"):
-                check_file(uri, Path(identity))
-        if identity in taken:
-            raise UsageError(f"two reports would be written to {without_keys(uri)}")
-        taken.add(identity)
-
-
-def _check_s3(uri: str) -> None:
-    parts = urlparse(uri)
-    if not importlib.util.find_spec("boto3"):
-        raise _write_error(uri, "S3 needs boto3; run: pip install boto3")
-    if without_keys(uri) != uri and "@" not in parts.netloc:
-        raise _write_error(uri, "this secret key is not valid in a URL; put it in AWS_SECRET_ACCESS_KEY")
-    if not (parts.hostname and parts.path.strip("/")) or parts.query or parts.fragment:
-        raise _write_error(uri, "write it as s3://bucket/name, with no # or ?")
-
-
-def check_file(uri: str, path: Path) -> None:
-    if path.is_dir():
-        raise _write_error(uri, "it is a folder")
-    if path.is_symlink():
-        raise _write_error(uri, "it is a loop of symbolic links")
-    if path.exists() and not os.access(path, os.W_OK):
-        raise _write_error(uri, "Permission denied")
-    if not is_stream(Path(uri)):
-        tempfile.TemporaryFile(dir=next(parent for parent in path.parents if parent.exists())).close()

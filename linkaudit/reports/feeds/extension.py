@@ -1,16 +1,12 @@
 """Feed exports that set the exit status when they fail, and that keep the earlier report when an audit fails."""
 
-import asyncio
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlparse
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot
-from scrapy.extensions.postprocessing import PostProcessingManager
 from scrapy.utils.defer import ensure_awaitable
-from scrapy.utils.misc import build_from_crawler, load_object
 
 from linkaudit.core.errors import UsageError
 from linkaudit.core.text import without_keys
@@ -21,16 +17,13 @@ from linkaudit.reports.feeds.storages import FileStorage, S3Storage, TempFileSto
 _SAY_WHY = ("markdown", "md", "junit")  # formats that say why an audit failed, even with no row
 
 
-async def deliver(crawler: Crawler, uri: str, data: bytes) -> None:
-    """Write one small JSON file through the storages of the feeds."""
-    storages = crawler.settings.getwithbase("FEED_STORAGES")
-    storage_class = load_object(storages.get(urlparse(uri).scheme) or storages["file"])
-    storage = build_from_crawler(
-        storage_class, crawler, uri, feed_options={"format": "json", "overwrite": uri != STDOUT}
-    )
-    file = storage.open(crawler.spider)
-    file.write(data)
-    await ensure_awaitable(storage.store(file))
+async def deliver(storage: Any, spider: Spider | None, data: bytes) -> None:
+    try:
+        file = storage.open(spider)
+        file.write(data)
+        await ensure_awaitable(storage.store(file))
+    finally:
+        _discard(storage)
 
 
 def cause_of(error: Exception) -> str:
@@ -71,15 +64,6 @@ class Feeds(FeedExporter):
 
     async def close_spider(self, spider: Spider) -> None:
         self._protect_earlier_reports()
-        summary = self._crawl.result.summary if self._crawl.result else None
-        deliveries = []
-        for slot in self.slots:
-            if summary is None or (summary.has_no_results and not slot.itemcount and slot.format not in _SAY_WHY):
-                _discard(slot)
-            elif slot.itemcount or (slot.store_empty and slot.batch_id == 1):
-                deliveries.append(self._deliver(slot))
-        await asyncio.gather(*deliveries)  # so that a slow upload doesn't delay the other reports
-        self.slots = []
         await super().close_spider(spider)
 
     def _protect_earlier_reports(self) -> None:
@@ -94,20 +78,21 @@ class Feeds(FeedExporter):
                 summary.hints.append(f"{baseline} is the baseline, so this incomplete audit did not replace it.")
             if is_baseline or (summary.has_no_results and slot.uri != STDOUT and _may_hold_report(path, slot.format)):
                 self.slots.remove(slot)
-                _discard(slot)
+                _discard(slot.storage)
 
-    async def _deliver(self, slot: FeedSlot) -> None:
-        try:
-            slot.start_exporting()
-            slot.finish_exporting()
-            file: Any = slot.file
-            if isinstance(file, PostProcessingManager):
-                file.close()
-                file = file.file
-            await ensure_awaitable(slot.storage.store(file))
-        except Exception as error:
-            self._fail(slot, error)
-        else:
+    async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
+        """For each feed, and each batch of one. Scrapy's own would only log a failure."""
+        summary = self._crawl.result.summary if self._crawl.result else None
+        if summary is None or (summary.has_no_results and not slot.itemcount and slot.format not in _SAY_WHY):
+            _discard(slot.storage)
+        elif slot.itemcount or (slot.store_empty and slot.batch_id == 1):
+            try:
+                slot.start_exporting()
+                slot.finish_exporting()
+                await ensure_awaitable(slot.storage.store(self._get_file(slot)))
+            except Exception as error:
+                self._fail(slot, error)
+                return
             self.written.append(without_keys(slot.uri))
             if isinstance(slot.storage, FileStorage | S3Storage):
                 self.urls[slot.format] = slot.storage.url
@@ -116,7 +101,7 @@ class Feeds(FeedExporter):
     def _fail(self, slot: FeedSlot, error: Exception) -> None:
         self.failures[without_keys(slot.uri)] = cause_of(error)
         self.crawler.stats.inc_value(f"feedexport/failed_count/{type(slot.storage).__name__}")
-        _discard(slot)
+        _discard(slot.storage)
 
 
 def _may_hold_report(path: Path | None, format_name: str) -> bool:
@@ -124,6 +109,6 @@ def _may_hold_report(path: Path | None, format_name: str) -> bool:
     return path is None or (path.exists() and (path.stat().st_size > 0 or format_name not in _SAY_WHY))
 
 
-def _discard(slot: FeedSlot) -> None:
-    if isinstance(slot.storage, TempFileStorage):
-        slot.storage.discard()
+def _discard(storage: object) -> None:
+    if isinstance(storage, TempFileStorage):
+        storage.discard()

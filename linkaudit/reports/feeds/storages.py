@@ -4,7 +4,6 @@ import codecs
 import contextlib
 import mimetypes
 import os
-import secrets
 import shutil
 import tempfile
 from functools import partial
@@ -14,10 +13,10 @@ from urllib.parse import quote
 
 from scrapy import Spider
 from scrapy.extensions.feedexport import FileFeedStorage, S3FeedStorage, StdoutFeedStorage
-from scrapy.utils.defer import deferred_from_coro
 
 from linkaudit import data
 from linkaudit.core.errors import LinkauditError
+from linkaudit.core.files import replace_with, replacing, temp_path_for
 from linkaudit.core.interrupts import in_daemon_thread, unless_interrupted
 from linkaudit.core.text import without_keys
 from linkaudit.reports.terminal.console import CommandFreeReport, in_github_actions
@@ -33,24 +32,14 @@ def is_stream(path: Path) -> bool:
     return path.exists() and (not path.is_file() or path.parts[:2] == ("/", "dev"))
 
 
-def _temp_path_for(path: Path) -> Path:
-    return path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.part")
-
-
 def _add_bom_if_needed(path: Path) -> None:
     """Without one, Excel reads UTF-8 as a legacy code page. With one, many programs misread the first heading."""
     with path.open("rb") as file:
         if file.peek(3).startswith(codecs.BOM_UTF8) or all(map(bytes.isascii, file)):
             return
-    marked = _temp_path_for(path)
-    try:
-        with path.open("rb") as file, marked.open("wb") as copy:
-            shutil.copymode(path, marked)
-            copy.write(codecs.BOM_UTF8)
-            shutil.copyfileobj(file, copy)
-        marked.replace(path)
-    finally:
-        marked.unlink(missing_ok=True)
+    with replacing(path) as copy, path.open("rb") as file:
+        copy.write(codecs.BOM_UTF8)
+        shutil.copyfileobj(file, copy)
 
 
 class StdoutStorage(StdoutFeedStorage):
@@ -89,9 +78,7 @@ class FileStorage(TempFileStorage, FileFeedStorage):
     def open(self, spider: Spider | None = None) -> IO[bytes]:
         if self.write_mode != "wb" or is_stream(Path(self.path)):
             return super().open(cast(Spider, spider))
-        path = Path(self.path).resolve()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self._temp_path = _temp_path_for(path)
+        self._temp_path = temp_path_for(Path(self.path).resolve())
         return self._temp_path.open("wb")
 
     def store(self, file: IO[bytes]) -> None:
@@ -100,9 +87,7 @@ class FileStorage(TempFileStorage, FileFeedStorage):
         if self._options.get(BOM_IF_NEEDED) and not is_stream(Path(self.path)):
             _add_bom_if_needed(self._temp_path or path)
         if self._temp_path:
-            if path.exists():
-                shutil.copymode(path, self._temp_path)
-            self._temp_path.replace(path)
+            replace_with(path, self._temp_path)
 
 
 class S3Storage(TempFileStorage, S3FeedStorage):
@@ -134,10 +119,6 @@ class S3Storage(TempFileStorage, S3FeedStorage):
         self._temp_path = Path(path)
         return os.fdopen(handle, "w+b")
 
-    def store(self, file: IO[bytes]) -> Any:
-        file.close()
-        return deferred_from_coro(self.upload())
-
     def _content_type(self) -> str:
         format_name = self._options.get("format", "")
         known = None if self._options.get("postprocessing") else data.load("s3")["content_types"].get(format_name)
@@ -155,8 +136,8 @@ class S3Storage(TempFileStorage, S3FeedStorage):
         with path.open("rb") as file:  # upload_file would use threads that Python waits for at exit
             self.s3_client.put_object(Bucket=self.bucketname, Key=self.keyname, Body=file, **headers)
 
-    async def upload(self) -> None:
-        """The file that `open` returned must be closed."""
+    async def store(self, file: IO[bytes]) -> None:  # type: ignore[override]
+        file.close()
         assert self._temp_path is not None
         kept, self._temp_path = self._temp_path, None
         seconds = _UPLOAD_SECONDS + kept.stat().st_size / _SLOWEST_BYTES_PER_SECOND

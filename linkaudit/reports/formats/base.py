@@ -7,21 +7,31 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 
 from linkaudit.core.rows import Row
-from linkaudit.core.text import listed, shortened
+from linkaudit.core.text import advice, listed, shortened
 from linkaudit.core.urls.readable import readable
 from linkaudit.crawl.components import crawl_of
 from linkaudit.results.evaluate import AuditResult
+from linkaudit.results.summary.model import Problem
 from linkaudit.store.results import Results
 
 _LINES_NAMED = 10
-_LONGEST_URL = 300
+LONGEST_URL = 300
+
+
+def shown_url(url: str) -> str:
+    return shortened(readable(url), LONGEST_URL)
+
+
+def advice_for(problem: Problem) -> str:
+    """The words before its suggestion."""
+    return "they seem to be under" if problem.is_folder else advice(problem.is_guess)
 
 
 def location_of(row: Row, quote: Callable[[str], str] = str) -> str:
     """The file to edit, or else the page."""
     if row.source_file:
         return quote(f"{row.source_file}:{row.source_line or 1}")
-    source = shortened(readable(row.source_url), _LONGEST_URL) or "the command line"
+    source = shown_url(row.source_url) or "the command line"
     if row.line and row.element == "list":
         return quote(f"{source}:{row.line}")
     return quote(source) + (f" {'page' if row.element == 'pdf' else 'line'} {row.line}" if row.line else "")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from linkaudit.core.models import Verdict
 from linkaudit.core.rows import Row
-from linkaudit.core.text import advice, counted, printable, shortened
+from linkaudit.core.text import counted, printable, shortened
 from linkaudit.core.urls.readable import readable
-from linkaudit.reports.formats.base import ReportExporter, location_of, other_lines
+from linkaudit.reports.formats.base import ReportExporter, advice_for, location_of, other_lines
 from linkaudit.results.summary.model import KNOWN, Problem
 from linkaudit.store.results import Results
 
@@ -104,13 +104,11 @@ def _entry(problem: Problem, results: Results) -> str:
     note = f" (ignored: {_code(problem.ignored, 600)})" if problem.ignored else note
     lines = [f"- {_url(problem.target)}{many}: {_code(problem.error)}{note}"]
     if problem.suggestion:
-        label = "they seem to be under" if problem.is_folder else advice(problem.is_guess)
-        lines.append(f"  - {label} {_url(problem.suggestion)}")
+        lines.append(f"  - {advice_for(problem)} {_url(problem.suggestion)}")
     # The pages that share a template have one place to edit.
     for location, row in {location_of(row, _code): row for row in problem.first_rows}.items():
-        lines.append(
-            f"  - on {location}{other_lines(row, results)}" + (f": {_code(row.link_text)}" if row.link_text else "")
-        )
+        text = f": {_code(row.link_text)}" if row.link_text else ""
+        lines.append(f"  - on {location}{other_lines(row, results)}{text}")
     if problem.pages > len(problem.first_rows):
         lines.append(f"  - and {counted(problem.pages - len(problem.first_rows), 'more page')}")
     return "\n".join(lines) + "\n"

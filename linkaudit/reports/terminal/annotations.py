@@ -8,8 +8,7 @@ from pathlib import Path
 from linkaudit.core.models import Verdict
 from linkaudit.core.rows import Row
 from linkaudit.core.text import advice, printable, shortened
-from linkaudit.core.urls.readable import readable
-from linkaudit.reports.formats.base import location_of
+from linkaudit.reports.formats.base import location_of, shown_url
 from linkaudit.reports.terminal.console import without_commands
 from linkaudit.results.evaluate import AuditResult
 from linkaudit.results.summary.model import KNOWN, Summary
@@ -48,9 +47,7 @@ def annotations(result: AuditResult | None, summary: Summary) -> Iterator[str]:
 
 
 def _annotation(level: str, row: Row, exemption: str | None) -> str:
-    lines = [
-        f"{shortened(readable(row.target_url), _LONGEST // 2)}: {row.error}" + (f" ({exemption})" if exemption else "")
-    ]
+    lines = [f"{shown_url(row.target_url)}: {row.error}" + (f" ({exemption})" if exemption else "")]
     lines += [f"{advice(row.is_guess)} {row.suggestion}"] if row.suggestion else []
     lines += [f"on {location_of(row)}"]  # the log shows only the message
     file = row.source_file and _in_repository(row.source_file)

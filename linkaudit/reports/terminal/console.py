@@ -7,8 +7,11 @@ import io
 import logging
 import os
 import re
+import sys
+from collections.abc import Iterable
 from typing import IO, TYPE_CHECKING, Any, TextIO
 
+from linkaudit.core.errors import LinkauditError
 from linkaudit.core.text import printable
 
 # GitHub's runner obeys a line that starts with `::`, and `##[` anywhere. Azure and TeamCity put a word before the `[`.
@@ -17,7 +20,8 @@ _JSON_FORMATS = ("json", "jsonlines", "jsonl", "jl")
 if TYPE_CHECKING:
     from rich.status import Status
 
-Part = str | tuple[str, str]  # text, or text and its style or verdict
+Styled = tuple[str, str]  # text, and its style or verdict
+Part = str | Styled
 
 _STYLES = {"broken": "bold red", "unverified": "yellow", "warning": "cyan", "skipped": "dim", "ok": "green"}
 
@@ -29,6 +33,16 @@ def in_github_actions() -> bool:
 def without_commands(text: str) -> str:
     """Puts a space into each marker. The runner's comparisons would skip a character of no width."""
     return _COMMAND.sub(r"\g<0> ", text)
+
+
+def write_stdout(lines: Iterable[bytes], what: str) -> None:
+    """For output that a program reads."""
+    try:
+        with contextlib.suppress(BrokenPipeError):  # as under `| head`
+            sys.stdout.buffer.writelines(lines)
+            sys.stdout.buffer.flush()
+    except OSError as error:
+        raise LinkauditError(f"can't write {what}: {error.strerror}") from None
 
 
 class CommandFreeFormatter(logging.Formatter):
@@ -81,8 +95,15 @@ class Console:
 
             styled = ((printable(text), _STYLES.get(style, style)) for text, style in pairs)
             self._console.print(Text.assemble(*styled) if safe == whole else Text(safe))
-            return
-        self.plain_line(safe)
+        else:
+            self.plain_line(safe)
+
+    def heading(self, title: str, style: str, note: str) -> None:
+        self.line()
+        self.line((title, style), (f"  {note}", "dim"))
+
+    def field(self, label: str, *parts: Part) -> None:
+        self.line((f"{label:10}", "dim"), *parts)
 
     def plain_line(self, text: str) -> None:
         encoding = self._stream.encoding or "utf-8"

@@ -22,18 +22,13 @@ def _when(timestamp: float) -> str:
     return f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}"
 
 
-def print_diff(
-    console: Console, record: AuditRecord, previous: AuditRecord | None, entries: list[HistoryEntry]
-) -> None:
-    against = f"against that of {_when(previous.started)}" if previous else "with no earlier one kept"
+def print_diff(console: Console, record: AuditRecord, before: AuditRecord | None, entries: list[HistoryEntry]) -> None:
+    against = f"against that of {_when(before.started)}" if before else "with no earlier one kept"
     console.line(f"The {'' if record.finished else 'unfinished '}audit of {_when(record.started)}, {against}")
     for change, (heading, style) in _HEADINGS.items():
-        group = [
-            entry for entry in entries if entry.change == change or (change == Change.FIXED and entry.fixed_sources)
-        ]
+        group = [one for one in entries if one.change == change or (change == Change.FIXED and one.fixed_sources)]
         if group or change not in (Change.UNCHECKED, Change.IGNORED):
-            console.line()
-            console.line((heading, style), (f"  {counted(len(group), 'target')}", "dim"))
+            console.heading(heading, style, counted(len(group), "target"))
         for one in group:
             detail = f"  {one.error} · {counted(one.pages, 'page')} · first seen {_when(one.first_seen)[:10]}"
             notes = (one.ignored, one.history_note() if change != Change.FIXED else None)

@@ -1,6 +1,5 @@
 """The unified diff of --diff, for `git apply` and `patch -p1`."""
 
-import contextlib
 import difflib
 import io
 import os
@@ -9,9 +8,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from linkaudit.core.errors import LinkauditError
 from linkaudit.fix.edits import FileChange, Fixes
-from linkaudit.reports.terminal.console import Console
+from linkaudit.reports.terminal.console import Console, write_stdout
 
 _STYLES = {"+": "ok", "-": "broken", "@": "dim"}
 
@@ -29,13 +27,8 @@ def print_patch(fixes: Fixes) -> None:
         for line in lines:
             for text in line.decode(errors="replace").expandtabs().splitlines():
                 console.line((text, _STYLES.get(text[:1], "")))
-        return
-    try:
-        with contextlib.suppress(BrokenPipeError):  # as under `| head`
-            sys.stdout.buffer.writelines(lines)
-            sys.stdout.buffer.flush()
-    except OSError as error:
-        raise LinkauditError(f"can't write the patch: {error.strerror}") from None
+    else:
+        write_stdout(lines, "the patch")
 
 
 def patch_lines(change: FileChange, path: Path) -> Iterator[bytes]:

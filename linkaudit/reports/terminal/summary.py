@@ -1,19 +1,18 @@
 """The summary that ends an audit."""
 
 import shlex
-from functools import partial
 from pathlib import Path
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import PROBLEMS, Reason, Verdict
 from linkaudit.core.rows import Row
-from linkaudit.core.text import advice, counted, shortened
+from linkaudit.core.text import counted, shortened
 from linkaudit.core.urls.patterns import escaped
 from linkaudit.core.urls.readable import readable
 from linkaudit.fix.edits import Fixes
-from linkaudit.reports.formats.base import location_of, other_lines
-from linkaudit.reports.terminal.console import Console, Part
+from linkaudit.reports.formats.base import LONGEST_URL, advice_for, location_of, other_lines, shown_url
+from linkaudit.reports.terminal.console import Console, Part, Styled
 from linkaudit.reports.terminal.patch import patch_base
 from linkaudit.results.rows import shown_verdicts
 from linkaudit.results.summary.model import Problem, Summary
@@ -22,50 +21,46 @@ from linkaudit.results.summary.problems import ALWAYS_LISTED
 _MAX_SHOWN = {Verdict.BROKEN: 40, Verdict.UNVERIFIED: 15, Verdict.WARNING: 25}
 _IGNORED_SHOWN = 15
 _EDITS_SHOWN = 100
-_LONGEST_URL = 300
 _LONGEST_TEXT = 50
 _CHANGES = {"new": "newly broken", "fixed": "fixed", "still": "still broken", "unchecked": "not checked again"}
 
 
 def print_possible_changes(console: Console, summary: Summary) -> None:
-    if sentence := summary.possible_changes_sentence(_url):
+    if sentence := summary.possible_changes_sentence(shown_url):
         console.line((sentence, "broken"))
 
 
 def print_summary(console: Console, summary: Summary, context: AuditContext) -> None:
     print_possible_changes(console, summary)
-    shown = shown_verdicts(context.options, summary)
-    if summary.fixes and summary.fixes.is_applied:
+    if summary.fixes and summary.fixes.is_applied and summary.fixes.changes:
         _print_edits(console, summary.fixes)
     for verdict in PROBLEMS:
         problems = [problem for problem in summary.problems if problem.verdict == verdict]
-        if verdict == Verdict.WARNING and verdict not in shown:
+        total = summary.problem_counts[verdict]
+        if verdict == Verdict.WARNING and verdict not in shown_verdicts(context.options, summary):
             problems = [problem for problem in problems if problem.reason in ALWAYS_LISTED]
             total = len(problems)
-        else:
-            total = summary.problem_counts[verdict]
         _print_section(console, (verdict.capitalize(), verdict), problems[: _MAX_SHOWN[verdict]], total, context)
     ignored = summary.ignored_problems[:_IGNORED_SHOWN]
     _print_section(console, ("Ignored", "skipped"), ignored, summary.ignored_problem_count, context)
     console.line()
     if summary.rechecked:  # the totals are the whole site's
-        _field(console, "Checked", summary.rechecked)
-        _field(console, "Changes", _changes(summary) or "none")
+        console.field("Checked", summary.rechecked)
+        console.field("Changes", _changes(summary) or "none")
         return
     if patterns := [pattern.pattern for pattern in context.options.on]:
-        _field(console, "Only", f"the problems on pages that match {' or '.join(patterns)}")
+        console.field("Only", f"the problems on pages that match {' or '.join(patterns)}")
     _print_totals(console, summary)
     if summary.fixes:
         _print_fix_totals(console, summary.fixes)
     for hint in summary.hints:
-        _field(console, "Hint", hint)
+        console.field("Hint", hint)
 
 
-def _print_section(console: Console, heading: Part, listed: list[Problem], total: int, context: AuditContext) -> None:
+def _print_section(console: Console, heading: Styled, listed: list[Problem], total: int, context: AuditContext) -> None:
     if not listed:
         return
-    console.line()
-    console.line(heading, (f"  {counted(total, 'problem')}", "dim"))
+    console.heading(*heading, counted(total, "problem"))
     for problem in listed:
         _print_problem(console, problem, context)
     if total > len(listed):
@@ -74,18 +69,12 @@ def _print_section(console: Console, heading: Part, listed: list[Problem], total
         console.line((f"  … and {more}; a report (--csv-out FILE) has them all", "dim"))
 
 
-def _url(url: str) -> str:
-    return shortened(readable(url), _LONGEST_URL)
-
-
 def _print_edits(console: Console, fixes: Fixes) -> None:
     edits = [(change.name, edit) for change in fixes.changes for edit in change.edits]
-    if edits:
-        console.line()
-        console.line(("Fixed", "ok"), (f"  {counted(len(edits), 'link')}", "dim"))
-        console.line()
+    console.heading("Fixed", "ok", counted(len(edits), "link"))
+    console.line()
     for name, edit in edits[:_EDITS_SHOWN]:
-        old, new = shortened(edit.old, _LONGEST_URL), shortened(edit.new, _LONGEST_URL)
+        old, new = shortened(edit.old, LONGEST_URL), shortened(edit.new, LONGEST_URL)
         console.line(f"  {name}:{edit.line}  ", (f"{old} → ", "dim"), (new, "ok"))
     if len(edits) > _EDITS_SHOWN:
         console.line((f"  … and {len(edits) - _EDITS_SHOWN:,} more", "dim"))
@@ -95,21 +84,20 @@ def _print_fix_totals(console: Console, fixes: Fixes) -> None:
     links = counted(sum(len(change.edits) for change in fixes.changes), "link")
     total = f"{links} in {counted(len(fixes.changes), 'file')}" if fixes.changes else "nothing"
     where = f"; apply the patch in {base}" if fixes.are_pending and (base := patch_base(fixes)) != Path.cwd() else ""
-    _field(console, "Fixed" if fixes.is_applied else "Would fix", total, where)
+    console.field("Fixed" if fixes.is_applied else "Would fix", total, where)
     for name, why in fixes.left_alone.items():
-        _field(console, "Not fixed", f"{name}: ", (why, "unverified"))
+        console.field("Not fixed", f"{name}: ", (why, "unverified"))
 
 
 def _print_problem(console: Console, problem: Problem, context: AuditContext) -> None:
     style, note = "skipped" if problem.ignored else problem.verdict, f" ({problem.note})" if problem.note else ""
     console.line()
-    console.line("  ", (_url(problem.target), "bold"), "  ", (problem.cause, style), (note, "dim"))
+    console.line("  ", (shown_url(problem.target), "bold"), "  ", (problem.cause, style), (note, "dim"))
     if problem.examples:
         names = (shortened(readable(url.removeprefix(problem.target)), _LONGEST_TEXT) for url in problem.examples)
         console.line(("    such as ", "dim"), ", ".join(names))
     if problem.suggestion:
-        label = "    they seem to be under " if problem.is_folder else f"    {advice(problem.is_guess)} "
-        console.line((label, "dim"), (_url(problem.suggestion), "ok"))
+        console.line((f"    {advice_for(problem)} ", "dim"), (shown_url(problem.suggestion), "ok"))
     # The pages that share a template have one place to edit.
     rows = {_location(row, context): row for row in problem.first_rows}
     for location, row in rows.items():
@@ -117,7 +105,7 @@ def _print_problem(console: Console, problem: Problem, context: AuditContext) ->
         text = text if row.element not in ("", "list", "pdf") else ""
         console.line(("    on ", "dim"), location, other_lines(row, context.store.results), (text, "dim"))
         if row.edit_url and problem.pages == len(rows) and not problem.ignored:  # on more, it may be in a template
-            console.line(("      edit ", "dim"), _url(row.edit_url))
+            console.line(("      edit ", "dim"), shown_url(row.edit_url))
     if problem.pages > len(rows):
         console.line((f"    and {counted(problem.pages - len(rows), 'more page')}", "dim"))
     # To exclude a folder of the site would hide its pages, and their links, once they work again.
@@ -135,16 +123,12 @@ def _location(row: Row, context: AuditContext) -> str:
     return f"{folder.display(file)}:{row.line or 1}" if folder and file else location_of(row)
 
 
-def _field(console: Console, label: str, *parts: Part) -> None:
-    console.line((f"{label:10}", "dim"), *parts)
-
-
 def _changes(summary: Summary) -> str:
     return " · ".join(f"{summary.changes[name]:,} {text}" for name, text in _CHANGES.items() if name in summary.changes)
 
 
 def _print_totals(console: Console, summary: Summary) -> None:
-    field = partial(_field, console)
+    field = console.field
     if summary.moved_from:
         field("Site", f"{summary.moved_from} led to another host, so the site is {summary.site}")
     incomplete = "" if summary.complete else ", incomplete"
@@ -160,15 +144,15 @@ def _print_totals(console: Console, summary: Summary) -> None:
     if warnings := summary.reasons.get(Verdict.WARNING):
         field("Warnings", " · ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in warnings.items()))
     for index, url in enumerate(summary.unsafe_examples):
-        field("" if index else "Unsafe", _url(url))
+        field("" if index else "Unsafe", shown_url(url))
     if (more_unsafe := summary.reasons[Verdict.SKIPPED].get(Reason.UNSAFE, 0) - len(summary.unsafe_examples)) > 0:
         field("", (f"and {more_unsafe:,} more; a report with --show skipped lists them", "dim"))
     if changes := _changes(summary):
         field("Changes", changes)
-    if sentence := summary.unlinked_sentence(_url):
+    if sentence := summary.unlinked_sentence(shown_url):
         field("Unlinked", sentence)
     for index, (url, why) in enumerate(summary.stale_ignores):
-        field("" if index else "Ignore", f"{shortened(url, _LONGEST_URL)} ", (why, "unverified"))
+        field("" if index else "Ignore", f"{shortened(url, LONGEST_URL)} ", (why, "unverified"))
     if summary.structural:
         field("Structure", (summary.structural, "unverified"))
     if sentence := summary.threshold_sentence():

@@ -36,7 +36,7 @@ def test_sites_toml_as_people_save_it(tmp_path):
     (tmp_path / "sites.toml").write_bytes(
         "\ufeffNodes = 'n'\r\n[[Sites]]\r\nURL = 'a.test'\r\nCSV-out = '{site}'\r\n".encode()
     )
-    assert read_sites_file(tmp_path / "sites.toml", date.today()).jobs[0].arguments == {
+    assert read_sites_file(tmp_path / "sites.toml", date.today())[1][0].arguments == {
         "url": "a.test",
         "csv_out": "a.test",
     }
@@ -50,4 +50,4 @@ def test_a_name_keeps_its_letters_in_a_path(tmp_path, name, filled):
     (tmp_path / "sites.toml").write_text(
         f"nodes = 'n'\n[[site]]\nurl = 'a.test'\nname = '{name}'\ndb = '{{site}}'", "utf-8"
     )
-    assert read_sites_file(tmp_path / "sites.toml", date.today()).jobs[0].arguments["db"] == filled
+    assert read_sites_file(tmp_path / "sites.toml", date.today())[1][0].arguments["db"] == filled

@@ -45,7 +45,7 @@ def test_values_given_as_text(name, text, value):
         ({"fail_on": "old"}, "invalid fail_on"),
         ({"ignore": '[{"url": "/a", "reason": " "}]'}, "ignore 1: reason is missing"),
         ({"ignore": [{"url": "/a", "reason": "b", "until": "1.2.2030"}]}, "ignore 1: invalid until: '1.2.2030' is not"),
-        ({"ignore": ["/a"]}, "write each one as an [[ignore]] table"),
+        ({"ignore": ["/a"]}, "write each one under [[ignore]]"),
         ({"owner": [{"on": "a", "notfy": "s3cret"}]}, "owner 1: unknown option notfy; did you mean notify?"),
         ({"owner": [{"on": "a", "pages": "b", "notify": "s3cret"}]}, "owner 1: the option on is given twice"),
         ({"rule": [{"pattern": "a", "accept": [99]}]}, "rule 1: invalid accept: it must be a whole number from 100"),
@@ -94,7 +94,7 @@ def test_the_config_file_as_people_save_it(tmp_path, saved):
     [
         (CONFIG.encode("utf-16"), "not UTF-8"),
         (b'exclude = ["\\.zip"]', "single quotes"),
-        (CONFIG.encode() + b"timeout = 3", "move it above the first [[rule]]"),
+        (CONFIG.encode() + b"timeout = 3", "move it above the file's first table"),
         (b"[rule]\npattern = 'x'", "[[rule]]"),
     ],
 )
