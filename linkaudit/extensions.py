@@ -41,13 +41,11 @@ class Heartbeat(AuditComponent):
         self._closing: asyncio.Task[None] | None = None
         # Not engine_started: the engine doesn't run until every handler of that signal has returned.
         crawler.signals.connect(self._start, scrapy_signals.scheduler_empty)
-        crawler.signals.connect(self._on_close, signals.crawl_ended)
+        # With no request under way, the spider may close before the timer next runs.
+        crawler.signals.connect(self._stop_if_due, signals.crawl_ended)
 
     def _start(self) -> None:
         self.crawler.signals.disconnect(self._start, scrapy_signals.scheduler_empty)
-        self._schedule()
-
-    def _schedule(self) -> None:
         asyncio.get_running_loop().call_later(_HEARTBEAT_SECONDS, self._beat)
 
     def _beat(self) -> None:
@@ -61,17 +59,13 @@ class Heartbeat(AuditComponent):
         if not crawl.stopped:
             with crawl.catching():
                 crawl.on_timer()
-            self._schedule()
+            asyncio.get_running_loop().call_later(_HEARTBEAT_SECONDS, self._beat)
             return
         self.crawler.signals.send_catch_log(signals.crawl_stopped)
         if not is_closing:
             self._closing = asyncio.create_task(engine.close_spider_async(reason="incomplete"))
 
-    def _on_close(self) -> None:
-        """With no request under way, the spider may close before the timer next runs."""
-        self._stop_if_due(is_closing=True)
-
-    def _stop_if_due(self, is_closing: bool) -> None:
+    def _stop_if_due(self, is_closing: bool = True) -> None:
         crawl, max_time = self.crawl, self.context.options.max_time
         if crawl.is_done:
             return
@@ -166,7 +160,12 @@ class SummaryWriter(AuditComponent):
         if interrupts.was_interrupted() and summary.complete:
             summary.fail(_INTERRUPTED_LATE)
         if self.context.options.has_alerts and self.context.mode != Mode.REPORT:
-            await self._send_alerts(summary)
+            from linkaudit.reports.alerts.sending import send_alerts
+
+            try:
+                await send_alerts(self.context, audit, summary)
+            except Exception as error:  # its message might have the address
+                summary.fail(Stop(f"can't send the alerts: {type(error).__name__}", Exit.FAILED))
         if self._uri:
             try:
                 text = json.dumps(summary.to_dict(), indent=2) + "\n"
@@ -182,14 +181,6 @@ class SummaryWriter(AuditComponent):
             if isinstance(result, Exception):
                 summary.fail(Stop(f"a handler of the finished signal raised {type(result).__name__}", Exit.FAILED))
         self.context.store.database.close()
-
-    async def _send_alerts(self, summary: Summary) -> None:
-        from linkaudit.reports.alerts.sending import send_alerts
-
-        try:
-            await send_alerts(self.context, self.crawl.result, summary)
-        except Exception as error:  # its message might have the address
-            summary.fail(Stop(f"can't send the alerts: {type(error).__name__}", Exit.FAILED))
 
     def _print(self, summary: Summary) -> None:
         options, settings = self.context.options, self.crawler.settings

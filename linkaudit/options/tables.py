@@ -16,10 +16,6 @@ _HOST = re.compile(r"(?:(?<=//)|(?<![\w/=-]))(?<![\w-]\.)([\w-]+(?:\.[\w-]+)+(?:
 _FILE_NAME = re.compile(r"\.(?:php|s?html?|aspx?|jsp|cgi|do|json|xml|txt|pdf|css|js|png|jpe?g|svg)$")
 
 
-def _statuses(value: Any) -> Any:
-    return [value] if isinstance(value, int) else value
-
-
 def _anchor_patterns(value: Any) -> Any:
     return (["^"] if value else []) if isinstance(value, bool) else values.entries(value)
 
@@ -29,7 +25,7 @@ class UrlRule(Table):
     """One `[[rule]]` table. Where several match a URL, each adds its statuses, anchors and headers."""
 
     pattern: re.Pattern[str] = key(values.compiled_pattern)
-    accept: list[int] = key(ListOf(integer(100, 999), _statuses), [])
+    accept: list[int] = key(ListOf(integer(100, 999)), [])
     ignore_anchors: list[re.Pattern[str]] = key(ListOf(values.compiled_pattern, _anchor_patterns), [])
     allow_unsafe: bool = key(values.boolean, False)
     concurrency: int | None = key(integer(1, 256), None)

@@ -62,7 +62,7 @@ def entries(value: Any) -> Any:
     """`-a` gives a list as one string, with a newline between entries."""
     if isinstance(value, str):
         return [entry for entry in value.splitlines() if entry.strip()]
-    return [value] if isinstance(value, os.PathLike) else value
+    return [value] if isinstance(value, os.PathLike | int) else value
 
 
 def compiled_pattern(text: Any) -> re.Pattern[str]:
@@ -113,24 +113,22 @@ def allowance(value: Any) -> Allowance:
     return Allowance(Decimal(match[1] or match[2]), is_percentage=not match[1])
 
 
-def _names(value: Any) -> tuple[str, set[str]]:
-    """A list as text, and its words."""
+def _words(value: Any, allowed: Iterable[str], expected: str) -> frozenset[str]:
+    """For a list, or text with commas. "all" is always allowed."""
     text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-    return text, set(re.findall(r"[^\s,;]+", text.lower()))
+    words = frozenset(re.findall(r"[^\s,;]+", text.lower()))
+    if not words or not words <= {*allowed, "all"} or {"all", "site"} <= words:
+        raise ValueError(f"{text!r} is not {expected}")
+    return words
 
 
 def verdicts(value: Any) -> frozenset[Verdict]:
-    text, names = _names(value)
-    if not names or not names <= {*Verdict, "all"}:
-        raise ValueError(f"{text!r} is not 'all' or a list of {', '.join(Verdict)}")
-    return frozenset(Verdict) if "all" in names else frozenset(map(Verdict, names))
+    words = _words(value, Verdict, f"'all' or a list of {', '.join(Verdict)}")
+    return frozenset(Verdict if "all" in words else map(Verdict, words))
 
 
 def fail_on(value: Any) -> frozenset[str]:
-    text, names = _names(value)
-    if not names or not names <= {"all", "site", "new"} or {"all", "site"} <= names:
-        raise ValueError(f"{text!r} is not all, site, new or site,new")
-    return frozenset(names)
+    return _words(value, ("site", "new"), "all, site, new or site,new")
 
 
 def string(value: Any) -> str:

@@ -14,6 +14,7 @@ from twisted.python.failure import Failure
 from linkaudit.auditing.merge_base import with_merge_base
 from linkaudit.auditing.opening import open_audit, with_stored_scope
 from linkaudit.core import urls
+from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.flags import Markup
 from linkaudit.core.models import FetchResult, Link, Target
 from linkaudit.crawl.controller import Crawl
@@ -24,14 +25,7 @@ from linkaudit.options import Options, load_options
 from linkaudit.options.table import keys_of
 from linkaudit.reports.feeds.destinations import prepare_feeds
 from linkaudit.reports.terminal.logs import SCRAPYD_JOB
-from linkaudit.spiders.configuration import (
-    add_audit_settings,
-    alerting_failure,
-    apply_options,
-    check_extras,
-    options_in,
-    should_crawl_in,
-)
+from linkaudit.spiders.configuration import add_audit_settings, check_extras, options_in, should_crawl_in
 
 # Our own middlewares do these things for a job. Scrapy's still do them for a subclass's own requests.
 _JOB_META = dict.fromkeys(
@@ -58,15 +52,20 @@ class AuditSpider(Spider):
             kwargs[cls.start_option], *more = spider.start_values()
         options = load_options(kwargs, options_in(settings))
         spider.options = options = with_stored_scope(options) if cls.only_reports or options.recheck else options
-        add_audit_settings(settings)
-        apply_options(settings, options)
+        add_audit_settings(settings, options)
         prepare_feeds(spider, settings, options)
         if not cls.only_reports:
             check_extras(options, settings)
             check_ca_files(options.ca_file)
         should_crawl, backoff = should_crawl_in(settings), settings.getfloat("LINKAUDIT_BACKOFF")
-        with alerting_failure(options, cls.only_reports):
+        try:
             context = with_merge_base(open_audit(options, cls.only_reports, more))
+        except LinkauditError as error:  # its database may be damaged or in use
+            if error.status == Exit.FAILED and options.notify and not cls.only_reports:
+                from linkaudit.reports.alerts.sending import send_failure
+
+                send_failure(options, str(error))
+            raise
         with context.store.database.explaining():
             spider.crawl = Crawl(context, crawler.signals, spider, should_crawl, backoff)
         for signal in (signals.spider_error, signals.item_error):

@@ -1,8 +1,7 @@
 """From Scrapy's settings to an audit's options, and the settings that an audit needs."""
 
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from scrapy.utils.misc import load_object
 
 from linkaudit import data
 from linkaudit import settings as project
-from linkaudit.core.errors import Exit, LinkauditError, UsageError
+from linkaudit.core.errors import UsageError
 from linkaudit.options import Options
 from linkaudit.options.table import within
 
@@ -31,6 +30,7 @@ _OPTIONS: dict[str, tuple[str, Callable[[BaseSettings, str], Any]]] = {
     "RETRY_ENABLED": ("retries", lambda settings, name: None if settings.getbool(name) else 0),
     "JOBDIR": ("db", lambda settings, name: settings[name] and Path(settings[name], "linkaudit.db")),
 }
+_EXTRAS = {"pdf": "pypdf", "render": "scrapy-playwright", "notify": "apprise"}
 _UNSUPPORTED = {
     "AUTOTHROTTLE_ENABLED": "an audit already backs off when it is rate-limited; set delay or concurrency to go slower",
     "HTTPCACHE_ENABLED": "a cached response can't show that a link is dead; set db and cache_external",
@@ -58,7 +58,9 @@ def options_in(settings: BaseSettings) -> dict[str, Any]:
     return defaults
 
 
-def add_audit_settings(settings: BaseSettings) -> None:
+def add_audit_settings(settings: BaseSettings, options: Options) -> None:
+    own = {"USER_AGENT": options.user_agent, "DOWNLOAD_TIMEOUT": options.timeout, "LINKAUDIT_CA_FILE": options.ca_file}
+    settings.update(own, "cmdline")
     audit_values = [(name, getattr(project, name)) for name in _PROJECT_WIDE] + list(project.audit_settings.items())
     for name, value in audit_values:
         priority = settings.getpriority(name) or 0
@@ -75,13 +77,6 @@ def add_audit_settings(settings: BaseSettings) -> None:
                 settings[f"{name}_BASE"].pop(path, None)
 
 
-def apply_options(settings: BaseSettings, options: Options) -> None:
-    """For the components that read settings."""
-    settings.set("USER_AGENT", options.user_agent, "cmdline")
-    settings.set("DOWNLOAD_TIMEOUT", options.timeout, "cmdline")
-    settings.set("LINKAUDIT_CA_FILE", options.ca_file, "cmdline")
-
-
 def should_crawl_in(settings: BaseSettings) -> Callable[[str], bool] | None:
     named = settings.get("LINKAUDIT_SHOULD_CRAWL")
     try:
@@ -92,11 +87,11 @@ def should_crawl_in(settings: BaseSettings) -> Callable[[str], bool] | None:
 
 def check_extras(options: Options, settings: BaseSettings) -> None:
     """The libraries for rendering, PDFs and alerts are imported only by an audit that asks for them."""
-    if options.pdf and not find_spec("pypdf"):
-        raise UsageError("pdf needs the pdf extra; run: pip install pypdf")
-    if options.render != "off":
-        if not find_spec("scrapy_playwright"):
-            raise UsageError("render needs the render extra; run: pip install scrapy-playwright")
+    is_used = {"pdf": options.pdf, "render": options.render != "off", "notify": options.has_alerts}
+    for extra, package in _EXTRAS.items():
+        if is_used[extra] and not find_spec(package.replace("-", "_")):
+            raise UsageError(f"{extra} needs the {extra} extra; run: pip install {package}")
+    if is_used["render"]:
         named = settings.get("LINKAUDIT_CHROMIUM")
         path = next(filter(None, map(shutil.which, [named] if named else data.load("chromium")["programs"])), None)
         if path is None:
@@ -104,21 +99,6 @@ def check_extras(options: Options, settings: BaseSettings) -> None:
             raise UsageError(f"render needs Chromium, and {why}; run: apt install chromium, or set LINKAUDIT_CHROMIUM")
         settings.set("LINKAUDIT_CHROMIUM", path, "cmdline")
     if options.has_alerts:
-        if not find_spec("apprise"):
-            raise UsageError("notify needs the notify extra; run: pip install apprise")
         from linkaudit.reports.alerts.recipients import recipients_in
 
         recipients_in(options)
-
-
-@contextmanager
-def alerting_failure(options: Options, only_reports: bool) -> Iterator[None]:
-    """Around the start of an audit, which fails if its database is damaged or in use."""
-    try:
-        yield
-    except LinkauditError as error:
-        if error.status == Exit.FAILED and options.notify and not only_reports:
-            from linkaudit.reports.alerts.sending import send_failure
-
-            send_failure(options, str(error))
-        raise

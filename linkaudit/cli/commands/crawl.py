@@ -4,9 +4,11 @@ import argparse
 from pathlib import Path
 
 from scrapy.commands import crawl
+from scrapy.crawler import CrawlerProcessBase
+from scrapy.settings import Settings
 from scrapy.utils.log import install_scrapy_root_handler
 
-from linkaudit.cli.exit_status import status_of
+from linkaudit.cli import status_of
 from linkaudit.cli.runner import run
 from linkaudit.cli.scrapyd.logs import KEEP_LOG, kept_log
 from linkaudit.core.errors import Exit, LinkauditError, UsageError
@@ -16,14 +18,15 @@ from linkaudit.spiders.base import AuditSpider
 
 
 class Command(crawl.Command):
+    settings: Settings
+    crawler_process: CrawlerProcessBase
+
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
-        assert self.settings is not None
         if self.settings.getbool(KEEP_LOG) and self.settings["LOG_FILE"]:
             self.settings.set("LOG_FILE", str(kept_log(Path(self.settings["LOG_FILE"]))), priority="cmdline")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        assert self.crawler_process is not None
         loader = self.crawler_process.spider_loader
         if len(args) == 1 and args[0] in loader.list() and not issubclass(loader.load(args[0]), AuditSpider):
             super().run(args, opts)
@@ -32,7 +35,6 @@ class Command(crawl.Command):
         self.exitcode = int(Exit.CLEAN if status == Exit.BROKEN else status)
 
     def _crawl(self, args: list[str], arguments: dict[str, str]) -> int:
-        assert self.crawler_process is not None
         names = self.crawler_process.spider_loader.list()
         try:
             if len(args) != 1 or args[0] not in names:
@@ -40,7 +42,6 @@ class Command(crawl.Command):
             return run(self.crawler_process, self.crawler_process.create_crawler(args[0]), arguments).exit_status
         except LinkauditError as error:
             if "_job" in arguments:
-                assert self.settings is not None
                 self.settings.set("LOG_LEVEL", "INFO", priority="cmdline")
                 install_scrapy_root_handler(self.settings)
                 log_outcome(Summary.of_failure("", Stop(str(error), error.status)), {})

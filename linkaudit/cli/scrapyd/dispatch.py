@@ -101,15 +101,8 @@ def wait_for(jobs: list[Job]) -> None:
                     job.fail(f"the node stopped responding: {error}")
                 continue
             last_response[node] = time.monotonic()
-            for job in on_node:
-                if job.id not in unfinished:
-                    _collect(node, job)
-
-
-def _collect(node: Node, job: Job) -> None:
-    try:
-        job.outcome = node.outcome(job.id)
-    except NodeError as error:
-        job.fail(f"its log can't be read: {error}")
-    if not job.outcome:
-        job.fail(f"it ended with no outcome; see {node.log_url(job.id)}")
+            for job in (one for one in on_node if one.id not in unfinished):
+                try:
+                    job.outcome = node.outcome(job.id)
+                except NodeError as error:
+                    job.fail(f"can't read the outcome from {node.log_url(job.id)}: {error}")

@@ -52,9 +52,9 @@ class Node:
         return f"{self.url}/logs/{self._project}/{FOLDER}/{job_id}.log"
 
     def outcome(self, job_id: str) -> dict[str, Any]:
-        """Empty if the log has none."""
-        found = _OUTCOME_LINE.findall(self._read(self.log_url(job_id)))
-        return dict(json.loads(found[-1])) if found else {}
+        if found := _OUTCOME_LINE.findall(self._read(self.log_url(job_id))):
+            return dict(json.loads(found[-1]))
+        raise NodeError("it has none")
 
     def _call(self, path: str, form: bytes | None = None) -> dict[str, Any]:
         try:

@@ -55,10 +55,8 @@ def body_of(notes: list[str], links: Sequence[NewLink], footer: str, fits: Calla
 
 def _entry(link: NewLink) -> str:
     first = link.rows[0]
-    lines = [
-        as_url(first.target_url),
-        as_text(first.error or "", _LONGEST_URL) + f" ({link.history_note})" * bool(link.history_note),
-    ]
+    note = f" ({link.history_note})" if link.history_note else ""
+    lines = [as_url(first.target_url), as_text(first.error or "", _LONGEST_URL) + note]
     lines += [f"{advice(first.is_guess)} {as_url(first.suggestion)}"] if first.suggestion else []
     shown = link.rows[: 1 if link.is_in_template else _PAGES_SHOWN]
     for row in shown:

@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -69,22 +69,20 @@ class Recipient:
 
 
 def recipients_in(options: Options) -> list[Recipient]:
-    """An address that is given several times gets one message."""
-    given: list[tuple[str, list[Owner], list[str]]] = [("notify", [], options.notify)]
-    given += [(f"owner {owner.label}", [owner], owner.notify) for owner in options.owner]
-    by_address: dict[str, list[Recipient]] = {}
-    counts: Counter[str] = Counter()
-    for name, owners, templates in given:
-        for address in (with_variables(template, name) for template in templates):
-            for recipient in by_address.get(address, ()):
-                recipient.owners += owners if recipient.owners else []
-            for index, service in enumerate(() if address in by_address else _services(address, name)):
-                counts[name] += 1
-                numbered = name if counts[name] == 1 else f"{name} ({counts[name]})"
-                by_address.setdefault(address, []).append(
-                    Recipient(numbered, list(owners), service, f"{address} {index}")
-                )
-    return [recipient for recipients in by_address.values() for recipient in recipients]
+    """An address that is given several times gets one message, under its first name."""
+    names = {with_variables(template, "notify"): "notify" for template in options.notify}
+    owners = defaultdict[str, list[Owner]](list)
+    for owner in options.owner:
+        for address in (with_variables(template, f"owner {owner.label}") for template in owner.notify):
+            if names.setdefault(address, f"owner {owner.label}") != "notify":
+                owners[address].append(owner)
+    recipients, counts = [], Counter[str]()
+    for address, name in names.items():
+        for index, service in enumerate(_services(address, name)):
+            counts[name] += 1
+            numbered = name if counts[name] == 1 else f"{name} ({counts[name]})"
+            recipients.append(Recipient(numbered, owners[address], service, f"{address} {index}"))
+    return recipients
 
 
 def _services(address: str, name: str) -> list[NotifyBase]:

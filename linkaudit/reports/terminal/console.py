@@ -102,8 +102,10 @@ class Console:
         self.line()
         self.line((title, style), (f"  {note}", "dim"))
 
-    def field(self, label: str, *parts: Part) -> None:
-        self.line((f"{label:10}", "dim"), *parts)
+    def field(self, label: str, first: Part | None, *more: Part) -> None:
+        """One with no text is left out."""
+        if first and first[0]:
+            self.line((f"{label:10}", "dim"), first, *more)
 
     def plain_line(self, text: str) -> None:
         encoding = self._stream.encoding or "utf-8"

@@ -63,10 +63,9 @@ def _print_section(console: Console, heading: Styled, listed: list[Problem], tot
     console.heading(*heading, counted(total, "problem"))
     for problem in listed:
         _print_problem(console, problem, context)
-    if total > len(listed):
-        more = counted(total - len(listed), "more problem")
+    if more := total - len(listed):
         console.line()
-        console.line((f"  … and {more}; a report (--csv-out FILE) has them all", "dim"))
+        console.line((f"  … and {counted(more, 'more problem')}; a report (--csv-out FILE) has them all", "dim"))
 
 
 def _print_edits(console: Console, fixes: Fixes) -> None:
@@ -129,8 +128,7 @@ def _changes(summary: Summary) -> str:
 
 def _print_totals(console: Console, summary: Summary) -> None:
     field = console.field
-    if summary.moved_from:
-        field("Site", f"{summary.moved_from} led to another host, so the site is {summary.site}")
+    field("Site", summary.moved_from and f"{summary.moved_from} led to another host, so the site is {summary.site}")
     incomplete = "" if summary.complete else ", incomplete"
     field("Pages", f"{summary.pages_read:,} read in {_duration(summary.seconds)}", (incomplete, "broken"))
     counts: list[Part] = []
@@ -138,27 +136,21 @@ def _print_totals(console: Console, summary: Summary) -> None:
         if count or verdict in (Verdict.BROKEN, Verdict.OK):
             counts += [" · ", (f"{count:,} {verdict}", verdict if count else "ok")]
     field("Links", *counts[1:], (f" · {summary.ignored:,} ignored" if summary.ignored else "", "skipped"))
-    if summary.not_checked:
-        field("Unchecked", " · ".join(summary.not_checked))
+    field("Unchecked", " · ".join(summary.not_checked))
     field("Statuses", " · ".join(f"{status} × {count:,}" for status, count in sorted(summary.statuses.items())))
-    if warnings := summary.reasons.get(Verdict.WARNING):
-        field("Warnings", " · ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in warnings.items()))
+    warnings = summary.reasons[Verdict.WARNING].items()
+    field("Warnings", " · ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in warnings))
     for index, url in enumerate(summary.unsafe_examples):
         field("" if index else "Unsafe", shown_url(url))
     if (more_unsafe := summary.reasons[Verdict.SKIPPED].get(Reason.UNSAFE, 0) - len(summary.unsafe_examples)) > 0:
         field("", (f"and {more_unsafe:,} more; a report with --show skipped lists them", "dim"))
-    if changes := _changes(summary):
-        field("Changes", changes)
-    if sentence := summary.unlinked_sentence(shown_url):
-        field("Unlinked", sentence)
+    field("Changes", _changes(summary))
+    field("Unlinked", summary.unlinked_sentence(shown_url))
     for index, (url, why) in enumerate(summary.stale_ignores):
         field("" if index else "Ignore", f"{shortened(url, LONGEST_URL)} ", (why, "unverified"))
-    if summary.structural:
-        field("Structure", (summary.structural, "unverified"))
-    if sentence := summary.threshold_sentence():
-        field("Build", (sentence, "broken" if summary.failing else "ok"))
-    if summary.reports:
-        field("Reports", ", ".join(summary.reports))
+    field("Structure", (summary.structural or "", "unverified"))
+    field("Build", (summary.threshold_sentence() or "", "broken" if summary.failing else "ok"))
+    field("Reports", ", ".join(summary.reports))
     if summary.alerts:
         field("Alerts", f"sent to {', '.join(summary.alerts)}")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from linkaudit.core import urls
 from linkaudit.core.models import Verdict
@@ -19,26 +19,14 @@ from linkaudit.results.summary.model import BASELINE, Problem
 from linkaudit.store.history import Change
 
 
-class _Target(NamedTuple):
-    """What the rows of one target share."""
-
-    url: str
-    status_code: int | None
-    verdict: str
-    reason: str | None
-    error: str | None
-    final_url: str | None
-    status: str  # new, baseline, ignored, fixed or empty
-    note: str | None  # why it is ignored
-
-
 class PageData:
     def __init__(self, result: AuditResult) -> None:
         self._result, self._context, self._summary = result, result.context, result.summary
         self._sources: dict[str, tuple[int, str | None, str | None]] = {}  # the index, title and edit URL of each
         self._files: dict[str, int] = {}
-        self._targets: dict[_Target, int] = {}
-        self._suggestions: set[str] = set()
+        self._targets: dict[tuple[object, ...], int] = {}
+        self._about_targets: list[list[Any]] = []
+        self._texts: set[str | None] = set()  # those that may have an address to show by name
         self._contexts = lru_cache(maxsize=1)(self._contexts_on)  # rows come sorted by page
         self._replacer = cache(lambda: Replacer(self._context))
         self._history = self._context.store.history.by_target()
@@ -54,19 +42,34 @@ class PageData:
         return printable(path.resolve().name if path.is_absolute() or not path.name else path.as_posix())
 
     def values_of(self, row: Row) -> list[Any]:
-        shared = (row.target_url, row.status_code, row.verdict, row.reason, row.error, row.final_url)
-        target = self._targets.setdefault(_Target(*shared, self._status(row), row.ignored), len(self._targets))
+        target = self._index_of_target(row)
         source = self._sources.setdefault(row.source_url, (len(self._sources), row.source_title, row.edit_url))[0]
         context = self._contexts(row.source_url).get(context_key(row.href, row.link_text), 0) if row.context else 0
         is_repeat = int((row.source_url, row.target_url) in self._repeats)
         values = [source, target, row.href, row.link_text, row.element, row.line, row.count, context, is_repeat, 0]
         if row.suggestion:
-            self._suggestions.add(row.suggestion)
+            self._texts.add(row.suggestion)
             written = self._replacer().addresses(row)[0].values() if row.source_file else ()
             values[-1] = [row.suggestion, row.is_guess, next(iter(written), None)]
         if row.source_file:
             values += [self._files.setdefault(row.source_file, len(self._files)), row.source_line]
         return values
+
+    def _index_of_target(self, row: Row) -> int:
+        """The rows of one target share its entry."""
+        url, status = row.target_url, self._status(row)
+        shared = (url, row.status_code, row.verdict, row.reason, row.error, row.final_url, status, row.ignored)
+        if shared not in self._targets:
+            site, entry = self._context.site, self._history.get(url)
+            target = self._context.target_at(url) if row.final_url else None
+            hops = self._result.checker.chain(target)[0] if target else []
+            chain = [(site.display(hop.url), hop.result.status if hop.result else None) for hop in hops]
+            note = entry.history_note(row.reason) if entry and status != "fixed" else None
+            first_seen = entry.first_seen if entry and entry.change else None
+            self._targets[shared] = len(self._targets)
+            self._about_targets.append([*shared, chain, site.owns(site.from_display(url)), note, first_seen])
+            self._texts.update([url, row.error, *(hop for hop, _ in chain)])
+        return self._targets[shared]
 
     def fixed_rows(self) -> Iterator[Row]:
         keeps = self._result.keeps
@@ -78,12 +81,9 @@ class PageData:
 
     def tables(self) -> dict[str, Any]:
         """All but the rows, once they have been given."""
-        summary, targets = self._summary, [one._asdict() | self._more_about(one) for one in self._targets]
+        summary = self._summary
         problems = [one for one in summary.problems if one.verdict == Verdict.BROKEN and one.exemption != BASELINE]
-        texts: set[str | None] = {*self._sources, *self._suggestions}
-        texts.update(text for one in self._targets for text in (one.url, one.error))
-        texts.update(url for target in targets for url, _ in target["chain"])
-        texts.update(text for one in problems for text in (one.target, one.cause, one.suggestion))
+        texts = self._texts.union(self._sources, *((one.target, one.cause, one.suggestion) for one in problems))
         return {
             "name": self.name,
             "headline": self._headline(),
@@ -94,21 +94,12 @@ class PageData:
             ],
             "sources": [(url, *about) for url, (_, *about) in self._sources.items()],
             "files": list(self._files),
-            "targets": [list(target.values()) for target in targets],
+            "targets": self._about_targets,
             "readable": [(text, printable(name)) for text in texts if text and (name := readable(text)) != text],
             "summary": summary.to_dict(),
             "problems": list(map(_first_fix, problems)) if Verdict.BROKEN in self._result.shown else [],
             "started": self._context.record.started,
             "trend": self._trend(),
-        }
-
-    def _more_about(self, target: _Target) -> dict[str, Any]:
-        site, entry = self._context.site, self._history.get(target.url)
-        return {
-            "chain": self._chain(target.url) if target.final_url else [],
-            "is_own": site.owns(site.from_display(target.url)),
-            "history_note": entry.history_note(target.reason) if entry and target.status != "fixed" else None,
-            "first_seen": entry.first_seen if entry and entry.change else None,
         }
 
     def _status(self, row: Row) -> str:
@@ -127,10 +118,6 @@ class PageData:
 
     def _contexts_on(self, url: str) -> dict[str, list[str]]:
         return self._context.store.documents.contexts(page.id) if (page := self._context.target_at(url)) else {}
-
-    def _chain(self, shown_url: str) -> list[tuple[str, int | None]]:
-        chain = self._result.checker.chain(target)[0] if (target := self._context.target_at(shown_url)) else []
-        return [(self._context.site.display(hop.url), hop.result.status if hop.result else None) for hop in chain]
 
     def _trend(self) -> list[tuple[float, int]]:
         """Earlier audits have no figures for only some pages."""
