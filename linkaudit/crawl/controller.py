@@ -27,7 +27,7 @@ from linkaudit.crawl.hosts.outages import OutageMonitor
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.last_steps import LastSteps
-from linkaudit.crawl.outside.follow_up import FollowUp, MovedPages
+from linkaudit.crawl.outside.follow_up import FollowUp
 from linkaudit.crawl.outside.github import GitHub
 from linkaudit.crawl.outside.rotation import Rotation
 from linkaudit.crawl.previous_audit import PreviousAudit
@@ -43,7 +43,6 @@ from linkaudit.crawl.scope.robots import Robots
 from linkaudit.crawl.scope.sampling import Sampler
 from linkaudit.crawl.session.action_guard import ActionGuard
 from linkaudit.crawl.session.cookies import Cookies
-from linkaudit.crawl.session.form_login import FormLogin, Session
 from linkaudit.crawl.session.login_pages import LoginPages
 from linkaudit.crawl.session.monitor import LoginMonitor
 from linkaudit.crawl.session.new_visitor import NewVisitor
@@ -72,46 +71,42 @@ class Crawl:
     ) -> None:
         self.context = context
         self.rules = rules
+        self.has_own_rules = rules.inspects_pages
+        self.should_crawl = should_crawl
+        self.backoff = backoff
         self._signals = signal_manager
-        self._store = store = context.store
-        self._robots = Robots(is_obeyed=not (context.options.ignore_robots or context.site.is_folder))
-        self.filter = url_filter = UrlFilter(context, self._robots, should_crawl)
-        self.hosts = hosts = HostLimiter(context.options)
-        self.tasks = Tasks(hosts, self.fail)
-        self.bodies = BytesInFlight()
-        self.redactor = Redactor(context, url_filter)
-        self.cookies = Cookies(context)
-        self.internal = internal = InternalRequests(context, hosts, url_filter)
-        self.previous = PreviousAudit.find(context, spider_needs_bodies=rules.inspects_pages)
-        self._frontier = frontier = Frontier(context, url_filter, hosts, rules.inspects_pages)
-        self._prober = Prober(context, internal, url_filter)
-        self._sampler = sampler = Sampler(context, frontier)
-        self._budget = Budget(context.options, store, frontier, sampler)
-        self._content = content = ContentFilter(context)
-        links = RoutingResolver(context, frontier, self.redactor, sampler, content.is_forced, rules.inspects_pages)
-        self._links = links
-        self._seeds = Seeds(context, frontier, links, url_filter)
-        self._recorder = Recorder(
-            context, frontier, links, self._seeds, self._budget, self._prober, content, sampler, self.redactor, rules
-        )
-        session = None
-        if context.options.login:
-            session = Session(FormLogin(context, internal, self.cookies), frontier, internal, hosts)
-        self._login = login = LoginMonitor(store, frontier, internal, self.tasks, self.redactor, self.stop, session)
-        self._outages = OutageMonitor(hosts, frontier, internal, self.tasks, self._save, login.renew, backoff)
-        self._new_visitor = NewVisitor(store, frontier, internal, self.cookies, self.tasks)
-        self._toolbars = Toolbars(context, internal, url_filter)
-        self._login_pages = LoginPages(context, internal, url_filter, self.tasks, hosts.site)
-        self._guard = ActionGuard(context, url_filter, frontier, hosts, internal, self.tasks, self._login_pages)
-        self._github = GitHub(internal, self.tasks, self._save_from_github)
-        self._rotation = Rotation(store, frontier, hosts)
-        moved = MovedPages(store.state, frontier, internal, self._github)
-        self._follow_ups = FollowUp(context, frontier, url_filter, self.tasks, moved).steps()
-        self._last_steps = LastSteps(
-            context, frontier, hosts, self.tasks, self._budget, self._prober, rules.inspects_pages, self.stop
-        )
-        self.pages_read_before = 0  # by earlier runs
+        self._store = context.store
 
+        self.hosts = HostLimiter(context.options)
+        self.tasks = Tasks(self.hosts, self.fail)
+        self.bodies = BytesInFlight()
+        self.robots = Robots(self)
+        self.filter = UrlFilter(self)
+        self.redactor = Redactor(self)
+        self.cookies = Cookies(self)
+        self.internal = InternalRequests(self)
+        self.previous = PreviousAudit.find(context, spider_needs_bodies=self.has_own_rules)
+        self.frontier = Frontier(self)
+        self.prober = Prober(self)
+        self.sampler = Sampler(self)
+        self.budget = Budget(self)
+        self.content = ContentFilter(self)
+        self.links = RoutingResolver(self)
+        self.seeds = Seeds(self)
+        self.recorder = Recorder(self)
+        self.login = LoginMonitor(self)
+        self.outages = OutageMonitor(self)
+        self.new_visitor = NewVisitor(self)
+        self.toolbars = Toolbars(self)
+        self.login_pages = LoginPages(self)
+        self.guard = ActionGuard(self)
+        self.github = GitHub(self)
+        self.rotation = Rotation(self)
+        self._follow_ups = FollowUp(self).steps()
+        self.last_steps = LastSteps(self)
+
+        self.pages_read = context.store.documents.pages_read()
+        self.pages_read_before = 0  # by earlier runs
         self.started = time.monotonic()
         self.checked = 0
         self.is_done = context.mode == Mode.REPORT
@@ -119,38 +114,34 @@ class Crawl:
         self.result: AuditResult | None = None
 
     @property
-    def pages_read(self) -> int:
-        return self._budget.pages_read
-
-    @property
     def pending(self) -> int:
-        return self._frontier.pending
+        return self.frontier.pending
 
     def start(self, exported_urls: list[str]) -> None:
         """`exported_urls` are the pages that have a file in pages_out."""
         context, store = self.context, self._store
         if self.is_done:
             return
-        self._last_steps.exported_urls = exported_urls
+        self.last_steps.exported_urls = exported_urls
         self.commit()  # so that a rollback can't remove the audit itself
         if context.options.login:
-            self.tasks.start(self._login.log_in(), pause=self.hosts.site)
+            self.tasks.start(self.login.log_in(), pause=self.hosts.site)
         if context.mode == Mode.RESUME and store.targets.last_id:
-            self._frontier.resume()
-            self._sampler.resume()
-            self._frontier.refetch(retries.to_resume(context) | changed_on_disk(context))
-            self._seeds.add_folder()
+            self.frontier.resume()
+            self.sampler.resume()
+            self.frontier.refetch(retries.to_resume(context) | changed_on_disk(context))
+            self.seeds.add_folder()
             store.state.delete(LOGIN_EXPIRED_SINCE)
         elif context.mode == Mode.RECHECK and (previous := store.previous()):
-            self._frontier.refetch(retries.to_recheck(context, previous, rechecked_verdicts(context.options)))
-            self._seeds.add_folder()
+            self.frontier.refetch(retries.to_recheck(context, previous, rechecked_verdicts(context.options)))
+            self.seeds.add_folder()
         else:
-            self._seeds.add_all()
+            self.seeds.add_all()
         if context.options.pages_out:
-            self._frontier.refetch(store.texts.pages_without())
-        self._budget.pages_read = self.pages_read_before = store.documents.pages_read()
-        self._outages.control_pages = list(islice(store.documents.page_urls(), 1))
-        self._budget.advance()
+            self.frontier.refetch(store.texts.pages_without())
+        self.pages_read = self.pages_read_before = store.documents.pages_read()
+        self.outages.control_pages = list(islice(store.documents.page_urls(), 1))
+        self.budget.advance()
 
     def next_job(self) -> Job | None:
         while not (self.stopped or self.bodies.is_full) and (job := self.hosts.acquire(self._new_job)):
@@ -165,60 +156,60 @@ class Crawl:
         while not queue.host.paused and not self.stopped and (target := self._peek(queue)):
             url, need = target.url, target.need
             origin, on_site, given_up = urls.origin_of(url), url in self.context.site, queue.host.given_up
-            if on_site and not given_up and not need & Markup.SITEMAP and self._robots.is_due(origin):
+            if on_site and not given_up and not need & Markup.SITEMAP and self.robots.is_due(origin):
                 self.tasks.start(self._load_robots(origin), pause=queue.host)
                 break
-            refusal = self.filter.refusal(url, need) or given_up or (self._content.refusal(target) if on_site else None)
+            refusal = self.filter.refusal(url, need) or given_up or (self.content.refusal(target) if on_site else None)
             is_guarded = on_site and not refusal and bool(self.context.credentials) and not self.context.site.is_folder
-            if is_guarded and self._toolbars.is_due(target):
-                self.tasks.start(self._toolbars.compare(url), pause=queue.host)
+            if is_guarded and self.toolbars.is_due(target):
+                self.tasks.start(self.toolbars.compare(url), pause=queue.host)
                 break
-            is_for_github = self._frontier.is_for_github(url, need)
-            if not (on_site or is_for_github) and self._rotation.is_due(url, queue):
-                self.tasks.start(self._rotation.sort(queue), pause=queue.host)
+            is_for_github = self.frontier.is_for_github(url, need)
+            if not (on_site or is_for_github) and self.rotation.is_due(url, queue):
+                self.tasks.start(self.rotation.sort(queue), pause=queue.host)
                 break
             is_own = on_site or self.context.site.is_remapped(url)
             result = FetchResult(failure=refusal) if refusal else self.previous and self.previous.cached(target, is_own)
-            result = result or (self._guard.result_for(target) if is_guarded else None)
+            result = result or (self.guard.result_for(target) if is_guarded else None)
             is_compared = need & Need.CHECK_SOFT_404 and not need & Need.START_URL
-            if not result and is_compared and (place := self._prober.place_due(url, on_site)):
-                probe = self.tasks.start(self._prober.probe(place, url))
+            if not result and is_compared and (place := self.prober.place_due(url, on_site)):
+                probe = self.tasks.start(self.prober.probe(place, url))
                 self.tasks.start(self._wait_for_probe(probe, url, queue.host), pause=queue.host)
                 break
             queue.targets.popleft()
-            if on_site and not result and (refusal := self._login_pages.refusal(target)):
+            if on_site and not result and (refusal := self.login_pages.refusal(target)):
                 result = FetchResult(failure=refusal)
-            if is_guarded and not result and self._guard.holds(target, queue):
+            if is_guarded and not result and self.guard.holds(target, queue):
                 continue
             job = self._job_for(target, queue, on_site)
             if queue.host.is_silent:  # so that the two time out together
-                self._frontier.require_controls(https_twin(target, self.context.site), target.depth)
+                self.frontier.require_controls(https_twin(target, self.context.site), target.depth)
             if result:
-                self._save(job, result)
+                self.save(job, result)
             elif is_for_github:
-                self._github.check(job)
+                self.github.check(job)
             else:
                 return job
         return None
 
     def _peek(self, queue: HostQueue) -> Target | None:
-        for target, own_queue in self._guard.released():
+        for target, own_queue in self.guard.released():
             own_queue.targets.appendleft(target)
             self.hosts.wake(own_queue)
-        return self._frontier.peek(queue)
+        return self.frontier.peek(queue)
 
     async def _wait_for_probe(self, probe: asyncio.Task[None], url: str, host: Host) -> None:
         """The site's pages can't be read without it. A silent host gets its second try at once: its root, and links."""
         await asyncio.wait([probe], timeout=None if host is self.hosts.site else SILENT_SECONDS * (not host.is_silent))
-        if not probe.done() and not host.throttle.has_answered and (root := self._prober.root_due(url)):
-            self.tasks.start(self._prober.probe(root, url))
+        if not probe.done() and not host.throttle.has_answered and (root := self.prober.root_due(url)):
+            self.tasks.start(self.prober.probe(root, url))
 
     def _job_for(self, target: Target, queue: HostQueue, on_site: bool) -> Job:
         options, url, is_last_try = self.context.options, target.url, bool(target.need & Need.LAST_TRY)
         is_anonymous = self.filter.is_anonymous(url, target.need)
         # A link that may act is sent once, and only the page shows whether a visitor was asked to log in.
         needs_page = is_anonymous and on_site and bool(target.need & Markup.VISIT)
-        needs_get = needs_page or self._guard.is_under_way(target)
+        needs_get = needs_page or self.guard.is_under_way(target)
         return Job(
             next(self.hosts.job_ids),
             url,
@@ -226,55 +217,55 @@ class Crawl:
             on_site,
             queue.key,
             timeout=options.timeout * (retries.LAST_TRY_TIMEOUT_FACTOR if is_last_try else 1),
-            retries=0 if is_last_try or self._guard.is_sent_once(target) else options.retries,
+            retries=0 if is_last_try or self.guard.is_sent_once(target) else options.retries,
             anonymous=is_anonymous,
             target_id=target.id,
             get_only=needs_get or is_last_try or bool(target.rounds) or not queue.host.supports_head,
-            has_soft_404s=self._prober.has_soft_404s(url),
+            has_soft_404s=self.prober.has_soft_404s(url),
             reads_pdf=options.pdf and on_site and self.filter.may_read(url),
-            toolbars=self._toolbars.selector if on_site and self.context.credentials else None,
+            toolbars=self.toolbars.selector if on_site and self.context.credentials else None,
         )
 
     async def _load_robots(self, origin: str) -> None:
-        self._robots.add(origin, b"")
+        self.robots.add(origin, b"")
         reply = await self.internal.follow(f"{origin}/robots.txt", Markup.SITEMAP, retries=1)
         if (reply.result.status or 0) >= 500:
             self._store.state.set(ROBOTS_ERROR, f"{origin}/robots.txt returned {status_line(reply.result.status or 0)}")
         throttle = self.hosts.site.throttle
-        crawl_delay = self._robots.add(origin, reply.response.body if reply.result.succeeded else b"")
+        crawl_delay = self.robots.add(origin, reply.response.body if reply.result.succeeded else b"")
         throttle.crawl_delay = max(throttle.crawl_delay, crawl_delay)
         throttle.sent(reply.result.sent_at)
 
     async def add_sitemap(self, job: Job, document: Document) -> None:
-        await self.tasks.run(self._recorder.add_sitemap(self._frontier.loaded(job.target_id), document))
+        await self.tasks.run(self.recorder.add_sitemap(self.frontier.loaded(job.target_id), document))
 
     def record(self, job: Job, result: FetchResult, response: Response | None = None) -> Target | None:
         """Take a job's final result. Returns its target if that is a page whose links were read."""
         self.hosts.release(job)
         if not job.target_id:
             self.internal.deliver(job, result, response)
-        elif not (job.on_site and not self.context.site.is_folder and self._outages.holds(job, result)):
-            return self._save(job, result, response)
+        elif not (job.on_site and not self.context.site.is_folder and self.outages.holds(job, result)):
+            return self.save(job, result, response)
         return None
 
-    def _save(self, job: Job, result: FetchResult, response: Response | None = None) -> Target | None:
+    def save(self, job: Job, result: FetchResult, response: Response | None = None) -> Target | None:
         if self.stopped:
             return None
-        context, target = self.context, self._frontier.loaded(job.target_id)
+        context, target = self.context, self.frontier.loaded(job.target_id)
         try:
-            result = self._login_pages.stopped(job.url, result)
+            result = self.login_pages.stopped(job.url, result)
             if is_guarded := bool(context.credentials) and job.on_site:
-                result = self._guard.judged(target, result, response)
+                result = self.guard.judged(target, result, response)
             if job.on_site:
-                self._outages.note(job, result)
-            result, was_read = self._recorder.record(job, target, result, response)
+                self.outages.note(job, result)
+            result, was_read = self.recorder.record(job, target, result, response)
             if result.location:
-                self._login_pages.note(target, result)
+                self.login_pages.note(target, result)
             if is_guarded and was_read and (document := result.document):
-                self._guard.note_links(job.url, document.links, self.redactor.followed_urls(document, job.url))
+                self.guard.note_links(job.url, document.links, self.redactor.followed_urls(document, job.url))
             had_login = result.method and not job.anonymous and context.credentials.apply_to(job.url)
             if had_login and job.on_site and not context.site.is_folder:
-                self._login.note(target, result, was_read)
+                self.login.note(target, result, was_read)
         except StoreError as error:
             self.fail(error)
             return None
@@ -286,35 +277,27 @@ class Crawl:
             self.send(signals.checked, url=url, status_code=result.status, verdict=outcome.verdict, error=outcome.error)
         return target if was_read else None
 
-    def _save_from_github(self, job: Job, result: FetchResult | None) -> None:
-        if result:
-            self._save(job, result)
-        else:
-            target = self._frontier.loaded(job.target_id)
-            target.need |= Need.FROM_ITS_HOST
-            self._frontier.requeue(target)
-
     def has_work(self) -> bool:
-        return not self.stopped and (self._frontier.pending > 0 or bool(self.tasks))
+        return not self.stopped and (self.frontier.pending > 0 or bool(self.tasks))
 
     def on_timer(self) -> None:
-        self._last_steps.probe_early(self.checked)
+        self.last_steps.probe_early(self.checked)
         self.commit()
 
     def on_idle(self) -> bool:
         """Start what was left until the queue is empty. False once the crawl is done."""
         if self.is_done:
             return False
-        self._frontier.retry(retries.redirects_to_retry(self._store))
-        self._budget.advance()
-        last = self._last_steps
-        first = (last.retry_slow_page, last.request_earlier_pages, self._new_visitor.on_idle)
+        self.frontier.retry(retries.redirects_to_retry(self._store))
+        self.budget.advance()
+        last = self.last_steps
+        first = (last.retry_slow_page, last.request_earlier_pages, self.new_visitor.on_idle)
         for step in (*first, partial(last.probe, self.checked), self._check_login, self._follow_up):
             if not (self.has_work() or self.stopped or self.hosts.site.given_up):
                 step()
         self.is_done = not (self.has_work() or self.stopped)
         if self.is_done:
-            self._sampler.finish()
+            self.sampler.finish()
         return self.has_work()
 
     def _follow_up(self) -> None:
@@ -323,7 +306,7 @@ class Crawl:
 
     def _check_login(self) -> None:
         if self.context.credentials:
-            self._login.on_idle()
+            self.login.on_idle()
 
     def commit(self, is_last: bool = False) -> None:
         database = self._store.database
@@ -343,7 +326,7 @@ class Crawl:
         if cause := self.hosts.site.given_up:
             stop = self.stopped or Stop(f"the site began refusing requests: {cause.message}", Exit.FAILED)
         self.commit(is_last=True)
-        self._links.clear_caches()
+        self.links.clear_caches()
         return stop
 
     def send(self, signal: object, **arguments: object) -> None:

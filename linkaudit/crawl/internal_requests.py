@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 from scrapy.http import Response
 
-from linkaudit.checks.context import AuditContext
 from linkaudit.core import limits, urls
 from linkaudit.core.flags import Need
 from linkaudit.core.models import FetchResult
-from linkaudit.crawl.hosts.limiter import HostLimiter
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.scope.filters import UrlFilter
+from linkaudit.crawl.part import CrawlPart
 
 
 class Reply(NamedTuple):
@@ -22,13 +20,8 @@ class Reply(NamedTuple):
     redirect: FetchResult | None = None  # the last one that was followed
 
 
-class InternalRequests:
-    def __init__(self, context: AuditContext, hosts: HostLimiter, url_filter: UrlFilter) -> None:
-        self._site = context.site
-        self._options = context.options
-        self._hosts = hosts
-        self._filter = url_filter
-        self.allows = url_filter.allows
+class InternalRequests(CrawlPart):
+    def _set_up(self) -> None:
         self._waiting: dict[int, asyncio.Future[Reply]] = {}
 
     async def get(self, url: str, need: int, retries: int = 0, headers: dict[str, str] | None = None) -> Reply:
@@ -39,25 +32,25 @@ class InternalRequests:
         return await self._send(self._job(url, Need.BODY, 0)._replace(headers=headers, body=body))
 
     def _job(self, url: str, need: int, retries: int) -> Job:
-        on_site, anonymous = url in self._site, self._filter.is_anonymous(url, need)
-        queue, retries = self._hosts.queue_for(url, on_site).key, min(retries, self._options.retries)
-        return Job(next(self._hosts.job_ids), url, need, on_site, queue, self._options.timeout, retries, anonymous)
+        on_site, anonymous = url in self.site, self.crawl.filter.is_anonymous(url, need)
+        queue, retries = self.crawl.hosts.queue_for(url, on_site).key, min(retries, self.options.retries)
+        return Job(next(self.crawl.hosts.job_ids), url, need, on_site, queue, self.options.timeout, retries, anonymous)
 
     async def _send(self, job: Job) -> Reply:
         self._waiting[job.id] = asyncio.get_running_loop().create_future()
-        self._hosts.add(job)
+        self.crawl.hosts.add(job)
         return await self._waiting[job.id]
 
     async def follow(self, url: str, need: int, retries: int = 0, headers: dict[str, str] | None = None) -> Reply:
         """The end of the URL's redirects. That is itself a redirect if its target may not be requested."""
-        return await self.follow_from(await self.get(url, need, retries, headers), self.allows, headers)
+        return await self.follow_from(await self.get(url, need, retries, headers), self.crawl.filter.allows, headers)
 
     async def follow_from(
         self, reply: Reply, allows: Callable[[str], bool], headers: dict[str, str] | None = None
     ) -> Reply:
         first = reply.job
         for _ in range(limits.REDIRECT_HOPS):
-            location = reply.result.location and self._site.local(urls.without_fragment(reply.result.location))
+            location = reply.result.location and self.site.local(urls.without_fragment(reply.result.location))
             if not location or not allows(location):
                 break
             is_same_origin = urls.origin_of(location) == urls.origin_of(first.url)

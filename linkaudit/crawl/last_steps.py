@@ -1,38 +1,22 @@
 """Requests that wait until the links have results: a longer timeout, the pages of earlier audits, and probes."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-from linkaudit.checks.context import AuditContext
 from linkaudit.core.errors import Exit
 from linkaudit.core.flags import Need
 from linkaudit.core.models import Target
 from linkaudit.crawl.hosts import retries
-from linkaudit.crawl.hosts.limiter import HostLimiter
-from linkaudit.crawl.probes import Prober
-from linkaudit.crawl.queue.budget import Budget
-from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.crawl.queue.seeds import request_earlier_pages
-from linkaudit.crawl.tasks import Tasks
 from linkaudit.results.summary.model import Stop
 
 _RESULTS_BEFORE_EARLY_PROBES = 200
 
 
-@dataclass
-class LastSteps:
+class LastSteps(CrawlPart):
     """Each step may queue work, and is called again when that is done."""
 
-    _context: AuditContext
-    _frontier: Frontier
-    _hosts: HostLimiter
-    _tasks: Tasks
-    _budget: Budget
-    _prober: Prober
-    _has_own_rules: bool
-    _stop: Callable[[Stop], None]
-
-    def __post_init__(self) -> None:
+    def _set_up(self) -> None:
         self.exported_urls: list[str] | None = None  # until they are requested
         self._last_tries: Iterator[Target] = iter(())
         self._next_early_probes = _RESULTS_BEFORE_EARLY_PROBES
@@ -40,36 +24,36 @@ class LastSteps:
     def retry_slow_page(self) -> None:
         try:
             if (target := next(self._last_tries, None)) is None:
-                self._last_tries = retries.last_tries(self._context)
+                self._last_tries = retries.last_tries(self.context)
                 target = next(self._last_tries, None)
         except TimeoutError:
-            self._stop(Stop("too many pages of the site timed out; try a longer --timeout", Exit.FAILED))
+            self.crawl.stop(Stop("too many pages of the site timed out; try a longer --timeout", Exit.FAILED))
             return
         if target:
             target.need |= Need.LAST_TRY
-            self._frontier.requeue(target)
+            self.crawl.frontier.requeue(target)
 
     def request_earlier_pages(self) -> None:
         if self.exported_urls is not None:
-            request_earlier_pages(self._context, self._frontier, self.exported_urls, self._has_own_rules)
+            request_earlier_pages(self.context, self.crawl.frontier, self.exported_urls, self.crawl.has_own_rules)
             self.exported_urls = None
-            self._budget.advance()
+            self.crawl.budget.advance()
 
     def probe(self, results: int) -> None:
         """`results` counts those of the audit."""
-        self._start_probes(self._prober.places_due(results))
-        if not self._tasks:
-            self._frontier.retry(self._prober.pages_to_compare())
+        self._start_probes(self.crawl.prober.places_due(results))
+        if not self.crawl.tasks:
+            self.crawl.frontier.retry(self.crawl.prober.pages_to_compare())
 
     def probe_early(self, results: int) -> None:
         """While the slowest hosts are awaited, the others are probed."""
-        if results >= self._next_early_probes and self._hosts.waits_for_few_hosts:
+        if results >= self._next_early_probes and self.crawl.hosts.waits_for_few_hosts:
             self._next_early_probes = 2 * results  # it goes through all of them
-            self._start_probes(self._prober.places_due(results, self._is_on_finished_host))
+            self._start_probes(self.crawl.prober.places_due(results, self._is_on_finished_host))
 
     def _is_on_finished_host(self, url: str) -> bool:
-        return url not in self._context.site and not self._hosts.queue_for(url, on_site=False).host.has_work
+        return url not in self.site and not self.crawl.hosts.queue_for(url, on_site=False).host.has_work
 
     def _start_probes(self, links: dict[str, str]) -> None:
         for place, link in links.items():
-            self._tasks.start(self._prober.probe(place, link))
+            self.crawl.tasks.start(self.crawl.prober.probe(place, link))

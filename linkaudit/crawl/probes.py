@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Coroutine, Iterator
 
-from linkaudit.checks.context import AuditContext
 from linkaudit.checks.controls import item_at
 from linkaudit.checks.soft404 import comparison
 from linkaudit.checks.soft404.checker import pages_at
@@ -16,8 +15,7 @@ from linkaudit.core.urls import places
 from linkaudit.core.urls.patterns import pattern_of
 from linkaudit.core.urls.places import Probe
 from linkaudit.crawl import bodies
-from linkaudit.crawl.internal_requests import InternalRequests
-from linkaudit.crawl.scope.filters import UrlFilter
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.detect.actions import Risk
 from linkaudit.parsers.html.features import SHORT_TEXT_LIMIT
 
@@ -30,14 +28,9 @@ def _may_be_a_page(result: FetchResult) -> bool:
     return result.is_html or bodies.is_message_sized(result)
 
 
-class Prober:
-    def __init__(self, context: AuditContext, internal: InternalRequests, url_filter: UrlFilter) -> None:
-        self._context = context
-        self._site = context.site
-        self._store = context.store
-        self._internal = internal
-        self._filter = url_filter
-        self._probes = {probe.place: probe for probe in context.store.probes.all()}
+class Prober(CrawlPart):
+    def _set_up(self) -> None:
+        self._probes = {probe.place: probe for probe in self.store.probes.all()}
         self._requested = set(self._probes)
         self._pending: set[str] = set()  # the places whose probes are under way
         self._candidates_at = (-1, False, 0)  # they change only with a new result, or a probe that gets a page
@@ -46,10 +39,10 @@ class Prober:
 
     def place_due(self, url: str, on_site: bool) -> str | None:
         """The host's root, if it is to be probed before this link is requested."""
-        if not (root := self.root_due(url)) or not comparison.applies(self._context, on_site):
+        if not (root := self.root_due(url)) or not comparison.applies(self.context, on_site):
             return None
         # Whether a probe of another host may carry its login depends on the link's response.
-        can_wait = urls.path_and_query(url) == "/" or item_at(url) or self._context.credentials.apply_to(url)
+        can_wait = urls.path_and_query(url) == "/" or item_at(url) or self.credentials.apply_to(url)
         return root if on_site or not can_wait else None
 
     def root_due(self, url: str) -> str | None:
@@ -87,7 +80,7 @@ class Prober:
         errors = (one for one in self._probes.values() if one.is_soft and one.features and one.features.says_missing)
         due = [place for one in errors if one.is_of_folder for _, place in sections[places.section_of(one.place)]]
         for ranked in map(sorted, by_host.values()):
-            least, places_per_probe = _SITE_PROBES if ranked[0][2] in self._site else _OTHER_PROBES
+            least, places_per_probe = _SITE_PROBES if ranked[0][2] in self.site else _OTHER_PROBES
             limit = least + len(ranked) // places_per_probe
             due += (entry[2] for entry in ranked[: limit + min(3 * limit, sum(entry[0] < 0 for entry in ranked))])
         new = (place for place in due if place not in self._requested)
@@ -95,14 +88,14 @@ class Prober:
 
     def _candidates(self, is_done: Callable[[str], bool] | None) -> Iterator[tuple[int, str, str]]:
         """The length of a link's text, or -1 if it has signs of an error; a place in the link; and the link."""
-        targets, documents = self._store.targets, self._store.documents
+        targets, documents = self.targets, self.store.documents
         error_pages = documents.possible_error_pages()
         short = set(
             documents.short_or_repeated(documents.median_length() * comparison.SHORT_FRACTION, SHORT_TEXT_LIMIT)
         )
-        compared = targets.compared_since(self._context.record.started)
+        compared = targets.compared_since(self.context.record.started)
         for target in (one for one in compared if not is_done or is_done(one.url)):
-            url, end, on_site = target.url, chain_from(target, targets.find)[0][-1], target.url in self._site
+            url, end, on_site = target.url, chain_from(target, targets.find)[0][-1], target.url in self.site
             is_general = urls.is_home(end.url) > urls.is_home(url) or comparison.is_listing_of(url, end.url)
             is_disallowed = end.result and end.result.failed_with(FailureCode.ROBOTS)
             has_signs = end.id in error_pages or (end is not target and (is_general or is_disallowed))
@@ -115,7 +108,7 @@ class Prober:
             if (result := end.result) and result.succeeded and not _may_be_a_page(result):
                 continue
             page = documents.features(end.id)
-            if comparison.applies(self._context, on_site) and not self.compare(url, end.url, page):
+            if comparison.applies(self.context, on_site) and not self.compare(url, end.url, page):
                 is_anonymous = target.result and target.result.anonymous  # it can't be shown to be broken
                 length = -1 if has_signs and not is_anonymous else page.length if page else SHORT_TEXT_LIMIT
                 found = places.places_in(url)
@@ -134,18 +127,18 @@ class Prober:
         due = {
             target.url: target.id
             for probe in self._probes.values()
-            if probe.is_soft and not (probe.is_of_folder and probe.place in self._site)
-            for target, page in pages_at(self._store, probe.place, limit=None)
-            if page is None or (page.words is None and target.url not in self._site)
+            if probe.is_soft and not (probe.is_of_folder and probe.place in self.site)
+            for target, page in pages_at(self.store, probe.place, limit=None)
+            if page is None or (page.words is None and target.url not in self.site)
             if target.need & Need.CHECK_SOFT_404 and target.url not in self._compared and (result := target.result)
-            if _may_be_a_page(result) and (result.answered or 0) >= self._context.record.started
+            if _may_be_a_page(result) and (result.answered or 0) >= self.context.record.started
         }
         self._compared.update(due)
         return list(due.values())
 
     def _had_login(self, link: str) -> bool:
         """True if the link was requested with the login, and returned a page."""
-        target = self._store.targets.find(link) if self._context.credentials.apply_to(link) else None
+        target = self.targets.find(link) if self.credentials.apply_to(link) else None
         result = target and target.result
         return bool(result and result.status == 200 and result.is_html and not (result.anonymous or result.location))
 
@@ -153,15 +146,15 @@ class Prober:
         self._requested.add(place)
         self._pending.add(place)
         # The site's root is probed as its start page was requested.
-        return self._probe(place, link, self._had_login(link) or (place == places.root_of(link) and link in self._site))
+        return self._probe(place, link, self._had_login(link) or (place == places.root_of(link) and link in self.site))
 
     async def _probe(self, place: str, link: str, with_login: bool) -> None:
         probe = await self._request(place, places.made_up_url(place), with_login)
         if probe and probe.is_soft and (page := probe.features) and not page.shell:
-            if not probe.is_of_folder and link in self._site:
+            if not probe.is_of_folder and link in self.site:
                 await self._read_long_pages(place, page)
             # Another host's pages may not have been read yet.
-            known = [one for _, one in pages_at(self._store, place)]
+            known = [one for _, one in pages_at(self.store, place)]
             is_needed = not all(one and comparison.is_renamed(page, one) for one in known) or probe.was_redirected_away
             if (is_needed or probe.is_of_folder or not known) and not comparison.announces_an_error(page):
                 is_lone = not any(one and not comparison.is_same_page_as(probe, link, one) for one in known)
@@ -169,21 +162,21 @@ class Prober:
         self._pending.remove(place)
         if probe:
             self._probes[place] = probe
-            self._store.probes.save(probe)
+            self.store.probes.save(probe)
 
     async def _request(self, place: str, url: str, with_login: bool) -> Probe | None:
         """None if it failed, so that a resumed audit tries again."""
-        if not self._filter.allows(url):
+        if not self.crawl.filter.allows(url):
             return None
-        reply = await self._internal.follow(url, Need.ANCHORS | Need.AFTER_ANONYMOUS * (not with_login), retries=2)
+        reply = await self.crawl.internal.follow(url, Need.ANCHORS | Need.AFTER_ANONYMOUS * (not with_login), retries=2)
         result = reply.result
         if result.failure:
             return None
         features = result.features
         if result.document and features:
             features.forwards_to = None
-            comparison.note_links(place, url, result.document, features, url in self._site)
-            self._context.credentials.scrub(result.document)
+            comparison.note_links(place, url, result.document, features, url in self.site)
+            self.credentials.scrub(result.document)
         redirect = result if result.location else reply.redirect
         final_url = urls.without_fragment(result.location or reply.job.url)
         return Probe(place, url, final_url, result.status, features, comparison.redirect_kind_of(redirect))
@@ -200,7 +193,7 @@ class Prober:
         self, probe: Probe, page: PageFeatures, link: str, with_login: bool, is_lone: bool
     ) -> None:
         """Notes the results in `page`. An address that may exist, and that no link names, never gets the login."""
-        place, is_external = probe.place, link not in self._site
+        place, is_external = probe.place, link not in self.site
         if page.words and not (probe.was_redirected_away or page.placeholder):  # which words change?
             second = await self._page_at(place, places.made_up_url(place), with_login)
             if second and second.words and not comparison.is_renamed(page, second):
@@ -212,8 +205,8 @@ class Prober:
         elif probe.is_of_folder:
             page.is_not_default = is_external and not with_login and await self._is_not_the_folders(probe, page)
         else:
-            _, need = self._store.targets.id_and_need(link) or (0, 0)
-            if probe.shape == "0" and is_lone and not with_login and self._filter.risk(link, need) == Risk.SAFE:
+            _, need = self.targets.id_and_need(link) or (0, 0)
+            if probe.shape == "0" and is_lone and not with_login and self.crawl.filter.risk(link, need) == Risk.SAFE:
                 first = await self._page_at(place, places.url_at(place, "1"))  # another record to compare with
                 if first and comparison.is_renamed(page, first):
                     page.is_unlike_first = probe.was_redirected_away or comparison.is_unlike(page, [first])
@@ -239,7 +232,7 @@ class Prober:
 
     async def _read_long_pages(self, place: str, page: PageFeatures) -> None:
         """Only the start of the site's pages was kept, and an error page may have a long header."""
-        long = {target.url: (target, one) for target, one in pages_at(self._store, place) if one and one.words is None}
+        long = {target.url: (target, one) for target, one in pages_at(self.store, place) if one and one.words is None}
         alike = [
             url
             for url, (_, one) in long.items()
@@ -248,4 +241,4 @@ class Prober:
         others = [url for url in long if url not in alike and not comparison.is_brief(page)]
         for url in alike + others[:_LONG_PAGES_COMPARED]:
             if whole := await self._page_at(place, url, self._had_login(url)):
-                self._store.documents.add_words(long[url][0].id, whole)
+                self.store.documents.add_words(long[url][0].id, whole)

@@ -2,28 +2,20 @@
 
 import asyncio
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
 from scrapy.http import Response
 
-from linkaudit.checks.context import AuditContext
 from linkaudit.checks.controls import controls_for
 from linkaudit.checks.soft404 import comparison
 from linkaudit.core import urls
 from linkaudit.core.flags import LinkKind, Markup, Need, Observed
 from linkaudit.core.models import Document, FailureCode, FetchResult, Link, PageFeatures, Target, Verdict
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.probes import Prober
-from linkaudit.crawl.queue.budget import Budget
-from linkaudit.crawl.queue.frontier import Frontier
-from linkaudit.crawl.queue.link_resolver import LinkResolver, every_page
-from linkaudit.crawl.queue.seeds import Seeds
-from linkaudit.crawl.scope.content import ContentFilter
-from linkaudit.crawl.scope.sampling import Sampler
+from linkaudit.crawl.part import CrawlPart
+from linkaudit.crawl.queue.link_resolver import every_page
 from linkaudit.crawl.scope.traps import trap_in_page
-from linkaudit.crawl.session.redaction import Redactor
 from linkaudit.detect import login
 from linkaudit.parsers.html.links import address_in_refresh
 
@@ -43,19 +35,7 @@ class SpiderRules(Protocol):
     ) -> Iterable[tuple[str, int | None]]: ...
 
 
-@dataclass
-class Recorder:
-    _context: AuditContext
-    _frontier: Frontier
-    _links: LinkResolver
-    _seeds: Seeds
-    _budget: Budget
-    _prober: Prober
-    _content: ContentFilter
-    _sampler: Sampler
-    _redactor: Redactor
-    _rules: SpiderRules
-
+class Recorder(CrawlPart):
     def record(
         self, job: Job, target: Target, result: FetchResult, response: Response | None
     ) -> tuple[FetchResult, bool]:
@@ -69,44 +49,44 @@ class Recorder:
                 was_read = not (result.failed_with(FailureCode.TRAP) or result.observed & Observed.NOT_CONTENT)
             refs = self._save_page(target, result, document, features, response if was_read else None)
             is_compared = refs is not None and (features.vocabulary or target.is_sampled)
-            if is_compared and not self._sampler.note_page(target, features, self._links.url_ids(refs or [])):
+            if is_compared and not self.crawl.sampler.note_page(target, features, self.crawl.links.url_ids(refs or [])):
                 result = result._replace(observed=result.observed | Observed.REPEATED)
         elif document and document.kind != "sitemap":
-            refs = self._links.resolve(target, document, every_page, target.depth + 1)
-            self._context.store.documents.save(target.id, document, refs)
+            refs = self.crawl.links.resolve(target, document, every_page, target.depth + 1)
+            self.store.documents.save(target.id, document, refs)
         elif target.rounds and not document:
-            self._context.store.documents.delete(target.id)
+            self.store.documents.delete(target.id)
         if target.need & Need.START_URL:
-            self._seeds.on_result(target, result, was_read)
-        self._frontier.finish(target, result)
-        self._frontier.require_controls(controls_for(target, result, self._context.site), target.depth)
+            self.crawl.seeds.on_result(target, result, was_read)
+        self.crawl.frontier.finish(target, result)
+        self.crawl.frontier.require_controls(controls_for(target, result, self.site), target.depth)
         if target.need & Need.SAMPLED and not was_read:
-            self._sampler.note_other(target, result)
+            self.crawl.sampler.note_other(target, result)
         if job.on_site or target.need & (Need.CRAWL | Markup.SITEMAP):
-            self._budget.advance()
+            self.crawl.budget.advance()
         return result, was_read
 
     def _is_wanted(self, target: Target, result: FetchResult, features: PageFeatures) -> bool:
-        is_page = bool(target.need & Need.CRAWL) and result.is_html and self._budget.allows(target)
+        is_page = bool(target.need & Need.CRAWL) and result.is_html and self.crawl.budget.allows(target)
         return is_page and not self._is_error_page(target, result, features)
 
     def _with_reason_not_to_read(
         self, target: Target, result: FetchResult, document: Document, features: PageFeatures, response: Response
     ) -> FetchResult:
-        if trap := trap_in_page(self._context.store, target, document, features):
+        if trap := trap_in_page(self.store, target, document, features):
             return result._replace(failure=trap)
-        is_content = self._content.is_content(target, document, features, response)
+        is_content = self.crawl.content.is_content(target, document, features, response)
         return result if is_content else result._replace(observed=result.observed | Observed.NOT_CONTENT)
 
     def _is_error_page(self, target: Target, result: FetchResult, features: PageFeatures) -> bool:
         """The relative links of a page that is served for every path would lead ever deeper."""
-        if login.is_denial(target.url, features, self._context.credentials.apply_to(target.url)):
+        if login.is_denial(target.url, features, self.credentials.apply_to(target.url)):
             return True
-        if features.placeholder and not self._context.site.is_folder:
+        if features.placeholder and not self.site.is_folder:
             return True
         if target.need & Need.START_URL:
-            return not result.size or self._seeds.led_to_login(target, features)
-        outcome = self._prober.compare(target.url, target.url, features)
+            return not result.size or self.crawl.seeds.led_to_login(target, features)
+        outcome = self.crawl.prober.compare(target.url, target.url, features)
         return outcome is not None and outcome.verdict == Verdict.BROKEN
 
     def _save_page(
@@ -120,31 +100,29 @@ class Recorder:
         """Its links are read if there is a `response`, and their refs are returned."""
         refs = None
         if response is None:
-            self._redactor.features(document)
+            self.crawl.redactor.features(document)
         else:
             if result.refresh and (address := address_in_refresh(result.refresh)):
                 document.links = [*document.links, Link(address, LinkKind.PAGE, "header")]
-            choose = partial(self._rules.pages_to_read, response, target)
+            choose = partial(self.crawl.rules.pages_to_read, response, target)
             flags = 0 if target.is_sampled else Need.FROM_CONTENT
-            refs = self._links.resolve(target, document, choose, target.depth + 1, flags)
-            self._budget.pages_read += 1
+            refs = self.crawl.links.resolve(target, document, choose, target.depth + 1, flags)
+            self.crawl.pages_read += 1
             if document.markdown is not None:
-                self._context.store.texts.save(target.id, document.markdown)
+                self.store.texts.save(target.id, document.markdown)
         if features.forwards_to:  # a link's fragment is looked for there
-            features.forwards_to = self._redactor.url(features.forwards_to)
+            features.forwards_to = self.crawl.redactor.url(features.forwards_to)
             if refs is not None or target.need & Need.ANCHORS:
-                known = self._frontier.look_up(urls.without_fragment(features.forwards_to))
-                self._frontier.require(known, Need.ANCHORS, target.depth + 1)
-        self._context.store.documents.save(
-            target.id, document, refs, comparison.looks_like_error_page(target.url, features)
-        )
+                known = self.crawl.frontier.look_up(urls.without_fragment(features.forwards_to))
+                self.crawl.frontier.require(known, Need.ANCHORS, target.depth + 1)
+        self.store.documents.save(target.id, document, refs, comparison.looks_like_error_page(target.url, features))
         return refs
 
     async def add_sitemap(self, target: Target, document: Document) -> None:
         """Before its result is recorded. A large one takes seconds, in which other requests must not time out."""
-        self._seeds.on_sitemap(target, document)
+        self.crawl.seeds.on_sitemap(target, document)
         refs = []
-        for part in self._seeds.add_entries(target, document, self._rules.sitemap_entries(document.links)):
+        for part in self.crawl.seeds.add_entries(target, document, self.crawl.rules.sitemap_entries(document.links)):
             refs += part
             await asyncio.sleep(_PAUSE_SECONDS * (len(refs) < len(document.links)))
-        self._context.store.documents.save(target.id, document, refs)
+        self.store.documents.save(target.id, document, refs)

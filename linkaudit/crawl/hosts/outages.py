@@ -2,16 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 
 from linkaudit.core.flags import Need, Observed
 from linkaudit.core.models import Failure, FailureCode, FetchResult
-from linkaudit.crawl.hosts.limiter import HostLimiter
-from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.queue.frontier import Frontier
-from linkaudit.crawl.tasks import Tasks
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.detect.login import is_login_address
 
 _SITE_DOWN = Failure(FailureCode.UNREACHABLE, "the site was failing for pages that had worked, too")
@@ -38,17 +33,8 @@ def _works(result: FetchResult) -> bool:
     return result.status is not None and result.status < 400 and not _may_be_an_outage(result)
 
 
-@dataclass
-class OutageMonitor:
-    _hosts: HostLimiter
-    _frontier: Frontier
-    _internal: InternalRequests
-    _tasks: Tasks
-    _record: Callable[[Job, FetchResult], object]
-    _renew_login: Callable[[], Awaitable[bool]]
-    backoff: float
-
-    def __post_init__(self) -> None:
+class OutageMonitor(CrawlPart):
+    def _set_up(self) -> None:
         self.control_pages: list[str] = []  # the first that worked, and the latest
         self._held: list[tuple[Job, FetchResult]] = []
         self._streak: list[tuple[int, float]] = []  # the id of each target, and the time of its failure
@@ -61,15 +47,15 @@ class OutageMonitor:
             return False
         if not self.control_pages or not (_may_be_an_outage(result) or (result.status or 0) >= 400):
             return False
-        if given_up := self._hosts.site.given_up:
-            self._record(job, _during_outage(result, given_up))
+        if given_up := self.crawl.hosts.site.given_up:
+            self.crawl.save(job, _during_outage(result, given_up))
             return True
         if self._add_to_streak(job, result):
             return False
         self._held.append((job, result))
         if not self._is_checking:
             self._is_checking = True
-            self._tasks.start(self._check())
+            self.crawl.tasks.start(self._check())
         return True
 
     def note(self, job: Job, result: FetchResult) -> None:
@@ -96,16 +82,16 @@ class OutageMonitor:
                 await self._wait_for_site()
             # One check serves many failures, so the next waits a little while more may come.
             for _ in range(_BATCHING_STEPS):
-                if 0 < len(self._held) < self._frontier.pending:
-                    await asyncio.sleep(self.backoff / 2 / _BATCHING_STEPS)
+                if 0 < len(self._held) < self.crawl.frontier.pending:
+                    await asyncio.sleep(self.crawl.backoff / 2 / _BATCHING_STEPS)
         self._is_checking = False
 
     async def _site_works(self, attempt: int) -> bool:
         """Tried with the cookies that the audit collected and without, as one of them may be the cause."""
         url = self.control_pages[attempt % len(self.control_pages)]
-        result = (await self._internal.get(url, Need.STATUS)).result
+        result = (await self.crawl.internal.get(url, Need.STATUS)).result
         if not _works(result) and result.observed & Observed.WITH_COOKIES:
-            result = (await self._internal.get(url, Need.NEW_VISITOR)).result
+            result = (await self.crawl.internal.get(url, Need.NEW_VISITOR)).result
             return result.succeeded and _works(result)
         return _works(result)
 
@@ -116,32 +102,32 @@ class OutageMonitor:
         held, self._held = self._held, []
         for index, (job, result) in enumerate(held):
             if index < count or self._add_to_streak(job, result):
-                self._record(job, result)
+                self.crawl.save(job, result)
             else:
                 self._held.append((job, result))
 
     async def _wait_for_site(self) -> None:
         """If it recovers, what failed is requested again. If not, it is given up."""
-        site = self._hosts.site
-        with self._hosts.pausing(site):
+        site = self.crawl.hosts.site
+        with self.crawl.hosts.pausing(site):
             is_denial = any(result.location or result.status in (401, 403, 404) for _, result in self._held)
-            waits = (0, *_WAITS) if is_denial and await self._renew_login() else _WAITS
+            waits = (0, *_WAITS) if is_denial and await self.crawl.login.renew() else _WAITS
             for attempt, wait in enumerate(waits, 1):
-                await asyncio.sleep(0 if site.given_up else wait * self.backoff)
+                await asyncio.sleep(0 if site.given_up else wait * self.crawl.backoff)
                 if await self._site_works(attempt):
                     break
             else:
                 specific = (result.failure for _, result in self._held if result.failed_with(*_SPECIFIC))
-                self._hosts.give_up(site, next(specific, None) or _SITE_DOWN)
+                self.crawl.hosts.give_up(site, next(specific, None) or _SITE_DOWN)
         held, self._held = self._held, []
         for job, result in held:
-            target = self._frontier.loaded(job.target_id)
+            target = self.crawl.frontier.loaded(job.target_id)
             if site.given_up or target.rounds >= _MAX_ROUNDS:
-                self._record(job, _during_outage(result, site.given_up) if site.given_up else result)
+                self.crawl.save(job, _during_outage(result, site.given_up) if site.given_up else result)
             else:
                 target.rounds += 1
-                self._frontier.requeue(target)
-        self._frontier.retry(id_ for id_, _ in self._streak)
+                self.crawl.frontier.requeue(target)
+        self.crawl.frontier.retry(id_ for id_, _ in self._streak)
         self._streak.clear()
 
 

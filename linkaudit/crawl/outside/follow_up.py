@@ -4,33 +4,23 @@ import asyncio
 import json
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from linkaudit.checks.context import AuditContext
 from linkaudit.checks.controls import https_twin
 from linkaudit.checks.links import LinkChecker, is_gone
 from linkaudit.checks.verdicts import works
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import FetchResult, Outcome, Target
-from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.outside import github
-from linkaudit.crawl.queue.frontier import Frontier
-from linkaudit.crawl.scope.filters import OTHER_SCHEME, UrlFilter
-from linkaudit.crawl.tasks import Tasks
-from linkaudit.store.state import NEW_ADDRESSES, State
+from linkaudit.crawl.part import CrawlPart
+from linkaudit.crawl.scope.filters import OTHER_SCHEME
+from linkaudit.store.state import NEW_ADDRESSES
 
 _HOSTS_AT_ONCE = 48
 _REQUESTS_PER_HOST = 8
 
 
-@dataclass
-class MovedPages:
-    _state: State
-    _frontier: Frontier
-    _internal: InternalRequests
-    _github: github.GitHub
-
+class MovedPages(CrawlPart):
     async def find(self, chains: list[list[Target]]) -> None:
         """Each chain is a dead link with its redirects. The candidates are queued, and noted in the audit's state."""
         by_site, found = defaultdict[str, dict[str, str]](dict), dict[str, str]()
@@ -44,14 +34,14 @@ class MovedPages:
 
         async def search(site: str, dead: dict[str, str]) -> None:
             async with limit:
-                listed = await (self._github.files_at(site) if github.ref_of(site) else self._listed(site, dead))
+                listed = await (self.crawl.github.files_at(site) if github.ref_of(site) else self._listed(site, dead))
                 found.update(self._candidates(dead, listed))
 
         await asyncio.gather(*map(search, by_site, by_site.values()))
-        self._state.set(NEW_ADDRESSES, json.dumps(found))
+        self.store.state.set(NEW_ADDRESSES, json.dumps(found))
         for url in found.values():
             need = Need.CONTROL | Markup.VISIT | Need.CHECK_SOFT_404 | Need.ANCHORS
-            self._frontier.require(self._frontier.look_up(url), need, 1)
+            self.crawl.frontier.require(self.crawl.frontier.look_up(url), need, 1)
 
     async def _listed(self, origin: str, dead: dict[str, str]) -> list[str]:
         """The host's own entries in its sitemaps. A project in a folder of a shared host has its own."""
@@ -61,7 +51,7 @@ class MovedPages:
         pending, seen, listed = [f"{origin}/robots.txt"], set[str](), list[str]()
         while len(seen) < _REQUESTS_PER_HOST and (url := next((one for one in pending if one not in seen), None)):
             seen.add(url)
-            reply = await self._internal.follow(url, Markup.SITEMAP) if self._internal.allows(url) else None
+            reply = await self.crawl.internal.follow(url, Markup.SITEMAP) if self.crawl.filter.allows(url) else None
             if reply and reply.result.failure and not reply.result.status:
                 break
             for link in reply.result.document.links if reply and reply.result.document else ():
@@ -82,41 +72,34 @@ class MovedPages:
         return {link: url for link, url in resolved.items() if url}
 
 
-@dataclass
-class FollowUp:
-    _context: AuditContext
-    _frontier: Frontier
-    _filter: UrlFilter
-    _tasks: Tasks
-    _moved: MovedPages
-
+class FollowUp(CrawlPart):
     def steps(self) -> list[Callable[[], None]]:
         return [self._check_mail_and_try_https, self._find_moved_pages]
 
     def _check_mail_and_try_https(self) -> None:
         """An http link that failed at once has had its twin requested already. These redirect, or are soft 404s."""
-        if targets := [one for one in self._context.store.targets.under("mailto:") if one.need & Markup.LINKED]:
-            self._tasks.start(self._check_mail(targets))
+        if targets := [one for one in self.targets.under("mailto:") if one.need & Markup.LINKED]:
+            self.crawl.tasks.start(self._check_mail(targets))
         for _, chain in self._failed("http://"):
-            self._frontier.require_controls(https_twin(chain[0], self._context.site), 1)
+            self.crawl.frontier.require_controls(https_twin(chain[0], self.site), 1)
 
     async def _check_mail(self, targets: list[Target]) -> None:
         from linkaudit.crawl.outside import mail  # it imports email-validator
 
-        wanted = [one for one in targets if self._filter.refusal_by_options(one.url, one.need) == OTHER_SCHEME]
-        links = {one.url: not self._filter.as_outside(one.need) for one in wanted}
-        failures = await mail.failures_of(links, self._context.site)
+        wanted = [one for one in targets if self.crawl.filter.refusal_by_options(one.url, one.need) == OTHER_SCHEME]
+        links = {one.url: not self.crawl.filter.as_outside(one.need) for one in wanted}
+        failures = await mail.failures_of(links, self.site)
         for target in wanted:
-            self._frontier.set_result(target, FetchResult(failure=failures.get(target.url, OTHER_SCHEME)))
+            self.crawl.frontier.set_result(target, FetchResult(failure=failures.get(target.url, OTHER_SCHEME)))
 
     def _find_moved_pages(self) -> None:
-        site = self._context.site
+        site = self.site
         dead = [chain for outcome, chain in self._failed("http") if is_gone(outcome) and not site.owns(chain[-1].url)]
         if chains := [chain for chain in dead if urls.last_segment(chain[0].url)]:
-            self._tasks.start(self._moved.find(chains))
+            self.crawl.tasks.start(MovedPages(self.crawl).find(chains))
 
     def _failed(self, prefix: str) -> list[tuple[Outcome, list[Target]]]:
-        context = self._context
+        context = self.context
         targets = context.store.targets.requested_under(prefix, outside=f"{urls.origin_of(context.site.home)}/")
         links = [one for one in targets if one.need & Markup.LINKED and one.was_requested]
         checks = map(LinkChecker(context, None).check, links) if links else ()

@@ -8,7 +8,6 @@ import asyncio
 import json
 import os
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -17,9 +16,8 @@ from urllib.parse import quote, unquote
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Document, FetchResult
 from linkaudit.core.text import text_of
-from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.tasks import Tasks
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.local.folder import is_document, is_markdown
 from linkaudit.local.repository import line_count_of
 
@@ -111,16 +109,10 @@ def _token() -> str:
     return token if server in (None, "", "https://github.com") and re.fullmatch(r"[!-~]+", token) else ""
 
 
-class GitHub:
-    def __init__(
-        self, internal: InternalRequests, tasks: Tasks, decide: Callable[[Job, FetchResult | None], None]
-    ) -> None:
-        """`decide` gets None for a link that must be requested after all."""
-        self._internal = internal
-        self._tasks = tasks
-        self._decide = decide
-        self._headers = {"Authorization": f"Bearer {_token()}"} if _token() and internal.allows(API) else {}
-        self._has_raw_files = internal.allows(_RAW)
+class GitHub(CrawlPart):
+    def _set_up(self) -> None:
+        self._headers = {"Authorization": f"Bearer {_token()}"} if _token() and self.crawl.filter.allows(API) else {}
+        self._has_raw_files = self.crawl.filter.allows(_RAW)
         self._waiting: list[_Link] = []
 
     def check(self, job: Job) -> None:
@@ -129,7 +121,7 @@ class GitHub:
         assert parts
         self._waiting.append(_Link(job, parts))
         if len(self._waiting) % _LINKS_PER_QUERY == 1:
-            self._tasks.start(self._check_waiting())
+            self.crawl.tasks.start(self._check_waiting())
 
     async def _check_waiting(self) -> None:
         await asyncio.sleep(_GATHERING_SECONDS if self._headers else 0)
@@ -143,7 +135,7 @@ class GitHub:
     async def _ask_api(self, links: list[_Link]) -> list[FetchResult | None] | None:
         query = " ".join(f"link{number}: {link.query()}" for number, link in enumerate(links))
         body, headers = json.dumps({"query": f"{{ {query} }}"}), self._headers | {"Content-Type": "application/json"}
-        reply = await self._internal.post(f"{API}graphql", headers, body.encode())
+        reply = await self.crawl.internal.post(f"{API}graphql", headers, body.encode())
         with suppress(ValueError, LookupError, TypeError):
             answer = json.loads(reply.response.body)
             # A field that failed is null, as is one that doesn't exist.
@@ -158,11 +150,20 @@ class GitHub:
         parts, result = link.parts, None
         if self._has_raw_files and parts["kind"] == "blob":
             url = f"{_RAW}{parts['owner']}/{parts['name']}/{parts['ref']}{parts['path']}"
-            reply = await self._internal.get(url, Need.BODY if link.job.need & Need.ANCHORS else Need.STATUS)
+            reply = await self.crawl.internal.get(url, Need.BODY if link.job.need & Need.ANCHORS else Need.STATUS)
             self._has_raw_files &= not reply.result.failure
             if reply.result.status == 200 and not reply.result.failure:
                 result = link.found(text_of(reply.response.body))
         self._decide(link.job, result)
+
+    def _decide(self, job: Job, result: FetchResult | None) -> None:
+        """With no result, the link is requested after all."""
+        if result:
+            self.crawl.save(job, result)
+        else:
+            target = self.crawl.frontier.loaded(job.target_id)
+            target.need |= Need.FROM_ITS_HOST
+            self.crawl.frontier.requeue(target)
 
     async def files_at(self, folder: str) -> list[str]:
         """The URLs of all files or folders under what `ref_of` returned."""
@@ -170,7 +171,7 @@ class GitHub:
         assert parts
         url = f"{API}repos/{parts['owner']}/{parts['name']}/git/trees/{parts['ref']}?recursive=1"
         with suppress(ValueError, LookupError, TypeError):
-            reply = await self._internal.follow(url, Need.BODY, headers=self._headers)
+            reply = await self.crawl.internal.follow(url, Need.BODY, headers=self._headers)
             entries, kind = json.loads(reply.response.body)["tree"], "tree" if parts[3] == "tree" else "blob"
             return [folder + quote(entry["path"]) for entry in entries if entry["type"] == kind]
         return []

@@ -6,19 +6,17 @@ import json
 from linkaudit.checks.verdicts import is_failing
 from linkaudit.core import urls
 from linkaudit.core.models import FailureCode
-from linkaudit.crawl.hosts.limiter import HostLimiter, HostQueue
+from linkaudit.crawl.hosts.limiter import HostQueue
 from linkaudit.crawl.outside.github import API
-from linkaudit.crawl.queue.frontier import Frontier
-from linkaudit.store import Store
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.store.state import LAST_CHECKED
 
 
-class Rotation:
-    def __init__(self, store: Store, frontier: Frontier, hosts: HostLimiter) -> None:
-        self._frontier = frontier
-        self._api = hosts.queue_for(API, on_site=False).host  # it passes on the links that it can't settle
+class Rotation(CrawlPart):
+    def _set_up(self) -> None:
+        self._api = self.crawl.hosts.queue_for(API, on_site=False).host  # it passes on the links that it can't settle
         self._sorted: set[HostQueue] = set()
-        previous = store.previous()
+        previous = self.store.previous()
         limited = previous.targets.failed_with(FailureCode.RATE_LIMITED) if previous else []
         self._hosts = {urls.host_of(target.url) for target in limited} - {urls.host_of(API)}
         self._times: dict[str, float] = {}
@@ -28,7 +26,7 @@ class Rotation:
             for target in previous.targets.all():  # a dead link comes first, or it would turn unverified
                 if (result := target.result) and result.status and urls.host_of(target.url) in self._hosts:
                     self._times.setdefault(target.url, -1.0 if is_failing(result) else result.answered or 0.0)
-            store.state.set(LAST_CHECKED, json.dumps(self._times))
+            self.store.state.set(LAST_CHECKED, json.dumps(self._times))
 
     def is_due(self, url: str, queue: HostQueue) -> bool:
         if not self._hosts or queue in self._sorted or urls.host_of(url) not in self._hosts:
@@ -38,10 +36,10 @@ class Rotation:
 
     async def sort(self, queue: HostQueue) -> None:
         """Once all of its links are known. Its host is to be paused meanwhile."""
-        while self._frontier.has_site_work or self._api.has_work:
+        while self.crawl.frontier.has_site_work or self._api.has_work:
             await asyncio.sleep(0.1)
         while queue.has_backlog:
-            self._frontier.load(queue, more=queue.loaded)
+            self.crawl.frontier.load(queue, more=queue.loaded)
         targets = sorted(queue.targets, key=lambda target: self._times.get(target.url, 0.0))
         queue.targets.clear()
         queue.targets.extend(targets)

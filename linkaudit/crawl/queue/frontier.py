@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from linkaudit import data
 from linkaudit.checks.anchors.fragments import anchor_in
-from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import failure_outcome
 from linkaudit.core import limits, urls
 from linkaudit.core.flags import Markup, Need, Observed
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Target
 from linkaudit.core.urls.patterns import pattern_of
-from linkaudit.crawl.hosts.limiter import HostLimiter, HostQueue
+from linkaudit.crawl.hosts.limiter import HostQueue
 from linkaudit.crawl.hosts.retries import unmet_needs
 from linkaudit.crawl.outside import github
-from linkaudit.crawl.scope.filters import INVALID_URL, UrlFilter
+from linkaudit.crawl.part import CrawlPart
+from linkaudit.crawl.scope.filters import INVALID_URL
 
 _BATCH = 200
 _NOT_INHERITED = (
@@ -33,20 +33,14 @@ class KnownUrl:
     may_read: bool
 
 
-class Frontier:
-    def __init__(self, context: AuditContext, url_filter: UrlFilter, hosts: HostLimiter, has_own_rules: bool) -> None:
-        self._context = context
-        self._targets = context.store.targets
-        self._site = context.site
-        self._filter = url_filter
-        self._hosts = hosts
-        self._has_own_rules = has_own_rules
+class Frontier(CrawlPart):
+    def _set_up(self) -> None:
         self._exact_statuses = tuple(data.load("vendors")["exact_statuses"])
         self._loaded: dict[int, tuple[Target, HostQueue]] = {}  # taken from the store, and with no result yet
         # With max_pages or max_depth, a page is held until the budget releases it.
-        self.holds_pages = context.options.max_pages is not None or context.options.max_depth is not None
+        self.holds_pages = self.options.max_pages is not None or self.options.max_depth is not None
         self.known: dict[str, KnownUrl] = {}
-        self._knows_all = not self._targets.last_id  # so a URL that is not in `known` is not in the store either
+        self._knows_all = not self.targets.last_id  # so a URL that is not in `known` is not in the store either
         self.pending = 0
 
     def clear_cache(self) -> None:
@@ -55,15 +49,15 @@ class Frontier:
 
     def resume(self) -> None:
         """Queues are assigned again, as the rules may have changed."""
-        self.pending = self._targets.assign_queues(lambda url: self._announce(self._queue(url, 0)).key)
+        self.pending = self.targets.assign_queues(lambda url: self._announce(self._queue(url, 0)).key)
 
     def look_up(self, url: str) -> KnownUrl:
         """Its id is 0 until `require` has been called for it."""
         known = self.known.get(url)
         if known is None:
             is_new = self._knows_all and url.startswith(urls.WEB)
-            id_, need = (0, 0) if is_new else self._targets.id_and_need(url) or (0, 0)
-            may_read = not self._site.is_folder and self._filter.may_read(url)
+            id_, need = (0, 0) if is_new else self.targets.id_and_need(url) or (0, 0)
+            may_read = not self.site.is_folder and self.crawl.filter.may_read(url)
             known = self.known[url] = KnownUrl(id_, url, need, may_read)
         return known
 
@@ -81,7 +75,7 @@ class Frontier:
         """Add to what is needed of a URL, and of wherever it is known to redirect."""
         is_held = self.holds_pages and bool(need & Need.CRAWL) and not is_released and not need & Need.START_URL
         known.need |= need
-        if known.url.startswith(self._exact_statuses) or self._site.is_remapped(known.url):
+        if known.url.startswith(self._exact_statuses) or self.site.is_remapped(known.url):
             need &= ~Need.CHECK_SOFT_404
         if not known.id:
             target = Target(0, known.url, need, depth, hops, rule, is_held=is_held)
@@ -90,7 +84,7 @@ class Frontier:
             self._follow(target)
             return
         loaded = self._loaded.get(known.id)
-        target = loaded[0] if loaded else self._targets.get(known.id)
+        target = loaded[0] if loaded else self.targets.get(known.id)
         if target.was_requested:
             need &= ~Markup.ACTION_SIGNS  # too late for them, and they must not block a recheck
         added = need & ~target.need
@@ -119,16 +113,16 @@ class Frontier:
     def _add(self, target: Target, refusal: Failure | None) -> None:
         url = target.url
         if refusal != INVALID_URL:
-            refusal = self._filter.refusal_by_options(url, target.need) or refusal
+            refusal = self.crawl.filter.refusal_by_options(url, target.need) or refusal
         if not refusal and target.hops > limits.REDIRECT_HOPS:
             refusal = _TOO_MANY_HOPS
         # An alias's sitemaps are the old site's own, and are read there.
-        if refusal or (self._site.is_alias(url) and not target.need & Markup.SITEMAP):
-            target.result = FetchResult(failure=refusal) if refusal else FetchResult(location=self._site.local(url))
-            self._targets.add(target, failure_outcome=refusal and failure_outcome(refusal))
+        if refusal or (self.site.is_alias(url) and not target.need & Markup.SITEMAP):
+            target.result = FetchResult(failure=refusal) if refusal else FetchResult(location=self.site.local(url))
+            self.targets.add(target, failure_outcome=refusal and failure_outcome(refusal))
             return
         queue = self._queue(url, target.need)
-        self._targets.add(target, queue.key)
+        self.targets.add(target, queue.key)
         if not target.is_held:
             self.pending += 1
             queue.size += 1
@@ -153,15 +147,15 @@ class Frontier:
         if result.method is None:
             depends_on_need = result.failed_with(FailureCode.UNSAFE, FailureCode.UNCHANGED)
             may_differ = added if depends_on_need else added & Need.START_URL
-            return bool(may_differ) and not self._filter.refusal(target.url, target.need)
-        if result.anonymous and not self._filter.is_anonymous(target.url, target.need):
+            return bool(may_differ) and not self.crawl.filter.refusal(target.url, target.need)
+        if result.anonymous and not self.crawl.filter.is_anonymous(target.url, target.need):
             return True
-        return bool(unmet_needs(target, result, target.url in self._site))
+        return bool(unmet_needs(target, result, target.url in self.site))
 
     def _save(self, target: Target, was_pending: bool) -> None:
         queue = self._queue(target.url, target.need) if target.result is None else None
         loaded = self._loaded.get(target.id)
-        self._targets.update(target, loaded[1].key if loaded else queue.key if queue else "")
+        self.targets.update(target, loaded[1].key if loaded else queue.key if queue else "")
         is_pending = queue is not None and not target.is_held
         self.pending += is_pending - was_pending
         if queue and is_pending:
@@ -169,7 +163,7 @@ class Frontier:
 
     def set_result(self, target: Target, result: FetchResult) -> None:
         target.result = result
-        self._targets.record(target.id, result, result.failure and failure_outcome(result.failure))
+        self.targets.record(target.id, result, result.failure and failure_outcome(result.failure))
 
     def requeue(self, target: Target, drop: int = 0, is_held: bool = False) -> None:
         """Queue a target that has a result, is held or is under way, without the needs in `drop`."""
@@ -182,15 +176,15 @@ class Frontier:
 
     def retry(self, ids: Iterable[int]) -> None:
         """Request these again, with GET, to confirm their results."""
-        for target in map(self._targets.get, ids):
+        for target in map(self.targets.get, ids):
             if target.result:
                 target.rounds += 1
                 self.requeue(target)
 
     def refetch(self, ids: Iterable[int], add: int = 0) -> None:
         """Request these as if they were new, with the needs in `add` as well."""
-        for target in map(self._targets.get, sorted(ids)):
-            self._context.store.documents.delete(target.id)
+        for target in map(self.targets.get, sorted(ids)):
+            self.store.documents.delete(target.id)
             if target.result:
                 target.rounds, target.need = 0, target.need | add
                 self.requeue(target, drop=Need.LAST_TRY)
@@ -201,15 +195,15 @@ class Frontier:
             self.pending -= 1
 
     def _queue(self, url: str, need: int) -> HostQueue:
-        return self._hosts.queue_for(github.API if self.is_for_github(url, need) else url, url in self._site)
+        return self.crawl.hosts.queue_for(github.API if self.is_for_github(url, need) else url, url in self.site)
 
     def is_for_github(self, url: str, need: int) -> bool:
         """Such links wait in the queue of its API, which a rate limit on its pages doesn't pause."""
-        return github.may_decide(url, need) and not (self._site.owns(url) or self._context.credentials.apply_to(url))
+        return github.may_decide(url, need) and not (self.site.owns(url) or self.credentials.apply_to(url))
 
     def _announce(self, queue: HostQueue) -> HostQueue:
         queue.has_backlog = True
-        self._hosts.wake(queue)
+        self.crawl.hosts.wake(queue)
         return queue
 
     def peek(self, queue: HostQueue) -> Target | None:
@@ -220,7 +214,7 @@ class Frontier:
     def load(self, queue: HostQueue, more: int = 0) -> None:
         """Takes a batch of its targets from the store, and `more`."""
         limit = queue.loaded + _BATCH + more
-        batch = self._targets.pending(queue.key, limit)
+        batch = self.targets.pending(queue.key, limit)
         queue.has_backlog = len(batch) == limit
         for target in batch:
             if target.id not in self._loaded:
@@ -230,7 +224,7 @@ class Frontier:
 
     @property
     def has_site_work(self) -> bool:
-        return any(queue.loaded or queue.has_backlog for queue in self._hosts.site.queues)
+        return any(queue.loaded or queue.has_backlog for queue in self.crawl.hosts.site.queues)
 
     def loaded(self, target_id: int) -> Target:
         """A target that is under way. Links may have added needs to it since its job was made."""
@@ -252,17 +246,17 @@ class Frontier:
         need = target.need & ~_NOT_INHERITED
         if result.is_alias:
             need |= target.need & Markup.ACTION_SIGNS
-        if self._context.credentials:
+        if self.credentials:
             need |= Need.AFTER_ANONYMOUS if result.anonymous else Need.AFTER_LOGIN
         # The page is downloaded for the redirect's own fragment, and to see if another host's home page is parked.
-        is_home = target.url not in self._site and urls.is_home(target.url) and urls.path_of(known.url) != "/"
+        is_home = target.url not in self.site and urls.is_home(target.url) and urls.path_of(known.url) != "/"
         if need & Markup.VISIT and (is_home or anchor_in(result.location.partition("#")[2])):
             need |= Need.ANCHORS
         # A page that the budget released passes that on to the end of its redirects.
         is_released = bool(need & Need.CRAWL) and not result.is_alias
         if not (known.may_read or need & Need.START_URL):
             need &= ~Need.CRAWL
-        elif need & Markup.VISIT and not self._has_own_rules and not self._filter.may_read(target.url):
+        elif need & Markup.VISIT and not self.crawl.has_own_rules and not self.crawl.filter.may_read(target.url):
             need |= Need.CRAWL  # a short link, say, that leads back to the site
         if pattern_of(known.url) is None:
             need &= ~Need.SAMPLED

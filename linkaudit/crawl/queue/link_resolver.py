@@ -2,22 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from itertools import compress, count, repeat
 from operator import not_
 
 from linkaudit.checks.anchors import fragments
-from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Document, Target
 from linkaudit.core.packed_links import hrefs_and_kinds
 from linkaudit.core.urls.site import bare_host
-from linkaudit.crawl.queue.frontier import Frontier, KnownUrl
+from linkaudit.crawl.part import CrawlPart
+from linkaudit.crawl.queue.frontier import KnownUrl
 from linkaudit.crawl.scope import traps
 from linkaudit.crawl.scope.filters import INVALID_URL
-from linkaudit.crawl.scope.sampling import WAITING, Sampler, is_sampled
-from linkaudit.crawl.session.redaction import Redactor
+from linkaudit.crawl.scope.sampling import WAITING, is_sampled
 
 # Given the pages that could be read and their link texts, names those to read, each with the rule that chose it.
 Chooser = Callable[[dict[str, str]], Iterable[tuple[str, int | None]]]
@@ -33,17 +31,8 @@ def every_page(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
     return ((url, None) for url in candidates)
 
 
-@dataclass
-class LinkResolver:
-    _context: AuditContext
-    _frontier: Frontier
-    _redactor: Redactor
-    _sampler: Sampler
-    _is_forced: Callable[[str], bool]
-    _needs_texts: bool  # a spider's rules may choose by a link's text
-
-    def __post_init__(self) -> None:
-        self._site, self._targets = self._context.site, self._context.store.targets
+class LinkResolver(CrawlPart):
+    def _set_up(self) -> None:
         self._by_href: dict[str, dict[str, KnownUrl]] = {}  # by the origin or folder that the href is resolved against
         self._done: dict[tuple[str, int], dict[tuple[str, int], int]] = {}  # the refs of links that add nothing more
         self._fragment_refs: dict[str, dict[int, int]] = {}
@@ -52,11 +41,11 @@ class LinkResolver:
 
     def resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int = 0) -> list[int]:
         """Make a target of each link, and return their refs in order. `flags` are added to the needs of each."""
-        self._redactor.document(document, source.url)
+        self.crawl.redactor.document(document, source.url)
         return self._resolve(source, document, choose, depth, flags)
 
     def _resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int) -> list[int]:
-        if self._cache_size + 2 * len(self._frontier.known) > _MAX_CACHE_SIZE:
+        if self._cache_size + 2 * len(self.crawl.frontier.known) > _MAX_CACHE_SIZE:
             self.clear_caches()
         base = document.base or source.url
         places = (urls.origin_of(base), urls.folder_of(base)) if base.startswith(urls.WEB) else (base, base)
@@ -92,7 +81,8 @@ class LinkResolver:
                 self._cache_size += 3
                 continue
             if known.may_read and need & Markup.VISIT and not known.need & Need.CRAWL:
-                candidates.setdefault(known.url, document.links[index].text if self._needs_texts else "")
+                # A spider's rules may choose by a link's text.
+                candidates.setdefault(known.url, document.links[index].text if self.crawl.has_own_rules else "")
             if known.url.startswith(own_queries):  # a sort order or a filter is sampled, whoever links to it
                 need &= ~Need.FROM_CONTENT
             if need & ~known.need:
@@ -103,25 +93,25 @@ class LinkResolver:
 
         rules = dict(choose(candidates)) if candidates else {}
         for url in rules:
-            known = self._frontier.look_up(url)
+            known = self.crawl.frontier.look_up(url)
             wanted[known] = wanted.get(known, 0) | Need.CRAWL
         for known, need in wanted.items():
             if need & Need.CRAWL and depth:
                 self._require_page(known, need, depth, rules.get(known.url), source.url)
             else:
-                self._frontier.require(known, need, depth, rules.get(known.url))
+                self.crawl.frontier.require(known, need, depth, rules.get(known.url))
         for index, known, fragment in unfinished:
             refs[index] = self._fragment_ref(known.id, fragment) if fragment else known.id
         return refs
 
     def _require_page(self, known: KnownUrl, need: int, depth: int, rule: int | None, source_url: str) -> None:
         refusal = traps.trap(why) if (why := traps.trap_in(known.url, depth)) else None
-        if is_sampled(known.url, depth, source_url) and not self._is_forced(known.url):
+        if is_sampled(known.url, depth, source_url) and not self.crawl.content.is_forced(known.url):
             need |= Need.SAMPLED
             refusal = refusal or (None if known.id or need & Need.FROM_CONTENT else WAITING)
-        self._frontier.require(known, need, depth, rule, refusal=refusal)
+        self.crawl.frontier.require(known, need, depth, rule, refusal=refusal)
         if refusal is WAITING:
-            self._sampler.add(known.url, known.id)
+            self.crawl.sampler.add(known.url, known.id)
 
     def url_ids(self, refs: list[int]) -> set[int]:
         """For the refs that `resolve` has just returned."""
@@ -133,12 +123,12 @@ class LinkResolver:
         has_inner_space = address != href and address[-1:].isspace()
         url = urls.resolve(href if has_inner_space else address, base, encoding)
         if url is None:
-            known = self._frontier.look_up(href)
-            self._frontier.require(known, Markup.LINKED, 0, refusal=INVALID_URL)
+            known = self.crawl.frontier.look_up(href)
+            self.crawl.frontier.require(known, Markup.LINKED, 0, refusal=INVALID_URL)
             return known
         is_web = url.startswith(urls.WEB)
-        known = self._frontier.look_up(urls.without_fragment(url) if is_web else url[:UNREQUESTED_KEPT])
-        if self._site.is_folder and is_web and not _HAS_HOST.match(address):
+        known = self.crawl.frontier.look_up(urls.without_fragment(url) if is_web else url[:UNREQUESTED_KEPT])
+        if self.site.is_folder and is_web and not _HAS_HOST.match(address):
             self._check_base_path(known, base)
         # "", "?page=2" and "http:?page=2" depend on the page, and other letters on its encoding.
         if address[:1] > " " and address[0] != "?" and address[-1] > " " and (encoding == "utf-8" or href.isascii()):
@@ -151,15 +141,15 @@ class LinkResolver:
 
     def _check_base_path(self, known: KnownUrl, base: str) -> None:
         """A link that leaves base_url without naming a host may lack its path, so we check whether it works with it."""
-        site = self._site
+        site = self.site
         if known.url not in site and base in site and bare_host(known.url) == site.host:
-            self._frontier.require(known, Need.OUTSIDE_BASE, 0)
-            self._frontier.require(self._frontier.look_up(site.under_base(known.url)), Need.STATUS, 1)
+            self.crawl.frontier.require(known, Need.OUTSIDE_BASE, 0)
+            self.crawl.frontier.require(self.crawl.frontier.look_up(site.under_base(known.url)), Need.STATUS, 1)
 
     def _fragment_ref(self, url_id: int, name: str) -> int:
         by_url = self._fragment_refs.setdefault(name, {})
         if url_id not in by_url:
-            by_url[url_id] = -self._targets.fragment_id(url_id, name)
+            by_url[url_id] = -self.targets.fragment_id(url_id, name)
             self._fragment_urls[by_url[url_id]] = url_id
             self._cache_size += 1 if len(by_url) > 1 else 4
         return by_url[url_id]
@@ -169,5 +159,5 @@ class LinkResolver:
         self._done.clear()
         self._fragment_refs.clear()
         self._fragment_urls.clear()
-        self._frontier.clear_cache()
+        self.crawl.frontier.clear_cache()
         self._cache_size = 0

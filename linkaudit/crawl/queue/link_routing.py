@@ -20,21 +20,21 @@ _MARKED = Failure(FailureCode.EXCLUDED, "is marked in its file as not to be chec
 class RoutingResolver(LinkResolver):
     """Handles a repository's links, those that are marked, and `exclude` patterns that have a fragment."""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._repository = self._context.folder if isinstance(self._context.folder, Repository) else None
-        self._excluded = [pattern for pattern in self._context.options.exclude if "#" in pattern.pattern]
+    def _set_up(self) -> None:
+        super()._set_up()
+        self._repository = self.context.folder if isinstance(self.context.folder, Repository) else None
+        self._excluded = [pattern for pattern in self.options.exclude if "#" in pattern.pattern]
 
     def resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int = 0) -> list[int]:
-        if base := self._context.merge_base:
+        if base := self.context.merge_base:
             here, deleted = base.not_ok.get(source.url, {}), base.not_ok.get("", {})
             added = {link.href for link in document.links if link.href not in here and link.href not in deleted}
             marked = [link._replace(kind=link.kind | Markup.ADDED * (link.href in added)) for link in document.links]
             document = replace(document, links=marked)
-        has_marks = self._site.is_folder and any(kind & Markup.IGNORED for kind in hrefs_and_kinds(document.links)[1])
+        has_marks = self.site.is_folder and any(kind & Markup.IGNORED for kind in hrefs_and_kinds(document.links)[1])
         if not (self._repository or self._excluded or has_marks):
             return super().resolve(source, document, choose, depth, flags)
-        self._redactor.document(document, source.url)
+        self.crawl.redactor.document(document, source.url)
         file = self._repository and not document.base and self._repository.file_for(source.url)
         make_router = TextRouter if file and file.name.endswith(tuple(TEXT_SYNTAXES)) else Router
         router = self._repository and file and make_router(self._repository, file, document.anchors or ())
@@ -47,7 +47,7 @@ class RoutingResolver(LinkResolver):
                 route = Route(url if "#" in url else f"{url}#", _MARKED)
             if not route.refusal and self._excluded and "#" in route.href:
                 url = urls.resolve(route.href, document.base or source.url, document.encoding) or ""
-                route = Route(url, EXCLUDED) if matches_any(self._excluded, self._site.display(url)) else route
+                route = Route(url, EXCLUDED) if matches_any(self._excluded, self.site.display(url)) else route
             refused.append(self._refuse(route) if route.refusal else None)
             if not route.refusal:
                 links.append(link if route.href == link.href else link._replace(href=route.href))
@@ -56,6 +56,6 @@ class RoutingResolver(LinkResolver):
 
     def _refuse(self, route: Route) -> int:
         """Its target has a fragment or no host, so other links to the same URL are still checked."""
-        known = self._frontier.look_up(route.href)
-        self._frontier.require(known, Markup.LINKED, 0, refusal=route.refusal)
+        known = self.crawl.frontier.look_up(route.href)
+        self.crawl.frontier.require(known, Markup.LINKED, 0, refusal=route.refusal)
         return known.id

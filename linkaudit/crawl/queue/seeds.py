@@ -9,9 +9,9 @@ from linkaudit.core import urls
 from linkaudit.core.flags import LinkKind, Markup, Need
 from linkaudit.core.models import Document, FetchResult, Link, PageFeatures, Target
 from linkaudit.core.packed_links import PackedLinks, in_parts
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.crawl.queue.frontier import Frontier
-from linkaudit.crawl.queue.link_resolver import LinkResolver, every_page
-from linkaudit.crawl.scope.filters import UrlFilter
+from linkaudit.crawl.queue.link_resolver import every_page
 from linkaudit.detect import login
 from linkaudit.results.policy.novelty import FEW_PAGES
 from linkaudit.results.unlinked import dead_link_sources
@@ -20,16 +20,10 @@ _READ = Markup.VISIT | Need.CRAWL | Markup.LISTED  # sampling and noindex don't 
 _LIMITS_LOGIN = Markup.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN
 
 
-class Seeds:
-    def __init__(self, context: AuditContext, frontier: Frontier, links: LinkResolver, url_filter: UrlFilter) -> None:
-        self._context = context
-        self._start = context.start
-        self._site = context.site
-        self._store = context.store
-        self._frontier = frontier
-        self._links = links
-        self._filter = url_filter
-        self._sitemap = context.start.sitemap
+class Seeds(CrawlPart):
+    def _set_up(self) -> None:
+        self._start = self.context.start
+        self._sitemap = self._start.sitemap
 
     def add_all(self) -> None:
         self.add_folder()
@@ -38,27 +32,27 @@ class Seeds:
             self._add_lists()
 
     def add_folder(self) -> None:
-        for url in self._context.folder.page_urls() if self._context.folder else ():
-            need = LinkKind.PAGE | Need.FROM_CONTENT | (Need.CRAWL if self._filter.may_read(url) else 0)
-            self._frontier.require(self._frontier.look_up(url), need, 0)
+        for url in self.context.folder.page_urls() if self.context.folder else ():
+            need = LinkKind.PAGE | Need.FROM_CONTENT | (Need.CRAWL if self.crawl.filter.may_read(url) else 0)
+            self.crawl.frontier.require(self.crawl.frontier.look_up(url), need, 0)
 
     def _add_lists(self) -> None:
-        for name, links in self._context.url_lists.items():
-            source = Target(self._store.targets.source_id(name), name, Need.STATUS)
-            document = Document("list", links, base=f"{urls.origin_of(self._site.home)}/")
+        for name, links in self.context.url_lists.items():
+            source = Target(self.targets.source_id(name), name, Need.STATUS)
+            document = Document("list", links, base=f"{urls.origin_of(self.site.home)}/")
             refs = [ref for part in self.add_entries(source, document, links) for ref in part]
-            self._store.documents.save(source.id, document, refs)
+            self.store.documents.save(source.id, document, refs)
 
     def add_entries(self, source: Target, document: Document, entries: Iterable[Link]) -> Iterator[list[int]]:
         """The entries of a sitemap or a list are all seeds, and become its links. Yields the refs of each part."""
         frames: list[PackedLinks] = []
         for links in in_parts(entries):
             if frames:  # the entries differ, so remembering them would only take memory
-                self._links.clear_caches()
-            refs = self._links.resolve(source, part := replace(document, links=links), every_page, 0)
+                self.crawl.links.clear_caches()
+            refs = self.crawl.links.resolve(source, part := replace(document, links=links), every_page, 0)
             frames.append(PackedLinks.of(part.links))  # without their tokens
-            if self._frontier.holds_pages:
-                self._store.targets.make_seeds(refs)
+            if self.crawl.frontier.holds_pages:
+                self.targets.make_seeds(refs)
             yield refs
         document.links = PackedLinks(b"".join(one.data for one in frames), sum(map(len, frames)))
 
@@ -68,11 +62,11 @@ class Seeds:
         sitemap = self._sitemap if with_sitemap else None
         for url, kind, need in ((self._start.url, LinkKind.PAGE, Need.CRAWL), (sitemap, LinkKind.SITEMAP, 0)):
             if url:
-                known = self._frontier.look_up(url)
-                self._frontier.require(known, kind | need | Need.START_URL, 0)
+                known = self.crawl.frontier.look_up(url)
+                self.crawl.frontier.require(known, kind | need | Need.START_URL, 0)
                 links.append(Link(url, kind, ""))
                 refs.append(known.id)
-        self._store.documents.save(self._store.targets.source_id(""), Document("start", links), refs)
+        self.store.documents.save(self.targets.source_id(""), Document("start", links), refs)
 
     def led_to_login(self, target: Target, features: PageFeatures) -> bool:
         start = self._start.url
@@ -86,7 +80,7 @@ class Seeds:
                 self._sitemap = f"{urls.origin_of(self._sitemap)}/sitemap.xml"
                 self._add_start_urls(with_sitemap=True)
         elif result.location and result.location.startswith(urls.WEB):
-            self._move_site(self._site.local(urls.split_userinfo(urls.without_fragment(result.location))[0]))
+            self._move_site(self.site.local(urls.split_userinfo(urls.without_fragment(result.location))[0]))
         elif was_read:  # only now is it known which entries of sitemaps and lists are on the site
             self._add_start_urls(with_sitemap=True)
             self._add_lists()
@@ -97,15 +91,15 @@ class Seeds:
         if urls.path_of(target.url) == "/robots.txt" and not document.links:
             document.links = [Link("/sitemap.xml", LinkKind.SITEMAP, "sitemap")]
         # A sitemap that redirected may have moved with its site, or only to a CDN. Its entries tell which.
-        if self._start.home == self._start.sitemap and target.url not in self._site:
+        if self._start.home == self._start.sitemap and target.url not in self.site:
             entries = (urls.resolve(link.href, target.url) for link in document.links)
-            if not any(url and url in self._site for url in entries):
+            if not any(url and url in self.site for url in entries):
                 self._move_site(target.url)
 
     def _move_site(self, home: str) -> None:
-        self._site.move_to(home)
-        for known in self._frontier.known.values():
-            known.may_read = self._filter.may_read(known.url)
+        self.site.move_to(home)
+        for known in self.crawl.frontier.known.values():
+            known.may_read = self.crawl.filter.may_read(known.url)
 
 
 def request_earlier_pages(context: AuditContext, frontier: Frontier, exported: list[str], has_own_rules: bool) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from scrapy.http import Response
 
-from linkaudit.checks.context import AuditContext
 from linkaudit.core import applications, urls
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Document, Failure, FailureCode, PageFeatures, Target
 from linkaudit.core.urls.patterns import PARAMETERS, parameters
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.options.ignore_table import matches_any
 from linkaudit.parsers.phrases import word_hashes
 from linkaudit.store.state import APPLICATIONS
@@ -17,18 +17,15 @@ _PAGES_SEARCHED = 20  # for an application's headers and links. Its generator ta
 _TOOL = Failure(FailureCode.NOT_CONTENT, "was not requested, as it is one of the application's tools")
 
 
-class ContentFilter:
-    def __init__(self, context: AuditContext) -> None:
-        self._options = context.options
-        self._site = context.site
-        self._store = context.store
-        self._applications = {one.name: one for one in applications.named(self._store.state.get(APPLICATIONS))}
+class ContentFilter(CrawlPart):
+    def _set_up(self) -> None:
+        self._applications = {one.name: one for one in applications.named(self.store.state.get(APPLICATIONS))}
         self._pages_seen = 0
         self._last_generator = ""
 
     def is_forced(self, url: str) -> bool:
         """True if the URL is content whatever it shows."""
-        return self._site.is_folder or self._options.read_all or matches_any(self._options.read, url)
+        return self.site.is_folder or self.options.read_all or matches_any(self.options.read, url)
 
     def _is_exempt(self, target: Target) -> bool:
         return bool(target.need & (Need.START_URL | Markup.LISTED)) or self.is_forced(target.url)
@@ -36,7 +33,7 @@ class ContentFilter:
     def refusal(self, target: Target) -> Failure | None:
         """For a URL of the site."""
         url = target.url
-        if self._is_exempt(target) or any(rule.allow_unsafe and rule.matches(url) for rule in self._options.rule):
+        if self._is_exempt(target) or any(rule.allow_unsafe and rule.matches(url) for rule in self.options.rule):
             return None
         is_in_toolbars_only = target.need & (Markup.IN_TOOLBAR | Need.CHECK_SOFT_404 | Markup.LOAD) == Markup.IN_TOOLBAR
         is_tool = any(applications.matches(one.not_requested, url) for one in self._applications.values())
@@ -50,14 +47,14 @@ class ContentFilter:
         if any(applications.matches([*one.not_read, *one.not_requested], target.url) for one in running):
             return False
         if "nofollow" in features.robots and any(one.tools_say_nofollow for one in running):
-            start = self._features_of(self._site.home)
+            start = self._features_of(self.site.home)
             return start is None or "nofollow" in start.robots
         is_marked = target.need & Markup.NOFOLLOW or features.noindex or "nofollow" in features.robots
         return not (is_marked and any(self._is_view_of(url, features) for url in _viewed_pages(target.url, features)))
 
     def _features_of(self, url: str) -> PageFeatures | None:
         """None unless the page was read."""
-        page, documents = self._store.targets.find(url), self._store.documents
+        page, documents = self.targets.find(url), self.store.documents
         return documents.features(page.id) if page and documents.has_links(page.id) else None
 
     def _is_view_of(self, url: str, view: PageFeatures) -> bool:
@@ -80,7 +77,7 @@ class ContentFilter:
         for one in applications.recognize(**signs):
             if one.name not in self._applications:
                 self._applications[one.name] = one
-                self._store.state.set(APPLICATIONS, " ".join(self._applications))
+                self.store.state.set(APPLICATIONS, " ".join(self._applications))
 
 
 def _viewed_pages(url: str, features: PageFeatures) -> Iterator[str]:

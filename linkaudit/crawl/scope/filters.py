@@ -1,15 +1,13 @@
 """Whether a URL may be requested, with the login or without, and whether it may be read for links."""
 
 import re
-from collections.abc import Callable
 
-from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Failure, FailureCode
 from linkaudit.core.regex_index import RegexIndex
 from linkaudit.core.urls.patterns import without_state
-from linkaudit.crawl.scope.robots import Robots
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.detect.actions import Risk, admin_area_of, risk_of
 from linkaudit.detect.login import has_login_path
 from linkaudit.options.ignore_table import by_name, matches_any
@@ -31,25 +29,19 @@ _SCHEME = re.compile(r"[a-z][a-z\d+.-]*:")
 _ON_DISK = re.compile(r"file:|[a-z]:[\\/]")
 
 
-class UrlFilter:
-    def __init__(self, context: AuditContext, robots: Robots, should_crawl: Callable[[str], bool] | None) -> None:
-        self._options = context.options
-        self._site = context.site
-        self._only_added = context.merge_base and not context.options.skip_external
-        self._credentials = context.credentials
-        self._robots = robots
-        self._should_crawl = should_crawl
-        options = context.options
+class UrlFilter(CrawlPart):
+    def _set_up(self) -> None:
+        options = self.options
+        self._only_added = self.context.merge_base and not options.skip_external
         allowed = [rule.pattern for rule in options.rule if rule.allow_unsafe]
         self._forbid, self._exclude, self._include, self._allowed = (
             RegexIndex(zip(patterns, patterns, strict=True))
             for patterns in (options.forbid, options.exclude, options.include, allowed)
         )
-        self._state = context.store.state
-        self._login_pages = set((self._state.get(_LOGIN_PAGES_KEY) or "").split())
+        self._login_pages = set((self.store.state.get(_LOGIN_PAGES_KEY) or "").split())
         self.not_login_pages: set[str] = set()  # though they are named like one
-        if self._credentials.form_url and without_state(self._credentials.form_url) != without_state(self._site.home):
-            self._login_pages.add(without_state(self._credentials.form_url))
+        if self.credentials.form_url and without_state(self.credentials.form_url) != without_state(self.site.home):
+            self._login_pages.add(without_state(self.credentials.form_url))
 
     def refusal_by_options(self, url: str, need: int) -> Failure | None:
         """The part of `refusal` that is known before a URL is queued."""
@@ -58,7 +50,7 @@ class UrlFilter:
         if self._exclude and self._matches(self._exclude, url):
             return EXCLUDED
         if url.startswith(urls.WEB):
-            return None if self._site.owns(url) else self.as_outside(need)
+            return None if self.site.owns(url) else self.as_outside(need)
         if not _SCHEME.match(url):  # a path that leads to no URL, and comes with a refusal of its own
             return None
         if _NEARLY_HTTP.match(url):
@@ -69,7 +61,7 @@ class UrlFilter:
         """Why nothing off the site may be asked about a link."""
         if self._only_added and not need & (Markup.ADDED | Need.CONTROL | Need.BODY):
             return _UNCHANGED
-        return _EXTERNAL if self._options.skip_external and not need & Need.START_URL else None
+        return _EXTERNAL if self.options.skip_external and not need & Need.START_URL else None
 
     def refusal(self, url: str, need: int) -> Failure | None:
         """Why the URL must not be requested."""
@@ -77,7 +69,7 @@ class UrlFilter:
             return refusal
         if self.risk(url, need) == Risk.UNSAFE:
             return _UNSAFE
-        return None if need & Markup.SITEMAP or self._robots.allows(url) else _DISALLOWED
+        return None if need & Markup.SITEMAP or self.crawl.robots.allows(url) else _DISALLOWED
 
     def allows(self, url: str) -> bool:
         """For a URL that no link names."""
@@ -90,7 +82,7 @@ class UrlFilter:
         """Not if all that tells it from the home page is a parameter that looks like a way back."""
         if not urls.points_home(without_state(url).rstrip("?")):
             self._login_pages.add(without_state(url))
-            self._state.set(_LOGIN_PAGES_KEY, " ".join(self._login_pages))
+            self.store.state.set(_LOGIN_PAGES_KEY, " ".join(self._login_pages))
 
     def is_known_login_page(self, url: str) -> bool:
         return bool(self._login_pages) and without_state(url) in self._login_pages
@@ -98,33 +90,33 @@ class UrlFilter:
     def is_login_page(self, url: str) -> bool:
         """For the site's own, by its name or by what it returned."""
         is_named = has_login_path(url) and url not in self.not_login_pages
-        return (is_named or self.is_known_login_page(url)) and url in self._site and not self._site.is_folder
+        return (is_named or self.is_known_login_page(url)) and url in self.site and not self.site.is_folder
 
     def risk(self, url: str, need: int) -> Risk:
-        if url == self._site.home or self._site.is_on_disk(url) or self.is_allowed_by_rule(url):
+        if url == self.site.home or self.site.is_on_disk(url) or self.is_allowed_by_rule(url):
             return Risk.SAFE
         # What a page's scripts load, every visitor's browser loads too.
-        if need & Need.BODY or not self._credentials.apply_to(url):
+        if need & Need.BODY or not self.credentials.apply_to(url):
             return risk_of(url, need, has_login=False)
-        risk = risk_of(url, need, has_login=True, start_admin_area=admin_area_of(self._site.home))
+        risk = risk_of(url, need, has_login=True, start_admin_area=admin_area_of(self.site.home))
         return max(risk, Risk.DOUBTFUL) if not need & Need.START_URL and self.is_login_page(url) else risk
 
     def has_login(self, url: str, need: int) -> bool:
-        return self._credentials.apply_to(url) and not self.is_anonymous(url, need)
+        return self.credentials.apply_to(url) and not self.is_anonymous(url, need)
 
     def is_anonymous(self, url: str, need: int) -> bool:
         """True if the request must leave out the login that we have for the URL."""
-        if need & (Need.BODY | Need.START_URL) or not self._credentials.apply_to(url):
+        if need & (Need.BODY | Need.START_URL) or not self.credentials.apply_to(url):
             return False
         only_after_anonymous = need & (Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN | Markup.LINKED) == Need.AFTER_ANONYMOUS
         return only_after_anonymous or self.risk(url, need) != Risk.SAFE
 
     def may_read(self, url: str) -> bool:
-        url = self._site.local(url)
-        if url not in self._site or (self._include and not self._matches(self._include, url)):
+        url = self.site.local(url)
+        if url not in self.site or (self._include and not self._matches(self._include, url)):
             return False
-        return self._should_crawl is None or bool(self._should_crawl(self._site.display(url)))
+        return self.crawl.should_crawl is None or bool(self.crawl.should_crawl(self.site.display(url)))
 
     def _matches(self, patterns: RegexIndex[re.Pattern[str]], url: str) -> bool:
-        shown = self._site.display(url)
+        shown = self.site.display(url)
         return matches_any(patterns.candidates(shown, by_name(shown)), shown)

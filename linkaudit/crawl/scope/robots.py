@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from linkaudit.core import urls
 from linkaudit.core.errors import LinkauditError
 from linkaudit.core.text import text_of
+from linkaudit.crawl.part import CrawlPart
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -21,9 +22,9 @@ def _as_ours_or_other(line: re.Match[str]) -> str:
     return f"User-agent: {_AGENT if line[1].lower() == _AGENT else 'other'}"
 
 
-class Robots:
-    def __init__(self, is_obeyed: bool) -> None:
-        self._is_obeyed = is_obeyed
+class Robots(CrawlPart):
+    def _set_up(self) -> None:
+        self._is_obeyed = not (self.options.ignore_robots or self.site.is_folder)
         self._rules: dict[str, Protego | None] = {}
 
     def is_due(self, origin: str) -> bool:

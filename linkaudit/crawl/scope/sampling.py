@@ -11,12 +11,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Failure, FailureCode, FetchResult, PageFeatures, Target
 from linkaudit.core.urls.patterns import ANY, Pattern, id_values, pattern_of, pattern_or_path
-from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.parsers.phrases import address_words
 
 WAITING = Failure(FailureCode.WAITING, "the audit ended before this link was checked")
@@ -62,16 +61,13 @@ def _simplest_first(entry: tuple[str, object]) -> tuple[int, str]:
     return entry[0].count("="), entry[0]
 
 
-class Sampler:
-    def __init__(self, context: AuditContext, frontier: Frontier) -> None:
-        self._site = context.site
-        self._targets = context.store.targets
-        self._frontier = frontier
+class Sampler(CrawlPart):
+    def _set_up(self) -> None:
         self._samples: dict[Pattern, _Sample] = {}
         self._names = defaultdict[Pattern, set[str]](set)  # the parameters that each path has had
         self._active: set[_Sample] = set()
         self._round = 0
-        self._last_id = self._targets.last_id  # of the targets that were known before this round
+        self._last_id = self.targets.last_id  # of the targets that were known before this round
         self._words: set[int] = set()
         self._linked_from = defaultdict[int, set[tuple[Pattern, bool]]](set)  # each with whether it repeats their ids
         self._queries = Counter[Pattern]()  # the new targets of each pattern that has a query
@@ -88,7 +84,7 @@ class Sampler:
 
     def resume(self) -> None:
         """What earlier runs had found is not stored, so everything that waits is read."""
-        self._promised.update(target.id for target in self._targets.failed_with(FailureCode.WAITING))
+        self._promised.update(target.id for target in self.targets.failed_with(FailureCode.WAITING))
 
     def add(self, url: str, id_: int) -> None:
         self._added.append((url, id_))
@@ -105,7 +101,7 @@ class Sampler:
 
     def note_other(self, target: Target, result: FetchResult) -> None:
         """For any other result. Files and errors hold no links, so their pattern is checked to its end."""
-        if result.location and (end := self._targets.id_and_need(urls.without_fragment(result.location))):
+        if result.location and (end := self.targets.id_and_need(urls.without_fragment(result.location))):
             self._note(target, [end[0]], set())
             return
         sources = self._linked_from.pop(target.id, ())
@@ -116,8 +112,8 @@ class Sampler:
 
     def _note(self, page: Target, link_ids: Collection[int], new_words: set[int]) -> bool:
         key, new = _key(page.url), set(new_words)
-        linked = self._targets.new_or_waiting(link_ids, self._last_id)
-        others = [one for one in linked if one.url not in self._site or _key(one.url)[:2] != key[:2]]
+        linked = self.targets.new_or_waiting(link_ids, self._last_id)
+        others = [one for one in linked if one.url not in self.site or _key(one.url)[:2] != key[:2]]
         page_ids, has_file = set(id_values(page.url)), False
         for target in (one for one in others if one.id > self._last_id):
             repeats_ids = page_ids <= set(id_values(target.url))
@@ -150,7 +146,7 @@ class Sampler:
             self._new_queries.add((_key(url), target.id))
             if self._queries[_key(url)] > _QUERIES_COUNTED:
                 return False
-        if target.need & Markup.LOAD or urls.is_download(url) or url not in self._site or pattern_of(url) is None:
+        if target.need & Markup.LOAD or urls.is_download(url) or url not in self.site or pattern_of(url) is None:
             return True
         return target.need & (Need.CRAWL | Need.SAMPLED) == Need.CRAWL and not repeats_ids
 
@@ -168,7 +164,7 @@ class Sampler:
         self._queries.update(key for key, _ in self._new_queries)
         self._new_queries.clear()
         self._find_archives()
-        self._round, self._last_id = self._round + 1, self._targets.last_id
+        self._round, self._last_id = self._round + 1, self.targets.last_id
         for id_ in self._promised:
             self._release(id_)
         for sample in self._active:
@@ -183,7 +179,7 @@ class Sampler:
         self._archives |= self._without_files
         self._without_files.clear()
         for id_ in list(self._own_files):
-            if result := self._targets.get(id_).result:
+            if result := self.targets.get(id_).result:
                 key = self._own_files.pop(id_)
                 if result.etag or result.modified or not result.succeeded:
                     self._archives.add(key)
@@ -211,12 +207,12 @@ class Sampler:
         return self._samples.get(key) or self._samples.setdefault(key, _Sample())
 
     def _release(self, id_: int) -> bool:
-        target = self._targets.get(id_)
+        target = self.targets.get(id_)
         is_waiting = target.result is not None and target.result.failed_with(FailureCode.WAITING)
         if is_waiting:
-            self._frontier.requeue(target, is_held=self._frontier.holds_pages)
+            self.crawl.frontier.requeue(target, is_held=self.crawl.frontier.holds_pages)
         return is_waiting
 
     def finish(self) -> None:
-        for target in self._targets.failed_with(FailureCode.WAITING) if self._round else ():
-            self._frontier.set_result(target, _NOTHING_NEW)
+        for target in self.targets.failed_with(FailureCode.WAITING) if self._round else ():
+            self.crawl.frontier.set_result(target, _NOTHING_NEW)

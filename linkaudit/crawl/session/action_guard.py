@@ -11,18 +11,13 @@ from functools import lru_cache
 
 from scrapy.http import Response
 
-from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need, Observed
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Target
 from linkaudit.core.urls.patterns import ANY, parts_of, without_ids, without_state
-from linkaudit.crawl.hosts.limiter import HostLimiter, HostQueue
-from linkaudit.crawl.internal_requests import InternalRequests
-from linkaudit.crawl.queue.frontier import Frontier
-from linkaudit.crawl.scope.filters import UrlFilter
+from linkaudit.crawl.hosts.limiter import HostQueue
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.crawl.session.cookies import sets_new_cookie
-from linkaudit.crawl.session.login_pages import LoginPages
-from linkaudit.crawl.tasks import Tasks
 from linkaudit.detect import action_responses, login
 from linkaudit.detect.actions import is_loaded
 from linkaudit.parsers.html import members
@@ -64,17 +59,8 @@ def _keys_of(url: str) -> tuple[str, ...]:
     return tuple(key for index, key in enumerate(keys) if not index or re.search(r"\w", key))
 
 
-@dataclass
-class ActionGuard:
-    _context: AuditContext
-    _filter: UrlFilter
-    _frontier: Frontier
-    _hosts: HostLimiter
-    _internal: InternalRequests
-    _tasks: Tasks
-    _login_pages: LoginPages
-
-    def __post_init__(self) -> None:
+class ActionGuard(CrawlPart):
+    def _set_up(self) -> None:
         self._patterns = defaultdict[str, _Pattern](_Pattern)
         self._sources: dict[str, str] = {}  # the first page that linked to each URL
         self._labels: dict[str, str] = {}  # the text of that link, without digits
@@ -84,15 +70,14 @@ class ActionGuard:
         self._busy: dict[str, int] = {}  # by key, the id of the target that is under way
         self._waiting: dict[str, deque[tuple[Target, HostQueue]]] = {}
         self._acted: dict[str, FetchResult] = {}
-        own = self._context.store
-        if self._context.credentials:  # a nightly audit must not act again each night
-            for store in filter(None, (own.previous(), own)):
+        if self.credentials:  # a nightly audit must not act again each night
+            for store in filter(None, (self.store.previous(), self.store)):
                 for target in store.targets.observed_as(Observed.ACTS):
-                    self._add_action(target.url, target.result if store is own else _LIKE_AN_ACTION)
+                    self._add_action(target.url, target.result if store is self.store else _LIKE_AN_ACTION)
 
     def note_links(self, page: str, links: Iterable[Link], targets: Iterable[str]) -> None:
         """`targets` has the URL of each link, or "" for one that would not carry the login."""
-        source = self._context.store.targets.find(page)
+        source = self.targets.find(page)
         is_anonymous = source and source.result and source.result.anonymous
         for link, url in zip(links, targets, strict=True):
             if not is_anonymous:
@@ -121,7 +106,11 @@ class ActionGuard:
         url, need = target.url, target.need
         if need & (Need.START_URL | Markup.LISTED | Markup.SITEMAP) or is_loaded(need):
             return []
-        if url in self._in_heads or not self._filter.has_login(url, need) or self._filter.is_allowed_by_rule(url):
+        if (
+            url in self._in_heads
+            or not self.crawl.filter.has_login(url, need)
+            or self.crawl.filter.is_allowed_by_rule(url)
+        ):
             return []
         keys = self._keys(url)
         is_known = self._patterns[keys[0]].has_content
@@ -130,7 +119,7 @@ class ActionGuard:
     def result_for(self, target: Target) -> FetchResult | None:
         """For a URL that must not be requested, or not again."""
         if target.url in self._acted and not (
-            target.need & Need.START_URL or self._filter.is_allowed_by_rule(target.url)
+            target.need & Need.START_URL or self.crawl.filter.is_allowed_by_rule(target.url)
         ):
             return self._acted[target.url]
         return _LIKE_AN_ACTION if any(map(self._is_stopped, self._doubtful_keys(target))) else None
@@ -167,7 +156,7 @@ class ActionGuard:
         """For each result on the site, before it is recorded. The page that an action returns is not read."""
         if self.is_under_way(target):
             self._busy = {key: id_ for key, id_ in self._busy.items() if id_ != target.id}
-            self._hosts.wake_host(self._hosts.site)
+            self.crawl.hosts.wake_host(self.crawl.hosts.site)
             if result.method and not result.failure and (result.status or 500) < 400:
                 page = result.features
                 end = result.location or (page and page.length < _BRIEF and page.forwards_to)
@@ -197,7 +186,7 @@ class ActionGuard:
         """None if it shows neither an action nor content."""
         url, end, source = target.url, urls.without_fragment(location), self._sources.get(target.url, "")
         self._sources.setdefault(end, source)
-        if self._filter.is_login_page(end) or login.remembers(url, end) or _keys_of(end)[0] == _keys_of(url)[0]:
+        if self.crawl.filter.is_login_page(end) or login.remembers(url, end) or _keys_of(end)[0] == _keys_of(url)[0]:
             return None
         is_back = end == source and self._has_buttons(url)
         is_button = is_back and self._labels.get(url, "").isalpha()
@@ -214,7 +203,9 @@ class ActionGuard:
             may_be_deleted = self._has_titles(url) and urls.points_home(end)
             if returns and self._is_one_of_many(url) and not may_be_deleted:
                 return True
-            self._tasks.start(self._look_for_message(target, result, end, may_be_deleted), pause=self._hosts.site)
+            self.crawl.tasks.start(
+                self._look_for_message(target, result, end, may_be_deleted), pause=self.crawl.hosts.site
+            )
         return None
 
     def _is_one_of_many(self, url: str) -> bool:
@@ -225,21 +216,25 @@ class ActionGuard:
         return self._patterns[self._keys(url)[0]].has_titles
 
     def _is_linked(self, url: str) -> bool:
-        known = self._context.store.targets.id_and_need(url)
-        return bool(known and known[1] & Markup.LINKED) or url == f"{urls.origin_of(self._context.site.home)}/"
+        known = self.targets.id_and_need(url)
+        return bool(known and known[1] & Markup.LINKED) or url == f"{urls.origin_of(self.site.home)}/"
 
     def _has_buttons(self, url: str) -> bool:
         """True if several links like it have the same text."""
         return any(one.links > 1 and not one.has_titles for one in map(self._patterns.__getitem__, self._keys(url)))
 
     async def _look_for_message(self, target: Target, result: FetchResult, end: str, may_be_deleted: bool) -> None:
-        await self._login_pages.examined(end)
-        if self._filter.is_login_page(end):
+        await self.crawl.login_pages.examined(end)
+        if self.crawl.filter.is_login_page(end):
             return
-        is_page = end in self._context.site and not (urls.names_a_file(end) or end in self._acted)
-        is_read = is_page and self._filter.has_login(end, Markup.VISIT) and not self._filter.refusal(end, Markup.VISIT)
+        is_page = end in self.site and not (urls.names_a_file(end) or end in self._acted)
+        is_read = (
+            is_page
+            and self.crawl.filter.has_login(end, Markup.VISIT)
+            and not self.crawl.filter.refusal(end, Markup.VISIT)
+        )
         if is_read and await self._shows_once(end):
-            self._frontier.set_result(target, self._conclude(target, result, True))
+            self.crawl.frontier.set_result(target, self._conclude(target, result, True))
             return
         # Links to records lead to different pages, so the next redirects decide.
         for pattern in map(self._patterns.__getitem__, self._keys(target.url)):
@@ -248,13 +243,13 @@ class ActionGuard:
             is_decided = len(pattern.redirects) > (_DELETED_RECORDS if acts and may_be_deleted else 1)
             if is_decided and not pattern.has_content:
                 for one, redirect, _ in pattern.redirects.values():
-                    self._frontier.set_result(one, self._conclude(one, redirect, acts))
+                    self.crawl.frontier.set_result(one, self._conclude(one, redirect, acts))
                 pattern.redirects = {target.id: (target, result, end)}
                 return
 
     async def _shows_once(self, url: str) -> bool:
         """A message about the last request is gone the second time, though other words may change too."""
-        replies = [await self._internal.get(url, Need.ANCHORS) for _ in range(2)]
+        replies = [await self.crawl.internal.get(url, Need.ANCHORS) for _ in range(2)]
         pages = [(one.response.body, one.result.charset) for one in replies if one.result.features]
         if len(pages) < len(replies):
             return False
@@ -273,8 +268,10 @@ class ActionGuard:
         own = self._patterns[keys[0]]
         for url in (one for one in own.actions if own.has_content and self._keys(one)[0] == keys[0]):  # deleted records
             self._acted.pop(url, None)
-            if (other := self._context.store.targets.find(url)) and other.result and other.was_requested:
-                self._frontier.set_result(other, other.result._replace(observed=other.result.observed & ~Observed.ACTS))
+            if (other := self.targets.find(url)) and other.result and other.was_requested:
+                self.crawl.frontier.set_result(
+                    other, other.result._replace(observed=other.result.observed & ~Observed.ACTS)
+                )
         return result
 
     def _add_action(self, url: str, result: FetchResult | None) -> None:

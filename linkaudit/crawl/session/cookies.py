@@ -13,9 +13,9 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
-from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.urls.addresses import is_loopback
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.store.table import loads
 
 _MAX_HEADER_BYTES = 6000  # servers commonly refuse a header of 8 KiB
@@ -111,24 +111,24 @@ def _copy(source: CookieJar, destination: CookieJar) -> None:
         destination.set_cookie(cookie)
 
 
-class Cookies:
+class Cookies(CrawlPart):
     """A cookie that was set in answer to the login is a secret: it has its own jar, and is stored encrypted."""
 
-    def __init__(self, context: AuditContext) -> None:
-        self._context = context
-        self._state = context.store.state
+    def _set_up(self) -> None:
         self._save_at = 0.0
         self.has_changed = self._is_logging_in = False
         self.jars, self.new_visitors = new_jars(), new_jars()
         for name in (PUBLIC_JAR, LOGIN_JAR):
-            for attributes in loads(self._decrypted(name, text) or "[]") if (text := self._state.get(name)) else ():
+            for attributes in (
+                loads(self._decrypted(name, text) or "[]") if (text := self.store.state.get(name)) else ()
+            ):
                 self.jars[name].set_cookie(Cookie(**attributes, rest={}))
         self._add_file_cookies()
 
     def _add_file_cookies(self) -> None:
-        for url, header in self._context.credentials.file_cookies:
+        for url, header in self.credentials.file_cookies:
             self.jars[LOGIN_JAR].extract_cookies(Response(url, headers={"Set-Cookie": header}), Request(url))
-        if self._context.credentials.file_cookies:
+        if self.credentials.file_cookies:
             self.remember_login()
 
     def begin_login(self) -> None:
@@ -159,15 +159,15 @@ class Cookies:
                 [{key: value for key, value in vars(one).items() if key != "_rest"} for one in self.jars[name]]
             )
             if name == PUBLIC_JAR:
-                self._state.set(str(name), text)
+                self.store.state.set(str(name), text)
             elif cipher := self._cipher():
-                self._state.set(LOGIN_JAR, cipher.encrypt(text.encode()).decode())
+                self.store.state.set(LOGIN_JAR, cipher.encrypt(text.encode()).decode())
         self.has_changed, self._save_at = False, started + 50 * (time.monotonic() - started)
 
     def _cipher(self) -> Any:
         from cryptography.fernet import Fernet
 
-        key = self._context.credentials.key(self._context.record.options["salt"])
+        key = self.credentials.key(self.context.record.options["salt"])
         return key and Fernet(key)
 
     def _decrypted(self, name: str, text: str) -> str | None:

@@ -5,17 +5,14 @@ import time
 
 from scrapy.http import TextResponse
 
-from linkaudit.checks.context import AuditContext
 from linkaudit.checks.verdicts import status_line
 from linkaudit.core import limits, urls
 from linkaudit.core.errors import LinkauditError
 from linkaudit.core.flags import Need
 from linkaudit.core.models import FetchResult, Target
 from linkaudit.core.text import folded
-from linkaudit.crawl.hosts.limiter import HostLimiter
-from linkaudit.crawl.internal_requests import InternalRequests, Reply
-from linkaudit.crawl.queue.frontier import Frontier
-from linkaudit.crawl.session.cookies import Cookies
+from linkaudit.crawl.internal_requests import Reply
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.detect.actions import is_signed_in
 from linkaudit.detect.login import is_login_address
 from linkaudit.parsers.html.forms import Form, forms_in
@@ -31,20 +28,16 @@ class LoginError(LinkauditError):
         super().__init__(f"the login failed: {why}")
 
 
-class FormLogin:
-    def __init__(self, context: AuditContext, internal: InternalRequests, cookies: Cookies) -> None:
-        assert context.options.login is not None
-        self._credentials = context.credentials
-        self._home = context.start.home
-        self._success = context.options.login.success
-        self._internal = internal
-        self._cookies = cookies
+class FormLogin(CrawlPart):
+    def _set_up(self) -> None:
+        assert self.options.login is not None
+        self._success = self.options.login.success
         self.finished_at = 0.0  # on the monotonic clock
 
     async def log_in(self) -> Reply:
         """Returns the page that the login led to. A password is sent once: more tries could lock the account."""
-        self._cookies.begin_login()
-        url = self._credentials.form_url
+        self.crawl.cookies.begin_login()
+        url = self.credentials.form_url
         page = await self._get(url)
         if page.result.location:
             raise LoginError(f"{url} leads to another site, where we send no password. Log in there, and use --cookies")
@@ -56,22 +49,22 @@ class FormLogin:
         landing = await self._page_after(posted)
         if why := await self._why_refused(posted, landing):
             raise LoginError(why)
-        self._cookies.remember_login()
+        self.crawl.cookies.remember_login()
         self.finished_at = time.monotonic()
         return landing
 
     async def _submit(self, form: Form) -> Reply:
-        url, content_type, body = form.submit(self._credentials.form_values)
-        where, origin = f"the form on {self._credentials.form_url}", urls.origin_of(form.page_url)
+        url, content_type, body = form.submit(self.credentials.form_values)
+        where, origin = f"the form on {self.credentials.form_url}", urls.origin_of(form.page_url)
         if url is None:
             raise LoginError(f"{where} is not sent by POST to a web address, so it may need a script. Use --cookies")
         replies: dict[str, Reply] = {}
         while url not in replies and len(replies) < limits.REDIRECT_HOPS:
-            if not self._credentials.is_site(url):
+            if not self.credentials.is_site(url):
                 raise LoginError(f"{where} is sent to {urls.origin_of(url)}, which is not the site")
             page = urls.path_and_query(form.page_url) if urls.origin_of(url) == origin else "/"
             headers = {"Content-Type": content_type, "Origin": origin, "Referer": origin + page}
-            reply = await self._internal.post(url, headers, body)
+            reply = await self.crawl.internal.post(url, headers, body)
             if replies and reply.result.status == 405:  # the redirect was meant to lead to a page
                 break
             replies[url] = reply
@@ -81,26 +74,28 @@ class FormLogin:
 
     async def _page_after(self, posted: Reply) -> Reply:
         """The start page stands in for the one that a script would open."""
-        reply = await self._internal.follow_from(posted, self._credentials.is_site)
+        reply = await self.crawl.internal.follow_from(posted, self.credentials.is_site)
         if not reply.result.succeeded or self._shows_login(reply) or mentions("login_failed", _text_of(reply)):
             return reply
-        url = self._home if _is_for_a_script(reply) else _forwards_to(reply)
-        return await self._get(url) if url and self._credentials.is_site(url) else reply
+        url = self.context.start.home if _is_for_a_script(reply) else _forwards_to(reply)
+        return await self._get(url) if url and self.credentials.is_site(url) else reply
 
     async def _get(self, url: str, need: int = Need.BODY) -> Reply:
         """Follows redirects within the site, whatever robots.txt and the options say."""
-        return await self._internal.follow_from(await self._internal.get(url, need, 2), self._credentials.is_site)
+        return await self.crawl.internal.follow_from(
+            await self.crawl.internal.get(url, need, 2), self.credentials.is_site
+        )
 
     def _form_in(self, reply: Reply) -> Form | None:
         """The smallest that has every field of ours. A larger one, or one with two passwords, may be for signing up."""
-        ours = self._credentials.form_values.keys()
+        ours = self.credentials.form_values.keys()
         matching = (form for form in _forms_of(reply) if ours <= {*form.names()} and len(form.names(_PASSWORD)) < 2)
         return min(matching, key=lambda form: len(form.names(_FILLED_IN)), default=None)
 
     def _why_no_form(self, page: Reply) -> str:
-        url, forms = self._credentials.form_url, (form for form in _forms_of(page) if form.names(_PASSWORD))
+        url, forms = self.credentials.form_url, (form for form in _forms_of(page) if form.names(_PASSWORD))
         if names := dict.fromkeys(name for form in forms for name in form.names(_FILLED_IN) if name):
-            ours = ", ".join(self._credentials.form_values)
+            ours = ", ".join(self.credentials.form_values)
             return f"the form on {url} has the fields {', '.join(names)}, and the login gives {ours}"
         return _failure_of(page, 400) or f"{url} has no login form. If a script makes it, use --cookies"
 
@@ -120,7 +115,7 @@ class FormLogin:
         is_form_back = self._form_in(landing) is not None or mentions("login_failed", _text_of(landing))
         if not has_sign_out and (is_form_back or posted.result.status in (401, 403)):
             advice = ". If they are right, it needs a script: use --cookies" * _is_for_a_script(posted)
-            return f"the site refused it at {self._credentials.form_url}. Check the user name and the password{advice}"
+            return f"the site refused it at {self.credentials.form_url}. Check the user name and the password{advice}"
         # The page that follows a good login may be missing, as Django's default is.
         if failure := _failure_of(posted, 400) or _failure_of(landing, 500):
             return failure
@@ -133,7 +128,7 @@ class FormLogin:
 
     async def _changes_any_page(self, landing_url: str) -> bool:
         """A wrong password may lead to an ordinary page, which a visitor with no login gets too."""
-        for url in dict.fromkeys([landing_url, self._home, self._credentials.form_url]):
+        for url in dict.fromkeys([landing_url, self.context.start.home, self.credentials.form_url]):
             replies = await self._get(url), await self._get(url, Need.ANCHORS | Need.AFTER_ANONYMOUS)
             ours, public = ((one.result.status, word_hashes(_text_of(one))) for one in replies)
             if ours != public:
@@ -167,12 +162,9 @@ def _failure_of(reply: Reply, lowest_status: int) -> str | None:
     return f"{url} returned {status_line(result.status)}" if result.status and result.status >= lowest_status else None
 
 
-class Session:
-    def __init__(self, form: FormLogin, frontier: Frontier, internal: InternalRequests, hosts: HostLimiter) -> None:
-        self._form = form
-        self._frontier = frontier
-        self._internal = internal
-        self._hosts = hosts
+class Session(CrawlPart):
+    def _set_up(self) -> None:
+        self._form = form = FormLogin(self.crawl)
         self.log_in, self.shows_success = form.log_in, form.shows_success
         self._lock = asyncio.Lock()
         self._logins_without_progress = 0
@@ -182,12 +174,14 @@ class Session:
 
     async def keeps_success_text(self, landing: Reply) -> bool:
         """True if the page after the login has that text every time, so that it shows the login."""
-        return self.shows_success(landing) and self.shows_success(await self._internal.get(landing.job.url, Need.BODY))
+        return self.shows_success(landing) and self.shows_success(
+            await self.crawl.internal.get(landing.job.url, Need.BODY)
+        )
 
     def note_denial(self, target: Target, result: FetchResult) -> bool:
         """False if it is repeated at once, as it was under way while we logged in again."""
         if result.sent_at < self._form.finished_at:
-            self._frontier.refetch([target.id])
+            self.crawl.frontier.refetch([target.id])
             return False
         self._unconfirmed[target.id] = (time.monotonic(), result.status)
         return True
@@ -219,9 +213,9 @@ class Session:
             if self._logins_without_progress > _MAX_LOGINS_WITHOUT_PROGRESS:
                 return False
             self._unconfirmed = {}
-            with self._hosts.pausing(self._hosts.site):
+            with self.crawl.hosts.pausing(self.crawl.hosts.site):
                 await self.log_in()
             self._repeated.update(again)
-            self._frontier.refetch([*again, *self._unconfirmed])
+            self.crawl.frontier.refetch([*again, *self._unconfirmed])
             self._unconfirmed = {}
             return True

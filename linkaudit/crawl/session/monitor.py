@@ -2,23 +2,18 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
 
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Target
 from linkaudit.core.urls.patterns import Pattern, pattern_of
-from linkaudit.crawl.internal_requests import InternalRequests, Reply
-from linkaudit.crawl.queue.frontier import Frontier
+from linkaudit.crawl.internal_requests import Reply
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.crawl.session.form_login import Session
-from linkaudit.crawl.session.redaction import Redactor
-from linkaudit.crawl.tasks import Tasks
 from linkaudit.detect import login
 from linkaudit.detect.actions import NEEDS_LOGIN, is_signed_in
 from linkaudit.results.summary.model import Stop
-from linkaudit.store import Store
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 _LOGIN_EXPIRED = Failure(FailureCode.LOGIN_EXPIRED, "the login stopped working")
@@ -30,17 +25,9 @@ def _is_denied(result: FetchResult) -> bool:
     return result.status in _DENIED or login.is_login_wall(result.features)
 
 
-@dataclass
-class LoginMonitor:
-    _store: Store
-    _frontier: Frontier
-    _internal: InternalRequests
-    _tasks: Tasks
-    _redactor: Redactor
-    _stop: Callable[[Stop], None]
-    _session: Session | None
-
-    def __post_init__(self) -> None:
+class LoginMonitor(CrawlPart):
+    def _set_up(self) -> None:
+        self._session = Session(self.crawl) if self.options.login else None
         self._confirmed_at = time.time()
         self._signed_in_page: str | None = None  # the first that had a sign-out link, or the text of success
         self._has_text_only = False
@@ -59,7 +46,7 @@ class LoginMonitor:
         result = landing.result
         if result.document and result.succeeded and landing.job.body is None:
             self._landing_page = url = landing.job.url
-            self._redactor.document(result.document, url)
+            self.crawl.redactor.document(result.document, url)
             self._has_text_only = not is_signed_in(result) and await self._session.keeps_success_text(landing)
             self._signed_in_page = url if self._has_text_only or is_signed_in(result) else None
 
@@ -100,7 +87,7 @@ class LoginMonitor:
             self._start_check()
         elif not self._checked_anonymous:
             self._checked_anonymous = True
-            self._tasks.start(self._check_anonymous_404s())
+            self.crawl.tasks.start(self._check_anonymous_404s())
 
     def _is_repeatable(self, url: str) -> bool:
         """A URL with an id or a query may have acted unnoticed, unless pages like it have titles of their own."""
@@ -108,16 +95,16 @@ class LoginMonitor:
 
     def _start_check(self) -> None:
         # The pages beside one that was denied are the likeliest to need the login too.
-        nearby = [page for url in self._denied for page in self._store.documents.pages_beside(url)]
+        nearby = [page for url in self._denied for page in self.store.documents.pages_beside(url)]
         pages = dict.fromkeys(filter(None, [self._landing_page, *filter(self._is_repeatable, nearby), self._last_page]))
         self._denied = []
-        self._tasks.start(self._check([self._signed_in_page] if self._signed_in_page else list(pages)))
+        self.crawl.tasks.start(self._check([self._signed_in_page] if self._signed_in_page else list(pages)))
 
     async def _check(self, pages: list[str]) -> None:
         started, sent_at, session = time.time(), time.monotonic(), self._session
         for url in pages:
             # Like the start URL, it has the login whatever its address looks like.
-            reply = await self._internal.follow(url, Need.CRAWL | Markup.VISIT | Need.START_URL)
+            reply = await self.crawl.internal.follow(url, Need.CRAWL | Markup.VISIT | Need.START_URL)
             if reply.result.failure or (reply.result.status or 0) >= 500:
                 return  # that says nothing about the login
             if self._is_signed_out(url, reply):
@@ -136,31 +123,32 @@ class LoginMonitor:
         if result.location or (end != url and (login.is_login_address(end) or urls.is_home(end) > urls.is_home(url))):
             return True
         if result.document:
-            self._redactor.document(result.document, url)
+            self.crawl.redactor.document(result.document, url)
         shows_login = (
             self._session.shows_success(reply) if self._session and self._has_text_only else is_signed_in(result)
         )
-        is_denied = _is_denied(result) and not login.is_login_wall(self._store.features_at(url))
+        is_denied = _is_denied(result) and not login.is_login_wall(self.store.features_at(url))
         return is_denied or (url == self._signed_in_page and not shows_login)
 
     def _expire(self, url: str) -> None:
-        self._store.state.set(LOGIN_EXPIRED_SINCE, str(self._confirmed_at))
-        for target in self._store.targets.received_since(self._confirmed_at):
+        self.store.state.set(LOGIN_EXPIRED_SINCE, str(self._confirmed_at))
+        for target in self.targets.received_since(self._confirmed_at):
             if target.result and target.result.status in _DENIED and urls.host_of(target.url) == urls.host_of(url):
-                self._frontier.set_result(target, target.result._replace(failure=_LOGIN_EXPIRED))
-        why = f"the login stopped working: {self._redactor.url(url)} is no longer served as it was earlier in the audit"
+                self.crawl.frontier.set_result(target, target.result._replace(failure=_LOGIN_EXPIRED))
+        page = self.crawl.redactor.url(url)
+        why = f"the login stopped working: {page} is no longer served as it was earlier in the audit"
         advice = (
             "Logging in again did not help" if self._session else "Log in again, and pass the new cookies or header"
         )
-        self._stop(Stop(f"{why}. {advice}", Exit.FAILED))
+        self.crawl.stop(Stop(f"{why}. {advice}", Exit.FAILED))
 
     async def _check_anonymous_404s(self) -> None:
         """Without the login, a 404 counts only if the page that holds the link is not a 404 as well."""
-        missing = {target.id: target for target in self._store.targets.missing_without_login()}
-        sources = self._store.documents.sources() if missing else ()
+        missing = {target.id: target for target in self.targets.missing_without_login()}
+        sources = self.store.documents.sources() if missing else ()
         for source, ids in [(url, missing.keys() & refs) for _, url, _, refs in sources if url.startswith(urls.WEB)]:
             if targets := [missing.pop(id_) for id_ in ids & missing.keys()]:
-                control = await self._internal.get(source, Need.AFTER_ANONYMOUS)
+                control = await self.crawl.internal.get(source, Need.AFTER_ANONYMOUS)
                 for target in targets:
                     if target.result and control.result.status == target.result.status:
-                        self._frontier.set_result(target, target.result._replace(failure=NEEDS_LOGIN))
+                        self.crawl.frontier.set_result(target, target.result._replace(failure=NEEDS_LOGIN))

@@ -1,46 +1,35 @@
 """Requesting a failed link again without the cookies that the audit collected, as from a language switch."""
 
-from dataclasses import dataclass, field
-
 from linkaudit.checks.verdicts import chain_from
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Target
 from linkaudit.core.urls import places
-from linkaudit.crawl.internal_requests import InternalRequests
-from linkaudit.crawl.queue.frontier import Frontier
-from linkaudit.crawl.session.cookies import Cookies
-from linkaudit.crawl.tasks import Tasks
+from linkaudit.crawl.part import CrawlPart
 from linkaudit.detect import login
-from linkaudit.store import Store
 
 _NEED = Need.NEW_VISITOR | Need.ANCHORS
 
 
-@dataclass
-class NewVisitor:
-    _store: Store
-    _frontier: Frontier
-    _internal: InternalRequests
-    _cookies: Cookies
-    _tasks: Tasks
-    _tried: set[int] = field(default_factory=set)
-    _accepts_any_path: dict[str, bool] = field(default_factory=dict)  # by origin
+class NewVisitor(CrawlPart):
+    def _set_up(self) -> None:
+        self._tried: set[int] = set()
+        self._accepts_any_path: dict[str, bool] = {}  # by origin
 
     def on_idle(self) -> None:
-        if not self._cookies.jars:
+        if not self.crawl.cookies.jars:
             return
-        targets, error_pages = self._store.targets, self._store.documents.possible_error_pages()
+        targets, error_pages = self.targets, self.store.documents.possible_error_pages()
         for target in targets.sent_with_cookies(error_pages):
             if target.id not in self._tried and not target.need & Markup.MARKED_MISSING:
                 end = chain_from(target, targets.find)[0][-1]
                 if end.id in error_pages or (end.result and not end.result.failure and (end.result.status or 0) >= 400):
                     self._tried.add(target.id)
-                    self._tasks.start(self._try(target))
+                    self.crawl.tasks.start(self._try(target))
 
     async def _try(self, target: Target) -> None:
         assert target.result is not None
-        request = self._internal.follow if target.result.location else self._internal.get
+        request = self.crawl.internal.follow if target.result.location else self.crawl.internal.get
         reply = await request(target.url, _NEED | (target.need & ~Need.CRAWL))
         result = reply.result
         features = result.features
@@ -52,8 +41,8 @@ class NewVisitor:
         origin = urls.origin_of(target.url)
         if origin not in self._accepts_any_path:
             url = places.made_up_url(places.root_of(origin))
-            probe = (await self._internal.follow(url, _NEED)).result
+            probe = (await self.crawl.internal.follow(url, _NEED)).result
             self._accepts_any_path[origin] = probe.succeeded and not (probe.features and probe.features.says_missing)
         if not self._accepts_any_path[origin]:
-            self._cookies.reset()
-            self._frontier.refetch([target.id], add=Need.NEW_VISITOR)
+            self.crawl.cookies.reset()
+            self.crawl.frontier.refetch([target.id], add=Need.NEW_VISITOR)

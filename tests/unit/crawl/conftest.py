@@ -1,31 +1,29 @@
-"""The parts of a crawl, with a real store and no network."""
+"""A crawl with a real store and no network."""
+
+from types import SimpleNamespace
 
 import pytest
+from scrapy.signalmanager import SignalManager
 
 from linkaudit.auditing.opening import open_audit
 from linkaudit.core.flags import LinkKind, Need
 from linkaudit.core.models import Document, FetchResult, Link, PageFeatures
-from linkaudit.crawl.hosts.limiter import HostLimiter
+from linkaudit.crawl.controller import Crawl
 from linkaudit.crawl.internal_requests import Reply
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.queue.frontier import Frontier
-from linkaudit.crawl.scope.filters import UrlFilter
-from linkaudit.crawl.scope.robots import Robots
 from linkaudit.crawl.tasks import Tasks
 from linkaudit.options import load_options
 
 
-class Parts:
+class Parts(Crawl):
     """It also stands in for `InternalRequests`, and answers with `respond`."""
 
     origin = "https://site.test"
 
     def __init__(self, **options):
-        self.context = open_audit(load_options({"url": f"{self.origin}/", **options}), False, [])
-        self.targets = self.context.store.targets
-        self.hosts = HostLimiter(self.context.options)
-        self.filter = UrlFilter(self.context, Robots(is_obeyed=False), None)
-        self.frontier = Frontier(self.context, self.filter, self.hosts, has_own_rules=False)
+        context = open_audit(load_options({"url": f"{self.origin}/", **options}), False, [])
+        super().__init__(context, SignalManager(), SimpleNamespace(inspects_pages=False), None, backoff=0)
+        self.internal, self.targets = self, context.store.targets
         self.errors, self.requested = [], []
         self.tasks = Tasks(self.hosts, self.errors.append)
         self.respond = lambda path: self.page()

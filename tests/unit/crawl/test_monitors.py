@@ -5,9 +5,6 @@ import asyncio
 import pytest
 
 from linkaudit.core.models import FailureCode, FetchResult
-from linkaudit.crawl.hosts.outages import OutageMonitor
-from linkaudit.crawl.session.monitor import LoginMonitor
-from linkaudit.crawl.session.redaction import Redactor
 
 
 async def settle(crawl):
@@ -24,7 +21,7 @@ def after_failures(crawl, statuses):
         recorded[job.url.removeprefix(crawl.origin)] = result.failure.code if result.failure else result.status
 
     async def run():
-        monitor = OutageMonitor(crawl.hosts, crawl.frontier, crawl, crawl.tasks, record, no_login, backoff=0)
+        monitor, crawl.save = crawl.outages, record
         monitor.control_pages = [f"{crawl.origin}/"]
         for number, status in enumerate(statuses):
             crawl.require(f"/{number}")
@@ -32,9 +29,6 @@ def after_failures(crawl, statuses):
             if not monitor.holds(job, result):
                 record(job, result)
         await settle(crawl)
-
-    async def no_login():
-        return False
 
     asyncio.run(run())
     return recorded
@@ -64,8 +58,7 @@ def after_denials(crawl, count):
     stops = []
 
     async def run():
-        redactor = Redactor(crawl.context, crawl.filter)
-        monitor = LoginMonitor(crawl.context.store, crawl.frontier, crawl, crawl.tasks, redactor, stops.append, None)
+        monitor, crawl.stop = crawl.login, stops.append
         for path, result in [("/", crawl.page("/logout")), *((f"/{n}", FetchResult("GET", 403)) for n in range(count))]:
             crawl.require(path)
             (target,) = crawl.take()

@@ -6,12 +6,12 @@ import pytest
 from linkaudit.core.flags import LinkKind, Need
 from linkaudit.core.models import FailureCode, FetchResult, PageFeatures
 from linkaudit.crawl.scope import sampling
-from linkaudit.crawl.scope.sampling import WAITING, Sampler, is_sampled
+from linkaudit.crawl.scope.sampling import WAITING, is_sampled
 
 
 def pages_read(crawl, start, page, seed=0, etag=None):
     """`page` returns the links and the words of a path. Responses come in a random order."""
-    sampler, generator, read = Sampler(crawl.context, crawl.frontier), random.Random(seed), []
+    sampler, generator, read = crawl.sampler, random.Random(seed), []
 
     def link(path):
         is_new, is_page = not crawl.frontier.look_up(crawl.origin + path).id, ".pdf" not in path
