@@ -1,11 +1,9 @@
 """One run of an audit's crawl: which job is next, what its result adds, and when the crawl ends."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from itertools import islice
 
 from scrapy.http import Response
@@ -16,18 +14,17 @@ from linkaudit import signals
 from linkaudit.auditing.opening import changed_on_disk
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.controls import https_twin
-from linkaudit.checks.verdicts import response_outcome, status_line
+from linkaudit.checks.verdicts import response_outcome
 from linkaudit.core import urls
 from linkaudit.core.errors import Exit, LinkauditError
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Document, FetchResult, Target
 from linkaudit.crawl.hosts import retries
-from linkaudit.crawl.hosts.limiter import SILENT_SECONDS, Host, HostLimiter, HostQueue
+from linkaudit.crawl.hosts.limiter import HostLimiter, HostQueue
 from linkaudit.crawl.hosts.outages import OutageMonitor
 from linkaudit.crawl.internal_requests import InternalRequests
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.last_steps import LastSteps
-from linkaudit.crawl.outside.follow_up import FollowUp
 from linkaudit.crawl.outside.github import GitHub
 from linkaudit.crawl.outside.rotation import Rotation
 from linkaudit.crawl.previous_audit import PreviousAudit
@@ -53,7 +50,7 @@ from linkaudit.results.evaluate import AuditResult
 from linkaudit.results.rows import rechecked_verdicts
 from linkaudit.results.summary.model import INTERRUPTED, Stop
 from linkaudit.store.database import StoreError
-from linkaudit.store.state import LOGIN_EXPIRED_SINCE, ROBOTS_ERROR
+from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 logger = logging.getLogger(__name__)
 
@@ -102,7 +99,6 @@ class Crawl:
         self.guard = ActionGuard(self)
         self.github = GitHub(self)
         self.rotation = Rotation(self)
-        self._follow_ups = FollowUp(self).steps()
         self.last_steps = LastSteps(self)
 
         self.pages_read = context.store.documents.pages_read()
@@ -122,7 +118,7 @@ class Crawl:
         context, store = self.context, self._store
         if self.is_done:
             return
-        self.last_steps.exported_urls = exported_urls
+        self.seeds.exported_urls = exported_urls
         self.commit()  # so that a rollback can't remove the audit itself
         if context.options.login:
             self.tasks.start(self.login.log_in(), pause=self.hosts.site)
@@ -157,7 +153,7 @@ class Crawl:
             url, need = target.url, target.need
             origin, on_site, given_up = urls.origin_of(url), url in self.context.site, queue.host.given_up
             if on_site and not given_up and not need & Markup.SITEMAP and self.robots.is_due(origin):
-                self.tasks.start(self._load_robots(origin), pause=queue.host)
+                self.tasks.start(self.robots.load(origin), pause=queue.host)
                 break
             refusal = self.filter.refusal(url, need) or given_up or (self.content.refusal(target) if on_site else None)
             is_guarded = on_site and not refusal and bool(self.context.credentials) and not self.context.site.is_folder
@@ -172,9 +168,8 @@ class Crawl:
             result = FetchResult(failure=refusal) if refusal else self.previous and self.previous.cached(target, is_own)
             result = result or (self.guard.result_for(target) if is_guarded else None)
             is_compared = need & Need.CHECK_SOFT_404 and not need & Need.START_URL
-            if not result and is_compared and (place := self.prober.place_due(url, on_site)):
-                probe = self.tasks.start(self.prober.probe(place, url))
-                self.tasks.start(self._wait_for_probe(probe, url, queue.host), pause=queue.host)
+            if not result and is_compared and self.prober.is_root_due(url, on_site):
+                self.prober.probe_root(url, queue.host)
                 break
             queue.targets.popleft()
             if on_site and not result and (refusal := self.login_pages.refusal(target)):
@@ -193,16 +188,8 @@ class Crawl:
         return None
 
     def _peek(self, queue: HostQueue) -> Target | None:
-        for target, own_queue in self.guard.released():
-            own_queue.targets.appendleft(target)
-            self.hosts.wake(own_queue)
+        self.guard.release()
         return self.frontier.peek(queue)
-
-    async def _wait_for_probe(self, probe: asyncio.Task[None], url: str, host: Host) -> None:
-        """The site's pages can't be read without it. A silent host gets its second try at once: its root, and links."""
-        await asyncio.wait([probe], timeout=None if host is self.hosts.site else SILENT_SECONDS * (not host.is_silent))
-        if not probe.done() and not host.throttle.has_answered and (root := self.prober.root_due(url)):
-            self.tasks.start(self.prober.probe(root, url))
 
     def _job_for(self, target: Target, queue: HostQueue, on_site: bool) -> Job:
         options, url, is_last_try = self.context.options, target.url, bool(target.need & Need.LAST_TRY)
@@ -225,16 +212,6 @@ class Crawl:
             reads_pdf=options.pdf and on_site and self.filter.may_read(url),
             toolbars=self.toolbars.selector if on_site and self.context.credentials else None,
         )
-
-    async def _load_robots(self, origin: str) -> None:
-        self.robots.add(origin, b"")
-        reply = await self.internal.follow(f"{origin}/robots.txt", Markup.SITEMAP, retries=1)
-        if (reply.result.status or 0) >= 500:
-            self._store.state.set(ROBOTS_ERROR, f"{origin}/robots.txt returned {status_line(reply.result.status or 0)}")
-        throttle = self.hosts.site.throttle
-        crawl_delay = self.robots.add(origin, reply.response.body if reply.result.succeeded else b"")
-        throttle.crawl_delay = max(throttle.crawl_delay, crawl_delay)
-        throttle.sent(reply.result.sent_at)
 
     async def add_sitemap(self, job: Job, document: Document) -> None:
         await self.tasks.run(self.recorder.add_sitemap(self.frontier.loaded(job.target_id), document))
@@ -281,7 +258,7 @@ class Crawl:
         return not self.stopped and (self.frontier.pending > 0 or bool(self.tasks))
 
     def on_timer(self) -> None:
-        self.last_steps.probe_early(self.checked)
+        self.prober.on_timer()
         self.commit()
 
     def on_idle(self) -> bool:
@@ -290,23 +267,11 @@ class Crawl:
             return False
         self.frontier.retry(retries.redirects_to_retry(self._store))
         self.budget.advance()
-        last = self.last_steps
-        first = (last.retry_slow_page, last.request_earlier_pages, self.new_visitor.on_idle)
-        for step in (*first, partial(last.probe, self.checked), self._check_login, self._follow_up):
-            if not (self.has_work() or self.stopped or self.hosts.site.given_up):
-                step()
+        self.last_steps.run()
         self.is_done = not (self.has_work() or self.stopped)
         if self.is_done:
             self.sampler.finish()
         return self.has_work()
-
-    def _follow_up(self) -> None:
-        while self._follow_ups and not self.has_work():
-            self._follow_ups.pop(0)()
-
-    def _check_login(self) -> None:
-        if self.context.credentials:
-            self.login.on_idle()
 
     def commit(self, is_last: bool = False) -> None:
         database = self._store.database

@@ -1,8 +1,9 @@
 """Requesting a link's address with a made-up value, and the controls that show what the response means."""
 
+import asyncio
 import re
 from collections import defaultdict
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Iterator
 
 from linkaudit.checks.controls import item_at
 from linkaudit.checks.soft404 import comparison
@@ -15,6 +16,7 @@ from linkaudit.core.urls import places
 from linkaudit.core.urls.patterns import pattern_of
 from linkaudit.core.urls.places import Probe
 from linkaudit.crawl import bodies
+from linkaudit.crawl.hosts.limiter import SILENT_SECONDS, Host
 from linkaudit.crawl.part import CrawlPart
 from linkaudit.detect.actions import Risk
 from linkaudit.parsers.html.features import SHORT_TEXT_LIMIT
@@ -22,6 +24,7 @@ from linkaudit.parsers.html.features import SHORT_TEXT_LIMIT
 # A host gets a number of probes, and one more for each so many places.
 _SITE_PROBES, _OTHER_PROBES = (50, 50), (20, 10)
 _LONG_PAGES_COMPARED = 3
+_RESULTS_BEFORE_EARLY_PROBES = 200
 
 
 def _may_be_a_page(result: FetchResult) -> bool:
@@ -36,17 +39,20 @@ class Prober(CrawlPart):
         self._candidates_at = (-1, False, 0)  # they change only with a new result, or a probe that gets a page
         self._known_candidates: list[tuple[int, str, str]] = []
         self._compared: set[str] = set()  # the URLs that were queued again for their text
+        self._next_early_probes = _RESULTS_BEFORE_EARLY_PROBES
 
-    def place_due(self, url: str, on_site: bool) -> str | None:
-        """The host's root, if it is to be probed before this link is requested."""
-        if not (root := self.root_due(url)) or not comparison.applies(self.context, on_site):
-            return None
+    def is_root_due(self, url: str, on_site: bool) -> bool:
+        """True if the host's root is to be probed before this link is requested."""
+        if places.root_of(url) in self._requested or not comparison.applies(self.context, on_site):
+            return False
         # Whether a probe of another host may carry its login depends on the link's response.
-        can_wait = urls.path_and_query(url) == "/" or item_at(url) or self.credentials.apply_to(url)
-        return root if on_site or not can_wait else None
+        return on_site or not (urls.path_and_query(url) == "/" or item_at(url) or self.credentials.apply_to(url))
 
-    def root_due(self, url: str) -> str | None:
-        return None if places.root_of(url) in self._requested else places.root_of(url)
+    def probe_root(self, url: str, host: Host) -> None:
+        """The site's pages can't be read without it. A silent host's links don't wait, and are its second try."""
+        probe = self._start(places.root_of(url), url)
+        timeout = None if host is self.crawl.hosts.site else SILENT_SECONDS * (not host.is_silent)
+        self.crawl.tasks.start(asyncio.wait([probe], timeout=timeout), pause=host)
 
     def has_soft_404s(self, url: str) -> bool:
         """Also true while that is not known yet."""
@@ -58,15 +64,23 @@ class Prober(CrawlPart):
         probe = self._probes.get(places.root_of(url))
         return probe and comparison.compare(probe, url, final_url, features)
 
-    def places_due(self, results: int, is_done: Callable[[str], bool] | None = None) -> dict[str, str]:
-        """Each with the link to imitate. All of a host's links must have results, so that their order has no part.
+    def on_timer(self) -> None:
+        """While the slowest hosts are awaited, the others are probed."""
+        if self.crawl.checked >= self._next_early_probes and self.crawl.hosts.waits_for_few_hosts:
+            self._next_early_probes = 2 * self.crawl.checked  # it goes through all results
+            self._probe_places(is_early=True)
 
-        `results` counts those of the audit. `is_done` takes a URL, if some hosts still have work.
-        """
+    def on_idle(self) -> None:
+        self._probe_places(is_early=False)
+        if not self.crawl.tasks:
+            self.crawl.frontier.retry(self._pages_to_compare())
+
+    def _probe_places(self, is_early: bool) -> None:
+        """All of a host's links must have results, so that their order has no part."""
         links, sections = defaultdict[str, list[str]](list), defaultdict[str, list[tuple[int, str]]](list)
-        state = (results, bool(is_done), sum(one.is_soft for one in self._probes.values()))
+        state = (self.crawl.checked, is_early, sum(one.is_soft for one in self._probes.values()))
         if self._candidates_at != state:
-            self._candidates_at, self._known_candidates = state, sorted(self._candidates(is_done))
+            self._candidates_at, self._known_candidates = state, sorted(self._candidates(is_early))
         for length, place, url in self._known_candidates:
             links[place].append(url)
             if len(links[place]) == 1:
@@ -83,18 +97,21 @@ class Prober(CrawlPart):
             least, places_per_probe = _SITE_PROBES if ranked[0][2] in self.site else _OTHER_PROBES
             limit = least + len(ranked) // places_per_probe
             due += (entry[2] for entry in ranked[: limit + min(3 * limit, sum(entry[0] < 0 for entry in ranked))])
-        new = (place for place in due if place not in self._requested)
-        return {place: next(filter(self._had_login, links[place]), links[place][0]) for place in new}
+        for place in due:
+            if place not in self._requested:
+                self._start(place, next(filter(self._had_login, links[place]), links[place][0]))
 
-    def _candidates(self, is_done: Callable[[str], bool] | None) -> Iterator[tuple[int, str, str]]:
+    def _is_on_finished_host(self, url: str) -> bool:
+        return url not in self.site and not self.crawl.hosts.queue_for(url, on_site=False).host.has_work
+
+    def _candidates(self, is_early: bool) -> Iterator[tuple[int, str, str]]:
         """The length of a link's text, or -1 if it has signs of an error; a place in the link; and the link."""
         targets, documents = self.targets, self.store.documents
         error_pages = documents.possible_error_pages()
-        short = set(
-            documents.short_or_repeated(documents.median_length() * comparison.SHORT_FRACTION, SHORT_TEXT_LIMIT)
-        )
+        short_length = documents.median_length() * comparison.SHORT_FRACTION
+        short = set(documents.short_or_repeated(short_length, SHORT_TEXT_LIMIT))
         compared = targets.compared_since(self.context.record.started)
-        for target in (one for one in compared if not is_done or is_done(one.url)):
+        for target in (one for one in compared if not is_early or self._is_on_finished_host(one.url)):
             url, end, on_site = target.url, chain_from(target, targets.find)[0][-1], target.url in self.site
             is_general = urls.is_home(end.url) > urls.is_home(url) or comparison.is_listing_of(url, end.url)
             is_disallowed = end.result and end.result.failed_with(FailureCode.ROBOTS)
@@ -122,7 +139,7 @@ class Prober(CrawlPart):
         is_in_name = re.search(r"[a-z][^/]*\{0\}[^/]*/?$", place.split("/", 3)[3]) and "?" not in place
         return bool(is_in_name) and not (place in self._probes and self._probes[place].is_soft)
 
-    def pages_to_compare(self) -> list[int]:
+    def _pages_to_compare(self) -> list[int]:
         """Those whose text was not read, as their place had not been probed yet."""
         due = {
             target.url: target.id
@@ -142,11 +159,13 @@ class Prober(CrawlPart):
         result = target and target.result
         return bool(result and result.status == 200 and result.is_html and not (result.anonymous or result.location))
 
-    def probe(self, place: str, link: str) -> Coroutine[None, None, None]:
+    def _start(self, place: str, link: str) -> asyncio.Task[None]:
+        """`link` is the one to imitate."""
         self._requested.add(place)
         self._pending.add(place)
         # The site's root is probed as its start page was requested.
-        return self._probe(place, link, self._had_login(link) or (place == places.root_of(link) and link in self.site))
+        with_login = self._had_login(link) or (place == places.root_of(link) and link in self.site)
+        return self.crawl.tasks.start(self._probe(place, link, with_login))
 
     async def _probe(self, place: str, link: str, with_login: bool) -> None:
         probe = await self._request(place, places.made_up_url(place), with_login)

@@ -11,7 +11,7 @@ from linkaudit.checks.controls import controls_for
 from linkaudit.checks.soft404 import comparison
 from linkaudit.core import urls
 from linkaudit.core.flags import LinkKind, Markup, Need, Observed
-from linkaudit.core.models import Document, FailureCode, FetchResult, Link, PageFeatures, Target, Verdict
+from linkaudit.core.models import Document, FetchResult, Link, PageFeatures, Target, Verdict
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.part import CrawlPart
 from linkaudit.crawl.queue.link_resolver import every_page
@@ -41,16 +41,21 @@ class Recorder(CrawlPart):
     ) -> tuple[FetchResult, bool]:
         """Returns the final result, and whether it is a page whose links were read. Commits nothing."""
         document, was_read = result.document, False
-        if result.has_body or (document and document.features):
+        if result.has_body or result.features:
             result = result._replace(served=result.served | Need.MET_BY_PARSING | (target.need & Need.CRAWL))
         if document and (features := document.features):
+            refs = None
             if response is not None and self._is_wanted(target, result, features):
-                result = self._with_reason_not_to_read(target, result, document, features, response)
-                was_read = not (result.failed_with(FailureCode.TRAP) or result.observed & Observed.NOT_CONTENT)
-            refs = self._save_page(target, result, document, features, response if was_read else None)
-            is_compared = refs is not None and (features.vocabulary or target.is_sampled)
-            if is_compared and not self.crawl.sampler.note_page(target, features, self.crawl.links.url_ids(refs or [])):
-                result = result._replace(observed=result.observed | Observed.REPEATED)
+                if trap := trap_in_page(self.store, target, document, features):
+                    result = result._replace(failure=trap)
+                elif not self.crawl.content.is_content(target, document, features, response):
+                    result = result._replace(observed=result.observed | Observed.NOT_CONTENT)
+                else:
+                    refs, was_read = self._read_links(target, result, document, response), True
+            self._save_page(target, document, features, refs)
+            if refs is not None and (features.vocabulary or target.is_sampled):
+                is_new = self.crawl.sampler.note_page(target, features, self.crawl.links.url_ids(refs))
+                result = result if is_new else result._replace(observed=result.observed | Observed.REPEATED)
         elif document and document.kind != "sitemap":
             refs = self.crawl.links.resolve(target, document, every_page, target.depth + 1)
             self.store.documents.save(target.id, document, refs)
@@ -70,14 +75,6 @@ class Recorder(CrawlPart):
         is_page = bool(target.need & Need.CRAWL) and result.is_html and self.crawl.budget.allows(target)
         return is_page and not self._is_error_page(target, result, features)
 
-    def _with_reason_not_to_read(
-        self, target: Target, result: FetchResult, document: Document, features: PageFeatures, response: Response
-    ) -> FetchResult:
-        if trap := trap_in_page(self.store, target, document, features):
-            return result._replace(failure=trap)
-        is_content = self.crawl.content.is_content(target, document, features, response)
-        return result if is_content else result._replace(observed=result.observed | Observed.NOT_CONTENT)
-
     def _is_error_page(self, target: Target, result: FetchResult, features: PageFeatures) -> bool:
         """The relative links of a page that is served for every path would lead ever deeper."""
         if login.is_denial(target.url, features, self.credentials.apply_to(target.url)):
@@ -85,38 +82,33 @@ class Recorder(CrawlPart):
         if features.placeholder and not self.site.is_folder:
             return True
         if target.need & Need.START_URL:
-            return not result.size or self.crawl.seeds.led_to_login(target, features)
+            start = self.context.start.url
+            return not result.size or bool(start and login.leads_to_login(start, target.url, features, False))
         outcome = self.crawl.prober.compare(target.url, target.url, features)
         return outcome is not None and outcome.verdict == Verdict.BROKEN
 
-    def _save_page(
-        self,
-        target: Target,
-        result: FetchResult,
-        document: Document,
-        features: PageFeatures,
-        response: Response | None,
-    ) -> list[int] | None:
-        """Its links are read if there is a `response`, and their refs are returned."""
-        refs = None
-        if response is None:
+    def _read_links(self, target: Target, result: FetchResult, document: Document, response: Response) -> list[int]:
+        """Returns their refs."""
+        if result.refresh and (address := address_in_refresh(result.refresh)):
+            document.links = [*document.links, Link(address, LinkKind.PAGE, "header")]
+        choose = partial(self.crawl.rules.pages_to_read, response, target)
+        flags = 0 if target.is_sampled else Need.FROM_CONTENT
+        refs = self.crawl.links.resolve(target, document, choose, target.depth + 1, flags)
+        self.crawl.pages_read += 1
+        if document.markdown is not None:
+            self.store.texts.save(target.id, document.markdown)
+        return refs
+
+    def _save_page(self, target: Target, document: Document, features: PageFeatures, refs: list[int] | None) -> None:
+        """`refs` is None unless its links were read."""
+        if refs is None:
             self.crawl.redactor.features(document)
-        else:
-            if result.refresh and (address := address_in_refresh(result.refresh)):
-                document.links = [*document.links, Link(address, LinkKind.PAGE, "header")]
-            choose = partial(self.crawl.rules.pages_to_read, response, target)
-            flags = 0 if target.is_sampled else Need.FROM_CONTENT
-            refs = self.crawl.links.resolve(target, document, choose, target.depth + 1, flags)
-            self.crawl.pages_read += 1
-            if document.markdown is not None:
-                self.store.texts.save(target.id, document.markdown)
         if features.forwards_to:  # a link's fragment is looked for there
             features.forwards_to = self.crawl.redactor.url(features.forwards_to)
             if refs is not None or target.need & Need.ANCHORS:
                 known = self.crawl.frontier.look_up(urls.without_fragment(features.forwards_to))
                 self.crawl.frontier.require(known, Need.ANCHORS, target.depth + 1)
         self.store.documents.save(target.id, document, refs, comparison.looks_like_error_page(target.url, features))
-        return refs
 
     async def add_sitemap(self, target: Target, document: Document) -> None:
         """Before its result is recorded. A large one takes seconds, in which other requests must not time out."""

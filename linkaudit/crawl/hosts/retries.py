@@ -9,6 +9,7 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.checks.controls import controls_for
 from linkaudit.checks.verdicts import chain_from, is_failing, status_line
 from linkaudit.core import urls
+from linkaudit.core.errors import LinkauditError
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import PERMANENT_REDIRECTS, Failure, FailureCode, FetchResult, Reason, Target, Verdict
 from linkaudit.crawl import bodies
@@ -67,7 +68,7 @@ class RetryPolicy:
         host, state.delay = self._hosts.queue_of(job).host, 0.0
         if host.given_up:
             return False
-        if result.failure and result.failure.code == FailureCode.RATE_LIMITED:
+        if result.failed_with(FailureCode.RATE_LIMITED):
             again = self._pause_for_limit(job, result, state, host)
         elif result.status == 503 and not result.failure and self._pause_for_503(result, state, host):
             again = True
@@ -170,13 +171,13 @@ def _cookie_loop(chain: list[Target]) -> list[Target]:
 
 
 def last_tries(context: AuditContext) -> Iterator[Target]:
-    """The site's pages that timed out. Ends early if too many in a row time out again."""
+    """The site's pages that timed out. Ends the audit if too many in a row time out again."""
     targets, failures = context.store.targets, 0
     for target in targets.failed_with(FailureCode.TIMEOUT):
         holds_links = target.need & (Need.CRAWL | Markup.STYLE | Markup.SITEMAP)
         if holds_links and not target.need & Need.LAST_TRY and target.url in context.site:
             if failures >= _MAX_FAILED_LAST_TRIES:
-                raise TimeoutError
+                raise LinkauditError("too many pages of the site timed out; try a longer --timeout")
             yield targets.get(target.id)
             result = targets.get(target.id).result
             failures = failures + 1 if result and result.failed_with(FailureCode.TIMEOUT) else 0

@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections import defaultdict
-from collections.abc import Callable
 
 from linkaudit.checks.controls import https_twin
 from linkaudit.checks.links import LinkChecker, is_gone
@@ -20,8 +19,36 @@ _HOSTS_AT_ONCE = 48
 _REQUESTS_PER_HOST = 8
 
 
-class MovedPages(CrawlPart):
-    async def find(self, chains: list[list[Target]]) -> None:
+class FollowUp(CrawlPart):
+    def check_mail_and_try_https(self) -> None:
+        """An http link that failed at once has had its twin requested already. These redirect, or are soft 404s."""
+        if targets := [one for one in self.targets.under("mailto:") if one.need & Markup.LINKED]:
+            self.crawl.tasks.start(self._check_mail(targets))
+        for _, chain in self._failed("http://"):
+            self.crawl.frontier.require_controls(https_twin(chain[0], self.site), 1)
+
+    async def _check_mail(self, targets: list[Target]) -> None:
+        from linkaudit.crawl.outside import mail  # it imports email-validator
+
+        wanted = [one for one in targets if self.crawl.filter.refusal_by_options(one.url, one.need) == OTHER_SCHEME]
+        links = {one.url: not self.crawl.filter.as_outside(one.need) for one in wanted}
+        failures = await mail.failures_of(links, self.site)
+        for target in wanted:
+            self.crawl.frontier.set_result(target, FetchResult(failure=failures.get(target.url, OTHER_SCHEME)))
+
+    def find_moved_pages(self) -> None:
+        site = self.site
+        dead = [chain for outcome, chain in self._failed("http") if is_gone(outcome) and not site.owns(chain[-1].url)]
+        if chains := [chain for chain in dead if urls.last_segment(chain[0].url)]:
+            self.crawl.tasks.start(self._find_new_addresses(chains))
+
+    def _failed(self, prefix: str) -> list[tuple[Outcome, list[Target]]]:
+        targets = self.targets.requested_under(prefix, outside=f"{urls.origin_of(self.site.home)}/")
+        links = [one for one in targets if one.need & Markup.LINKED and one.was_requested]
+        checks = map(LinkChecker(self.context, None).check, links) if links else ()
+        return [(checked.outcome, chain) for checked, chain in checks if not works(checked.outcome)]
+
+    async def _find_new_addresses(self, chains: list[list[Target]]) -> None:
         """Each chain is a dead link with its redirects. The candidates are queued, and noted in the audit's state."""
         by_site, found = defaultdict[str, dict[str, str]](dict), dict[str, str]()
         for chain in chains:
@@ -39,9 +66,8 @@ class MovedPages(CrawlPart):
 
         await asyncio.gather(*map(search, by_site, by_site.values()))
         self.store.state.set(NEW_ADDRESSES, json.dumps(found))
-        for url in found.values():
-            need = Need.CONTROL | Markup.VISIT | Need.CHECK_SOFT_404 | Need.ANCHORS
-            self.crawl.frontier.require(self.crawl.frontier.look_up(url), need, 1)
+        need = Markup.VISIT | Need.CHECK_SOFT_404 | Need.ANCHORS
+        self.crawl.frontier.require_controls(((url, need) for url in found.values()), 1)
 
     async def _listed(self, origin: str, dead: dict[str, str]) -> list[str]:
         """The host's own entries in its sitemaps. A project in a folder of a shared host has its own."""
@@ -70,37 +96,3 @@ class MovedPages(CrawlPart):
         matches = {link: finder.find(urls.path_and_query(url)) for link, url in dead.items()}
         resolved = {link: urls.from_typed(by_path[match.address]) for link, match in matches.items() if match}
         return {link: url for link, url in resolved.items() if url}
-
-
-class FollowUp(CrawlPart):
-    def steps(self) -> list[Callable[[], None]]:
-        return [self._check_mail_and_try_https, self._find_moved_pages]
-
-    def _check_mail_and_try_https(self) -> None:
-        """An http link that failed at once has had its twin requested already. These redirect, or are soft 404s."""
-        if targets := [one for one in self.targets.under("mailto:") if one.need & Markup.LINKED]:
-            self.crawl.tasks.start(self._check_mail(targets))
-        for _, chain in self._failed("http://"):
-            self.crawl.frontier.require_controls(https_twin(chain[0], self.site), 1)
-
-    async def _check_mail(self, targets: list[Target]) -> None:
-        from linkaudit.crawl.outside import mail  # it imports email-validator
-
-        wanted = [one for one in targets if self.crawl.filter.refusal_by_options(one.url, one.need) == OTHER_SCHEME]
-        links = {one.url: not self.crawl.filter.as_outside(one.need) for one in wanted}
-        failures = await mail.failures_of(links, self.site)
-        for target in wanted:
-            self.crawl.frontier.set_result(target, FetchResult(failure=failures.get(target.url, OTHER_SCHEME)))
-
-    def _find_moved_pages(self) -> None:
-        site = self.site
-        dead = [chain for outcome, chain in self._failed("http") if is_gone(outcome) and not site.owns(chain[-1].url)]
-        if chains := [chain for chain in dead if urls.last_segment(chain[0].url)]:
-            self.crawl.tasks.start(MovedPages(self.crawl).find(chains))
-
-    def _failed(self, prefix: str) -> list[tuple[Outcome, list[Target]]]:
-        context = self.context
-        targets = context.store.targets.requested_under(prefix, outside=f"{urls.origin_of(context.site.home)}/")
-        links = [one for one in targets if one.need & Markup.LINKED and one.was_requested]
-        checks = map(LinkChecker(context, None).check, links) if links else ()
-        return [(checked.outcome, chain) for checked, chain in checks if not works(checked.outcome)]

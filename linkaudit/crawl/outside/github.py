@@ -161,9 +161,7 @@ class GitHub(CrawlPart):
         if result:
             self.crawl.save(job, result)
         else:
-            target = self.crawl.frontier.loaded(job.target_id)
-            target.need |= Need.FROM_ITS_HOST
-            self.crawl.frontier.requeue(target)
+            self.crawl.frontier.requeue(self.crawl.frontier.loaded(job.target_id), add=Need.FROM_ITS_HOST)
 
     async def files_at(self, folder: str) -> list[str]:
         """The URLs of all files or folders under what `ref_of` returned."""

@@ -165,11 +165,11 @@ class Frontier(CrawlPart):
         target.result = result
         self.targets.record(target.id, result, result.failure and failure_outcome(result.failure))
 
-    def requeue(self, target: Target, drop: int = 0, is_held: bool = False) -> None:
-        """Queue a target that has a result, is held or is under way, without the needs in `drop`."""
+    def requeue(self, target: Target, add: int = 0, drop: int = 0, is_held: bool = False) -> None:
+        """Queue a target that has a result, is held or is under way, with the needs in `add` and none in `drop`."""
         self._unload(target)
         target.result, target.is_held = None, is_held
-        target.need &= ~drop
+        target.need = (target.need | add) & ~drop
         if target.url in self.known:
             self.known[target.url].need = target.need
         self._save(target, was_pending=False)
@@ -186,8 +186,8 @@ class Frontier(CrawlPart):
         for target in map(self.targets.get, sorted(ids)):
             self.store.documents.delete(target.id)
             if target.result:
-                target.rounds, target.need = 0, target.need | add
-                self.requeue(target, drop=Need.LAST_TRY)
+                target.rounds = 0
+                self.requeue(target, add, drop=Need.LAST_TRY)
 
     def _unload(self, target: Target) -> None:
         if loaded := self._loaded.pop(target.id, None):

@@ -4,15 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from linkaudit.auditing.one_url import ids_to_recheck
-from linkaudit.checks.context import AuditContext, Mode
+from linkaudit.checks.context import Mode
 from linkaudit.core import urls
 from linkaudit.core.flags import LinkKind, Markup, Need
-from linkaudit.core.models import Document, FetchResult, Link, PageFeatures, Target
+from linkaudit.core.models import Document, FetchResult, Link, Target
 from linkaudit.core.packed_links import PackedLinks, in_parts
 from linkaudit.crawl.part import CrawlPart
-from linkaudit.crawl.queue.frontier import Frontier
 from linkaudit.crawl.queue.link_resolver import every_page
-from linkaudit.detect import login
 from linkaudit.results.policy.novelty import FEW_PAGES
 from linkaudit.results.unlinked import dead_link_sources
 
@@ -24,6 +22,7 @@ class Seeds(CrawlPart):
     def _set_up(self) -> None:
         self._start = self.context.start
         self._sitemap = self._start.sitemap
+        self.exported_urls: list[str] = []  # the pages that have a file in pages_out
 
     def add_all(self) -> None:
         self.add_folder()
@@ -68,10 +67,6 @@ class Seeds(CrawlPart):
                 refs.append(known.id)
         self.store.documents.save(self.targets.source_id(""), Document("start", links), refs)
 
-    def led_to_login(self, target: Target, features: PageFeatures) -> bool:
-        start = self._start.url
-        return start is not None and login.leads_to_login(start, target.url, features, is_permanent=False)
-
     def on_result(self, target: Target, result: FetchResult, was_read: bool) -> None:
         """For the start URL or the sitemap, or a hop of their redirects."""
         if not target.need & Need.CRAWL:
@@ -101,29 +96,29 @@ class Seeds(CrawlPart):
         for known in self.crawl.frontier.known.values():
             known.may_read = self.crawl.filter.may_read(known.url)
 
-
-def request_earlier_pages(context: AuditContext, frontier: Frontier, exported: list[str], has_own_rules: bool) -> None:
-    """A page keeps its file in pages_out until it is gone, and its dead links until it is gone or read without them."""
-    if context.options.recheck_url and context.mode == Mode.RECHECK:
-        frontier.refetch(ids_to_recheck(context))
-        return
-    site, previous = context.site, context.store.previous()
-    with_dead_links: set[str] = set()
-    for target, pages in dead_link_sources(previous).items() if previous else ():
-        # Or one dead link in a footer would keep every page that was ever within the limits.
-        is_still_seen = len(pages) >= FEW_PAGES and frontier.look_up(urls.without_fragment(target)).id
-        if not (frontier.holds_pages and is_still_seen):
-            with_dead_links |= pages
-    for page in sorted(with_dead_links.union(exported)):
-        url = site.from_display(page)
-        old = previous.targets.find(url) if previous else None
-        if url not in site or (old and not old.need & Markup.VISIT):  # a stylesheet that no page loads has no effect
-            continue
-        known = frontier.look_up(url)
-        if known.id and context.store.documents.has_links(known.id):
-            continue
-        is_read = page in with_dead_links and known.may_read and not has_own_rules
-        if is_read or not known.id:
-            # The link that showed that it may change something is gone, so its signs come from the last audit.
-            signs = old.need & _LIMITS_LOGIN if old and not known.id else 0
-            frontier.require(known, Need.CHECK_SOFT_404 | signs | _READ * is_read, old.depth if old else 0)
+    def request_earlier_pages(self) -> None:
+        """Until it is gone, a page keeps its file in pages_out, and its dead links unless it is read without them."""
+        frontier = self.crawl.frontier
+        if self.options.recheck_url and self.context.mode == Mode.RECHECK:
+            frontier.refetch(ids_to_recheck(self.context))
+            return
+        previous = self.store.previous()
+        with_dead_links: set[str] = set()
+        for target, pages in dead_link_sources(previous).items() if previous else ():
+            # Or one dead link in a footer would keep every page that was ever within the limits.
+            is_still_seen = len(pages) >= FEW_PAGES and frontier.look_up(urls.without_fragment(target)).id
+            if not (frontier.holds_pages and is_still_seen):
+                with_dead_links |= pages
+        for page in sorted(with_dead_links.union(self.exported_urls)):
+            url = self.site.from_display(page)
+            old = previous.targets.find(url) if previous else None
+            if url not in self.site or (old and not old.need & Markup.VISIT):
+                continue  # a stylesheet that no page loads has no effect
+            known = frontier.look_up(url)
+            if known.id and self.store.documents.has_links(known.id):
+                continue
+            is_read = page in with_dead_links and known.may_read and not self.crawl.has_own_rules
+            if is_read or not known.id:
+                # The link that showed that it may change something is gone, so its signs come from the last audit.
+                signs = old.need & _LIMITS_LOGIN if old and not known.id else 0
+                frontier.require(known, Need.CHECK_SOFT_404 | signs | _READ * is_read, old.depth if old else 0)

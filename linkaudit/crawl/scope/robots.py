@@ -3,10 +3,13 @@
 import re
 from typing import TYPE_CHECKING
 
+from linkaudit.checks.verdicts import status_line
 from linkaudit.core import urls
 from linkaudit.core.errors import LinkauditError
+from linkaudit.core.flags import Markup
 from linkaudit.core.text import text_of
 from linkaudit.crawl.part import CrawlPart
+from linkaudit.store.state import ROBOTS_ERROR
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -30,11 +33,19 @@ class Robots(CrawlPart):
     def is_due(self, origin: str) -> bool:
         return self._is_obeyed and origin not in self._rules
 
-    def add(self, origin: str, body: bytes) -> float:
-        """Returns its Crawl-delay. Without a body nothing is forbidden: the site's owner asked for this audit."""
+    async def load(self, origin: str) -> None:
+        """Without a file nothing is forbidden: the site's owner asked for this audit."""
         self._rules[origin] = None
-        if not body:
-            return 0.0
+        _, result, response, _ = await self.crawl.internal.follow(f"{origin}/robots.txt", Markup.SITEMAP, retries=1)
+        throttle = self.crawl.hosts.site.throttle
+        if result.status and result.status >= 500:
+            self.store.state.set(ROBOTS_ERROR, f"{origin}/robots.txt returned {status_line(result.status)}")
+        elif result.succeeded and response.body:
+            throttle.crawl_delay = max(throttle.crawl_delay, self._add(origin, response.body))
+        throttle.sent(result.sent_at)
+
+    def _add(self, origin: str, body: bytes) -> float:
+        """Returns its Crawl-delay."""
         from protego import Protego
 
         text = text_of(body[:_BYTES_READ]).replace("\r", "\n")

@@ -5,7 +5,7 @@ With a login, the URLs of a pattern are requested one at a time until they have 
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -145,10 +145,12 @@ class ActionGuard(CrawlPart):
     def is_under_way(self, target: Target) -> bool:
         return target.id in self._busy.values()
 
-    def released(self) -> Iterator[tuple[Target, HostQueue]]:
-        """The next target of each pattern that has none under way."""
+    def release(self) -> None:
+        """Put the next target of each pattern that has none under way back at the head of its queue."""
         for key in [key for key in self._waiting if key not in self._busy]:
-            yield self._waiting[key].popleft()
+            target, queue = self._waiting[key].popleft()
+            queue.targets.appendleft(target)
+            self.crawl.hosts.wake(queue)
             if not self._waiting[key]:
                 del self._waiting[key]
 

@@ -82,6 +82,8 @@ class LoginMonitor(CrawlPart):
                 self._start_check()
 
     def on_idle(self) -> None:
+        if not self.credentials:
+            return
         if self._denied or self._may_be_signed_out:
             self._may_be_signed_out = False
             self._start_check()
