@@ -83,7 +83,8 @@ class Recorder(CrawlPart):
             return True
         if target.need & Need.START_URL:
             start = self.context.start.url
-            return not result.size or bool(start and login.leads_to_login(start, target.url, features, False))
+            is_login = start is not None and login.leads_to_login(start, target.url, features, is_permanent=False)
+            return is_login or not result.size
         outcome = self.crawl.prober.compare(target.url, target.url, features)
         return outcome is not None and outcome.verdict == Verdict.BROKEN
 

@@ -1,6 +1,5 @@
-"""Logging in through the site's own form, and again when the login expires."""
+"""Logging in through the site's own form."""
 
-import asyncio
 import time
 
 from scrapy.http import TextResponse
@@ -9,7 +8,6 @@ from linkaudit.checks.verdicts import status_line
 from linkaudit.core import limits, urls
 from linkaudit.core.errors import LinkauditError
 from linkaudit.core.flags import Need
-from linkaudit.core.models import FetchResult, Target
 from linkaudit.core.text import folded
 from linkaudit.crawl.internal_requests import Reply
 from linkaudit.crawl.part import CrawlPart
@@ -20,7 +18,6 @@ from linkaudit.parsers.html.page import visible_text
 from linkaudit.parsers.phrases import mentions, word_hashes
 
 _PASSWORD, _FILLED_IN = "[type=password i]", "input:not([type=hidden i], [type=submit i])"
-_MAX_LOGINS_WITHOUT_PROGRESS = 2
 
 
 class LoginError(LinkauditError):
@@ -160,62 +157,3 @@ def _failure_of(reply: Reply, lowest_status: int) -> str | None:
     if result.failure:
         return f"{url}: {result.failure.message}"
     return f"{url} returned {status_line(result.status)}" if result.status and result.status >= lowest_status else None
-
-
-class Session(CrawlPart):
-    def _set_up(self) -> None:
-        self._form = form = FormLogin(self.crawl)
-        self.log_in, self.shows_success = form.log_in, form.shows_success
-        self._lock = asyncio.Lock()
-        self._logins_without_progress = 0
-        # Results that may have come after it expired, by target id: when each arrived, and its status.
-        self._unconfirmed: dict[int, tuple[float, int | None]] = {}
-        self._repeated: set[int] = set()
-
-    async def keeps_success_text(self, landing: Reply) -> bool:
-        """True if the page after the login has that text every time, so that it shows the login."""
-        return self.shows_success(landing) and self.shows_success(
-            await self.crawl.internal.get(landing.job.url, Need.BODY)
-        )
-
-    def note_denial(self, target: Target, result: FetchResult) -> bool:
-        """False if it is repeated at once, as it was under way while we logged in again."""
-        if result.sent_at < self._form.finished_at:
-            self.crawl.frontier.refetch([target.id])
-            return False
-        self._unconfirmed[target.id] = (time.monotonic(), result.status)
-        return True
-
-    def note_progress(self) -> None:
-        self._logins_without_progress = 0
-
-    def confirm(self, sent_at: float) -> None:
-        """A request that was sent then still had the login."""
-        before = len(self._unconfirmed)
-        self._unconfirmed = {id_: entry for id_, entry in self._unconfirmed.items() if entry[0] > sent_at}
-        if len(self._unconfirmed) < before:
-            self.note_progress()
-
-    async def renew(self, since: float | None = None, denies_with_404: bool = True) -> bool:
-        """Log in again, unless that has happened `since`. False if that has stopped helping."""
-        since = since or time.monotonic()
-        async with self._lock:
-            if self._form.finished_at >= since:
-                return True
-            # A 404 that came again after a new login is real, unless the site denies with that status.
-            again = [
-                id_
-                for id_, (_, status) in self._unconfirmed.items()
-                if denies_with_404 or status != 404 or id_ not in self._repeated
-            ]
-            has_progress = len(again) < len(self._unconfirmed)
-            self._logins_without_progress = 1 if has_progress else self._logins_without_progress + 1
-            if self._logins_without_progress > _MAX_LOGINS_WITHOUT_PROGRESS:
-                return False
-            self._unconfirmed = {}
-            with self.crawl.hosts.pausing(self.crawl.hosts.site):
-                await self.log_in()
-            self._repeated.update(again)
-            self.crawl.frontier.refetch([*again, *self._unconfirmed])
-            self._unconfirmed = {}
-            return True
