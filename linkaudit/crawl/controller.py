@@ -31,7 +31,7 @@ from linkaudit.crawl.previous_audit import PreviousAudit
 from linkaudit.crawl.probes import Prober
 from linkaudit.crawl.queue.budget import Budget
 from linkaudit.crawl.queue.frontier import Frontier
-from linkaudit.crawl.queue.link_routing import RoutingResolver
+from linkaudit.crawl.queue.link_resolver import LinkResolver
 from linkaudit.crawl.queue.seeds import Seeds
 from linkaudit.crawl.recorder import Recorder, SpiderRules
 from linkaudit.crawl.scope.content import ContentFilter
@@ -88,7 +88,7 @@ class Crawl:
         self.sampler = Sampler(self)
         self.budget = Budget(self)
         self.content = ContentFilter(self)
-        self.links = RoutingResolver(self)
+        self.links = LinkResolver(self)
         self.seeds = Seeds(self)
         self.recorder = Recorder(self)
         self.login = LoginMonitor(self)

@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import compress, count, repeat
 from operator import not_
 
 from linkaudit.checks.anchors import fragments
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need
-from linkaudit.core.models import Document, Target
+from linkaudit.core.models import Document, Failure, FailureCode, Link, Target
 from linkaudit.core.packed_links import hrefs_and_kinds
 from linkaudit.core.urls.site import bare_host
 from linkaudit.crawl.part import CrawlPart
 from linkaudit.crawl.queue.frontier import KnownUrl
-from linkaudit.crawl.scope import traps
-from linkaudit.crawl.scope.filters import INVALID_URL
+from linkaudit.crawl.scope.filters import EXCLUDED, INVALID_URL
 from linkaudit.crawl.scope.sampling import WAITING, is_sampled
+from linkaudit.crawl.scope.traps import trap_in
+from linkaudit.local.folder import TEXT_SYNTAXES
+from linkaudit.local.repository import Repository
+from linkaudit.local.routes import Route, Router
+from linkaudit.local.text_routes import TextRouter
+from linkaudit.options.ignore_table import matches_any
 
 # Given the pages that could be read and their link texts, names those to read, each with the rule that chose it.
 Chooser = Callable[[dict[str, str]], Iterable[tuple[str, int | None]]]
@@ -24,6 +30,7 @@ _ByHref = dict[str, KnownUrl]
 _MAX_CACHE_SIZE = 6_500_000  # in units of about 100 bytes. Past it, the caches are emptied
 _SAME_FROM_ANY_FOLDER = ("/", *urls.WEB)
 _HAS_HOST = re.compile(r"\s*(?:\w+:)?[/\\]{2}")
+_MARKED = Failure(FailureCode.EXCLUDED, "is marked in its file as not to be checked")
 UNREQUESTED_KEPT = 200  # characters of a data: or javascript: URL
 
 
@@ -33,7 +40,9 @@ def every_page(candidates: dict[str, str]) -> Iterable[tuple[str, int | None]]:
 
 class LinkResolver(CrawlPart):
     def _set_up(self) -> None:
-        self._by_href: dict[str, dict[str, KnownUrl]] = {}  # by the origin or folder that the href is resolved against
+        self._repository = self.context.folder if isinstance(self.context.folder, Repository) else None
+        self._excluded = [pattern for pattern in self.options.exclude if "#" in pattern.pattern]
+        self._by_href: dict[str, _ByHref] = {}  # by the origin or folder that the href is resolved against
         self._done: dict[tuple[str, int], dict[tuple[str, int], int]] = {}  # the refs of links that add nothing more
         self._fragment_refs: dict[str, dict[int, int]] = {}
         self._fragment_urls: dict[int, int] = {}  # by ref
@@ -41,8 +50,47 @@ class LinkResolver(CrawlPart):
 
     def resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int = 0) -> list[int]:
         """Make a target of each link, and return their refs in order. `flags` are added to the needs of each."""
+        if base := self.context.merge_base:
+            here, deleted = base.not_ok.get(source.url, {}), base.not_ok.get("", {})
+            added = {link.href for link in document.links if link.href not in here and link.href not in deleted}
+            marked = [link._replace(kind=link.kind | Markup.ADDED * (link.href in added)) for link in document.links]
+            document = replace(document, links=marked)
+        has_marks = self.site.is_folder and any(kind & Markup.IGNORED for kind in hrefs_and_kinds(document.links)[1])
         self.crawl.redactor.document(document, source.url)
-        return self._resolve(source, document, choose, depth, flags)
+        if not (self._repository or self._excluded or has_marks):
+            return self._resolve(source, document, choose, depth, flags)
+        links, refused = self._route(source, document)
+        refs = iter(self._resolve(source, replace(document, links=links), choose, depth, flags))
+        return [ref or next(refs) for ref in refused]
+
+    def _route(self, source: Target, document: Document) -> tuple[list[Link], list[int | None]]:
+        """For a repository's links, those that are marked, and `exclude` patterns that have a fragment.
+
+        Returns the links to resolve, and for each of the document's links its ref if it is refused.
+        """
+        file = self._repository and not document.base and self._repository.file_for(source.url)
+        make_router = TextRouter if file and file.name.endswith(tuple(TEXT_SYNTAXES)) else Router
+        router = self._repository and file and make_router(self._repository, file, document.anchors or ())
+        links: list[Link] = []
+        refused: list[int | None] = []
+        for link in document.links:
+            route = router.route(link) if router else Route(link.href)
+            if link.kind & Markup.IGNORED:
+                url = urls.resolve(link.href, document.base or source.url) or link.href
+                route = Route(url if "#" in url else f"{url}#", _MARKED)
+            if not route.refusal and self._excluded and "#" in route.href:
+                url = urls.resolve(route.href, document.base or source.url, document.encoding) or ""
+                route = Route(url, EXCLUDED) if matches_any(self._excluded, self.site.display(url)) else route
+            # A refused route has a fragment or no host, so other links to the same URL are still checked.
+            refused.append(self._refuse(route.href, route.refusal).id if route.refusal else None)
+            if not route.refusal:
+                links.append(link if route.href == link.href else link._replace(href=route.href))
+        return links, refused
+
+    def _refuse(self, href: str, refusal: Failure) -> KnownUrl:
+        known = self.crawl.frontier.look_up(href)
+        self.crawl.frontier.require(known, Markup.LINKED, 0, refusal=refusal)
+        return known
 
     def _resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int) -> list[int]:
         if self._cache_size + 2 * len(self.crawl.frontier.known) > _MAX_CACHE_SIZE:
@@ -105,7 +153,7 @@ class LinkResolver(CrawlPart):
         return refs
 
     def _require_page(self, known: KnownUrl, need: int, depth: int, rule: int | None, source_url: str) -> None:
-        refusal = traps.trap(why) if (why := traps.trap_in(known.url, depth)) else None
+        refusal = trap_in(known.url, depth)
         if is_sampled(known.url, depth, source_url) and not self.crawl.content.is_forced(known.url):
             need |= Need.SAMPLED
             refusal = refusal or (None if known.id or need & Need.FROM_CONTENT else WAITING)
@@ -123,9 +171,7 @@ class LinkResolver(CrawlPart):
         has_inner_space = address != href and address[-1:].isspace()
         url = urls.resolve(href if has_inner_space else address, base, encoding)
         if url is None:
-            known = self.crawl.frontier.look_up(href)
-            self.crawl.frontier.require(known, Markup.LINKED, 0, refusal=INVALID_URL)
-            return known
+            return self._refuse(href, INVALID_URL)
         is_web = url.startswith(urls.WEB)
         known = self.crawl.frontier.look_up(urls.without_fragment(url) if is_web else url[:UNREQUESTED_KEPT])
         if self.site.is_folder and is_web and not _HAS_HOST.match(address):

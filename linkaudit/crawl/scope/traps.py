@@ -14,19 +14,19 @@ _DUPLICATES_COMPARED = 20
 _MIN_FILTER_SEGMENTS = 3
 
 
-def trap_in(url: str, depth: int) -> str | None:
+def trap_in(url: str, depth: int) -> Failure | None:
     """Why a page that is `depth` clicks from the start should not be read, by its URL alone."""
     if depth > MAX_CLICKS:
-        return f"over {MAX_CLICKS:,} clicks from the start"
+        return _trap(f"over {MAX_CLICKS:,} clicks from the start")
     if (path := urls.path_of(url)).count("/") > MAX_REPEATS:
         segments = path.split("/")
         names = Counter(segment for segment in segments if segment and not segment.isdigit())
         if len(segments) > MAX_SEGMENTS or max(names.values(), default=0) > MAX_REPEATS:
-            return "a path that repeats itself"
+            return _trap("a path that repeats itself")
     return None
 
 
-def trap(why: str) -> Failure:
+def _trap(why: str) -> Failure:
     return Failure(FailureCode.TRAP, f"was not read, as it looks like a crawl trap: {why}")
 
 
@@ -34,13 +34,13 @@ def trap_in_page(store: Store, target: Target, document: Document, features: Pag
     if not target.depth or target.need & Need.START_URL or "?" in target.url:
         return None
     if _combines_filters(store, target.url, document):
-        return trap("its path combines filters")
+        return _trap("its path combines filters")
     if features.words is None:
         return None
     copies = store.documents.urls_with_digest(features.digest, _DUPLICATES_COMPARED)
     folder = urls.folder_of(target.url)
     above = sum(folder != other and folder.startswith(other) for other in map(urls.folder_of, copies))
-    return trap("it repeats the pages above it") if above >= 2 and any(map(_leads_deeper, document.links)) else None
+    return _trap("it repeats the pages above it") if above >= 2 and any(map(_leads_deeper, document.links)) else None
 
 
 def _combines_filters(store: Store, url: str, document: Document) -> bool:
