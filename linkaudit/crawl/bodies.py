@@ -87,9 +87,7 @@ def is_doubtful_image(url: str, need: int, result: FetchResult) -> bool:
 
 def _may_stand_in(job: Job, result: FetchResult) -> bool:
     """Another host's page may only forward its visitors if it is short, and may be a parked domain's if it is home."""
-    if job.on_site or not job.need & Need.CHECK_SOFT_404:
-        return False
-    return (result.size or 0) <= _stand_in_limit(job)
+    return not job.on_site and bool(job.need & Need.CHECK_SOFT_404) and (result.size or 0) <= _stand_in_limit(job)
 
 
 def _stand_in_limit(job: Job) -> int:
@@ -148,21 +146,16 @@ def read_other(job: Job, result: FetchResult, body: bytes) -> FetchResult:
 
 def with_error_page(job: Job, result: FetchResult, body: bytes) -> FetchResult:
     """For a response with an error status. Its page may show that the status is not about the link."""
-    if (
-        result.status == 410
-        or len(body) > _WALL_BYTES
-        or may_be_slow(body)
-        or (result.status == 404 and not _MAY_FORWARD.search(body))
-    ):
+    is_plainly_gone = result.status == 410 or (result.status == 404 and not _MAY_FORWARD.search(body))
+    if is_plainly_gone or len(body) > _WALL_BYTES or may_be_slow(body):
         return result
     features = page_parser(job, result, body)().features
     assert features is not None
     if result.status != 404:
         if features.placeholder == Placeholder.WALL:
             return result._replace(failure=Failure(FailureCode.BOT_WALL, WALL.error or ""))
-        return result._replace(
-            observed=result.observed | Observed.PARKED_PAGE * (features.placeholder == Placeholder.PARKED)
-        )
+        is_parked = features.placeholder == Placeholder.PARKED
+        return result._replace(observed=result.observed | Observed.PARKED_PAGE * is_parked)
     target, path = features.forwards_to, urls.path_of(job.url)
     # A static host's error page is the only place for a site that has moved to pass each path on.
     if target and not job.on_site and path != "/" and urls.path_of(target).endswith(path):
@@ -197,7 +190,7 @@ def with_page(result: FetchResult, document: Document) -> FetchResult:
 
 def with_forwarding(job: Job, result: FetchResult) -> FetchResult:
     """Another host's page that only forwards its visitors counts as a redirect. The site's own get a row."""
-    features = result.document.features if result.document else None
+    features = result.features
     if features is None:
         return result
     location, features.forwards_to = features.forwards_to, None

@@ -11,7 +11,6 @@ from scrapy.signalmanager import SignalManager
 from twisted.python.failure import Failure as HandlerFailure
 
 from linkaudit import signals
-from linkaudit.auditing.opening import changed_on_disk
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.controls import https_twin
 from linkaudit.checks.verdicts import response_outcome
@@ -47,10 +46,8 @@ from linkaudit.crawl.session.redaction import Redactor
 from linkaudit.crawl.session.toolbars import Toolbars
 from linkaudit.crawl.tasks import BytesInFlight, Tasks
 from linkaudit.results.evaluate import AuditResult
-from linkaudit.results.rows import rechecked_verdicts
 from linkaudit.results.summary.model import INTERRUPTED, Stop
 from linkaudit.store.database import StoreError
-from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 logger = logging.getLogger(__name__)
 
@@ -75,7 +72,7 @@ class Crawl:
         self._store = context.store
 
         self.hosts = HostLimiter(context.options)
-        self.tasks = Tasks(self.hosts, self.fail)
+        self.tasks = Tasks(self)
         self.bodies = BytesInFlight()
         self.robots = Robots(self)
         self.filter = UrlFilter(self)
@@ -115,28 +112,14 @@ class Crawl:
 
     def start(self, exported_urls: list[str]) -> None:
         """`exported_urls` are the pages that have a file in pages_out."""
-        context, store = self.context, self._store
         if self.is_done:
             return
-        self.seeds.exported_urls = exported_urls
         self.commit()  # so that a rollback can't remove the audit itself
-        if context.options.login:
+        if self.context.options.login:
             self.tasks.start(self.login.log_in(), pause=self.hosts.site)
-        if context.mode == Mode.RESUME and store.targets.last_id:
-            self.frontier.resume()
-            self.sampler.resume()
-            self.frontier.refetch(retries.to_resume(context) | changed_on_disk(context))
-            self.seeds.add_folder()
-            store.state.delete(LOGIN_EXPIRED_SINCE)
-        elif context.mode == Mode.RECHECK and (previous := store.previous()):
-            self.frontier.refetch(retries.to_recheck(context, previous, rechecked_verdicts(context.options)))
-            self.seeds.add_folder()
-        else:
-            self.seeds.add_all()
-        if context.options.pages_out:
-            self.frontier.refetch(store.texts.pages_without())
-        self.pages_read = self.pages_read_before = store.documents.pages_read()
-        self.outages.control_pages = list(islice(store.documents.page_urls(), 1))
+        self.seeds.start(exported_urls)
+        self.pages_read = self.pages_read_before = self._store.documents.pages_read()
+        self.outages.control_pages = list(islice(self._store.documents.page_urls(), 1))
         self.budget.advance()
 
     def next_job(self) -> Job | None:
@@ -214,7 +197,7 @@ class Crawl:
         )
 
     async def add_sitemap(self, job: Job, document: Document) -> None:
-        await self.tasks.run(self.recorder.add_sitemap(self.frontier.loaded(job.target_id), document))
+        await self.tasks.run(self.seeds.add_sitemap(self.frontier.loaded(job.target_id), document))
 
     def record(self, job: Job, result: FetchResult, response: Response | None = None) -> Target | None:
         """Take a job's final result. Returns its target if that is a page whose links were read."""
@@ -239,7 +222,7 @@ class Crawl:
             if result.location:
                 self.login_pages.note(target, result)
             if is_guarded and was_read and (document := result.document):
-                self.guard.note_links(job.url, document.links, self.redactor.followed_urls(document, job.url))
+                self.guard.note_links(job.url, document)
             had_login = result.method and not job.anonymous and context.credentials.apply_to(job.url)
             if had_login and job.on_site and not context.site.is_folder:
                 self.login.note(target, result, was_read)

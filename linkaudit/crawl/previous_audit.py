@@ -1,9 +1,8 @@
 """Reusing what the last audit of the site downloaded."""
 
-from __future__ import annotations
-
 import time
 from email.utils import parsedate_to_datetime
+from typing import Self
 
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
@@ -24,7 +23,7 @@ class PreviousAudit:
         self._failed = set(map(urls.without_fragment, store.results.urls_that_failed() if self._cache_seconds else ()))
 
     @classmethod
-    def find(cls, context: AuditContext, spider_needs_bodies: bool) -> PreviousAudit | None:
+    def find(cls, context: AuditContext, spider_needs_bodies: bool) -> Self | None:
         """A page's links are reused only if this version read them, as the same visitor, with no script run."""
         record, database = context.record, context.store.database
         # The start URL's redirects are not known yet, so audits are matched by the URL as given.

@@ -1,6 +1,5 @@
 """Storing a result together with its links and the targets that they add."""
 
-import asyncio
 from collections.abc import Iterable
 from functools import partial
 from typing import Protocol
@@ -18,8 +17,6 @@ from linkaudit.crawl.queue.link_resolver import every_page
 from linkaudit.crawl.scope.traps import trap_in_page
 from linkaudit.detect import login
 from linkaudit.parsers.html.links import address_in_refresh
-
-_PAUSE_SECONDS = 0.02
 
 
 class SpiderRules(Protocol):
@@ -110,12 +107,3 @@ class Recorder(CrawlPart):
                 known = self.crawl.frontier.look_up(urls.without_fragment(features.forwards_to))
                 self.crawl.frontier.require(known, Need.ANCHORS, target.depth + 1)
         self.store.documents.save(target.id, document, refs, comparison.looks_like_error_page(target.url, features))
-
-    async def add_sitemap(self, target: Target, document: Document) -> None:
-        """Before its result is recorded. A large one takes seconds, in which other requests must not time out."""
-        self.crawl.seeds.on_sitemap(target, document)
-        refs = []
-        for part in self.crawl.seeds.add_entries(target, document, self.crawl.rules.sitemap_entries(document.links)):
-            refs += part
-            await asyncio.sleep(_PAUSE_SECONDS * (len(refs) < len(document.links)))
-        self.store.documents.save(target.id, document, refs)

@@ -1,22 +1,21 @@
 """Work that runs beside the queue. It keeps the audit open until it ends, and is cancelled when the audit stops."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Coroutine, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 from scrapy.exceptions import IgnoreRequest
 
 from linkaudit.crawl.hosts.limiter import Host, HostLimiter
+from linkaudit.crawl.part import CrawlPart
 
 T = TypeVar("T")
 _MAX_BYTES_IN_FLIGHT = 24 << 20
 
 
-class Tasks:
-    def __init__(self, hosts: HostLimiter, on_error: Callable[[BaseException], None]) -> None:
-        self._hosts = hosts
-        self._on_error = on_error
+class Tasks(CrawlPart):
+    def _set_up(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()
         self._is_cancelled = False
 
@@ -29,7 +28,7 @@ class Tasks:
         self._running.add(task)
         if pause:
             paused = ExitStack()
-            paused.enter_context(self._hosts.pausing(pause))
+            paused.enter_context(self.crawl.hosts.pausing(pause))
             task.add_done_callback(lambda _: paused.close())
         task.add_done_callback(self._done)
         if self._is_cancelled:
@@ -46,9 +45,9 @@ class Tasks:
 
     def _done(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)
-        self._hosts.on_ready()
+        self.crawl.hosts.on_ready()
         if not task.cancelled() and (error := task.exception()):
-            self._on_error(error)
+            self.crawl.fail(error)
 
     def cancel(self) -> None:
         self._is_cancelled = True

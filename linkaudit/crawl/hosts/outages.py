@@ -132,6 +132,5 @@ class OutageMonitor(CrawlPart):
 
 
 def _during_outage(result: FetchResult, cause: Failure) -> FetchResult:
-    return result._replace(
-        failure=result.failure if result.failed_with(cause.code, *_SPECIFIC) else cause, location=None
-    )
+    failure = result.failure if result.failed_with(cause.code, *_SPECIFIC) else cause
+    return result._replace(failure=failure, location=None)

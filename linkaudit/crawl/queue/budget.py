@@ -9,29 +9,25 @@ _BATCH = 10_000
 
 class Budget(CrawlPart):
     def allows(self, target: Target) -> bool:
-        if self.options.max_pages is not None and self.crawl.pages_read >= self.options.max_pages:
-            return False
-        return self.options.max_depth is None or target.depth <= self.options.max_depth
+        max_pages, max_depth = self.options.max_pages, self.options.max_depth
+        has_room = max_pages is None or self.crawl.pages_read < max_pages
+        return has_room and (max_depth is None or target.depth <= max_depth)
 
     def advance(self) -> None:
         """Once the released pages are done, release the next. Past the limit, the rest are checked and not read."""
-        frontier = self.crawl.frontier
+        frontier, max_pages = self.crawl.frontier, self.options.max_pages
         if self.targets.has_pending(Need.CRAWL | Markup.SITEMAP) if frontier.holds_pages else frontier.has_site_work:
             return
         self.crawl.sampler.next_round()
         if not frontier.holds_pages:
             return
-        room = (
-            _BATCH
-            if self.options.max_pages is None
-            else max(min(self.options.max_pages - self.crawl.pages_read, _BATCH), 1)
-        )
-        waiting = self.targets.held(room, in_order=self.options.max_pages is not None)
+        room = _BATCH if max_pages is None else max(min(max_pages - self.crawl.pages_read, _BATCH), 1)
+        waiting = self.targets.held(room, in_order=max_pages is not None)
         if waiting and self.allows(waiting[0]):
             for target in waiting:
                 if target.depth == waiting[0].depth:
-                    self.crawl.frontier.requeue(target)
+                    frontier.requeue(target)
             return
         while waiting := self.targets.held(_BATCH, in_order=False):
             for target in waiting:
-                self.crawl.frontier.requeue(target, drop=Need.CRAWL)
+                frontier.requeue(target, drop=Need.CRAWL)

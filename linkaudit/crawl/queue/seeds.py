@@ -1,36 +1,56 @@
 """Where the crawl begins: the start URL and its redirects, sitemaps, lists, and the pages of an earlier audit."""
 
+import asyncio
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from linkaudit.auditing.one_url import ids_to_recheck
+from linkaudit.auditing.opening import changed_on_disk
 from linkaudit.checks.context import Mode
 from linkaudit.core import urls
 from linkaudit.core.flags import LinkKind, Markup, Need
 from linkaudit.core.models import Document, FetchResult, Link, Target
 from linkaudit.core.packed_links import PackedLinks, in_parts
+from linkaudit.crawl.hosts import retries
 from linkaudit.crawl.part import CrawlPart
 from linkaudit.crawl.queue.link_resolver import every_page
 from linkaudit.results.policy.novelty import FEW_PAGES
+from linkaudit.results.rows import rechecked_verdicts
 from linkaudit.results.unlinked import dead_link_sources
+from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 _READ = Markup.VISIT | Need.CRAWL | Markup.LISTED  # sampling and noindex don't apply to a listed page
 _LIMITS_LOGIN = Markup.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN
+_PAUSE_SECONDS = 0.02
 
 
 class Seeds(CrawlPart):
     def _set_up(self) -> None:
         self._start = self.context.start
         self._sitemap = self._start.sitemap
-        self.exported_urls: list[str] = []  # the pages that have a file in pages_out
+        self._exported_urls: list[str] = []  # the pages that have a file in pages_out
 
-    def add_all(self) -> None:
-        self.add_folder()
-        self._add_start_urls(with_sitemap=self._start.url is None)
-        if self._start.url is None:
-            self._add_lists()
+    def start(self, exported_urls: list[str]) -> None:
+        context, frontier = self.context, self.crawl.frontier
+        self._exported_urls = exported_urls
+        if context.mode == Mode.RESUME and self.targets.last_id:
+            frontier.resume()
+            self.crawl.sampler.resume()
+            frontier.refetch(retries.to_resume(context) | changed_on_disk(context))
+            self._add_folder()
+            self.store.state.delete(LOGIN_EXPIRED_SINCE)
+        elif context.mode == Mode.RECHECK and (previous := self.store.previous()):
+            frontier.refetch(retries.to_recheck(context, previous, rechecked_verdicts(self.options)))
+            self._add_folder()
+        else:
+            self._add_folder()
+            self._add_start_urls(with_sitemap=self._start.url is None)
+            if self._start.url is None:
+                self._add_lists()
+        if self.options.pages_out:
+            frontier.refetch(self.store.texts.pages_without())
 
-    def add_folder(self) -> None:
+    def _add_folder(self) -> None:
         for url in self.context.folder.page_urls() if self.context.folder else ():
             need = LinkKind.PAGE | Need.FROM_CONTENT | (Need.CRAWL if self.crawl.filter.may_read(url) else 0)
             self.crawl.frontier.require(self.crawl.frontier.look_up(url), need, 0)
@@ -39,10 +59,10 @@ class Seeds(CrawlPart):
         for name, links in self.context.url_lists.items():
             source = Target(self.targets.source_id(name), name, Need.STATUS)
             document = Document("list", links, base=f"{urls.origin_of(self.site.home)}/")
-            refs = [ref for part in self.add_entries(source, document, links) for ref in part]
+            refs = [ref for part in self._add_entries(source, document, links) for ref in part]
             self.store.documents.save(source.id, document, refs)
 
-    def add_entries(self, source: Target, document: Document, entries: Iterable[Link]) -> Iterator[list[int]]:
+    def _add_entries(self, source: Target, document: Document, entries: Iterable[Link]) -> Iterator[list[int]]:
         """The entries of a sitemap or a list are all seeds, and become its links. Yields the refs of each part."""
         frames: list[PackedLinks] = []
         for links in in_parts(entries):
@@ -70,7 +90,7 @@ class Seeds(CrawlPart):
     def on_result(self, target: Target, result: FetchResult, was_read: bool) -> None:
         """For the start URL or the sitemap, or a hop of their redirects."""
         if not target.need & Need.CRAWL:
-            is_missing = (result.status or 0) >= 400 or (result.document and result.document.features)
+            is_missing = (result.status or 0) >= 400 or result.features
             if is_missing and self._sitemap and urls.path_of(self._sitemap) == "/robots.txt":
                 self._sitemap = f"{urls.origin_of(self._sitemap)}/sitemap.xml"
                 self._add_start_urls(with_sitemap=True)
@@ -80,9 +100,17 @@ class Seeds(CrawlPart):
             self._add_start_urls(with_sitemap=True)
             self._add_lists()
 
-    def on_sitemap(self, target: Target, document: Document) -> None:
-        if not target.need & Need.START_URL:
-            return
+    async def add_sitemap(self, target: Target, document: Document) -> None:
+        """Before its result is recorded. A large one takes seconds, in which other requests must not time out."""
+        if target.need & Need.START_URL:
+            self._on_start_sitemap(target, document)
+        refs = []
+        for part in self._add_entries(target, document, self.crawl.rules.sitemap_entries(document.links)):
+            refs += part
+            await asyncio.sleep(_PAUSE_SECONDS * (len(refs) < len(document.links)))
+        self.store.documents.save(target.id, document, refs)
+
+    def _on_start_sitemap(self, target: Target, document: Document) -> None:
         if urls.path_of(target.url) == "/robots.txt" and not document.links:
             document.links = [Link("/sitemap.xml", LinkKind.SITEMAP, "sitemap")]
         # A sitemap that redirected may have moved with its site, or only to a CDN. Its entries tell which.
@@ -109,7 +137,7 @@ class Seeds(CrawlPart):
             is_still_seen = len(pages) >= FEW_PAGES and frontier.look_up(urls.without_fragment(target)).id
             if not (frontier.holds_pages and is_still_seen):
                 with_dead_links |= pages
-        for page in sorted(with_dead_links.union(self.exported_urls)):
+        for page in sorted(with_dead_links.union(self._exported_urls)):
             url = self.site.from_display(page)
             old = previous.targets.find(url) if previous else None
             if url not in self.site or (old and not old.need & Markup.VISIT):

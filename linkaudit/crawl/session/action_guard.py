@@ -5,7 +5,6 @@ With a login, the URLs of a pattern are requested one at a time until they have 
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -13,7 +12,7 @@ from scrapy.http import Response
 
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need, Observed
-from linkaudit.core.models import Failure, FailureCode, FetchResult, Link, Target
+from linkaudit.core.models import Document, Failure, FailureCode, FetchResult, Target
 from linkaudit.core.urls.patterns import ANY, parts_of, without_ids, without_state
 from linkaudit.crawl.hosts.limiter import HostQueue
 from linkaudit.crawl.part import CrawlPart
@@ -75,11 +74,10 @@ class ActionGuard(CrawlPart):
                 for target in store.targets.observed_as(Observed.ACTS):
                     self._add_action(target.url, target.result if store is self.store else _LIKE_AN_ACTION)
 
-    def note_links(self, page: str, links: Iterable[Link], targets: Iterable[str]) -> None:
-        """`targets` has the URL of each link, or "" for one that would not carry the login."""
+    def note_links(self, page: str, document: Document) -> None:
         source = self.targets.find(page)
         is_anonymous = source and source.result and source.result.anonymous
-        for link, url in zip(links, targets, strict=True):
+        for link, url in zip(document.links, self.crawl.redactor.followed_urls(document, page), strict=True):
             if not is_anonymous:
                 self._for_visitors.discard(url)
             elif url not in self._sources:
@@ -103,14 +101,10 @@ class ActionGuard(CrawlPart):
         return (own,) if self._patterns[keys[0]].has_titles and self._patterns[own].links >= _BUTTONS else keys
 
     def _doubtful_keys(self, target: Target) -> list[str]:
-        url, need = target.url, target.need
+        url, need, url_filter = target.url, target.need, self.crawl.filter
         if need & (Need.START_URL | Markup.LISTED | Markup.SITEMAP) or is_loaded(need):
             return []
-        if (
-            url in self._in_heads
-            or not self.crawl.filter.has_login(url, need)
-            or self.crawl.filter.is_allowed_by_rule(url)
-        ):
+        if url in self._in_heads or not url_filter.has_login(url, need) or url_filter.is_allowed_by_rule(url):
             return []
         keys = self._keys(url)
         is_known = self._patterns[keys[0]].has_content
@@ -118,10 +112,9 @@ class ActionGuard(CrawlPart):
 
     def result_for(self, target: Target) -> FetchResult | None:
         """For a URL that must not be requested, or not again."""
-        if target.url in self._acted and not (
-            target.need & Need.START_URL or self.crawl.filter.is_allowed_by_rule(target.url)
-        ):
-            return self._acted[target.url]
+        url = target.url
+        if url in self._acted and not (target.need & Need.START_URL or self.crawl.filter.is_allowed_by_rule(url)):
+            return self._acted[url]
         return _LIKE_AN_ACTION if any(map(self._is_stopped, self._doubtful_keys(target))) else None
 
     def _is_stopped(self, key: str) -> bool:
@@ -160,11 +153,9 @@ class ActionGuard(CrawlPart):
             self._busy = {key: id_ for key, id_ in self._busy.items() if id_ != target.id}
             self.crawl.hosts.wake_host(self.crawl.hosts.site)
             if result.method and not result.failure and (result.status or 500) < 400:
-                page = result.features
+                url, page = target.url, result.features
                 end = result.location or (page and page.length < _BRIEF and page.forwards_to)
-                acts = (
-                    self._redirect_acts(target, result, end, response) if end else self._page_acts(target.url, result)
-                )
+                acts = self._redirect_acts(target, result, end, response) if end else self._page_acts(url, result)
                 result = result if acts is None else self._conclude(target, result, acts)
         elif result.document:
             self._shown.update(map(hash, result.document.messages))
@@ -177,9 +168,8 @@ class ActionGuard(CrawlPart):
         page, messages = result.features, result.document.messages if result.document else ()
         is_own_page = page and page.length >= _NOTICE and hash((page.title, page.heading)) not in self._shown
         has_message = not (is_own_page or self._has_titles(url) or self._shown.issuperset(map(hash, messages)))
-        is_acknowledged = action_responses.is_acknowledgement(url, result) and (
-            result.size != 0 or self._has_buttons(url)
-        )
+        may_acknowledge = result.size != 0 or self._has_buttons(url)
+        is_acknowledged = may_acknowledge and action_responses.is_acknowledgement(url, result)
         return self._is_one_of_many(url) and (has_message or is_acknowledged)
 
     def _redirect_acts(
@@ -205,9 +195,8 @@ class ActionGuard(CrawlPart):
             may_be_deleted = self._has_titles(url) and urls.points_home(end)
             if returns and self._is_one_of_many(url) and not may_be_deleted:
                 return True
-            self.crawl.tasks.start(
-                self._look_for_message(target, result, end, may_be_deleted), pause=self.crawl.hosts.site
-            )
+            search = self._look_for_message(target, result, end, may_be_deleted)
+            self.crawl.tasks.start(search, pause=self.crawl.hosts.site)
         return None
 
     def _is_one_of_many(self, url: str) -> bool:
@@ -226,15 +215,12 @@ class ActionGuard(CrawlPart):
         return any(one.links > 1 and not one.has_titles for one in map(self._patterns.__getitem__, self._keys(url)))
 
     async def _look_for_message(self, target: Target, result: FetchResult, end: str, may_be_deleted: bool) -> None:
+        url_filter = self.crawl.filter
         await self.crawl.login_pages.examined(end)
-        if self.crawl.filter.is_login_page(end):
+        if url_filter.is_login_page(end):
             return
         is_page = end in self.site and not (urls.names_a_file(end) or end in self._acted)
-        is_read = (
-            is_page
-            and self.crawl.filter.has_login(end, Markup.VISIT)
-            and not self.crawl.filter.refusal(end, Markup.VISIT)
-        )
+        is_read = is_page and url_filter.has_login(end, Markup.VISIT) and not url_filter.refusal(end, Markup.VISIT)
         if is_read and await self._shows_once(end):
             self.crawl.frontier.set_result(target, self._conclude(target, result, True))
             return
@@ -271,9 +257,8 @@ class ActionGuard(CrawlPart):
         for url in (one for one in own.actions if own.has_content and self._keys(one)[0] == keys[0]):  # deleted records
             self._acted.pop(url, None)
             if (other := self.targets.find(url)) and other.result and other.was_requested:
-                self.crawl.frontier.set_result(
-                    other, other.result._replace(observed=other.result.observed & ~Observed.ACTS)
-                )
+                cleared = other.result._replace(observed=other.result.observed & ~Observed.ACTS)
+                self.crawl.frontier.set_result(other, cleared)
         return result
 
     def _add_action(self, url: str, result: FetchResult | None) -> None:

@@ -119,9 +119,7 @@ class Cookies(CrawlPart):
         self.has_changed = self._is_logging_in = False
         self.jars, self.new_visitors = new_jars(), new_jars()
         for name in (PUBLIC_JAR, LOGIN_JAR):
-            for attributes in (
-                loads(self._decrypted(name, text) or "[]") if (text := self.store.state.get(name)) else ()
-            ):
+            for attributes in loads(self._saved(name) or "[]"):
                 self.jars[name].set_cookie(Cookie(**attributes, rest={}))
         self._add_file_cookies()
 
@@ -155,13 +153,11 @@ class Cookies(CrawlPart):
         if not self.has_changed or (started < self._save_at and not is_last):
             return
         for name in self.jars.keys() & {PUBLIC_JAR, LOGIN_JAR}:
-            text = json.dumps(
-                [{key: value for key, value in vars(one).items() if key != "_rest"} for one in self.jars[name]]
-            )
+            cookies = [{key: value for key, value in vars(one).items() if key != "_rest"} for one in self.jars[name]]
             if name == PUBLIC_JAR:
-                self.store.state.set(str(name), text)
+                self.store.state.set(PUBLIC_JAR, json.dumps(cookies))
             elif cipher := self._cipher():
-                self.store.state.set(LOGIN_JAR, cipher.encrypt(text.encode()).decode())
+                self.store.state.set(LOGIN_JAR, cipher.encrypt(json.dumps(cookies).encode()).decode())
         self.has_changed, self._save_at = False, started + 50 * (time.monotonic() - started)
 
     def _cipher(self) -> Any:
@@ -170,11 +166,13 @@ class Cookies(CrawlPart):
         key = self.credentials.key(self.context.record.options["salt"])
         return key and Fernet(key)
 
-    def _decrypted(self, name: str, text: str) -> str | None:
-        """None if it was encrypted with other credentials."""
+    def _saved(self, name: str) -> str | None:
+        """None also if it was encrypted with other credentials."""
+        if not (text := self.store.state.get(name)) or name == PUBLIC_JAR:
+            return text
         from cryptography.fernet import InvalidToken
 
         try:
-            return text if name == PUBLIC_JAR else (cipher := self._cipher()) and cipher.decrypt(text).decode()
+            return cipher.decrypt(text).decode() if (cipher := self._cipher()) else None
         except InvalidToken:
             return None

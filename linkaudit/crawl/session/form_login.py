@@ -79,9 +79,8 @@ class FormLogin(CrawlPart):
 
     async def _get(self, url: str, need: int = Need.BODY) -> Reply:
         """Follows redirects within the site, whatever robots.txt and the options say."""
-        return await self.crawl.internal.follow_from(
-            await self.crawl.internal.get(url, need, 2), self.credentials.is_site
-        )
+        reply = await self.crawl.internal.get(url, need, retries=2)
+        return await self.crawl.internal.follow_from(reply, self.credentials.is_site)
 
     def _form_in(self, reply: Reply) -> Form | None:
         """The smallest that has every field of ours. A larger one, or one with two passwords, may be for signing up."""

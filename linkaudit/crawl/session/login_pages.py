@@ -27,7 +27,7 @@ class LoginPages(CrawlPart):
         """Without the login, a denial or a redirect says only that the link needs the login."""
         if result.anonymous and login.is_private_article(url, result):
             self.crawl.filter.not_login_pages.add(url)  # so it is queued again, with the login
-        end, page = result.location, result.document.features if result.anonymous and result.document else None
+        end, page = result.location, result.features if result.anonymous else None
         if page and (page.forwards_to or announces("access_denied", f"{page.title} | {page.heading}")):
             return result._replace(document=None, failure=NEEDS_LOGIN)
         if not (end and result.anonymous and end.startswith(urls.WEB)) or login.is_login_address(url):

@@ -11,7 +11,6 @@ from linkaudit.core.models import Document, FetchResult, Link, PageFeatures
 from linkaudit.crawl.controller import Crawl
 from linkaudit.crawl.internal_requests import Reply
 from linkaudit.crawl.job import Job
-from linkaudit.crawl.tasks import Tasks
 from linkaudit.options import load_options
 
 
@@ -25,7 +24,7 @@ class Parts(Crawl):
         super().__init__(context, SignalManager(), SimpleNamespace(inspects_pages=False), None, backoff=0)
         self.internal, self.targets = self, context.store.targets
         self.errors, self.requested = [], []
-        self.tasks = Tasks(self.hosts, self.errors.append)
+        self.fail = self.errors.append
         self.respond = lambda path: self.page()
 
     def require(self, path, need=LinkKind.PAGE | Need.CRAWL, depth=1, **more):
