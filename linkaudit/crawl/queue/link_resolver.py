@@ -50,13 +50,13 @@ class LinkResolver(CrawlPart):
 
     def resolve(self, source: Target, document: Document, choose: Chooser, depth: int, flags: int = 0) -> list[int]:
         """Make a target of each link, and return their refs in order. `flags` are added to the needs of each."""
+        self.crawl.redactor.document(document, source.url)
         if base := self.context.merge_base:
             here, deleted = base.not_ok.get(source.url, {}), base.not_ok.get("", {})
             added = {link.href for link in document.links if link.href not in here and link.href not in deleted}
             marked = [link._replace(kind=link.kind | Markup.ADDED * (link.href in added)) for link in document.links]
             document = replace(document, links=marked)
         has_marks = self.site.is_folder and any(kind & Markup.IGNORED for kind in hrefs_and_kinds(document.links)[1])
-        self.crawl.redactor.document(document, source.url)
         if not (self._repository or self._excluded or has_marks):
             return self._resolve(source, document, choose, depth, flags)
         links, refused = self._route(source, document)
