@@ -1,64 +1,77 @@
 """Where the crawl begins: the start URL and its redirects, sitemaps, lists, and the pages of an earlier audit."""
 
+import asyncio
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from linkaudit.auditing.one_url import ids_to_recheck
-from linkaudit.checks.context import AuditContext, Mode
+from linkaudit.auditing.opening import changed_on_disk
+from linkaudit.checks.context import Mode
 from linkaudit.core import urls
 from linkaudit.core.flags import LinkKind, Markup, Need
-from linkaudit.core.models import Document, FetchResult, Link, PageFeatures, Target
+from linkaudit.core.models import Document, FetchResult, Link, Target
 from linkaudit.core.packed_links import PackedLinks, in_parts
-from linkaudit.crawl.queue.frontier import Frontier
-from linkaudit.crawl.queue.link_resolver import LinkResolver, every_page
-from linkaudit.crawl.scope.filters import UrlFilter
-from linkaudit.detect import login
+from linkaudit.crawl.hosts import retries
+from linkaudit.crawl.part import CrawlPart
+from linkaudit.crawl.queue.link_resolver import every_page
 from linkaudit.results.policy.novelty import FEW_PAGES
+from linkaudit.results.rows import rechecked_verdicts
 from linkaudit.results.unlinked import dead_link_sources
+from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 _READ = Markup.VISIT | Need.CRAWL | Markup.LISTED  # sampling and noindex don't apply to a listed page
 _LIMITS_LOGIN = Markup.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN
+_PAUSE_SECONDS = 0.02
 
 
-class Seeds:
-    def __init__(self, context: AuditContext, frontier: Frontier, links: LinkResolver, url_filter: UrlFilter) -> None:
-        self._context = context
-        self._start = context.start
-        self._site = context.site
-        self._store = context.store
-        self._frontier = frontier
-        self._links = links
-        self._filter = url_filter
-        self._sitemap = context.start.sitemap
+class Seeds(CrawlPart):
+    def _set_up(self) -> None:
+        self._start = self.context.start
+        self._sitemap = self._start.sitemap
+        self._exported_urls: list[str] = []  # the pages that have a file in pages_out
 
-    def add_all(self) -> None:
-        self.add_folder()
-        self._add_start_urls(with_sitemap=self._start.url is None)
-        if self._start.url is None:
-            self._add_lists()
+    def start(self, exported_urls: list[str]) -> None:
+        context, frontier = self.context, self.crawl.frontier
+        self._exported_urls = exported_urls
+        if context.mode == Mode.RESUME and self.targets.last_id:
+            frontier.resume()
+            self.crawl.sampler.resume()
+            frontier.refetch(retries.to_resume(context) | changed_on_disk(context))
+            self._add_folder()
+            self.store.state.delete(LOGIN_EXPIRED_SINCE)
+        elif context.mode == Mode.RECHECK and (previous := self.store.previous()):
+            frontier.refetch(retries.to_recheck(context, previous, rechecked_verdicts(self.options)))
+            self._add_folder()
+        else:
+            self._add_folder()
+            self._add_start_urls(with_sitemap=self._start.url is None)
+            if self._start.url is None:
+                self._add_lists()
+        if self.options.pages_out:
+            frontier.refetch(self.store.texts.pages_without())
 
-    def add_folder(self) -> None:
-        for url in self._context.folder.page_urls() if self._context.folder else ():
-            need = LinkKind.PAGE | Need.FROM_CONTENT | (Need.CRAWL if self._filter.may_read(url) else 0)
-            self._frontier.require(self._frontier.look_up(url), need, 0)
+    def _add_folder(self) -> None:
+        for url in self.context.folder.page_urls() if self.context.folder else ():
+            need = LinkKind.PAGE | Need.FROM_CONTENT | (Need.CRAWL if self.crawl.filter.may_read(url) else 0)
+            self.crawl.frontier.require(self.crawl.frontier.look_up(url), need, 0)
 
     def _add_lists(self) -> None:
-        for name, links in self._context.url_lists.items():
-            source = Target(self._store.targets.source_id(name), name, Need.STATUS)
-            document = Document("list", links, base=f"{urls.origin_of(self._site.home)}/")
-            refs = [ref for part in self.add_entries(source, document, links) for ref in part]
-            self._store.documents.save(source.id, document, refs)
+        for name, links in self.context.url_lists.items():
+            source = Target(self.targets.source_id(name), name, Need.STATUS)
+            document = Document("list", links, base=f"{urls.origin_of(self.site.home)}/")
+            refs = [ref for part in self._add_entries(source, document, links) for ref in part]
+            self.store.documents.save(source.id, document, refs)
 
-    def add_entries(self, source: Target, document: Document, entries: Iterable[Link]) -> Iterator[list[int]]:
+    def _add_entries(self, source: Target, document: Document, entries: Iterable[Link]) -> Iterator[list[int]]:
         """The entries of a sitemap or a list are all seeds, and become its links. Yields the refs of each part."""
         frames: list[PackedLinks] = []
         for links in in_parts(entries):
             if frames:  # the entries differ, so remembering them would only take memory
-                self._links.clear_caches()
-            refs = self._links.resolve(source, part := replace(document, links=links), every_page, 0)
+                self.crawl.links.clear_caches()
+            refs = self.crawl.links.resolve(source, part := replace(document, links=links), every_page, 0)
             frames.append(PackedLinks.of(part.links))  # without their tokens
-            if self._frontier.holds_pages:
-                self._store.targets.make_seeds(refs)
+            if self.crawl.frontier.holds_pages:
+                self.targets.make_seeds(refs)
             yield refs
         document.links = PackedLinks(b"".join(one.data for one in frames), sum(map(len, frames)))
 
@@ -68,68 +81,72 @@ class Seeds:
         sitemap = self._sitemap if with_sitemap else None
         for url, kind, need in ((self._start.url, LinkKind.PAGE, Need.CRAWL), (sitemap, LinkKind.SITEMAP, 0)):
             if url:
-                known = self._frontier.look_up(url)
-                self._frontier.require(known, kind | need | Need.START_URL, 0)
+                known = self.crawl.frontier.look_up(url)
+                self.crawl.frontier.require(known, kind | need | Need.START_URL, 0)
                 links.append(Link(url, kind, ""))
                 refs.append(known.id)
-        self._store.documents.save(self._store.targets.source_id(""), Document("start", links), refs)
-
-    def led_to_login(self, target: Target, features: PageFeatures) -> bool:
-        start = self._start.url
-        return start is not None and login.leads_to_login(start, target.url, features, is_permanent=False)
+        self.store.documents.save(self.targets.source_id(""), Document("start", links), refs)
 
     def on_result(self, target: Target, result: FetchResult, was_read: bool) -> None:
         """For the start URL or the sitemap, or a hop of their redirects."""
         if not target.need & Need.CRAWL:
-            is_missing = (result.status or 0) >= 400 or (result.document and result.document.features)
+            is_missing = (result.status or 0) >= 400 or result.features
             if is_missing and self._sitemap and urls.path_of(self._sitemap) == "/robots.txt":
                 self._sitemap = f"{urls.origin_of(self._sitemap)}/sitemap.xml"
                 self._add_start_urls(with_sitemap=True)
         elif result.location and result.location.startswith(urls.WEB):
-            self._move_site(self._site.local(urls.split_userinfo(urls.without_fragment(result.location))[0]))
+            self._move_site(self.site.local(urls.split_userinfo(urls.without_fragment(result.location))[0]))
         elif was_read:  # only now is it known which entries of sitemaps and lists are on the site
             self._add_start_urls(with_sitemap=True)
             self._add_lists()
 
-    def on_sitemap(self, target: Target, document: Document) -> None:
-        if not target.need & Need.START_URL:
-            return
+    async def add_sitemap(self, target: Target, document: Document) -> None:
+        """Before its result is recorded. A large one takes seconds, in which other requests must not time out."""
+        if target.need & Need.START_URL:
+            self._on_start_sitemap(target, document)
+        refs = []
+        for part in self._add_entries(target, document, self.crawl.rules.sitemap_entries(document.links)):
+            refs += part
+            await asyncio.sleep(_PAUSE_SECONDS * (len(refs) < len(document.links)))
+        self.store.documents.save(target.id, document, refs)
+
+    def _on_start_sitemap(self, target: Target, document: Document) -> None:
         if urls.path_of(target.url) == "/robots.txt" and not document.links:
             document.links = [Link("/sitemap.xml", LinkKind.SITEMAP, "sitemap")]
         # A sitemap that redirected may have moved with its site, or only to a CDN. Its entries tell which.
-        if self._start.home == self._start.sitemap and target.url not in self._site:
+        if self._start.home == self._start.sitemap and target.url not in self.site:
             entries = (urls.resolve(link.href, target.url) for link in document.links)
-            if not any(url and url in self._site for url in entries):
+            if not any(url and url in self.site for url in entries):
                 self._move_site(target.url)
 
     def _move_site(self, home: str) -> None:
-        self._site.move_to(home)
-        for known in self._frontier.known.values():
-            known.may_read = self._filter.may_read(known.url)
+        self.site.move_to(home)
+        for known in self.crawl.frontier.known.values():
+            known.may_read = self.crawl.filter.may_read(known.url)
 
-
-def request_earlier_pages(context: AuditContext, frontier: Frontier, exported: list[str], has_own_rules: bool) -> None:
-    """A page keeps its file in pages_out until it is gone, and its dead links until it is gone or read without them."""
-    if context.options.recheck_url and context.mode == Mode.RECHECK:
-        frontier.refetch(ids_to_recheck(context))
-        return
-    site, previous = context.site, context.store.previous()
-    with_dead_links: set[str] = set()
-    for target, pages in dead_link_sources(previous).items() if previous else ():
-        # Or one dead link in a footer would keep every page that was ever within the limits.
-        is_still_seen = len(pages) >= FEW_PAGES and frontier.look_up(urls.without_fragment(target)).id
-        if not (frontier.holds_pages and is_still_seen):
-            with_dead_links |= pages
-    for page in sorted(with_dead_links.union(exported)):
-        url = site.from_display(page)
-        old = previous.targets.find(url) if previous else None
-        if url not in site or (old and not old.need & Markup.VISIT):  # a stylesheet that no page loads has no effect
-            continue
-        known = frontier.look_up(url)
-        if known.id and context.store.documents.has_links(known.id):
-            continue
-        is_read = page in with_dead_links and known.may_read and not has_own_rules
-        if is_read or not known.id:
-            # The link that showed that it may change something is gone, so its signs come from the last audit.
-            signs = old.need & _LIMITS_LOGIN if old and not known.id else 0
-            frontier.require(known, Need.CHECK_SOFT_404 | signs | _READ * is_read, old.depth if old else 0)
+    def request_earlier_pages(self) -> None:
+        """Until it is gone, a page keeps its file in pages_out, and its dead links unless it is read without them."""
+        frontier = self.crawl.frontier
+        if self.options.recheck_url and self.context.mode == Mode.RECHECK:
+            frontier.refetch(ids_to_recheck(self.context))
+            return
+        previous = self.store.previous()
+        with_dead_links: set[str] = set()
+        for target, pages in dead_link_sources(previous).items() if previous else ():
+            # Or one dead link in a footer would keep every page that was ever within the limits.
+            is_still_seen = len(pages) >= FEW_PAGES and frontier.look_up(urls.without_fragment(target)).id
+            if not (frontier.holds_pages and is_still_seen):
+                with_dead_links |= pages
+        for page in sorted(with_dead_links.union(self._exported_urls)):
+            url = self.site.from_display(page)
+            old = previous.targets.find(url) if previous else None
+            if url not in self.site or (old and not old.need & Markup.VISIT):
+                continue  # a stylesheet that no page loads has no effect
+            known = frontier.look_up(url)
+            if known.id and self.store.documents.has_links(known.id):
+                continue
+            is_read = page in with_dead_links and known.may_read and not self.crawl.has_own_rules
+            if is_read or not known.id:
+                # The link that showed that it may change something is gone, so its signs come from the last audit.
+                signs = old.need & _LIMITS_LOGIN if old and not known.id else 0
+                frontier.require(known, Need.CHECK_SOFT_404 | signs | _READ * is_read, old.depth if old else 0)
