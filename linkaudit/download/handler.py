@@ -2,29 +2,24 @@
 
 import asyncio
 import contextlib
-import time
-from collections.abc import Callable
 
 import pycurl
-from scrapy import Request, signals
+from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadCancelledError, IgnoreRequest, StopDownload
-from scrapy.http import Headers, Response
+from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
+from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
-from twisted.python.failure import Failure as HandlerFailure
 
 from linkaudit.core import limits, urls
 from linkaudit.core.models import DAMAGED, Failure
 from linkaudit.download import errors, tls
 from linkaudit.download.proxies import proxy_for
 from linkaudit.download.tls import CHAIN_KEY, Authorities, Inspection
-from linkaudit.download.transfer import Transfer
+from linkaudit.download.transfer import BODY_LIMIT_KEY, Transfer
 from linkaudit.signals import crawl_stopped
 
-# In request.meta. The first is a function from a status and headers to the number of bytes to download. A request that
-# has one gets its response even if the body is incomplete, with the reason under the second.
-BODY_LIMIT_KEY = "linkaudit_body_limit"
+# In request.meta. A request with a body limit gets its response even if the body is incomplete, with the reason here.
 BODY_FAILURE_KEY = "linkaudit_body_failure"
 STOPPED_FLAG = "download_stopped"  # on a response whose body is longer than the limit
 
@@ -40,7 +35,6 @@ class CurlDownloadHandler(BaseDownloadHandler):
         super().__init__(crawler)
         self._authorities = Authorities(crawler.settings.get("LINKAUDIT_CA_FILE"))
         self._verifies = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
-        self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE") or 1 << 62
         self._multi = pycurl.AsyncCurlMulti()
         # Idle connections. There is one handler for each of the two schemes.
         self._multi.setopt(pycurl.M_MAXCONNECTS, limits.max_connections() // 2)
@@ -64,38 +58,22 @@ class CurlDownloadHandler(BaseDownloadHandler):
             transfer.curl.setopt(pycurl.HTTP_VERSION, pycurl.CURL_HTTP_VERSION_1_1)
             code, message = await self._perform(transfer, request)
         try:
-            return self._response(transfer, request, code and await self._failure(transfer, request, code, message))
+            failure = await self._failure(transfer, request, code, message) if code else None
+            return self._response(transfer, request, failure)
         finally:
             transfer.chunks = []
             if is_repeatable and not has_own_chain:  # the others have options that would stay set
                 self._idle.append(transfer)
 
-    async def _perform(self, transfer: Transfer, request: Request) -> tuple[int, str]:
+    async def _perform(self, transfer: Transfer, request: Request, verifies: bool = True) -> tuple[int, str]:
         """Returns libcurl's error code, which is 0 for none, and its message."""
         if self._is_stopped:
             raise IgnoreRequest
-        started, proxy = time.monotonic(), proxy_for(request)
-
-        def on_headers(status: int, headers: Headers, size: int | None) -> int:
-            request.meta["download_latency"] = time.monotonic() - started
-            if not self._send(signals.headers_received, request, headers=headers, body_length=size):
-                return 0
-            body_limit: Callable[[int, Headers], int] | None = request.meta.get(BODY_LIMIT_KEY)
-            return body_limit(status, headers) if body_limit else request.meta.get("download_maxsize") or self._max_size
-
-        def on_data(data: bytes) -> bool:
-            return self._send(signals.bytes_received, request, data=data)
-
-        transfer.prepare(request, proxy, request.meta.get("download_timeout", 180), on_headers, on_data)
+        proxy = proxy_for(request)
+        transfer.prepare(request, proxy, self.crawler)
         if not transfer.has_authorities and (request.url.startswith("https:") or proxy):
             transfer.has_authorities = True
-            self._authorities.configure(transfer.curl)
-            if chain := request.meta.get(CHAIN_KEY):  # it is checked again, up to its root
-                transfer.curl.setopt(pycurl.CAINFO_BLOB, chain)
-                transfer.curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_PARTIALCHAIN | pycurl.SSLOPT_NO_REVOKE)
-            if not self._verifies:
-                transfer.curl.setopt(pycurl.SSL_VERIFYPEER, 0)
-                transfer.curl.setopt(pycurl.SSL_VERIFYHOST, 0)
+            self._authorities.configure(transfer.curl, request.meta.get(CHAIN_KEY), verifies and self._verifies)
         try:
             await self._multi.perform(transfer.curl)
         except pycurl.error as error:
@@ -103,15 +81,6 @@ class CurlDownloadHandler(BaseDownloadHandler):
                 raise transfer.bug from None
             return (0, "") if transfer.was_stopped else error.args
         return 0, ""
-
-    def _send(self, signal: object, request: Request, **arguments: object) -> bool:
-        """False if a handler of the signal stops the download."""
-        manager = self.crawler.signals
-        for _, result in manager.send_catch_log(signal, request=request, spider=self.crawler.spider, **arguments):
-            if isinstance(result, HandlerFailure) and isinstance(result.value, StopDownload):
-                request.meta["linkaudit_stop_download"] = result.value
-                return False
-        return True
 
     async def _failure(self, transfer: Transfer, request: Request, code: int, message: str) -> Failure | None:
         curl, is_https, proxy = transfer.curl, request.url.startswith("https:"), proxy_for(request)
@@ -124,9 +93,8 @@ class CurlDownloadHandler(BaseDownloadHandler):
         may_be_tls = code in _TLS_ERRORS or code in errors.CONNECTION_LOST or code in errors.HTTP2_ERRORS
         if is_https and may_be_tls and not transfer.status:
             second = self.new_transfer()
-            self._authorities.configure(second.curl)
-            inspection, second.has_authorities = Inspection(second.curl), True
-            await self._perform(second, request)
+            inspection = Inspection(second.curl)
+            await self._perform(second, request, verifies=False)
             if code == pycurl.E_PEER_FAILED_VERIFICATION:
                 from linkaudit.download.chains import Chain  # it imports OpenSSL
 
@@ -136,25 +104,22 @@ class CurlDownloadHandler(BaseDownloadHandler):
                 return failure
             if inspection.wants_certificate:
                 return tls.CLIENT_CERTIFICATE
-        timeout = request.meta.get("download_timeout", 180)
-        return errors.failure_from(code, message, curl.getinfo(pycurl.OS_ERRNO), timeout, bool(transfer.status))
+        os_errno = curl.getinfo(pycurl.OS_ERRNO)
+        return errors.failure_from(code, message, os_errno, transfer.timeout, bool(transfer.status))
 
-    def _response(self, transfer: Transfer, request: Request, failure: Failure | int | None) -> Response:
+    def _response(self, transfer: Transfer, request: Request, failure: Failure | None) -> Response:
         meta, flags = request.meta, [STOPPED_FLAG] * transfer.was_stopped
         if transfer.status < 200:  # libcurl reports success for some responses that have no final status
-            failure = failure or DAMAGED
-        if isinstance(failure, Failure):
-            keeps_part = BODY_LIMIT_KEY in meta or (
-                failure == errors.CUT_OFF and meta.get("download_fail_on_dataloss") is False
-            )
-            if transfer.status < 200 or not keeps_part:
+            raise errors.DownloadError(failure or DAMAGED)
+        if failure:
+            accepts_loss = failure == errors.CUT_OFF and meta.get("download_fail_on_dataloss") is False
+            if not (accepts_loss or BODY_LIMIT_KEY in meta):
                 raise errors.DownloadError(failure)
             meta[BODY_FAILURE_KEY], flags = failure, ["dataloss"]
-        headers, body = transfer.headers or transfer.finish_headers(), b"".join(transfer.chunks)
-        response_class = responsetypes.from_args(headers=headers, url=request.url, body=body)
+        body, stop = b"".join(transfer.chunks), transfer.stop
+        response_class = responsetypes.from_args(headers=transfer.headers, url=request.url, body=body)
         response = response_class(request.url, transfer.status, body=body, flags=flags)
-        response.headers = headers
-        stop: StopDownload | None = meta.pop("linkaudit_stop_download", None)
+        response.headers = transfer.headers
         if stop and stop.fail:
             stop.response = response
             raise stop

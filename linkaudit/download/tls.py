@@ -54,7 +54,9 @@ class Authorities:
         bundle.write_bytes(b"\n".join(parts))
         return str(bundle)
 
-    def configure(self, curl: pycurl.Curl) -> None:
+    def configure(self, curl: pycurl.Curl, chain: bytes | None, verifies: bool) -> None:
+        curl.setopt(pycurl.SSL_VERIFYPEER, verifies)
+        curl.setopt(pycurl.SSL_VERIFYHOST, 2 if verifies else 0)
         curl.setopt(pycurl.CAINFO, self.bundle)
         curl.setopt(pycurl.PROXY_CAINFO, self.bundle)
         if sys.platform != "win32":  # Schannel reads no folder
@@ -65,6 +67,9 @@ class Authorities:
         options = pycurl.SSLOPT_NO_REVOKE | pycurl.SSLOPT_NATIVE_CA * (sys.platform == "darwin" and not self._named)
         curl.setopt(pycurl.SSL_OPTIONS, options)
         curl.setopt(pycurl.PROXY_SSL_OPTIONS, options)
+        if chain:  # it is checked again, up to its root
+            curl.setopt(pycurl.CAINFO_BLOB, chain)
+            curl.setopt(pycurl.SSL_OPTIONS, pycurl.SSLOPT_NO_PARTIALCHAIN | pycurl.SSLOPT_NO_REVOKE)
 
 
 class Inspection:
@@ -74,8 +79,6 @@ class Inspection:
         self._curl = curl
         self.wants_certificate = False
         curl.setopt(pycurl.CONNECT_ONLY, True)
-        curl.setopt(pycurl.SSL_VERIFYPEER, False)
-        curl.setopt(pycurl.SSL_VERIFYHOST, 0)
         curl.setopt(pycurl.OPT_CERTINFO, True)
         curl.setopt(pycurl.SSL_SESSIONID_CACHE, False)  # a resumed session shows no certificate
         curl.setopt(pycurl.DEBUGFUNCTION, self._on_debug)

@@ -7,7 +7,8 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from linkaudit.crawl.components import AuditComponent
-from linkaudit.download.handler import BODY_LIMIT_KEY, STOPPED_FLAG
+from linkaudit.download.handler import STOPPED_FLAG
+from linkaudit.download.transfer import BODY_LIMIT_KEY
 from linkaudit.local.folder import bytes_in
 
 FILE_KEY = "linkaudit_file"  # in request.meta
@@ -30,7 +31,7 @@ class LocalFilesMiddleware(AuditComponent):
                 return Response(url, status, {"Location": location} if location else {"Content-Type": "text/plain"})
             size, content_type = path.stat().st_size, folder.content_type_of(path)
             headers = Headers({"Content-Length": size, "Content-Type": content_type or ""})
-            if request.method == "HEAD" or size > request.meta[BODY_LIMIT_KEY](200, headers):
+            if request.method == "HEAD" or size > request.meta[BODY_LIMIT_KEY](200, content_type or "", size):
                 return Response(url, headers=headers, flags=[STOPPED_FLAG])
             response = responsetypes.from_mimetype(content_type or "text/html")(url, body=bytes_in(path))
             response.headers = headers

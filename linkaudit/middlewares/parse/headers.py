@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 from urllib.parse import quote_from_bytes
 
 from scrapy import Request
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 
 from linkaudit import data
 from linkaudit.core import media_types, urls
@@ -28,21 +28,30 @@ _ANY_WALL = 999
 
 def result_of(job: Job, request: Request, response: Response) -> FetchResult:
     result = _from_headers(job, request, response)
-    if request.method != "HEAD" and not result.failure and bodies.wants_body(job, result):
-        return _with_body(job, result, response, request.meta.get(BODY_FAILURE_KEY))
-    return result
+    if request.method == "HEAD" or result.failure or not bodies.wants_body(job, result):
+        return result
+    failure: Failure | None = request.meta.get(BODY_FAILURE_KEY)
+    if STOPPED_FLAG in response.flags:
+        failure = too_large(bodies.size_limit(job, result))
+    if failure is None:
+        return result._replace(has_body=True, size=len(response.body))
+    # The status has shown that the link works. That is enough, unless the body holds links to check.
+    if job.target_id and not bodies.holds_links(job, result):
+        return result
+    return result._replace(failure=failure, has_body=failure.code == FailureCode.CUT_OFF and bool(response.body))
 
 
 def _from_headers(job: Job, request: Request, response: Response) -> FetchResult:
     fields = {name: values[-1].decode("latin-1") for name, values in dict.items(response.headers) if values}
     status, sent_at = response.status, request.meta.get(SENT_AT_KEY) or time.monotonic()
     content_type, charset = _content_type(job.url, fields.get(b"Content-Type", ""))
+    length = fields.get(b"Content-Length", "")
     is_nosniff = fields.get(b"X-Content-Type-Options", "").lower().startswith("nosniff")
     result = FetchResult(
         request.method,
         status,
         content_type,
-        size=_size(fields.get(b"Content-Length", "")),
+        size=int(length) if length.isdecimal() and len(length) < 18 else None,
         seconds=round(time.monotonic() - sent_at, 4),
         sets_cookie=b"Set-Cookie" in fields,
         etag=fields.get(b"Etag"),
@@ -74,28 +83,10 @@ def _with_redirect(job: Job, result: FetchResult, location: str | None, damage: 
     return result._replace(failure=damage or Failure(FailureCode.BAD_REDIRECT, f"redirects to {where}"))
 
 
-def _with_body(job: Job, result: FetchResult, response: Response, failure: Failure | None) -> FetchResult:
-    if STOPPED_FLAG in response.flags:
-        failure = too_large(bodies.size_limit(job, result))
-    if failure is None:
-        return result._replace(has_body=True, size=len(response.body))
-    # The status has shown that the link works. That is enough, unless the body holds links to check.
-    if job.target_id and not bodies.holds_links(job, result):
-        return result
-    return result._replace(failure=failure, has_body=failure.code == FailureCode.CUT_OFF and bool(response.body))
-
-
-def body_limit(job: Job, method: str, meta: dict[str, object], status: int, headers: Headers) -> int:
-    content_type, length = (
-        dict.get(headers, name, [b""])[-1].decode("latin-1") for name in (b"Content-Type", b"Content-Length")
-    )
-    result = FetchResult(method, status, _content_type(job.url, content_type)[0], _size(length))
+def body_limit(job: Job, method: str, meta: dict[str, object], status: int, content_type: str, size: int | None) -> int:
+    result = FetchResult(method, status, _content_type(job.url, content_type)[0], size)
     meta["download_maxsize"] = bodies.size_limit(job, result)  # after decompression
     return bodies.bytes_to_download(job, result)
-
-
-def _size(content_length: str) -> int | None:
-    return int(content_length) if content_length.isdecimal() and len(content_length) < 18 else None
 
 
 def _content_type(url: str, header: str) -> tuple[str | None, str | None]:
@@ -128,10 +119,7 @@ def bot_wall_in(status: int, headers: Mapping[bytes, str]) -> str | None:
     if status == _ANY_WALL:
         return "a bot wall answered with status 999"
     for name, wall in _SIGNATURES:
-        if (
-            name in headers
-            and wall.get("value", "") in headers[name].lower()
-            and status in wall.get("statuses", [status])
-        ):
+        has_header = name in headers and wall.get("value", "") in headers[name].lower()
+        if has_header and status in wall.get("statuses", [status]):
             return f"a bot wall ({wall['vendor']}) answered in place of the page"
     return None

@@ -21,7 +21,8 @@ from linkaudit.crawl.components import AuditComponent
 from linkaudit.crawl.job import IGNORED, JOB_KEY, RESULT_KEY, Job
 from linkaudit.crawl.workers import PageParser
 from linkaudit.download.errors import DownloadError
-from linkaudit.download.handler import BODY_FAILURE_KEY, BODY_LIMIT_KEY
+from linkaudit.download.handler import BODY_FAILURE_KEY
+from linkaudit.download.transfer import BODY_LIMIT_KEY
 from linkaudit.middlewares.local_files import FILE_KEY
 from linkaudit.middlewares.parse import headers, local_pages
 from linkaudit.middlewares.parse.render import Renderer
