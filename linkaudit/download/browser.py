@@ -62,12 +62,12 @@ class Browser:
 
     async def render(self, url: str, response: Response) -> Rendering | str:
         """The rendered page, or why there is none. A tab whose page hung or crashed is not used again."""
-        visit, timeout = Visit(url, response), self._options.timeout
+        visit = Visit(url, response, asyncio.timeout(_STARTING))
         try:
-            async with asyncio.timeout(_STARTING) as clock:
-                return await self._render(visit, clock)
+            async with visit.clock:
+                return await self._render(visit)
         except TimeoutError:
-            return f"the page did not finish in the browser within {timeout:g} s"
+            return f"the page did not finish in the browser within {self._options.timeout:g} s"
         except Error as error:
             if not self._has_started:
                 raise LinkauditError(f"the browser could not be started: {error.message.splitlines()[0]}") from None
@@ -78,14 +78,14 @@ class Browser:
                 with contextlib.suppress(Exception):
                     await asyncio.wait_for(page.context.close(), _CLOSING)
 
-    async def _render(self, visit: Visit, clock: asyncio.Timeout) -> Rendering | str:
+    async def _render(self, visit: Visit) -> Rendering | str:
         page = self._idle.pop() if self._idle else None
         if page and not page.is_closed():
             self._visits[page] = visit
-            visit.start_clock(clock, self._options.timeout)
+            visit.start_clock(self._options.timeout)
             await page.goto(visit.url, wait_until="commit", timeout=0)
         else:
-            page = await self._open_tab(visit, clock)
+            page = await self._open_tab(visit)
         await _settle(page, visit, self._options.timeout)
         html = await page.evaluate(_CHROMIUM["html"])
         rendering = Rendering(page.url, html, list(visit.loads.values()), visit.was_blocked)
@@ -95,10 +95,10 @@ class Browser:
             self._idle.append(page)
         return rendering if len(html) <= PAGE_BYTES else f"grew larger than {PAGE_BYTES >> 20} MiB in the browser"
 
-    async def _open_tab(self, visit: Visit, clock: asyncio.Timeout) -> Page:
+    async def _open_tab(self, visit: Visit) -> Page:
         async def prepare(page: Page, _: Request) -> None:
             self._has_started, self._visits[page] = True, visit
-            visit.start_clock(clock, self._options.timeout)
+            visit.start_clock(self._options.timeout)
             await page.add_init_script(_CHROMIUM["prepare"])
             await page.context.route("**", lambda route: self._requests.answer(route, self._visits.get(page, visit)))
             await page.unroute("**")  # scrapy-playwright's own, which would use the network

@@ -3,9 +3,8 @@
 import asyncio
 import contextlib
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
-from playwright.async_api import Error, Route
+from playwright.async_api import Error, Request, Route
 from scrapy.http import Response
 
 from linkaudit.core.flags import LinkKind, Markup, Need
@@ -28,13 +27,8 @@ _ONLY_CHECKED = {
 }
 _OUR_HEADERS = ("host", "cookie", "referer", "user-agent", "accept-encoding", "connection", "range", "if-", "sec-")
 _OF_THE_TRANSFER = "content-encoding content-length transfer-encoding set-cookie link refresh location".split()
-_BLANK_IMAGE = '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
-
-
-class _Reply(NamedTuple):
-    status: int
-    headers: dict[str, str]
-    body: bytes
+_BLANK_SVG = b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
+_BLANK_IMAGE = Response("about:blank", headers={"Content-Type": "image/svg+xml"}, body=_BLANK_SVG)
 
 
 @dataclass
@@ -43,75 +37,68 @@ class Visit:
 
     url: str
     response: Response
+    clock: asyncio.Timeout
     loads: dict[str, Link] = field(default_factory=dict)
     was_blocked: bool = False
     was_served: bool = False
     requests: int = 0
     waiting: int = 0
-    _clock: asyncio.Timeout | None = None
     _left: float = 0.0
 
-    def start_clock(self, clock: asyncio.Timeout, seconds: float) -> None:
-        self._clock, self._left, self.was_served = clock, seconds, False
-        clock.reschedule(asyncio.get_running_loop().time() + seconds)
+    def start_clock(self, seconds: float) -> None:
+        self._left, self.was_served = seconds, False
+        self.clock.reschedule(asyncio.get_running_loop().time() + seconds)
 
     def note_waiting(self, change: int) -> None:
         """The page's time stands still while it waits for us: each request has a timeout, and a delay, of its own."""
         was_waiting, self.waiting = self.waiting, self.waiting + change
         now = asyncio.get_running_loop().time()
         with contextlib.suppress(RuntimeError):  # the visit is over
-            if self._clock and not was_waiting:
-                self._left = (self._clock.when() or now) - now
-                self._clock.reschedule(None)
-            elif self._clock and not self.waiting:
-                self._clock.reschedule(now + self._left)
+            if not was_waiting:
+                self._left = (self.clock.when() or now) - now
+                self.clock.reschedule(None)
+            elif not self.waiting:
+                self.clock.reschedule(now + self._left)
 
     def load(self, url: str, kind: int, element: str) -> None:
         self.loads.setdefault(url, Link(url, kind, element))
 
 
-def _reply(response: Response) -> _Reply:
-    fields = {name.lower(): b", ".join(values).decode("latin-1") for name, values in response.headers.items()}
-    kept = {key: value for name, value in fields.items() if (key := name.decode("latin-1")) not in _OF_THE_TRANSFER}
-    return _Reply(response.status, kept, response.body)
-
-
 class BrowserRequests:
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
-        self._replies: dict[str, asyncio.Task[_Reply | None]] = {}  # every page of an app loads the same scripts
+        self._replies: dict[str, asyncio.Task[Response | None]] = {}  # every page of an app loads the same scripts
         self._bytes = 0
 
     async def answer(self, route: Route, visit: Visit) -> None:
         with contextlib.suppress(Error):  # the page may have been closed meanwhile
-            await self._answer(route, visit)
+            response = await self._response_to(route.request, visit)
+            if response is None:
+                await route.abort()
+                return
+            fields = ((name.lower().decode("latin-1"), b", ".join(values)) for name, values in response.headers.items())
+            headers = {name: value.decode("latin-1") for name, value in fields if name not in _OF_THE_TRANSFER}
+            await route.fulfill(status=response.status, headers=headers, body=response.body)
 
-    async def _answer(self, route: Route, visit: Visit) -> None:
-        request = route.request
+    async def _response_to(self, request: Request, visit: Visit) -> Response | None:
         url, kind = request.url, request.resource_type
         if kind == "document" and not visit.was_served:
             visit.was_served = True
-            status, headers, body = _reply(visit.response)
-            await route.fulfill(status=status, headers=headers, body=body)
-            return
+            return visit.response
         visit.requests += 1
         if request.method != "GET" or visit.requests > _MAX_REQUESTS:  # an audit changes nothing
             visit.was_blocked |= kind in _NEEDED_TO_RUN
-            await route.abort()
-        elif kind in _NEEDED_TO_RUN:
-            await self._load(route, visit)
-        elif kind in _ONLY_CHECKED:
-            if url != visit.url and not (kind == "image" and url.endswith("/favicon.ico")):
-                visit.load(url, _ONLY_CHECKED[kind], kind)
-            # 204 leaves the page where it is, and a blank image keeps a script from swapping in its fallback.
-            blank: dict[str, Any] = {"content_type": "image/svg+xml", "body": _BLANK_IMAGE}
-            await route.fulfill(**blank if kind == "image" else {"status": 204})
-        else:
-            await route.abort()
+            return None
+        if kind not in _ONLY_CHECKED:
+            return await self._load(request, visit) if kind in _NEEDED_TO_RUN else None
+        if url != visit.url and not (kind == "image" and url.endswith("/favicon.ico")):
+            visit.load(url, _ONLY_CHECKED[kind], kind)
+        # 204 leaves the page where it is, and a blank image keeps a script from swapping in its fallback.
+        return _BLANK_IMAGE if kind == "image" else Response(url, 204)
 
-    async def _load(self, route: Route, visit: Visit) -> None:
-        url, kind = route.request.url, route.request.resource_type
-        headers = {name: value for name, value in route.request.headers.items() if not name.startswith(_OUR_HEADERS)}
+    async def _load(self, request: Request, visit: Visit) -> Response | None:
+        url, kind = request.url, request.resource_type
+        headers = {name: value for name, value in request.headers.items() if not name.startswith(_OUR_HEADERS)}
         key = f"{url} {sorted(headers.items())}"
         if key not in self._replies:
             if self._bytes > _CACHE_BYTES:
@@ -122,16 +109,13 @@ class BrowserRequests:
             reply = await asyncio.shield(self._replies[key])
         finally:
             visit.note_waiting(-1)
-        is_page = reply is not None and "html" in reply.headers.get("content-type", "")
+        is_page = reply is not None and any(b"html" in one for one in reply.headers.getlist("Content-Type"))
         if reply is None or reply.status >= 400 or (is_page and _NEEDED_TO_RUN[kind] & Markup.EMBED):
             visit.load(url, _NEEDED_TO_RUN[kind], kind)  # the crawl requests it again, with retries
-        if reply is None:
-            visit.was_blocked = True
-            await route.abort()
-        else:
-            await route.fulfill(status=reply.status, headers=reply.headers, body=reply.body)
+        visit.was_blocked |= reply is None
+        return reply
 
-    async def _fetch(self, url: str, headers: dict[str, str]) -> _Reply | None:
+    async def _fetch(self, url: str, headers: dict[str, str]) -> Response | None:
         """Redirects are followed here, as the browser would follow them past its route."""
         url = self._crawl.context.site.local(url)
         if not self._crawl.filter.allows(url):
@@ -140,4 +124,4 @@ class BrowserRequests:
         if result.failure or result.location:
             return None
         self._bytes += len(response.body) + 1000
-        return _reply(response if result.has_body else response.replace(body=b""))
+        return Response(url, response.status, response.headers, response.body if result.has_body else b"")
