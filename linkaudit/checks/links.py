@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from re import Pattern
 
-from linkaudit.checks import examples, placeholders, verdicts
+from linkaudit.checks import controls, examples, placeholders, verdicts
 from linkaudit.checks.anchors.checker import AnchorChecker
 from linkaudit.checks.context import AuditContext
-from linkaudit.checks.controls import NETWORK_DOWN, ControlChecker, unreachable_hosts
 from linkaudit.checks.migration import MigrationChecker
 from linkaudit.checks.releases import UNRELEASED, Releases
 from linkaudit.checks.soft404.checker import Soft404Checker
 from linkaudit.checks.verdicts import works
 from linkaudit.core import urls
-from linkaudit.core.flags import Markup, Need
+from linkaudit.core.flags import Markup, Need, Observed
 from linkaudit.core.models import FailureCode, FetchResult, Outcome, Reason, Target, Verdict
 from linkaudit.detect import login
 from linkaudit.detect.actions import NEEDS_LOGIN
@@ -28,6 +27,11 @@ _DENIED = (400, 403, 405, 406)
 _LOGIN_REDIRECT = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "redirects to a login")
 _TO_NO_HOST = Outcome(Verdict.BROKEN, Reason.BAD_REDIRECT, "redirects to a host that is not on the public internet")
 _LOGIN_FORM = Outcome(Verdict.UNVERIFIED, Reason.LOGIN, "returns a login form in place of the page")
+_NETWORK_DOWN = Outcome(Verdict.UNVERIFIED, Reason.UNREACHABLE, "our own network seems down: no outside host answered")
+_UPGRADED = Outcome(Verdict.WARNING, Reason.CONNECTION, "http fails and https works, which most browsers try first")
+_SCRIPT_APPLICATION = Outcome(
+    Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, "returns 404 with the site's script application, which may still show it"
+)
 
 
 def may_be_temporary(reason: str | None, status: int | None) -> bool:
@@ -49,15 +53,13 @@ class LinkChecker:
         self._rules = [rule for rule in context.options.rule if rule.accept or rule.ignore_anchors]
         self._find = lru_cache(maxsize=10_000)(store.targets.find)
         self._has_login = context.record.options["has_login"]
-        self._unusual_pages = unusual = store.documents.unusual_pages()
-        stubs = {id_: features.forwards_to for id_, features in unusual.items() if features.forwards_to}
-        self._anchors = AnchorChecker(context, stubs, self._follow)
-        self._controls = ControlChecker(store, self._follow, self._outcome_at_end)
+        self._has_answered = cache(lambda prefix: any(store.targets.working_under(prefix)))
+        self._unusual_pages = store.documents.unusual_pages()
+        self._anchors = AnchorChecker(context, self._follow)
         failing = previous.history.failing_since(_MIN_FAILED_AUDITS - 1) if previous else {}
-        self._failing_for_a_week = {
-            url: since for url, since in failing.items() if context.record.started - since >= _WEEK
-        }
-        self.unreachable_hosts = unreachable_hosts(store, site)
+        a_week_ago = context.record.started - _WEEK
+        self._failing_for_a_week = {url: since for url, since in failing.items() if since <= a_week_ago}
+        self.unreachable_hosts = controls.unreachable_hosts(store, site)
         self._releases = Releases(context)
         self.soft404 = Soft404Checker(context)
         chains = (self.chain(target)[0] for target in store.targets.redirecting() if site.owns(target.url))
@@ -76,32 +78,26 @@ class LinkChecker:
         chain, loop = self.chain(target)
         end, result = chain[-1], chain[-1].result
         if self._rules and self._is_accepted(chain):
-            accepted = verdicts.with_redirects(verdicts.OK, chain)._replace(
-                verdict=Verdict.OK, reason=None, error=None, suggestion=None
-            )
+            redirected = verdicts.with_redirects(verdicts.OK, chain)
+            accepted = Outcome(Verdict.OK, status_code=redirected.status_code, final_url=redirected.final_url)
             return Checked(target.id, target.id, target.url, False, accepted), chain
         at_end = self._adjusted_for_request(loop or self._outcome_at_end(chain), chain)
         outcome = verdicts.with_redirects(at_end, chain)
+        since = self._failing_for_a_week.get(target.url)
         if len(chain) > 1 and at_end.verdict == Verdict.OK:
             outcome = self._as_a_move(outcome, target, chain)
             if target.need & Markup.VISIT and not target.need & Need.START_URL:
                 outcome = self._anchors.check_redirect(outcome, chain, self._ignored_anchors(chain))
-        elif (
-            (since := self._failing_for_a_week.get(target.url))
-            and end.was_requested
-            and may_be_temporary(outcome.reason, outcome.status_code)
-        ):
-            outcome = outcome._replace(
-                verdict=Verdict.BROKEN, error=f"{outcome.error}, in every audit since {date.fromtimestamp(since)}"
-            )
+        elif since and end.was_requested and may_be_temporary(outcome.reason, outcome.status_code):
+            error = f"{outcome.error}, in every audit since {date.fromtimestamp(since)}"
+            outcome = outcome._replace(verdict=Verdict.BROKEN, error=error)
         if outcome.verdict in (Verdict.BROKEN, Verdict.UNVERIFIED) and outcome.reason != Reason.FORBIDDEN:
             outcome = self._excused(target, outcome)
         if target.need & Need.OUTSIDE_BASE:
             outcome = self._outside_base(target, outcome)
-        must_be_a_file = (
-            target.need & (Markup.EMBED | Markup.SITEMAP) and result and result.succeeded and result.is_html
-        )
-        is_web_page = bool(must_be_a_file) and self._store.documents.kind(end.id) == "page"
+        must_be_a_file = bool(target.need & (Markup.EMBED | Markup.SITEMAP))
+        is_html = result is not None and result.succeeded and result.is_html
+        is_web_page = must_be_a_file and is_html and self._store.documents.kind(end.id) == "page"
         return Checked(target.id, target.id, target.url, is_web_page, outcome), chain
 
     def _excused(self, target: Target, outcome: Outcome) -> Outcome:
@@ -111,7 +107,17 @@ class LinkChecker:
             return verdicts.failure_outcome(examples.BLANK)._replace(status_code=outcome.status_code)
         if is_gone(outcome) and self._releases.is_coming(target.url):
             return UNRELEASED
-        return self._controls.over_https(target, outcome, self._site) if target.was_requested else outcome
+        return self._over_https(target, outcome) if target.was_requested else outcome
+
+    def _over_https(self, target: Target, outcome: Outcome) -> Outcome:
+        for url, _ in controls.https_twin(target, self._site):
+            chain = self._follow(url)
+            if (result := chain[-1].result) and result.status:
+                secure = self._outcome_at_end(chain)._replace(status_code=result.status)
+                if works(secure):
+                    return _UPGRADED._replace(status_code=outcome.status_code, suggestion=url)
+                return secure if secure.verdict == Verdict.UNVERIFIED or not outcome.status_code else outcome
+        return outcome
 
     def _outcome_at_end(self, chain: list[Target]) -> Outcome:
         return next(outcome for _, outcome in self.rules_at_end(chain) if outcome)
@@ -127,8 +133,8 @@ class LinkChecker:
         is_login_link = result.failed_with(FailureCode.LOGIN_PAGE) and login.is_login_address(first.url)
         yield "link to the login", verdicts.OK if is_login_link else None
         is_down = outcome.reason in (Reason.DNS, Reason.CONNECTION) and urls.host_of(end.url) in self.unreachable_hosts
-        yield "our network is down", NETWORK_DOWN if is_down else None
-        yield "item of a platform", None if on_site else self._controls.platform_outcome(chain, outcome)
+        yield "our network is down", _NETWORK_DOWN if is_down else None
+        yield "item of a platform", None if on_site else self._outcome_on_platform(chain, outcome)
         is_parked = is_redirected and not on_site and placeholders.ends_at_parking(chain)
         yield "redirect to parking", placeholders.PARKED if is_parked else None
         may_be_login = is_redirected and (outcome.verdict != Verdict.BROKEN or result.status == 403)
@@ -136,7 +142,7 @@ class LinkChecker:
         is_login = may_be_login and login.leads_to_login(first.url, end.url, features, verdicts.is_permanent(chain))
         yield "redirect to a login", _LOGIN_REDIRECT if is_login else None
         has_failed = outcome.verdict in (Verdict.BROKEN, Verdict.UNVERIFIED)
-        yield "failure", self._controls.adjusted(end, outcome, on_site) if has_failed else None
+        yield "failure", self._outcome_of_failure(end, outcome, on_site) if has_failed else None
         yield "login form or placeholder", self._outcome_of_page(chain, on_site) if works(outcome) else None
         # A folder's types are chosen by its host.
         is_typed = first.need & Markup.TYPED and works(outcome) and not self._site.is_on_disk(end.url)
@@ -145,6 +151,43 @@ class LinkChecker:
         soft = self.soft404.check(chain) if is_compared and first.need & Need.CHECK_SOFT_404 else None
         yield "soft 404", soft and verdicts.downgraded(outcome, soft)
         yield "own response", outcome
+
+    def _outcome_on_platform(self, chain: list[Target], outcome: Outcome) -> Outcome | None:
+        """For a link to an item of a known platform. Its page says nothing, so it is not compared with a probe."""
+        item = next(filter(None, (controls.item_at(hop.url) for hop in chain if hop.was_requested)), None)
+        if item is None:
+            return None
+        result = self._follow(item.endpoint)[-1].result
+        status = str(result.status if result and not result.failure else "")
+        if status in item.gone:
+            return Outcome(Verdict.BROKEN, Reason.SOFT_404, item.gone[status])
+        if status in item.refused:
+            verdict = Verdict.BROKEN if self._has_answered(urls.without_query(item.endpoint)) else Verdict.UNVERIFIED
+            return Outcome(verdict, Reason.PRIVATE, item.refused[status])
+        return verdicts.OK if status.startswith("2") else outcome
+
+    def _outcome_of_failure(self, end: Target, outcome: Outcome, on_site: bool) -> Outcome:
+        """Its control requests may show that the failure is not about the link."""
+        result = end.result or FetchResult()
+        was_up = result.failed_with(FailureCode.CONNECTION) and self._has_answered(f"{urls.origin_of(end.url)}/")
+        if (was_up or result.failed_with(FailureCode.DROPPED)) and not on_site:
+            return Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, f"{outcome.error}, as when a host blocks us")
+        for url, _ in controls.own_controls(end, result, on_site) if result.method else ():
+            chain = self._follow(url)
+            control = chain[-1].result or FetchResult()
+            is_refused = control.status in (result.status, 403) or control.failed_with(FailureCode.BOT_WALL)
+            if result.observed & Observed.PARKED_PAGE:
+                is_parked = control.succeeded and self._outcome_at_end(chain).reason == Reason.PARKED
+                if is_parked or control.observed & Observed.PARKED_PAGE:
+                    return placeholders.PARKED
+            elif result.observed & Observed.SCRIPT_SHELL:
+                features = self._store.documents.features(chain[-1].id)
+                if control.succeeded and features and (features.shell or features.is_application):
+                    return _SCRIPT_APPLICATION
+            elif result.status and is_refused:
+                error = f"{verdicts.status_line(result.status)}, and the host refuses our request for its home page too"
+                return Outcome(Verdict.UNVERIFIED, Reason.BLOCKED, error)
+        return outcome
 
     def _outcome_of_page(self, chain: list[Target], on_site: bool) -> Outcome | None:
         first, end = chain[0], chain[-1]
@@ -198,9 +241,9 @@ class LinkChecker:
         return [rule for rule in self._rules if any(map(rule.matches, ends))]
 
     def _is_accepted(self, chain: list[Target]) -> bool:
-        statuses = {hop.result.status for hop in chain[-1:] if hop.result}
-        if not any(status and status >= 400 for status in statuses):
-            statuses |= {hop.result.status for hop in chain if hop.result}
+        end = chain[-1].result or FetchResult()
+        hops = chain[-1:] if (end.status or 0) >= 400 else chain
+        statuses = {hop.result.status for hop in hops if hop.result}
         return any(statuses.intersection(rule.accept) for rule in self._rules_for(chain))
 
     def _ignored_anchors(self, chain: list[Target]) -> list[Pattern[str]]:

@@ -41,10 +41,6 @@ class Releases:
     @cached_property
     def _newest(self) -> dict[str, tuple[int, ...]]:
         targets, folder = self._context.store.targets, self._context.folder
-        linked = (
-            one
-            for prefix in self._addresses
-            for target in targets.under(prefix)
-            for one in self._versions_in(target.url)
-        )
+        links = (target.url for prefix in self._addresses for target in targets.under(prefix))
+        linked = (version for url in links for version in self._versions_in(url))
         return dict(sorted([*linked, *_versions(tags_in(folder.root) if folder else ())]))

@@ -1,26 +1,13 @@
 """From the results along a link's redirects to its verdict."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from http import HTTPStatus
-from urllib.parse import unquote
 
 from linkaudit import data
-from linkaudit.checks.anchors import fragments
 from linkaudit.core import limits, urls
 from linkaudit.core.flags import Markup, Need
-from linkaudit.core.models import (
-    PERMANENT_REDIRECTS,
-    RANK,
-    Failure,
-    FailureCode,
-    FetchResult,
-    Outcome,
-    PageFeatures,
-    Reason,
-    Target,
-    Verdict,
-)
+from linkaudit.core.models import PERMANENT_REDIRECTS, RANK, Failure, FetchResult, Outcome, Reason, Target, Verdict
 
 _RULES = data.load("verdicts")
 OK = Outcome(Verdict.OK)
@@ -33,7 +20,7 @@ _NOT_A_SITEMAP = Outcome(Verdict.BROKEN, Reason.SOFT_404, "returns a web page wh
 _INSECURE = Outcome(Verdict.WARNING, Reason.INSECURE, "is loaded over http by an https page")
 _MISSING_PAGE = Outcome(Verdict.BROKEN, Reason.MISSING_PAGE, "the site marks this link as leading to no page")
 _NO_HREF = Outcome(Verdict.WARNING, Reason.MISSING_HREF, "has a link with no href")
-_VERDICT_OF_FAILURE = {FailureCode(code): Verdict(name) for name, codes in _RULES["failures"].items() for code in codes}
+_VERDICT_OF_FAILURE = {code: Verdict(name) for name, codes in _RULES["failures"].items() for code in codes}
 _UNVERIFIED_STATUSES = {int(status): Reason(name) for status, name in _RULES["unverified_statuses"].items()}
 _TYPED_USES = {
     Markup.MODULE: "a module",
@@ -85,18 +72,13 @@ def chain_from(target: Target, find: Callable[[str], Target | None]) -> tuple[li
     """The target and each URL that it redirects to, and the outcome if the redirects never end."""
     chain = [target]
     while (result := chain[-1].result) and result.location:
-        if len(chain) > limits.REDIRECT_HOPS:
-            return chain, _endless(chain, _TOO_LONG)
-        url = urls.without_fragment(result.location)
-        if any(hop.url == url for hop in chain):
-            return chain, _endless(chain, _LOOP)
+        url, is_too_long = urls.without_fragment(result.location), len(chain) > limits.REDIRECT_HOPS
+        if is_too_long or any(hop.url == url for hop in chain):
+            # A page that forwards its visitors may also set a cookie by script, which would end the loop.
+            has_page = any(hop.result and hop.result.succeeded for hop in chain)
+            return chain, _SCRIPT_LOOP if has_page else _TOO_LONG if is_too_long else _LOOP
         chain.append(find(url) or Target(0, url, Need.STATUS))
     return chain, None
-
-
-def _endless(chain: list[Target], outcome: Outcome) -> Outcome:
-    """A page that forwards its visitors may also set a cookie by script, which would end the loop."""
-    return _SCRIPT_LOOP if any(hop.result and hop.result.succeeded for hop in chain) else outcome
 
 
 def is_permanent(chain: Sequence[Target]) -> bool:
@@ -126,18 +108,6 @@ def wrong_type(need: int, result: FetchResult) -> Outcome | None:
     return Outcome(Verdict.BROKEN, Reason.WRONG_TYPE, f"is sent {sent_as}, so browsers refuse it as {use}")
 
 
-def missing_anchor(name: str, anchors: Container[str], features: PageFeatures | None, on_site: bool) -> Outcome | None:
-    """For a link to `#name` on a page that was read."""
-    may_have_prefix = not on_site or (features is not None and features.scripted)
-    if (fragments.is_present_with_prefix if may_have_prefix else fragments.is_present)(name, anchors):
-        return None
-    shown = unquote(name)
-    if features and (features.shell or (features.scripted and (features.refresh or fragments.is_for_a_script(name)))):
-        return Outcome(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, f"only a script could supply #{shown}")
-    verdict = Verdict.BROKEN if on_site else Verdict.WARNING
-    return Outcome(verdict, Reason.MISSING_FRAGMENT, f"the page has no anchor #{shown}")
-
-
 def for_link(outcome: Outcome, kind: int, url: str, source_url: str, is_web_page: bool) -> Outcome:
     """Adjust a target's outcome for what one link uses it for."""
     if kind & Markup.NO_HREF:
@@ -149,9 +119,8 @@ def for_link(outcome: Outcome, kind: int, url: str, source_url: str, is_web_page
         return outcome._replace(verdict=Verdict.OK, reason=None, error=None)
     may_name_a_page = kind & Markup.PRESET_FIELDS and outcome.status_code == 404
     if may_name_a_page or (kind & Markup.FIELDS and outcome.status_code in _MISSING_FIELDS):
-        return outcome._replace(
-            verdict=Verdict.UNVERIFIED, error=f"{outcome.error} without what its form or script would send"
-        )
+        error = f"{outcome.error} without what its form or script would send"
+        return outcome._replace(verdict=Verdict.UNVERIFIED, error=error)
     if kind & (Markup.EMBED | Markup.SITEMAP) and is_web_page and outcome.reason != Reason.LOGIN:
         return downgraded(outcome, _NOT_A_FILE if kind & Markup.EMBED else _NOT_A_SITEMAP)
     if kind & Markup.LOAD and url.startswith("http:") and source_url.startswith("https:"):

@@ -11,7 +11,7 @@ from linkaudit.checks.anchors import fragments
 from linkaudit.checks.anchors.built import BuildAnchors
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.core import urls
-from linkaudit.core.models import PDF_TYPE, Outcome, Reason, Target, Verdict
+from linkaudit.core.models import PDF_TYPE, Outcome, PageFeatures, Reason, Target, Verdict
 from linkaudit.core.text import counted
 from linkaudit.local.repository import BUILD_ADDS_ANCHORS, BUILD_MAY_ADD, BUILT, LINE_COUNT, Repository
 from linkaudit.local.routes import NEEDS_BUILD
@@ -29,13 +29,12 @@ def redirect_fragment(chain: list[Target]) -> str | None:
 
 
 class AnchorChecker:
-    def __init__(self, context: AuditContext, stubs: dict[int, str], follow: Callable[[str], list[Target]]) -> None:
-        """`stubs` has the pages that forward their visitors, by id. `follow` returns a URL's chain of redirects."""
+    def __init__(self, context: AuditContext, follow: Callable[[str], list[Target]]) -> None:
+        """`follow` returns a URL's chain of redirects."""
         self._store = context.store
         self._site = context.site
         self._mode = context.mode
         self._build_anchors = BuildAnchors(context.folder) if isinstance(context.folder, Repository) else None
-        self._stubs = stubs
         self._follow = follow
         self._line_count = lru_cache(maxsize=8)(lambda id_: line_count_in(self._store.documents.anchors(id_)))
 
@@ -87,12 +86,13 @@ class AnchorChecker:
             return None
         if anchors is None:
             return _UNREAD
-        if page.id in self._stubs and stubs < _MAX_STUBS and not fragments.is_present(name, anchors):
-            chain = self._follow(urls.without_fragment(self._stubs[page.id]))
-            if "#" in self._stubs[page.id] or redirect_fragment(chain) is not None:
+        features = documents.features(page.id)
+        if features and features.forwards_to and stubs < _MAX_STUBS and not fragments.is_present(name, anchors):
+            chain = self._follow(urls.without_fragment(features.forwards_to))
+            if "#" in features.forwards_to or redirect_fragment(chain) is not None:
                 return None
             return self._missing(name, chain[-1], documents.anchors(chain[-1].id), stubs + 1)
-        return verdicts.missing_anchor(name, anchors, documents.features(page.id), is_local or page.url in self._site)
+        return _missing_in_page(name, anchors, features, is_local or page.url in self._site)
 
 
 def _is_pdf(target: Target) -> bool:
@@ -104,7 +104,19 @@ def line_count_in(anchors: Collection[str] | None) -> int | None:
     return next((int(one[len(LINE_COUNT) :]) for one in anchors or () if re.fullmatch(rf"{LINE_COUNT}\d+", one)), None)
 
 
-def _missing_in_file(name: str, anchors: Collection[str], line_count: int, is_markdown: bool) -> Outcome | None:
+def _missing_in_page(name: str, anchors: set[str], features: PageFeatures | None, on_site: bool) -> Outcome | None:
+    """For a link to `#name` on a page that was read."""
+    may_have_prefix = not on_site or (features is not None and features.scripted)
+    if (fragments.is_present_with_prefix if may_have_prefix else fragments.is_present)(name, anchors):
+        return None
+    shown = unquote(name)
+    if features and (features.shell or (features.scripted and (features.refresh or fragments.is_for_a_script(name)))):
+        return Outcome(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, f"only a script could supply #{shown}")
+    verdict = Verdict.BROKEN if on_site else Verdict.WARNING
+    return Outcome(verdict, Reason.MISSING_FRAGMENT, f"the page has no anchor #{shown}")
+
+
+def _missing_in_file(name: str, anchors: set[str], line_count: int, is_markdown: bool) -> Outcome | None:
     """Of other files than Markdown, only the lines are known."""
     if lines := _LINES.fullmatch(name):
         error = f"the file has only {counted(line_count, 'line')}"
@@ -119,4 +131,4 @@ def _missing_in_file(name: str, anchors: Collection[str], line_count: int, is_ma
         return None
     if BUILD_ADDS_ANCHORS in anchors or BUILD_MAY_ADD + name in anchors:
         return verdicts.failure_outcome(NEEDS_BUILD)
-    return verdicts.missing_anchor(name, anchors, None, on_site=True)
+    return _missing_in_page(name, anchors, None, on_site=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
+from linkaudit import data
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.soft404 import comparison
 from linkaudit.checks.verdicts import chain_from
@@ -16,6 +17,7 @@ from linkaudit.core.urls.places import Probe
 from linkaudit.store import Store
 
 _PAGES_SAMPLED = 200
+_ERROR_PAGE_PARAMETER = data.load("vendors")["error_page_parameter"]
 
 
 def pages_at(store: Store, place: str, limit: int | None = _PAGES_SAMPLED) -> list[tuple[Target, PageFeatures | None]]:
@@ -64,9 +66,8 @@ class Soft404Checker:
     def _find_contrast(self, place: str) -> PageFeatures | None:
         own = self._probes[place].features or PageFeatures()
         pages = (page for _, page in pages_at(self._store, places.root_of(place)) if page and page.words)
-        return next(
-            (one for one in pages if (one.heading != own.heading if own.heading else one.title != own.title)), None
-        )
+        differing = (one for one in pages if (one.heading != own.heading if own.heading else one.title != own.title))
+        return next(differing, None)
 
     def _verdict(self, probe: Probe, value: str) -> Verdict:
         home, short = (self._home_page, self._short) if probe.place in self._site else (None, None)
@@ -83,7 +84,7 @@ class Soft404Checker:
         if first.need & Need.START_URL:
             return None
         is_covered = comparison.applies(self._context, end.url in self._site)
-        if first is not end and comparison.is_framework_error(end.url) and is_covered:
+        if first is not end and is_covered and _ERROR_PAGE_PARAMETER in end.url.partition("?")[2]:
             return comparison.FRAMEWORK_ERROR
         if not (self._probes or end.id in self._possible_error_pages):
             return None
@@ -133,6 +134,5 @@ class Soft404Checker:
 
     def is_error_page(self, target: Target) -> bool:
         """True for the page that unknown paths are sent to, unless the site also links to it."""
-        return urls.without_query(target.url) in self._error_pages and not target.need & (
-            Markup.LINKED | Need.START_URL
-        )
+        is_linked = target.need & (Markup.LINKED | Need.START_URL)
+        return not is_linked and urls.without_query(target.url) in self._error_pages

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping
 
-from linkaudit import data
 from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.models import Document, FetchResult, Outcome, PageFeatures, Reason, Verdict
@@ -44,10 +43,6 @@ def redirect_kind_of(redirect: FetchResult | None) -> str:
     if redirect is None:
         return ""
     return f"{redirect.status}{' cookie' * redirect.sets_cookie}{' fragment' * ('#' in (redirect.location or ''))}"
-
-
-def is_framework_error(final_url: str) -> bool:
-    return data.load("vendors")["error_page_parameter"] in final_url.partition("?")[2]
 
 
 def looks_like_error_page(url: str, features: PageFeatures) -> bool:
@@ -94,8 +89,7 @@ def compare(
         return None  # the folder names the page, and the server ignores the rest
     if probe.shape and not features.says_missing and _numbers(features, url) != _numbers(probe.features, probe.url):
         return None  # another month, or another page of a list
-    echoed = address_words(final_url) | address_words(probe.url)
-    if not _is_same_page(features, probe.features, echoed, contrast, may_be_an_article=_is_named_missing(final_url)):
+    if not is_same_page_as(probe, final_url, features, contrast, may_be_an_article=_is_named_missing(final_url)):
         return None
     if features.shell or (features.is_application and probe.features.is_also_home):
         return _SAME_SHELL
@@ -122,16 +116,10 @@ def note_links(place: str, url: str, page: Document, features: PageFeatures, on_
             features.links_other_views |= len(changed) == 1 and not any(map(_LANGUAGE_CODE.fullmatch, changed[0]))
 
 
-def is_same_page_as(probe: Probe, url: str, features: PageFeatures) -> bool:
-    echoed = address_words(url) | address_words(probe.url)
-    return probe.features is not None and _is_same_page(features, probe.features, echoed, None, False)
-
-
 def is_renamed(page: PageFeatures, other: PageFeatures) -> bool:
     """True if their titles or headings differ in a word. A page's text may change from one request to the next."""
-    return word_hashes(page.title) != word_hashes(other.title) or word_hashes(page.heading) != word_hashes(
-        other.heading
-    )
+    pairs = ((page.title, other.title), (page.heading, other.heading))
+    return any(word_hashes(ours) != word_hashes(theirs) for ours, theirs in pairs)
 
 
 def _numbers(page: PageFeatures, url: str) -> set[str]:
@@ -155,15 +143,13 @@ def announces_an_error(features: PageFeatures | None) -> bool:
     return features is not None and announces_missing(features.title, features.heading, features.notice)
 
 
-def _is_same_folder(url: str, other: str) -> bool:
-    return urls.without_index(urls.path_of(url)) == urls.without_index(urls.path_of(other))
-
-
 def _compare_ends(probe: Probe, url: str, final_url: str, redirect_kind: str) -> Outcome | None:
-    end = urls.without_query(probe.final_url)
-    if urls.without_query(final_url) != end or _is_same_folder(url, end):
+    page, end = probe.features or PageFeatures(), urls.without_query(probe.final_url)
+    if urls.without_query(final_url) != end:
         return None
-    says_missing = _is_named_missing(end) or (probe.features is not None and probe.features.says_missing)
+    if urls.without_index(urls.path_of(url)) == urls.without_index(urls.path_of(end)):
+        return None  # it stays in its folder
+    says_missing = _is_named_missing(end) or page.says_missing
     query = final_url.partition("?")[2]
     is_own_query = query not in ("", url.partition("?")[2], probe.final_url.partition("?")[2])
     echoes = urls.last_segment(url) in query
@@ -171,44 +157,46 @@ def _compare_ends(probe: Probe, url: str, final_url: str, redirect_kind: str) ->
         return None  # one script serves many pages, and the query picks one
     if says_missing:
         return _SAME_END
-    if probe.features and probe.features.challenge:
+    if page.challenge:
         return _SAME_WALL
-    if (probe.name in probe.final_url and not urls.is_home(end)) or (
-        probe.features and login.is_login_page(probe.features)
-    ):
+    if (probe.name in probe.final_url and not urls.is_home(end)) or login.is_login_page(page):
         return SAME_LOGIN
     has_own_rule = not set(redirect_kind.split()) <= set(probe.redirect_kind.split())
     leads_into_itself = urls.path_of(end).startswith(f"{urls.path_of(url).rstrip('/')}/")  # /docs to /docs/latest/
     return None if has_own_rule or leads_into_itself else _SAME_END
 
 
-def _is_same_page(
-    page: PageFeatures, probe: PageFeatures, echoed: set[int], contrast: PageFeatures | None, may_be_an_article: bool
+def is_same_page_as(
+    probe: Probe, url: str, page: PageFeatures, contrast: PageFeatures | None = None, may_be_an_article: bool = False
 ) -> bool:
+    if (served := probe.features) is None:
+        return False
+    echoed = address_words(url) | address_words(probe.url)
+
     def words(text: str) -> set[int]:
         return word_hashes(text) - echoed
 
-    pairs = ((page.title, probe.title), (page.heading, probe.heading), (page.notice, probe.notice))
+    pairs = ((page.title, served.title), (page.heading, served.heading), (page.notice, served.notice))
     if any(words(ours) != words(theirs) for ours, theirs in pairs):
         return False
-    if announces_an_error(probe) and not may_be_an_article:
+    if announces_an_error(served) and not may_be_an_article:
         return True
-    if page.words is None or probe.words is None:
+    if page.words is None or served.words is None:
         return False
-    ours, theirs = set(page.words) - echoed, set(probe.words) - echoed
+    ours, theirs = set(page.words) - echoed, set(served.words) - echoed
     own, lacking = len(ours - theirs), len(theirs - ours)
     # One word may differ, for an id that happens to have no digit.
     if own == lacking == 0 or (own <= 1 and lacking <= 1 and len(ours) >= 5):
-        return page.media == probe.media
-    if probe.varying and not lacking and len(theirs) >= 3 and 2 * own <= 3 * probe.varying + 4:
+        return page.media == served.media
+    if served.varying and not lacking and len(theirs) >= 3 and 2 * own <= 3 * served.varying + 4:
         return True
-    if contrast is None or contrast.words is None or not (probe.varying or words(probe.heading)):
+    if contrast is None or contrast.words is None or not (served.varying or words(served.heading)):
         return False
     # An error page with changing tips or offers: its heading is its own, and most of its own words are here.
     message = theirs - set(contrast.words)
-    has_own_heading = probe.title != contrast.title and (probe.heading != contrast.heading or not probe.heading)
+    has_own_heading = served.title != contrast.title and (served.heading != contrast.heading or not served.heading)
     has_message = len(message) >= 3 and len(message & ours) * 2 > len(message)
-    return has_own_heading and has_message and own <= 2 * (lacking + probe.varying) + 2
+    return has_own_heading and has_message and own <= 2 * (lacking + served.varying) + 2
 
 
 def verdict_of(
