@@ -4,7 +4,6 @@ import re
 import zlib
 from collections.abc import Container
 
-import turbohtml
 from turbohtml import Element, Node, Text
 
 _INLINE = frozenset("a abbr b cite code em i kbd mark q small span strong sub sup tt u".split())
@@ -18,7 +17,7 @@ def context_key(href: str, text: str) -> str:
     return str(zlib.crc32(f"{href} {text.strip()[:40].split()[:1]}".encode(errors="replace")))
 
 
-def link_contexts(tree: turbohtml.Document, own_anchors: Container[str] = ()) -> dict[str, list[str]]:
+def link_contexts(tree: Node, own_anchors: Container[str] = ()) -> dict[str, list[str]]:
     """The text before and after, by `context_key`. This runs for every link, and most have no text beside them."""
     contexts: dict[str, list[str]] = {}
     for anchor in tree.iter_elements(("a",)):

@@ -7,47 +7,33 @@ import turbohtml
 from turbohtml import Element
 
 from linkaudit import data
-from linkaudit.core import urls
+from linkaudit.core import applications, urls
 from linkaudit.core.flags import LinkKind, Markup
 from linkaudit.core.models import HTML_TYPES, Link, new_link
 from linkaudit.parsers.css import links_in_css
-from linkaudit.parsers.html.marks import MARKED, READ_ONLY, has_lost_its_href, is_marked_missing
 
 _TEXT_KEPT = 400  # before white space is folded
 _SRCDOC_DEPTH = 3
 
-_SVG_HREF = ("href", "xlink:href")
-_ADDRESS_ATTRIBUTES: dict[str, tuple[tuple[str, int], ...]] = {
-    "area": (("href", LinkKind.PAGE),),
-    "audio": (("src", LinkKind.ASSET),),
-    "body": (("background", LinkKind.ASSET),),
-    "embed": (("src", LinkKind.FRAME),),
-    "frame": (("src", LinkKind.FRAME),),
-    "iframe": (("src", LinkKind.FRAME),),
-    "img": (("src", LinkKind.IMAGE),),
-    "object": (("data", LinkKind.FRAME),),
-    "script": tuple((name, LinkKind.ASSET) for name in _SVG_HREF),
-    "source": (("src", LinkKind.ASSET),),
-    "track": (("src", LinkKind.ASSET),),
-    "video": (("src", LinkKind.ASSET), ("poster", LinkKind.IMAGE)),
-    **{tag: tuple((name, LinkKind.ASSET) for name in _SVG_HREF) for tag in ("image", "use", "feImage")},
+_HTML = data.load("html")
+_SELECTORS = _HTML["selectors"]
+_ADDRESS_ATTRIBUTES = {
+    tag: [(name, getattr(LinkKind, kind)) for name, kind in kinds.items()] for tag, kinds in _HTML["addresses"].items()
 }
 _TAGS = ("a", "button", "form", "input", "link", "meta", "style", *_ADDRESS_ATTRIBUTES)
 
 _VENDORS = data.load("vendors")
 _RELS_FOLLOWED = frozenset(_VENDORS["rels_followed"].split())
 _RELS_OF_ASSETS = frozenset(_VENDORS["rels_of_assets"].split())
-_SOCIAL_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"})
 _METHOD_ATTRIBUTES, _CONFIRM_ATTRIBUTES = _VENDORS["method_attributes"], _VENDORS["confirm_attributes"]
 _SCRIPT_ATTRIBUTES = _VENDORS["script_attributes"]
-_WITH_ATTRIBUTES = ", ".join(
-    f"[{name}]" for name in ("onclick", *_METHOD_ATTRIBUTES, *_CONFIRM_ATTRIBUTES, *_SCRIPT_ATTRIBUTES)
-)
-_WITH_FLAGS = f"a:is([rel~=nofollow i], {_WITH_ATTRIBUTES}, {MARKED})"
-_PRESET_FIELD = "select[name], input[name]:is([type=hidden i], [type=radio i])"
-_TEXT_FIELD = "textarea, input:is(:not([type]), [type=text i], [type=search i])"
-_EMPTY_HIDDEN_FIELD = "input[type=hidden i]:is([value=''], :not([value]))"
-_NOT_IN_A_MENU = "input:not([type=hidden i]), select, textarea, button:not([type=button i]), h1, p, table"
+_ACTING_ATTRIBUTES = ("onclick", *_METHOD_ATTRIBUTES, *_CONFIRM_ATTRIBUTES, *_SCRIPT_ATTRIBUTES)
+_WITH_ATTRIBUTES = ", ".join(f"[{name}]" for name in _ACTING_ATTRIBUTES)
+# What an application's markup says of a link: it leads to no page, only opens a record, or is not in the content.
+_MISSING = ", ".join(one.missing_link for one in applications.known() if one.missing_link)
+_READ_ONLY = ", ".join(one.read_only_link for one in applications.known() if one.read_only_link)
+_INTERFACE = ", ".join([_SELECTORS["not_content"], *(one.interface for one in applications.known() if one.interface)])
+_WITH_FLAGS = f"a:is([rel~=nofollow i], {_WITH_ATTRIBUTES}, {_MISSING}, {_READ_ONLY})"
 _NO_HREF = Markup.LINKED | Markup.NO_HREF
 _HIDDEN_EMAIL = _VENDORS["hidden_email_path"]
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
@@ -74,7 +60,7 @@ def links_in(tree: turbohtml.Document, depth: int = 0, own_href: str = "") -> li
             href = element.attr("href")
             if href is None:
                 href = element.attr("xlink:href")
-                if href is None and has_lost_its_href(element):
+                if href is None and _has_lost_its_href(element):
                     links.append(Link(own_href, _NO_HREF, tag, element.source_line or 0, element.text[:_TEXT_KEPT]))
             # The parser clones an <a> that is left open across other elements.
             is_clone = href == last_href and last is not None and element.position == last.position
@@ -105,18 +91,15 @@ def links_in(tree: turbohtml.Document, depth: int = 0, own_href: str = "") -> li
 def _choices_in_forms(tree: turbohtml.Document) -> Iterator[Element]:
     """A form with an empty hidden field and no button is sent by a script, which may take the value from an href."""
     for form in tree.iter_elements(("form",)):
-        if form.select_one(_EMPTY_HIDDEN_FIELD) and not form.select_one(_NOT_IN_A_MENU):
+        if form.select_one(_SELECTORS["empty_hidden_field"]) and not form.select_one(_SELECTORS["not_in_a_menu"]):
             yield from (one for one in form.select("a[href]") if re.fullmatch(r"[\w-]+", one.attr("href") or ""))
 
 
 def _tabs_in(tree: turbohtml.Document) -> set[Element]:
     """Under <base>, `#id` leads to another page, unless a script takes the click and shows that element of this one."""
     own = {f"#{element.attr('id')}" for element in tree.select("[id]")}
-    return {
-        anchor
-        for anchor in tree.select("a[href^='#']")
-        if anchor.attr("href") in own and any(_FOR_A_SCRIPT.match(name) and anchor.attr(name) for name in anchor.attrs)
-    }
+    anchors = (anchor for anchor in tree.select("a[href^='#']") if anchor.attr("href") in own)
+    return {one for one in anchors if any(_FOR_A_SCRIPT.match(name) and one.attr(name) for name in one.attrs)}
 
 
 def _links_in_srcdoc(markup: str, line: int, depth: int) -> Iterator[Link]:
@@ -142,24 +125,36 @@ def _link_kind(anchor: Element) -> int:
         return Markup.LINKED | Markup.NOT_GET
     confirms = "confirm" in (anchor.attr("onclick") or "").lower() or any(map(anchor.attr, _CONFIRM_ATTRIBUTES))
     is_nofollow = "nofollow" in (anchor.attr("rel") or "").lower()
-    flags = (
-        Markup.CONFIRM * confirms | Markup.NOFOLLOW * is_nofollow | Markup.MARKED_MISSING * is_marked_missing(anchor)
-    )
-    flags |= Markup.FIELDS * any(anchor.attr(name) == "true" for name in _SCRIPT_ATTRIBUTES)
-    return LinkKind.PAGE | flags | Markup.READ_ONLY * anchor.matches(READ_ONLY)
+    is_by_script = any(anchor.attr(name) == "true" for name in _SCRIPT_ATTRIBUTES)
+    flags = Markup.CONFIRM * confirms | Markup.NOFOLLOW * is_nofollow | Markup.FIELDS * is_by_script
+    marks = Markup.MARKED_MISSING * _is_marked_missing(anchor) | Markup.READ_ONLY * anchor.matches(_READ_ONLY)
+    return LinkKind.PAGE | flags | marks
+
+
+def _is_marked_missing(anchor: Element) -> bool:
+    return anchor.matches(_MISSING) and not anchor.closest(_INTERFACE)
+
+
+def _has_lost_its_href(anchor: Element) -> bool:
+    """For an <a> with no href. One that has an id, a class or a handler is an anchor or a button."""
+    if _is_marked_missing(anchor):
+        return True
+    if not {"rel", "target"}.issuperset(anchor.attrs) or not any(map(str.isalpha, anchor.text)):
+        return False
+    parent = anchor.closest(_SELECTORS["running_text"])
+    if parent is None or parent.matches(_SELECTORS["current_item"]):
+        return False
+    return not (anchor.closest("pre, code, button, summary") or anchor.closest(_INTERFACE))
 
 
 def refresh_address(meta: Element) -> str | None:
-    return (
-        address_in_refresh(meta.attr("content") or "") if (meta.attr("http-equiv") or "").lower() == "refresh" else None
-    )
+    is_refresh = (meta.attr("http-equiv") or "").lower() == "refresh"
+    return address_in_refresh(meta.attr("content") or "") if is_refresh else None
 
 
 def address_in_refresh(value: str) -> str | None:
     refresh = _REFRESH.match(value)
-    if refresh is None:
-        return None
-    address = refresh[1].strip()
+    address = refresh[1].strip() if refresh else ""
     return (address[1:].partition(address[0])[0] if address[:1] in ("'", '"') else address) or None
 
 
@@ -177,24 +172,19 @@ def _addresses(element: Element, tag: str) -> Iterator[tuple[str | None, int]]:
             yield candidate.rstrip(","), LinkKind.IMAGE
     if tag in ("img", "source"):
         lazy = [element.attr("data-src") or "", *_SRCSET_CANDIDATE.findall(element.attr("data-srcset") or "")]
-        yield from (
-            (href.rstrip(","), LinkKind.IMAGE if tag == "img" else LinkKind.ASSET)
-            for href in lazy
-            if _LAZY_ADDRESS.fullmatch(href.strip(" ,"))
-        )
+        kind = LinkKind.IMAGE if tag == "img" else LinkKind.ASSET
+        yield from ((href.rstrip(","), kind) for href in lazy if _LAZY_ADDRESS.fullmatch(href.strip(" ,")))
     elif tag == "link" and (link_kind := _kind_of_link(element)):
         yield element.attr("href"), link_kind
     elif tag == "script":
         media_type = (element.attr("type") or "text/javascript").strip().lower()
         is_classic = media_type.endswith("/javascript") and element.attr("nomodule") is None
-        yield (
-            element.attr("src"),
-            LinkKind.ASSET | (Markup.MODULE if media_type == "module" else Markup.SCRIPT * is_classic),
-        )
+        use = Markup.MODULE if media_type == "module" else Markup.SCRIPT * is_classic
+        yield element.attr("src"), LinkKind.ASSET | use
     elif tag == "meta":
         # In <noscript>, it tells the site that the visitor runs no scripts, and the site may remember that.
         yield refresh_address(element), LinkKind.PAGE | Markup.NOFOLLOW * bool(element.closest("noscript"))
-        if (element.attr("property") or element.attr("name") or "").lower() in _SOCIAL_IMAGES:
+        if (element.attr("property") or element.attr("name") or "").lower() in _HTML["social_images"]:
             yield element.attr("content"), LinkKind.ASSET
     elif tag == "form" and _is_get(element.attr("method")):
         yield _form_link(element, element.attr("action"))
@@ -209,7 +199,7 @@ def _addresses(element: Element, tag: str) -> Iterator[tuple[str | None, int]]:
 
 def _form_link(form: Element, action: str | None) -> tuple[str, int]:
     """A browser replaces the action's query with the form's fields."""
-    is_preset = form.select_one(_PRESET_FIELD) is not None and form.select_one(_TEXT_FIELD) is None
+    is_preset = bool(form.select_one(_SELECTORS["preset_field"])) and not form.select_one(_SELECTORS["search_field"])
     return urls.without_query(action or ""), LinkKind.FORM | Markup.PRESET_FIELDS * is_preset
 
 

@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 
-import turbohtml
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from linkaudit import data
 from linkaudit.core import urls
@@ -22,11 +21,10 @@ _MENU = "nav, header, footer, aside, [role=toolbar], [role=navigation], [role=me
 _PLAIN_NAME = re.compile(r"[a-z][a-z_-]*", re.I)
 
 
-def with_flags(tree: turbohtml.Document, links: list[Link], toolbars: str) -> list[Link]:
+def with_flags(tree: Node, links: list[Link], toolbars: str) -> list[Link]:
     """A link in a heading is a title. One that is only in a toolbar needs no page."""
-    titles = {
-        anchor.attr("href") for anchor in tree.select(":is(h1, h2, h3, h4) > a[href]:only-child") if _fills(anchor)
-    }
+    in_headings = tree.select(":is(h1, h2, h3, h4) > a[href]:only-child")
+    titles = {one.attr("href") for one in in_headings if one.parent and one.parent.text.strip() == one.text.strip()}
     tools = {anchor.attr("href") for anchor in tree.select(f":is({toolbars}) a[href]")} if toolbars else set()
     if tools:
         tools -= {anchor.attr("href") for anchor in tree.select("a[href]") if not anchor.closest(toolbars)}
@@ -39,11 +37,7 @@ def with_flags(tree: turbohtml.Document, links: list[Link], toolbars: str) -> li
     return [link._replace(kind=kind_of(link)) for link in links] if titles or tools else links
 
 
-def _fills(anchor: Element) -> bool:
-    return anchor.parent is not None and anchor.parent.text.strip() == anchor.text.strip()
-
-
-def hidden_values(tree: turbohtml.Document) -> list[str]:
+def hidden_values(tree: Node) -> list[str]:
     """Of hidden fields and meta tags, without a record's id and a URL to return to."""
     elements = tree.select("input[type=hidden i], meta[name][content]")
     pairs = [(one.attr("name") or "", one.attr("value") or one.attr("content") or "") for one in elements]
@@ -51,15 +45,13 @@ def hidden_values(tree: turbohtml.Document) -> list[str]:
     return [text for text in texts if len(text) <= _LONGEST_VALUE and not re.search(r"^/|://| ", text)]
 
 
-def messages(tree: turbohtml.Document) -> list[str]:
+def messages(tree: Node) -> list[str]:
     """The texts of the elements in which applications say what a request did."""
     shown = (one for one in tree.select(_MESSAGES) if not one.closest("[hidden], [style*=none], noscript, a, button"))
     return [text for text in (folded(one.text) for one in shown) if 0 < len(text) <= _LONGEST_MESSAGE]
 
 
-def toolbars(
-    member: turbohtml.Document, visitor: turbohtml.Document, url: str, is_toolbar: Callable[[list[Link], bool], bool]
-) -> str:
+def toolbars(member: Node, visitor: Node, url: str, is_toolbar: Callable[[list[Link], bool], bool]) -> str:
     """A CSS selector for the parts of a page, outside its content, that hold only links which a visitor doesn't get.
 
     `is_toolbar` is given the resolved links of each such part, and whether its markup says that it is a menu.
@@ -74,13 +66,11 @@ def toolbars(
         named = [one for one in inside if (selector := _selector(one)) and not visitor.select_one(selector)]
         if named and not anchor.closest(_CONTENT):
             parts[named[-1]].append(link)
-    found = (
-        part for part, links in parts.items() if is_toolbar(links, bool(part.closest(_MENU) or part.select(_MENU)))
-    )
+    found = (one for one, links in parts.items() if is_toolbar(links, bool(one.closest(_MENU) or one.select(_MENU))))
     return ", ".join(_selector(part) for part in found if len(member.select(_selector(part))) == 1)
 
 
-def _links(tree: turbohtml.Document, url: str) -> dict[Element, Link]:
+def _links(tree: Node, url: str) -> dict[Element, Link]:
     """Without those to the page itself and to the home page, which any part may have."""
     base = urls.resolve((element.attr("href") or "") if (element := tree.select_one("base[href]")) else "", url) or url
     targets = ((one, urls.resolve(one.attr("href") or "", base) or "") for one in tree.select("a[href]"))

@@ -2,27 +2,22 @@
 
 import re
 
-import turbohtml
+from turbohtml import Node
 
+from linkaudit import data
 from linkaudit.core.models import PageFeatures, Placeholder
 from linkaudit.parsers.phrases import announces, mentions, mentions_missing
 
 _SHORT_TEXT = 1000
 _SOURCE_SEARCHED = 200_000
-_CAPTCHA = (
-    ", ".join(f"body [{name}*=captcha i]" for name in ("action", "src", "name", "id", "class")) + ", .cf-turnstile"
-)
-_OTHER_PURPOSE = "textarea, select, input:is([type=password i], [type=email i], [name*=mail i])"
-_LINK_IN_SITE = "a[href]:not([href*=':'], [href='/'], [href^='#'])"
+_SELECTORS = data.load("html")["selectors"]
 _SETS_COOKIE = re.compile(r"\.cookie\s*=")
 _LOADS_SCRIPT = re.compile(r"<script[^>]{0,200}\ssrc\s*=")
 _MISSING_STATUS = re.compile(r"(?<![\w.,-])(?:404|410)(?![\w-]|[.,]\d)")
 _REQUESTS_AGAIN = re.compile(r"location(?:\.reload\s*\(|(?:\.href)?\s*=(?!=)|\.(?:replace|assign)\s*\()")
 
 
-def placeholder_of(
-    tree: turbohtml.Document, source: bytes, features: PageFeatures, text: str, code: str, is_external: bool
-) -> str:
+def placeholder_of(tree: Node, source: bytes, features: PageFeatures, text: str, code: str, is_external: bool) -> str:
     """`text` is the page's main text, and `code` that of its inline scripts. Empty for an ordinary page."""
     is_notice = features.bare and features.length < _SHORT_TEXT
     if not (is_notice or is_external):
@@ -40,7 +35,7 @@ def placeholder_of(
         return Placeholder.PARKED
     if not is_notice:
         return ""
-    has_captcha = tree.select_one(_CAPTCHA) and not tree.select_one(_OTHER_PURPOSE)
+    has_captcha = tree.select_one(_SELECTORS["captcha"]) and not tree.select_one(_SELECTORS["not_in_a_wall"])
     tests_browser = not features.forwards_to and _SETS_COOKIE.search(code) and _REQUESTS_AGAIN.search(code)
     # A wall may hide its reload in encoded text. An application would load a script or show something.
     is_blank = is_external and not (features.length or features.title or features.forwards_to)
@@ -50,6 +45,6 @@ def placeholder_of(
     if is_external and _MISSING_STATUS.search(words) and mentions_missing(_MISSING_STATUS.sub("", words)):
         return Placeholder.ERROR
     # The site's own page with a link to follow may be an announcement.
-    may_be_outage = is_external or not tree.select_one(_LINK_IN_SITE)
+    may_be_outage = is_external or not tree.select_one(_SELECTORS["link_in_site"])
     is_outage = may_be_outage and (announces("outage_titles", *titles) or mentions("outage_texts", words))
     return Placeholder.OUTAGE if is_outage else ""

@@ -2,8 +2,7 @@
 
 import re
 
-import turbohtml
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from linkaudit.core import urls
 
@@ -41,7 +40,7 @@ def navigates(code: str) -> bool:
     return _NAVIGATION.search(code) is not None
 
 
-def line_of_navigation(tree: turbohtml.Document) -> int:
+def line_of_navigation(tree: Node) -> int:
     """0 if no script navigates."""
     for script in tree.select("script"):
         code = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), script.text[:_SCRIPT_LENGTH])
@@ -67,7 +66,7 @@ def address_in_script(code: str, url: str) -> str | None:
     return address if address and _FRAGMENT_OR_QUERY.match(code, position) else None
 
 
-def framed_address(tree: turbohtml.Document, base: str) -> str | None:
+def framed_address(tree: Node, base: str) -> str | None:
     """For a page with no text. A registrar's "masked forwarding" puts the real site in a frame."""
     sources = (urls.resolve(frame.attr("src") or "", base) or "" for frame in tree.select(_VISIBLE_FRAME))
     framed = [url for url in sources if url.startswith(urls.WEB) and url != base]
