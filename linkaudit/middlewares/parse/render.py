@@ -12,7 +12,6 @@ from linkaudit.crawl import bodies
 from linkaudit.crawl.controller import Crawl
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.tasks import ProcessingLimit
-from linkaudit.parsers.html.page import read_page
 
 _AT_ONCE = 6  # a page spends half of its time waiting to see if it changes
 _STILL_EMPTY = Failure(
@@ -35,30 +34,21 @@ class Renderer:
         return job.on_site and bool(is_page) and result.has_body and result.is_html and not result.failure
 
     async def render(self, job: Job, result: FetchResult, response: Response) -> tuple[FetchResult, Response]:
-        with_markdown = bool(self._options.pages_out)
         plain = result.document
         if plain is None or plain.features is None:
             return result, response
-        needs_script = plain.features.shell or (
-            plain.features.may_be_filled and (job.has_soft_404s or not job.target_id)
-        )
-        if not (needs_script or self._options.render == "all"):
+        may_be_filled = plain.features.may_be_filled and (job.has_soft_404s or not job.target_id)
+        if not (plain.features.shell or may_be_filled or self._options.render == "all"):
             return result, response
         async with self._limit.acquire():
             rendering = await self._browser.render(job.url, response)
         if isinstance(rendering, str):
             return result._replace(failure=Failure(FailureCode.UNREADABLE, rendering)), response
         body = rendering.html.encode(errors="replace")
-        limit = bodies.text_limit(job)
-        rendered = read_page(
-            body,
-            rendering.url,
-            "utf-8",
-            with_markdown=with_markdown,
-            text_limit=limit,
-            is_sampled=True,
-            toolbars=job.toolbars,
-        )
+        # Every rendered page gets the vocabulary of a sampled one.
+        rendered_job = job._replace(url=rendering.url, need=job.need | Need.SAMPLED)
+        rendered_result = result._replace(content_type="text/html", charset="utf-8")
+        rendered = bodies.page_parser(rendered_job, rendered_result, body, bool(self._options.pages_out))()
         features = rendered.features
         assert features is not None
         features.may_be_filled = False
