@@ -105,9 +105,8 @@ def admin_area_of(url: str) -> str | None:
         key = re.sub(r"[-_]", "", stem)
         if key in _WORDS["manuals"]:
             return None
-        if key in _WORDS["admin_areas"] or (
-            stem != segment.lower() and re.split("[-_]", stem)[-1] in _WORDS["admin_areas"]
-        ):
+        last_word_of_script = re.split("[-_]", stem)[-1] if stem != segment.lower() else ""
+        if key in _WORDS["admin_areas"] or last_word_of_script in _WORDS["admin_areas"]:
             return "/".join(segments[: index + 1])
     return None
 
@@ -153,21 +152,21 @@ def risk_rules(url: str, need: int, has_login: bool, start_area: str | None) -> 
 
 
 def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_login: bool) -> Iterator[Risk]:
+    if need & Markup.LOAD and urls.names_a_file(url):
+        return
     path = unquote(urls.path_of(url))
     segments = [segment.partition(";")[0] for segment in path.strip("/").split("/")]
     for index, segment in enumerate(segments):
-        if segment.isdigit():
-            continue
         stem = _EXTENSION.sub("", segment)
-        verb = _verb_in(stem)
-        before, after = segments[:index], segments[index + 1 :]
-        is_loaded_file = need & Markup.LOAD and urls.names_a_file(url)
-        is_titled = need & Markup.TITLE and not (parameters or any(map(_RECORD_ID.fullmatch, before[-1:] + after[:1])))
-        if not verb or is_loaded_file or (verb == _Verb.WEAK and is_titled):
+        if segment.isdigit() or not (verb := _verb_in(stem)):
             continue
-        is_dated = _DATE_PATH.search(path) is not None
+        before, after = segments[:index], segments[index + 1 :]
+        is_titled = need & Markup.TITLE and not (parameters or any(map(_RECORD_ID.fullmatch, before[-1:] + after[:1])))
+        if verb == _Verb.WEAK and is_titled:
+            continue
+        is_dated, is_file = _DATE_PATH.search(path) is not None, urls.is_download(url)
         follows_id = bool(before) and not is_dated and _RECORD_ID.fullmatch(before[-1]) is not None
-        is_static = segment.lower().endswith(_STATIC_PAGES) or urls.is_download(url)
+        is_static = segment.lower().endswith(_STATIC_PAGES) or is_file
         is_script = stem != segment and not is_static
         is_phrase = len(_words(stem)) > 1 and verb != _Verb.SIGN_OUT  # it may be a title: /12/delete-branches
         names_record = (
@@ -177,18 +176,17 @@ def _path_risks(url: str, parameters: list[tuple[str, str]], need: int, has_logi
             or (not before and len(after) == 1 and not is_phrase)  # /unsubscribe/ann
         )
         is_title = not after and (is_dated or (bool(before) and _key(before[-1]) in _WORDS["manuals"]))
+        is_a_name = stem.lower() in _WORDS["nouns"] or (is_phrase and not (names_record or is_script))
         if verb >= _Verb.STRONG and (names_record or (is_script and not is_phrase)):
-            yield Risk.DOUBTFUL if (is_static and not parameters) or urls.is_download(url) else Risk.UNSAFE
-        elif urls.is_download(url):
+            yield Risk.DOUBTFUL if (is_static and not parameters) or is_file else Risk.UNSAFE
+        elif is_file:
             continue
         elif verb == _Verb.SIGN_OUT:
             is_in_manual = not _WORDS["manuals"].isdisjoint(map(_key, before))
             yield Risk.DOUBTFUL if is_title or is_in_manual or (is_static and not has_login) else Risk.UNSAFE
         elif follows_id or need & Markup.NOFOLLOW:
             yield Risk.DOUBTFUL
-        elif verb == _Verb.WEAK and (
-            stem.lower() in _WORDS["nouns"] or (is_phrase and not (names_record or is_script))
-        ):
+        elif verb == _Verb.WEAK and is_a_name:
             continue
         elif names_record or is_script or not (is_title or is_static):
             yield Risk.DOUBTFUL

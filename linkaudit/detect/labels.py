@@ -51,18 +51,18 @@ def _flags_of(link: Link) -> int:
     return label_flags(text) if text and need & Markup.VISIT and not is_section else 0
 
 
-def _has_id(url: str) -> bool:
-    return any(part.has_id for part in parts_of(url))
+def _has_query_or_id(url: str) -> bool:
+    return "?" in url or any(part.has_id for part in parts_of(url))
 
 
 def _kind_of(url: str) -> str:
     """What the URLs of one list's entries share."""
-    return without_ids(urls.path_and_query(url)) if "?" in url or _has_id(url) else urls.parent_of(url)
+    return without_ids(urls.path_and_query(url)) if _has_query_or_id(url) else urls.parent_of(url)
 
 
 def _is_title(url: str, page: str, home: str, is_listed: bool, is_only_one: bool) -> bool:
     """A button has the same text for every record, and its URL names what it acts on."""
-    if "?" in url or _has_id(url):
+    if _has_query_or_id(url):
         return is_listed
     parent = urls.parent_of(url).rstrip("/")
     is_top_level = urls.path_of(url).rstrip("/").count("/") == 1 or parent == home.rstrip("/")

@@ -72,6 +72,5 @@ class AddressMiddleware(AuditComponent):
 
 
 def _are_private(addresses: Addresses | Failure) -> bool:
-    return (
-        bool(addresses) and not isinstance(addresses, Failure) and min(map(scope_of, addresses)) > AddressScope.PUBLIC
-    )
+    scopes = [] if isinstance(addresses, Failure) else list(map(scope_of, addresses))
+    return bool(scopes) and AddressScope.PUBLIC not in scopes

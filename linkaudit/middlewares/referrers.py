@@ -10,12 +10,9 @@ from linkaudit.crawl.job import JOB_KEY
 
 class ReferrerMiddleware(AuditComponent):
     def process_request(self, request: Request) -> None:
+        job, home = request.meta.get(JOB_KEY), self.context.site.home
+        if job is None or job.body is not None:  # the login form names its own page
+            return
         # As browsers do across sites: the origin alone, and never from https to http.
-        home = self.context.site.home
-        if (
-            JOB_KEY in request.meta
-            and request.meta[JOB_KEY].body is None  # the login form names its own page
-            and not home.startswith(FOLDER_ORIGIN)
-            and (request.url.startswith("https:") or home.startswith("http:"))
-        ):
+        if not home.startswith(FOLDER_ORIGIN) and (request.url.startswith("https:") or home.startswith("http:")):
             request.headers[b"Referer"] = f"{urls.origin_of(home)}/"

@@ -25,10 +25,8 @@ def read_pdf(body: bytes) -> Document | None:
         return None
     links: list[Link] = []
     for number, page in enumerate(reader.pages, 1):
-        # A link that wraps is two annotations.
-        addresses = dict.fromkeys(
-            address for annotation in _of(page, "/Annots") or () for address in _addresses(annotation)
-        )
+        found = (address for annotation in _of(page, "/Annots") or () for address in _addresses(annotation))
+        addresses = dict.fromkeys(found)  # a link that wraps is two annotations
         links += [Link(address, LinkKind.PAGE, "pdf", number) for address in addresses]
     pages = [f"page={number}" for number in range(1, len(reader.pages) + 1)]
     names = [_text(name).removeprefix("/") for name in reader.named_destinations]

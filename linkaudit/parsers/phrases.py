@@ -43,10 +43,8 @@ def mentions(name: str, text: str) -> bool:
 def announces(name: str, *titles: str) -> bool:
     """True if a part of a title is little more than the phrase, as in "Product not found | Shop"."""
     pattern, parts = _phrase(name), (part for title in titles for part in TITLE_PARTS.split(title.lower()))
-    return any(
-        pattern.search(part) and len(_phrase("filler").sub("", pattern.sub("", part))) <= _SUBJECT_LETTERS
-        for part in parts
-    )
+    subjects = (_phrase("filler").sub("", pattern.sub("", part)) for part in parts if pattern.search(part))
+    return any(len(subject) <= _SUBJECT_LETTERS for subject in subjects)
 
 
 mentions_missing, announces_missing = partial(mentions, "not_found"), partial(announces, "not_found")

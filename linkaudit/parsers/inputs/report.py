@@ -15,6 +15,7 @@ from linkaudit.core.urls.site import bare_host
 from linkaudit.parsers.inputs.tables import DELIMITERS, checked_url, column_name, read_bytes, records
 
 _HEADER_WITHIN = 30  # records; a spreadsheet may have gained a title
+_JSON_VALUE = re.compile(r"[^\[\], \t\r\n]")  # its first character
 _FORMULA_GUARD = re.compile(r"(?:^|(?<=;))'(?=[=+@-])")  # our CSV has it
 
 
@@ -47,30 +48,22 @@ def report_entries(text: str, name: str) -> list[Entry] | None:
 
 
 def _json_rows(text: str, name: str) -> list[tuple[int, dict[str, Any]]] | None:
-    rows: list[tuple[int, dict[str, Any]]] = []
+    """The members of an array, or the lines of JSON Lines, each with its line number."""
+    rows, decoder, position, line = [], json.JSONDecoder(), 0, 1
     try:
-        for line, value in _json_objects(text):
+        if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
+            raise json.JSONDecodeError("it is cut short", text, len(text))
+        while start := _JSON_VALUE.search(text, position):
+            line += text.count("\n", position, start.start())
+            value, position = decoder.raw_decode(text, start.start())
             row = {column_name(key): field for key, field in value.items()} if isinstance(value, dict) else {}
             if "target_url" not in row:
                 return None
             rows.append((line, row))
+            line += text.count("\n", start.start(), position)
     except json.JSONDecodeError as error:
         raise UsageError(f"{name}, line {error.lineno}: not valid JSON ({error.msg})") from None
     return rows
-
-
-def _json_objects(text: str) -> Iterator[tuple[int, Any]]:
-    """The members of an array, or the lines of JSON Lines, each with its line number."""
-    if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
-        raise json.JSONDecodeError("it is cut short", text, len(text))
-    decoder, position, line = json.JSONDecoder(), 0, 1
-    while position < len(text):
-        end = position + 1
-        if text[position] not in "[], \t\r\n":
-            value, end = decoder.raw_decode(text, position)
-            yield line, value
-        line += text.count("\n", position, end)
-        position = end
 
 
 def _csv_rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]] | None:
