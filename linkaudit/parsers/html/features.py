@@ -27,7 +27,7 @@ _SELECTORS = data.load("html")["selectors"]
 _MOUNT_POINTS, _API_VIEWERS = (data.load("vendors")[name] for name in ("mount_points", "api_viewers"))
 _EDITORS = data.load("vendors")["editors"]
 _IN_HEAD = (
-    "meta:is([http-equiv], [name=robots i], [name=generator i]), "
+    "meta:is([http-equiv=refresh i], [http-equiv*=robots i], [name=robots i], [name=generator i]), "
     "link:is([rel=canonical i], [rel=shortlink i], [rel=edit i], [rel=edit-form i], [type='application/x-wiki'])"
 )
 _MENU_LINKS = 3

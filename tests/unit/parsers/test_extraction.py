@@ -222,3 +222,15 @@ def test_a_page_that_declares_no_encoding(encoding, word):
 )
 def test_less_usual_entries(text, expected):
     assert [link.href for link in read_sitemap(text.encode()).links] == expected
+
+
+@pytest.mark.parametrize(
+    ("meta", "robots"),
+    [
+        ("name=robots content=none", "nofollow noindex"),
+        ("http-equiv=X-Robots-Tag content=noindex", "noindex"),
+        ("http-equiv=Content-Security-Policy content=\"object-src 'none'\"", ""),
+    ],
+)
+def test_only_a_meta_for_robots_gives_their_directives(meta, robots):
+    assert read_page(f"<meta {meta}><p>Text".encode(), "http://site.test/").features.robots == robots
