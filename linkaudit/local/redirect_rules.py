@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from itertools import takewhile
 from operator import attrgetter
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from linkaudit.core import urls
@@ -17,21 +17,31 @@ _ADDRESS = ("/", *urls.WEB)
 _CONDITIONS = ("country=", "language=", "cookie=", "role=")
 
 
-class Rule(NamedTuple):
-    line: int
-    origin: str  # empty for any
-    path: re.Pattern[str] | None  # None if it is literal
-    names: list[str]  # of the groups in `path`, each with its colon
-    query: dict[str, str]
-    to: str  # empty for a rule that only admits a role to the files
-    status: int
-    is_forced: bool
-    is_conditional: bool
+class Rule:
+    def __init__(self, line: int, source: str, *words: str) -> None:
+        """Raises ValueError if the line's words are no rule."""
+        source = source if source.startswith(_ADDRESS) else f"/{source}"
+        query = list(takewhile(lambda word: "=" in word and not word.startswith(_ADDRESS), words))
+        rest, url = list(words[len(query) :]), urls.resolve(source, "https://host")
+        if not rest or url is None or "?" in url or source.count("*") > 1:
+            raise ValueError(source)
+        self.to = "" if _STATUS.fullmatch(rest[0]) else rest.pop(0)  # empty if it only admits a role to the files
+        status = _STATUS.fullmatch(rest[0] if rest else "301")
+        has_destination = self.to.startswith(_ADDRESS) if self.to else source.endswith("/*") and rest[0].startswith("2")
+        if not (has_destination and status):
+            raise ValueError(source)
+        self.line = line
+        self.status, self.is_forced = int(status[1]), bool(status[2])
+        self.is_conditional = bool(self.to) and any(word.lower().startswith(_CONDITIONS) for word in rest)
+        self.origin = "" if source.startswith("/") else urls.origin_of(url)  # empty for any
+        self.path, self.query = urls.path_of(urls.without_fragment(url)), _parameters(query)
+        self.names = [":splat" if name == "*" else name for name in _WILDCARD.findall(self.path)]
+        self.pattern = _pattern(self.path) if self.names else None  # with a group for each of `names`
 
     def destination(self, url: str) -> str | None:
         """None unless the rule matches. An empty query in the rule matches any, and the link's query is passed on."""
-        match = self.path and self.path.fullmatch(urls.path_of(url).rstrip("/") + "/")
-        if (self.path and not match) or self.origin not in ("", urls.origin_of(url)):
+        match = self.pattern and self.pattern.fullmatch(urls.path_of(url).rstrip("/") + "/")
+        if (self.pattern and not match) or self.origin not in ("", urls.origin_of(url)):
             return None
         values = dict(reversed(list(zip(self.names, match.groups(), strict=True)))) if match else {}
         if ":splat" in values and not urls.path_of(url).endswith("/"):
@@ -61,38 +71,14 @@ class RedirectRules:
         for number, line in enumerate(text.splitlines()):
             words = list(takewhile(lambda word: not word.startswith("#"), line.split()))
             if len(words) > 1:
-                self._add(number, words[0] if words[0].startswith(_ADDRESS) else f"/{words[0]}", *words[1:])
+                with suppress(ValueError):  # hosts ignore a line that they can't read
+                    rule = Rule(number, *words)
+                    (self._patterns if rule.pattern else self._literal[_key(rule.path)]).append(rule)
 
     @property
     def rewrites_unknown_paths(self) -> bool:
         """True if one file is served for many paths, as an application's index.html is."""
         return any(rule.status == 200 and rule.to.startswith("/") and ":" not in rule.to for rule in self._patterns)
-
-    def _add(self, line: int, source: str, *words: str) -> None:
-        """Hosts ignore a line that they can't read."""
-        query = list(takewhile(lambda word: "=" in word and not word.startswith(_ADDRESS), words))
-        rest, url = list(words[len(query) :]), urls.resolve(source, "https://host")
-        if not rest or url is None or "?" in url or source.count("*") > 1:
-            return
-        to = "" if _STATUS.fullmatch(rest[0]) else rest.pop(0)
-        status = _STATUS.fullmatch(rest[0]) if rest else None
-        has_destination = to.startswith(_ADDRESS) if to else source.endswith("/*") and rest[0].startswith("2")
-        if not has_destination or (rest and not status):
-            return
-        path = urls.path_of(urls.without_fragment(url))
-        names = [":splat" if name == "*" else name for name in _WILDCARD.findall(path)]
-        rule = Rule(
-            line,
-            "" if source.startswith("/") else urls.origin_of(url),
-            _pattern(path) if names else None,
-            names,
-            _parameters(query),
-            to,
-            int(status[1]) if status else 301,
-            bool(status and status[2]),
-            bool(to) and any(word.lower().startswith(_CONDITIONS) for word in rest),
-        )
-        (self._patterns if rule.path else self._literal[_key(path)]).append(rule)
 
     def match(self, url: str, has_file: bool) -> tuple[int, str] | None:
         """The status and destination of the first rule that matches. A file wins over a rule that isn't forced.
