@@ -15,6 +15,7 @@ from linkaudit.core.errors import UsageError, using
 from linkaudit.core.models import REDIRECTS
 from linkaudit.core.text import starts_like_html, text_of
 from linkaudit.core.urls.site import bare_host
+from linkaudit.local.git import work_tree_of
 from linkaudit.local.gitignore import Ignores, excluded_paths, tracked_though_ignored
 from linkaudit.local.redirect_rules import RedirectRules
 
@@ -65,11 +66,6 @@ class Folder:
     def is_excluded(self, path: Path) -> bool:
         return self._excluded.covers(path)
 
-    def is_tracked(self, ignored_path: str) -> bool:
-        """Git's patterns don't apply to a file that it tracks. True for a folder that holds one."""
-        top = self._work_tree_of(os.path.dirname(ignored_path))  # noqa: PTH120
-        return top is not None and ignored_path in self._tracked_in(top)
-
     def _files_under(self, top: Path, ignores: Ignores | None = None) -> Iterator[File]:
         """All of a built site is published, so .gitignore counts only elsewhere, or if `ignores` are given."""
         if ignores is None and not is_built_site(top):
@@ -89,8 +85,8 @@ class Folder:
                 if self._excluded.matches(entry.path, entry.is_dir()) or not self._may_enter(entry):
                     continue
                 is_ignored = is_in_ignored or (ignores is not None and ignores.matches(entry.path, entry.is_dir()))
-                if is_ignored and not self.is_tracked(entry.path):
-                    continue
+                if is_ignored and entry.path not in self._tracked_in(self._work_tree_of(directory)):
+                    continue  # git's patterns don't apply to a file that it tracks
                 if entry.is_dir():
                     real = os.path.realpath(entry) if entry.is_symlink() else f"{above[-1]}{os.sep}{name}"
                     if real not in above:
@@ -132,9 +128,8 @@ class Folder:
         """Each name must be listed by its directory: that keeps letter case exact on any disk, and `..` out."""
         directory = str(self.root)
         for name in filter(None, names):
-            if (entry := self._entries(directory).get(name)) is None or not (
-                self._is_reachable(entry) and entry.is_dir()
-            ):
+            entry = self._entries(directory).get(name)
+            if not (entry and self._is_reachable(entry) and entry.is_dir()):
                 return None
             directory = entry.path
         return directory
@@ -182,10 +177,6 @@ class Folder:
             return "text/html"
         media_type, encoding = mimetypes.guess_type(file.name)
         return "application/octet-stream" if encoding else media_type
-
-
-def work_tree_of(directory: str | Path) -> Path | None:
-    return next((one for one in (Path(directory), *Path(directory).parents) if os.path.lexists(one / ".git")), None)
 
 
 def entries_in(directory: str) -> dict[str, File]:

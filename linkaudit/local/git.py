@@ -31,6 +31,10 @@ def git(folder: Path | None, *arguments: str, stdin: str = "") -> str:
     return ""
 
 
+def work_tree_of(directory: str | Path) -> Path | None:
+    return next((one for one in (Path(directory), *Path(directory).parents) if os.path.lexists(one / ".git")), None)
+
+
 class Blobs:
     """One process that reads any number of blobs. It ends with this object."""
 

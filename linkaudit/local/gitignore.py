@@ -65,20 +65,17 @@ def _regex(glob: str) -> re.Pattern[str]:
     return re.compile(_TOKEN.sub(translated, glob.removeprefix("/") if "/" in glob else f"**/{glob}"), re.S)
 
 
-def tracked_though_ignored(top: Path) -> set[str]:
+def tracked_though_ignored(top: Path | None) -> set[str]:
     """The files of a work tree that a pattern matches and git tracks, and their folders. Empty if git can't say."""
     names = git(top, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
     paths = map(Path, filter(None, names.split("\0")))
-    return {str(top / one) for path in paths for one in (path, *path.parents[:-1])}
+    return {str(top / one) for path in paths for one in (path, *path.parents[:-1])} if top else set()
 
 
 def excluded_paths(globs: list[str], root: Path) -> Ignores:
     """A glob starts from the working directory, as the user's other paths do, or from the root."""
     ignores = Ignores()
     for folder in dict.fromkeys((root, Path.cwd())) if globs else ():
-        starts = (f"{folder.as_posix()}/", "./")
-        lines = (glob.strip().replace(os.sep, "/") for glob in globs)
-        ignores = ignores.plus(
-            folder, (next((f"/{one.removeprefix(s)}" for s in starts if one.startswith(s)), one) for one in lines)
-        )
+        start = re.compile(rf"^(?:{re.escape(folder.as_posix())}|\.)/")
+        ignores = ignores.plus(folder, (start.sub("/", glob.strip().replace(os.sep, "/")) for glob in globs))
     return ignores

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from linkaudit import data
 from linkaudit.core import urls
-from linkaudit.local.folder import work_tree_of
-from linkaudit.local.git import git
+from linkaudit.local.git import git, work_tree_of
 
 _REMOTE = re.compile(r"(?:\w+://)?(?:[^/@]*@)?([\w.-]+\.\w+)(?::\d+(?=/))?[:/]/?([\w.~/-]+?)(?:\.git)?/?")
 _USUAL_BRANCHES = ("main", "master")

@@ -10,18 +10,10 @@ from pathlib import Path
 from linkaudit import data
 from linkaudit.core import limits
 from linkaudit.core.urls.site import FOLDER_ORIGIN
-from linkaudit.local.folder import (
-    PAGE_SUFFIXES,
-    File,
-    FileResponse,
-    Folder,
-    entries_in,
-    is_built_site,
-    is_document,
-    text_in,
-)
+from linkaudit.local.folder import PAGE_SUFFIXES, File, FileResponse, Folder, is_built_site, is_document, text_in
 from linkaudit.local.generators import Generator, generators_in
-from linkaudit.local.gitignore import Ignores
+from linkaudit.local.git import work_tree_of
+from linkaudit.local.gitignore import Ignores, tracked_though_ignored
 
 # Stored among a file's anchors. No fragment can start with a space.
 LINE_COUNT = " lines="
@@ -46,18 +38,15 @@ class Repository(Folder):
         self.top_of = cache(self._top_of)
 
     def page_urls(self) -> Iterator[str]:
-        return map(self.url_of, self.files())
-
-    def files(self) -> Iterator[File | Path]:
         """A file or a folder that the user names is read even if git ignores it."""
         for path in filterfalse(self.is_excluded, self.inputs):
             if path.is_dir():
                 is_built = is_built_site(path)
                 for file in self._files_under(path, None if is_built else _ignores_above(path, self.root)):
                     if file.name.lower().endswith(PAGE_SUFFIXES) or (is_document(file.name) and not is_built):
-                        yield file
+                        yield self.url_of(file)
             else:
-                yield path
+                yield self.url_of(path)
 
     def files_ending(self, folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
         """Those under a folder that can be read, and that git doesn't ignore unless it ignores the whole folder."""
@@ -98,7 +87,7 @@ class Repository(Folder):
         if (directory := self._directory(names)) is None:
             entry = self.entry("/".join(names))
             return FileResponse(200 if entry and (entry.is_symlink() or entry.is_file()) else 404)
-        readmes = (one for name, one in sorted(self._entries(directory).items()) if _is_readme(name))
+        readmes = (one for _, one in sorted(self._entries(directory).items()) if _is_readme(one))
         file = next((one for one in readmes if is_document(one.name)), None) or self._index_of(directory)
         return FileResponse(200, file if file and self._is_reachable(file) and file.is_file() else None)
 
@@ -137,8 +126,8 @@ def _can_be_read(file: Path) -> bool:
     return os.access(file, os.R_OK) and file.stat().st_size <= limits.PAGE_BYTES
 
 
-def _is_readme(name: str) -> bool:
-    return name.lower().rsplit(".", 1)[0] == "readme"
+def _is_readme(file: File | Path) -> bool:
+    return file.name.lower().rsplit(".", 1)[0] == "readme"
 
 
 def _ignores_above(path: Path, root: Path) -> Ignores:
@@ -163,14 +152,14 @@ def root_for(inputs: Sequence[Path], exclude_paths: Sequence[str]) -> Path | Non
         return None
     root = next(filter(is_repository, (common, *common.parents)), None)
     if root is None:
-        is_project = not is_one_folder or any(map(_is_readme, entries_in(str(here)))) or any(generators_in(here))
+        is_project = not is_one_folder or any(map(_is_readme, here.iterdir())) or any(generators_in(here))
         root = here if common.is_relative_to(here) and is_project else common
     if not is_one_folder:
         return root
-    if _git_ignores(common, root).covers(common) and not Folder(root, "").is_tracked(str(common)):
+    is_ignored = _git_ignores(common, root).covers(common)
+    if is_ignored and str(common) not in tracked_though_ignored(work_tree_of(common.parent)):
         root = common
-    files = Repository(root, "", exclude_paths, inputs).files()
-    return root if any(is_document(file.name) for file in files) else None
+    return root if any(map(is_document, Repository(root, "", exclude_paths, inputs).page_urls())) else None
 
 
 def joined(folder: str, name: str) -> str:
