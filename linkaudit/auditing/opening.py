@@ -17,7 +17,7 @@ from linkaudit.local.folder import Folder, is_built_site
 from linkaudit.local.repository import Repository, is_repository
 from linkaudit.options import Options
 from linkaudit.options.credentials import Credentials
-from linkaudit.options.start import Start, start_of
+from linkaudit.options.start import start_of
 from linkaudit.options.stored import SCOPE, has_same_credential_names, storable, with_stored
 from linkaudit.parsers.inputs.report import read_baseline
 from linkaudit.store import Database, Store
@@ -61,7 +61,9 @@ def open_audit(options: Options, only_reports: bool, more_starts: list[str]) -> 
         prefix: (Folder if is_built_site(path) and not is_repository(path) else Repository)(path, prefix)
         for prefix, path in record.remaps.items()
     }
-    folder = _folder(options, start, record.options.get("root"))
+    folder = Folder(start.folder, start.home, options.exclude_path) if start.folder else None
+    if root := record.options.get("root"):
+        folder = Repository(Path(root), start.home, options.exclude_path, start.inputs)
     site = record.as_site()
     context = AuditContext(options, start, site, folder, credentials, baseline, lists, mode, record, store, remaps)
     for id_ in ids_to_recheck(context) if options.recheck_url and mode == Mode.RECHECK else ():
@@ -90,12 +92,6 @@ def _has_changed(folder: Folder, url: str, result: FetchResult, since: float) ->
         return True
     # A copy may keep the time of modification, but not that of the last change.
     return (status, stat.st_size) != (result.status, result.size) or max(stat.st_mtime, stat.st_ctime) >= since
-
-
-def _folder(options: Options, start: Start, root: str | None) -> Folder | None:
-    if root:
-        return Repository(Path(root), start.home, options.exclude_path, start.inputs)
-    return Folder(start.folder, start.home, options.exclude_path) if start.folder else None
 
 
 def _audit_to_run(database: Database, options: Options, home: str, wanted: dict[str, Any]) -> tuple[AuditRecord, Mode]:

@@ -1,11 +1,11 @@
 """The addresses in a file that `urls` names."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from linkaudit import data
 from linkaudit.core import urls
 from linkaudit.core.errors import UsageError, using
 from linkaudit.core.flags import LinkKind
@@ -23,22 +23,13 @@ from linkaudit.suggest.hrefs import with_its_scheme
 ELEMENT = "list"
 _SQLITE = b"SQLite format 3\0"
 _SAMPLE = 200  # records that decide the layout of a table
-_URL_HEADING = re.compile(
-    r"(?:old_|full_|top_|landing_)?(?:page_?)?(?:urls?|address|paths?|location|loc|pages?)(?:_.*)?"
-)
 _FIGURE = re.compile(r"[\d.,:%$€£-]*")
-_NOT_THE_PAGE = re.compile(r"title|referr|views|count|new|redirect")
+_RELATIVE_PATH = re.compile(r"\w/|\.[a-z]\w*$", re.I)
 
 
 def read_url_list(name: str) -> Sequence[Link]:
     """Each has the address as written, but for a missing scheme, and its line."""
-    if _is_database(name):
-        links = PackedLinks.of(_from_database(name))
-    else:
-        data = unzipped(read_bytes(name), INPUT_BYTES)
-        if data is None or len(data) > INPUT_BYTES:
-            raise UsageError(f"{name} is damaged, or larger than {INPUT_BYTES >> 20} MiB once unpacked")
-        links = PackedLinks.of(_from_text(text_of(data), data, name))
+    links = PackedLinks.of(_from_database(name) if _is_database(name) else _from_file(name))
     if not links:
         raise UsageError(f"invalid urls: {name} holds no URL or path")
     return links
@@ -62,9 +53,13 @@ def _from_database(name: str) -> list[Link]:
         return [Link(url, LinkKind.ENTRY, ELEMENT) for url in map(site.display, working) if url not in failed]
 
 
-def _from_text(text: str, data: bytes, name: str) -> Iterable[Link]:
+def _from_file(name: str) -> Iterable[Link]:
+    content = unzipped(read_bytes(name), INPUT_BYTES)
+    if content is None or len(content) > INPUT_BYTES:
+        raise UsageError(f"{name} is damaged, or larger than {INPUT_BYTES >> 20} MiB once unpacked")
+    text = text_of(content)
     if text.lstrip().startswith("<"):
-        sitemap = read_sitemap(data)
+        sitemap = read_sitemap(content)
         if sitemap is None:
             raise UsageError(f"invalid urls: {name} is markup, but not a sitemap")
         return (Link(checked_url(href, name, line), kind, ELEMENT, line) for href, kind, _, line, _ in sitemap.links)
@@ -95,66 +90,48 @@ def _is_address(cell: str) -> bool:
 
 def _from_table(text: str, name: str) -> Iterator[tuple[int, str]]:
     """A plain list is a table of one column, whose addresses may hold any delimiter."""
-    for delimiter in sorted(DELIMITERS, key=lambda delimiter: -_width(text, delimiter, name)):
-        sample = list(islice(records(text, delimiter, name), _SAMPLE))
-        if column := _url_column(sample, name, delimiter):
-            table = records(text, delimiter, name)
-            cells = (
-                (line, row[column - 1]) for line, row in table if len(row) >= column and not row[0].startswith("#")
-            )
-            return ((line, cell) for line, cell in cells if _may_be_address(cell))
+    samples = {one: [row for _, row in islice(records(text, one, name), _SAMPLE)] for one in DELIMITERS}
+    for delimiter in sorted(samples, key=lambda one: -_usual_width(samples[one])):
+        if (column := _url_column(samples[delimiter], name, delimiter)) is not None:
+            rows = ((line, row) for line, row in records(text, delimiter, name) if not row[0].startswith("#"))
+            return ((line, row[column]) for line, row in rows if column < len(row) and _may_be_address(row[column]))
     return _from_list(text, name)
 
 
-def _width(text: str, delimiter: str, name: str) -> int:
-    widths = Counter(len(row) for _, row in islice(records(text, delimiter, name), _SAMPLE))
-    return widths.most_common(1)[0][0] if widths else 0
+def _usual_width(sample: list[list[str]]) -> int:
+    widths = list(map(len, sample))
+    return max(widths, key=widths.count, default=0)
 
 
-def _url_column(sample: list[tuple[int, list[str]]], name: str, delimiter: str) -> int | None:
-    """Counted from 1; None if the sample is no table."""
-    rows = [row for _, row in sample if not row[0].startswith("#")]
-    first = next((index for index, row in enumerate(rows) if any(map(_is_address, row))), None)
-    if first is None:
+def _url_column(sample: list[list[str]], name: str, delimiter: str) -> int | None:
+    """None if the sample is no table."""
+    rows = [row for row in sample if not row[0].startswith("#")]
+    if not (body := [row for row in rows if any(map(_is_address, row))]):
         return None
-    body = [row for row in rows[first:] if any(map(_is_address, row))]
-    header = next(
-        (row for row in reversed(rows[:first]) if len(row) == len(body[0]) and not any(map(str.isdigit, row))), None
-    )
-    if not (
-        len(header) > 1 if header else all(_is_a_record(row) or (delimiter == "\t" and len(row) > 1) for row in body)
-    ):
+    above = reversed(rows[: rows.index(body[0])])
+    header = next((row for row in above if len(row) == len(body[0]) and not any(map(str.isdigit, row))), [])
+    is_table = len(header) > 1 if header else all(_is_a_record(row, delimiter) for row in body)
+    if not is_table:
         return None
-    counts = Counter(index for row in body for index, cell in enumerate(row) if _is_address(cell))
-    columns = sorted(counts)
-    if len(columns) > 1 and header:
-        names = {index: column_name(header[index]) for index in columns if index < len(header)}
-        columns = [
-            index
-            for index, heading in names.items()
-            if _URL_HEADING.fullmatch(heading) and not _NOT_THE_PAGE.search(heading)
-        ] or columns
-    if len(columns) > 1:
-        listed = " and ".join(
-            repr(header[index]) if header and index < len(header) else str(index + 1) for index in columns
-        )
+    columns = sorted({index for row in body for index, cell in enumerate(row) if _is_address(cell)})
+    names = {index: column_name(heading) for index, heading in enumerate(header) if index in columns}
+    page, other = (re.compile(data.load("url_lists")["headings"][kind]) for kind in ("page", "other"))
+    headed = [index for index, heading in names.items() if page.fullmatch(heading) and not other.search(heading)]
+    if len(columns := headed or columns) > 1:
+        listed = " and ".join(repr(header[index]) if index in names else str(index + 1) for index in columns)
         raise UsageError(f"invalid urls: in {name}, the columns {listed} hold addresses; head the one to use 'URL'")
-    return columns[0] + 1
+    return columns[0]
 
 
-def _is_a_record(cells: list[str]) -> bool:
+def _is_a_record(cells: list[str], delimiter: str) -> bool:
     """With no header to go by, `/a,12` is an address and a count, and `/a?x=1,2` or `/a;v=1` is one address."""
-    if len(cells) == 1 or not _is_address(cells[0]):
+    if len(cells) == 1 or delimiter == "\t" or not _is_address(cells[0]):
         return len(cells) > 1
-    return "?" not in cells[0] and all(
-        " " in cell or _is_address(cell) or _FIGURE.fullmatch(cell) for cell in cells[1:]
-    )
+    return "?" not in cells[0] and all(" " in one or _is_address(one) or _FIGURE.fullmatch(one) for one in cells[1:])
 
 
 def _may_be_address(cell: str) -> bool:
-    return _is_address(cell) or (
-        " " not in cell and re.search(r"\w/|\.[a-z]\w*$", cell, re.I) is not None and cell.lower() != "n/a"
-    )
+    return _is_address(cell) or (" " not in cell and cell.lower() != "n/a" and bool(_RELATIVE_PATH.search(cell)))
 
 
 def _from_list(text: str, name: str) -> Iterator[tuple[int, str]]:
