@@ -27,7 +27,7 @@ class Anchors:
         slugs = slugs_of((one.heading for one in sections), style)
         named = ((one, self._first([*one.ids, slug], one.key)) for one, slug in zip(sections, slugs, strict=True))
         self._sections = {one.key: (one.heading, anchor) for one, anchor in named if anchor}
-        self._title = next((one.key for one in sections[:1] if one.level in ("#", "=", "<h1")), None)
+        self.title_key = next((one.key for one in sections[:1] if one.level in ("#", "=", "<h1")), None)
         self._spellings = {_loose(one): key for key, same in self._by_key.items() for one in same}
 
     def __contains__(self, name: str) -> bool:
@@ -43,9 +43,6 @@ class Anchors:
         """The same but for letter case and separators, which matter only between digits."""
         anchor = self.of_key(key_of(name)) if key_of(name) else None
         return anchor if anchor and re.findall(r"\d+", anchor) == re.findall(r"\d+", name) else None
-
-    def is_title(self, key: str) -> bool:
-        return key == self._title
 
     def by_words(self, name: str, text: str, others: Collection[str]) -> Match | None:
         """By the link's text, and then by the words of its anchor. The sections in `others` are only guesses."""

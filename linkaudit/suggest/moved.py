@@ -13,7 +13,8 @@ from linkaudit.parsers.phrases import TITLE_PARTS
 from linkaudit.store import Store
 from linkaudit.store.state import NEW_ADDRESSES
 from linkaudit.suggest.pages import Match
-from linkaudit.suggest.sections import MOST, words_in
+from linkaudit.suggest.renames import MOST
+from linkaudit.suggest.sections import only, words_in
 
 
 def moved_pages(context: AuditContext, dead: Collection[str]) -> Iterator[tuple[str, str | None]]:
@@ -31,8 +32,7 @@ def moved_pages(context: AuditContext, dead: Collection[str]) -> Iterator[tuple[
         for url in worked:
             old = _content(earlier, url)
             candidates = ((one, _content(store, one)) for one in new_pages.get(titles.get(url, ""), [])[:50])
-            same = [one for one, new in candidates if len(old & new) > MOST * len(old | new)]
-            yield url, same[0] if len(same) == 1 else None
+            yield url, only([one for one, new in candidates if len(old & new) > MOST * len(old | new)])
 
 
 def _content(store: Store, url: str) -> set[object]:

@@ -19,7 +19,7 @@ _PAGE_ENDING = re.compile(r"(?:/index|/default(?=\.asp))?(?:\.(?:[sx]?html?|php|
 _IMAGE_ENDING = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)$")
 _ENDING_WITH_TYPO = re.compile(r"\.[html]{3,5}$")
 _EDITION = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?|.*\d.*", re.I)  # a language or a version
-_ARCHIVES = {"old", "legacy", "archive"}
+_ARCHIVES = set(data.load("suggestions")["archive_folders"])
 _SHORTEST = 3
 _LONG = 12  # a name this long may have two typos
 _MOST_NAMES = 5000  # among more, a typo would match too many, and take too long to find

@@ -12,22 +12,15 @@ from os.path import commonprefix
 
 from linkaudit.local.commits import Commits, is_page
 from linkaudit.suggest.pages import crosses_editions, is_in_other_package, loose
-from linkaudit.suggest.sections import (
-    MOST,
-    SHORTEST_TEXT,
-    SOME,
-    Section,
-    only,
-    phrases_in,
-    sections_in,
-    share_of,
-    successor,
-    translation_of,
-)
+from linkaudit.suggest.sections import Section, only, sections_in, words_in
 
 _OLD, _NEW = 0, 1
 _MOST_FILES = 2000  # whose texts are compared in one commit
 _MOST_VERSIONS = 300  # of one file, that are searched for an anchor
+_PHRASE = re.compile(r"\w[\w ]{2,}\w")
+SHORTEST_TEXT = 20  # characters. Two shorter texts may well be the same by chance
+_FEWEST_SECTIONS = 3  # fewer may well have the same outline by chance
+MOST, SOME = 0.5, 0.2  # shares of a text
 _AS_GOOD = 0.9
 _LANGUAGE = re.compile(r"(?<![^/])[a-z]{2}(?:[-_][A-Za-z]{2,4})?/|(?:\.[A-Za-z_-]+|[-_][a-zA-Z]{2})(?=\.\w+$)")
 
@@ -100,10 +93,8 @@ class Renames:
         originals = (path[: part.start()] + default + path[part.end() :] for part in parts for default in ("", "en/"))
         for original in (one for one in originals if one != path and self.exists(one)):
             blobs = (old for _, old, _ in islice(self._changes(original), _MOST_VERSIONS))
-            earlier = (
-                self._sections(blob) for blob in blobs if self._hash_lines(blob) == hash_lines
-            )  # quicker than parsing
-            for sections in chain([self._sections_today(original)], earlier):
+            alike = (blob for blob in blobs if self._hash_lines(blob) == hash_lines)  # quicker than parsing
+            for sections in chain([self._sections_today(original)], map(self._sections, alike)):
                 if found := translation_of(key, sections, own):
                     return path, found.key
         return None
@@ -121,10 +112,8 @@ class Renames:
         for name in chain([path], (earlier for earlier, _ in self.earlier(path))):
             if fate := self._section(name, key, len(self._commits.all)):
                 # Of a page that this one was split from, only the sections that came here count.
-                is_foreign = (
-                    name != path and self.exists(name) and isinstance(fate, tuple) and fate[0] != self.file(path)
-                )
-                return None if is_foreign else fate
+                is_split = name != path and self.exists(name)
+                return None if is_split and isinstance(fate, tuple) and fate[0] != self.file(path) else fate
         return None
 
     def _section(self, path: str, key: str, since: int) -> Fate:
@@ -194,3 +183,45 @@ def _nearest(path: str, others: list[str]) -> str | None:
     nearness = {one: [len(commonprefix([names[::by], one.split("/")[::by]])) for by in ways] for one in others}  # noqa: RUF071
     best = max(nearness.values(), default=None)
     return only([one for one in others if nearness[one] == best])
+
+
+def phrases_in(text: str) -> set[str]:
+    """Unlike lines, these stay the same when a paragraph is wrapped again."""
+    return set(_PHRASE.findall(" ".join(re.sub(r"\n\s*\n", ".", text).split())))
+
+
+def share_of(phrases: set[str], others: set[str]) -> float:
+    """How much of a text is in another."""
+    return sum(map(len, phrases & others)) / max(sum(map(len, phrases)), SHORTEST_TEXT)
+
+
+def successor(place: int, old: list[Section], new: list[Section], earlier: list[Section]) -> Section | None:
+    """The one among `new` that `old[place]` became. `earlier` are the sections that the file of `new` had before."""
+    section, phrases, words = old[place], phrases_in(old[place].body), words_in(old[place].heading)
+    others = {one.key for one in earlier if one.heading != section.heading}
+    candidates = [(index, one) for index, one in enumerate(new) if one.key not in others]
+    # Part of its text may have gone under a new subheading, such as "Example".
+    alike = [(index, one) for index, one in candidates if len(words & words_in(one.heading)) > MOST * len(words)]
+    scores = {}
+    for index, one in alike or candidates:
+        share = share_of(phrases, own := phrases_in(one.body))
+        follows, precedes = (_are_same(old, place + step, new, index + step) for step in (-1, 1))
+        is_shortened = share_of(own, phrases) >= MOST
+        is_in_place = (follows or precedes) and (share >= SOME or is_shortened) if phrases or own else precedes
+        scores[index] = share + MOST * is_in_place + MOST * (one.heading == section.heading)
+    best = max([MOST, *scores.values()])
+    return only([new[index] for index in scores if scores[index] == best])
+
+
+def translation_of(key: str, original: list[Section], translated: list[Section]) -> Section | None:
+    """The section in the same place, if the outlines are the same and no untranslated heading has moved."""
+    pairs, keys = list(zip(original, translated, strict=False)), {one.key for one in original}
+    fit = (one.level == other.level and (one.key == other.key or other.key not in keys) for one, other in pairs)
+    is_same = len(original) == len(translated) >= _FEWEST_SECTIONS and all(fit)
+    return only([other for one, other in pairs if one.has(key)]) if is_same else None
+
+
+def _are_same(old: list[Section], place: int, new: list[Section], index: int) -> bool:
+    if not (0 <= place < len(old) and 0 <= index < len(new)):
+        return not (0 <= place < len(old) or 0 <= index < len(new)) and len(old) == len(new)
+    return old[place].key == new[index].key or (bool(old[place].body.strip()) and old[place].body == new[index].body)

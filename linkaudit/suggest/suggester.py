@@ -170,7 +170,7 @@ class Suggester:
         url = page.address if page and moved == now else self._known.url_of(moved)
         if isinstance(fate, tuple) and url and (own := self._known.anchors(url)) and (anchor := own.of_key(fate[1])):
             found = Match(url, not page or page.has_evidence)
-            is_whole_page = own.is_title(fate[1]) and found != page  # the section became a page
+            is_whole_page = fate[1] == own.title_key and found != page  # the section became a page
             return found if is_whole_page else _at(found, Match(anchor, True))
         if not (page and anchors):
             return None
