@@ -17,10 +17,9 @@ from linkaudit.core import urls
 from linkaudit.core.models import Verdict
 from linkaudit.core.rows import Row
 from linkaudit.fix.files import Mention, SourceFile, has_host
-from linkaudit.fix.pages import Page
 from linkaudit.fix.syntax.documents import read_by_patterns
 from linkaudit.fix.syntax.model import letters_of
-from linkaudit.fix.tree import MAX_CANDIDATES, ON_THE_PAGE, PARTLY_ON_THE_PAGE, SourceTree, is_index
+from linkaudit.fix.tree import MAX_CANDIDATES, ON_THE_PAGE, PARTLY_ON_THE_PAGE, Page, SourceTree, is_index
 from linkaudit.local.folder import is_source
 
 _ASSET_FOLDERS = data.load("sources")["tree"]["asset_folders"]

@@ -11,9 +11,9 @@ from linkaudit.core.models import Reason
 from linkaudit.core.rows import Row
 from linkaudit.fix.built_site import BuiltSite
 from linkaudit.fix.files import Mention, read_source, syntax_of
-from linkaudit.fix.pages import Page
 from linkaudit.fix.rewriting import OldLink, rewritten
 from linkaudit.fix.syntax.model import letters_of
+from linkaudit.fix.tree import Page
 from linkaudit.local.folder import PAGE_SUFFIXES, is_html
 from linkaudit.local.repository import Repository
 
