@@ -61,9 +61,10 @@ def open_audit(options: Options, only_reports: bool, more_starts: list[str]) -> 
         prefix: (Folder if is_built_site(path) and not is_repository(path) else Repository)(path, prefix)
         for prefix, path in record.remaps.items()
     }
-    folder = Folder(start.folder, start.home, options.exclude_path) if start.folder else None
     if root := record.options.get("root"):
-        folder = Repository(Path(root), start.home, options.exclude_path, start.inputs)
+        folder: Folder | None = Repository(Path(root), start.home, options.exclude_path, start.inputs)
+    else:
+        folder = Folder(start.folder, start.home, options.exclude_path) if start.folder else None
     site = record.as_site()
     context = AuditContext(options, start, site, folder, credentials, baseline, lists, mode, record, store, remaps)
     for id_ in ids_to_recheck(context) if options.recheck_url and mode == Mode.RECHECK else ():
