@@ -161,9 +161,8 @@ class BuiltSite:
                 return found
         if own and text and own.text_counts[text] - len(found) > page.text_counts[text] - count:
             return found  # the file has the link in a form that we don't know, or was edited since the build
-        definitions = [
-            one for one in self._definitions.get(href, [])[:MAX_CANDIDATES] if own and one.link.text in own.labels
-        ]
+        same_href = self._definitions.get(href, [])[:MAX_CANDIDATES]
+        definitions = [one for one in same_href if own and one.link.text in own.labels]
         if len(definitions) == 1:
             return found + definitions
         return found + self._elsewhere(row, page, href, text, count - len(found), is_for_fix)

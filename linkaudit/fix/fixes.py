@@ -33,7 +33,6 @@ class Fixer:
         self._replacer, self._locator = replacer, replacer.locator
         self._files: dict[Path, SourceFile] = {}
         self._proposed: dict[_Span, set[str]] = defaultdict(set)
-        self._texts: dict[_Span, dict[tuple[int, int], str]] = {}  # the edit of a link's text that goes with each
 
     def run(self) -> Fixes:
         """Unless it is a --diff, changes the files and takes out the rows that no longer hold."""
@@ -70,10 +69,9 @@ class Fixer:
         """Returns the places to edit for the link to be gone, with None for any that are not known."""
         addresses, are_all = self._replacer.addresses(row) if self._is_fixable(row) else ({}, False)
         for mention, address in addresses.items():
-            self._files.setdefault(path := mention.file.real_path, mention.file)
+            self._files.setdefault(mention.file.real_path, mention.file)
             if address:
                 self._proposed[_span(mention)].add(address)
-                self._texts[path, mention.link.start, mention.link.end] = respelled_text(mention, address)
         return [*map(_span, addresses)] if are_all and addresses else [None]
 
     def _change(self, file: SourceFile, addresses: dict[tuple[int, int], str]) -> FileChange:
@@ -86,7 +84,7 @@ class Fixer:
         if file.has_hard_links:
             raise ValueError("it has another hard link, which would keep the old text")
         edits = [Edit(file.line_at(start), file.text[start:end], new) for (start, end), new in addresses.items()]
-        texts = (edit for span in addresses for edit in self._texts[file.real_path, *span].items())
+        texts = filter(None, (respelled_text(file.text, *span, new) for span, new in addresses.items()))
         pieces, position = [], 0
         for (start, end), new in sorted((dict(texts) | addresses).items()):
             pieces += [file.text[position:start], new]

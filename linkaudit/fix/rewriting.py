@@ -60,12 +60,11 @@ def rewritten(mention: Mention, old: OldLink, url: str | None, anchor: str | Non
     return "#".join([address, *fragment])
 
 
-def respelled_text(mention: Mention, address: str) -> dict[tuple[int, int], str]:
+def respelled_text(source: str, start: int, end: int, address: str) -> tuple[tuple[int, int], str] | None:
     """If the link's text spells its old address or the end of it, the text's span and the same of the new address."""
-    source, link = mention.file.text, mention.link
-    text = _TEXT_BEFORE.search(source, max(link.start - 300, 0), link.start) or _TEXT_AFTER.match(source, link.end)
-    new = dict(zip(_spellings(mention.address), _spellings(address), strict=True)).get(text[1], "") if text else ""
-    return {text.span(1): new} if text and re.search(r"[./#]", text[1]) and re.fullmatch(_PATH, new) else {}
+    text = _TEXT_BEFORE.search(source, max(start - 300, 0), start) or _TEXT_AFTER.match(source, end)
+    new = dict(zip(_spellings(source[start:end]), _spellings(address), strict=True)).get(text[1], "") if text else ""
+    return (text.span(1), new) if text and re.search(r"[./#]", text[1]) and re.fullmatch(_PATH, new) else None
 
 
 def _spellings(address: str) -> list[str]:

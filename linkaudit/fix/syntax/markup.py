@@ -86,10 +86,9 @@ def _in_expression(expression: str, start: int) -> Iterator[_Candidate]:
     """A shortcode or a function may make a link of an argument that has a host, a root, or a name that says so."""
     if "/*" not in expression[:6]:  # a comment, or a shortcode that is shown and not run
         for first, last in addresses_among_values(expression):
-            if not (_LINK_ARGUMENT.search(expression, max(first - 20, 0), first) or _ROOTED.match(expression, first)):
-                continue
-            link = WrittenLink(start + first, start + last, "", None, is_argument=True)
-            yield _Candidate(start, start, f'<img alt="{_OUTPUT}" src="{{}}">', link)
+            if _LINK_ARGUMENT.search(expression, max(first - 20, 0), first) or _ROOTED.match(expression, first):
+                link = WrittenLink(start + first, start + last, "", None, is_argument=True)
+                yield _Candidate(start, start, f'<img alt="{_OUTPUT}" src="{{}}">', link)
     yield _Candidate(start, start + len(expression), _OUTPUT, None)
 
 
