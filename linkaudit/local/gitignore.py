@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from linkaudit.local.git import git
 
-_TOKEN = re.compile(r"(?<![^/])\*\*(?:/|$)|\*+|\\.|\[[!^]?\]?[^\]]*\]|.", re.S)
-_WILDCARDS = {"**/": "(?:.*/)?", "?": "[^/]"}
+_TOKEN = re.compile(r"(?P<any_depth>(?<![^/])\*\*(?:/|$))|\*+|\\.|\[[!^]?\]?[^\]]*\]|.", re.S)
 
 
 class _Pattern(NamedTuple):
@@ -53,10 +52,10 @@ class Ignores(NamedTuple):
 def _regex(glob: str) -> re.Pattern[str]:
     def translated(token: re.Match[str]) -> str:
         text = token[0]
-        if text in _WILDCARDS:
-            return _WILDCARDS[text]
-        if text.startswith("*"):
-            return ".+" if text == "**" and token.string[: token.start()][-1:] in ("", "/") else "[^/]*"
+        if token["any_depth"]:
+            return "(?:.*/)?" if text.endswith("/") else ".+"
+        if text.startswith(("*", "?")):
+            return "[^/]" if text == "?" else "[^/]*"
         if text.startswith("[") and len(text) > 2:
             members = re.sub(r"[\[&~|]", r"\\\g<0>", text[1:])
             return "(?!/)[" + ("^" + members[1:] if members.startswith("!") else members)

@@ -10,6 +10,7 @@ from linkaudit.local.repository import Repository, root_for
 PATTERNS = [
     *("*", "*/", "**", "**/", "a", "a/", "/a", "a/*", "a/**", "**/b", "b/", "a/b", "a/b/", "a/b/*", "a**", "?"),
     *("*.md", "x.md", "/x.md", "a/*.md", "a/**/x.md", "[xy].md", "[!x].md", "y.md ", "\\x.md", "#x.md", "\\", "[", "/"),
+    *("a/**.md", "/**.md"),
 ]
 
 
