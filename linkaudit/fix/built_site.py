@@ -17,10 +17,9 @@ from linkaudit.core import urls
 from linkaudit.core.models import Verdict
 from linkaudit.core.rows import Row
 from linkaudit.fix.files import Mention, SourceFile, has_host
-from linkaudit.fix.pages import Page
 from linkaudit.fix.syntax.documents import read_by_patterns
 from linkaudit.fix.syntax.model import letters_of
-from linkaudit.fix.tree import MAX_CANDIDATES, ON_THE_PAGE, PARTLY_ON_THE_PAGE, SourceTree, is_index
+from linkaudit.fix.tree import MAX_CANDIDATES, ON_THE_PAGE, PARTLY_ON_THE_PAGE, Page, SourceTree, is_index
 from linkaudit.local.folder import is_source
 
 _ASSET_FOLDERS = data.load("sources")["tree"]["asset_folders"]
@@ -162,9 +161,8 @@ class BuiltSite:
                 return found
         if own and text and own.text_counts[text] - len(found) > page.text_counts[text] - count:
             return found  # the file has the link in a form that we don't know, or was edited since the build
-        definitions = [
-            one for one in self._definitions.get(href, [])[:MAX_CANDIDATES] if own and one.link.text in own.labels
-        ]
+        same_href = self._definitions.get(href, [])[:MAX_CANDIDATES]
+        definitions = [one for one in same_href if own and one.link.text in own.labels]
         if len(definitions) == 1:
             return found + definitions
         return found + self._elsewhere(row, page, href, text, count - len(found), is_for_fix)
