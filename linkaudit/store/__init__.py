@@ -2,9 +2,8 @@
 
 from linkaudit.core.models import PageFeatures
 from linkaudit.store.database import Database
-from linkaudit.store.documents import Documents, Texts
+from linkaudit.store.documents import Documents, Probes, Texts
 from linkaudit.store.history import History
-from linkaudit.store.probes import Probes
 from linkaudit.store.results import Results
 from linkaudit.store.state import State
 from linkaudit.store.targets import Targets

@@ -1,4 +1,4 @@
-"""What was read from the pages, stylesheets and sitemaps of one audit.
+"""What was read from the pages, stylesheets, sitemaps and probes of one audit.
 
 A link's target is a *ref*: the id of a URL, or minus the id of a fragment.
 """
@@ -9,12 +9,13 @@ from typing import Any
 
 from linkaudit.core.models import Document, Link, PageFeatures
 from linkaudit.core.packed_links import compressed, decompressed, packed, unpacked
+from linkaudit.core.urls.places import Probe
 from linkaudit.store.table import AuditTable, decoding, dumps, loads
 
 _WITH_URL = "documents JOIN urls ON urls.audit = documents.audit AND urls.id = url_id WHERE documents.audit = ?"
 
 
-def dump_features(features: PageFeatures | None) -> str | None:
+def _dump_features(features: PageFeatures | None) -> str | None:
     if features is None:
         return None
     values = {name: value for name, value in vars(features).items() if value or value == []}
@@ -22,7 +23,7 @@ def dump_features(features: PageFeatures | None) -> str | None:
     return dumps(values)
 
 
-def load_features(text: str | None) -> PageFeatures | None:
+def _load_features(text: str | None) -> PageFeatures | None:
     return PageFeatures(**loads(text)) if text else None
 
 
@@ -40,7 +41,7 @@ class Documents(AuditTable):
             looks_like_error_page,
             document.base,
             document.encoding,
-            dump_features(features),
+            _dump_features(features),
             None if document.anchors is None else dumps(document.anchors),
             None if refs is None else dumps(refs),
             None if refs is None else packed(document.links),
@@ -58,7 +59,7 @@ class Documents(AuditTable):
         return self._column("kind", url_id)
 
     def features(self, url_id: int) -> PageFeatures | None:
-        return load_features(self._column("look", url_id))
+        return _load_features(self._column("look", url_id))
 
     def anchors(self, url_id: int) -> set[str] | None:
         text = self._column("anchors", url_id)
@@ -91,7 +92,7 @@ class Documents(AuditTable):
     def load(self, url_id: int) -> Document | None:
         query = "SELECT kind, anchors, look, base, encoding FROM documents WHERE audit = ? AND url_id = ?"
         for kind, anchors, look, base, encoding in self._execute(query, url_id):
-            if features := load_features(look):
+            if features := _load_features(look):
                 features.link_contexts = self.contexts(url_id)
             return Document(kind, list(self.links(url_id)), anchors and loads(anchors), features, base, encoding)
         return None
@@ -164,6 +165,21 @@ class Documents(AuditTable):
         repeated = "SELECT digest FROM documents WHERE audit = ? AND length < ? GROUP BY digest HAVING count(*) > 1"
         query = f"SELECT url FROM {_WITH_URL} AND (gives_cause OR length < ? OR digest IN ({repeated}))"
         return self._scalars(query, shorter_than, self._audit, whole_under)
+
+
+class Probes(AuditTable):
+    """Responses for addresses that don't exist, which show what a site's error page looks like."""
+
+    def save(self, probe: Probe) -> None:
+        values = (probe.place, probe.url, probe.final_url, probe.status, _dump_features(probe.features))
+        self._execute("INSERT OR REPLACE INTO probes VALUES (?, ?, ?, ?, ?, ?, ?)", *values, probe.redirect_kind)
+
+    def all(self) -> list[Probe]:
+        rows = self._execute("SELECT * FROM probes WHERE audit = ? ORDER BY folder")
+        return [
+            Probe(place, url, end, status, _load_features(look), kind)
+            for _, place, url, end, status, look, kind in rows
+        ]
 
 
 class Texts(AuditTable):

@@ -21,3 +21,14 @@ ALTER TABLE history ADD COLUMN recent TEXT NOT NULL DEFAULT '';
 ALTER TABLE history ADD COLUMN new_sources TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE history ADD COLUMN fixed_sources TEXT NOT NULL DEFAULT '[]';
 UPDATE history SET fixed_sources = sources, failing_since = NULL, failures = 0 WHERE change = 'fixed';
+
+ALTER TABLE urls RENAME COLUMN lane TO queue;
+
+-- Formats 1 and 2 stored a probe's bare folder, without the place of the made-up name and the ending after it.
+UPDATE OR REPLACE probes
+SET folder = folder || '{}' || ltrim(substr(url, length(folder || 'linkaudit-') + 1), '0123456789abcdef')
+WHERE NOT instr(folder, '{');
+-- Format 2 gave a number in a query no shape, and had another name for one feature.
+UPDATE OR REPLACE probes SET folder = replace(folder, '{}', '{0}')
+WHERE instr(folder, '?') AND substr(url, instr(folder, '{'), 1) GLOB '[0-9]';
+UPDATE probes SET look = replace(look, '"is_not_of_folder":', '"is_not_default":');

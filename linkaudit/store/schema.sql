@@ -19,7 +19,7 @@ CREATE TABLE urls (
     hops INTEGER NOT NULL,
     rule INTEGER,
     rounds INTEGER NOT NULL DEFAULT 0,
-    lane TEXT NOT NULL,
+    queue TEXT NOT NULL,
     state TEXT NOT NULL,
     method TEXT,
     status INTEGER,
@@ -42,7 +42,7 @@ CREATE TABLE urls (
     PRIMARY KEY (audit, id)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX urls_by_url ON urls (audit, url);
-CREATE INDEX urls_waiting ON urls (audit, state, lane, depth) WHERE state != 'done';
+CREATE INDEX urls_waiting ON urls (audit, state, queue, depth) WHERE state != 'done';
 
 CREATE TABLE fragments (
     audit INTEGER NOT NULL,

@@ -20,12 +20,12 @@ _RESULT_COLUMNS = (
 _SELECT = f"SELECT id, url, need, depth, hops, rule, rounds, state, {_RESULT_COLUMNS}, failure, trouble_error FROM urls"
 # The partial index is used only by a query that repeats its condition.
 _WAITING = "INDEXED BY urls_waiting WHERE audit = ? AND state != 'done'"
-_UPDATE = "UPDATE urls SET (need, depth, hops, rule, rounds, lane, state) = (?, ?, ?, ?, ?, ?, ?)"
+_UPDATE = "UPDATE urls SET (need, depth, hops, rule, rounds, queue, state) = (?, ?, ?, ?, ?, ?, ?)"
 _RECORD = (
     f"UPDATE urls SET state = 'done', ({_RESULT_COLUMNS}, failure, trouble_verdict, trouble_reason, trouble_error) "
     f"= ({', '.join('?' * 18)}) WHERE audit = ? AND id = ?"
 )
-_ADD = "INSERT INTO urls (audit, id, url, need, depth, hops, rule, lane, state"
+_ADD = "INSERT INTO urls (audit, id, url, need, depth, hops, rule, queue, state"
 _ADD_DONE = (
     f"{_ADD}, location, answered, failure, trouble_verdict, trouble_reason, trouble_error, sets_cookie, anonymous, "
     f"served, refused, observed) VALUES ({'?, ' * 15}0, 0, 0, 0, 0)"
@@ -99,14 +99,14 @@ class Targets(AuditTable):
         self._db.execute(_RECORD, (*result[:13], result.answered or time.time(), *failure, self._audit, id_))
 
     def pending(self, queue: str, limit: int) -> list[Target]:
-        clauses = f"{_WAITING} AND state = 'pending' AND lane = ? ORDER BY depth, id LIMIT ?"
+        clauses = f"{_WAITING} AND state = 'pending' AND queue = ? ORDER BY depth, id LIMIT ?"
         return list(self._select(clauses, queue, limit))
 
     def assign_queues(self, queue_of: Callable[[str], str]) -> int:
         """Returns how many URLs are pending."""
         self._db.create_function("queue_of", 1, queue_of)
         pending = f"SELECT id FROM urls {_WAITING} AND state = 'pending'"
-        query = f"UPDATE urls SET lane = queue_of(url) WHERE audit = ? AND id IN ({pending})"
+        query = f"UPDATE urls SET queue = queue_of(url) WHERE audit = ? AND id IN ({pending})"
         return self._execute(query, self._audit).rowcount
 
     def has_pending(self, need: int) -> bool:
@@ -115,7 +115,7 @@ class Targets(AuditTable):
     def held(self, limit: int, in_order: bool) -> list[Target]:
         """Shallowest first. With `in_order`, the start page's links keep their order; deeper ids depend on timing."""
         order = "depth, CASE WHEN depth <= 1 THEN id END, url" if in_order else "depth"
-        return list(self._select(f"{_WAITING} AND state = 'held' AND lane = '' ORDER BY {order} LIMIT ?", limit))
+        return list(self._select(f"{_WAITING} AND state = 'held' AND queue = '' ORDER BY {order} LIMIT ?", limit))
 
     def make_seeds(self, ids: list[int]) -> None:
         query = "UPDATE urls SET depth = 0 WHERE audit = ? AND id = ? AND state = 'held'"
