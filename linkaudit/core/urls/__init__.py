@@ -5,22 +5,16 @@ from urllib.parse import quote, unquote
 
 import ada_url
 
+from linkaudit import data
+
 WEB = ("http://", "https://")
 
 _SCHEME = re.compile(r"[\w+.-]+://")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-_LANGUAGE = (
-    "(?:ar|bg|bn|ca|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hr|hu|id|it|ja|ko|lt|lv|ms|nb|nl|no|pl|pt|ro|ru|sk|sl|sr|sv|th"
-    "|tr|uk|us|vi|zh)(?:[-_](?:[a-z]{2}|han[st]))?"
-)
+_LANGUAGE = f"(?:{'|'.join(data.load('urls')['languages'].split())})(?:[-_](?:[a-z]{{2}}|han[st]))?"
 _INDEX = r"(?:index|default|home)(?:\.\w+)*/?"
 _HOME_PATH = re.compile(rf"/(?:{_LANGUAGE}(?:/|$))?(?:{_INDEX})?", re.I)
-_FILE_EXTENSION = re.compile(
-    r"\.(?:7z|aac|apk|avi|avif|bin|bmp|bz2|css|csv|deb|dmg|docx?|eot|epub|exe|flac|gif|gz|ico|iso|jar|jpe?g|js|json"
-    r"|m4[av]|mkv|mov|mp[34]|msi|od[pst]|og[gv]|otf|pdf|png|pptx?|rar|rpm|svg|tar|tgz|tiff?|ttf|txt|wasm|wav|web[mp]"
-    r"|whl|woff2?|xlsx?|xz|zip|zst)$",
-    re.I,
-)
+_FILE_EXTENSIONS = frozenset(data.load("urls")["file_extensions"].split())
 
 
 def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
@@ -144,5 +138,4 @@ def is_download(url: str) -> bool:
 
 def names_a_file(url: str) -> bool:
     """True if the extension says that the URL is probably not a web page."""
-    path = path_of(url)
-    return _FILE_EXTENSION.match(path, max(path.rfind("."), 0)) is not None
+    return path_of(url).rpartition(".")[2].lower() in _FILE_EXTENSIONS

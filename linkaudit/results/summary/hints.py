@@ -21,13 +21,6 @@ from linkaudit.store.state import ROBOTS_ERROR
 _BASE_PATH_DEPTH = 3
 _LONGEST_REGEX = 300
 _LYCHEE_IGNORE = ".lycheeignore"
-_BY_REASON = {
-    Reason.ROBOTS: "robots.txt kept some pages from being checked. If the site is yours, add --ignore-robots.",
-    Reason.LOGIN: "Some links need a login. For the site's own, add a [login] table, or --cookies FILE.",
-    Reason.TIMEOUT: "Some requests timed out. Try a longer --timeout.",
-    Reason.RATE_LIMITED: "Some hosts limit their rate. Try a --delay, or a [[rule]] for the host.",
-    Reason.UNSAFE: "If a link that was skipped as unsafe changes nothing, give it a [[rule]] with allow_unsafe = true.",
-}
 
 
 def _missing_base_path(context: AuditContext) -> str | None:
@@ -95,7 +88,7 @@ def hints_for(context: AuditContext, checker: LinkChecker, summary: Summary, is_
             limit = "" if options.max_time or options.max_pages else "--max-time 30m "
             yield f"To read the pages like {brief(left_out.label)}, add {limit}--read {shlex.quote(left_out.regex)}"
     found = {reason for reasons in summary.reasons.values() for reason in reasons}
-    yield from (hint for reason, hint in _BY_REASON.items() if reason in found)
+    yield from (hint for reason, hint in data.load("summary")["hints"].items() if reason in found)
     if any(one.reason == Reason.LOCAL_ADDRESS and not one.target.startswith("file:") for one in summary.problems):
         yield "Visitors can't reach private addresses. If you trust the site's links, --allow-private checks them."
     yield from _folder_hints(context)

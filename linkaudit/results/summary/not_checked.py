@@ -16,19 +16,7 @@ from linkaudit.results.scan import Scan
 from linkaudit.results.summary.model import Summary
 
 _PATTERNS_NAMED = 3
-_WHY: dict[str, str] = {
-    Reason.RATE_LIMITED: "rate limit",
-    Reason.BLOCKED: "bot protection",
-    Reason.HTTP_STATUS: "inconclusive status",
-    Reason.SOFT_404: "same page for any name",
-    Reason.TLS: "certificate",
-    Reason.DNS: "no DNS answer",
-    Reason.TRAP: "crawl trap",
-    Reason.ROBOTS: "robots.txt",
-    Reason.UNSAFE: "may change something",
-    Reason.NEEDS_BUILD: "only a build can tell",
-    Reason.SCHEME: "not http, such as mailto:",
-}
+_WHY: dict[str, str] = data.load("summary")["not_checked"]
 _UNCHECKED_WARNINGS = (Reason.LOCAL_ADDRESS, Reason.TRAP, Reason.UNREADABLE)
 _LIMITS = ("max_pages", "max_depth", "include")
 

@@ -1,5 +1,6 @@
 """Why an audit could not begin."""
 
+from linkaudit import data
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.verdicts import for_link, works
@@ -9,12 +10,7 @@ from linkaudit.results.scan import Scan
 from linkaudit.results.summary.model import Summary
 from linkaudit.store import Store
 
-_ADVICE: dict[Reason | None, str] = {
-    Reason.ROBOTS: "if the site is yours, add --ignore-robots",
-    Reason.LOGIN: "send a current login with --header",
-    Reason.BLOCKED: "allow our user agent in the site's bot protection",
-    Reason.LOCAL_ADDRESS: "add --allow-private to request it",
-}
+_ADVICE: dict[str | None, str] = data.load("summary")["start_advice"]
 
 
 def why_start_failed(context: AuditContext, checker: LinkChecker) -> str | None:

@@ -6,6 +6,7 @@ from cssselect import HTMLTranslator
 
 from linkaudit import data
 from linkaudit.core import applications
+from linkaudit.core.models import Reason
 
 NAMES = sorted(file.name.removesuffix(".toml") for file in files(data).iterdir() if file.name.endswith(".toml"))
 
@@ -38,3 +39,7 @@ def test_an_application_can_be_recognized_and_its_rules_leave_ordinary_pages_alo
     for pattern in (*application.unsafe, *application.not_read, *application.not_requested):
         assert not any(re.search(pattern, path) for path in ("/", "/index.php?title=Guide", "/docs/guide.html"))
     assert applications.recognize(generator="Hugo 0.120", header="Server: nginx", link="/style.css") == []
+
+
+def test_the_summary_has_words_only_for_real_reasons():
+    assert {reason for table in data.load("summary").values() for reason in table} <= set(Reason)
