@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -40,9 +41,11 @@ class Checked(NamedTuple):
     outcome: Outcome
 
 
-class TargetTotal(NamedTuple):
+@dataclass
+class TargetTotal:
     """All the rows that one target has under one verdict."""
 
+    verdict: str
     target: str
     reason: str
     error: str
@@ -51,7 +54,7 @@ class TargetTotal(NamedTuple):
     suggestion: str | None
     is_guess: bool
     pages: int
-    ignored: str | None = None  # the reason
+    ignored: str | None  # the reason that an [[ignore]] gives
 
 
 class Results(AuditTable):
@@ -156,7 +159,7 @@ class Results(AuditTable):
             "SELECT target_url, reason, error, status_code, final_url, suggestion, is_guess, count(*), ignored, "
             f"min(source_url) FROM rows WHERE rank = ? AND {among} GROUP BY {key} ORDER BY {key}"
         )
-        return (TargetTotal(*values[:9]) for values in self._db.execute(query, (RANK[verdict],)))
+        return (TargetTotal(verdict.value, *values[:-1]) for values in self._db.execute(query, (RANK[verdict],)))
 
     def pages_with(
         self, verdict: Verdict, first: str, last: str, limit: int, ignored: str | None = None

@@ -11,6 +11,7 @@ from linkaudit.core.models import Reason, Verdict
 from linkaudit.core.rows import Row
 from linkaudit.core.text import counted, listed
 from linkaudit.fix.edits import Fixes
+from linkaudit.store.results import TargetTotal
 
 BASELINE = "in the baseline"
 STILL_BROKEN = "already broken in the last audit"
@@ -36,21 +37,14 @@ class UrlPattern(NamedTuple):
 
 
 @dataclass
-class Problem:
+class Problem(TargetTotal):
     """One thing to fix: a target, or many that share a cause."""
 
-    verdict: str
-    reason: str
-    error: str
-    target: str
+    span: tuple[str, str]  # the first and the last of its targets
     targets: int = 1
     examples: list[str] = field(default_factory=list)  # of the targets, where there are many
     is_folder: bool = False  # nothing under `target` works
-    suggestion: str | None = None
-    is_guess: bool = False
     exemption: str | None = None  # why it doesn't count towards the exit status
-    ignored: str | None = None  # the reason that an [[ignore]] gives
-    pages: int = 0
     weight: int = 0  # 1 for each target, and 1 more each time that its pages double
     is_new: bool = False
     added_pages: frozenset[str] = frozenset()  # that have a new link to a known target
@@ -115,9 +109,7 @@ class Summary:
 
     @classmethod
     def of_failure(cls, site: str, stop: Stop) -> Summary:
-        summary = cls(site, has_no_results=True)
-        summary.fail(stop)
-        return summary
+        return cls(site, why=stop.why, stopped_with=stop.status, has_no_results=True)
 
     def fail(self, stop: Stop) -> None:
         self.why = f"{self.why}; {stop.why}" if self.why else stop.why

@@ -4,7 +4,7 @@ import heapq
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, groupby, islice
 
@@ -27,17 +27,10 @@ _EXAMPLES = 3
 _WORKING_SAMPLED = 50
 
 
-@dataclass
-class _Group:
-    problem: Problem
-    first: str  # target
-    last: str
-
-    def rank(self) -> tuple[int, ...]:
-        """Private addresses first, then what fails the build, by how much one fix repairs."""
-        one = self.problem
-        urgency = one.reason == Reason.LOCAL_ADDRESS, one.reason in ALWAYS_LISTED, not one.exemption
-        return *urgency, one.weight, one.is_new, one.pages
+def _rank(problem: Problem) -> tuple[int, ...]:
+    """Private addresses first, then what fails the build, by how much one fix repairs."""
+    urgency = problem.reason == Reason.LOCAL_ADDRESS, problem.reason in ALWAYS_LISTED, not problem.exemption
+    return *urgency, problem.weight, problem.is_new, problem.pages
 
 
 class ProblemGrouper:
@@ -52,49 +45,35 @@ class ProblemGrouper:
 
     def largest(self, verdict: Verdict, most: int, ignored: bool = False) -> list[Problem]:
         self.reasons, self.count, results = Counter(), 0, self._store.results
-        groups = heapq.nlargest(most, self._groups(verdict, ignored), key=_Group.rank)
-        for group in groups:
-            one = group.problem
-            one.pages, one.first_rows = results.pages_with(verdict, group.first, group.last, _ROWS_SHOWN, one.ignored)
+        problems = heapq.nlargest(most, self._grouped(verdict, ignored), key=_rank)
+        for one in problems:
+            one.pages, one.first_rows = results.pages_with(verdict, *one.span, _ROWS_SHOWN, one.ignored)
             if one.added_pages:
                 rows = [row for row in results.first_rows(verdict, one.target) if row.source_url in one.added_pages]
                 one.pages, one.first_rows = len(rows), rows[:_ROWS_SHOWN]
-        return [group.problem for group in sorted(groups, key=_Group.rank, reverse=True)]
+        return sorted(problems, key=_rank, reverse=True)
 
-    def _groups(self, verdict: Verdict, ignored: bool) -> Iterator[_Group]:
+    def _grouped(self, verdict: Verdict, ignored: bool) -> Iterator[Problem]:
         def key(one: Problem) -> tuple[str | None, str, str | None]:
             """A new link is never listed among what is known."""
             return None if one.added_pages else self._cause(one), one.reason, one.exemption
 
-        problems = (self._problem(verdict, total) for total in self._store.results.totals(verdict, ignored))
+        problems = map(self._problem, self._store.results.totals(verdict, ignored))
         for (shared, _, _), rest in groupby(problems, key):
             first = list(islice(rest, MANY))
-            if len(first) < MANY or shared is None:
-                for one in (*first, *rest):
-                    self.count += 1
-                    yield _Group(one, one.target, one.target)
-                continue
-            self.count += 1
-            problem, last = replace(first[0], examples=[one.target for one in first[:_EXAMPLES]]), first[0]
-            for last in chain(first[1:], rest):
-                problem.targets += 1
-                problem.weight += last.weight
-                problem.is_new |= last.is_new
-            problem.is_folder = "#" not in last.target
-            common = os.path.commonprefix([first[0].target, last.target])  # noqa: RUF071
-            problem.target = urls.folder_of(common) if problem.is_folder else shared
-            problem.suggestion = _moved_to(problem.target, [*first, last]) if problem.is_folder else None
-            yield _Group(problem, first[0].target, last.target)
+            grouped = chain(first, rest) if len(first) < MANY or shared is None else [_merged(first, rest, shared)]
+            for problem in grouped:
+                self.count += 1
+                yield problem
 
-    def _problem(self, verdict: Verdict, total: TargetTotal) -> Problem:
+    def _problem(self, total: TargetTotal) -> Problem:
         self.reasons[total.reason] += 1
         threshold, target = self._threshold, total.target
-        problem = Problem(verdict.value, total.reason, total.error, target, ignored=total.ignored, pages=total.pages)
-        problem.suggestion, problem.is_guess = total.suggestion, bool(total.is_guess)
-        problem.weight = total.pages.bit_length()
+        problem = Problem(**vars(total), span=(target, target), weight=total.pages.bit_length())
+        problem.is_guess = bool(total.is_guess)
         if total.ignored:
             problem.exemption = f"{IGNORED}: {total.ignored}"
-        elif verdict == Verdict.BROKEN:
+        elif total.verdict == Verdict.BROKEN:
             problem.exemption = threshold.exemption(target, total.final_url, total.reason)
             problem.is_new = threshold.novelty.is_new(target)
             problem.added_pages = threshold.novelty.added(target) or frozenset()
@@ -115,6 +94,19 @@ class ProblemGrouper:
     def _nothing_works_under(self, folder: str) -> bool:
         working = list(islice(self._store.targets.working_under(self._site.local(folder)), _WORKING_SAMPLED))
         return all(target.id in self._error_pages for target in working)
+
+
+def _merged(first: list[Problem], rest: Iterator[Problem], shared: str) -> Problem:
+    problem, last = replace(first[0], examples=[one.target for one in first[:_EXAMPLES]]), first[0]
+    for last in chain(first[1:], rest):
+        problem.targets += 1
+        problem.weight += last.weight
+        problem.is_new |= last.is_new
+    problem.span = (first[0].target, last.target)
+    problem.is_folder = "#" not in last.target
+    problem.target = urls.folder_of(os.path.commonprefix(problem.span)) if problem.is_folder else shared  # noqa: RUF071
+    problem.suggestion = _moved_to(problem.target, [*first, last]) if problem.is_folder else None
+    return problem
 
 
 def _moved_to(folder: str, totals: list[Problem]) -> str | None:
