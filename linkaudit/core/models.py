@@ -25,7 +25,7 @@ class Verdict(StrEnum):
     OK = "ok"
 
 
-RANK: Final = {verdict: rank for rank, verdict in enumerate(Verdict)}
+RANK: Final[dict[str, int]] = {verdict: rank for rank, verdict in enumerate(Verdict)}
 PROBLEMS: Final = (Verdict.BROKEN, Verdict.UNVERIFIED, Verdict.WARNING)
 
 

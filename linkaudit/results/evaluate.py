@@ -21,9 +21,9 @@ from linkaudit.results.policy.ignore_list import IgnoreList
 from linkaudit.results.policy.shrinkage import why_shrunk
 from linkaudit.results.policy.since import removals, remove_old_problems
 from linkaudit.results.policy.thresholds import Threshold
-from linkaudit.results.rows import shown_verdicts, stored_verdicts
+from linkaudit.results.rows import shown_verdicts
 from linkaudit.results.scan import Scan
-from linkaudit.results.sitemap_coverage import SitemapCoverage
+from linkaudit.results.sitemap_coverage import coverage_warnings
 from linkaudit.results.summary.hints import hints_for
 from linkaudit.results.summary.model import Stop, Summary
 from linkaudit.results.summary.not_checked import not_checked
@@ -63,12 +63,12 @@ class AuditResult:
 
 def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
     """Gives each link its verdict and suggestion."""
-    store, site, previous = context.store, context.site, context.store.previous()
-    checker, ignores = LinkChecker(context, previous), IgnoreList(context)
-    scan = Scan(store, site, checker, stored_verdicts(context.options))
+    store, site = context.store, context.site
+    checker, ignores = LinkChecker(context, store.previous()), IgnoreList(context)
+    scan = Scan(store, site, checker, context.options.show.union(PROBLEMS))  # the summary needs every problem
     summary = Summary(site.display(site.home), pages_read=scan.pages_read)
     summary.pages_unread = scan.left_unread()[0] + len(scan.failed_pages)
-    summary.not_content_patterns = scan.patterns.unread()
+    summary.not_content_patterns = scan.largest_patterns()
     summary.unsafe_examples = scan.unsafe(_UNSAFE_EXAMPLES)
     sent = store.targets.received_since(context.record.started, observed=Observed.ACTS)
     summary.possible_changes = [target.url for target in sent]
@@ -77,19 +77,19 @@ def evaluate(context: AuditContext, stop: Stop | None) -> AuditResult:
         summary.moved_from = start_url
     if sitemap and start_url and not site.aliases:  # an old site's sitemap is expected to differ from the new site
         read_every_page = not (stop or scan.has_gaps or summary.pages_unread or scan.has_excluded_pages)
-        store.results.add_warnings(list(SitemapCoverage(context, checker, scan).rows(sitemap, read_every_page)))
+        store.results.add_warnings(list(coverage_warnings(scan, sitemap, read_every_page)))
     if context.merge_base:
         if count := remove_old_problems(context, context.merge_base):
             summary.hints.append(f"--since leaves out {counted(count, 'problem')} that the change did not cause.")
         store.results.add_warnings(list(removals(context, context.merge_base)))
     elif context.options.since:
         summary.hints.append("Every link was checked: --since applies to files that git tracks, and not with a db.")
-    if scan.has_problems:
+    if store.results.row_counts().keys() & {Verdict.BROKEN, Verdict.WARNING}:
         from linkaudit.suggest.suggester import Suggester  # it imports rapidfuzz
 
         summary.hints += Suggester(context, checker, scan.error_pages | scan.not_content).fill()
-    unusable = None if stop else why_start_failed(context, checker)
-    shrunk = None if stop or unusable else why_shrunk(context, checker, scan)
+    unusable = None if stop else why_start_failed(scan)
+    shrunk = None if stop or unusable else why_shrunk(context, scan)
     failed = {url: error for url, error in scan.failed_pages.items() if not ignores.reason(url, "")}
     result = AuditResult(context, summary, checker, Threshold(context), ignores, scan, stop, unusable, shrunk, failed)
     if context.options.ignore:
@@ -138,9 +138,8 @@ def _why_failed(errors: dict[str, str]) -> str:
     for url in sorted(errors):
         pages[errors[url]].append(url)
     causes = [f"{listed(some, _EXAMPLES, brief)} ({error})" for error, some in pages.items()]
-    return f"{counted(len(errors), 'page')} of the site could not be read: {'; '.join(causes[:_CAUSES_NAMED])}" + (
-        "; …" * (len(causes) > _CAUSES_NAMED)
-    )
+    named = causes[:_CAUSES_NAMED] + (["…"] if len(causes) > _CAUSES_NAMED else [])
+    return f"{counted(len(errors), 'page')} of the site could not be read: {'; '.join(named)}"
 
 
 def count_rows(result: AuditResult) -> None:

@@ -30,11 +30,6 @@ def shown_verdicts(options: Options, summary: Summary) -> frozenset[Verdict]:
     return frozenset(PROBLEMS) if summary.has_no_results else options.show
 
 
-def stored_verdicts(options: Options) -> frozenset[Verdict]:
-    """Those that rows are made for. The summary and the database need every problem."""
-    return options.show.union(PROBLEMS)
-
-
 def rechecked_verdicts(options: Options) -> frozenset[Verdict]:
     return frozenset() if options.recheck_url else options.show | {Verdict.BROKEN, Verdict.UNVERIFIED}
 

@@ -35,9 +35,9 @@ class Scan:
     """Holds a few bytes for each URL. Outcomes and rows go to the store."""
 
     def __init__(self, store: Store, site: Site, checker: LinkChecker, wanted: Collection[Verdict]) -> None:
-        self._store = store
-        self._site = site
-        self._checker = checker
+        self.store = store
+        self.site = site
+        self.checker = checker
         self._wanted = wanted
         size, fragments = store.targets.last_id + 1, store.targets.last_fragment_id + 1
         # These two are indexed by ref. A fragment's ref is negative, and so counts from the far end.
@@ -58,27 +58,25 @@ class Scan:
         self.pages_read = 0
         self.failed_pages: dict[str, str] = {}  # the error of each page or sitemap that we wanted and could not read
         self.unlinked = unlinked_pages(store) if not site.is_folder and store.previous() else set()
-        self.patterns = PatternCounter()
+        self.patterns: Counter[Pattern] = Counter()  # of the pages that were not read, as they are not content
         self.row_maker = RowMaker(store, site, wanted)
-        store.results.clear()
-        store.results.add_checked(self._checked_targets())
+        store.results.start(self._checked_targets())
         self._duplicates = find_duplicates(store, checker, self._is_problem, self._content_id)
         store.results.add_rows(self._rows())
-        store.results.index_rows()
         for fragment, url_id in enumerate(self._url_of_fragment):
             self.is_linked[url_id] |= self.is_linked[-fragment]
 
     def _checked_targets(self) -> Iterator[Checked]:
         """Those that a row might be made of."""
-        for target in self._store.targets.all():
-            checked, chain = self._checker.check(target)
+        for target in self.store.targets.all():
+            checked, chain = self.checker.check(target)
             self._note(target, checked)
             if len(chain) == 1 and self._failed_to_read(target, checked.outcome):
-                self.failed_pages[self._site.display(target.url)] = checked.outcome.error or ""
+                self.failed_pages[self.site.display(target.url)] = checked.outcome.error or ""
                 self._is_unread[target.id] = 0
             may_be_insecure = target.need & Markup.LOAD and self._may_be_insecure(target.url)
             depends_on_link = checked.is_web_page or may_be_insecure or target.need & Markup.DEAD
-            anchors = self._checker.check_anchors(checked, chain) if target.need & Need.ANCHORS else ()
+            anchors = self.checker.check_anchors(checked, chain) if target.need & Need.ANCHORS else ()
             for one in (checked, *anchors):
                 if one.outcome is not checked.outcome:
                     self._missing_anchors.add(one.ref)
@@ -89,7 +87,7 @@ class Scan:
                     yield one
 
     def _may_be_insecure(self, url: str) -> bool:
-        return url.startswith("http:") and (self._site.home.startswith("https:") or url not in self._site)
+        return url.startswith("http:") and (self.site.home.startswith("https:") or url not in self.site)
 
     def _note(self, target: Target, checked: Checked) -> None:
         verdict, reason = checked.outcome.verdict, checked.outcome.reason
@@ -98,7 +96,7 @@ class Scan:
         if target.need & Markup.SITEMAP and not works(checked.outcome):
             self.has_gaps = True
         is_in_toolbar = target.need & Markup.IN_TOOLBAR and reason == Reason.NOT_CONTENT
-        if not (target.need & Markup.VISIT or is_in_toolbar) or target.url not in self._site:
+        if not (target.need & Markup.VISIT or is_in_toolbar) or target.url not in self.site:
             return
         self.has_site_entry = True
         self.has_gaps |= verdict == Verdict.UNVERIFIED or reason in (Reason.TRAP, Reason.NOT_REACHED)
@@ -107,26 +105,27 @@ class Scan:
             self.has_excluded_pages |= reason == Reason.EXCLUDED
         result, is_check_only = target.result, reason == Reason.NOT_CONTENT and target.need & Markup.LINKED != 0
         if result and result.succeeded and result.is_html and reason not in (Reason.LOGIN, Reason.UNSAFE):
-            if (verdict, reason) == (Verdict.BROKEN, Reason.SOFT_404) or self._checker.soft404.is_error_page(target):
+            if (verdict, reason) == (Verdict.BROKEN, Reason.SOFT_404) or self.checker.soft404.is_error_page(target):
                 self.error_pages.add(target.id)
             elif result.observed & Observed.NOT_CONTENT:
                 is_check_only = True
                 self.not_content.add(target.id)
             else:
-                self._is_unread[target.id] = self._is_a_page_of_its_own(target)
-        if is_check_only and not (self._site.is_folder or target.need & Markup.MARKED_MISSING):
-            self.patterns.add(target.url)
+                # In a folder, a file is read under one address, and links may know it by others.
+                self._is_unread[target.id] = not self.site.is_folder or not target.depth
+        if is_check_only and not (self.site.is_folder or target.need & Markup.MARKED_MISSING):
+            self.patterns[pattern_or_path(target.url)] += 1
 
     def _failed_to_read(self, target: Target, outcome: Outcome) -> bool:
         """Its links were wanted, and neither it nor the site's answer for it could be read."""
         result = target.result
         if result is None or not (
-            target.need & Markup.SITEMAP or (target.need & Need.CRAWL and target.url in self._site)
+            target.need & Markup.SITEMAP or (target.need & Need.CRAWL and target.url in self.site)
         ):
             return False
         is_page = result.is_html if result.succeeded and result.content_type else not urls.names_a_file(target.url)
         no_answer = outcome.verdict == Verdict.UNVERIFIED and outcome.reason in _NO_ANSWER
-        no_permission = self._site.is_folder and result.status == 403 and not target.depth
+        no_permission = self.site.is_folder and result.status == 403 and not target.depth
         return bool(is_page or target.need & Markup.SITEMAP) and (no_answer or no_permission)
 
     def _is_problem(self, ref: int) -> bool:
@@ -137,13 +136,9 @@ class Scan:
         is_checked = not self._outcomes[id_] or self._outcomes[id_] == _REASON_INDEXES[Reason.EXTERNAL]
         return id_ if is_checked and id_ not in self.not_content else None
 
-    def _is_a_page_of_its_own(self, target: Target) -> bool:
-        """In a folder, a file is read under one address, and links may know it by others."""
-        return not self._site.is_folder or not target.depth
-
     def _rows(self) -> Iterator[list[Row]]:
         is_linked, has_rows = self.is_linked, self._has_rows
-        for id_, url, kind, refs in self._store.documents.sources():
+        for id_, url, kind, refs in self.store.documents.sources():
             if id_ in self.error_pages:
                 continue
             if kind == "page":
@@ -153,10 +148,6 @@ class Scan:
                 is_linked[ref] = 1
             if id_ not in self._duplicates and any(map(has_rows.__getitem__, refs)):
                 yield from self.row_maker.rows_of(id_, url, refs, has_rows)
-
-    @property
-    def has_problems(self) -> bool:
-        return bool(self._store.results.row_counts().keys() & {Verdict.BROKEN, Verdict.WARNING})
 
     def url_id_of(self, ref: int) -> int:
         return ref if ref > 0 else self._url_of_fragment[-ref]
@@ -172,29 +163,17 @@ class Scan:
         """A few of the links that were skipped as unsafe."""
         outcome = _REASON_INDEXES[Reason.UNSAFE]
         ids = (id_ for id_, one in enumerate(self._outcomes) if one == outcome and self.is_linked[id_])
-        return [self._site.display(self._store.targets.get(id_).url) for id_ in islice(ids, limit)]
+        return [self.site.display(self.store.targets.get(id_).url) for id_ in islice(ids, limit)]
 
     def left_unread(self) -> tuple[int, str]:
         """How many of the site's pages work but weren't read, as past max_pages, and the first of them."""
         count = self._is_unread.count(1)
-        return count, self._site.display(self._store.targets.get(self._is_unread.find(1)).url) if count else ""
+        return count, self.site.display(self.store.targets.get(self._is_unread.find(1)).url) if count else ""
 
-
-class PatternCounter:
-    def __init__(self) -> None:
-        self._unread: Counter[Pattern] = Counter()
-
-    def add(self, url: str) -> None:
-        self._unread[pattern_or_path(url)] += 1
-
-    @property
-    def unread_count(self) -> int:
-        return self._unread.total()
-
-    def unread(self) -> list[UrlPattern]:
-        kinds = Counter(map(_wider, self._unread))
+    def largest_patterns(self) -> list[UrlPattern]:
+        kinds = Counter(map(_wider, self.patterns))
         merged: Counter[Pattern] = Counter()
-        for pattern, count in self._unread.items():
+        for pattern, count in self.patterns.items():
             merged[_wider(pattern) if kinds[_wider(pattern)] > _FEW else pattern] += count
         ordered = sorted(merged.items(), key=lambda entry: (-entry[1], entry[0]))
         return [UrlPattern(pattern.label, pattern.regex, count) for pattern, count in ordered[:_SHOWN]]
@@ -203,6 +182,5 @@ class PatternCounter:
 def _wider(pattern: Pattern) -> Pattern:
     if pattern.names:
         return pattern.with_any_query
-    return pattern._replace(
-        path=f"{pattern.path.rstrip('/').rpartition('/')[0]}/{ANY}{'/' * pattern.path.endswith('/')}"
-    )
+    folder, slash = pattern.path.rstrip("/").rpartition("/")[0], "/" if pattern.path.endswith("/") else ""
+    return pattern._replace(path=f"{folder}/{ANY}{slash}")

@@ -11,7 +11,6 @@ from linkaudit.core.rows import ROW_FIELDS, Row
 from linkaudit.store.table import AuditTable
 
 _ROW = ", ".join(ROW_FIELDS)
-_RANK_BY_NAME = {verdict.value: rank for verdict, rank in RANK.items()}
 _row_values = attrgetter(*ROW_FIELDS)
 _FAILURE_WARNINGS = (Reason.SOFT_404, Reason.MISSING_FRAGMENT)
 _TEMP_TABLES = (
@@ -58,11 +57,10 @@ class TargetTotal:
 
 
 class Results(AuditTable):
-    def clear(self) -> None:
+    def start(self, checked: Iterable[Checked]) -> None:
+        """Begins with no rows, and with the outcomes that they will be made of."""
         for statement in _TEMP_TABLES:
             self._db.execute(statement)
-
-    def add_checked(self, checked: Iterable[Checked]) -> None:
         rows = ((*one[:4], *one.outcome) for one in checked)
         self._db.executemany("INSERT OR REPLACE INTO checked VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
@@ -73,11 +71,11 @@ class Results(AuditTable):
 
     def add_rows(self, groups: Iterable[list[Row]]) -> None:
         """Each group has a page's links to one target, the worst first."""
-        values = (
-            (_RANK_BY_NAME[rows[0].verdict], n, *_row_values(row)) for rows in groups for n, row in enumerate(rows)
-        )
+        values = ((RANK[rows[0].verdict], n, *_row_values(row)) for rows in groups for n, row in enumerate(rows))
         query = f"INSERT INTO occurrences (rank, position, {_ROW}) VALUES (?, ?{', ?' * len(ROW_FIELDS)})"
         self._db.executemany(query, values)
+        # It is quicker to build the index after the first rows, which are nearly all.
+        self._db.execute("CREATE INDEX IF NOT EXISTS by_target ON occurrences (rank, target_url, source_url, position)")
 
     def add_warnings(self, rows: Collection[Row]) -> None:
         """Each replaces the `ok` row of its link."""
@@ -118,7 +116,7 @@ class Results(AuditTable):
 
     def set_repeats(self, rows: Iterable[Row]) -> None:
         query = "UPDATE occurrences SET is_repeat = 1 WHERE rank = ? AND target_url = ? AND source_url = ?"
-        self._db.executemany(query, ((_RANK_BY_NAME[row.verdict], row.target_url, row.source_url) for row in rows))
+        self._db.executemany(query, ((RANK[row.verdict], row.target_url, row.source_url) for row in rows))
 
     def repeats(self) -> set[tuple[str, str]]:
         """The page and target of each link that only repeats another page's."""
@@ -135,9 +133,6 @@ class Results(AuditTable):
         order = "is_repeat, source_url" if limit < 0 else "source_url"
         return list(self._select(f"rows WHERE {among} ORDER BY {order} LIMIT ?", RANK[verdict], target, limit))
 
-    def index_rows(self) -> None:
-        self._db.execute("CREATE INDEX temp.rows_by_target ON occurrences (rank, target_url, source_url, position)")
-
     def rows(self, verdicts: Collection[Verdict], with_ignored: bool = True, table: str = "rows") -> Iterator[Row]:
         among = f"+rank IN ({_ranks(verdicts)}) AND {'NOT hidden' if with_ignored else _OPEN}"
         return self._select(f"{table} WHERE {among} ORDER BY rank, source_url, target_url, position")
@@ -149,7 +144,7 @@ class Results(AuditTable):
     def repeats_of(self, row: Row) -> list[Row]:
         """The page's other links to the row's target that have its verdict."""
         among = "rank = ? AND target_url = ? AND source_url = ? AND position AND verdict = ?"
-        values = (_RANK_BY_NAME[row.verdict], row.target_url, row.source_url, row.verdict)
+        values = (RANK[row.verdict], row.target_url, row.source_url, row.verdict)
         return list(self._select(f"occurrences WHERE {among}", *values)) if row.count > 1 else []
 
     def totals(self, verdict: Verdict, ignored: bool = False) -> Iterator[TargetTotal]:

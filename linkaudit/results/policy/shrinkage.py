@@ -1,7 +1,6 @@
 """Noticing an audit that saw far less than the last one, as behind a maintenance page or with an expired cookie."""
 
 from linkaudit.checks.context import AuditContext
-from linkaudit.checks.links import LinkChecker
 from linkaudit.core.flags import Markup
 from linkaudit.core.models import Reason, Target
 from linkaudit.detect.actions import has_sign_out_link
@@ -20,7 +19,7 @@ def is_mostly_lost(before: int, lost: int, now: int) -> bool:
     return lost >= _MIN_LOST_PAGES and 2 * lost > before > 2 * now
 
 
-def why_shrunk(context: AuditContext, checker: LinkChecker, scan: Scan) -> str | None:
+def why_shrunk(context: AuditContext, scan: Scan) -> str | None:
     store, record = context.store, context.record
     if context.options.allow_shrink or record.finished:
         return None
@@ -29,7 +28,7 @@ def why_shrunk(context: AuditContext, checker: LinkChecker, scan: Scan) -> str |
     if last is None or last.summary is None or not has_same_scope(last.options, record.options):
         return None
     previous, before = Store(store.database, last.id), last.summary["pages_read"]
-    if record.options["has_login"] and _has_lost_login(previous, store, checker, last.site):
+    if record.options["has_login"] and _has_lost_login(previous, scan, last.site):
         return f"the login stopped working: the site no longer treats it as it did in the last audit. {ACCEPT_HINT}"
     pages_read = scan.pages_read - len(scan.unlinked)
     if before <= 2 * pages_read or scan.failed_pages:  # an index that failed explains why its pages were not found
@@ -48,15 +47,15 @@ def _is_linked(target: Target | None) -> bool:
     return target is not None and bool(target.need & Markup.VISIT) and target.need & _NAMED != Markup.LISTED
 
 
-def _has_lost_login(previous: Store, store: Store, checker: LinkChecker, home: str) -> bool:
-    if _is_signed_in(store, home):
+def _has_lost_login(previous: Store, scan: Scan, home: str) -> bool:
+    if _is_signed_in(scan.store, home):
         return False
     if _is_signed_in(previous, home):
         return True
-    targets = map(store.targets.find, previous.documents.page_urls())
-    unread = [target for target in targets if target is None or not store.documents.has_links(target.id)]
+    targets = map(scan.store.targets.find, previous.documents.page_urls())
+    unread = [target for target in targets if target is None or not scan.store.documents.has_links(target.id)]
     # One page alone may have been made private.
-    return len(unread) > 1 and any(one and checker.check(one)[0].outcome.reason == Reason.LOGIN for one in unread)
+    return len(unread) > 1 and any(one and scan.checker.check(one)[0].outcome.reason == Reason.LOGIN for one in unread)
 
 
 def _is_signed_in(store: Store, home: str) -> bool:

@@ -32,15 +32,13 @@ def not_checked(context: AuditContext, scan: Scan, summary: Summary) -> Iterator
     named = summary.not_content_patterns[:_PATTERNS_NAMED]
     for pattern in named:
         yield f"{counted(pattern.urls, 'page')} like {brief(pattern.label)} (not content)"
-    if rest := scan.patterns.unread_count - sum(pattern.urls for pattern in named):
+    if rest := scan.patterns.total() - sum(pattern.urls for pattern in named):
         yield f"{counted(rest, 'more page')} (not content)"
     count, example = scan.left_unread()
     if count:
         limits = [f"--{name.replace('_', '-')}" for name in _LIMITS if getattr(context.options, name) not in (None, [])]
         yield f"the links on {_pages(count, example)} ({', '.join(limits) or 'not read'})"
-    warnings = {
-        reason: count for reason, count in summary.reasons[Verdict.WARNING].items() if reason in _UNCHECKED_WARNINGS
-    }
+    warnings = {reason: n for reason, n in summary.reasons[Verdict.WARNING].items() if reason in _UNCHECKED_WARNINGS}
     for reason, count in (warnings | summary.reasons[Verdict.SKIPPED]).items():
         if reason != Reason.NOT_CONTENT:
             yield f"{counted(count, 'link')} ({_why(reason)})"
@@ -70,9 +68,8 @@ def _unread_files(context: AuditContext) -> Counter[str]:
     folder, store, suffixes = context.folder, context.store, tuple(data.load("markdown")["other_formats"])
     if folder is None:
         return Counter()
-    tree = (
-        folder if isinstance(folder, Repository) else Repository(folder.root, folder.home, context.options.exclude_path)
-    )
+    excluded = context.options.exclude_path
+    tree = folder if isinstance(folder, Repository) else Repository(folder.root, folder.home, excluded)
     inputs = [path for path in folder.inputs if path.is_dir() and not folder.is_excluded(path)]
     files = set(chain(map(Path, folder.unread_markdown()), *(tree.files_ending(path, suffixes) for path in inputs)))
     pages = ((file, store.targets.find(folder.url_of(file))) for file in sorted(files))

@@ -2,36 +2,34 @@
 
 from linkaudit import data
 from linkaudit.checks.context import AuditContext
-from linkaudit.checks.links import LinkChecker
 from linkaudit.checks.verdicts import for_link, works
 from linkaudit.core.flags import Markup
 from linkaudit.core.models import Reason, Target, Verdict
 from linkaudit.results.scan import Scan
 from linkaudit.results.summary.model import Summary
-from linkaudit.store import Store
 
 _ADVICE: dict[str | None, str] = data.load("summary")["start_advice"]
 
 
-def why_start_failed(context: AuditContext, checker: LinkChecker) -> str | None:
-    store = context.store
+def why_start_failed(scan: Scan) -> str | None:
+    store = scan.store
     source = store.targets.find("")
     for link in store.documents.links(source.id) if source else ():
         target = store.targets.find(link.href)
-        if target and (why := _why_unusable(store, checker, target, link.kind)):
+        if target and (why := _why_unusable(scan, target, link.kind)):
             return f"the {'sitemap' if link.kind & Markup.SITEMAP else 'start page'} {link.href} can't be read: {why}"
     return None
 
 
-def _why_unusable(store: Store, checker: LinkChecker, target: Target, kind: int) -> str | None:
-    checked, chain = checker.check(target)
+def _why_unusable(scan: Scan, target: Target, kind: int) -> str | None:
+    checked, chain = scan.checker.check(target)
     outcome, result = for_link(checked.outcome, kind, target.url, "", checked.is_web_page), chain[-1].result
     if outcome.reason == Reason.NOT_REACHED:
         return None
     if result and works(outcome) and outcome.reason != Reason.LOCAL_ADDRESS:
         if not kind & Markup.SITEMAP and result.is_html and not result.size:
             return "it is empty"
-        if store.documents.kind(chain[-1].id) is not None:
+        if scan.store.documents.kind(chain[-1].id) is not None:
             return None
         hint = "; for a sitemap, use --sitemap" if "xml" in (result.content_type or "") else ""
         return f"it is {result.content_type or 'a file'}, not a web page{hint}"
