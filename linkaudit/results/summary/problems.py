@@ -3,7 +3,7 @@
 import heapq
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, groupby, islice
@@ -59,10 +59,8 @@ class ProblemGrouper:
             return None if one.added_pages else self._cause(one), one.reason, one.exemption
 
         problems = map(self._problem, self._store.results.totals(verdict, ignored))
-        for (shared, _, _), rest in groupby(problems, key):
-            first = list(islice(rest, MANY))
-            grouped = chain(first, rest) if len(first) < MANY or shared is None else [_merged(first, rest, shared)]
-            for problem in grouped:
+        for (shared, _, _), alike in groupby(problems, key):
+            for problem in _merged_if_many(alike, shared):
                 self.count += 1
                 yield problem
 
@@ -96,9 +94,12 @@ class ProblemGrouper:
         return all(target.id in self._error_pages for target in working)
 
 
-def _merged(first: list[Problem], rest: Iterator[Problem], shared: str) -> Problem:
+def _merged_if_many(problems: Iterator[Problem], shared: str | None) -> Iterable[Problem]:
+    first = list(islice(problems, MANY))
+    if len(first) < MANY or shared is None:
+        return chain(first, problems)
     problem, last = replace(first[0], examples=[one.target for one in first[:_EXAMPLES]]), first[0]
-    for last in chain(first[1:], rest):
+    for last in chain(first[1:], problems):
         problem.targets += 1
         problem.weight += last.weight
         problem.is_new |= last.is_new
@@ -106,7 +107,7 @@ def _merged(first: list[Problem], rest: Iterator[Problem], shared: str) -> Probl
     problem.is_folder = "#" not in last.target
     problem.target = urls.folder_of(os.path.commonprefix(problem.span)) if problem.is_folder else shared  # noqa: RUF071
     problem.suggestion = _moved_to(problem.target, [*first, last]) if problem.is_folder else None
-    return problem
+    return [problem]
 
 
 def _moved_to(folder: str, totals: list[Problem]) -> str | None:
