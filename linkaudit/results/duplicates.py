@@ -33,36 +33,29 @@ def find_duplicates(
         names = zip(map(_name_within_page, documents.links(original)), refs, strict=True)
         return set(refs), {(name, is_problem(ref)) for name, ref in names if name}
 
-    def added_links(id_: int, original_url: str) -> Iterator[tuple[int, Link, int]] | None:
+    def is_duplicate(id_: int, original_url: str, may_add_content: bool) -> bool:
         named = store.targets.find(urls.without_fragment(original_url))
         original = checker.chain(named)[0][-1].id if named else id_
         if original == id_ or original in duplicates or not documents.has_links(original):  # two may name each other
-            return None
+            return False
         known, within_page = links_of(original)
-        links = zip(documents.refs(id_), documents.links(id_), strict=True)
-        return (
-            (ref, link, original)
-            for ref, link in links
-            if ref not in known and (_name_within_page(link), is_problem(ref)) not in within_page
-        )
+        for ref, link in zip(documents.refs(id_), documents.links(id_), strict=True):
+            if ref in known or (_name_within_page(link), is_problem(ref)) in within_page:
+                continue
+            if is_problem(ref) or link.kind & Markup.DEAD:
+                return False
+            is_followed = link.kind & (Markup.VISIT | Markup.NOFOLLOW) == Markup.VISIT
+            if not may_add_content and is_followed and content_id(ref) not in (None, id_, original):
+                return False
+        return True
 
     # Some links of a duplicate differ anyway: its tools name its own URL, and its scripts have a timestamp.
     for id_, canonical in list(documents.with_other_canonical()):
-        added = added_links(id_, canonical)
-        if added is not None and not any(
-            is_problem(ref)
-            or link.kind & Markup.DEAD
-            or (
-                link.kind & (Markup.VISIT | Markup.NOFOLLOW) == Markup.VISIT
-                and content_id(ref) not in (None, id_, original)
-            )
-            for ref, link, original in added
-        ):
+        if is_duplicate(id_, canonical, may_add_content=False):
             duplicates.add(id_)
     # These have only more of their own kind to add, or other tools.
     for id_, original_url in _likely_duplicates(store):
-        added = added_links(id_, original_url)
-        if added is not None and not any(is_problem(ref) or link.kind & Markup.DEAD for ref, link, _ in added):
+        if is_duplicate(id_, original_url, may_add_content=True):
             duplicates.add(id_)
     return duplicates
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import chain as chained
 
 from linkaudit.checks.anchors import fragments
-from linkaudit.checks.context import AuditContext, Mode
+from linkaudit.checks.context import Mode
 from linkaudit.checks.links import LinkChecker, is_gone, may_be_temporary
 from linkaudit.checks.verdicts import chain_from, is_permanent, works
 from linkaudit.core import urls
@@ -36,24 +36,22 @@ class Comparison:
         last = self._store.database.audits.before(record) or record
         has_gaps = result.scan.has_gaps or summary.pages_unread or not summary.complete
         self._saw_every_page = not has_gaps and has_same_scope(last.options, record.options)
-        self._was_seen_again = cache(partial(_was_seen_again, self._context, result.checker, self._saw_every_page))
+        self._was_seen_again = cache(self._check_source)
         # Without the login, pages lack the links that only its holder sees.
         has_login = has_same_credential_names(last.options, record.options) or not last.options["has_login"]
         self._may_fix = has_login and not self._store.state.get(LOGIN_EXPIRED_SINCE)
 
     def entries(self) -> Iterator[HistoryEntry]:
         """One for each target that is broken or failing, or was so not long ago."""
-        results, entries = self._store.results, dict[str, HistoryEntry | None]()
+        results, entries = self._store.results, dict[str, HistoryEntry]()
         for verdict in (Verdict.BROKEN, Verdict.UNVERIFIED):
             # A target that is ignored on only some pages keeps its first entry, which is for the others.
             for total in chained(results.totals(verdict), results.totals(verdict, ignored=True)):
                 entries[total.target] = entries.get(total.target) or self._failing(verdict, total)
-        entries |= {
-            target: self._no_longer_failing(old) for target, old in self._before.items() if target not in entries
-        }
-        return (
-            one for one in entries.values() if one and (one.change or one.failures or one.worked or "x" in one.recent)
-        )
+        for target, old in self._before.items():
+            if target not in entries and (entry := self._no_longer_failing(old)):
+                entries[target] = entry
+        return (one for one in entries.values() if one.change or one.failures or one.worked or "x" in one.recent)
 
     def _failing(self, verdict: Verdict, total: TargetTotal) -> HistoryEntry:
         store, site, now, target = self._store, self._context.site, self._context.record.started, total.target
@@ -72,8 +70,8 @@ class Comparison:
             sources = [row.source_url for row in rows]
             return entry._replace(change=Change.IGNORED, sources=sources, ignored=total.ignored, recent="")
         if verdict != Verdict.BROKEN:
-            kept = {"change": Change.UNCHECKED, "error": old.error, "sources": old.sources}
-            return entry._replace(**kept) if old.change in BROKEN else entry  # type: ignore[arg-type]
+            unchecked = entry._replace(change=Change.UNCHECKED, error=old.error, sources=old.sources)
+            return unchecked if old.change in BROKEN else entry
         novelty, unseen = self._result.threshold.novelty, self._unseen(old)
         holders = {row.source_url for row in store.results.first_rows(verdict, target)}
         lost = self._old_sources.get(target, set()).difference(holders, unseen) if self._may_fix else ()
@@ -91,9 +89,9 @@ class Comparison:
         old = old._replace(change=None if old.change == Change.FIXED else old.change, new_sources=[], fixed_sources=[])
         reasons = [result.ignores.reason(target, page) for page in old.sources or [""]]
         reason = reasons[0] if all(reasons) else None
-        if old.change and self._is_accepted(old):
+        if old.change and self._is_accepted(target):
             return old._replace(change=Change.IGNORED, ignored=_ACCEPTED, recent="")
-        is_working = _is_working(target, result)
+        is_working = self._is_working(target)
         is_removed = is_working is None and (not unseen if old.sources else self._saw_every_page)
         if self._may_fix and (is_working or is_removed):
             recent = self._recent(old, ".") if is_working else ""
@@ -131,11 +129,45 @@ class Comparison:
         has_anchor = not name or fragments.is_present(name, previous.documents.anchors(end.id) or ())
         return end.result.answered if has_anchor else None
 
-    def _is_accepted(self, old: HistoryEntry) -> bool:
-        result, has_rules = self._result, any(rule.accept or rule.ignore_anchors for rule in self._context.options.rule)
-        return (
-            has_rules and _fails(old, self._checker_without_rules, result) and not _fails(old, result.checker, result)
-        )
+    def _check_source(self, source_url: str) -> bool:
+        """Whether a source of links was read to its end, or is no longer on the site."""
+        site = self._context.site
+        source = self._store.targets.find(site.from_display(source_url))
+        if source is None:  # a page would have been requested again, so this is a stylesheet, a sitemap or a list
+            return self._saw_every_page
+        checked, chain = self._result.checker.check(source)
+        end, outcome = chain[-1], checked.outcome
+        if self._store.documents.has_links(end.id):
+            return not (end.result and end.result.failure)
+        has_left = len(chain) > 1 and end.url not in site and is_permanent(chain) and outcome.reason != Reason.LOGIN
+        return (is_gone(outcome) or has_left) and not source.need & (Markup.SITEMAP | Need.START_URL)
+
+    def _is_working(self, shown_url: str) -> bool | None:
+        """True if the target was seen to work, and False if it is linked and could not be checked."""
+        url, _, name = self._context.site.from_display(shown_url).partition("#")
+        target = self._store.targets.find(url) if url.startswith(urls.WEB) else None
+        if not (target and self._result.scan.is_linked[target.id]):
+            return None
+        checked, chain = self._result.checker.check(target)
+        if checked.outcome.verdict in (Verdict.SKIPPED, Verdict.UNVERIFIED) or not chain[-1].was_requested:
+            return False
+        has_anchor = not name or fragments.is_present(name, self._store.documents.anchors(chain[-1].id) or ())
+        return (works(checked.outcome) and not checked.is_web_page and has_anchor) or None
+
+    def _is_accepted(self, shown_url: str) -> bool:
+        """Whether the target is still linked, and would be broken or unverified but for a rule."""
+        has_rules = any(rule.accept or rule.ignore_anchors for rule in self._context.options.rule)
+        if not (has_rules and (target := self._context.target_at(shown_url))):
+            return False
+        url, is_linked = self._context.site.from_display(shown_url), self._result.scan.is_linked
+
+        def fails(checker: LinkChecker) -> bool:
+            checked, chain = checker.check(target)
+            anchors = checker.check_anchors(checked, chain) if "#" in url else ()
+            linked = (one for one in (checked, *anchors) if one.target == url and is_linked[one.ref])
+            return any(one.outcome.verdict in (Verdict.BROKEN, Verdict.UNVERIFIED) for one in linked)
+
+        return fails(self._checker_without_rules) and not fails(self._result.checker)
 
     @cached_property
     def _checker_without_rules(self) -> LinkChecker:
@@ -162,40 +194,3 @@ def add_history(result: AuditResult) -> None:
     # These two follow the rows, as `linkaudit report` may be given another baseline.
     changes.update(new=summary.new, still=summary.targets[Verdict.BROKEN] - summary.new)
     summary.changes = dict(+changes) if store.previous() else {}
-
-
-def _fails(old: HistoryEntry, checker: LinkChecker, result: AuditResult) -> bool:
-    """Whether the target is still linked, and `checker` finds it broken or unverified."""
-    url = result.context.site.from_display(old.target_url)
-    if (target := result.context.target_at(old.target_url)) is None:
-        return False
-    checked, chain = checker.check(target)
-    anchors = checker.check_anchors(checked, chain) if "#" in url else ()
-    linked = (one for one in (checked, *anchors) if one.target == url and result.scan.is_linked[one.ref])
-    return any(one.outcome.verdict in (Verdict.BROKEN, Verdict.UNVERIFIED) for one in linked)
-
-
-def _was_seen_again(context: AuditContext, checker: LinkChecker, saw_every_page: bool, source_url: str) -> bool:
-    """Whether a source of links was read to its end, or is no longer on the site."""
-    source = context.store.targets.find(context.site.from_display(source_url))
-    if source is None:  # a page would have been requested again, so this is a stylesheet, a sitemap or a list
-        return saw_every_page
-    checked, chain = checker.check(source)
-    end, outcome = chain[-1], checked.outcome
-    if context.store.documents.has_links(end.id):
-        return not (end.result and end.result.failure)
-    has_left = len(chain) > 1 and end.url not in context.site and is_permanent(chain) and outcome.reason != Reason.LOGIN
-    return (is_gone(outcome) or has_left) and not source.need & (Markup.SITEMAP | Need.START_URL)
-
-
-def _is_working(shown_url: str, result: AuditResult) -> bool | None:
-    """True if the target was seen to work, and False if it is linked and could not be checked."""
-    store, (url, _, name) = result.context.store, result.context.site.from_display(shown_url).partition("#")
-    target = store.targets.find(url) if url.startswith(urls.WEB) else None
-    if not (target and result.scan.is_linked[target.id]):
-        return None
-    checked, chain = result.checker.check(target)
-    if checked.outcome.verdict in (Verdict.SKIPPED, Verdict.UNVERIFIED) or not chain[-1].was_requested:
-        return False
-    has_anchor = not name or fragments.is_present(name, store.documents.anchors(chain[-1].id) or ())
-    return (works(checked.outcome) and not checked.is_web_page and has_anchor) or None

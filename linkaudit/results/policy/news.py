@@ -42,9 +42,8 @@ class NewsFinder:
             rows = [row for row in rows if includes(added, row.source_url) and row.source_url not in shared]
             if rows := [row for row in rows if includes(self._novelty.beyond_baseline(target), row.source_url)]:
                 is_in_template = any(len(one) >= max(FEW_PAGES, len(rows)) for one in self._templates_with(target))
-                links.append(
-                    NewLink(rows, entry.history_note(rows[0].reason), is_in_template, (entry.first_seen, sorted(pages)))
-                )
+                note = entry.history_note(rows[0].reason)
+                links.append(NewLink(rows, note, is_in_template, (entry.first_seen, sorted(pages))))
         return sorted(links, key=lambda link: -len(link.rows)), known
 
     def _from_templates(self, target: str, pages: set[str]) -> set[str]:
@@ -53,7 +52,5 @@ class NewsFinder:
 
     def _find_templates(self, target: str) -> list[set[str]]:
         """The pages of each template that links to the target."""
-        templates = self._novelty.templates
-        return [
-            {row.source_url for row in templates.inherited(one, one)} for one in templates.copies(self._rows[target])
-        ]
+        templates, rows = self._novelty.templates, self._rows[target]
+        return [{row.source_url for row in templates.inherited(one, one)} for one in templates.copies(rows)]

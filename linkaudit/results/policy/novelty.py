@@ -19,8 +19,9 @@ _NEARLY_ALL = 0.8
 _PAGES_SAMPLED = 100
 
 
-def includes(added: Added, page: str) -> bool:
-    return added is None or page in added
+def includes(added: Added, page: str | None) -> bool:
+    """With no `page`, whether it includes any."""
+    return added is None or (bool(added) if page is None else page in added)
 
 
 class Novelty:
@@ -29,13 +30,14 @@ class Novelty:
         self.templates = Templates(context)
         self.added = cache(self._added)
         self.beyond_baseline = cache(self._beyond_baseline)
+        self._repeats = cache(context.store.results.repeats)
         self._last_audit: dict[str, set[str]] = {}
         if previous := context.store.previous():
             unsteady = {one.target_url: set[str]() for one in previous.history.all() if one.is_unsteady}
             self._last_audit = unsteady | dead_link_sources(previous)
 
     def is_new(self, target: str) -> bool:
-        return self.added(target) != frozenset()
+        return includes(self.added(target), None)
 
     def _added(self, target: str) -> Added:
         added = self.beyond_baseline(target)
@@ -71,13 +73,9 @@ class Novelty:
         for copies in self.templates.copies(rows):
             known, new = ([row for row in copies if (row.source_url in added) == is_new] for is_new in (False, True))
             added -= {row.source_url for row in self.templates.inherited(known, new)}
-        added -= {row.source_url for row in rows if row.context and (row.source_url, row.target_url) in self._repeats}
+        added -= {row.source_url for row in rows if row.context and (row.source_url, row.target_url) in self._repeats()}
         shown = self._store.results.first_rows(Verdict.BROKEN, rows[0].target_url, only_open=True)
         return frozenset(row.source_url for row in shown if row.source_url in added and len(added) > moved)
-
-    @cached_property
-    def _repeats(self) -> set[tuple[str, str]]:
-        return self._store.results.repeats()
 
 
 class Templates:

@@ -27,22 +27,20 @@ class Threshold:
         self._targets = context.store.targets
         self.novelty = novelty = Novelty(context)
         self._has_previous = context.store.previous() is not None
-        self.added_pages = novelty.added if "new" in context.options.fail_on else novelty.beyond_baseline
+        self._added_pages = novelty.added if "new" in context.options.fail_on else novelty.beyond_baseline
 
-    def exemption(self, target: str, final_url: str | None, reason: str | None) -> str | None:
-        """Why a broken target doesn't count towards the exit status."""
-        if self.added_pages(target) == frozenset():
-            return BASELINE if self.novelty.beyond_baseline(target) == frozenset() else STILL_BROKEN
+    def exemption(self, target: str, final_url: str | None, reason: str | None, page: str | None = None) -> str | None:
+        """Why a broken target, or its link on one page, doesn't count towards the exit status."""
+        if not includes(self.novelty.beyond_baseline(target), page):
+            return BASELINE
+        if not includes(self._added_pages(target), page):
+            return STILL_BROKEN
         is_ours = reason in _OURS_WHEREVER or self._site.owns(self._site.from_display(final_url or target))
         return "on another site" if "site" in self._options.fail_on and not is_ours else None
 
     def row_exemption(self, row: Row, summary: Summary) -> str | None:
         """Why a broken row doesn't fail the build."""
-        if not includes(self.novelty.beyond_baseline(row.target_url), row.source_url):
-            return BASELINE
-        if not includes(self.added_pages(row.target_url), row.source_url):
-            return STILL_BROKEN
-        exemption = self.exemption(row.target_url, row.final_url, row.reason)
+        exemption = self.exemption(row.target_url, row.final_url, row.reason, row.source_url)
         return exemption or (None if summary.failing else "within max_broken")
 
     def apply(self, summary: Summary, broken: Iterable[TargetTotal]) -> None:
