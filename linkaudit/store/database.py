@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Self
@@ -32,12 +32,10 @@ class Database:
             self.connection = sqlite3.connect(self.path or "", timeout=30)
         except (OSError, StoreError) as error:
             raise UsageError(f"can't open {self.name}: {getattr(error, 'strerror', error)}") from None
-        try:
-            with self.explaining():
-                self._prepare(must_exist, exclusive)
-        except BaseException:
-            self.close()
-            raise
+        with ExitStack() as on_error:
+            on_error.enter_context(self)
+            self._prepare(must_exist, exclusive)
+            on_error.pop_all()
         self.audits = Audits(self.connection)
 
     def _prepare(self, must_exist: bool, exclusive: bool) -> None:
@@ -73,15 +71,13 @@ class Database:
 
     def _take_lock(self, path: Path) -> None:
         """An open transaction on a second file: it doesn't block readers, and it ends with the process."""
-        lock = sqlite3.connect(f"{path}-lock", timeout=0, isolation_level=None)
+        self._lock = sqlite3.connect(f"{path}-lock", timeout=0, isolation_level=None)
         try:
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
+            self._lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
         except StoreError as error:
-            lock.close()
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
             raise LinkauditError(f"{self.name} is in use by another audit; wait for it, or name another db") from None
-        self._lock = lock
 
     def _wrong_file_error(self) -> UsageError:
         return UsageError(f"{self.name} is not a linkaudit database; it was left as it is")
