@@ -270,3 +270,19 @@ def test_unfinished_audits_are_pruned_but_not_the_last_finished_one(site, audit)
     for _ in range(3):
         audit(db=DB, keep=2, max_time=0.7, no_resume=True)
     assert sql(audit, "SELECT id FROM audits") == [(1,), (4,)]
+
+
+def test_what_rechecks_find_fixed_is_listed_until_a_full_audit_has_listed_it(site, audit):
+    site.page("/", "/a", "/b")
+    site.page("/a", "/typo", "/restored", "/returns", "/shared")
+    site.page("/b", "/shared")
+    audit(db=DB)
+    site.page("/a", "/restored", "/returns")
+    site.pages("/restored", "/returns")
+    audit.command("recheck", DB)
+    audit.command("recheck", DB)
+    site["/returns"] = Say(404)
+    assert "1 newly broken · 3 fixed" in audit(db=DB).out
+    assert diff(audit, site)[1]["Fixed"] == ["/restored", "/shared", "on", "/typo"]
+    audit(db=DB)
+    assert diff(audit, site)[1] == {"Still broken": ["/returns", "/shared"]}

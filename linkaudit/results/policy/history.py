@@ -34,6 +34,7 @@ class Comparison:
         self._failed_before = previous.results.urls_that_failed() if previous else set()
         record, summary = result.context.record, result.summary
         last = self._store.database.audits.before(record) or record
+        self._follows_recheck = last.options.get("is_recheck")
         has_gaps = result.scan.has_gaps or summary.pages_unread or not summary.complete
         self._saw_every_page = not has_gaps and has_same_scope(last.options, record.options)
         self._was_seen_again = cache(self._check_source)
@@ -75,7 +76,8 @@ class Comparison:
         novelty, unseen = self._result.threshold.novelty, self._unseen(old)
         holders = {row.source_url for row in store.results.first_rows(verdict, target)}
         lost = self._old_sources.get(target, set()).difference(holders, unseen) if self._may_fix else ()
-        fixed = (page for page in lost if store.targets.find(site.from_display(page)))  # others are past max_depth
+        fixed = {page for page in lost if store.targets.find(site.from_display(page))}  # others are past max_depth
+        fixed |= self._fixed_in_rechecks(old) - holders
         return entry._replace(
             change=Change.NEW if novelty.is_new(target) else Change.STILL,
             sources=list(dict.fromkeys([*(row.source_url for row in rows), *unseen[:_SOURCES_KEPT]])),
@@ -86,6 +88,7 @@ class Comparison:
 
     def _no_longer_failing(self, old: HistoryEntry) -> HistoryEntry | None:
         result, target, unseen = self._result, old.target_url, self._unseen(old)
+        fixed_earlier = self._fixed_in_rechecks(old)
         old = old._replace(change=None if old.change == Change.FIXED else old.change, new_sources=[], fixed_sources=[])
         reasons = [result.ignores.reason(target, page) for page in old.sources or [""]]
         reason = reasons[0] if all(reasons) else None
@@ -96,8 +99,9 @@ class Comparison:
         if self._may_fix and (is_working or is_removed):
             recent = self._recent(old, ".") if is_working else ""
             entry = old._replace(change=None, failing_since=None, failures=0, worked=None, recent=recent)
-            is_fixed = old.change in BROKEN and not reason
-            return entry._replace(change=Change.FIXED, fixed_sources=old.sources) if is_fixed else entry
+            is_fixed = (old.change in BROKEN or fixed_earlier) and not reason
+            fixed = [*old.sources, *sorted(fixed_earlier.difference(old.sources))]
+            return entry._replace(change=Change.FIXED, fixed_sources=fixed) if is_fixed else entry
         if old.change and reason:
             return old._replace(change=Change.IGNORED, ignored=reason, recent="")
         recent = self._recent(old, "?")
@@ -106,6 +110,10 @@ class Comparison:
             return None
         sources = list(dict.fromkeys([*old.sources, *unseen]))
         return old._replace(change=old.change and Change.UNCHECKED, sources=sources, recent=recent)
+
+    def _fixed_in_rechecks(self, old: HistoryEntry) -> set[str]:
+        """The pages stay listed until a full audit has listed them, as its report is the one that people read."""
+        return set(old.fixed_sources if self._follows_recheck else ())
 
     def _recent(self, old: HistoryEntry, sign: str) -> str:
         """A recheck counts only if it finds a change."""
