@@ -196,6 +196,16 @@ class PageFeatures:
     is_unlike_first: bool = False  # it is a message, compared with the page for the value 1
 
 
+@dataclass
+class FileFeatures:
+    """What decides the fragments of a repository's file, beside its anchors."""
+
+    line_count: int
+    is_built: bool = False  # a generator publishes the file, and its anchors are case-sensitive there
+    build_adds_anchors: bool = False
+    build_may_add: Sequence[str] = ()  # missing anchors that a template or an including page has
+
+
 @dataclass(slots=True)
 class Document:
     """A page, stylesheet, sitemap or PDF, parsed once."""
@@ -207,6 +217,7 @@ class Document:
     base: str | None = None
     encoding: str = "utf-8"
     markdown: str | None = None
+    file: FileFeatures | None = field(default=None, kw_only=True)
     # Only in an audit with a login, and not stored:
     hidden_values: Sequence[str] = ()
     messages: Sequence[str] = ()

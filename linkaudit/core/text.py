@@ -76,3 +76,7 @@ def bare_length(url: str) -> int:
         unopened -= url[end - 1] == ")"
         end -= 1
     return end
+
+
+def line_count_of(text: str) -> int:
+    return text.count("\n") + (not text.endswith("\n"))

@@ -15,12 +15,6 @@ from linkaudit.local.generators import Generator, generators_in
 from linkaudit.local.git import work_tree_of
 from linkaudit.local.gitignore import Ignores, tracked_though_ignored
 
-# Stored among a file's anchors. No fragment can start with a space.
-LINE_COUNT = " lines="
-BUILT = " built"  # a generator publishes the file, and its anchors are case-sensitive there
-BUILD_ADDS_ANCHORS = " incomplete"
-BUILD_MAY_ADD = " may add="  # and one anchor
-
 
 class Repository(Folder):
     """Only `inputs` are read, and links may lead to anything under the root. Nothing outside it is looked at."""
@@ -106,11 +100,6 @@ class Repository(Folder):
     def _top_of(self, folder: Path) -> Path:
         """Where `/x` starts. The root may hold several repositories."""
         return next(filter(is_repository, folders_up(folder, self.root)), self.root)
-
-
-def line_count_of(text: str) -> str:
-    """As an anchor."""
-    return LINE_COUNT + str(text.count("\n") + (not text.endswith("\n")))
 
 
 def folders_up(folder: Path, root: Path) -> list[Path]:

@@ -13,9 +13,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from linkaudit.core.models import Document, PageFeatures
+from linkaudit.core.models import Document, FileFeatures, PageFeatures
 from linkaudit.core.packed_links import ParsedLinks, hrefs_and_kinds, packed
 from linkaudit.local.folder import MARKDOWN_SUFFIXES, PAGE_SUFFIXES
+
+_NESTED = {"features": PageFeatures, "file": FileFeatures}  # marshal takes no instances
 
 LENGTH_BYTES = 4
 BUFFER_BYTES = 4 << 20  # the process must not wait while the audit is busy. The system may allow less
@@ -70,14 +72,14 @@ def serve(fileno: int) -> None:
 def _fields_of(document: Document) -> dict[str, Any]:
     fields = {name: getattr(document, name) for name in Document.__slots__}
     links = (*hrefs_and_kinds(document.links), packed(document.links))
-    return fields | {"links": links, "features": document.features and vars(document.features)}
+    return fields | {"links": links} | {name: fields[name] and vars(fields[name]) for name in _NESTED}
 
 
 def document_from(data: bytes) -> Document | None:
     if (fields := marshal.loads(data)) is None:
         return None
-    features = fields["features"] and PageFeatures(**fields["features"])
-    return Document(**fields | {"links": ParsedLinks(*fields["links"]), "features": features})
+    nested = {name: fields[name] and kind(**fields[name]) for name, kind in _NESTED.items()}
+    return Document(**fields | nested | {"links": ParsedLinks(*fields["links"])})
 
 
 def python_command(code: str, *arguments: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from linkaudit.core.models import Document, Link, PageFeatures
+from linkaudit.core.models import Document, FileFeatures, Link, PageFeatures
 from linkaudit.core.packed_links import compressed, decompressed, packed, unpacked
 from linkaudit.core.urls.places import Probe
 from linkaudit.store.table import AuditTable, decoding, dumps, loads
@@ -34,7 +34,7 @@ class Documents(AuditTable):
         """`refs` has the target of each link, or is None if the document's links were not wanted."""
         features = document.features
         self._execute(
-            "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             url_id,
             document.kind,
             *((features.title, features.length, features.digest) if features else (None, None, None)),
@@ -46,6 +46,7 @@ class Documents(AuditTable):
             None if refs is None else dumps(refs),
             None if refs is None else packed(document.links),
             compressed(features.link_contexts) if features and features.link_contexts and refs else None,
+            document.file and dumps(vars(document.file)),
         )
 
     def delete(self, url_id: int) -> None:
@@ -65,9 +66,12 @@ class Documents(AuditTable):
         text = self._column("anchors", url_id)
         return None if text is None else set(loads(text))
 
-    def add_anchor(self, url_id: int, anchor: str) -> None:
-        query = "UPDATE documents SET anchors = json_insert(anchors, '$[#]', ?3) WHERE audit = ?1 AND url_id = ?2"
-        self._execute(query, url_id, anchor)
+    def file(self, url_id: int) -> FileFeatures | None:
+        return FileFeatures(**loads(text)) if (text := self._column("file", url_id)) else None
+
+    def add_build_anchor(self, url_id: int, anchor: str) -> None:
+        file = "json_insert(file, '$.build_may_add[#]', ?3)"
+        self._execute(f"UPDATE documents SET file = {file} WHERE audit = ?1 AND url_id = ?2", url_id, anchor)
 
     def add_words(self, url_id: int, whole: PageFeatures) -> None:
         """For a page of which only the start was read."""
@@ -94,7 +98,8 @@ class Documents(AuditTable):
         for kind, anchors, look, base, encoding in self._execute(query, url_id):
             if features := _load_features(look):
                 features.link_contexts = self.contexts(url_id)
-            return Document(kind, list(self.links(url_id)), anchors and loads(anchors), features, base, encoding)
+            links, file = list(self.links(url_id)), self.file(url_id)
+            return Document(kind, links, anchors and loads(anchors), features, base, encoding, file=file)
         return None
 
     def titles(self) -> dict[str, str]:

@@ -32,3 +32,16 @@ WHERE NOT instr(folder, '{');
 UPDATE OR REPLACE probes SET folder = replace(folder, '{}', '{0}')
 WHERE instr(folder, '?') AND substr(url, instr(folder, '{'), 1) GLOB '[0-9]';
 UPDATE probes SET look = replace(look, '"is_not_of_folder":', '"is_not_default":');
+
+-- Format 2 kept these facts of a repository's file among its anchors, as names that start with a space.
+ALTER TABLE documents ADD COLUMN file TEXT;
+UPDATE documents SET (file, anchors) = (
+    SELECT json_object(
+        'line_count', max(iif(value GLOB ' lines=*', CAST(substr(value, 8) AS INTEGER), 0)),
+        'is_built', max(value = ' built'),
+        'build_adds_anchors', max(value = ' incomplete'),
+        'build_may_add', json_group_array(substr(value, 10)) FILTER (WHERE value GLOB ' may add=*')
+    ), json_group_array(value) FILTER (WHERE value NOT GLOB ' *')
+    FROM json_each(documents.anchors)
+)
+WHERE anchors GLOB '[[]" lines=[0-9]*';

@@ -67,7 +67,8 @@ CREATE TABLE documents (
     anchors TEXT,
     targets TEXT,
     links BLOB,
-    contexts BLOB
+    contexts BLOB,
+    file TEXT
 );
 CREATE UNIQUE INDEX documents_by_url ON documents (audit, url_id);
 CREATE INDEX documents_by_digest ON documents (audit, digest, length, gives_cause, url_id);

@@ -22,7 +22,7 @@ class Anchors:
         """`sections` are those of the page's file, if there is one, and `style` is that of its slugs."""
         self._anchors = anchors
         self._by_key: dict[str, list[str]] = defaultdict(list)
-        for anchor in (one for one in anchors if not one.startswith(" ")):  # those are notes on a repository's file
+        for anchor in anchors:
             self._by_key[key_of(anchor)].append(anchor)
         slugs = slugs_of((one.heading for one in sections), style)
         named = ((one, self._first([*one.ids, slug], one.key)) for one, slug in zip(sections, slugs, strict=True))

@@ -158,7 +158,8 @@ class Suggester:
     def _with_anchor(self, row: Row, page: Match | None, fragment: str, path: str | None) -> Match | None:
         """`page` is where the link's page is now, and `path` the file that it was."""
         name, anchors = unquote(fragments.anchor_in(fragment)), page and self._known.anchors(page.address)
-        if page and (not name or anchors is None or name in anchors):
+        may_have_it = row.reason != Reason.MISSING_FRAGMENT and (anchors is None or name in anchors)
+        if page and (not name or may_have_it):
             return Match(page.address + f"#{fragment}" * bool(fragment), page.has_evidence)
         if page and anchors and (anchor := anchors.respelled(name)):
             return _at(page, Match(anchor, True))

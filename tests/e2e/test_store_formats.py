@@ -2,7 +2,7 @@
 
 format-1.db was made by version 1.0.0 and format-2.db by 1.1.0, and each was then vacuumed. Each has two audits of
 http://site.test/, which has a link of nearly every kind. The .jsonl beside it is that version's report of the second
-audit, with all rows.
+audit, with all rows. format-2-folder.db is 1.1.0's audit of an MkDocs project, with each kind of fragment in a file.
 """
 
 import json
@@ -32,6 +32,12 @@ def test_reading_gives_the_same_report_and_leaves_the_file_as_it_is(old, audit):
     assert (audit.folder / "pages/guide.md").exists()
     assert "Fixed  1 target\n  http://site.test/was-gone" in audit.command("diff", old).out
     assert old.read_bytes() == (FIXTURES / old.name).read_bytes()
+
+
+def test_the_fragments_of_a_folder_keep_their_verdicts_without_its_files(audit):
+    old = shutil.copy(FIXTURES / "format-2-folder.db", audit.folder)
+    run = audit.command("report", old, "--show", "all", "--json-out", audit.report)
+    assert fields(run.rows) == fields(map(json.loads, (FIXTURES / "format-2-folder.jsonl").read_text().splitlines()))
 
 
 @pytest.mark.parametrize("unfinished", [False, True])

@@ -1,7 +1,7 @@
 """The verdict on each fragment, by the anchors of the page that a visitor ends on."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from re import Pattern
 from urllib.parse import unquote
@@ -11,9 +11,9 @@ from linkaudit.checks.anchors import fragments
 from linkaudit.checks.anchors.built import BuildAnchors
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.core import urls
-from linkaudit.core.models import PDF_TYPE, Outcome, PageFeatures, Reason, Target, Verdict
+from linkaudit.core.models import PDF_TYPE, FileFeatures, Outcome, PageFeatures, Reason, Target, Verdict
 from linkaudit.core.text import counted
-from linkaudit.local.repository import BUILD_ADDS_ANCHORS, BUILD_MAY_ADD, BUILT, LINE_COUNT, Repository
+from linkaudit.local.repository import Repository
 from linkaudit.local.routes import NEEDS_BUILD
 from linkaudit.store.results import Checked
 
@@ -36,7 +36,7 @@ class AnchorChecker:
         self._mode = context.mode
         self._build_anchors = BuildAnchors(context.folder) if isinstance(context.folder, Repository) else None
         self._follow = follow
-        self._line_count = lru_cache(maxsize=8)(lambda id_: line_count_in(self._store.documents.anchors(id_)))
+        self._file = lru_cache(maxsize=8)(self._store.documents.file)
 
     def check_links(self, checked: Checked, chain: list[Target], ignored: list[Pattern[str]]) -> Iterator[Checked]:
         """One for each fragment that links put after the URL."""
@@ -66,7 +66,7 @@ class AnchorChecker:
         """The answer is stored, as a later report may be made without the project's files."""
         may_add = self._build_anchors is not None and self._build_anchors.may_have(page.url, name)
         if may_add and self._mode != Mode.REPORT:
-            self._store.documents.add_anchor(page.id, BUILD_MAY_ADD + name)
+            self._store.documents.add_build_anchor(page.id, name)
         return may_add
 
     def _missing(self, name: str, page: Target, anchors: set[str] | None, stubs: int = 0) -> Outcome | None:
@@ -75,8 +75,8 @@ class AnchorChecker:
             error = fragments.missing_in_pdf(name, anchors)
             return Outcome(Verdict.BROKEN, Reason.MISSING_FRAGMENT, error) if error else None
         is_local = self._site.is_on_disk(page.url)
-        if anchors and result and (line_count := self._line_count(page.id)):
-            missing = _missing_in_file(name, anchors, line_count, is_markdown=result.is_html)
+        if anchors is not None and result and (file := self._file(page.id)):
+            missing = _missing_in_file(name, anchors, file, is_markdown=result.is_html)
             if missing and not is_local:  # a file on GitHub
                 return missing._replace(verdict=Verdict.WARNING)
             if missing and missing.verdict == Verdict.BROKEN and result.is_html and self._build_may_add(name, page):
@@ -99,11 +99,6 @@ def _is_pdf(target: Target) -> bool:
     return target.result is not None and target.result.content_type == PDF_TYPE
 
 
-def line_count_in(anchors: Collection[str] | None) -> int | None:
-    """None unless these are the anchors of a repository's file."""
-    return next((int(one[len(LINE_COUNT) :]) for one in anchors or () if re.fullmatch(rf"{LINE_COUNT}\d+", one)), None)
-
-
 def _missing_in_page(name: str, anchors: set[str], features: PageFeatures | None, on_site: bool) -> Outcome | None:
     """For a link to `#name` on a page that was read."""
     may_have_prefix = not on_site or (features is not None and features.scripted)
@@ -116,19 +111,19 @@ def _missing_in_page(name: str, anchors: set[str], features: PageFeatures | None
     return Outcome(verdict, Reason.MISSING_FRAGMENT, f"the page has no anchor #{shown}")
 
 
-def _missing_in_file(name: str, anchors: set[str], line_count: int, is_markdown: bool) -> Outcome | None:
+def _missing_in_file(name: str, anchors: set[str], file: FileFeatures, is_markdown: bool) -> Outcome | None:
     """Of other files than Markdown, only the lines are known."""
     if lines := _LINES.fullmatch(name):
-        error = f"the file has only {counted(line_count, 'line')}"
-        is_past_end = max(int(number) for number in lines.groups() if number) > line_count
+        error = f"the file has only {counted(file.line_count, 'line')}"
+        is_past_end = max(int(number) for number in lines.groups() if number) > file.line_count
         return Outcome(Verdict.BROKEN, Reason.MISSING_FRAGMENT, error) if is_past_end else None
     # GitHub prefixes every id. Its script looks for the fragment as it is, and then in lower case.
     plain = name.removeprefix("user-content-")
-    spellings = [plain] if BUILT in anchors else [plain, unquote(plain).lower()]
+    spellings = [plain] if file.is_built else [plain, unquote(plain).lower()]
     if not is_markdown or plain == "readme" or fragments.is_present_with_prefix(name, anchors):
         return None
     if any(fragments.is_present(one, anchors) for one in spellings):
         return None
-    if BUILD_ADDS_ANCHORS in anchors or BUILD_MAY_ADD + name in anchors:
+    if file.build_adds_anchors or name in file.build_may_add:
         return verdicts.failure_outcome(NEEDS_BUILD)
     return _missing_in_page(name, anchors, None, on_site=True)

@@ -14,12 +14,11 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from linkaudit.core.flags import Markup, Need
-from linkaudit.core.models import Document, FetchResult
-from linkaudit.core.text import text_of
+from linkaudit.core.models import Document, FetchResult, FileFeatures
+from linkaudit.core.text import line_count_of, text_of
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.part import CrawlPart
 from linkaudit.local.folder import is_document, is_markdown
-from linkaudit.local.repository import line_count_of
 
 API = "https://api.github.com/"
 _RAW = "https://raw.githubusercontent.com/"
@@ -66,7 +65,7 @@ class _Link(NamedTuple):
         if text is None or self.text_path is None:
             return None
         if not is_markdown(self.text_path):
-            return result._replace(document=Document("file", anchors=[line_count_of(text)]))
+            return result._replace(document=Document("file", anchors=[], file=FileFeatures(line_count_of(text))))
         from linkaudit.parsers.markdown.gfm import read_markdown
 
         return result._replace(document=replace(read_markdown(text), links=[]))

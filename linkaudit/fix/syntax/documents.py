@@ -5,11 +5,10 @@ from bisect import bisect
 
 from linkaudit import data
 from linkaudit.core.flags import LinkKind
-from linkaudit.core.models import Document, Link, PageFeatures
-from linkaudit.core.text import BARE_URL, bare_length
+from linkaudit.core.models import Document, FileFeatures, Link, PageFeatures
+from linkaudit.core.text import BARE_URL, bare_length, line_count_of
 from linkaudit.fix.syntax.model import Source, WrittenLink, blanked, letters_of
 from linkaudit.local.folder import TEXT_SYNTAXES
-from linkaudit.local.repository import BUILD_ADDS_ANCHORS, line_count_of
 from linkaudit.parsers.markdown.slugs import slugs_of
 
 
@@ -40,6 +39,6 @@ def read_text(text: str, suffix: str) -> Document:
         kind = LinkKind.PAGE if element in ("a", "doc", "xref") else LinkKind.RESOURCE
         links.append(Link(link.href, kind, element, bisect(ends, link.start) + 1))
     names = [*source.headings, *map("".join, re.findall(rules["ids"], text))]
-    anchors = [line_count_of(text), *names, *(slug for style in rules["slugs"] for slug in slugs_of(names, style))]
-    anchors += [BUILD_ADDS_ANCHORS] if re.search(rules["incomplete"], text) else []
-    return Document("page", links, list(dict.fromkeys(anchors)), PageFeatures(length=len(text)))
+    anchors = [*names, *(slug for style in rules["slugs"] for slug in slugs_of(names, style))]
+    file = FileFeatures(line_count_of(text), build_adds_anchors=bool(re.search(rules["incomplete"], text)))
+    return Document("page", links, list(dict.fromkeys(anchors)), PageFeatures(length=len(text)), file=file)

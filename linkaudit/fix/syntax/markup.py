@@ -142,7 +142,7 @@ def read_markup(text: str, parse: Parser, is_markdown: bool, has_templates: bool
             label = None if _OUTPUT in found.text else letters_of(_MARK.sub("", found.text))
             links.append(candidates[int(marks[0])]._replace(href=href, text=label))
     title = (document.features.heading or document.features.title) if document.features else ""
-    return Source(links, _MARK.sub("", title), tuple(one for one in document.anchors or () if one[:1] != " "))
+    return Source(links, _MARK.sub("", title), tuple(document.anchors or ()))
 
 
 def read_dialect(text: str, parse: Parser) -> Source:

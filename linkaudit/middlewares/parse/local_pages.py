@@ -10,13 +10,13 @@ from linkaudit.checks.context import AuditContext
 from linkaudit.core import urls
 from linkaudit.core.flags import Markup
 from linkaudit.core.limits import MIB
-from linkaudit.core.models import DAMAGED, PDF_TYPE, Document, FetchResult
-from linkaudit.core.text import text_of
+from linkaudit.core.models import DAMAGED, PDF_TYPE, Document, FetchResult, FileFeatures
+from linkaudit.core.text import line_count_of, text_of
 from linkaudit.crawl.job import Job
 from linkaudit.crawl.workers import PageParser
 from linkaudit.fix.syntax.documents import read_text
 from linkaudit.local.folder import File, is_markdown, text_in
-from linkaudit.local.repository import Repository, line_count_of
+from linkaudit.local.repository import Repository
 from linkaudit.local.routes import NOT_UTF_8
 from linkaudit.parsers.notebook import jupyter_anchors, markdown_in
 
@@ -54,7 +54,7 @@ def _source_file(file: File, result: FetchResult) -> Document | None:
     is_media = (result.content_type or "").startswith(("image/", "audio/", "font/", PDF_TYPE))
     if is_media or (result.size or 0) > _LONGEST_SOURCE or not os.access(file, os.R_OK):
         return None
-    return Document("file", anchors=[line_count_of(text_in(file))])
+    return Document("file", anchors=[], file=FileFeatures(line_count_of(text_in(file))))
 
 
 def without_self_links(result: FetchResult, url: str) -> FetchResult:

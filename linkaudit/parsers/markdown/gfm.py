@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 from linkaudit import data
 from linkaudit.core.flags import LinkKind
-from linkaudit.core.models import Document, PageFeatures
-from linkaudit.core.text import FRONT_MATTER, folded
+from linkaudit.core.models import Document, FileFeatures, PageFeatures
+from linkaudit.core.text import FRONT_MATTER, folded, line_count_of
 from linkaudit.local.generators import Generator
-from linkaudit.local.repository import BUILD_ADDS_ANCHORS, BUILT, line_count_of
 from linkaudit.parsers.markdown.mdx import as_commonmark
 from linkaudit.parsers.markdown.rendering import HIDDEN, Rendering
 from linkaudit.parsers.markdown.slugs import slugs_of
@@ -21,7 +20,7 @@ _DEFINED = re.compile(r"^[ \t]*+(\[[^\[\]\n]++\]):", re.M)
 def read_markdown(text: str, generator: Generator | None = None, is_mdx: bool = False) -> Document:
     """Each link has its address as written, and the line that holds it: for a reference, that of its definition."""
     text, rules = re.sub(r"\r\n?", "\n", text), data.load("markdown")
-    anchors, traits = [line_count_of(text)], generator.traits if generator else set()
+    file, traits = FileFeatures(line_count_of(text)), generator.traits if generator else set()
     if front_matter := FRONT_MATTER.match(text):
         text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
     text = generator.rewritten(text, "rewrites") if generator else text
@@ -32,14 +31,15 @@ def read_markdown(text: str, generator: Generator | None = None, is_mdx: bool = 
         text = re.sub(rules["templated_address"], lambda found: found[1] + found[2].translate(HIDDEN), text)
     rendering = Rendering(text)
     headings = rendering.headings
-    anchors += slugs_of(headings, "github")
+    anchors = list(slugs_of(headings, "github"))
     anchors += (own[1] for heading in headings if (own := re.search(rf"{rules['own_id']}\s*$", heading)))
     anchors += rendering.values("[id]:not(.footnote-definition)", "id") + rendering.values("[name]", "name")
     notes = list(enumerate(rendering.values(".footnote-definition", "id"), 1))
     forms = (*rules["footnotes"], *(generator.rules["footnotes"] if generator else ()))
     anchors += (form.format(name) for form in forms for note in notes for name in note)
     if generator and "code_host" not in traits:
-        anchors += [BUILT, *[BUILD_ADDS_ANCHORS] * is_incomplete, *_built_anchors(text, headings, generator)]
+        file.is_built, file.build_adds_anchors = True, is_incomplete
+        anchors += _built_anchors(text, headings, generator)
     for link in rendering.take_links():
         is_file_page = link.element == "img" and re.match(rules["file_page"], link.href)
         links.append(link._replace(kind=LinkKind.RESOURCE) if is_file_page else link)
@@ -48,7 +48,7 @@ def read_markdown(text: str, generator: Generator | None = None, is_mdx: bool = 
         links += (link for link in rendering.undefined if link.href.lower() not in defined)
     title = folded(headings[0]) if headings else ""
     features = PageFeatures(title, title, len(text), zlib.crc32(text.encode()))
-    return Document("page", links, list(dict.fromkeys(anchors)), features)
+    return Document("page", links, list(dict.fromkeys(anchors)), features, file=file)
 
 
 def without_directives(text: str) -> str:

@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from linkaudit.checks.context import AuditContext, MergeBase
-from linkaudit.core.models import PROBLEMS, Reason, Verdict
+from linkaudit.core.models import PROBLEMS, FileFeatures, Reason, Verdict
 from linkaudit.core.rows import Row
 from linkaudit.fix.syntax.model import letters_of
-from linkaudit.local.repository import BUILD_ADDS_ANCHORS, BUILT
 
 _ERROR = "the change removes it with no redirect, and other sites may link to it"
 
@@ -38,14 +37,16 @@ def remove_old_problems(context: AuditContext, base: MergeBase) -> int:
 def removals(context: AuditContext, base: MergeBase) -> Iterator[Row]:
     for url, (new_url, anchors) in base.pages.items():
         page, target = context.site.display(url), context.store.targets.find(new_url) if new_url else None
-        now = context.store.documents.anchors(target.id) if target else None
-        gone = [""] if not new_url else [] if now is None or BUILD_ADDS_ANCHORS in now else _lost(anchors, now)
+        gone = _lost(anchors, context, target.id) if target else [] if new_url else [""]
         for end in gone if not re.search(r"/\.|/_(?!index)[^/]*$", page) else ():  # hidden files and partials
             yield Row(page, page + end, None, _ERROR, Verdict.WARNING, Reason.REMOVED, "", "", "", None, 1, None, None)
 
 
-def _lost(before: set[str], now: set[str]) -> list[str]:
+def _lost(before: set[str], context: AuditContext, url_id: int) -> list[str]:
     """One slug for each heading, and no footnote. GitHub's slug for `A {#b}` is a-b, which a build doesn't have."""
-    names = [name for name in sorted(before - now) if not re.match(r" |$|fn|footnote|user-content-", name)]
-    own = (name for name in names if BUILT not in now or before.isdisjoint(re.findall("-(?=(.+))", name)))
+    now, file = context.store.documents.anchors(url_id), context.store.documents.file(url_id) or FileFeatures(0)
+    if now is None or file.build_adds_anchors:
+        return []
+    names = [name for name in sorted(before - now) if not re.match(r"$|fn|footnote|user-content-", name)]
+    own = (name for name in names if not file.is_built or before.isdisjoint(re.findall("-(?=(.+))", name)))
     return list({letters_of(name): f"#{name}" for name in own}.values())
