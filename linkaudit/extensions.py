@@ -72,9 +72,9 @@ class Heartbeat(AuditComponent):
         if interrupts.was_interrupted() or not self.crawler.engine.running:
             crawl.stop(INTERRUPTED)
         elif is_closing:
-            crawl.stop(Stop("Scrapy closed the spider early", Exit.FAILED))
+            crawl.stop(Stop("Scrapy closed the spider early"))
         elif max_time and time.monotonic() > crawl.started + max_time.seconds:
-            crawl.stop(Stop(f"stopped at max_time ({max_time.text})", Exit.FAILED))
+            crawl.stop(Stop(f"stopped at max_time ({max_time.text})"))
 
 
 class Progress(AuditComponent):
@@ -94,11 +94,11 @@ class Progress(AuditComponent):
         folder = self.context.folder
         name = shortened(", ".join(map(folder.display, folder.inputs)), 200) if folder else readable(start.home)
         if self.context.mode == Mode.RECHECK:
-            what = self.context.options.recheck_url or counted(crawl.pending, "URL")
+            what = self.context.options.recheck_url or counted(crawl.frontier.pending, "URL")
             self._console.line(f"Rechecking {without_keys(what)} of {name}")
         elif self.context.mode == Mode.RESUME:
             pages = counted(crawl.pages_read, "page")
-            self._console.line(f"Resuming the audit of {name}: {pages} read, {crawl.pending:,} URLs queued")
+            self._console.line(f"Resuming the audit of {name}: {pages} read, {crawl.frontier.pending:,} URLs queued")
         else:
             self._console.line(f"Auditing {name}")
         self._schedule()
@@ -112,7 +112,7 @@ class Progress(AuditComponent):
         crawl_delay, rate = crawl.hosts.site.throttle.crawl_delay, crawl.checked / (time.monotonic() - crawl.started)
         self._console.status(
             f"{counted(crawl.pages_read, 'page')} read · {counted(crawl.checked, 'link')} checked · "
-            f"{crawl.pending:,} queued · {rate:,.0f}/s · {self._dead:,} dead"
+            f"{crawl.frontier.pending:,} queued · {rate:,.0f}/s · {self._dead:,} dead"
             + (f" · robots.txt asks for {crawl_delay:g} s between requests" if crawl_delay else "")
         )
         self._schedule()
@@ -156,7 +156,7 @@ class SummaryWriter(AuditComponent):
         if feeds := self.crawler.get_extension(Feeds):
             summary.reports += [uri for uri in feeds.written if uri != STDOUT]
             for uri, cause in feeds.failures.items():
-                summary.fail(Stop(f"can't write to {uri}: {cause}", Exit.FAILED))
+                summary.fail(Stop(f"can't write to {uri}: {cause}"))
         if interrupts.was_interrupted() and summary.complete:
             summary.fail(_INTERRUPTED_LATE)
         if self.context.options.has_alerts and self.context.mode != Mode.REPORT:
@@ -165,13 +165,13 @@ class SummaryWriter(AuditComponent):
             try:
                 await send_alerts(self.context, audit, summary)
             except Exception as error:  # its message might have the address
-                summary.fail(Stop(f"can't send the alerts: {type(error).__name__}", Exit.FAILED))
+                summary.fail(Stop(f"can't send the alerts: {type(error).__name__}"))
         if self._uri:
             try:
                 text = json.dumps(summary.to_dict(), indent=2) + "\n"
                 await deliver(storage_for(self.crawler, self._uri, "json"), self.crawler.spider, text.encode())
             except Exception as error:
-                summary.fail(Stop(f"can't write to {without_keys(self._uri)}: {cause_of(error)}", Exit.FAILED))
+                summary.fail(Stop(f"can't write to {without_keys(self._uri)}: {cause_of(error)}"))
         for name, value in summary.to_stats().items():
             self.crawler.stats.set_value(f"linkaudit/{name}", value)
         self._print(summary)
@@ -179,7 +179,7 @@ class SummaryWriter(AuditComponent):
         self.summary = summary
         for _, result in await self.crawler.signals.send_catch_log_async(signals.finished, summary=summary):
             if isinstance(result, Exception):
-                summary.fail(Stop(f"a handler of the finished signal raised {type(result).__name__}", Exit.FAILED))
+                summary.fail(Stop(f"a handler of the finished signal raised {type(result).__name__}"))
         self.context.store.database.close()
 
     def _print(self, summary: Summary) -> None:

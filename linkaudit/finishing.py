@@ -12,7 +12,6 @@ from linkaudit.reports.terminal.patch import print_patch
 from linkaudit.results.evaluate import AuditResult, evaluate, summarize
 from linkaudit.results.policy.history import Comparison, add_history
 from linkaudit.results.summary.model import Summary
-from linkaudit.store.state import APPLICATIONS
 
 
 def finish(crawl: Crawl) -> Iterator[Row]:
@@ -67,10 +66,7 @@ def save(result: AuditResult, started: float, pages_read: int, pages_read_before
             store.history.replace(Comparison(result).entries())
             database.audits.finish(store.audit, summary.to_dict(), is_finished=stop is None)
             if stop is None:
-                applications = store.state.get(APPLICATIONS)  # a report or a recheck needs them
                 store.state.clear()
-                if applications:
-                    store.state.set(APPLICATIONS, applications)
             database.audits.prune(store.audit, context.options.keep)
         database.connection.commit()
     if database.path and not summary.has_no_results:

@@ -15,7 +15,7 @@ from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.checks.controls import https_twin
 from linkaudit.checks.verdicts import response_outcome
 from linkaudit.core import urls
-from linkaudit.core.errors import Exit, LinkauditError
+from linkaudit.core.errors import LinkauditError
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Document, FetchResult, Target
 from linkaudit.crawl.hosts import retries
@@ -105,10 +105,6 @@ class Crawl:
         self.is_done = context.mode == Mode.REPORT
         self.stopped: Stop | None = None
         self.result: AuditResult | None = None
-
-    @property
-    def pending(self) -> int:
-        return self.frontier.pending
 
     def start(self, exported_urls: list[str]) -> None:
         """`exported_urls` are the pages that have a file in pages_out."""
@@ -269,10 +265,10 @@ class Crawl:
     def end(self) -> Stop | None:
         """However the crawl ended. Returns why it is incomplete, if it is."""
         if self.context.mode == Mode.REPORT:
-            return None if self.context.record.finished else Stop("the audit is unfinished", Exit.FAILED)
+            return None if self.context.record.finished else Stop("the audit is unfinished")
         stop = self.stopped or (None if self.is_done else INTERRUPTED)
         if cause := self.hosts.site.given_up:
-            stop = self.stopped or Stop(f"the site began refusing requests: {cause.message}", Exit.FAILED)
+            stop = self.stopped or Stop(f"the site began refusing requests: {cause.message}")
         self.commit(is_last=True)
         self.links.clear_caches()
         return stop
@@ -305,4 +301,4 @@ class Crawl:
             if not is_logged:
                 logger.error("A bug in linkaudit, or in code that extends it", exc_info=error)
             error = LinkauditError(f"an internal error stopped the audit ({type(error).__name__})")
-        self.stop(Stop(str(error), Exit.FAILED))
+        self.stop(Stop(str(error)))

@@ -1,10 +1,8 @@
 """A source file: its text, its links, and replacing it."""
 
 import codecs
-import contextlib
 import os
 import re
-import shutil
 import tempfile
 from bisect import bisect
 from functools import cached_property
@@ -13,6 +11,7 @@ from typing import NamedTuple
 
 from linkaudit import data
 from linkaudit.core import limits, urls
+from linkaudit.core.files import replace_with
 from linkaudit.core.models import Document
 from linkaudit.core.text import text_of
 from linkaudit.core.urls.site import FOLDER_ORIGIN
@@ -98,10 +97,7 @@ class SourceFile:
         return bisect(self._line_ends, position) + 1
 
     def replace(self, content: bytes) -> None:
-        """Atomically, and through any symlink. Its extended attributes, such as an ACL, are kept.
-
-        Raises OSError or ValueError.
-        """
+        """Atomically, and through any symlink. Raises OSError or ValueError."""
         path = self.real_path
         handle, name = tempfile.mkstemp(".part", f".{path.name[:50]}.", path.parent)
         try:
@@ -109,13 +105,9 @@ class SourceFile:
                 file.write(content)
                 file.flush()
                 os.fsync(handle)
-            with contextlib.suppress(OSError, AttributeError):  # only root may, and not on Windows
-                os.chown(name, path.stat().st_uid, path.stat().st_gid)
-            shutil.copystat(path, name)
-            os.utime(name)
             if path.read_bytes() != self.content:
                 raise ValueError(CHANGED)
-            Path(name).replace(path)
+            replace_with(path, Path(name))
         finally:
             Path(name).unlink(missing_ok=True)
 

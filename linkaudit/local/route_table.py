@@ -10,9 +10,6 @@ from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from urllib.parse import unquote
 
-from rapidfuzz.distance import OSA
-from rapidfuzz.process import extractOne
-
 from linkaudit import data
 from linkaudit.core.text import FRONT_MATTER
 from linkaudit.local.commits import Commits
@@ -133,8 +130,10 @@ class RouteTable:
             return False
         is_explained = bool(explained and folder and not _LANGUAGE.fullmatch(folder) and "/" in address)
         others = [*self._in_folder.get(folder, ()), *self._by_name.get(name, ())] if len(name) >= _SHORTEST_TYPO else []
+        from rapidfuzz import distance, process  # most audits don't need it
+
         # One that differs only in a number may be another version, which is built elsewhere.
-        nearest = extractOne(route, others, scorer=OSA.distance, processor=partial(re.sub, r"\d", ""))
+        nearest = process.extractOne(route, others, scorer=distance.OSA.distance, processor=partial(re.sub, r"\d", ""))
         is_mistyped = nearest is not None and 0 < nearest[1] <= _TYPO_EDITS
         return is_explained or is_mistyped or (address[:1] != "/" and name in self._by_name)
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from linkaudit.checks.links import is_gone
 from linkaudit.core import urls
-from linkaudit.core.errors import Exit, UsageError, using
+from linkaudit.core.errors import UsageError, using
 from linkaudit.core.models import Reason, Verdict
 from linkaudit.results.evaluate import AuditResult
 from linkaudit.results.policy.shrinkage import is_mostly_lost
@@ -54,14 +54,14 @@ def write_pages(name: str, result: AuditResult) -> None:
     summary, folder = result.summary, Path(name).resolve()
     if result.context.store.texts.pages_without():
         why = "the audit was made without pages_out, and kept no text"
-        summary.fail(Stop(f"can't write to {name}: {why}", Exit.FAILED))
+        summary.fail(Stop(f"can't write to {name}: {why}"))
         return
     try:
         exported = _exported(folder)
         gone = {relative for relative, url in exported.items() if url and summary.complete and _is_gone(url, result)}
         if is_mostly_lost(len(exported), len(gone), summary.pages_read) and not result.context.options.allow_shrink:
             why = f"{len(gone):,} of the {len(exported):,} pages in {name} seem to be gone, as during maintenance"
-            summary.fail(Stop(f"{why}. If they are, add --allow-shrink to remove their files", Exit.FAILED))
+            summary.fail(Stop(f"{why}. If they are, add --allow-shrink to remove their files"))
             return
         written = 0
         with (folder / MANIFEST).open("a", encoding="utf-8") as manifest:
@@ -80,7 +80,7 @@ def write_pages(name: str, result: AuditResult) -> None:
             (folder / relative).unlink()
         (folder / MANIFEST).write_text("".join(f"{one}\n" for one in exported if one not in gone), encoding="utf-8")
     except OSError as error:
-        summary.fail(Stop(f"can't write to {name}: {error.strerror}", Exit.FAILED))
+        summary.fail(Stop(f"can't write to {name}: {error.strerror}"))
     else:
         summary.reports.append(f"{name} ({written:,} pages)")
 

@@ -9,7 +9,6 @@ from functools import cache
 from linkaudit.checks.context import AuditContext
 from linkaudit.checks.links import LinkChecker
 from linkaudit.core import urls
-from linkaudit.core.errors import Exit
 from linkaudit.core.flags import Observed
 from linkaudit.core.models import PROBLEMS, Verdict
 from linkaudit.core.text import counted, listed
@@ -121,15 +120,15 @@ def summarize(result: AuditResult) -> None:
         summary.unlinked = sorted(sources & scan.unlinked)
 
     if not stop and (why := result.unusable or why_no_pages(context, scan, summary)):
-        stop = Stop(why, Exit.FAILED)
+        stop = Stop(why)
     if stop:
         summary.fail(stop)
         summary.has_no_results = not summary.pages_read
     elif result.shrunk:
-        summary.fail(Stop(result.shrunk, Exit.FAILED))
+        summary.fail(Stop(result.shrunk))
         summary.has_no_results = True
     elif result.failed_pages:
-        summary.fail(Stop(_why_failed(result.failed_pages), Exit.FAILED))
+        summary.fail(Stop(_why_failed(result.failed_pages)))
     summary.hints += hints_for(context, result.checker, summary, is_unfinished=stop is not None)
 
 

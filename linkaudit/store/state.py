@@ -2,10 +2,10 @@
 
 from linkaudit.store.table import AuditTable
 
-APPLICATIONS = "applications"  # the names of those that the site runs
 LOGIN_EXPIRED_SINCE = "login_expired_since"  # a resumed audit requests the pages again that were read after this time
 ROBOTS_ERROR = "robots_error"
-# These are JSON objects by URL, and are kept when the audit is finished.
+# These are kept when the audit is finished. The last two are JSON objects by URL.
+APPLICATIONS = "applications"  # the names of those that the site runs
 NEW_ADDRESSES = "new_addresses"  # where the page of a dead link to another host may be now
 LAST_CHECKED = "last_checked"  # for a host with a rate limit, when a link last got a response
 
@@ -21,4 +21,5 @@ class State(AuditTable):
         self._execute("DELETE FROM state WHERE audit = ? AND name = ?", name)
 
     def clear(self) -> None:
-        self._execute("DELETE FROM state WHERE audit = ? AND name NOT IN (?, ?)", NEW_ADDRESSES, LAST_CHECKED)
+        kept = (APPLICATIONS, NEW_ADDRESSES, LAST_CHECKED)
+        self._execute("DELETE FROM state WHERE audit = ? AND name NOT IN (?, ?, ?)", *kept)

@@ -57,6 +57,18 @@ def test_a_feed_that_fails_exits_3_and_keeps_the_old_report(site, audit):
     assert sorted(path.name for path in audit.folder.iterdir()) == ["report.json", "small.csv"]
 
 
+def test_a_batch_that_cannot_be_stored_is_named_though_the_last_one_is_stored(site, audit):
+    site.page("/", "/" + "long" * 400, "/gone", "/lost")  # short enough to fail only when it is flushed
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2_000, 2_000))
+
+    words = ["crawl", "linkcheck", "-a", f"url={site.url()}", "-O", "%(batch_id)d.json"]
+    process = audit.start(*words, "-s", "FEED_EXPORT_BATCH_ITEM_COUNT=1", module="scrapy", preexec_fn=limit_file_size)
+    assert re.search(r"can't write to \S*2\.json", process.communicate(timeout=60)[1])
+    assert sorted(path.name for path in audit.folder.iterdir()) == ["1.json", "3.json"]
+
+
 def test_a_file_name_may_contain_the_time(site, audit):
     site.page("/")
     audit.command(site.url(), "--csv-out", "night-02:30.csv", "--summary-out", "%(time)s.json")

@@ -178,3 +178,19 @@ def test_a_section_follows_its_text_and_not_the_heading_that_took_its_place(audi
     root = commit(audit.folder, {"README.md": "[a](pets.md#dogs)", "pets.md": f"# Pets\n\n## Dogs\n\n{DOGS}\n\n{rest}"})
     commit(root, {"pets.md": f"# Pets\n\n## Health\n\n{rest}", "walks.md": f"# Walks\n\n## Hounds\n\n{DOGS}"})
     assert audit(".").found("suggestion") == {"/pets.md#dogs": "/walks.md#hounds"}
+
+
+@pytest.mark.parametrize(
+    ("config", "folder", "old", "new"),
+    [
+        ("docusaurus.config.js", "docs", "/docs/pets/cats#food", "/docs/zoo/lions#food"),
+        ("docusaurus.config.js", "docs", "./pets/cats", "./zoo/lions"),
+        (".vitepress/config.ts", ".", "/pets/cats.html", "/zoo/lions.html"),
+        ("astro.config.mjs", "src/content/docs", "/pets/cats/", "/zoo/lions/"),
+    ],
+)
+def test_a_route_stays_a_route(audit, config, folder, old, new):
+    page, cats = f"{folder}/intro.md", f"{CATS}\n## Food\n"
+    files = {config: "", page: f"[a]({old})", f"{folder}/pets/dogs.md": DOGS, f"{folder}/pets/cats.md": cats}
+    commit(commit(audit.folder, files), {f"{folder}/pets/cats.md": None, f"{folder}/zoo/lions.md": cats})
+    assert fixed(audit, page) == f"[a]({new})"

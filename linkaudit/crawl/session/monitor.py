@@ -5,7 +5,6 @@ import time
 from collections import defaultdict
 
 from linkaudit.core import urls
-from linkaudit.core.errors import Exit
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Failure, FailureCode, FetchResult, Target
 from linkaudit.core.urls.patterns import Pattern, pattern_of
@@ -176,7 +175,7 @@ class LoginMonitor(CrawlPart):
         page = self.crawl.redactor.url(url)
         why = f"the login stopped working: {page} is no longer served as it was earlier in the audit"
         advice = "Logging in again did not help" if self._form else "Log in again, and pass the new cookies or header"
-        self.crawl.stop(Stop(f"{why}. {advice}", Exit.FAILED))
+        self.crawl.stop(Stop(f"{why}. {advice}"))
 
     async def _check_anonymous_404s(self) -> None:
         """Without the login, a 404 counts only if the page that holds the link is not a 404 as well."""

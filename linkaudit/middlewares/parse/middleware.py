@@ -36,7 +36,7 @@ class ParseMiddleware(AuditComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         options, crawl = self.context.options, self.crawl
-        self._pages = PageParser(lambda: crawl.pending)
+        self._pages = PageParser(lambda: crawl.frontier.pending)
         crawler.signals.connect(self._pages.close, spider_closed)
         is_crawl = self.context.mode != Mode.REPORT
         self._renderer = Renderer(crawler, crawl) if is_crawl and options.render != "off" else None

@@ -59,7 +59,7 @@ async def send_alerts(context: AuditContext, result: AuditResult | None, summary
                 continue
             if cause:
                 message = f"can't send the alert to {recipient.name}: {cause}. It will go out with the next audit"
-                summary.fail(Stop(message, Exit.FAILED))
+                summary.fail(Stop(message))
                 break
             told |= {link.rows[0].target_url: link.once_told for link in links[:count]}
             alerts.set(recipient.address, told, None)

@@ -24,7 +24,7 @@ class Stop(NamedTuple):
     """Why an audit is incomplete."""
 
     why: str
-    status: Exit
+    status: Exit = Exit.FAILED
 
 
 INTERRUPTED = Stop("interrupted, so the audit is incomplete", Exit.INTERRUPTED)
