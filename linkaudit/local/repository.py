@@ -94,8 +94,12 @@ class Repository(Folder):
 
     def _generator_of(self, folder: Path) -> Generator | None:
         """That of the nearest project which has the folder among its sources."""
-        generators = (one for project in folders_up(folder, self.root) for one in self._generators_in(project))
-        return next((one for one in generators if any(map(folder.is_relative_to, one.sources))), None)
+        return next(
+            (one for one in self.generators_above(folder) if any(map(folder.is_relative_to, one.sources))), None
+        )
+
+    def generators_above(self, folder: Path) -> Iterator[Generator]:
+        return (one for project in folders_up(folder, self.root) for one in self._generators_in(project))
 
     def _top_of(self, folder: Path) -> Path:
         """Where `/x` starts. The root may hold several repositories."""

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from urllib.parse import unquote
 
 from linkaudit import data
 from linkaudit.core import urls
-from linkaudit.core.models import Failure, FailureCode, Link
+from linkaudit.core.models import Document, Failure, FailureCode, Link
 from linkaudit.local.folder import File, is_document, is_markdown, is_source, text_in
 from linkaudit.local.includes import includes_in
 from linkaudit.local.repository import Repository, folders_up, is_repository, joined
@@ -35,11 +34,12 @@ class Route(NamedTuple):
 class Router:
     """For the links of one file. Paths here start at the root, and have no slash before them."""
 
-    def __init__(self, repository: Repository, file: File, anchors: Iterable[str]) -> None:
+    def __init__(self, repository: Repository, file: File, document: Document) -> None:
         self._rules = rules = data.load("markdown")
         self._repository = repository
         self._file = path = Path(file)
-        self._anchors = {"", *anchors}
+        self._anchors = {"", *(document.anchors or ())}
+        self._base = document.base
         self._folder = self._path(path.parent)
         self._top = self._path(repository.top_of(path.parent))
         self._is_markdown = is_document(file.name)
@@ -54,7 +54,16 @@ class Router:
         if link.element == "reference":
             is_included = includes_in(self._repository.with_excluded).pages_with(self._file)
             return Route(f"/{self._path(self._file)}#{link.href}", NEEDS_BUILD if is_included else _UNDEFINED)
+        if self._base:
+            return self._under_base(link.href, self._base)
         return self._imported(link.href) if link.element == "import" else self._linked(link.href)
+
+    def _under_base(self, href: str, base: str) -> Route:
+        """If a `<base>` leads to no file, the link is read as the path from the site's root that it gives."""
+        url, origin = urls.resolve(href, base) or "", urls.origin_of(self._repository.home)
+        if not url.startswith(f"{origin}/") or self._repository.response_to(urls.without_fragment(url)).status == 200:
+            return Route(href)
+        return self._linked(url.removeprefix(origin))
 
     def _imported(self, href: str) -> Route:
         """A bundler adds a suffix, or takes .js for .ts."""
@@ -148,7 +157,7 @@ class Router:
     def _may_be_built(self, name: str, path: str) -> bool:
         """A link to a source file needs that file. A plugin may make any route that isn't shown to be dead."""
         if not self._is_markdown:
-            return self._generator is not None or self._is_template
+            return self._generator is not None or self._is_template or self._may_leave_static_files(name)
         if not self._generator:
             return self._file.suffix == ".mdx" and not _names_a_file(name)  # a page imports it
         # An anchor may lack its "#", and a wiki has no build to add pages.
@@ -162,6 +171,15 @@ class Router:
         if is_source(name) or (name[0] != "/" and _names_a_file(name)):
             return not path.startswith("..") and self._repository.is_ignored(self._repository.root / path)
         return not route_table(self._repository.with_excluded, self._generator).is_dead(name, self._file)
+
+    def _may_leave_static_files(self, name: str) -> bool:
+        """A page that a generator only copies may link to those that it builds."""
+        for generator in self._repository.generators_above(self._file.parent) if name.startswith("/") else ():
+            for folder in map(self._path, filter(self._file.is_relative_to, generator.static)):
+                table = route_table(self._repository.with_excluded, generator)
+                is_copied = name.startswith(f"/{folder}/") or self._repository.entry(joined(folder, name.split("/")[1]))
+                return not is_copied or table.file_at(name, self._file) is not None
+        return False
 
     @cached_property
     def _is_template(self) -> bool:

@@ -26,7 +26,7 @@ class KnownPages:
         self._error_pages = error_pages
         self.root = context.source.resolve() if context.source else context.folder and context.folder.root
         self._is_built = context.source is not None
-        self.anchors = lru_cache(maxsize=64)(self._anchors)
+        self.anchors = lru_cache(maxsize=512)(self._anchors)
 
     @cached_property
     def urls(self) -> dict[str, str]:

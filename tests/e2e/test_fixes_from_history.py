@@ -130,15 +130,6 @@ def test_more_evidence_for_a_name_that_never_existed(audit):
     assert fixed(audit, "docs/faq/a.md").split("\n") == [*edits.values(), *never]
 
 
-def test_a_route_stays_a_route(audit):
-    links = "[a](/guides/cats/#food) [b](/guides/cats) [c](./cats.md)"
-    root = commit(
-        audit.folder, {".vitepress/config.js": "", "guides/a.md": links, "guides/cats.md": f"## Food\n{CATS}"}
-    )
-    commit(root, {"guides/cats.md": None, "pets/lions.md": f"## Food\n{CATS}"})
-    assert fixed(audit, "guides/a.md") == "[a](/pets/lions/#food) [b](/pets/lions) [c](../pets/lions.md)"
-
-
 def test_the_history_of_a_builds_source(audit):
     root = commit(audit.folder, {"docs/index.md": "# Home\n\n[Cats](cats.md)\n", "docs/cats.md": f"# Cats\n\n{CATS}"})
     git(root, "mv docs/cats.md docs/lions.md")
@@ -186,6 +177,8 @@ def test_a_section_follows_its_text_and_not_the_heading_that_took_its_place(audi
         ("docusaurus.config.js", "docs", "/docs/pets/cats#food", "/docs/zoo/lions#food"),
         ("docusaurus.config.js", "docs", "./pets/cats", "./zoo/lions"),
         (".vitepress/config.ts", ".", "/pets/cats.html", "/zoo/lions.html"),
+        (".vitepress/config.ts", ".", "/pets/cats/#food", "/zoo/lions/#food"),
+        (".vitepress/config.ts", ".", "./pets/cats.md", "./zoo/lions.md"),
         ("astro.config.mjs", "src/content/docs", "/pets/cats/", "/zoo/lions/"),
     ],
 )

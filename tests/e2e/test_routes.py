@@ -9,6 +9,7 @@ DOCUSAURUS = {"docusaurus.config.js": "export default { baseUrl: '/tool/' }"}
 STARLIGHT = {"astro.config.mjs": ""}
 VITEPRESS = {".vitepress/config/index.ts": ""}
 JEKYLL = {"_config.yml": "collections:\n  docs:\n    permalink: /manual/:path/\npermalink: /news/:year/:title/"}
+VERSIONS = {"docusaurus.config.js": "versions: { current: { path: 'v7' }, '6.x': { label: 'Six', path: 'v6' } }"}
 HERE = "## Here\n"
 
 
@@ -34,6 +35,8 @@ def verdicts(audit, files, page, *hrefs):
         (DOCUSAURUS | {"docs/a/b.md": front("slug: /start")}, "docs/c.md", "./start"),
         (DOCUSAURUS | {"docs/a/b.md": HERE}, "docs/c/d.md", "a/b.md"),
         (DOCUSAURUS | {"blog/2020-01-02-a.md": HERE}, "docs/c.md", "/blog/2020/01/02/a"),
+        (VERSIONS | {"versioned_docs/version-6.x/a.md": HERE, "docs/a.md": ""}, "docs/c.md", "/docs/v6/a"),
+        (VERSIONS | {"versioned_docs/version-6.x/a.md": "", "docs/a.md": HERE}, "blog/c.md", "/docs/v7/a"),
         (STARLIGHT | {"src/content/docs/A b.md": HERE}, "src/content/docs/de/c.md", "/de/a-b/"),
         (VITEPRESS | {"a/index.md": HERE}, "b/c.md", "/a/"),
         (JEKYLL | {"_docs/a/b.md": HERE}, "c.md", "{{ '/manual/a/b/' | relative_url }}"),
@@ -94,8 +97,8 @@ def test_a_route_is_broken_if_git_shows_that_a_file_made_it(audit):
 
 
 def test_imports_and_undefined_labels(audit):
-    page = "import A from './a'\nimport B from '@site/src/b.js'\nimport C from './c.png'\n\n[text][label]"
-    write_files(audit.folder / "repo", DOCUSAURUS | {"docs/page.mdx": page, "docs/a.tsx": "", "src/b.ts": ""})
+    page = "import A from './\\_a'\nimport B from '@site/src/b.js'\nimport C from './c.png'\n\n[text][label]"
+    write_files(audit.folder / "repo", DOCUSAURUS | {"docs/page.mdx": page, "docs/_a.tsx": "", "src/b.ts": ""})
     rows = audit("repo", show="broken,warning").rows
     assert {(row["href"], row["verdict"], row["reason"], row["line"]) for row in rows} == {
         ("./c.png", "broken", "http_status", 3),
@@ -111,3 +114,14 @@ def test_a_fragment_that_the_build_makes_a_slug_of(audit):
 def test_a_template_for_issues_is_shown_on_the_code_host(audit):
     hrefs = ("../blob/main/README.md", "/me/tool/issues", "gone.md")
     assert verdicts(audit, {}, ".github/pull_request_template.md", *hrefs) == ["skipped", "skipped", "broken"]
+
+
+@pytest.mark.parametrize("base", ["", "<base href=/v1/>", "<base href=../>", "<base href=/v1/../v1/>"])
+def test_html_that_is_copied_to_the_site_links_to_its_files_and_its_pages(audit, base):
+    up = "" if base else "../"
+    expected = {"/v1/a.css": "ok", f"{up}b.css": "ok", f"{up}gone.css": "broken", "/v1/gone.html": "broken"}
+    expected |= {"/docs/intro": "skipped", "/": "ok"}
+    page = base + "".join(f"<a href={href}>x</a>" for href in expected)
+    files = {"docs/intro.md": HERE, "static/v1/a.css": "", "static/v1/b.css": "", "static/v1/api/page.html": page}
+    write_files(audit.folder / "repo", DOCUSAURUS | files)
+    assert {row["href"]: row["verdict"] for row in audit("repo", show="all").rows if row["element"] == "a"} == expected

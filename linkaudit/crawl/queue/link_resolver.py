@@ -68,9 +68,9 @@ class LinkResolver(CrawlPart):
 
         Returns the links to resolve, and for each of the document's links its ref if it is refused.
         """
-        file = self._repository and not document.base and self._repository.file_for(source.url)
+        file = self._repository and self._repository.file_for(source.url)
         make_router = TextRouter if file and file.name.endswith(tuple(TEXT_SYNTAXES)) else Router
-        router = self._repository and file and make_router(self._repository, file, document.anchors or ())
+        router = self._repository and file and make_router(self._repository, file, document)
         links: list[Link] = []
         refused: list[int | None] = []
         for link in document.links:

@@ -43,7 +43,7 @@ def as_commonmark(text: str) -> tuple[str, list[Link]]:
             return _html_tag(token["tag"], token["attributes"])
         for path in _IMPORT.finditer(text, *token.span()) if token["module"] else ():
             line += text.count("\n", position, position := path.start(1))
-            imports.append(Link(path[1], LinkKind.RESOURCE, "import", line))
+            imports.append(Link(path[1].replace("\\", ""), LinkKind.RESOURCE, "import", line))  # "\_" is "_"
         return f"{{{token['id']}}}" if token["id"] else "\n" * token[0].count("\n")
 
     return _TOKEN.sub(replacement, text), imports
