@@ -47,6 +47,7 @@ def verdicts(audit, files, page, *hrefs):
         ({"hugo.toml": "", "content/a/b/index.md": front("slug: new")}, "content/c.md", "/a/new/"),
         ({"hugo.toml": "", "content/a/b.md": front("url: /new/")}, "content/c.md", '{{< relref "b.md" >}}'),
         ({"index.html": "<script>$docsify = {}</script>", "a/b.md": HERE}, "a/c.md", "a/b.md"),
+        ({"next.config.ts": "", "docs/a.md": HERE}, "blog/posts/c.md", "/docs/a/"),
         ({"book.toml": "", "src/a/README.md": HERE}, "src/c.md", "a/index.md"),
         ({"Home.md": "", ".git/config": "", "a/Set up.md": HERE}, "b/c.md", "set-up"),
     ],
