@@ -35,6 +35,7 @@ def verdicts(audit, files, page, *hrefs):
         (DOCUSAURUS | {"docs/a/b.md": front("slug: /start")}, "docs/c.md", "./start"),
         (DOCUSAURUS | {"docs/a/b.md": HERE}, "docs/c/d.md", "a/b.md"),
         (DOCUSAURUS | {"blog/2020-01-02-a.md": HERE}, "docs/c.md", "/blog/2020/01/02/a"),
+        (DOCUSAURUS | {"blog/2020-01-02-5-tips.md": HERE}, "docs/c.md", "/blog/2020/01/02/5-tips"),
         (VERSIONS | {"versioned_docs/version-6.x/a.md": HERE, "docs/a.md": ""}, "docs/c.md", "/docs/v6/a"),
         (VERSIONS | {"versioned_docs/version-6.x/a.md": "", "docs/a.md": HERE}, "blog/c.md", "/docs/v7/a"),
         (STARLIGHT | {"src/content/docs/A b.md": HERE}, "src/content/docs/de/c.md", "/de/a-b/"),
