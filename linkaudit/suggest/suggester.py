@@ -11,6 +11,7 @@ from linkaudit.checks.links import LinkChecker
 from linkaudit.core import urls
 from linkaudit.core.models import Reason, Verdict
 from linkaudit.core.rows import Row
+from linkaudit.local.folder import is_markdown
 from linkaudit.suggest import hrefs
 from linkaudit.suggest.known import KnownPages
 from linkaudit.suggest.moved import OutsidePages, moved_pages
@@ -68,6 +69,8 @@ class Suggester:
             if (key := (target, row.href, row.link_text, row.element, self._place_of(row))) not in self._found:
                 self._found[key] = self._for_missing_page(row, target)
             found = self._found[key]
+            if found and is_markdown(row.source_url) and found.address == self._local(row.source_url):
+                found = found._replace(has_evidence=False)  # a menu links to its own page, but a text seldom does
         elif _is_missing_page(row) and row.element not in _FORMS and (moved := self._outside.match(row)):
             found = self._with_anchor(row, moved, row.href.strip().partition("#")[2], None)
         url = found and self._site.as_written(found.address, self._site.from_display(row.target_url))

@@ -187,3 +187,9 @@ def test_a_route_stays_a_route(audit, config, folder, old, new):
     files = {config: "", page: f"[a]({old})", f"{folder}/pets/dogs.md": DOGS, f"{folder}/pets/cats.md": cats}
     commit(commit(audit.folder, files), {f"{folder}/pets/cats.md": None, f"{folder}/zoo/lions.md": cats})
     assert fixed(audit, page) == f"[a]({new})"
+
+
+def test_a_page_that_says_where_it_moved_is_not_linked_to_itself(audit):
+    moved = "It is now [here](manual/index.html)."
+    commit(audit.folder, {"manual.md": moved, "README.md": "[Manual](manual/index.html)"})
+    assert (fixed(audit, "manual.md"), fixed(audit)) == (moved, "[Manual](manual.md)")
