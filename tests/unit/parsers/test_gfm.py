@@ -48,7 +48,7 @@ def test_links_and_their_lines(text, expected):
     ],
 )
 def test_anchors(text, expected):
-    assert read_markdown(text).anchors[1:] == expected
+    assert read_markdown(text).anchors == expected
 
 
 @pytest.mark.parametrize(
