@@ -69,7 +69,8 @@ class Suggester:
             if (key := (target, row.href, row.link_text, row.element, self._place_of(row))) not in self._found:
                 self._found[key] = self._for_missing_page(row, target)
             found = self._found[key]
-            if found and is_markdown(row.source_url) and found.address == self._local(row.source_url):
+            is_own_page = found and is_markdown(row.source_url) and found.address == self._local(row.source_url)
+            if found and is_own_page and found.address.lower() != target.lower():
                 found = found._replace(has_evidence=False)  # a menu links to its own page, but a text seldom does
         elif _is_missing_page(row) and row.element not in _FORMS and (moved := self._outside.match(row)):
             found = self._with_anchor(row, moved, row.href.strip().partition("#")[2], None)
