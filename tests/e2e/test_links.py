@@ -161,6 +161,26 @@ def test_fragments_that_are_meant_for_a_script(site, audit):
     assert audit().found("reason") == expected
 
 
+def test_lines_of_a_listing_that_a_script_numbers_or_selects(site, audit):
+    def numbered(prefix, count):
+        return "".join(f"<a id={prefix}{line}>{line}</a> a line of code\n" for line in range(1, count + 1))
+
+    script = "<script src=/lines.js></script>"
+    expected = {
+        **dict.fromkeys(["/plain#line7", "/plain#lineNumber7", "/plain#L2-L9", "/sections#1-2"], "needs_script"),
+        **dict.fromkeys(["/plain#7", "/plain#2019-2020", "/plain#lines", "/long#30-41"], "missing_fragment"),
+        **dict.fromkeys(["/prefixed#L41", "/no-script#line7", "/no-script#2-9"], "missing_fragment"),
+    }
+    site.page("/", *expected, "/long#2-40", "/prefixed#L2-L9", "/prefixed#L2-9")
+    site["/lines.js"] = Say(body="", headers={"Content-Type": "text/javascript"})
+    site.page("/plain", body="a line of code\n" * 40 + script)
+    site.page("/long", body=numbered("", 40) + script)
+    site.page("/prefixed", body=numbered("L", 40) + script)
+    site.page("/sections", body=numbered("", 3) + "A long section. " * 40 + script)
+    site.page("/no-script", body=numbered("", 40))
+    assert audit().found("reason") == expected
+
+
 def test_css_that_no_browser_loads_from_here(site, audit):
     site.page("/", body="<p style='--a: url(near.png); --b: url(/far.png); behavior: url(/a.htc); mask: url(m.png)'>")
     assert set(audit().found()) == {"/far.png", "/m.png"}

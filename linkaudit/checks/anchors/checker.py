@@ -57,8 +57,8 @@ class AnchorChecker:
         name, end = fragments.anchor_in(redirect_fragment(chain) or ""), chain[-1]
         if not name or any(one.search(name) for one in ignored):
             return outcome
-        missing = self._missing(name, end, self._store.documents.anchors(end.id))
-        if missing is None or missing.reason != Reason.MISSING_FRAGMENT or fragments.is_for_a_script(name):
+        missing = self._missing(name, end, anchors := self._store.documents.anchors(end.id))
+        if not missing or missing.reason != Reason.MISSING_FRAGMENT or fragments.is_for_a_script(name, anchors or ()):
             return outcome
         return verdicts.downgraded(outcome, missing._replace(error=f"redirects, and {missing.error}"))
 
@@ -101,11 +101,14 @@ def _is_pdf(target: Target) -> bool:
 
 def _missing_in_page(name: str, anchors: set[str], features: PageFeatures | None, on_site: bool) -> Outcome | None:
     """For a link to `#name` on a page that was read."""
-    may_have_prefix = not on_site or (features is not None and features.scripted)
-    if (fragments.is_present_with_prefix if may_have_prefix else fragments.is_present)(name, anchors):
+    is_scripted = features is not None and features.scripted
+    is_present = fragments.is_present_with_prefix if is_scripted or not on_site else fragments.is_present
+    if is_present(name, anchors) or (is_scripted and fragments.has_lines(name, anchors)):
         return None
     shown = unquote(name)
-    if features and (features.shell or (features.scripted and (features.refresh or fragments.is_for_a_script(name)))):
+    if features and (
+        features.shell or (is_scripted and (features.refresh or fragments.is_for_a_script(name, anchors)))
+    ):
         return Outcome(Verdict.UNVERIFIED, Reason.NEEDS_SCRIPT, f"only a script could supply #{shown}")
     verdict = Verdict.BROKEN if on_site else Verdict.WARNING
     return Outcome(verdict, Reason.MISSING_FRAGMENT, f"the page has no anchor #{shown}")

@@ -4,6 +4,9 @@ import re
 from collections.abc import Container
 from urllib.parse import unquote
 
+_LINES = re.compile(r"(l|line(?:number)?[-.]?|)(\d+)(?:-\1?(\d+))?", re.I)
+_FEWEST_LINES = 30  # a page with fewer numbered anchors may number its sections, and 1-2 may have been one
+
 
 def anchor_in(fragment: str) -> str:
     """The part of a fragment that must be on the page; empty for a route, a text search or the top."""
@@ -11,9 +14,18 @@ def anchor_in(fragment: str) -> str:
     return "" if name.startswith(("/", "!")) or name.lower() == "top" else name
 
 
-def is_for_a_script(name: str) -> bool:
-    """Parameters, as in `#tab=2`, or the `#0` that keeps a button from scrolling."""
-    return name == "0" or "=" in unquote(name)
+def is_for_a_script(name: str, anchors: Container[str]) -> bool:
+    """Parameters, as in `#tab=2`, the `#0` that keeps a button from scrolling, or lines of a listing."""
+    if lines := _LINES.fullmatch(name):
+        is_unnumbered = bool(lines[1]) and f"{lines[1]}1" not in anchors
+        return name == "0" or is_unnumbered or has_lines(name, anchors, fewest=1)
+    return "=" in unquote(name)
+
+
+def has_lines(name: str, anchors: Container[str], fewest: int = _FEWEST_LINES) -> bool:
+    """For a range such as `#12-30`, which a script selects in a listing with an anchor on each line."""
+    lines = _LINES.fullmatch(name)
+    return lines is not None and all(f"{lines[1]}{one}" in anchors for one in (*lines.groups(lines[2])[1:], fewest))
 
 
 def is_present(name: str, anchors: Container[str]) -> bool:
