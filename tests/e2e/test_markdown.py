@@ -126,6 +126,17 @@ def test_an_anchor_of_the_theme_is_left_to_the_build(audit, config, pages, layou
 
 
 @pytest.mark.parametrize(
+    ("command", "reason"),
+    [("cargo run -p rules", "needs_build"), ("python3 rules.py", "needs_build"), ("mdbook-toc", "missing_fragment")],
+)
+def test_a_books_own_preprocessor_may_add_an_anchor_that_is_no_slug(audit, command, reason):
+    page = "# Cats\n[x](#rule.cats.food) [x](#Cats) [x](#dogs)"
+    write_files(audit.folder, {"book.toml": f'[preprocessor.rules]\ncommand = "{command}"', "src/a.md": page})
+    found = {href: why for (_, href), why in reasons(audit("src/a.md", show="broken,skipped")).items()}
+    assert found == {"#rule.cats.food": reason, "#Cats": "missing_fragment", "#dogs": "missing_fragment"}
+
+
+@pytest.mark.parametrize(
     "include",
     [
         '--8<-- "parts/%s.md"',

@@ -29,10 +29,15 @@ class BuildAnchors:
         if self._repository.path_of(url) is None or (entry := self._repository.response_to(url).file) is None:
             return False
         generator, anchors = self._repository.generator_of((file := Path(entry)).parent), self._around(file)
-        styles = generator.slugs if generator and "slugs_fragments" in generator.traits else ()
-        if any(slug in self._in_file(file, generator) for style in styles for slug in slugs_of([unquote(name)], style)):
+        if generator and self._generator_may_supply(unquote(name), file, generator):
             return True
         return anchors is None or any(fragments.is_present(name, one) for one in anchors)
+
+    def _generator_may_supply(self, name: str, file: Path, generator: Generator) -> bool:
+        slugs = {slug for style in generator.slugs for slug in slugs_of([name], style)}
+        if slugs.isdisjoint(self._in_file(file, generator)):
+            return "adds_anchors" in generator.traits and name not in slugs
+        return "slugs_fragments" in generator.traits
 
     def _read_pages_around(self, file: Path) -> list[set[str]] | None:
         """The anchors of each page that shows the file. None if one of them has content that only the build knows."""
