@@ -18,7 +18,6 @@ from linkaudit.reports.terminal.console import Console
 
 
 def ignore(config: str = str(DEFAULT_CONFIG), **given: Any) -> int:
-
     (entry,), path = Options.parse({"ignore": [given]}).ignore, Path(config).expanduser()
     if entry.until and entry.until < date.today():
         raise UsageError(f"invalid until: {entry.until} has passed")

@@ -1,5 +1,6 @@
 """Replacing a file so that a full disk or a crash leaves the old one."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -27,6 +28,8 @@ def replace_with(path: Path, new: Path) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Through any symlink. An exception leaves the file as it was."""
+    if path.exists() and not path.is_file():
+        raise OSError(errno.EINVAL, "it is not a regular file")
     new = temp_path_for(path := path.resolve())
     try:
         with new.open("xb") as file:
