@@ -26,10 +26,7 @@ class Generator:
         self.traits = {*rules["traits"], *(key for key, sign in rules["traits_if"].items() if re.search(sign, config))}
         self.slugs = ["trimmed", *rules["slugs"], *sorted(self.traits & data.load("markdown")["slugs"].keys())]
         self.bases = sorted(set(re.findall(rules["bases_in"], config)))
-        self.layouts = [
-            (kind["files"], [one.expand(route) for route, sign in kind["at"] for one in re.finditer(sign, config)])
-            for kind in rules["routes"]
-        ]
+        self.layouts = [(kind["files"], _routes_in(config, kind["at"])) for kind in rules["routes"]]
 
     def _folders(self, kind: str, config: str) -> list[Path]:
         named = re.findall(self.rules[f"{kind}_in"], config) if f"{kind}_in" in self.rules else []
@@ -41,6 +38,11 @@ class Generator:
         for pattern, replacement in self.rules[kind]:
             text = re.sub(pattern, replacement, text)
         return text
+
+
+def _routes_in(config: str, at: list[list[str]]) -> list[tuple[str, dict[str, str]]]:
+    """Each with the parts that a page's path must have."""
+    return [(one.expand(route), one.groupdict()) for route, sign in at for one in re.finditer(sign, config)]
 
 
 @cache

@@ -210,11 +210,14 @@ def routes_of(generator: Generator, file: Path, text: str) -> Iterator[str]:
 
     source = max(filter(file.is_relative_to, generator.sources), key=lambda folder: len(folder.parts))
     subject = f"{source.name}/{file.relative_to(source).with_suffix('').as_posix()}"
-    match, templates = next((one, at) for files, at in generator.layouts if (one := re.fullmatch(files, subject)))
+    match, routes = next((one, at) for files, at in generator.layouts if (one := re.fullmatch(files, subject)))
     date = _DATE.search(fields.get("date", ""))
     parts = (date.groupdict() if date else {}) | {name: part for name, part in match.groupdict().items() if part}
     written, path = parts.get("path", ""), generator.rewritten(parts.get("path", ""), "route_steps")
+    templates = [route for route, needs in routes if needs.items() <= parts.items()]
+    templates = [one for one in templates if (":given" in one) == bool(given("name_keys"))] or templates
     for name in given("name_keys")[:1]:
+        parts["given"] = name
         is_bundle = "bundles" in generator.traits and path.endswith("/index")
         path = posixpath.join(posixpath.dirname(path.removesuffix("/index") if is_bundle else path), name)
     path = route_key(generator, path)

@@ -59,11 +59,29 @@ class Router:
         return self._imported(link.href) if link.element == "import" else self._linked(link.href)
 
     def _under_base(self, href: str, base: str) -> Route:
-        """If a `<base>` leads to no file, the link is read as the path from the site's root that it gives."""
-        url, origin = urls.resolve(href, base) or "", urls.origin_of(self._repository.home)
-        if not url.startswith(f"{origin}/") or self._repository.response_to(urls.without_fragment(url)).status == 200:
+        url = urls.resolve(href, base) or ""
+        if self._repository.has_address or not url.startswith(self._repository.home):
             return Route(href)
-        return self._linked(url.removeprefix(origin))
+        if href.lstrip().startswith("/"):
+            return self._linked(href)
+        address = url.removeprefix(self._repository.home)
+        moved = [self._repository.url_for(root).rstrip("/") + f"/{address}" for root in self._base_roots]
+        for one in moved:
+            if self._repository.response_to(urls.without_fragment(one)).status == 200:
+                return Route(one)
+        name = unquote(urls.path_of(urls.without_fragment(url)))
+        return Route(moved[0], NEEDS_BUILD if self._is_template or self._may_leave_static_files(name) else None)
+
+    @cached_property
+    def _base_roots(self) -> list[str]:
+        """The highest folder from which the `<base>` leads to an index page, or else to a folder; then static files."""
+        folder = unquote(urls.path_of(urls.folder_of(self._base or "")))
+        above = list(map(self._path, reversed(folders_up(self._file.parent, self._repository.root))))
+        fitting = (one for name in ("index.html", "") for one in above if self._has(joined(one, folder + name)))
+        return [next(fitting, ""), *(one for one in self._site_roots if one not in above)]
+
+    def _has(self, path: str) -> bool:
+        return not path or self._repository.entry(path) is not None
 
     def _imported(self, href: str) -> Route:
         """A bundler adds a suffix, or takes .js for .ts."""
@@ -178,7 +196,8 @@ class Router:
             for folder in map(self._path, filter(self._file.is_relative_to, generator.static)):
                 table = route_table(self._repository.with_excluded, generator)
                 is_copied = name.startswith(f"/{folder}/") or self._repository.entry(joined(folder, name.split("/")[1]))
-                return not is_copied or table.file_at(name, self._file) is not None
+                is_dead = is_copied or _names_a_file(name) or table.is_dead(name, self._file)
+                return table.file_at(name, self._file) is not None or not is_dead
         return False
 
     @cached_property

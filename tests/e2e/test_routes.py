@@ -36,6 +36,7 @@ def verdicts(audit, files, page, *hrefs):
         (DOCUSAURUS | {"docs/a/b.md": HERE}, "docs/c/d.md", "a/b.md"),
         (DOCUSAURUS | {"blog/2020-01-02-a.md": HERE}, "docs/c.md", "/blog/2020/01/02/a"),
         (DOCUSAURUS | {"blog/2020-01-02-5-tips.md": HERE}, "docs/c.md", "/blog/2020/01/02/5-tips"),
+        (DOCUSAURUS | {"blog/2020-01-02-5-tips/index.md": front("slug: new")}, "docs/c.md", "/blog/new"),
         (VERSIONS | {"versioned_docs/version-6.x/a.md": HERE, "docs/a.md": ""}, "docs/c.md", "/docs/v6/a"),
         (VERSIONS | {"versioned_docs/version-6.x/a.md": "", "docs/a.md": HERE}, "blog/c.md", "/docs/v7/a"),
         (STARLIGHT | {"src/content/docs/A b.md": HERE}, "src/content/docs/de/c.md", "/de/a-b/"),
@@ -55,6 +56,20 @@ def verdicts(audit, files, page, *hrefs):
 )
 def test_a_route_leads_to_its_source(audit, files, page, href):
     assert verdicts(audit, files, page, f"{href}#here", f"{href}#gone") == ["ok", "broken"]
+
+
+@pytest.mark.parametrize(
+    ("files", "href"),
+    [
+        (VERSIONS | {"versioned_docs/version-5.x/a.md": ""}, "/docs/v6/a"),
+        (DOCUSAURUS | {"blog/10-tips.md": front("slug: new")}, "/blog/10-new"),
+        (DOCUSAURUS | {"blog/10-tips.md": ""}, "/blog/tips"),
+        (DOCUSAURUS | {"blog/2020-01-02-a.md": front("slug: new")}, "/blog/2020/01/02/new"),
+        ({"next.config.js": "", "blog/a.md": ""}, "/a"),
+    ],
+)
+def test_a_route_that_the_build_does_not_make_is_not_ok(audit, files, href):
+    assert verdicts(audit, files, "docs/c.md", href) != ["ok"]
 
 
 def test_a_route_is_broken_if_the_sources_explain_its_folder(audit):
@@ -122,8 +137,22 @@ def test_a_template_for_issues_is_shown_on_the_code_host(audit):
 def test_html_that_is_copied_to_the_site_links_to_its_files_and_its_pages(audit, base):
     up = "" if base else "../"
     expected = {"/v1/a.css": "ok", f"{up}b.css": "ok", f"{up}gone.css": "broken", "/v1/gone.html": "broken"}
-    expected |= {"/docs/intro": "skipped", "/": "ok"}
+    expected |= {"/docs/intro": "skipped", "/": "ok", "/gone.png": "broken"}
     page = base + "".join(f"<a href={href}>x</a>" for href in expected)
     files = {"docs/intro.md": HERE, "static/v1/a.css": "", "static/v1/b.css": "", "static/v1/api/page.html": page}
     write_files(audit.folder / "repo", DOCUSAURUS | files)
     assert {row["href"]: row["verdict"] for row in audit("repo", show="all").rows if row["element"] == "a"} == expected
+
+
+@pytest.mark.parametrize(("top", "base"), [("", "../"), ("site/", "/"), ("site/app/", "/app/")])
+def test_a_base_starts_at_one_folder_and_a_fix_keeps_to_it(audit, top, base):
+    page = f"<base href={base}><a href=guide/a.html>x</a> <a href=a.html>y</a> <a href=guide/Setup.html>z</a>"
+    files = {"index.html": "", "guide/a.html": "", "guide/setup.html": "", "guide/page.html": page}
+    write_files(audit.folder / "repo", {top + name: text for name, text in files.items()} | {"README.md": ""})
+    inputs = ("repo/README.md", f"repo/{top}guide")
+    assert [row["href"] for row in audit.command(*inputs, "--json-out", audit.report).rows] == [
+        "a.html",
+        "guide/Setup.html",
+    ]
+    audit.command(*inputs, "--fix")
+    assert "<a href=guide/setup.html>z" in (audit.folder / "repo" / top / "guide/page.html").read_text()
