@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 
 from linkaudit.checks.anchors import fragments
 from linkaudit.parsers.markdown.slugs import slugs_of
@@ -17,12 +18,26 @@ def _loose(name: str) -> str:
     return re.sub(r"[\W_]+", "-", name.lower()).strip("-")
 
 
+class _Index:
+    """The keys of sections by their terms, as a page may have thousands of sections and of missing anchors."""
+
+    def __init__(self, terms: Mapping[str, Iterable[str]]) -> None:
+        self._keys: dict[str, set[str]] = defaultdict(set)
+        for key, own in terms.items():
+            for term in own:
+                self._keys[term].add(key)
+
+    def with_all(self, *terms: str) -> set[str]:
+        found = sorted((self._keys.get(term, set()) for term in terms), key=len)
+        return set.intersection(*found) if found else set()
+
+
 class Anchors:
     def __init__(self, anchors: set[str], sections: Sequence[Section] = (), style: str = "github") -> None:
         """`sections` are those of the page's file, if there is one, and `style` is that of its slugs."""
         self._anchors = anchors
         self._by_key: dict[str, list[str]] = defaultdict(list)
-        for anchor in anchors:
+        for anchor in sorted(anchors):  # so that each run suggests the same of two spellings
             self._by_key[key_of(anchor)].append(anchor)
         slugs = slugs_of((one.heading for one in sections), style)
         named = ((one, self._first([*one.ids, slug], one.key)) for one, slug in zip(sections, slugs, strict=True))
@@ -44,24 +59,37 @@ class Anchors:
         anchor = self.of_key(key_of(name)) if key_of(name) else None
         return anchor if anchor and re.findall(r"\d+", anchor) == re.findall(r"\d+", name) else None
 
+    @cached_property
+    def _headings(self) -> dict[str, tuple[str, str]]:
+        return self._sections or {key: (same[0], same[0]) for key, same in self._by_key.items()}
+
+    @cached_property
+    def _words(self) -> dict[str, set[str]]:
+        return {key: words_in(f"{heading} {anchor}") for key, (heading, anchor) in self._headings.items()}
+
+    @cached_property
+    def _indexes(self) -> tuple[_Index, _Index, _Index, _Index]:
+        headings = [(key, heading) for key, (heading, _) in self._headings.items()]
+        # A link to any section may have the page's title as its text.
+        texts = _Index({key: [key_of(heading)] for key, heading in headings[bool(self._sections) :]})
+        # An anchor may name a function without its parameters.
+        names = _Index({key: [key_of(heading.partition("(")[0])] for key, heading in headings})
+        humps = _Index({key: words_in(_HUMP.sub(" ", heading)) for key, heading in headings})
+        return texts, names, _Index(self._words), humps
+
     def by_words(self, name: str, text: str, others: Collection[str]) -> Match | None:
         """By the link's text, and then by the words of its anchor. The sections in `others` are only guesses."""
-        headings = self._sections or {key: (same[0], same[0]) for key, same in self._by_key.items()}
-        words, first = words_in(_ENDING.sub("", name)), next(iter(self._sections), None)
-        in_each = {key: words_in(f"{heading} {anchor}") for key, (heading, anchor) in headings.items()}
-        # A link to any section may have the page's title as its text.
-        by_text = [key for key, (heading, _) in headings.items() if key_of(heading) == key_of(text) and key != first]
-        with_words = [key for key, own in in_each.items() if words <= own]
-        with_words = with_words or [key for key in headings if words <= words_in(_HUMP.sub(" ", headings[key][0]))]
+        texts, names, all_words, humps = self._indexes
+        words, in_each = words_in(_ENDING.sub("", name)), self._words
+        by_text, by_name = texts.with_all(key_of(text)), names.with_all(key_of(name))
+        with_words = all_words.with_all(*words) or humps.with_all(*words)
         # Several words are enough to choose the heading that the others only add to.
-        shortest = min(map(in_each.__getitem__, with_words), key=len, default=words)
+        shortest = min(map(in_each.__getitem__, sorted(with_words)), key=len, default=words)
         if shortest == words or (len(words) > 2 and all(shortest <= in_each[key] for key in with_words)):
-            with_words = [key for key in with_words if in_each[key] == shortest]
-        # An anchor may name a function without its parameters.
-        by_name = [key for key, (heading, _) in headings.items() if key_of(heading.partition("(")[0]) == key_of(name)]
-        for keys in (by_text if text else [], *([by_name, with_words] if words else [])):
+            with_words = {key for key in with_words if in_each[key] == shortest}
+        for keys in (by_text if text else (), *([by_name, with_words] if words else [])):
             if key := only(keys):
-                return Match(headings[key][1], key not in others and (bool(self._sections) or keys is by_text))
+                return Match(self._headings[key][1], key not in others and (bool(self._sections) or keys is by_text))
         return None
 
     def nearest(self, name: str, text: str = "") -> Match | None:

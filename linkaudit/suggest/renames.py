@@ -88,10 +88,10 @@ class Renames:
 
     def translated(self, path: str, key: str) -> tuple[str, str] | None:
         """For an anchor that a translation's original has or had."""
-        own, parts = self._sections_today(path), list(_LANGUAGE.finditer(path))
-        hash_lines = self._commits.text_today(path).count("\n#")
+        parts = _LANGUAGE.finditer(path)
         originals = (path[: part.start()] + default + path[part.end() :] for part in parts for default in ("", "en/"))
         for original in (one for one in originals if one != path and self.exists(one)):
+            own, hash_lines = self._sections_today(path), self._commits.text_today(path).count("\n#")
             blobs = (old for _, old, _ in islice(self._changes(original), _MOST_VERSIONS))
             alike = (blob for blob in blobs if self._hash_lines(blob) == hash_lines)  # quicker than parsing
             for sections in chain([self._sections_today(original)], map(self._sections, alike)):

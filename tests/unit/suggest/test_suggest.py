@@ -102,3 +102,9 @@ def test_a_missing_scheme(href, expected):
 def test_among_very_many_names_only_swapped_letters_are_found():
     names = {"install", *(f"page-{number}" for number in range(6000))}
     assert [nearest(name, names) for name in ("isntall", "instal")] == ["install", None]
+
+
+def test_of_two_spellings_of_an_anchor_the_same_one_is_always_suggested():
+    names = [f"Rule{letter}" for letter in "ABCDEFGHIJKLMNOPQRST"]
+    anchors = Anchors({*names, *map(str.lower, names)})
+    assert [anchors.by_words("gone", name, ()).address for name in names] == names
