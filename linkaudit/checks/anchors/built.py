@@ -29,7 +29,8 @@ class BuildAnchors:
         if self._repository.path_of(url) is None or (entry := self._repository.response_to(url).file) is None:
             return False
         generator, anchors = self._repository.generator_of((file := Path(entry)).parent), self._around(file)
-        if generator and self._generator_may_supply(unquote(name), file, generator):
+        may_supply = generator and generator.traits & {"adds_anchors", "slugs_fragments"}
+        if generator and may_supply and self._generator_may_supply(unquote(name), file, generator):
             return True
         return anchors is None or any(fragments.is_present(name, one) for one in anchors)
 
