@@ -215,8 +215,9 @@ def routes_of(generator: Generator, file: Path, text: str) -> Iterator[str]:
     parts = (date.groupdict() if date else {}) | {name: part for name, part in match.groupdict().items() if part}
     written, path = parts.get("path", ""), generator.rewritten(parts.get("path", ""), "route_steps")
     templates = [route for route, needs in routes if needs.items() <= parts.items()]
-    templates = [one for one in templates if (":given" in one) == bool(given("name_keys"))] or templates
-    for name in given("name_keys")[:1]:
+    name = next(iter(given("name_keys")), None)
+    templates = [one for one in templates if (":given" in one) == (name is not None)] or templates
+    if name is not None:
         parts["given"] = name
         is_bundle = "bundles" in generator.traits and path.endswith("/index")
         path = posixpath.join(posixpath.dirname(path.removesuffix("/index") if is_bundle else path), name)
@@ -226,7 +227,7 @@ def routes_of(generator: Generator, file: Path, text: str) -> Iterator[str]:
     if own := given("route_keys")[:1]:
         templates = [f":language/{own[0]}", own[0], *(one for one in templates if one.startswith("@"))]
     for template in templates:
-        yield route_key(generator, _PLACEHOLDER.sub(lambda name: parts.get(name[1], ""), template))
+        yield route_key(generator, _PLACEHOLDER.sub(lambda one: parts.get(one[1], ""), template))
     for alias in given("alias_keys"):
         yield route_key(generator, posixpath.join(posixpath.dirname(path), alias))
         yield route_key(generator, alias)

@@ -29,12 +29,13 @@ class BuildAnchors:
         if self._repository.path_of(url) is None or (entry := self._repository.response_to(url).file) is None:
             return False
         generator, anchors = self._repository.generator_of((file := Path(entry)).parent), self._around(file)
-        may_supply = generator and generator.traits & {"adds_anchors", "slugs_fragments"}
-        if generator and may_supply and self._generator_may_supply(unquote(name), file, generator):
+        if generator and self._generator_may_supply(unquote(name), file, generator):
             return True
         return anchors is None or any(fragments.is_present(name, one) for one in anchors)
 
     def _generator_may_supply(self, name: str, file: Path, generator: Generator) -> bool:
+        if generator.traits.isdisjoint({"adds_anchors", "slugs_fragments"}):
+            return False  # so that the file is not parsed again
         slugs = {slug for style in generator.slugs for slug in slugs_of([name], style)}
         if slugs.isdisjoint(self._in_file(file, generator)):
             return "adds_anchors" in generator.traits and name not in slugs
