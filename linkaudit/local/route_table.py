@@ -149,6 +149,11 @@ class RouteTable:
         return routes
 
     @cached_property
+    def macro_arguments(self) -> set[str]:
+        pattern = re.compile(data.load("markdown")["macro_argument"])
+        return {name for file in self.route_of if is_markdown(file.name) for name in pattern.findall(text_in(file))}
+
+    @cached_property
     def _linked(self) -> dict[str, tuple[set[str], set[str]]]:
         """By folder, the routes in the site's links that the sources explain, and those that they don't."""
         linked: defaultdict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))

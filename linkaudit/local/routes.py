@@ -53,7 +53,8 @@ class Router:
     def route(self, link: Link) -> Route:
         if link.element == "reference":
             is_included = includes_in(self._repository.with_excluded).pages_with(self._file)
-            return Route(f"/{self._path(self._file)}#{link.href}", NEEDS_BUILD if is_included else _UNDEFINED)
+            may_be_defined = is_included or "runs_own_code" in self._traits
+            return Route(f"/{self._path(self._file)}#{link.href}", NEEDS_BUILD if may_be_defined else _UNDEFINED)
         if self._base:
             return self._under_base(link.href, self._base)
         return self._imported(link.href) if link.element == "import" else self._linked(link.href)
@@ -186,9 +187,18 @@ class Router:
         is_added = "adds_folders" in self._traits and all(folders) and not any(map(self._repository.entry, folders))
         if is_added or "finds_files" in self._traits:
             return True
-        if is_source(name) or (name[0] != "/" and _names_a_file(name)):
+        if (is_source(name) or (name[0] != "/" and _names_a_file(name))) and not self._may_be_rewritten(name, path):
             return not path.startswith("..") and self._repository.is_ignored(self._repository.root / path)
         return not route_table(self._repository.with_excluded, self._generator).is_dead(name, self._file)
+
+    def _may_be_rewritten(self, name: str, path: str) -> bool:
+        """The project's own code may resolve a name that a macro declares, or a link into another book."""
+        if not self._generator or "runs_own_code" not in self._traits:
+            return False
+        if not is_source(name):
+            return name in route_table(self._repository.with_excluded, self._generator).macro_arguments
+        is_in_sources = any(map((self._repository.root / path).is_relative_to, self._generator.sources))
+        return name.startswith("../") and not is_in_sources and not self._has(posixpath.dirname(path))
 
     def _may_leave_static_files(self, name: str) -> bool:
         """A page that a generator only copies may link to those that it builds."""

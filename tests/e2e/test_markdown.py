@@ -136,6 +136,23 @@ def test_a_books_own_preprocessor_may_add_an_anchor_that_is_no_slug(audit, comma
     assert found == {"#rule.cats.food": reason, "#Cats": "missing_fragment", "#dogs": "missing_fragment"}
 
 
+@pytest.mark.parametrize(("command", "reason"), [("python3 rules.py", "needs_build"), ("mdbook-toc", "http_status")])
+def test_a_books_own_preprocessor_may_rewrite_a_declared_name_or_a_link_to_another_book(audit, command, reason):
+    dead = ["gone.md", "gone.png", "files/gone.zip", "../gone/b.md", "../../GONE.md", "../../notes/b.md", "manaul.pdf"]
+    expected = dict.fromkeys(dead, "http_status") | dict.fromkeys(["terms.zip", "../../other-book/b.md"], reason)
+    files = {"book.toml": f'[preprocessor.rules]\ncommand = "{command}"', "notes/a.md": "", "src/a/manual.pdf": ""}
+    files |= {"src/terms.md": "rule[terms.zip]\nA term.\n\n[manaul.pdf]\n"}
+    write_files(audit.folder, files | {"src/a/a.md": " ".join(f"[x]({href})" for href in expected)})
+    assert {href: why for (_, href), why in reasons(audit("src/a/a.md", show="broken,skipped")).items()} == expected
+
+
+@pytest.mark.parametrize(("command", "reason"), [("./rules", "needs_build"), ("mdbook-toc", "undefined_label")])
+def test_a_books_own_preprocessor_may_define_a_label(audit, command, reason):
+    files = {"book.toml": f'[preprocessor.rules]\ncommand = "{command}"', "src/a.md": "See [the rule][cats.food]."}
+    write_files(audit.folder, files)
+    assert list(reasons(audit("src/a.md", show="warning,skipped")).values()) == [reason]
+
+
 @pytest.mark.parametrize(
     "include",
     [

@@ -34,11 +34,11 @@ class BuildAnchors:
         return anchors is None or any(fragments.is_present(name, one) for one in anchors)
 
     def _generator_may_supply(self, name: str, file: Path, generator: Generator) -> bool:
-        if generator.traits.isdisjoint({"adds_anchors", "slugs_fragments"}):
+        if generator.traits.isdisjoint({"runs_own_code", "slugs_fragments"}):
             return False  # so that the file is not parsed again
         slugs = {slug for style in generator.slugs for slug in slugs_of([name], style)}
         if slugs.isdisjoint(self._in_file(file, generator)):
-            return "adds_anchors" in generator.traits and name not in slugs
+            return "runs_own_code" in generator.traits and name not in slugs
         return "slugs_fragments" in generator.traits
 
     def _read_pages_around(self, file: Path) -> list[set[str]] | None:
