@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from linkaudit.auditing.canonical import canonical_base
-from linkaudit.auditing.one_url import ids_to_recheck
+from linkaudit.auditing.one_url import chain_to_recheck
 from linkaudit.auditing.url_lists import read_url_list
 from linkaudit.checks.context import AuditContext, Mode
 from linkaudit.core.errors import UsageError
@@ -67,8 +67,8 @@ def open_audit(options: Options, only_reports: bool, more_starts: list[str]) -> 
         folder = Folder(start.folder, start.home, options.exclude_path) if start.folder else None
     site = record.as_site()
     context = AuditContext(options, start, site, folder, credentials, baseline, lists, mode, record, store, remaps)
-    for id_ in ids_to_recheck(context) if options.recheck_url and mode == Mode.RECHECK else ():
-        store.documents.delete(id_)  # so that max_pages has room to read it again
+    if options.recheck_url and mode == Mode.RECHECK:
+        chain_to_recheck(context)  # refuses an unknown URL before any request
     return context
 
 

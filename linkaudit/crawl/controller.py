@@ -98,7 +98,7 @@ class Crawl:
         self.rotation = Rotation(self)
         self.last_steps = LastSteps(self)
 
-        self.pages_read = context.store.documents.pages_read()
+        self.pages_read = len(context.store.documents.page_ids())
         self.pages_read_before = 0  # by earlier runs
         self.started = time.monotonic()
         self.checked = 0
@@ -114,7 +114,7 @@ class Crawl:
         if self.context.options.login:
             self.tasks.start(self.login.log_in(), pause=self.hosts.site)
         self.seeds.start(exported_urls)
-        self.pages_read = self.pages_read_before = self._store.documents.pages_read()
+        self.pages_read = self.pages_read_before = len(self._store.documents.page_ids())
         self.outages.control_pages = list(islice(self._store.documents.page_urls(), 1))
         self.budget.advance()
 

@@ -58,6 +58,7 @@ class Recorder(CrawlPart):
             self.store.documents.save(target.id, document, refs)
         elif target.rounds and not document:
             self.store.documents.delete(target.id)
+        self.crawl.budget.note(target, was_read)
         if target.need & Need.START_URL:
             self.crawl.seeds.on_result(target, result, was_read)
         self.crawl.frontier.finish(target, result)

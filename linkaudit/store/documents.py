@@ -111,9 +111,10 @@ class Documents(AuditTable):
         query = f"SELECT url_id, url, kind, targets FROM {_WITH_URL} AND targets IS NOT NULL"
         return ((id_, url, kind, loads(refs)) for id_, url, kind, refs in self._execute(query))
 
-    def pages_read(self) -> int:
-        query = "SELECT count(*) FROM documents WHERE audit = ? AND kind = 'page' AND targets IS NOT NULL"
-        return self._scalar(query) or 0
+    def page_ids(self) -> list[int]:
+        """Of the pages whose links were read."""
+        query = "SELECT url_id FROM documents WHERE audit = ? AND kind = 'page' AND targets IS NOT NULL"
+        return list(self._scalars(query))
 
     def pages_beside(self, url: str) -> list[str]:
         """The pages before and after the URL in sort order, among those that were read with the login."""

@@ -83,6 +83,12 @@ def test_when_the_session_expires_we_log_in_again(site, audit, denial):
     assert 1 < members.attempts < 6
 
 
+def test_a_page_that_is_read_again_after_a_new_login_counts_once_for_max_pages(site, audit):
+    Members(site, lifetime=20, denial=Say(body=html("Public teaser.")))
+    run = with_login(audit, max_pages=len(PAGES) + 1)
+    assert (run.status, run.pairs()) == (1, EXPECTED)
+
+
 def test_a_wrong_password_is_not_tried_again(site, audit):
     members = Members(site)
     run = with_login(audit, password="wr0ng")

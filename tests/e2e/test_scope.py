@@ -1,5 +1,6 @@
 """What is read, what is only checked, and what is never requested."""
 
+import pytest
 from support.web import Say, anchors, html, moved
 
 
@@ -56,6 +57,17 @@ def test_max_pages_is_exact_and_breadth_first(site, audit):
     assert read(site) == {"/", "/old", "/file", "/b", "/c"}
     assert "3 read" in run.out
     assert "the links on 4 pages" in run.out
+
+
+@pytest.mark.parametrize("url", [[], ["/restored"]])
+def test_a_restored_page_does_not_use_up_max_pages_before_a_recheck_has_read_the_others(site, audit, url):
+    site.page("/", "/restored", "/slow")
+    site.page("/slow", "/restored", "/gone")
+    audit(db="site.db", max_pages=2)
+    site.pages("/restored")
+    site["/slow"] = Say(body=html(anchors("/restored", "/gone")), wait=0.3)
+    audit.command("recheck", "site.db", *url)
+    assert audit.command("report", "site.db", "--json-out", audit.report).pairs() == [("/slow", "/gone")]
 
 
 def test_max_depth_counts_the_shortest_way_however_slow(site, audit):

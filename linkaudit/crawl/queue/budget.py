@@ -8,10 +8,20 @@ _BATCH = 10_000
 
 
 class Budget(CrawlPart):
+    def _set_up(self) -> None:
+        # The pages that count against max_pages. One that is requested again counts once, and no other replaces it.
+        self._read = set(self.store.documents.page_ids() if self.options.max_pages else ())
+
     def allows(self, target: Target) -> bool:
         max_pages, max_depth = self.options.max_pages, self.options.max_depth
-        has_room = max_pages is None or self.crawl.pages_read < max_pages
+        has_room = max_pages is None or len(self._read) < max_pages or target.id in self._read
         return has_room and (max_depth is None or target.depth <= max_depth)
+
+    def note(self, target: Target, was_read: bool) -> None:
+        if was_read and self.options.max_pages:
+            self._read.add(target.id)
+        else:
+            self._read.discard(target.id)
 
     def advance(self) -> None:
         """Once the released pages are done, release the next. Past the limit, the rest are checked and not read."""
@@ -21,7 +31,7 @@ class Budget(CrawlPart):
         self.crawl.sampler.next_round()
         if not frontier.holds_pages:
             return
-        room = _BATCH if max_pages is None else max(min(max_pages - self.crawl.pages_read, _BATCH), 1)
+        room = _BATCH if max_pages is None else max(min(max_pages - len(self._read), _BATCH), 1)
         waiting = self.targets.held(room, in_order=max_pages is not None)
         if waiting and self.allows(waiting[0]):
             for target in waiting:
