@@ -39,7 +39,7 @@ class Prober(CrawlPart):
         self._candidates_at = (-1, False, 0)  # they change only with a new result, or a probe that gets a page
         self._known_candidates: list[tuple[int, str, str]] = []
         self._compared: set[str] = set()  # the URLs that were queued again for their text
-        self._next_early_probes = _RESULTS_BEFORE_EARLY_PROBES
+        self._last_early_probes = (0, 0)  # how many results and awaited hosts there were
 
     def is_root_due(self, url: str, on_site: bool) -> bool:
         """True if the host's root is to be probed before this link is requested."""
@@ -66,8 +66,11 @@ class Prober(CrawlPart):
 
     def on_timer(self) -> None:
         """While the slowest hosts are awaited, the others are probed."""
-        if self.crawl.checked >= self._next_early_probes and self.crawl.hosts.waits_for_few_hosts:
-            self._next_early_probes = 2 * self.crawl.checked  # it goes through all results
+        results, (results_before, hosts_before) = self.crawl.checked, self._last_early_probes
+        hosts = self.crawl.hosts.awaited_hosts() if results >= _RESULTS_BEFORE_EARLY_PROBES else 0
+        # It goes through all results, so it is repeated only once they have doubled or the hosts have halved.
+        if hosts and (results >= 2 * results_before or 2 * hosts <= hosts_before):
+            self._last_early_probes = (results, hosts)
             self._probe_places(is_early=True)
 
     def on_idle(self) -> None:

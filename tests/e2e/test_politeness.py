@@ -146,6 +146,7 @@ def test_hosts_that_are_done_get_their_few_probes_while_a_slow_one_is_awaited(si
         return Say(type="application/pdf")
 
     other.routes |= dict.fromkeys(stories, Say(body="Words. " * 3000))
+    other[stories[-1]] = Say(body="Words. " * 3000, wait=1)  # so that this host is not done at the first look
     slow["/a.pdf"] = respond
     site.page("/", slow.url("/a.pdf"), *map(other.url, stories))
     assert audit().rows == []

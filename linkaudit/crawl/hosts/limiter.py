@@ -111,11 +111,11 @@ class HostLimiter:
             host.queues.append(self._queues[key])
         return self._queues[key]
 
-    @property
-    def waits_for_few_hosts(self) -> bool:
-        """The site is done, and a few other hosts keep the audit open."""
+    def awaited_hosts(self) -> int:
+        """How many other hosts keep the audit open. 0 until the site is done and few requests are under way."""
         answering = sum(not queue.host.is_silent for queue in self._slots.values())
-        return bool(self._slots) and answering <= _ALL_OTHER_HOSTS_CONCURRENCY // 4 and not self.site.has_work
+        is_ending = self._slots and answering <= _ALL_OTHER_HOSTS_CONCURRENCY // 4 and not self.site.has_work
+        return sum(host.has_work for host in self._hosts.values()) if is_ending else 0
 
     def queue_of(self, job: Job) -> HostQueue:
         return self._queues[job.queue]
