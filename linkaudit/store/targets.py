@@ -112,9 +112,9 @@ class Targets(AuditTable):
     def has_pending(self, need: int) -> bool:
         return bool(self._scalar(f"SELECT 1 FROM urls {_WAITING} AND state = 'pending' AND need & ? LIMIT 1", need))
 
-    def held(self, limit: int, in_order: bool) -> list[Target]:
-        """Shallowest first. With `in_order`, the start page's links keep their order; deeper ids depend on timing."""
-        order = "depth, CASE WHEN depth <= 1 THEN id END, url" if in_order else "depth"
+    def held(self, limit: int, by_id_until: int | None = None) -> list[Target]:
+        """Shallowest first. With `by_id_until`, they are then sorted by id up to that depth, and by URL below it."""
+        order = "depth" if by_id_until is None else f"depth, CASE WHEN depth <= {by_id_until} THEN id END, url"
         return list(self._select(f"{_WAITING} AND state = 'held' AND queue = '' ORDER BY {order} LIMIT ?", limit))
 
     def make_seeds(self, ids: list[int]) -> None:

@@ -1,7 +1,7 @@
 """What is read, what is only checked, and what is never requested."""
 
 import pytest
-from support.web import Say, anchors, html, moved
+from support.web import Say, anchors, html, moved, urlset
 
 
 def read(site):
@@ -68,6 +68,22 @@ def test_a_restored_page_does_not_use_up_max_pages_before_a_recheck_has_read_the
     site["/slow"] = Say(body=html(anchors("/restored", "/gone")), wait=0.3)
     audit.command("recheck", "site.db", *url)
     assert audit.command("report", "site.db", "--json-out", audit.report).pairs() == [("/slow", "/gone")]
+
+
+@pytest.mark.parametrize("slow", ["a", "b"])
+@pytest.mark.parametrize("is_index", [False, True])
+def test_max_pages_reads_the_same_pages_whichever_sitemap_or_entry_is_slow(site, audit, slow, is_index):
+    for name in "ab":
+        wait = 0.3 * (name == slow)
+        site[f"/{name}.xml"] = Say(body=urlset(site.url(f"/{name}")), type="application/xml", wait=wait)
+        site[f"/{name}"] = Say(body=html(anchors(f"/{name}/child", f"/{name}/gone")), wait=wait)
+        site.page(f"/{name}/child", f"/{name}/child/gone")
+    index = "".join(f"<sitemap><loc>{site.url(f'/{name}.xml')}</loc></sitemap>" for name in "ab")
+    body = f"<sitemapindex>{index}</sitemapindex>" if is_index else urlset(site.url("/b"), site.url("/a"))
+    site["/sitemap.xml"] = Say(body=body, type="application/xml")
+    site.page("/")
+    one, three = (set(audit(sitemap=site.url("/sitemap.xml"), max_pages=1 + more).found()) for more in (1, 3))
+    assert (one, three) == ({"/a/gone" if is_index else "/b/gone"}, {"/a/gone", "/b/gone", "/a/child/gone"})
 
 
 def test_max_depth_counts_the_shortest_way_however_slow(site, audit):

@@ -1,5 +1,8 @@
 """Releasing the pages that wait. For max_pages and max_depth that is one level at a time, which makes both exact."""
 
+from functools import cached_property
+
+from linkaudit.core import urls
 from linkaudit.core.flags import Markup, Need
 from linkaudit.core.models import Target
 from linkaudit.crawl.part import CrawlPart
@@ -32,12 +35,20 @@ class Budget(CrawlPart):
         if not frontier.holds_pages:
             return
         room = _BATCH if max_pages is None else max(min(max_pages - len(self._read), _BATCH), 1)
-        waiting = self.targets.held(room, in_order=max_pages is not None)
+        waiting = self.targets.held(room, self._depth_in_written_order if max_pages else None)
         if waiting and self.allows(waiting[0]):
             for target in waiting:
                 if target.depth == waiting[0].depth:
                     frontier.requeue(target)
             return
-        while waiting := self.targets.held(_BATCH, in_order=False):
+        while waiting := self.targets.held(_BATCH):
             for target in waiting:
                 frontier.requeue(target, drop=Need.CRAWL)
+
+    @cached_property  # first used once all sitemaps have been read
+    def _depth_in_written_order(self) -> int:
+        """The links of one start page, list or sitemap keep their order. Those of several get their ids by timing."""
+        if not (self.context.start.sitemap or self.context.url_lists):
+            return 1
+        sitemaps = sum(urls.path_of(url) != "/robots.txt" for url in self.targets.needing(Markup.SITEMAP))
+        return 0 if sitemaps <= 1 else -1

@@ -47,7 +47,7 @@ def test_a_refused_url_is_never_pending_and_a_budget_holds_pages(parts):
     for url in ("/private", "https://other.test/", "mailto:a@b.test", "/page"):
         crawl.require(url)
     crawl.require("/logo.png", LinkKind.IMAGE)
-    assert (crawl.paths(crawl.take()), crawl.paths(crawl.targets.held(9, True))) == (["/logo.png"], ["/page"])
+    assert (crawl.paths(crawl.take()), crawl.paths(crawl.targets.held(9))) == (["/logo.png"], ["/page"])
 
 
 def test_the_count_of_pending_urls_follows_any_order_of_events(parts):
