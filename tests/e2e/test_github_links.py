@@ -45,7 +45,8 @@ def test_a_limit_on_file_pages_stops_no_other_link_and_each_audit_goes_on_where_
     unchecked, broken = {*MANY[:24], DEAD[0]}, set()
     for _ in range(3):
         github.file_pages = 11
-        found = audit(env=internet.env, db="site.db", exclude="raw.githubusercontent").found("reason")
+        # One at a time, or later requests could use up the limit while a connection is being opened for an earlier one.
+        found = audit(env=internet.env, db="site.db", exclude="raw.githubusercontent", concurrency=1).found("reason")
         unchecked &= {url for url, reason in found.items() if reason == "rate_limited"}
         broken = {url for url, reason in found.items() if reason == "http_status"}
         assert DEAD[1] in broken
