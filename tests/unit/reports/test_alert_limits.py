@@ -11,7 +11,7 @@ from linkaudit.reports.alerts.message import body_of
 from linkaudit.reports.alerts.recipients import recipients_in
 from linkaudit.results.policy.news import NewLink
 
-SLACK = "slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ"
+SLACK = "slack://T00000000/B00000000/madeupmadeupmadeupmadeup"
 TEAMS = "workflows://teams.invalid/abcdef/signature"
 
 
