@@ -156,3 +156,14 @@ def test_a_base_starts_at_one_folder_and_a_fix_keeps_to_it(audit, top, base):
     ]
     audit.command(*inputs, "--fix")
     assert "<a href=guide/setup.html>z" in (audit.folder / "repo" / top / "guide/page.html").read_text()
+
+
+@pytest.mark.parametrize("page", ["docs/a.md", "a.html"])
+def test_percent_encoding_is_no_template(audit, page):
+    expected = dict.fromkeys(["a%20dead%20file.md", "%E6%96%87.md", "caf%C3%A9s%20%C3%AAtre%2Cx.md"], "http_status")
+    expected |= dict.fromkeys(["%BASE_URL%favicon.ico", "%PUBLIC_URL%/a.png", "%kit.assets%/a.png"], "needs_build")
+    expected |= {"https://other.test/a%20b%20c": "external"}
+    links = "".join(f'<a href="{href}">x</a>' for href in (*expected, "a%20b%20c.md"))
+    write_files(audit.folder / "repo", {"mkdocs.yml": "", "a b c.md": "", "docs/a b c.md": "", page: links})
+    rows = audit("repo", show="broken,skipped", skip_external=True).rows
+    assert {row["href"]: row["reason"] for row in rows} == expected
