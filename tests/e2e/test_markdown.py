@@ -278,3 +278,18 @@ def test_markdown_in_a_wide_encoding_is_named_as_unreadable(audit):
     alone, among_others = audit("project/a.md"), audit.command("project/README.md", "project/a.md")
     assert (alone.status, "a.md: is not UTF-8 text" in alone.err) == (3, True)
     assert (among_others.status, "a.md (is not UTF-8 text" in among_others.err) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("::: mkdocs-click\n    :module: tool.cli\n", "needs_build"),
+        ("::: one\n    options:\n      heading_level: 2\n\n::: two\n\nMore text.", "needs_build"),
+        ("::: tip\nText\n:::\n\n::: package", "needs_build"),
+        ("::: tip\nText\n:::", "missing_fragment"),
+        ("::: details\r\n::: code-group\r\nText\r\n:::\r\n:::\r\n\r\nMore text.", "missing_fragment"),
+    ],
+)
+def test_a_directive_that_is_no_container_may_add_anchors(audit, text, reason):
+    write_files(audit.folder, {"mkdocs.yml": "", "docs/a.md": "[x](b.md#run)", "docs/b.md": text})
+    assert list(reasons(audit("docs/a.md", show="broken,skipped")).values()) == [reason]
