@@ -14,6 +14,7 @@ from linkaudit.local.folder import File, is_document, is_markdown, is_source, te
 from linkaudit.local.includes import includes_in
 from linkaudit.local.repository import Repository, folders_up, is_repository, joined
 from linkaudit.local.route_table import route_table
+from linkaudit.local.unknown_generator import is_site_page
 
 NEEDS_BUILD = Failure(FailureCode.NEEDS_BUILD, "only the site's build can resolve it")
 _OUTSIDE = Failure(FailureCode.EXTERNAL, "leads out of the repository")
@@ -178,7 +179,7 @@ class Router:
         if not self._is_markdown:
             return self._generator is not None or self._is_template or self._may_leave_static_files(name)
         if not self._generator:
-            return self._file.suffix == ".mdx" and not _names_a_file(name)  # a page imports it
+            return not _names_a_file(name) and self._is_for_a_site
         # An anchor may lack its "#", and a wiki has no build to add pages.
         if name in self._anchors or ("code_host" in self._traits and re.fullmatch(r"[^/_.][^/]*", name)):
             return False
@@ -209,6 +210,10 @@ class Router:
                 is_dead = is_copied or _names_a_file(name) or table.is_dead(name, self._file)
                 return table.file_at(name, self._file) is not None or not is_dead
         return False
+
+    @cached_property
+    def _is_for_a_site(self) -> bool:
+        return self._file.suffix == ".mdx" or is_site_page(self._repository, self._file)  # a page imports MDX
 
     @cached_property
     def _is_template(self) -> bool:

@@ -167,3 +167,25 @@ def test_percent_encoding_is_no_template(audit, page):
     write_files(audit.folder / "repo", {"mkdocs.yml": "", "a b c.md": "", "docs/a b c.md": "", page: links})
     rows = audit("repo", show="broken,skipped", skip_external=True).rows
     assert {row["href"]: row["reason"] for row in rows} == expected
+
+
+@pytest.mark.parametrize(
+    ("page", "pages", "verdict"),
+    [
+        ("---\ntitle: A\n---\n[x](../guide/setup#install)", 3, "skipped"),
+        ("---\ntitle: A\n---\n[x](../guide/setup#install)", 2, "broken"),
+        ("---\ntitle: A\n---\n[x](../guide/10-setup.md) [x](../guide/)", 9, "broken"),
+        ("[x](../guide/setup#install)", 9, "broken"),
+    ],
+)
+def test_pages_that_link_by_route_are_built_by_a_generator_elsewhere(audit, page, pages, verdict):
+    files = {f"docs/api/{number}.md": page for number in range(pages)}
+    files["docs/guide/10-setup.md"] = "---\ntitle: Setup\n---\n## `tool.run`\n### Options"
+    hrefs = ["/tutorial/", "other", "guide/10-setup.md#tool-run", "guide/10-setup.md#tool.run-Options"]
+    expected = dict.fromkeys(hrefs, verdict) | dict.fromkeys(["gone.md", "guide/10-setup.md#gone"], "broken")
+    files["docs/index.md"] = "---\ntitle: Home\n---\n" + " ".join(f"[x]({href})" for href in expected)
+    write_files(
+        audit.folder / "repo", files | {"README.md": "[x](docs/gone)", "rfcs/a.md": front("title: A") + "[x](b)"}
+    )
+    found = {row["href"]: row["verdict"] for row in audit("repo", show="all").rows}
+    assert found.items() >= (expected | {"docs/gone": "broken", "b": "broken"}).items()

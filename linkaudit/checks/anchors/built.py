@@ -11,9 +11,12 @@ from linkaudit.local.folder import text_in
 from linkaudit.local.generators import Generator
 from linkaudit.local.includes import includes_in
 from linkaudit.local.repository import Repository
+from linkaudit.local.unknown_generator import is_site_page
 from linkaudit.parsers.markdown.slugs import slugs_of
 
 _LITERAL_ID = re.compile(r"""(?:\sid|<a\s+name)\s*=\s*["']?([\w.:-]+)(?=["'\s>])""")
+_WORD = re.compile(r"[^\W_]+")
+_MOST_WORDS = 50
 
 
 class BuildAnchors:
@@ -23,6 +26,7 @@ class BuildAnchors:
         self._repository = repository.with_excluded
         self._in_templates = cache(self._read_templates)
         self._in_file = cache(self._read_file)
+        self._letters_in = cache(self._read_letters)
         self._around = lru_cache(maxsize=8)(self._read_pages_around)
 
     def may_have(self, url: str, name: str) -> bool:
@@ -30,6 +34,8 @@ class BuildAnchors:
             return False
         generator, anchors = self._repository.generator_of((file := Path(entry)).parent), self._around(file)
         if generator and self._generator_may_supply(unquote(name), file, generator):
+            return True
+        if not generator and is_site_page(self._repository, file) and self._may_be_a_slug(unquote(name), file):
             return True
         return anchors is None or any(fragments.is_present(name, one) for one in anchors)
 
@@ -40,6 +46,14 @@ class BuildAnchors:
         if slugs.isdisjoint(self._in_file(file, generator)):
             return "runs_own_code" in generator.traits and name not in slugs
         return "slugs_fragments" in generator.traits
+
+    def _may_be_a_slug(self, name: str, file: Path) -> bool:
+        """An unknown generator may treat a heading's punctuation in any way, and put its parents before it."""
+        words, letters = _WORD.findall(name.lower())[-_MOST_WORDS:], self._letters_in(file)
+        return any("".join(words[start:]) in letters for start in range(len(words)))
+
+    def _read_letters(self, file: Path) -> set[str]:
+        return {"".join(_WORD.findall(anchor.lower())) for anchor in self._in_file(file, None)}
 
     def _read_pages_around(self, file: Path) -> list[set[str]] | None:
         """The anchors of each page that shows the file. None if one of them has content that only the build knows."""
