@@ -50,7 +50,8 @@ class Repository(Folder):
 
     def _may_enter(self, entry: File) -> bool:
         """A code host shows a symlink as the path that it holds, and a submodule as a link to another repository."""
-        return not (entry.is_symlink() or (entry.is_dir() and os.path.isfile(f"{entry.path}/.git")))  # noqa: PTH113
+        marks = (".git", *data.load("markdown")["vendored"].get(entry.name, ())) if entry.is_dir() else ()
+        return not (entry.is_symlink() or any(Path(entry, mark).is_file() for mark in marks))
 
     def _is_reachable(self, entry: File) -> bool:
         if entry.is_symlink():

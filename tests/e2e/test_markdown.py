@@ -293,3 +293,11 @@ def test_markdown_in_a_wide_encoding_is_named_as_unreadable(audit):
 def test_a_directive_that_is_no_container_may_add_anchors(audit, text, reason):
     write_files(audit.folder, {"mkdocs.yml": "", "docs/a.md": "[x](b.md#run)", "docs/b.md": text})
     assert list(reasons(audit("docs/a.md", show="broken,skipped")).values()) == [reason]
+
+
+@pytest.mark.parametrize(("mark", "is_read"), [("modules.txt", False), ("autoload.php", False), ("prices.csv", True)])
+def test_a_package_managers_vendor_folder_is_read_only_if_it_is_named(audit, mark, is_read):
+    files = {"README.md": "[x](vendor/lib/a.md#gone)", "vendor/lib/a.md": "[x](gone.md)", f"vendor/{mark}": ""}
+    write_files(audit.folder / "repo", files)
+    assert set(reasons(audit("repo"))) == {("README.md", "vendor/lib/a.md#gone"), *[("a.md", "gone.md")] * is_read}
+    assert set(reasons(audit("repo/vendor"))) == {("a.md", "gone.md")}
