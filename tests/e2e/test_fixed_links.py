@@ -74,8 +74,9 @@ def test_the_options_still_limit_what_is_read(site, again, options):
     site.page("/old", "/gone")
     again()
     site.page("/")
-    run, summary = again(**options)
-    assert (run.status, summary["pages_read"], summary["changes"]) == (0, 1, {"unchecked": 1})
+    for _ in range(3):
+        run, summary = again(**options)
+        assert (run.status, summary["pages_read"], summary["changes"]) == (0, 1, {"unchecked": 1})
 
 
 def test_a_page_that_went_unread_is_remembered_while_others_are_fixed(site, again):
@@ -119,3 +120,7 @@ def test_a_deleted_file_is_fixed_and_an_ignored_one_is_not_checked(audit, again)
     (audit.folder / "docs/a.md").unlink()
     (audit.folder / "docs/.gitignore").write_text("b.md")
     assert again("docs")[1]["changes"] == {"fixed": 1, "unchecked": 1, "still": 1}
+    for _ in range(2):
+        assert again("docs")[1]["changes"] == {"unchecked": 1, "still": 1}
+    (audit.folder / "docs/b.md").unlink()
+    assert again("docs")[1]["changes"] == {"fixed": 1, "still": 1}

@@ -20,6 +20,7 @@ from linkaudit.results.unlinked import dead_link_sources
 from linkaudit.store.state import LOGIN_EXPIRED_SINCE
 
 _READ = Markup.VISIT | Need.CRAWL | Markup.LISTED  # sampling and noindex don't apply to a listed page
+_PAGE = Markup.VISIT | Need.CHECK_SOFT_404  # an earlier page that may not be read has only the second
 _LIMITS_LOGIN = Markup.ACTION_SIGNS | Need.AFTER_ANONYMOUS | Need.AFTER_LOGIN
 _PAUSE_SECONDS = 0.02
 
@@ -140,7 +141,7 @@ class Seeds(CrawlPart):
         for page in sorted(with_dead_links.union(self._exported_urls)):
             url = self.site.from_display(page)
             old = previous.targets.find(url) if previous else None
-            if url not in self.site or (old and not old.need & Markup.VISIT):
+            if url not in self.site or (old and not old.need & _PAGE):
                 continue  # a stylesheet that no page loads has no effect
             known = frontier.look_up(url)
             if known.id and self.store.documents.has_links(known.id):
