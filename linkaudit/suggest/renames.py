@@ -5,7 +5,7 @@ import re
 import sys
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, islice
 from os.path import commonprefix
@@ -17,6 +17,7 @@ from linkaudit.suggest.sections import Section, only, sections_in, words_in
 _OLD, _NEW = 0, 1
 _MOST_FILES = 2000  # whose texts are compared in one commit
 _MOST_VERSIONS = 300  # of one file, that are searched for an anchor
+_NEIGHBOURS = 8  # files that show what a file's template is
 _PHRASE = re.compile(r"\w[\w ]{2,}\w")
 SHORTEST_TEXT = 20  # characters. Two shorter texts may well be the same by chance
 _FEWEST_SECTIONS = 3  # fewer may well have the same outline by chance
@@ -33,6 +34,8 @@ class Renames:
         self._commits = commits
         self._sections = lru_cache(maxsize=2 * _MOST_VERSIONS)(lambda blob: sections_in(commits.text(blob)))
         self._sections_today = lru_cache(8)(lambda path: sections_in(commits.text_today(path)))
+        self._phrases = lru_cache(maxsize=256)(lambda blob: phrases_in(commits.text(blob)))
+        self._template = lru_cache(64)(lambda blob: repeated(phrases_in(one.body) for one in self._sections(blob)))
         self._hash_lines = cache(lambda blob: commits.text(blob).count("\n#"))
         self._gains = lru_cache(maxsize=8)(self._gains_in)
         self._counterpart = cache(self._counterpart_of)
@@ -72,8 +75,8 @@ class Renames:
         if not copy or _LANGUAGE.findall(copy) != _LANGUAGE.findall(path) or crosses_editions(path, copy):
             return None
         # A copy may be only the start of another page.
-        last, today = self._commits.text(next(self._changes(path))[1]), self._commits.text_today(copy)
-        has_text = share_of(phrases_in(last), phrases_in(today)) >= MOST
+        own = self._own_phrases(numbers[0], path, _OLD, copy)
+        has_text = share_of(own, phrases_in(self._commits.text_today(copy))) >= MOST
         return copy if has_text and not is_in_other_package(self._commits.root, copy, path) else None
 
     def folder(self, path: str) -> str | None:
@@ -132,8 +135,10 @@ class Renames:
         phrases = phrases_in((old := self._sections(commit[path].old))[place].body)
 
         def in_file(other: str | None) -> tuple[str, Section] | None:
-            earlier, new = map(self._sections, commit.get(other or "", ("", "")))
-            return (other, found) if other and (found := successor(place, old, new, earlier + old)) else None
+            before, after = commit.get(other or "", ("", ""))
+            earlier, new = self._sections(before), self._sections(after)
+            found = successor(place, old, new, earlier + old, self._template(commit[path].old) | self._template(after))
+            return (other, found) if other and found else None
 
         found = in_file(path if commit[path].new else self._counterpart(number, path, _NEW))
         if not found or share_of(phrases, phrases_in(found[1].body)) < MOST:
@@ -144,10 +149,22 @@ class Renames:
         """The file that has a deleted file's text after the commit, or that had an added file's text before it."""
         commit = self._commits.all[number]
         blob = commit[path][1 - side]
-        text = self._commits.text(blob)
         if same := [other for other, change in commit.items() if change[side] == blob and not change[1 - side]]:
-            return _nearest(path, same if text.strip() else [one for one in same if _is_named(one, path)])
-        return self._gainer(number, path, side, phrases_in(text))
+            has_text = self._commits.text(blob).strip()
+            return _nearest(path, same if has_text else [one for one in same if _is_named(one, path)])
+        return self._gainer(number, path, side, self._own_phrases(number, path, 1 - side))
+
+    def _own_phrases(self, number: int, path: str, side: int, copy: str = "") -> set[str]:
+        """Of a file on that side of a commit, without those of its template. Generated pages share most of theirs."""
+        at, reach = bisect(self._paths, path), 10 * _NEIGHBOURS
+        near = sorted(range(max(at - reach, 0), min(at + reach, len(self._paths))), key=lambda index: abs(index - at))
+        others = (one for one in map(self._paths.__getitem__, near) if one != copy and not _is_named(one, path))
+        texts = (self._phrases_at(number, one, side) for one in others if _kind(one) == _kind(path))
+        return self._phrases_at(number, path, side) - repeated(islice(filter(None, texts), _NEIGHBOURS))
+
+    def _phrases_at(self, number: int, path: str, side: int) -> set[str]:
+        later = [old for one, old, _ in self._changes(path) if one <= number - side]
+        return self._phrases(later[-1]) if later else phrases_in(self._commits.text_today(path))
 
     def _gainer(self, number: int, path: str, side: int, phrases: set[str]) -> str | None:
         gains, weights = self._gains(number, side, _kind(path)), Counter[str]()
@@ -163,7 +180,7 @@ class Renames:
         changes = {path: one for path, one in self._commits.all[number].items() if one[side] and _kind(path) == kind}
         gains = defaultdict(list)
         for path, change in changes.items() if len(changes) <= _MOST_FILES else ():
-            texts = [phrases_in(self._commits.text(blob)) for blob in change]
+            texts = list(map(self._phrases, change))
             for phrase in texts[side] - texts[1 - side]:
                 gains[phrase].append(path)
         return gains
@@ -190,21 +207,31 @@ def phrases_in(text: str) -> set[str]:
     return set(_PHRASE.findall(" ".join(re.sub(r"\n\s*\n", ".", text).split())))
 
 
+def repeated(groups: Iterable[Iterable[str]]) -> set[str]:
+    """What several have shows nothing about any of them."""
+    return {one for one, count in Counter(chain.from_iterable(groups)).items() if count > 1}
+
+
 def share_of(phrases: set[str], others: set[str]) -> float:
     """How much of a text is in another."""
     return sum(map(len, phrases & others)) / max(sum(map(len, phrases)), SHORTEST_TEXT)
 
 
-def successor(place: int, old: list[Section], new: list[Section], earlier: list[Section]) -> Section | None:
-    """The one among `new` that `old[place]` became. `earlier` are the sections that the file of `new` had before."""
-    section, phrases, words = old[place], phrases_in(old[place].body), words_in(old[place].heading)
+def successor(
+    place: int, old: list[Section], new: list[Section], earlier: list[Section], template: set[str]
+) -> Section | None:
+    """The one among `new` that `old[place]` became. `earlier` are the sections that the file of `new` had before.
+
+    `template` has the phrases that several sections share.
+    """
+    section, phrases, words = old[place], phrases_in(old[place].body) - template, words_in(old[place].heading)
     others = {one.key for one in earlier if one.heading != section.heading}
     candidates = [(index, one) for index, one in enumerate(new) if one.key not in others]
     # Part of its text may have gone under a new subheading, such as "Example".
     alike = [(index, one) for index, one in candidates if len(words & words_in(one.heading)) > MOST * len(words)]
     scores = {}
     for index, one in alike or candidates:
-        share = share_of(phrases, own := phrases_in(one.body))
+        share = share_of(phrases, own := phrases_in(one.body) - template)
         follows, precedes = (_are_same(old, place + step, new, index + step) for step in (-1, 1))
         is_shortened = share_of(own, phrases) >= MOST
         is_in_place = (follows or precedes) and (share >= SOME or is_shortened) if phrases or own else precedes

@@ -53,6 +53,25 @@ def test_what_was_deleted_is_no_typo_even_for_unsafe_fixes(audit):
     assert fixed(audit, unsafe_fixes=True) == readme
 
 
+def command(name, purpose):
+    options = "Options that every command takes: the address of the server, the name of the user, the level of logs."
+    return f"## {name}\n\n{purpose}\n\n{options}\n\n"
+
+
+@pytest.mark.parametrize("in_one_file", [True, False])
+@pytest.mark.parametrize(("purpose", "is_renamed"), [("Lists all of the cats.", True), ("Walks a dog.", False)])
+def test_text_from_a_template_is_no_sign_of_a_rename(audit, in_one_file, purpose, is_renamed):
+    def files(name, text):
+        texts = {"add": "Adds a pet.", name: text, "wash": "Washes a pet."}
+        pages = {f"cli/{one}.md": command(one, texts[one]) for one in texts}
+        return {"cli.md": "".join(pages.values())} if in_one_file else {"cli/list.md": None} | pages
+
+    link = "[How](cli.md#{})" if in_one_file else "[How](cli/{}.md)"
+    root = commit(audit.folder, {"README.md": link.format("list")} | files("list", "Lists all of the cats."))
+    commit(root, files("show", purpose))
+    assert fixed(audit) == link.format("show" if is_renamed else "list")
+
+
 def test_a_renamed_page_is_preferred_to_its_archived_copy(audit):
     root = commit(audit.folder, {"docs/intro.md": "[a](flags.md)", "docs/flags.md": CATS})
     commit(root, {"docs/flags.md": None, "docs/switches.md": CATS, "versioned/v1/flags.md": CATS})
