@@ -26,7 +26,7 @@ def parse_content_type(header: str) -> tuple[str | None, str | None]:
 
 @lru_cache(maxsize=256)
 def refused_uses(media_type: str | None, is_nosniff: bool) -> int:
-    """As `Need` flags."""
+    """As `Markup` flags."""
     is_javascript = _JAVASCRIPT.fullmatch(media_type or "") is not None
     blocks_script = not is_javascript if is_nosniff else (media_type or "").startswith(_NEVER_A_SCRIPT)
     blocks_css = media_type != "text/css" and (is_nosniff or media_type is not None)

@@ -77,7 +77,7 @@ def has_verb(path: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def label_flags(text: str) -> int:
-    """The `Need` flags for a link whose text is only "Sign out", or only a verb."""
+    """The `Markup` flags for a link whose text is only "Sign out", or only a verb."""
     key = _key(re.split(r"(?<=\w)\s*[(\[]", text)[0]) if len(text) <= _MAX_LABEL_LENGTH else ""  # "Log out (ann)"
     if key in _WORDS["sign_out"]:
         return Markup.SIGN_OUT_LABEL

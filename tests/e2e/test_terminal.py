@@ -5,6 +5,11 @@ import pty
 from support.web import Say, html
 
 
+def test_undefined_labels_of_one_page_are_named_as_such(audit):
+    (audit.folder / "README.md").write_text("\n\n".join(f"[text][label {name}]" for name in "abcde"))
+    assert "5 labels have no definition" in audit("README.md", show="warning").out
+
+
 def test_one_cause_is_one_problem(site, audit):
     pages = [f"/p{number}" for number in range(30)]
     site.page("/", *pages, "/lone", "/mixed/fine", *(f"/mixed/{number}" for number in range(5)))

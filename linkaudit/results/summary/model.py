@@ -58,6 +58,8 @@ class Problem(TargetTotal):
         if self.is_folder:
             nothing = ", and nothing there works" if self.verdict == Verdict.BROKEN else ""
             return f"{self.targets:,} targets{nothing}: {self.error}"
+        if self.reason == Reason.UNDEFINED_LABEL:
+            return f"{self.targets:,} labels have no definition, so their links are shown as text"
         state = "are missing" if self.reason == Reason.MISSING_FRAGMENT else "could not be verified"
         return f"{self.targets:,} anchors {state}"
 
