@@ -70,6 +70,8 @@ class RouteTable:
             routes = [f"{folder}/{address}" for folder in (*as_folder, *as_file)]
             if "links_from_root" in traits and address[:1] != ".":
                 routes += self.routes_named(f"/{address}", page)
+        if "links_ignore_folders" in traits and not address.endswith(".html"):
+            routes.append(posixpath.basename(address))
         return [route_key(self._generator, route) for route in routes]
 
     def file_for(self, routes: list[str], page: Path) -> Path | None:

@@ -41,6 +41,7 @@ class Router:
         self._file = path = Path(file)
         self._anchors = {"", *(document.anchors or ())}
         self._base = document.base
+        self._is_shell = bool(document.features and document.features.shell)
         self._folder = self._path(path.parent)
         self._top = self._path(repository.top_of(path.parent))
         self._is_markdown = is_document(file.name)
@@ -217,7 +218,10 @@ class Router:
 
     @cached_property
     def _is_template(self) -> bool:
-        return re.search(self._rules["template_file"], text_in(self._file)) is not None
+        """A bundler takes an application's empty page for one too, and supplies the files that it names."""
+        folders = folders_up(self._file.parent, self._repository.root) if self._is_shell else ()
+        is_bundled = any((folder / "package.json").is_file() for folder in folders)
+        return is_bundled or re.search(self._rules["template_file"], text_in(self._file)) is not None
 
     def _is_surely_dead(self, path: str) -> bool:
         """`../../issues` is a page of the code host, and `../next/a.md` a file on another branch."""

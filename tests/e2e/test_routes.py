@@ -10,6 +10,8 @@ STARLIGHT = {"astro.config.mjs": ""}
 VITEPRESS = {".vitepress/config/index.ts": ""}
 JEKYLL = {"_config.yml": "collections:\n  docs:\n    permalink: /manual/:path/\npermalink: /news/:year/:title/"}
 VERSIONS = {"docusaurus.config.js": "versions: { current: { path: 'v7' }, '6.x': { label: 'Six', path: 'v6' } }"}
+EX_DOC = {"mix.exs": 'docs: [extras: ["README.md", "guides/a/First steps.md"]]'}
+DOCUMENTER = {"docs/make.jl": 'makedocs(sitename = "Tool")'}
 HERE = "## Here\n"
 
 
@@ -51,6 +53,9 @@ def verdicts(audit, files, page, *hrefs):
         ({"index.html": "<script>$docsify = {}</script>", "a/b.md": HERE}, "a/c.md", "a/b.md"),
         ({"next.config.ts": "", "docs/a.md": HERE}, "blog/posts/c.md", "/docs/a/"),
         ({"book.toml": "", "src/a/README.md": HERE}, "src/c.md", "a/index.md"),
+        (EX_DOC | {"guides/a/First steps.md": HERE}, "guides/b/c.md", "first-steps.html"),
+        (EX_DOC | {"guides/a/b.md": HERE}, "guides/c.md", "/guides/old/b.md"),
+        (DOCUMENTER | {"docs/src/a.md": "## [Title](@id here)"}, "docs/src/c.md", "a.md"),
         ({"Home.md": "", ".git/config": "", "a/Set up.md": HERE}, "b/c.md", "set-up"),
     ],
 )
@@ -126,6 +131,46 @@ def test_imports_and_undefined_labels(audit):
 def test_a_fragment_that_the_build_makes_a_slug_of(audit):
     files = VITEPRESS | {"a.md": "# $id"}
     assert verdicts(audit, files, "b.md", "a.md#$ID", "a.md#gone") == ["skipped", "broken"]
+
+
+@pytest.mark.parametrize(
+    ("files", "page", "expected"),
+    [
+        (
+            EX_DOC | {"guides/a.md": "## A.b/2", "guides/d.md": "*x*{: #open? }", "assets/a.png": ""},
+            "guides/b/c.md",
+            {"`Tool.run/1`": "skipped", "Tool.html": "skipped", "Tool.epub": "skipped", "gone.md": "broken"}
+            | {"a.html#a-b-2": "ok", "d.md#open?": "ok", "assets/a.png": "ok"},
+        ),
+        (
+            DOCUMENTER | {"docs/src/a.md": "## Cats & Dogs?", "docs/src/api.md": "```@docs\nTool.run\n```"},
+            "docs/src/c.md",
+            {"@ref": "skipped", "api.md#Tool.run": "skipped", "a.md#Cats-and-Dogs?": "ok", "@ann.md": "broken"},
+        ),
+        (
+            {"Tool.docc/a.md": "## Isn't it", "Tool.docc/Images/a~dark.png": ""},
+            "Tool.docc/c.md",
+            {"a.png": "skipped", "a.md#Isnt-it": "ok", "a.md#Gone": "broken"},
+        ),
+    ],
+)
+def test_the_links_of_a_languages_own_generator(audit, files, page, expected):
+    assert verdicts(audit, files, page, *expected) == list(expected.values())
+    assert verdicts(audit, files, "README.md", "`Tool.stop/1`", "@extref") == ["broken", "broken"]
+
+
+@pytest.mark.parametrize(
+    ("manifest", "body", "reason"),
+    [
+        ("package.json", "<div id=app></div>", "needs_build"),
+        ("package.json", "<h1>A demo</h1>", "http_status"),
+        ("setup.py", "<div id=app></div>", "http_status"),
+    ],
+)
+def test_a_bundler_supplies_the_files_of_an_applications_page(audit, manifest, body, reason):
+    page = f"<title>App</title>{body}<script src=bundle.js></script>"
+    write_files(audit.folder / "repo", {"README.md": "", f"ui/{manifest}": "", "ui/src/index.html": page})
+    assert [row["reason"] for row in audit("repo", show="broken,skipped").rows] == [reason]
 
 
 def test_a_template_for_issues_is_shown_on_the_code_host(audit):

@@ -13,7 +13,7 @@ from linkaudit.parsers.markdown.mdx import as_commonmark
 from linkaudit.parsers.markdown.rendering import HIDDEN, Rendering
 from linkaudit.parsers.markdown.slugs import slugs_of
 
-_FENCED = re.compile(r"\n[ \t]*+(`{3,}+(?![^\n`]*+`)|~{3,}+)(\{\w[\w:-]*+\})?.*?(?:\n[ \t]*+\1|\Z)", re.S)
+_FENCED = re.compile(r"\n[ \t]*+(`{3,}+(?![^\n`]*+`)|~{3,}+)(\{\w[\w:-]*+\}|@\w)?.*?(?:\n[ \t]*+\1|\Z)", re.S)
 _DEFINED = re.compile(r"^[ \t]*+(\[[^\[\]\n]++\]):", re.M)
 
 
@@ -58,7 +58,7 @@ def without_directives(text: str) -> str:
 
 def _is_incomplete(text: str) -> bool:
     """The build may add anchors and labels to it. An empty page is filled by its layout."""
-    outside_code = _FENCED.sub(lambda block: block[0] if block[2] else "", f"\n{text}")  # MyST's fences are directives
+    outside_code = _FENCED.sub(lambda block: block[0] if block[2] else "", f"\n{text}")  # some fences are directives
     return not text.strip() or re.search(data.load("markdown")["includes"], outside_code) is not None
 
 

@@ -27,7 +27,7 @@ def slugs_of(headings: Iterable[str], style: str) -> Iterator[str]:
 @lru_cache(maxsize=4096)
 def _slug(heading: str, style: str) -> str:
     rules = data.load("markdown")["slugs"][style]
-    text = heading.lower()
+    text = heading if rules.get("keeps_case") else heading.lower()
     if rules.get("fold"):
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
     for pattern, replacement in rules["steps"]:
