@@ -93,6 +93,9 @@ def test_anchors():
         ("readme.md", None),
         ("setup.py", None),
         ("www.example.html", None),
+        ("(https://example.org/a)", "https://example.org/a"),
+        ('"http://example.org"', "http://example.org"),
+        ("(https://example.org/a) b", None),
     ],
 )
 def test_a_missing_scheme(href, expected):
