@@ -47,7 +47,8 @@ class Router:
         self._is_markdown = is_document(file.name)
         self._generator = repository.generator_of(path.parent)
         self._traits = self._generator.traits if self._generator else set()
-        self._template = re.compile(rules["template"]) if self._generator or not self._is_markdown else None
+        may_be_filled_in = self._generator or not self._is_markdown
+        self._template = re.compile(rules["placeholder"] + f"|{rules['template']}" * bool(may_be_filled_in))
 
     def _path(self, folder: Path) -> str:
         return "/".join(folder.parts[len(self._repository.root.parts) :])
@@ -104,7 +105,7 @@ class Router:
         host, written, rest = parts.groups()
         if "\ufffd" in href and self._is_markdown:
             return self._refused(href, NOT_UTF_8)
-        if (self._template and self._template.search(href)) or self._is_label(href):
+        if self._template.search(href) or self._is_label(href):
             return self._refused(href, NEEDS_BUILD)
         if host or not written:
             return Route(href)

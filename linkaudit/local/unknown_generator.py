@@ -1,6 +1,7 @@
 """Pages of a site whose generator is configured elsewhere, as in another repository. Their links show it."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from linkaudit.local.folder import MARKDOWN_SUFFIXES, text_in
 from linkaudit.local.repository import Repository, joined
 
 _TITLE = re.compile(r"^title\s*[:=]", re.M)
-_LAST_NAME = re.compile(r"\]\(((?:[\w./-]*/)?([\w-]++))/?[#)]")
+_LAST_NAME = re.compile(r"\]\(((?:[\w./-]*/)?([\w-]++))(?:(\.mdx?)|/)?[#)]")
 _NUMBER = re.compile(r"^\d+[-_.]")
 _FEWEST_PAGES = 3  # fewer may have left the suffix out by mistake
 
@@ -18,24 +19,30 @@ _FEWEST_PAGES = 3  # fewer may have left the suffix out by mistake
 def is_site_page(repository: Repository, file: Path) -> bool:
     """For a file that has no known generator. It reads the file's top folder, so ask only about what is missing."""
     top = repository.root.joinpath(*file.parent.relative_to(repository.root).parts[:1])
-    return _has_title(text_in(file)) and _links_by_route(repository.with_excluded, top)
+    has_title = _has_title(text_in(file))
+    if top == repository.root and not has_title:  # such as the README
+        return False
+    pages = _linking_pages(repository.with_excluded, top)
+    is_usual = pages["by route"] >= _FEWEST_PAGES and pages["by route"] > pages["by file"]
+    return is_usual or (has_title and pages["by route, with a title"] >= _FEWEST_PAGES)
 
 
 def _has_title(text: str) -> bool:
     return _TITLE.search((FRONT_MATTER.match(text) or [""])[0]) is not None
 
 
-@lru_cache(maxsize=64)
-def _links_by_route(repository: Repository, folder: Path) -> bool:
-    """Several pages name others without the file's suffix, which works on no code host."""
-    texts = ((file, text_in(file)) for file in repository.files_ending(folder, MARKDOWN_SUFFIXES))
-    links = {file: _LAST_NAME.findall(text) for file, text in texts if _has_title(text)}
-    names = {_NUMBER.sub("", file.stem) for file in links}
-    linking = (
-        any(name in names and not repository.entry(_path(repository, file, href)) for href, name in found)
-        for file, found in links.items()
-    )
-    return sum(linking) >= _FEWEST_PAGES
+@lru_cache(maxsize=1024)
+def _linking_pages(repository: Repository, folder: Path) -> Counter[str]:
+    """By how they name other pages. A route lacks the file's suffix, so it works on no code host."""
+    files, pages = list(repository.files_ending(folder, MARKDOWN_SUFFIXES)), Counter[str]()
+    names = {_NUMBER.sub("", file.stem) for file in files}
+    for file in files:
+        links = _LAST_NAME.findall(text := text_in(file))
+        pages["by file"] += any(suffix for _, _, suffix in links)
+        routes = (href for href, name, suffix in links if name in names and not suffix)
+        if not all(repository.entry(_path(repository, file, href)) for href in routes):
+            pages.update({"by route": 1, "by route, with a title": _has_title(text)})
+    return pages
 
 
 def _path(repository: Repository, page: Path, href: str) -> str:

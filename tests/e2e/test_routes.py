@@ -148,6 +148,11 @@ def test_a_fragment_that_the_build_makes_a_slug_of(audit):
             {"@ref": "skipped", "api.md#Tool.run": "skipped", "a.md#Cats-and-Dogs?": "ok", "@ann.md": "broken"},
         ),
         (
+            {"docs/writerside.cfg": "", "docs/topics/a.md": "## Tool.run()", "docs/images/a.png": ""},
+            "docs/topics/c.md",
+            {"a.png": "skipped", "a.md#tool-run": "ok", "a.md#gone": "broken"},
+        ),
+        (
             {"Tool.docc/a.md": "## Isn't it", "Tool.docc/Images/a~dark.png": ""},
             "Tool.docc/c.md",
             {"a.png": "skipped", "a.md#Isnt-it": "ok", "a.md#Gone": "broken"},
@@ -171,6 +176,12 @@ def test_a_bundler_supplies_the_files_of_an_applications_page(audit, manifest, b
     page = f"<title>App</title>{body}<script src=bundle.js></script>"
     write_files(audit.folder / "repo", {"README.md": "", f"ui/{manifest}": "", "ui/src/index.html": page})
     assert [row["reason"] for row in audit("repo", show="broken,skipped").rows] == [reason]
+
+
+def test_a_variable_or_a_rust_path_is_for_a_build_in_any_file(audit):
+    hrefs = ["/docs/{{version}}/a", "${api}/a.html", "@docroot@/a.md", "tower_http::cors", "fn@crate::run"]
+    expected = dict.fromkeys(hrefs, "skipped") | dict.fromkeys(["@ann", "a/@b@c", "{a}.md"], "broken")
+    assert verdicts(audit, {}, "README.md", *expected) == list(expected.values())
 
 
 def test_a_template_for_issues_is_shown_on_the_code_host(audit):
@@ -220,7 +231,9 @@ def test_percent_encoding_is_no_template(audit, page):
         ("---\ntitle: A\n---\n[x](../guide/setup#install)", 3, "skipped"),
         ("---\ntitle: A\n---\n[x](../guide/setup#install)", 2, "broken"),
         ("---\ntitle: A\n---\n[x](../guide/10-setup.md) [x](../guide/)", 9, "broken"),
-        ("[x](../guide/setup#install)", 9, "broken"),
+        ("[x](../guide/setup#install)", 9, "skipped"),
+        ("[x](../guide/setup#install) [x](../guide/10-setup.md)", 9, "broken"),
+        ("---\ntitle: A\n---\n[x](../guide/setup#install) [x](../guide/10-setup.md)", 3, "skipped"),
     ],
 )
 def test_pages_that_link_by_route_are_built_by_a_generator_elsewhere(audit, page, pages, verdict):
