@@ -234,7 +234,8 @@ def successor(
         share = share_of(phrases, own := phrases_in(one.body) - template)
         follows, precedes = (_are_same(old, place + step, new, index + step) for step in (-1, 1))
         is_shortened = share_of(own, phrases) >= MOST
-        is_in_place = (follows or precedes) and (share >= SOME or is_shortened) if phrases or own else precedes
+        has_text = _PHRASE.search(section.body) or _PHRASE.search(one.body)
+        is_in_place = (follows or precedes) and (share >= SOME or is_shortened) if has_text else precedes
         scores[index] = share + MOST * is_in_place + MOST * (one.heading == section.heading)
     best = max([MOST, *scores.values()])
     return only([new[index] for index in scores if scores[index] == best])

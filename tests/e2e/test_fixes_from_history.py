@@ -72,6 +72,12 @@ def test_text_from_a_template_is_no_sign_of_a_rename(audit, in_one_file, purpose
     assert fixed(audit) == link.format("show" if is_renamed else "list")
 
 
+def test_an_entry_with_no_text_of_its_own_is_not_the_one_that_took_its_place(audit):
+    root = commit(audit.folder, {"README.md": "[How](cli.md#list)", "cli.md": command("list", "") + command("add", "")})
+    commit(root, {"cli.md": command("walk", "") + command("add", "")})
+    assert fixed(audit) == "[How](cli.md#list)"
+
+
 def test_a_renamed_page_is_preferred_to_its_archived_copy(audit):
     root = commit(audit.folder, {"docs/intro.md": "[a](flags.md)", "docs/flags.md": CATS})
     commit(root, {"docs/flags.md": None, "docs/switches.md": CATS, "versioned/v1/flags.md": CATS})
