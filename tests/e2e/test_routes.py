@@ -184,6 +184,11 @@ def test_a_variable_or_a_rust_path_is_for_a_build_in_any_file(audit):
     assert verdicts(audit, {}, "README.md", *expected) == list(expected.values())
 
 
+def test_an_include_may_start_on_the_line_after_its_brace(audit):
+    files = {"mkdocs.yml": "", "docs/cli.md": '# CLI\n\n{%\n  include-markdown "../cli.snap"\n%}'}
+    assert verdicts(audit, files, "docs/a.md", "cli.md#sign") == ["skipped"]
+
+
 def test_a_template_for_issues_is_shown_on_the_code_host(audit):
     hrefs = ("../blob/main/README.md", "/me/tool/issues", "gone.md")
     assert verdicts(audit, {}, ".github/pull_request_template.md", *hrefs) == ["skipped", "skipped", "broken"]
