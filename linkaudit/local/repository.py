@@ -51,7 +51,8 @@ class Repository(Folder):
     def _may_enter(self, entry: File) -> bool:
         """A code host shows a symlink as the path that it holds, and a submodule as a link to another repository."""
         marks = (".git", *data.load("markdown")["vendored"].get(entry.name, ())) if entry.is_dir() else ()
-        return not (entry.is_symlink() or any(Path(entry, mark).is_file() for mark in marks))
+        # Path.is_file raises in a folder that can't be read.
+        return not (entry.is_symlink() or any(os.path.isfile(f"{entry.path}/{one}") for one in marks))  # noqa: PTH113
 
     def _is_reachable(self, entry: File) -> bool:
         if entry.is_symlink():
