@@ -47,8 +47,9 @@ class Router:
         self._is_markdown = is_document(file.name)
         self._generator = repository.generator_of(path.parent)
         self._traits = self._generator.traits if self._generator else set()
-        may_be_filled_in = self._generator or not self._is_markdown
-        self._template = re.compile(rules["placeholder"] + f"|{rules['template']}" * bool(may_be_filled_in))
+        self._template = re.compile(rules["placeholder"])
+        if self._generator or not self._is_markdown:
+            self._template = re.compile(f"{rules['placeholder']}|{rules['template']}")
 
     def _path(self, folder: Path) -> str:
         return "/".join(folder.parts[len(self._repository.root.parts) :])
@@ -181,7 +182,8 @@ class Router:
         if not self._is_markdown:
             return self._generator is not None or self._is_template or self._may_leave_static_files(name)
         if not self._generator:
-            return not _names_a_file(name) and self._is_for_a_site
+            is_mdx = self._file.suffix == ".mdx"  # a page imports it
+            return not _names_a_file(name) and (is_mdx or is_site_page(self._repository, self._file))
         # An anchor may lack its "#", and a wiki has no build to add pages.
         if name in self._anchors or ("code_host" in self._traits and re.fullmatch(r"[^/_.][^/]*", name)):
             return False
@@ -214,12 +216,8 @@ class Router:
         return False
 
     @cached_property
-    def _is_for_a_site(self) -> bool:
-        return self._file.suffix == ".mdx" or is_site_page(self._repository, self._file)  # a page imports MDX
-
-    @cached_property
     def _is_template(self) -> bool:
-        """A bundler takes an application's empty page for one too, and supplies the files that it names."""
+        """An application's empty page is a template for its bundler, which supplies the files that it names."""
         folders = folders_up(self._file.parent, self._repository.root) if self._is_shell else ()
         is_bundled = any((folder / "package.json").is_file() for folder in folders)
         return is_bundled or re.search(self._rules["template_file"], text_in(self._file)) is not None

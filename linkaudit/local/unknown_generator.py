@@ -1,7 +1,6 @@
 """Pages of a site whose generator is configured elsewhere, as in another repository. Their links show it."""
 
 import re
-from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
@@ -22,9 +21,8 @@ def is_site_page(repository: Repository, file: Path) -> bool:
     has_title = _has_title(text_in(file))
     if top == repository.root and not has_title:  # such as the README
         return False
-    pages = _linking_pages(repository.with_excluded, top)
-    is_usual = pages["by route"] >= _FEWEST_PAGES and pages["by route"] > pages["by file"]
-    return is_usual or (has_title and pages["by route, with a title"] >= _FEWEST_PAGES)
+    all_are_built, titled_are_built = _built_pages(repository.with_excluded, top)
+    return all_are_built or (has_title and titled_are_built)
 
 
 def _has_title(text: str) -> bool:
@@ -32,17 +30,19 @@ def _has_title(text: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _linking_pages(repository: Repository, folder: Path) -> Counter[str]:
-    """By how they name other pages. A route lacks the file's suffix, so it works on no code host."""
-    files, pages = list(repository.files_ending(folder, MARKDOWN_SUFFIXES)), Counter[str]()
+def _built_pages(repository: Repository, folder: Path) -> tuple[bool, bool]:
+    """Whether all pages are built, and whether those with a title are. A link by route works on no code host."""
+    files = list(repository.files_ending(folder, MARKDOWN_SUFFIXES))
+    by_file = by_route = titled_by_route = 0
     names = {_NUMBER.sub("", file.stem) for file in files}
     for file in files:
         links = _LAST_NAME.findall(text := text_in(file))
-        pages["by file"] += any(suffix for _, _, suffix in links)
+        by_file += any(suffix for _, _, suffix in links)
         routes = (href for href, name, suffix in links if name in names and not suffix)
         if not all(repository.entry(_path(repository, file, href)) for href in routes):
-            pages.update({"by route": 1, "by route, with a title": _has_title(text)})
-    return pages
+            by_route += 1
+            titled_by_route += _has_title(text)
+    return by_route >= _FEWEST_PAGES and by_route > by_file, titled_by_route >= _FEWEST_PAGES
 
 
 def _path(repository: Repository, page: Path, href: str) -> str:

@@ -1,4 +1,4 @@
-"""Links that were typed without their scheme, or with something before it."""
+"""Links that were typed without their scheme, or inside quotes or parentheses."""
 
 import re
 
