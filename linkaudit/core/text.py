@@ -17,7 +17,7 @@ FRONT_MATTER = re.compile(  # not a rule with another below it
     r".*?^(?:\1|\.\.\.)[ \t\r]*$",
     re.S | re.M,
 )
-BARE_URL = r"(?<![A-Za-z\d\[/.=-])(?:https?://|www\.)[^\s<>\[\]`\"|]++"
+BARE_URL = r"(?<![A-Za-z\d\[/.=-])(?:https?://(?=\w)|www\.)[^\s<>\[\]`\"|]++"
 _SENTENCE_PUNCTUATION = "?!.,:;*_~'"
 
 

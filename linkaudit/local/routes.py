@@ -207,9 +207,12 @@ class Router:
 
     def _may_leave_static_files(self, name: str) -> bool:
         """A page that a generator only copies may link to those that it builds."""
-        for generator in self._repository.generators_above(self._file.parent) if name.startswith("/") else ():
+        for generator in self._repository.generators_above(self._file.parent):
             for folder in map(self._path, filter(self._file.is_relative_to, generator.static)):
                 table = route_table(self._repository.with_excluded, generator)
+                if not name.startswith("/"):
+                    route = posixpath.relpath(f"/{joined(self._folder, name)}", f"/{folder}")
+                    return table.file_at(f"/{route}", self._file) is not None
                 is_copied = name.startswith(f"/{folder}/") or self._repository.entry(joined(folder, name.split("/")[1]))
                 is_dead = is_copied or _names_a_file(name) or table.is_dead(name, self._file)
                 return table.file_at(name, self._file) is not None or not is_dead

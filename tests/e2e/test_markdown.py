@@ -301,3 +301,8 @@ def test_a_package_managers_vendor_folder_is_read_only_if_it_is_named(audit, mar
     write_files(audit.folder / "repo", files)
     assert set(reasons(audit("repo"))) == {("README.md", "vendor/lib/a.md#gone"), *[("a.md", "gone.md")] * is_read}
     assert set(reasons(audit("repo/vendor"))) == {("a.md", "gone.md")}
+
+
+def test_a_scheme_with_no_host_is_text(audit):
+    write_files(audit.folder, {"README.md": "Use https://. Not http:/// but https://other.test/a."})
+    assert [row["href"] for row in audit("README.md", show="all", skip_external=True).rows] == ["https://other.test/a"]

@@ -153,6 +153,11 @@ def test_a_fragment_that_the_build_makes_a_slug_of(audit):
             {"a.png": "skipped", "a.md#tool-run": "ok", "a.md#gone": "broken"},
         ),
         (
+            {".rdoc_options": "page_dir: doc", "doc/a.md": "## Set Up", "doc/b.md": "## Why?"},
+            "doc/c.md",
+            {"a.md#label-Set+Up": "ok", "b.md#label-Why-3F": "skipped", "a.md#label-Gone": "broken"},
+        ),
+        (
             {"Tool.docc/a.md": "## Isn't it", "Tool.docc/Images/a~dark.png": ""},
             "Tool.docc/c.md",
             {"a.png": "skipped", "a.md#Isnt-it": "ok", "a.md#Gone": "broken"},
@@ -184,8 +189,17 @@ def test_a_variable_or_a_rust_path_is_for_a_build_in_any_file(audit):
     assert verdicts(audit, {}, "README.md", *expected) == list(expected.values())
 
 
-def test_an_include_may_start_on_the_line_after_its_brace(audit):
-    files = {"mkdocs.yml": "", "docs/cli.md": '# CLI\n\n{%\n  include-markdown "../cli.snap"\n%}'}
+def test_a_static_page_may_name_a_file_of_the_sources_by_a_relative_link(audit):
+    page = "<h1>Start</h1><img src=assets/a.png><img src=assets/gone.png>"
+    files = {"website/siteConfig.js": "", "docs/a.md": "", "docs/assets/a.png": "", "website/static/start.html": page}
+    write_files(audit.folder / "repo", files)
+    found = {row["href"]: row["verdict"] for row in audit("repo", show="all").rows}
+    assert found == {"assets/a.png": "skipped", "assets/gone.png": "broken"}
+
+
+@pytest.mark.parametrize("include", ['{%\n  include-markdown "../cli.snap"\n%}', '::include{file="../cli.snap"}'])
+def test_an_include_may_add_anchors(audit, include):
+    files = {"mkdocs.yml": "", "docs/cli.md": f"# CLI\n\n{include}"}
     assert verdicts(audit, files, "docs/a.md", "cli.md#sign") == ["skipped"]
 
 
